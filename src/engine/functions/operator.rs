@@ -1,0 +1,175 @@
+//! Operators. Integers overflow into an error, and division by zero is one.
+
+use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
+
+use super::Args;
+use crate::diagnostic::Diagnostic;
+use crate::plan::catalog::Operator;
+use crate::value::datetime::{self, DAY};
+use crate::value::{Fault, Storage, Type, Value, cast, decimal};
+
+pub fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
+    use Operator::*;
+    let truth = |value: &Value| (!value.is_null()).then(|| value.is_true());
+    Ok(match operator {
+        Add | Subtract | Multiply | Divide | IntegerDivide | Remainder => arithmetic(operator, args)?,
+        Negate => match &args[0] {
+            Value::Double(number) => (-number).into(),
+            Value::Decimal(digits) => Value::Decimal(-digits),
+            number => Value::checked_int(-i128::from(number.int()), args.result)?,
+        },
+        Positive => args[0].clone(),
+        Equal | NullSafeEqual => (args[0] == args[1]).into(),
+        NotEqual => (args[0] != args[1]).into(),
+        Less => (args[0] < args[1]).into(),
+        LessOrEqual => (args[0] <= args[1]).into(),
+        Greater => (args[0] > args[1]).into(),
+        GreaterOrEqual => (args[0] >= args[1]).into(),
+        Between => {
+            let at_most = |a: &Value, b: &Value| (!a.is_null() && !b.is_null()).then(|| a <= b);
+            connect(false, [at_most(&args[1], &args[0]), at_most(&args[0], &args[2])])
+        }
+        In if args[0].is_null() => Value::Null,
+        In => connect(true, args[1..].iter().map(|item| (!item.is_null()).then(|| *item == args[0]))),
+        And => connect(false, args.iter().map(truth)),
+        Or => connect(true, args.iter().map(truth)),
+        Not => (!args[0].is_true()).into(),
+        IsNull => args[0].is_null().into(),
+        IsNotNull => (!args[0].is_null()).into(),
+        Item => {
+            let (items, index) = (args[0].list(), args[1].int());
+            usize::try_from(index).ok().and_then(|at| items.get(at)).cloned().ok_or_else(|| {
+                let error = Diagnostic::new(format!("there is no element [{index}] in an array of {}", items.len()));
+                Fault::ansi(
+                    error
+                        .help("positions count from 0; get(array, position) gives NULL for a missing one")
+                        .class("INVALID_ARRAY_INDEX"),
+                )
+            })?
+        }
+    })
+}
+
+/// Three-valued OR (`decisive` is true) or AND (false): one decisive operand settles it, even beside a NULL.
+pub fn connect(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Value {
+    let mut result = Value::Bool(!decisive);
+    for operand in operands {
+        match operand {
+            Some(truth) if truth == decisive => return decisive.into(),
+            Some(_) => {}
+            None => result = Value::Null,
+        }
+    }
+    result
+}
+
+/// `args[0] operator args[1]`, for one of the six arithmetic operators.
+pub fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
+    use Operator::*;
+    let (left, right, result) = (&args[0], &args[1], args.result);
+    if matches!(operator, Divide | IntegerDivide | Remainder)
+        && right.int() == 0
+        && right.double() == 0.0
+        && right.digits() == 0
+    {
+        let fault = division_by_zero(args);
+        return Err(if args.ty(0).is_interval() { fault.error.into() } else { fault });
+    }
+    if result.is_datetime() || *result == Type::String {
+        return shift(operator == Subtract, args);
+    }
+    if result.is_interval() && matches!(operator, Multiply | Divide) {
+        return scale_interval(operator, args);
+    }
+    match args.ty(0).storage() {
+        Storage::Double => Ok(result.narrow(float_operation(operator)(left.double(), right.double())).into()),
+        Storage::Decimal => decimal_arithmetic(operator, args),
+        _ => {
+            let (left, right) = (i128::from(left.int()), i128::from(right.int()));
+            let exact = match operator {
+                Add => left + right,
+                Subtract if *args.ty(0) == Type::Date => (left - right) * i128::from(DAY),
+                Subtract => left - right,
+                Multiply => left * right,
+                Remainder => left % right,
+                _ => left / right,
+            };
+            Value::checked_int(exact, result)
+        }
+    }
+}
+
+pub fn float_operation(operator: Operator) -> fn(f64, f64) -> f64 {
+    match operator {
+        Operator::Add => |a, b| a + b,
+        Operator::Subtract => |a, b| a - b,
+        Operator::Multiply => |a, b| a * b,
+        Operator::Remainder => |a, b| a % b,
+        _ => |a, b| a / b,
+    }
+}
+
+fn decimal_arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
+    let [left, right] = [0, 1].map(|at| decimal::exact(args[at].digits(), args.ty(at).scale()));
+    match operator {
+        Operator::Add => decimal::fit(&(left + right), args.result),
+        Operator::Subtract => decimal::fit(&(left - right), args.result),
+        Operator::Multiply => decimal::fit(&(left * right), args.result),
+        Operator::Remainder => decimal::fit(&(left % right), args.result),
+        Operator::IntegerDivide => {
+            let whole = Type::Decimal(decimal::MAX_PRECISION, 0);
+            cast::cast(&decimal::divide(&(&left - &left % &right), &right, &whole)?, &whole, args.result)
+        }
+        _ => decimal::divide(&left, &right, args.result),
+    }
+}
+
+/// A date, a timestamp or its text, moved by days or an interval.
+fn shift(backwards: bool, args: &Args) -> Result<Value, Fault> {
+    let (moment, step) = if args.ty(0) == args.result { (0, 1) } else { (1, 0) };
+    let amount = if backwards { args[step].int().saturating_neg() } else { args[step].int() };
+    let (start, step) = (args[moment].int(), args.ty(step));
+    let later = |start: i64, amount: i64| start.checked_add(amount).map(Value::Int).ok_or_else(datetime::out_of_range);
+    match args.result {
+        Type::Date if step.is_year_month() => datetime::add_months(start, amount).map(Value::Int),
+        Type::Date => later(start, if step.is_interval() { amount / DAY } else { amount }),
+        Type::String => {
+            let start = cast::cast(&args[moment], &Type::String, &Type::Timestamp)?;
+            cast::cast(&later(start.int(), amount)?, &Type::Timestamp, &Type::String)
+        }
+        _ if step.is_year_month() => datetime::add_months_to_timestamp(start, amount).map(Value::Int),
+        _ => later(start, amount),
+    }
+}
+
+fn scale_interval(operator: Operator, args: &Args) -> Result<Value, Fault> {
+    let (interval, factor) = if args.ty(0).is_interval() { (0, 1) } else { (1, 0) };
+    let amount = args[interval].int();
+    let scaled = match &args[factor] {
+        Value::Double(factor) => decimal::from_double(float_operation(operator)(amount as f64, *factor)),
+        exact => {
+            let factor = decimal::exact(exact.digits() + i128::from(exact.int()), args.ty(factor).scale());
+            Some(if operator == Operator::Divide && !factor.is_zero() {
+                BigDecimal::from(amount) / factor
+            } else {
+                factor * amount
+            })
+        }
+    };
+    let rounded = scaled.and_then(|scaled| scaled.with_scale_round(0, RoundingMode::HalfUp).to_i64());
+    let error =
+        || Diagnostic::new("the interval is too long").help("use a smaller factor").class("ARITHMETIC_OVERFLOW").into();
+    rounded.filter(|amount| args.result.int_range().contains(amount)).map(Value::Int).ok_or_else(error)
+}
+
+pub fn division_by_zero(args: &Args) -> Fault {
+    let [dividend, divisor] = [0, 1].map(|at| &args.call.args[at].span);
+    let (function, class) = match args.call.name {
+        "%" | "mod" | "pmod" => ("try_mod", "REMAINDER_BY_ZERO"),
+        _ => ("try_divide", "DIVIDE_BY_ZERO"),
+    };
+    let mended =
+        format!("{}{function}({}, {})", divisor.language.pick("", "F."), dividend.one_line(), divisor.one_line());
+    let error = Diagnostic::new("division by zero").at(divisor).label("this is 0");
+    Fault::ansi(error.help(format!("to get NULL for such rows, write {mended}")).class(class))
+}

@@ -1,0 +1,6 @@
+mod diagnostic;
+mod engine;
+mod plan;
+mod pyspark;
+mod sql;
+mod value;

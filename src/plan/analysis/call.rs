@@ -1,0 +1,194 @@
+//! A function call: its catalog entry, its arguments and their casts, and its type.
+
+use super::{Analyzer, Scope};
+use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::plan::catalog::{self, Accepts, AggregateFunction, Function, Nulls, Presence, Typing, WindowFunction};
+use crate::plan::syntax::{CallTerm, Term, TermKind};
+use crate::plan::{Call, Expr, ExprKind};
+use crate::value::{Type, Value};
+
+impl Analyzer<'_> {
+    /// A call without OVER.
+    pub(super) fn plain_call(&mut self, term: &CallTerm, scope: &Scope, span: &Span) -> Result<Expr> {
+        let aggregates =
+            catalog::find(&term.name).is_some_and(|(entry, _)| matches!(entry.function, Function::Aggregate(_)));
+        let outside = self.in_aggregate;
+        self.in_aggregate |= aggregates;
+        let expr = self.call(term, scope, span);
+        self.in_aggregate = outside;
+        let expr = expr?;
+        match expr.call() {
+            Some(call) if matches!(call.function(), Function::Window(_)) => Err(needs_over(call, scope, span)),
+            Some(call) if aggregates => refuse_nesting(call).map(|()| expr.clone()),
+            _ => Ok(expr),
+        }
+    }
+
+    pub(super) fn call(&mut self, term: &CallTerm, scope: &Scope, span: &Span) -> Result<Expr> {
+        let (entry, name) = catalog::find(&term.name).ok_or_else(|| catalog::unknown_function(&term.name))?;
+        check_modifiers(term, entry.function, name)?;
+        let call = Call {
+            name,
+            args: self.arguments(term, entry.function, scope)?,
+            distinct: term.distinct,
+            ignore_nulls: term.ignore_nulls,
+            filter: term.filter.as_ref().map(|filter| self.condition(filter, scope, "FILTER")).transpose()?,
+            within_group: self.sort_keys(&term.within_group, scope)?,
+            entry,
+        };
+        self.typed(call, span)
+    }
+
+    fn arguments(&mut self, call: &CallTerm, function: Function, scope: &Scope) -> Result<Vec<Expr>> {
+        use WindowFunction::{DenseRank, PercentRank, Rank};
+        let mut args = Vec::new();
+        for term in &call.args {
+            match (&*term.kind, function) {
+                // Spark accepts rank(x), and ranks by the window's order all the same.
+                (_, Function::Window(Rank | DenseRank | PercentRank)) => drop(self.term(term, scope)?),
+                (TermKind::Star { qualifier: None, .. }, Function::Aggregate(AggregateFunction::Count))
+                    if !call.distinct =>
+                {
+                    args.push(Expr::literal(Value::Int(1), Type::Int, &term.span));
+                }
+                (TermKind::Star { .. }, _) => args.extend(self.star(term, scope)?),
+                (TermKind::Lambda(names, body), Function::Lambda(function)) => {
+                    args.push(self.lambda(names, body, function.parameter_types(&args), scope, &term.span)?);
+                }
+                _ => args.push(self.term(term, scope)?),
+            }
+        }
+        Ok(args)
+    }
+
+    /// Fills in defaults, casts each argument as its parameter asks, and applies the entry's typing rule.
+    pub(super) fn typed(&self, mut call: Call, span: &Span) -> Result<Expr> {
+        let entry = call.entry;
+        let required = entry.params.iter().filter(|param| param.presence == Presence::Required).count();
+        if call.args.len() < required || (!call.args.is_empty() && entry.param(call.args.len() - 1).is_none()) {
+            return Err(Diagnostic::new(format!(
+                "`{}` cannot take {}",
+                call.name,
+                plural(call.args.len(), "argument")
+            ))
+            .help(format!("write {}", entry.usage(call.name)))
+            .class("WRONG_NUM_ARGS"));
+        }
+        for param in entry.params.iter().skip(call.args.len()) {
+            let (value, ty) = match param.presence {
+                Presence::OrInt(number) => (number.into(), Type::Int),
+                Presence::OrText(text) => (text.into(), Type::String),
+                Presence::OrNull => (Value::Null, Type::Void),
+                _ => break,
+            };
+            call.args.push(Expr::literal(value, ty, &Span::default()));
+        }
+        let mut typing = Typing { call: &mut call, ansi: self.environment.ansi() };
+        for (at, param) in (0..typing.call.args.len()).filter_map(|at| Some((at, entry.param(at)?))) {
+            let is_lambda = matches!(*typing.call.args[at].kind, ExprKind::Lambda(..));
+            let target =
+                param.accepts.target(&typing.ty(at)).filter(|_| is_lambda == (param.accepts == Accepts::Lambda));
+            let target = target.ok_or_else(|| typing.mismatch(at, param.accepts.describe()))?;
+            typing.cast(at, &target);
+            if param.constant {
+                typing.call.args[at] = self.folded(&typing.call.args[at])?;
+            }
+        }
+        let ty = (entry.typing)(&mut typing)?;
+        let nullable = match entry.nulls {
+            Nulls::Strict | Nulls::IfAny => call.args.iter().any(|arg| arg.nullable),
+            Nulls::IfFirst => call.args.first().is_some_and(|arg| arg.nullable),
+            Nulls::IfAll => call.args.iter().all(|arg| arg.nullable),
+            Nulls::Fallible | Nulls::Handled => true,
+            Nulls::Never => false,
+        };
+        Ok(Expr::new(ExprKind::Call(call), ty, nullable, span))
+    }
+
+    /// The columns that `*` stands for.
+    pub(super) fn star(&mut self, term: &Term, scope: &Scope) -> Result<Vec<Expr>> {
+        let TermKind::Star { qualifier, except } = &*term.kind else { return Ok(vec![self.term(term, scope)?]) };
+        let span = &term.span;
+        let (visible, merged) =
+            scope.plan.as_ref().map_or((&[][..], &[][..]), |plan| (&plan.columns, &plan.merged_keys));
+        let mut columns: Vec<Expr> = match qualifier {
+            None => visible.iter().map(|column| column.expr(span)).collect(),
+            Some(table) => {
+                let all = merged.iter().filter(|key| !visible.contains(key)).chain(visible);
+                let own = all
+                    .filter(|column| column.qualifier.as_ref().is_some_and(|own| crate::plan::same_name(own, table)));
+                own.map(|column| column.expr(span)).collect()
+            }
+        };
+        if let (Some(name), []) = (qualifier, &columns[..]) {
+            let parent = self.name(std::slice::from_ref(name), scope, span)?.map(|(parent, _)| parent);
+            let Some((Type::Struct(fields), parent)) = parent.map(|parent| (parent.ty.clone(), parent)) else {
+                let tables =
+                    itertools::Itertools::unique(visible.iter().filter_map(|column| column.qualifier.as_deref()));
+                let error = Diagnostic::new(format!("there is no table `{name}` in this query")).at(span);
+                return Err(error.suggest(name, "tables here", tables).class("CANNOT_RESOLVE_STAR_EXPAND"));
+            };
+            columns = fields
+                .iter()
+                .map(|field| super::term::field(parent.clone(), &field.name, span))
+                .collect::<Result<_>>()?;
+        }
+        for unwanted in except {
+            let unwanted = self.term(unwanted, scope)?;
+            columns.retain(|column| *column != unwanted);
+        }
+        Ok(columns)
+    }
+}
+
+/// Refuses DISTINCT, FILTER, IGNORE NULLS and WITHIN GROUP on a function that does not take them.
+fn check_modifiers(call: &CallTerm, function: Function, name: &str) -> Result<()> {
+    use AggregateFunction::*;
+    use WindowFunction::*;
+    let aggregate = if let Function::Aggregate(aggregate) = function { Some(aggregate) } else { None };
+    let picks_a_row =
+        matches!(function, Function::Window(Lag | Lead | NthValue) | Function::Aggregate(First | Last | AnyValue));
+    if call.ignore_nulls == Some(false) && matches!(aggregate, Some(CollectList | CollectSet)) {
+        return Err(Diagnostic::unsupported(format!("RESPECT NULLS on `{name}`")));
+    }
+    let (modifier, help) = if call.ignore_nulls.is_some()
+        && !picks_a_row
+        && !matches!(aggregate, Some(CollectList | CollectSet))
+    {
+        ("IGNORE NULLS", "remove it: aggregates skip NULLs anyway. It is for lag, lead, first, last and nth_value")
+    } else if call.distinct && aggregate.is_none_or(|aggregate| matches!(aggregate, PercentileCont | PercentileDisc)) {
+        ("DISTINCT", "remove it: it is for aggregates such as count and sum")
+    } else if call.filter.is_some() && aggregate.is_none() {
+        ("FILTER", "remove it: it is for aggregates such as count and sum")
+    } else if !call.within_group.is_empty() && !aggregate.is_some_and(AggregateFunction::takes_within_group) {
+        ("WITHIN GROUP", "put the order in the window, or sort the result with sort_array")
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(format!("`{name}` does not take {modifier}")).help(help).class("INVALID_SQL_SYNTAX"))
+}
+
+fn refuse_nesting(call: &Call) -> Result<()> {
+    let Some(inner) = call.exprs().find_map(|arg| arg.find(|part| part.is_aggregate() || part.is_window())) else {
+        return Ok(());
+    };
+    let kind = if inner.is_window() { "a window function" } else { "another aggregate" };
+    let help = inner.span.language.pick(
+        "compute the inner one in a subquery or CTE, and aggregate its column",
+        "add the inner one as a column first, and aggregate that column",
+    );
+    Err(Diagnostic::new(format!("the aggregate `{}` cannot contain {kind}", call.name))
+        .at(&inner.span)
+        .help(help)
+        .class("NESTED_AGGREGATE_FUNCTION"))
+}
+
+fn needs_over(call: &Call, scope: &Scope, span: &Span) -> Diagnostic {
+    let (text, key) = (span.one_line(), super::window::example_key(scope));
+    let mended =
+        span.language.pick(format!("{text} OVER (ORDER BY {key})"), format!("{text}.over(Window.orderBy(\"{key}\"))"));
+    Diagnostic::new(format!("`{}` needs a window", call.name))
+        .label("nothing says in which order the rows stand")
+        .help(format!("give it one, as in {mended}"))
+        .class("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE")
+}

@@ -1,0 +1,169 @@
+//! Two relations made one: joins and set operations.
+
+use super::select::row_condition;
+use super::{Analyzer, MAX_DEPTH, Scope, reach};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::catalog::{ConditionalFunction, Operator};
+use crate::plan::syntax::{CallTerm, JoinOn, Term, TermKind};
+use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, coerce, same_name};
+use crate::value::Type;
+
+impl Analyzer<'_> {
+    pub fn join(&mut self, left: &Plan, original: &Plan, kind: JoinKind, on: &JoinOn, span: &Span) -> Result<Plan> {
+        let clashes = |column: &Attribute| left.columns.contains(column) || left.merged_keys.contains(column);
+        let right = if original.columns.iter().any(clashes) { original.renumbered(clashes) } else { original.clone() };
+        let both = joined(left, &right, JoinKind::Inner, None, span);
+        let names = match on {
+            JoinOn::Nothing => return Ok(joined(left, &right, kind, None, span)),
+            JoinOn::Condition(term) => {
+                let term = one_side_each(term, original, &right, &both);
+                let condition =
+                    row_condition(self.condition(&term, &Scope::of(&both), "a join")?, "a join's condition")?;
+                let wide = [left, &right].map(|side| reach::providing(side, [&condition]));
+                let columns = joined(left, &right, kind, None, span).columns.clone();
+                return Ok(joined(&wide[0], &wide[1], kind, Some(condition), span).keep(&columns, span));
+            }
+            JoinOn::Using(names) => names.clone(),
+            JoinOn::Natural => {
+                let shared = left
+                    .columns
+                    .iter()
+                    .filter(|column| right.columns.iter().any(|other| same_name(&column.name, &other.name)));
+                shared.map(|column| column.name.clone()).collect()
+            }
+        };
+        self.join_using(left, &right, kind, &names, span)
+    }
+
+    /// Each key appears once, in front of the other columns.
+    fn join_using(&mut self, left: &Plan, right: &Plan, kind: JoinKind, names: &[String], span: &Span) -> Result<Plan> {
+        let pairs: Vec<[Expr; 2]> = names
+            .iter()
+            .map(|name| Ok([key(left, name, "left", span)?, key(right, name, "right", span)?]))
+            .collect::<Result<_>>()?;
+        let equal = |pair: &[Expr; 2]| self.typed(Call::new(Operator::Equal, pair.to_vec()), span);
+        let condition = pairs.iter().map(equal).collect::<Result<Vec<_>>>()?.into_iter().reduce(Expr::and);
+        let plan = joined(left, right, kind, condition, span);
+        let (keys, others): (Vec<&Attribute>, Vec<&Attribute>) =
+            plan.columns.iter().partition(|column| pairs.iter().flatten().any(|key| key.column() == Some(column)));
+        let mut items = Vec::new();
+        for (name, pair) in names.iter().zip(&pairs) {
+            let merged = match kind {
+                JoinKind::Full => self.typed(Call::new(ConditionalFunction::Coalesce, pair.to_vec()), span)?,
+                _ => pair[usize::from(kind == JoinKind::Right)].clone(),
+            };
+            items.push((
+                merged.column().cloned().unwrap_or_else(|| Attribute::new(name, merged.ty.clone(), true)),
+                merged,
+            ));
+        }
+        items.extend(others.into_iter().map(|column| (column.clone(), column.expr(span))));
+        Ok(plan.project(items, span).edited(|node| node.merged_keys.extend(keys.into_iter().cloned())))
+    }
+
+    /// UNION, INTERSECT or EXCEPT, which match columns by position.
+    pub fn set(&mut self, left: &Plan, right: &Plan, kind: SetKind, all: bool, span: &Span) -> Result<Plan> {
+        let name = format!("{kind:?}").to_uppercase();
+        if left.depth.max(right.depth) > MAX_DEPTH {
+            return Err(super::too_deep().at(span));
+        }
+        if left.columns.len() != right.columns.len() {
+            let message = format!(
+                "{name} needs as many columns on each side, not {} and {}",
+                left.columns.len(),
+                right.columns.len()
+            );
+            return Err(Diagnostic::new(message)
+                .at(span)
+                .help("select the same columns, in the same order, on both sides")
+                .class("NUM_COLUMNS_MISMATCH"));
+        }
+        let mut types = Vec::new();
+        for (a, b) in left.columns.iter().zip(right.columns.iter()) {
+            types.push(coerce::common(&a.ty, &b.ty, self.environment.ansi()).ok_or_else(|| {
+                Diagnostic::new(format!(
+                    "{name} cannot put `{}` ({}) under `{}` ({})",
+                    b.name,
+                    b.ty.sql(),
+                    a.name,
+                    a.ty.sql()
+                ))
+                .at(span)
+                .help("columns are matched by position, not by name: reorder or cast them")
+                .class("INCOMPATIBLE_COLUMN_TYPE")
+            })?);
+        }
+        let (left, right) = (with_types(left, &types), with_types(right, &types));
+        let columns = itertools::izip!(left.columns.iter(), right.columns.iter(), types).map(|(a, b, ty)| {
+            let nullable = match kind {
+                SetKind::Union => a.nullable || b.nullable,
+                SetKind::Intersect => a.nullable && b.nullable,
+                SetKind::Except => a.nullable,
+            };
+            Attribute { nullable, ty, ..a.clone() }
+        });
+        Ok(Plan::new(Op::Set { kind, all }, vec![left.clone(), right.clone()], columns.collect::<Vec<_>>(), span))
+    }
+}
+
+fn joined(left: &Plan, right: &Plan, kind: JoinKind, condition: Option<Expr>, span: &Span) -> Plan {
+    let side = |plan: &Plan, padded: bool| {
+        plan.columns
+            .iter()
+            .map(|column| Attribute { nullable: column.nullable || padded, ..column.clone() })
+            .collect::<Vec<_>>()
+    };
+    let mut columns = side(left, matches!(kind, JoinKind::Right | JoinKind::Full));
+    if !matches!(kind, JoinKind::Semi | JoinKind::Anti) {
+        columns.extend(side(right, matches!(kind, JoinKind::Left | JoinKind::Full)));
+    }
+    Plan::new(Op::Join { kind, condition }, vec![left.clone(), right.clone()], columns, span)
+}
+
+fn key(plan: &Plan, name: &str, side: &str, span: &Span) -> Result<Expr> {
+    let column = plan.columns.iter().find(|column| same_name(&column.name, name)).ok_or_else(|| {
+        Diagnostic::new(format!("the {side} side of the join has no column `{name}`"))
+            .at(span)
+            .suggest(name, "columns there", plan.columns.iter().map(|column| column.name.as_str()))
+            .class("UNRESOLVED_USING_COLUMN_FOR_JOIN")
+    })?;
+    Ok(column.expr(span))
+}
+
+/// Where both sides come from one DataFrame, Spark reads `a.key == b.key` as one column from each.
+fn one_side_each(term: &Term, original: &Plan, right: &Plan, both: &Plan) -> Term {
+    let TermKind::Call(call) = &*term.kind else { return term.clone() };
+    let id = |term: &Term| if let TermKind::ColumnOf { id, .. } = &*term.kind { Some(*id) } else { None };
+    let shared = match &call.args[..] {
+        [a, b] if ["=", "<=>"].contains(&call.name.as_str()) && id(a) == id(b) => {
+            original.columns.iter().position(|column| Some(column.id) == id(a))
+        }
+        _ => None,
+    };
+    let args = match shared {
+        Some(at) => {
+            let column = |(plan, arg): (&Plan, &Term)| {
+                let Attribute { id, name, .. } = plan.columns[at].clone();
+                Term::new(TermKind::ColumnOf { frame: both.clone(), id, name }, &arg.span)
+            };
+            [original, right].into_iter().zip(&call.args).map(column).collect()
+        }
+        None if ["and", "or"].contains(&call.name.as_str()) => {
+            call.args.iter().map(|arg| one_side_each(arg, original, right, both)).collect()
+        }
+        None => return term.clone(),
+    };
+    Term::new(TermKind::Call(CallTerm { args, ..call.clone() }), &term.span)
+}
+
+/// `plan` with each column cast to its place in `types`.
+pub fn with_types(plan: &Plan, types: &[Type]) -> Plan {
+    if plan.columns.iter().map(|column| &column.ty).eq(types) {
+        return plan.clone();
+    }
+    let item = |(column, ty): (&Attribute, &Type)| {
+        let expr = column.expr(&plan.span).cast(ty);
+        (if column.ty == *ty { column.clone() } else { Attribute::of(&column.name, &expr) }, expr)
+    };
+    plan.project(plan.columns.iter().zip(types).map(item).collect(), &plan.span)
+}

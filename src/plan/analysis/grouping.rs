@@ -1,0 +1,176 @@
+//! GROUP BY: rewrites expressions over rows into expressions over groups.
+
+use super::select::{Item, row_condition, unaliased};
+use super::{Analyzer, Scope, reach};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::catalog::{AggregateFunction, Operator};
+use crate::plan::syntax::Term;
+use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, naming};
+use crate::value::{Storage, Type, Value};
+
+/// An `Op::Aggregate` in the making: each key and each call, with the column that holds it.
+pub struct Grouping {
+    input: Plan,
+    keys: Vec<(Attribute, Expr)>,
+    calls: Vec<(Attribute, Expr)>,
+}
+
+impl Grouping {
+    pub fn new(input: &Plan, keys: Vec<Expr>, items: &[Item]) -> Result<Self> {
+        let mut grouping = Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new() };
+        for key in keys {
+            let selected = items.iter().find(|item| item.expr == key);
+            let name = selected.map_or_else(|| naming::column_name(&key), |item| item.name.clone());
+            if grouping.keys.iter().all(|(_, known)| *known != key) {
+                grouping.keys.push((key.column().cloned().unwrap_or_else(|| Attribute::of(name, &key)), key));
+            }
+        }
+        Ok(grouping)
+    }
+
+    /// The grouping that an `Op::Aggregate` does, so that ORDER BY can add calls to it.
+    pub fn of(plan: &Plan) -> Option<Self> {
+        let Op::Aggregate { keys, calls } = &plan.op else { return None };
+        let mut pairs: Vec<_> = plan.columns.iter().cloned().zip(keys.iter().chain(calls).cloned()).collect();
+        Some(Self { input: plan.inputs[0].clone(), calls: pairs.split_off(keys.len()), keys: pairs })
+    }
+
+    pub fn input(&self) -> &Plan {
+        &self.input
+    }
+
+    /// The keys that are plain columns.
+    pub fn key_columns(&self) -> Vec<Attribute> {
+        self.keys.iter().filter_map(|(_, key)| key.column().cloned()).collect()
+    }
+
+    /// Replaces each key and aggregate in `expr` with its column. `name` is for the column if `expr` is one call.
+    pub fn rewrite(&mut self, expr: &Expr, name: Option<&str>) -> Result<Expr> {
+        if let Some((column, _)) = self.keys.iter().chain(&self.calls).find(|(_, known)| known == expr) {
+            return Ok(column.expr(&expr.span));
+        }
+        if expr.is_aggregate() {
+            let column = Attribute::of(name.map_or_else(|| naming::column_name(expr), str::to_owned), expr);
+            self.calls.push((column.clone(), expr.clone()));
+            return Ok(column.expr(&expr.span));
+        }
+        match expr.column() {
+            Some(column) if self.input.columns.contains(column) || self.input.merged_keys.contains(column) => {
+                Err(self.ungrouped(expr))
+            }
+            _ => expr.map_children(|child| self.rewrite(child, None)),
+        }
+    }
+
+    pub fn plan(&self, span: &Span) -> Plan {
+        let exprs = |pairs: &[(Attribute, Expr)]| pairs.iter().map(|(_, expr)| expr.clone()).collect::<Vec<_>>();
+        let (keys, calls) = (exprs(&self.keys), exprs(&self.calls));
+        let input = reach::providing(&self.input, &calls);
+        let columns: Vec<Attribute> = self.keys.iter().chain(&self.calls).map(|(column, _)| column.clone()).collect();
+        Plan::new(Op::Aggregate { keys, calls }, vec![input], columns, span)
+    }
+
+    fn ungrouped(&self, column: &Expr) -> Diagnostic {
+        let (name, language) = (naming::spell(column), column.span.language);
+        if self.keys.is_empty() {
+            let over = language.pick("OVER ()", ".over(Window.partitionBy())");
+            let example = language.pick(format!("sum({name}) {over}"), format!("F.sum(\"{name}\"){over}"));
+            return Diagnostic::new(format!(
+                "`{name}` has a value for each row, but an aggregate here makes one row of them all"
+            ))
+            .at(&column.span)
+            .help(format!("to keep the rows, give the aggregate a window, as in {example}"))
+            .help(language.pick(
+                "to get a row for each group, add GROUP BY",
+                "to get a row for each group, use groupBy(...).agg(...)",
+            ))
+            .class("MISSING_GROUP_BY");
+        }
+        let help = match language {
+            Language::Sql => format!(
+                "add it to GROUP BY, or aggregate it. A window runs on the groups, so there write sum(sum({name})) OVER (...)"
+            ),
+            Language::PySpark => format!("add it to groupBy, or aggregate it, as in F.sum(\"{name}\")"),
+        };
+        Diagnostic::new(format!("`{name}` is neither a key of the groups nor inside an aggregate"))
+            .at(&column.span)
+            .label("a group has many values of it")
+            .help(help)
+            .class("MISSING_AGGREGATION")
+    }
+}
+
+impl Analyzer<'_> {
+    /// A column for each of `values` and `aggregates`. Without `keys`, as in SQL, all other columns are the keys.
+    pub fn pivot(
+        &mut self,
+        input: &Plan,
+        keys: Option<&[Term]>,
+        column: &Term,
+        values: &[Term],
+        aggregates: &[Term],
+        span: &Span,
+    ) -> Result<Plan> {
+        let scope = Scope::of(input);
+        let column = row_condition(self.term(column, &scope)?, "PIVOT")?;
+        let aggregates = self.items(aggregates, &scope)?;
+        let mut items = match keys {
+            Some(keys) => self.items(keys, &scope)?,
+            None => {
+                let used: Vec<&Attribute> =
+                    aggregates.iter().map(|item| &item.expr).chain([&column]).flat_map(Expr::columns).collect();
+                input
+                    .columns
+                    .iter()
+                    .filter(|column| !used.contains(column))
+                    .map(|column| Item::plain(column.expr(span)))
+                    .collect()
+            }
+        };
+        let mut groups = Grouping::new(input, items.iter().map(|item| item.expr.clone()).collect(), &items)?;
+        // Spark has a quicker way for numbers, which leaves NULL where a count of no rows would be 0.
+        let null_when_absent =
+            aggregates.iter().all(|item| item.expr.ty.is_numeric() || item.expr.ty.storage() == Storage::Bool);
+        for value in self.items(values, &Scope::default())? {
+            let literal = self.folded(&unaliased(value.expr.clone()))?;
+            let text = literal.literal_value().map(|value| crate::value::print::text(value, &literal.ty));
+            let title = value.aliases.first().cloned().or(text).unwrap_or_default();
+            let matches = Expr::condition(Operator::NullSafeEqual, vec![column.clone(), literal.cast(&column.ty)]);
+            for aggregate in &aggregates {
+                let name = if aggregates.len() == 1 { title.clone() } else { format!("{title}_{}", aggregate.name) };
+                let cell = restricted(&aggregate.expr, &matches)?;
+                items.push(Item::aliased(name, if null_when_absent { if_any_row(cell, &matches)? } else { cell }));
+            }
+        }
+        let output = |item: &Item| {
+            let expr = groups.rewrite(&item.expr, Some(&item.name))?;
+            let kept = expr.column().filter(|_| item.aliases.is_empty()).cloned();
+            Ok((kept.unwrap_or_else(|| Attribute::of(&item.name, &expr)), expr))
+        };
+        let outputs = items.iter().map(output).collect::<Result<_>>()?;
+        Ok(groups.plan(span).project(outputs, span))
+    }
+}
+
+/// `expr` with each aggregate in it limited to the rows that meet `condition`.
+fn restricted(expr: &Expr, condition: &Expr) -> Result<Expr> {
+    let Some(call) = expr.call().filter(|_| expr.is_aggregate()) else {
+        return expr.map_children(|child| restricted(child, condition));
+    };
+    let filter = Some(call.filter.iter().fold(condition.clone(), |both, own| both.and(own.clone())));
+    Ok(Expr::new(ExprKind::Call(Call { filter, ..call.clone() }), expr.ty.clone(), expr.nullable, &expr.span))
+}
+
+/// NULL for a group in which no row meets `condition`, and else `cell`.
+fn if_any_row(cell: Expr, condition: &Expr) -> Result<Expr> {
+    if cell.is_aggregate() && cell.nullable {
+        return Ok(cell);
+    }
+    let span = cell.span.clone();
+    let number = |number| Expr::literal(Value::Int(number), Type::BigInt, &span);
+    let count =
+        Expr::new(ExprKind::Call(Call::new(AggregateFunction::Count, vec![number(1)])), Type::BigInt, false, &span);
+    let present = Expr::condition(Operator::Greater, vec![restricted(&count, condition)?, number(0)]);
+    let ty = cell.ty.clone();
+    Ok(Expr::new(ExprKind::Case { branches: vec![(present, cell)], otherwise: None }, ty, true, &span))
+}

@@ -1,0 +1,103 @@
+//! Analysis decides meaning once: which column a name is, each value's type and casts, the default frame.
+//!
+//! What Spark refuses before it runs a query is refused here, with the reason and the way out.
+
+mod call;
+mod combine;
+mod extract;
+mod grouping;
+mod query;
+mod reach;
+mod scope;
+mod select;
+mod term;
+mod window;
+
+pub use combine::with_types;
+pub use query::{range, renamed};
+use scope::Scope;
+
+use super::syntax::Term;
+use super::{Attribute, Expr, Plan};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::Value;
+
+/// How deep expressions and queries may nest, and how many operators may follow one another.
+pub const MAX_DEPTH: usize = 2_000;
+/// How many operands and operators one expression may have.
+pub const MAX_EXPRESSION_SIZE: usize = 100_000;
+
+/// What analysis needs from the session.
+pub trait Environment {
+    fn table(&self, name: &str) -> Option<Plan>;
+    fn table_names(&self) -> Vec<String>;
+    /// `spark.sql.ansi.enabled`.
+    fn ansi(&self) -> bool;
+    /// The value of an expression that reads no column.
+    fn fold(&self, expr: &Expr) -> Result<Value>;
+}
+
+pub struct Analyzer<'a> {
+    environment: &'a dyn Environment,
+    /// The CTEs in scope, innermost last.
+    ctes: Vec<(String, Plan)>,
+    /// The queries around a subquery, innermost last, each with those of its columns that the subquery has named.
+    enclosing: Vec<(Scope, Vec<Attribute>)>,
+    /// The parameters of the lambdas around the current term.
+    parameters: Vec<Attribute>,
+    in_aggregate: bool,
+    depth: usize,
+}
+
+impl<'a> Analyzer<'a> {
+    pub fn new(environment: &'a dyn Environment) -> Self {
+        Self {
+            environment,
+            ctes: Vec::new(),
+            enclosing: Vec::new(),
+            parameters: Vec::new(),
+            in_aggregate: false,
+            depth: 0,
+        }
+    }
+
+    /// What `term` means on the rows of `plan`.
+    pub fn expr(&mut self, plan: &Plan, term: &Term) -> Result<Expr> {
+        self.term(term, &Scope::of(plan))
+    }
+
+    /// The literal that a term without columns comes to.
+    pub fn constant(&mut self, term: &Term) -> Result<Expr> {
+        let expr = self.term(term, &Scope::default())?;
+        self.folded(&expr)
+    }
+
+    fn folded(&self, expr: &Expr) -> Result<Expr> {
+        if expr.literal_value().is_some() {
+            return Ok(expr.clone());
+        }
+        if !expr.is_constant() {
+            return Err(Diagnostic::new("this must be a constant, the same for every row")
+                .at(&expr.span)
+                .help("write a literal value here")
+                .class("DATATYPE_MISMATCH.NON_FOLDABLE_INPUT"));
+        }
+        Ok(Expr::literal(self.environment.fold(expr)?, expr.ty.clone(), &expr.span))
+    }
+
+    /// Runs one level of a recursive descent.
+    fn nested<T>(&mut self, descend: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.depth += 1;
+        let result = descend(self);
+        self.depth -= 1;
+        result
+    }
+}
+
+pub fn too_deep() -> Diagnostic {
+    Diagnostic::unsupported(format!("nesting or chains deeper than {MAX_DEPTH} levels"))
+        .help("do the work in fewer steps: one select can add many columns")
+}

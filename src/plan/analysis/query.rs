@@ -1,0 +1,220 @@
+//! A SQL query, from its tables outwards.
+
+use std::sync::Arc;
+
+use super::{Analyzer, Scope, extract};
+use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, coerce, same_name};
+use crate::value::{Field, Table, Type, Value};
+
+impl Analyzer<'_> {
+    pub fn query(&mut self, query: &Query) -> Result<Plan> {
+        self.nested(|analyzer| analyzer.query_kind(query)).map_err(|error| error.at(&query.span))
+    }
+
+    fn query_kind(&mut self, query: &Query) -> Result<Plan> {
+        let span = &query.span;
+        match &*query.kind {
+            QueryKind::Table(name) => self.table(name, span),
+            QueryKind::Analysed(plan) => Ok(plan.clone()),
+            QueryKind::Values(rows) => self.values(rows, span),
+            QueryKind::Function(call) => self.table_function(call, span),
+            QueryKind::Select(select) => {
+                let input = select.from.as_ref().map_or_else(|| Ok(one_row(span)), |from| self.query(from))?;
+                self.select(&input, select, span)
+            }
+            QueryKind::Join { left, right, kind, on } => {
+                let (left, right) = (self.query(left)?, self.query(right)?);
+                self.join(&left, &right, *kind, on, span)
+            }
+            QueryKind::Set { left, right, kind, all } => {
+                let (left, right) = (self.query(left)?, self.query(right)?);
+                self.set(&left, &right, *kind, *all, span)
+            }
+            QueryKind::Alias { input, name, columns } => {
+                Ok(renamed(&self.query(input)?, columns, span)?.alias(name, span))
+            }
+            QueryKind::With { ctes, recursive, body } => {
+                let outside = self.ctes.len();
+                let plan = ctes.iter().try_for_each(|cte| self.define(cte, *recursive)).and_then(|()| self.query(body));
+                self.ctes.truncate(outside);
+                plan
+            }
+            QueryKind::Sort(input, keys) => {
+                let input = self.query(input)?;
+                self.sort(&input, keys, span)
+            }
+            QueryKind::Limit { input, count, offset } => {
+                let input = self.query(input)?;
+                let count = count.as_ref().map(|count| self.row_count(count)).transpose()?;
+                let offset = offset.as_ref().map_or(Ok(0), |offset| self.row_count(offset))?;
+                Ok(input.then(Op::Limit { offset, count }, span))
+            }
+            QueryKind::LateralView { input, generator, outer, name, columns } => {
+                let input = self.query(input)?;
+                let exploded = extract::explode(&input, &self.expr(&input, generator)?, *outer, columns)?;
+                let qualify = |column: &Attribute| match input.columns.contains(column) {
+                    true => column.clone(),
+                    false => Attribute { qualifier: Some(name.clone()), ..column.clone() },
+                };
+                Ok(exploded.edited(|node| node.columns = node.columns.iter().map(qualify).collect()))
+            }
+            QueryKind::Pivot { input, aggregates, column, values } => {
+                let input = self.query(input)?;
+                self.pivot(&input, None, column, values, aggregates, span)
+            }
+        }
+    }
+
+    /// A CTE, a view or a table. Each use gets columns of its own, so that it can be joined to itself.
+    pub fn table(&self, name: &str, span: &Span) -> Result<Plan> {
+        let cte = self.ctes.iter().rfind(|(known, _)| same_name(known, name)).map(|(_, plan)| plan.clone());
+        let plan = cte.or_else(|| self.environment.table(name)).ok_or_else(|| {
+            let tables = self.environment.table_names();
+            Diagnostic::new(format!("there is no table `{name}`"))
+                .at(span)
+                .suggest(name, "tables", self.ctes.iter().map(|(name, _)| name).chain(&tables).map(String::as_str))
+                .class("TABLE_OR_VIEW_NOT_FOUND")
+        })?;
+        Ok(plan.renumbered(|_| true).alias(name.rsplit('.').next().unwrap_or(name), span))
+    }
+
+    fn define(&mut self, cte: &Cte, recursive: bool) -> Result<()> {
+        let span = &cte.query.span;
+        let plan = match &*cte.query.kind {
+            QueryKind::Set { left, right, kind: SetKind::Union, all } if recursive => {
+                let start = renamed(&self.query(left)?, &cte.columns, span)?;
+                self.recursion(&cte.name, &start, right, *all, span)?
+            }
+            _ => renamed(&self.query(&cte.query)?, &cte.columns, span)?,
+        };
+        self.ctes.push((cte.name.clone(), plan.named(&cte.name)));
+        Ok(())
+    }
+
+    fn recursion(&mut self, name: &str, start: &Plan, step: &Query, all: bool, span: &Span) -> Result<Plan> {
+        let id = ColumnId::fresh();
+        let columns = || {
+            start.columns.iter().map(|column| Attribute::new(&column.name, column.ty.clone(), true)).collect::<Vec<_>>()
+        };
+        let previous = Plan::new(Op::PreviousRows(id), Vec::new(), columns(), span);
+        self.ctes.push((name.to_owned(), previous.clone()));
+        let step = self.query(step);
+        self.ctes.pop();
+        let union = self.set(start, &step?, SetKind::Union, all, span)?;
+        if !union.nodes().contains(&previous) {
+            return Ok(union);
+        }
+        if !all {
+            return Err(Diagnostic::new("a recursive CTE needs UNION ALL")
+                .help("add ALL")
+                .class("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE"));
+        }
+        if !union.inputs[0].is(start) {
+            return Err(Diagnostic::new("the recursive part gives wider types than the part that starts it")
+                .help("cast the starting columns to the types that the recursion gives")
+                .class("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE"));
+        }
+        Ok(Plan::new(Op::Recursion(id), union.inputs.clone(), columns(), span))
+    }
+
+    fn values(&mut self, terms: &[Vec<Term>], span: &Span) -> Result<Plan> {
+        let width = terms.first().map_or(0, Vec::len);
+        let mut rows: Vec<Vec<Expr>> = Vec::new();
+        for row in terms {
+            if row.len() != width {
+                return Err(Diagnostic::new(format!(
+                    "this row has {}, and the first has {width}",
+                    plural(row.len(), "value")
+                ))
+                .at(&row.iter().fold(Span::default(), |span, term| span.to(&term.span)))
+                .help("give each row the same number of values; write NULL for a missing one")
+                .class("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH"));
+            }
+            rows.push(row.iter().map(|term| self.term(term, &Scope::default())).collect::<Result<_>>()?);
+        }
+        let mut fields = Vec::new();
+        for at in 0..width {
+            let wider = |a: &Type, b: &Type| coerce::wider(a, b, self.environment.ansi());
+            let nullable = rows.iter().any(|row| row[at].nullable);
+            let ty = coerce::unify(rows.iter_mut().map(|row| &mut row[at]), wider, "a column of VALUES")?;
+            let name = match &*terms[0][at].kind {
+                TermKind::Alias(_, names) => names[0].clone(),
+                _ => format!("col{}", at + 1),
+            };
+            fields.push(Field { name, ty, nullable });
+        }
+        let value = |expr: &Expr| Ok(self.folded(expr)?.literal_value().cloned().into());
+        let rows: Vec<Vec<Value>> = rows.iter().map(|row| row.iter().map(value).collect()).collect::<Result<_>>()?;
+        Ok(Plan::scan(Arc::new(Table::from_rows(fields, &rows)), span))
+    }
+
+    fn table_function(&mut self, call: &CallTerm, span: &Span) -> Result<Plan> {
+        if !same_name(&call.name, "range") {
+            return extract::explode(&one_row(span), &self.plain_call(call, &Scope::default(), span)?, false, &[]);
+        }
+        let number = |term: &Term| {
+            let cast = Term::new(TermKind::Cast { term: term.clone(), to: Type::BigInt, or_null: false }, &term.span);
+            Ok(self.constant(&cast)?.literal_value().map_or(0, Value::int))
+        };
+        match call.args.iter().map(number).collect::<Result<Vec<i64>>>()?[..] {
+            [end] => range(0, end, 1, span),
+            [start, end] => range(start, end, 1, span),
+            [start, end, step] | [start, end, step, _] => range(start, end, step, span),
+            _ => Err(Diagnostic::new("`range` takes one to four numbers")
+                .help("write range(start, end, step)")
+                .class("WRONG_NUM_ARGS")),
+        }
+    }
+
+    fn row_count(&mut self, term: &Term) -> Result<usize> {
+        let count = self.constant(term)?;
+        match count.literal_value() {
+            Some(Value::Int(rows @ 0..)) if count.ty == Type::Int => Ok(*rows as usize),
+            _ => Err(Diagnostic::new("a number of rows must be an INT, and not negative")
+                .at(&term.span)
+                .help("write a whole number, such as 10")
+                .class("INVALID_LIMIT_LIKE_EXPRESSION")),
+        }
+    }
+}
+
+/// `range(start, end, step)`: a BIGINT column `id`, without `end`.
+pub fn range(start: i64, end: i64, step: i64, span: &Span) -> Result<Plan> {
+    if step == 0 {
+        return Err(Diagnostic::new("the step of `range` cannot be 0")
+            .at(span)
+            .help("give a positive or a negative step"));
+    }
+    Ok(Plan::new(Op::Range { start, end, step }, Vec::new(), [Attribute::new("id", Type::BigInt, false)], span))
+}
+
+/// `plan` with its columns under `names`, or as it is if there are none.
+pub fn renamed(plan: &Plan, names: &[String], span: &Span) -> Result<Plan> {
+    if names.is_empty() {
+        return Ok(plan.clone());
+    }
+    if names.len() != plan.columns.len() {
+        return Err(Diagnostic::new(format!(
+            "there are {} for {}",
+            plural(names.len(), "name"),
+            plural(plan.columns.len(), "column")
+        ))
+        .at(span)
+        .help("give one name for each column")
+        .class("ASSIGNMENT_ARITY_MISMATCH"));
+    }
+    let rename = |(column, name): (&Attribute, &String)| Attribute::new(name, column.ty.clone(), column.nullable);
+    let columns: Vec<Attribute> = plan.columns.iter().zip(names).map(rename).collect();
+    Ok(match plan.op {
+        // The rows of VALUES are simply born with these names.
+        Op::Scan(_) => plan.edited(|node| node.columns = columns.into()),
+        _ => plan.project(columns.into_iter().zip(plan.columns.iter().map(|column| column.expr(span))).collect(), span),
+    })
+}
+
+/// What a SELECT without FROM reads.
+fn one_row(span: &Span) -> Plan {
+    Plan::scan(Arc::new(Table::new(Vec::new(), &[], 1)), span)
+}

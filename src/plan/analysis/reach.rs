@@ -1,0 +1,123 @@
+//! Filters and sorts, which may reach back for a column that an earlier step dropped.
+//!
+//! `SELECT rep FROM sales ORDER BY amount` sorts by a column that it does not show. As Spark does, we carry the
+//! column through the steps between, use it, and drop it again.
+
+use super::grouping::Grouping;
+use super::scope::Layer;
+use super::select::{ordinal, refuse_window, row_condition};
+use super::{Analyzer, Scope};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::syntax::{Term, TermKind};
+use crate::plan::{Attribute, Expr, FilterClause, Op, Plan, SortKey, same_name};
+
+impl Analyzer<'_> {
+    /// `df.filter(condition)`.
+    pub fn filter(&mut self, input: &Plan, condition: &Term, span: &Span) -> Result<Plan> {
+        let (scope, mut groups) = reach(input);
+        let mut condition = self.condition(condition, &scope, "filter")?;
+        refuse_window(&condition, "filter")?;
+        let plan = regroup(input, groups.as_mut(), [&mut condition])?;
+        Ok(filtered(&plan, row_condition(condition, "filter")?, FilterClause::Where, span).keep(&input.columns, span))
+    }
+
+    /// ORDER BY, or `df.orderBy(keys)`.
+    pub fn sort(&mut self, input: &Plan, terms: &[SortKey<Term>], span: &Span) -> Result<Plan> {
+        let (scope, mut groups) = reach(input);
+        let clause = span.language.pick("ORDER BY", "orderBy");
+        let mut keys = Vec::new();
+        for key in terms {
+            if means_all(&key.expr, input) {
+                keys.extend(input.columns.iter().map(|column| key.with(column.expr(&key.span))));
+            } else if let Some(at) = ordinal(&key.expr, input.columns.len(), clause)? {
+                keys.push(key.with(input.columns[at].expr(&key.span)));
+            } else {
+                keys.extend(self.star(&key.expr, &scope)?.into_iter().map(|expr| key.with(expr)));
+            }
+        }
+        keys.iter().try_for_each(|key| refuse_window(&key.expr, clause))?;
+        let plan = regroup(input, groups.as_mut(), keys.iter_mut().map(|key| &mut key.expr))?;
+        keys.iter().try_for_each(|key| row_condition(key.expr.clone(), clause).map(drop))?;
+        let plan = providing(&plan, keys.iter().map(|key| &key.expr));
+        Ok(plan.then(Op::Sort(keys), span).keep(&input.columns, span))
+    }
+}
+
+/// `ORDER BY ALL`.
+fn means_all(term: &Term, input: &Plan) -> bool {
+    matches!(&*term.kind, TermKind::Name(path) if path.len() == 1 && same_name(&path[0], "all"))
+        && !input.columns.iter().any(|column| same_name(&column.name, "all"))
+}
+
+/// The names in reach above `plan`, and the grouping that the reach ends at, if it ends at one.
+fn reach(plan: &Plan) -> (Scope, Option<Grouping>) {
+    let (mut scope, mut step, mut windowed) = (Scope::of(plan), plan, false);
+    while step.op.keeps_rows_open() {
+        windowed |= matches!(step.op, Op::Window(_));
+        step = &step.inputs[0];
+        scope.layers.push(Layer::Columns(step.columns.clone()));
+    }
+    // Spark does not look for aggregates through a window.
+    let groups = Grouping::of(step).filter(|_| !windowed);
+    if let Some(groups) = &groups {
+        scope.ungrouped = Some(groups.input().columns.clone());
+        scope.layers.push(Layer::Columns(groups.input().columns.clone()));
+    }
+    (scope, groups)
+}
+
+/// Rewrites `exprs` over the groups below `plan`, and adds to those any aggregates that they need.
+fn regroup<'e>(
+    plan: &Plan,
+    groups: Option<&mut Grouping>,
+    exprs: impl IntoIterator<Item = &'e mut Expr>,
+) -> Result<Plan> {
+    fn replace(plan: &Plan, groups: &Grouping) -> Plan {
+        match plan.op {
+            Op::Aggregate { .. } => groups.plan(&plan.span),
+            _ => plan.edited(|node| node.inputs[0] = replace(&node.inputs[0], groups)),
+        }
+    }
+    let Some(groups) = groups else { return Ok(plan.clone()) };
+    let mut aggregates = false;
+    for expr in exprs {
+        aggregates |= expr.find(Expr::is_aggregate).is_some();
+        *expr = groups.rewrite(expr, None).map_err(|error| {
+            let names = plan.columns.iter().map(|column| column.name.as_str());
+            Diagnostic::new(format!("there is no column {} after the grouping", error.span.one_line()))
+                .at(&error.span)
+                .suggest("", "columns here", names)
+                .class("UNRESOLVED_COLUMN")
+        })?;
+    }
+    Ok(if aggregates { replace(plan, groups) } else { plan.clone() })
+}
+
+pub fn filtered(plan: &Plan, condition: Expr, clause: FilterClause, span: &Span) -> Plan {
+    providing(plan, [&condition]).then(Op::Filter { condition, clause }, span).keep(&plan.columns, span)
+}
+
+/// `plan`, widened by the columns that `exprs` read and an earlier step dropped.
+pub fn providing<'e>(plan: &Plan, exprs: impl IntoIterator<Item = &'e Expr>) -> Plan {
+    // A column that no step has belongs to an enclosing query.
+    exprs.into_iter().flat_map(Expr::columns).fold(plan.clone(), |plan, column| widened(&plan, column).unwrap_or(plan))
+}
+
+fn widened(plan: &Plan, column: &Attribute) -> Option<Plan> {
+    if plan.columns.contains(column) {
+        return Some(plan.clone());
+    }
+    if !plan.op.keeps_rows_open() && !matches!(plan.op, Op::Join { .. }) {
+        return None;
+    }
+    let (side, input) =
+        plan.inputs.iter().enumerate().find_map(|(side, input)| Some((side, widened(input, column)?)))?;
+    // In front, since a window's or a generator's own columns are its last.
+    Some(plan.edited(|node| {
+        node.inputs[side] = input;
+        node.columns = std::iter::once(column).chain(node.columns.iter()).cloned().collect();
+        if let Op::Project(exprs) = &mut node.op {
+            exprs.insert(0, column.expr(&node.span));
+        }
+    }))
+}

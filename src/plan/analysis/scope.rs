@@ -1,0 +1,228 @@
+//! Which column a name means.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Analyzer;
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
+
+/// The names that a clause can see. The first layer that knows a name decides.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub layers: Vec<Layer>,
+    /// The rows before grouping, in which an aggregate's arguments are looked up first.
+    pub ungrouped: Option<Arc<[Attribute]>>,
+    /// Aliases of this SELECT that do not exist yet, each with whether it is a window's, and the clause that asks.
+    pub too_early: Option<(&'static str, Vec<(String, bool)>)>,
+    pub plan: Option<Plan>,
+}
+
+#[derive(Clone)]
+pub enum Layer {
+    Columns(Arc<[Attribute]>),
+    Aliases { items: Vec<(String, Expr)>, lateral: bool },
+}
+
+impl Scope {
+    pub fn of(plan: &Plan) -> Self {
+        let layers = vec![Layer::Columns(plan.columns.clone()), Layer::Columns(plan.merged_keys.clone().into())];
+        Self { layers, plan: Some(plan.clone()), ..Self::default() }
+    }
+
+    /// The expression for the longest start of `path` that is a column, and the names of fields that follow it.
+    fn find<'p>(&self, path: &'p [String], span: &Span, in_aggregate: bool) -> Result<Option<(Expr, &'p [String])>> {
+        let ungrouped = self.ungrouped.clone().filter(|_| in_aggregate).map(Layer::Columns);
+        for layer in ungrouped.iter().chain(&self.layers) {
+            let found = match layer {
+                Layer::Columns(columns) => find_column(columns, path, span)?,
+                Layer::Aliases { items, lateral } => find_alias(items, *lateral, path, span)?,
+            };
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = &Attribute> {
+        self.layers.iter().flat_map(|layer| if let Layer::Columns(columns) = layer { &columns[..] } else { &[] })
+    }
+
+    /// `df.amount`.
+    pub fn column_of(&self, frame: &Plan, id: ColumnId, name: &str, span: &Span) -> Result<Expr> {
+        if self.meets_itself(frame, id, name) {
+            return Err(Diagnostic::new(format!("`{name}` is ambiguous: its DataFrame is on both sides of a join"))
+                .at(span)
+                .help(format!(
+                    "name the sides, as in df.alias(\"a\").join(df.alias(\"b\"), ...), and write F.col(\"a.{name}\")"
+                )));
+        }
+        let column = self.columns().find(|column| column.id == id).ok_or_else(|| {
+            Diagnostic::new(format!("this `{name}` belongs to another DataFrame"))
+                .at(span)
+                .label("the column was replaced or dropped since, or was never here")
+                .help(format!("write F.col(\"{name}\") to mean the column that has this name now"))
+                .class("MISSING_ATTRIBUTES")
+        })?;
+        Ok(Attribute { name: name.to_owned(), ..column.clone() }.expr(span))
+    }
+
+    /// Whether a join gave this column of `frame` a second id that is in sight too.
+    fn meets_itself(&self, frame: &Plan, id: ColumnId, name: &str) -> bool {
+        let Some(plan) = &self.plan else { return false };
+        let twins: Vec<&Attribute> =
+            plan.columns.iter().filter(|column| column.id != id && same_name(&column.name, name)).collect();
+        let renumbers = |node: &Plan| {
+            matches!(node.op, Op::Alias)
+                && node.inputs[0]
+                    .columns
+                    .iter()
+                    .zip(node.columns.iter())
+                    .any(|(old, new)| old.id == id && twins.contains(&new))
+                && node.inputs[0].nodes().contains(frame)
+        };
+        !twins.is_empty() && plan.nodes().iter().any(renumbers)
+    }
+
+    fn unresolved(&self, path: &[String], span: &Span) -> Diagnostic {
+        let name = &path[path.len() - 1];
+        let early = self.too_early.as_ref().and_then(|(clause, aliases)| {
+            aliases
+                .iter()
+                .find(|(alias, _)| path.len() == 1 && same_name(alias, name))
+                .map(|(_, window)| (clause, *window))
+        });
+        let error = match early {
+            Some((clause, window)) => {
+                let error = Diagnostic::new(format!("`{name}` does not exist yet when {clause} runs"));
+                if window {
+                    error.label(format!("windows are computed after {clause}")).help(format!(
+                        "filter afterwards: replace {clause} with QUALIFY, or wrap the query in a subquery"
+                    ))
+                } else {
+                    error
+                        .label(format!("SELECT's aliases are made after {clause}"))
+                        .help("repeat the expression here, or wrap the query in a subquery")
+                }
+            }
+            None => self.no_such_column(path, span),
+        };
+        error.at(span).class("UNRESOLVED_COLUMN")
+    }
+
+    fn no_such_column(&self, path: &[String], span: &Span) -> Diagnostic {
+        let name = &path[path.len() - 1];
+        let error = Diagnostic::new(format!("there is no column `{}`", path.join(".")));
+        let visible = self.plan.as_ref().map_or(&[][..], |plan| &plan.columns);
+        if let Some(column) = visible.iter().find(|column| same_name(&column.name, name)) {
+            let spelling = column.qualifier.iter().chain([&column.name]).join(".");
+            return error.help(format!("did you mean `{spelling}`?"));
+        }
+        if visible.is_empty() && span.language == Language::Sql {
+            return error.help("name a table with FROM, or put a text value in single quotes");
+        }
+        error.suggest(name, "columns here", visible.iter().map(|column| column.name.as_str()))
+    }
+}
+
+fn find_column<'p>(columns: &[Attribute], path: &'p [String], span: &Span) -> Result<Option<(Expr, &'p [String])>> {
+    let matching = |qualifier: Option<&String>, name: &String| {
+        let qualified = |column: &Attribute| {
+            qualifier.is_none_or(|wanted| column.qualifier.as_ref().is_some_and(|own| same_name(own, wanted)))
+        };
+        columns
+            .iter()
+            .filter(|column| same_name(&column.name, name) && qualified(column))
+            .unique_by(|column| column.id)
+            .collect_vec()
+    };
+    let qualified = path.get(1).map(|name| matching(Some(&path[0]), name)).filter(|found| !found.is_empty());
+    let (found, used) = qualified.map_or_else(|| (matching(None, &path[0]), 1), |found| (found, 2));
+    match found[..] {
+        [] => Ok(None),
+        // Spark's result has the name as it was typed, in that letter case.
+        [column] => Ok(Some((Attribute { name: path[used - 1].clone(), ..column.clone() }.expr(span), &path[used..]))),
+        _ => {
+            let spellings =
+                found.iter().filter_map(|column| Some(format!("`{}.{}`", column.qualifier.as_ref()?, column.name)));
+            let help = match spellings.unique().collect_vec() {
+                spellings if spellings.len() > 1 => format!("say which: {}", spellings.join(" or ")),
+                _ => span
+                    .language
+                    .pick(
+                        "give the columns different aliases",
+                        "join on the name, as in join(other, \"id\"), or alias the DataFrames",
+                    )
+                    .to_owned(),
+            };
+            Err(ambiguous(&path[used - 1], span).help(help))
+        }
+    }
+}
+
+fn find_alias<'p>(
+    items: &[(String, Expr)],
+    lateral: bool,
+    path: &'p [String],
+    span: &Span,
+) -> Result<Option<(Expr, &'p [String])>> {
+    match items.iter().filter(|(name, _)| same_name(name, &path[0])).collect_vec()[..] {
+        [] => Ok(None),
+        [(name, expr)] if lateral => {
+            let alias = ExprKind::Alias { expr: expr.clone(), name: name.clone(), lateral };
+            Ok(Some((Expr::new(alias, expr.ty.clone(), expr.nullable, span), &path[1..])))
+        }
+        [(_, expr)] => Ok(Some((Expr { span: span.clone(), ..expr.clone() }, &path[1..]))),
+        _ => Err(ambiguous(&path[0], span).help("give the columns different aliases")),
+    }
+}
+
+pub fn ambiguous(name: &str, span: &Span) -> Diagnostic {
+    Diagnostic::new(format!("`{name}` could be more than one column")).at(span).class("AMBIGUOUS_REFERENCE")
+}
+
+impl Analyzer<'_> {
+    /// Looks in the lambdas around the name, then in its own query, then in the queries around that.
+    pub(super) fn name<'p>(
+        &mut self,
+        path: &'p [String],
+        scope: &Scope,
+        span: &Span,
+    ) -> Result<Option<(Expr, &'p [String])>> {
+        if let Some(parameter) = self.parameters.iter().rfind(|parameter| same_name(&parameter.name, &path[0])) {
+            return Ok(Some((parameter.expr(span), &path[1..])));
+        }
+        if let Some(found) = scope.find(path, span, self.in_aggregate)? {
+            return Ok(Some(found));
+        }
+        for (outer, used) in self.enclosing.iter_mut().rev() {
+            let columns = outer
+                .layers
+                .iter()
+                .filter_map(|layer| if let Layer::Columns(columns) = layer { Some(columns) } else { None });
+            for columns in columns {
+                if let Some((expr, fields)) = find_column(columns, path, span)? {
+                    used.extend(expr.column().filter(|column| !used.contains(column)).cloned());
+                    return Ok(Some((expr, fields)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn column(&mut self, path: &[String], scope: &Scope, span: &Span) -> Result<Expr> {
+        match self.name(path, scope, span)? {
+            Some((expr, fields)) => {
+                fields.iter().try_fold(expr, |parent, field| super::term::field(parent, field, span))
+            }
+            None if path.len() == 1
+                && ["current_date", "current_timestamp"].iter().any(|name| same_name(name, &path[0])) =>
+            {
+                self.term(&crate::plan::syntax::Term::call(&path[0], Vec::new(), span), scope)
+            }
+            None => Err(scope.unresolved(path, span)),
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! One SELECT, in the order in which it runs: WHERE, GROUP BY, HAVING, windows, QUALIFY, the select list, DISTINCT.
+
+use super::grouping::Grouping;
+use super::scope::{Layer, ambiguous};
+use super::{Analyzer, MAX_DEPTH, Scope, extract, reach};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
+use crate::plan::{Attribute, Expr, ExprKind, FilterClause, Op, Plan, naming, same_name};
+use crate::value::{Type, Value};
+
+/// One column of a select list.
+#[derive(Clone)]
+pub struct Item {
+    pub name: String,
+    pub expr: Expr,
+    /// The names given with AS. Only a generator can have several.
+    pub aliases: Vec<String>,
+}
+
+impl Item {
+    pub fn plain(expr: Expr) -> Self {
+        Self { name: naming::column_name(&expr), expr, aliases: Vec::new() }
+    }
+
+    pub fn aliased(name: String, expr: Expr) -> Self {
+        Self { aliases: vec![name.clone()], name, expr }
+    }
+
+    /// A column that only passes through stays the same column, so that `df.amount` still finds it.
+    fn output(self) -> (Attribute, Expr) {
+        match self.expr.column() {
+            Some(column) if self.aliases.is_empty() => (Attribute { name: self.name, ..column.clone() }, self.expr),
+            _ => (Attribute::of(self.name, &self.expr), self.expr),
+        }
+    }
+}
+
+impl Analyzer<'_> {
+    /// Applies `select` to `input`, which takes the place of its FROM.
+    pub fn select(&mut self, input: &Plan, select: &Select, span: &Span) -> Result<Plan> {
+        if input.depth > MAX_DEPTH {
+            return Err(super::too_deep().at(span));
+        }
+        let mut plan = input.clone();
+        if let Some(filter) = &select.filter {
+            let scope = Scope { too_early: Some(("WHERE", alias_names(&select.items))), ..Scope::of(input) };
+            let condition = self.condition(filter, &scope, "WHERE")?;
+            plan = reach::filtered(&plan, row_condition(condition, "WHERE")?, FilterClause::Where, &filter.span);
+        }
+        let scope = Scope::of(&plan);
+        let mut items = self.items(&select.items, &scope)?;
+        let aggregates = items.iter().any(|item| item.expr.find(Expr::is_aggregate).is_some());
+        let mut grouping = None;
+        if aggregates || select.group_by.is_some() || select.having.is_some() {
+            let keys =
+                select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
+            let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), &items)?);
+            let having =
+                select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
+            for item in &mut items {
+                item.expr = groups.rewrite(&item.expr, Some(&item.name))?;
+            }
+            let having = having.map(|having| groups.rewrite(&having, None)).transpose()?;
+            plan = groups.plan(select.group_by.as_ref().map_or(span, |group_by| &group_by.span));
+            if let Some(condition) = having {
+                plan = reach::filtered(&plan, condition.clone(), FilterClause::Having, &condition.span);
+            }
+        }
+        let windowed: Vec<String> = items
+            .iter()
+            .filter(|item| item.expr.find(Expr::is_window).is_some())
+            .map(|item| item.name.clone())
+            .collect();
+        plan = reach::providing(&plan, items.iter().map(|item| &item.expr));
+        plan = extract::windows(plan, &mut items)?;
+        if let Some(qualify) = &select.qualify {
+            plan = self.qualify(plan, qualify, &items, &windowed, grouping.as_ref(), &scope)?;
+        }
+        plan = extract::generators(plan, &mut items)?;
+        plan = plan.project(items.into_iter().map(Item::output).collect(), span);
+        Ok(if select.distinct { distinct(&plan, span) } else { plan })
+    }
+
+    pub(super) fn items(&mut self, terms: &[Term], scope: &Scope) -> Result<Vec<Item>> {
+        let mut scope = scope.clone();
+        scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
+        let mut items = Vec::new();
+        for term in terms {
+            let TermKind::Alias(inner, aliases) = &*term.kind else {
+                items.extend(self.star(term, &scope)?.into_iter().map(Item::plain));
+                continue;
+            };
+            let item =
+                Item { name: aliases[0].clone(), expr: unaliased(self.term(inner, &scope)?), aliases: aliases.clone() };
+            if let Some(Layer::Aliases { items, .. }) = scope.layers.last_mut() {
+                items.push((item.name.clone(), item.expr.clone()));
+            }
+            items.push(item);
+        }
+        Ok(items)
+    }
+
+    fn group_keys(&mut self, group_by: &GroupBy, items: &[Item], scope: &Scope) -> Result<Vec<Expr>> {
+        if group_by.all {
+            let is_key = |expr: &&Expr| {
+                !expr.is_constant() && expr.find(|part| part.is_aggregate() || part.is_window()).is_none()
+            };
+            return Ok(items.iter().map(|item| &item.expr).filter(is_key).cloned().collect());
+        }
+        let mut scope = scope.clone();
+        scope.layers.push(aliases(items.iter()));
+        let mut keys = Vec::new();
+        for term in &group_by.keys {
+            match ordinal(term, items.len(), "GROUP BY")? {
+                Some(at) => keys.push(items[at].expr.clone()),
+                None => keys.extend(self.star(term, &scope)?.into_iter().map(unaliased)),
+            }
+        }
+        keys.into_iter().map(|key| row_condition(key, "GROUP BY")).collect()
+    }
+
+    /// HAVING sees the keys first, then the select list's aliases, and inside an aggregate the rows themselves.
+    fn having(&mut self, having: &Term, items: &[Item], groups: &Grouping, rows: &Scope) -> Result<Expr> {
+        let (windowed, plain): (Vec<&Item>, Vec<&Item>) =
+            items.iter().partition(|item| item.expr.find(Expr::is_window).is_some());
+        let mut scope = rows.clone();
+        scope.layers.splice(0..0, [Layer::Columns(groups.key_columns().into()), aliases(plain.into_iter())]);
+        scope.ungrouped = rows.plan.as_ref().map(|plan| plan.columns.clone());
+        scope.too_early = Some(("HAVING", windowed.iter().map(|item| (item.name.clone(), true)).collect()));
+        let condition = self.condition(having, &scope, "HAVING")?;
+        refuse_window(&condition, "HAVING")?;
+        Ok(condition)
+    }
+
+    fn qualify(
+        &mut self,
+        plan: Plan,
+        term: &Term,
+        items: &[Item],
+        windowed: &[String],
+        groups: Option<&Grouping>,
+        rows: &Scope,
+    ) -> Result<Plan> {
+        let mut scope = rows.clone();
+        scope.layers.push(aliases(items.iter()));
+        let condition = self.condition(term, &scope, "QUALIFY")?;
+        if let Some(aggregate) = condition.find(Expr::is_aggregate) {
+            return Err(Diagnostic::new("QUALIFY cannot contain an aggregate")
+                .at(&aggregate.span)
+                .help("give the aggregate an alias in the select list, and use that alias here"));
+        }
+        let input = rows.plan.as_ref().map_or(&[][..], |plan| &plan.columns);
+        for part in condition.parts() {
+            let Some(column) = part.column().filter(|column| input.contains(column)) else { continue };
+            if windowed.iter().any(|name| same_name(name, &column.name)) && !part.span.text().contains('.') {
+                return Err(
+                    ambiguous(&column.name, &part.span).help("give the window another alias than the table's column")
+                );
+            }
+            if groups.is_some() && !plan.columns.contains(column) {
+                return Err(Diagnostic::new(format!(
+                    "after GROUP BY, QUALIFY cannot see the table's `{}`",
+                    column.name
+                ))
+                .at(&part.span)
+                .help("use an alias from the select list, one that no column of the table has")
+                .class("UNRESOLVED_COLUMN"));
+            }
+        }
+        if windowed.is_empty() && condition.find(Expr::is_window).is_none() {
+            return Err(Diagnostic::new("QUALIFY needs a window function, in it or in the select list")
+                .at(&term.span)
+                .help("to filter without one, use WHERE")
+                .class("QUALIFY_REQUIRES_WINDOW_FUNCTION"));
+        }
+        let mut condition = [Item::plain(condition)];
+        let plan = extract::windows(reach::providing(&plan, [&condition[0].expr]), &mut condition)?;
+        let [condition] = condition;
+        Ok(reach::filtered(&plan, condition.expr, FilterClause::Qualify, &term.span))
+    }
+}
+
+pub(super) fn distinct(plan: &Plan, span: &Span) -> Plan {
+    plan.then(Op::Distinct { keys: plan.columns.iter().map(|column| column.expr(span)).collect(), closed: true }, span)
+}
+
+fn aliases<'i>(items: impl Iterator<Item = &'i Item>) -> Layer {
+    let named = items.filter(|item| !item.aliases.is_empty());
+    Layer::Aliases { items: named.map(|item| (item.name.clone(), item.expr.clone())).collect(), lateral: false }
+}
+
+pub(super) fn unaliased(expr: Expr) -> Expr {
+    match &*expr.kind {
+        ExprKind::Alias { expr, .. } => unaliased(expr.clone()),
+        _ => expr,
+    }
+}
+
+/// The aliases of a select list, each with whether it names a window's result.
+fn alias_names(terms: &[Term]) -> Vec<(String, bool)> {
+    fn has_window(term: &Term) -> bool {
+        match &*term.kind {
+            TermKind::Over(..) => true,
+            TermKind::Call(call) => call.args.iter().any(has_window),
+            TermKind::Cast { term, .. } => has_window(term),
+            TermKind::Case { branches, .. } => branches.iter().any(|(when, then)| has_window(when) || has_window(then)),
+            _ => false,
+        }
+    }
+    let alias = |term: &Term| match &*term.kind {
+        TermKind::Alias(inner, names) => Some((names[0].clone(), has_window(inner))),
+        _ => None,
+    };
+    terms.iter().filter_map(alias).collect()
+}
+
+/// The position that a number means in SQL's GROUP BY or ORDER BY.
+pub(super) fn ordinal(term: &Term, columns: usize, clause: &str) -> Result<Option<usize>> {
+    match &*term.kind {
+        TermKind::Literal(Value::Int(number), Type::Int) if term.span.language == Language::Sql => {
+            let at = usize::try_from(number - 1).ok().filter(|at| *at < columns);
+            at.map(Some).ok_or_else(|| {
+                Diagnostic::new(format!("{clause} {number} is not a position in the select list"))
+                    .at(&term.span)
+                    .help(format!("the positions run from 1 to {columns}"))
+                    .class("ORDER_BY_POS_OUT_OF_RANGE")
+            })
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Checks an expression that is computed on single rows, before any grouping or window.
+pub(super) fn row_condition(expr: Expr, clause: &str) -> Result<Expr> {
+    refuse_window(&expr, clause)?;
+    let Some(aggregate) = expr.find(Expr::is_aggregate) else { return Ok(expr) };
+    let help = match (clause, aggregate.span.language) {
+        ("GROUP BY", _) => "group by the plain columns only".to_owned(),
+        (_, Language::Sql) => {
+            "to filter groups use HAVING; to compare each row with it, use a subquery or a window".to_owned()
+        }
+        (_, Language::PySpark) => format!(
+            "add it as a column first, as in withColumn(\"total\", {}.over(w)), and filter on that",
+            aggregate.span.one_line()
+        ),
+    };
+    Err(Diagnostic::new(format!("{clause} cannot contain an aggregate"))
+        .at(&aggregate.span)
+        .label(format!("{clause} sees one row at a time"))
+        .help(help)
+        .class("INVALID_WHERE_CONDITION"))
+}
+
+pub(super) fn refuse_window(expr: &Expr, clause: &str) -> Result<()> {
+    let Some(window) = expr.find(Expr::is_window) else { return Ok(()) };
+    let call = window.span.one_line();
+    let help = match (clause, expr.span.language) {
+        ("WHERE" | "HAVING", Language::Sql) => format!("filter afterwards: QUALIFY {}", expr.span.one_line()),
+        (_, Language::Sql) => format!("select it under an alias first, as in {call} AS n, and use the alias"),
+        (_, Language::PySpark) => {
+            format!("add it as a column first, as in withColumn(\"n\", {call}), and use F.col(\"n\")")
+        }
+    };
+    Err(Diagnostic::new(format!("{clause} cannot contain a window function"))
+        .at(&window.span)
+        .label("windows are computed in the select list")
+        .help(help)
+        .class("WINDOW_FUNCTION_NOT_ALLOWED_IN_CLAUSE"))
+}

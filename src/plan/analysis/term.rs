@@ -1,0 +1,195 @@
+//! From a term to a typed expression.
+
+use super::{Analyzer, MAX_EXPRESSION_SIZE, Scope};
+use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::plan::catalog::Operator;
+use crate::plan::syntax::{Query, Term, TermKind};
+use crate::plan::{Attribute, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, same_name};
+use crate::value::{Type, cast};
+
+impl Analyzer<'_> {
+    pub(super) fn term(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
+        let expr = self.nested(|analyzer| analyzer.term_kind(term, scope)).map_err(|error| error.at(&term.span))?;
+        if expr.size > MAX_EXPRESSION_SIZE {
+            let error = Diagnostic::unsupported(format!("an expression of more than {MAX_EXPRESSION_SIZE} parts"));
+            return Err(error.at(&term.span).help("compute it in steps, each a column of its own"));
+        }
+        Ok(expr)
+    }
+
+    fn term_kind(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
+        let span = &term.span;
+        match &*term.kind {
+            TermKind::Literal(value, ty) => Ok(Expr::literal(value.clone(), ty.clone(), span)),
+            TermKind::Name(path) => self.column(path, scope, span),
+            TermKind::ColumnOf { frame, id, name } => scope.column_of(frame, *id, name, span),
+            TermKind::Call(call) => self.plain_call(call, scope, span),
+            TermKind::Over(function, window) => self.over(function, window, scope, span),
+            TermKind::Cast { term, to, or_null } => {
+                let mode = if *or_null { CastMode::Try } else { CastMode::Explicit };
+                explicit_cast(self.term(term, scope)?, to, mode, self.environment.ansi(), span)
+            }
+            TermKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref(), scope, span),
+            TermKind::Item(parent, key) => {
+                let (parent, key) = (self.term(parent, scope)?, self.term(key, scope)?);
+                match key.literal_value() {
+                    Some(name) if key.ty == Type::String => field(parent, name.text(), span),
+                    _ => self.typed(crate::plan::Call::new(Operator::Item, vec![parent, key]), span),
+                }
+            }
+            TermKind::Subquery { kind, query, needles } => self.subquery(*kind, query, needles, scope, span),
+            TermKind::Alias(inner, names) => {
+                let expr = self.term(inner, scope)?;
+                let (ty, nullable) = (expr.ty.clone(), expr.nullable);
+                Ok(Expr::new(ExprKind::Alias { expr, name: names.concat(), lateral: false }, ty, nullable, span))
+            }
+            TermKind::Star { .. } => Err(Diagnostic::new("`*` cannot stand here")
+                .help("name one column; `*` is for the select list and for count(*)")
+                .class("INVALID_USAGE_OF_STAR_OR_REGEX")),
+            TermKind::Lambda(..) => Err(Diagnostic::new("a lambda cannot stand here")
+                .help("pass it to a function such as transform or filter")
+                .class("INVALID_LAMBDA_FUNCTION_CALL")),
+        }
+    }
+
+    /// A term that must be true or false, as in `clause`.
+    pub(super) fn condition(&mut self, term: &Term, scope: &Scope, clause: &str) -> Result<Expr> {
+        let expr = self.term(term, scope)?;
+        if matches!(expr.ty, Type::Boolean | Type::Void) || (expr.ty == Type::String && self.environment.ansi()) {
+            return Ok(expr.cast(&Type::Boolean));
+        }
+        Err(Diagnostic::new(format!("{clause} needs a condition"))
+            .at(&term.span)
+            .label(format!("this is {}", expr.ty.sql()))
+            .help(format!(
+                "compare it with something, as in {} {} 1",
+                term.span.one_line(),
+                term.span.language.pick("=", "==")
+            ))
+            .class("DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"))
+    }
+
+    pub(super) fn sort_keys(&mut self, keys: &[SortKey<Term>], scope: &Scope) -> Result<Vec<SortKey>> {
+        keys.iter().map(|key| Ok(key.with(self.term(&key.expr, scope)?))).collect()
+    }
+
+    fn case(
+        &mut self,
+        branches: &[(Term, Term)],
+        otherwise: Option<&Term>,
+        scope: &Scope,
+        span: &Span,
+    ) -> Result<Expr> {
+        let branch = |(when, then): &(Term, Term)| Ok((self.condition(when, scope, "WHEN")?, self.term(then, scope)?));
+        let mut branches: Vec<(Expr, Expr)> = branches.iter().map(branch).collect::<Result<_>>()?;
+        let mut otherwise = otherwise.map(|term| self.term(term, scope)).transpose()?;
+        let results = branches.iter_mut().map(|(_, then)| then).chain(&mut otherwise);
+        let ty = coerce::unify(
+            results,
+            |a, b| coerce::common(a, b, self.environment.ansi()),
+            span.language.pick("CASE", "when"),
+        )?;
+        let nullable =
+            otherwise.as_ref().is_none_or(|expr| expr.nullable) || branches.iter().any(|(_, then)| then.nullable);
+        Ok(Expr::new(ExprKind::Case { branches, otherwise }, ty, nullable, span))
+    }
+
+    pub(super) fn lambda(
+        &mut self,
+        names: &[String],
+        body: &Term,
+        types: Vec<Type>,
+        scope: &Scope,
+        span: &Span,
+    ) -> Result<Expr> {
+        if names.len() > types.len() {
+            let error = Diagnostic::new(format!("this lambda can have at most {}", plural(types.len(), "parameter")));
+            return Err(error.at(span).help("remove the others").class("INVALID_LAMBDA_FUNCTION_CALL"));
+        }
+        let parameters: Vec<Attribute> =
+            names.iter().zip(types).map(|(name, ty)| Attribute::new(name, ty, true)).collect();
+        let outside = self.parameters.len();
+        self.parameters.extend(parameters.iter().cloned());
+        let body = self.term(body, scope);
+        self.parameters.truncate(outside);
+        let body = body?;
+        let (ty, nullable) = (body.ty.clone(), body.nullable);
+        Ok(Expr::new(ExprKind::Lambda(parameters, body), ty, nullable, span))
+    }
+
+    fn subquery(
+        &mut self,
+        kind: SubqueryKind,
+        query: &Query,
+        needles: &[Term],
+        scope: &Scope,
+        span: &Span,
+    ) -> Result<Expr> {
+        let mut needles: Vec<Expr> = needles.iter().map(|needle| self.term(needle, scope)).collect::<Result<_>>()?;
+        self.enclosing.push((scope.clone(), Vec::new()));
+        let in_aggregate = std::mem::take(&mut self.in_aggregate);
+        let plan = self.query(query);
+        self.in_aggregate = in_aggregate;
+        let used = self.enclosing.pop().map(|(_, used)| used).unwrap_or_default();
+        let mut plan = plan?;
+        let wanted = needles.len().max(1);
+        if kind != SubqueryKind::Exists && plan.columns.len() != wanted {
+            let message = format!("this subquery must give {}, not {}", plural(wanted, "column"), plan.columns.len());
+            return Err(Diagnostic::new(message)
+                .help("select only what is compared")
+                .class("INVALID_SUBQUERY_EXPRESSION"));
+        }
+        if kind == SubqueryKind::In {
+            plan = self.compare_with(&mut needles, &plan)?;
+        }
+        let ty = if kind == SubqueryKind::Scalar { plan.columns[0].ty.clone() } else { Type::Boolean };
+        let outer = used.iter().map(|column| (column.id, column.expr(span))).collect();
+        Ok(Expr::new(
+            ExprKind::Subquery(Subquery { kind, plan, needles, outer }),
+            ty,
+            kind != SubqueryKind::Exists,
+            span,
+        ))
+    }
+
+    /// Casts the needles of IN and the columns of its subquery to the same types.
+    fn compare_with(&self, needles: &mut [Expr], plan: &Plan) -> Result<Plan> {
+        let mut types = Vec::new();
+        for (needle, column) in needles.iter_mut().zip(plan.columns.iter()) {
+            let common = |a: &Type, b: &Type| coerce::common(a, b, self.environment.ansi());
+            types.push(coerce::unify([&mut column.expr(&plan.span), needle], common, "IN")?);
+        }
+        Ok(super::combine::with_types(plan, &types))
+    }
+}
+
+fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, ansi: bool, span: &Span) -> Result<Expr> {
+    if !cast::exists(&expr.ty, to, ansi || mode == CastMode::Try) {
+        let help = match (&expr.ty, to) {
+            (Type::Date, _) => "for days since 1970 use unix_date; for seconds, cast to TIMESTAMP first",
+            (_, Type::Date) => "for a number such as 20260131 use to_date(CAST(n AS STRING), 'yyyyMMdd')",
+            _ => "go by way of STRING, or use a function that makes this type",
+        };
+        let error = Diagnostic::new(format!("{} cannot be cast to {}", expr.ty.sql(), to.sql()));
+        return Err(error.help(help).class("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION"));
+    }
+    let nullable = expr.nullable || mode == CastMode::Try || cast::adds_nulls(&expr.ty, to);
+    Ok(Expr::new(ExprKind::Cast(expr, mode), to.clone(), nullable, span))
+}
+
+/// A field of a struct, or of each struct in an array.
+pub(super) fn field(parent: Expr, name: &str, span: &Span) -> Result<Expr> {
+    let Type::Struct(fields) = parent.ty.element().map_or(&parent.ty, |element| &element.ty).clone() else {
+        let error = Diagnostic::new(format!("there is no field `{name}` in a value of type {}", parent.ty.sql()));
+        return Err(error.at(span).help("only a struct has fields").class("INVALID_EXTRACT_BASE_FIELD_TYPE"));
+    };
+    let at = fields.iter().position(|field| same_name(&field.name, name)).ok_or_else(|| {
+        let error = Diagnostic::new(format!("this struct has no field `{name}`")).at(span).class("FIELD_NOT_FOUND");
+        error.suggest(name, "fields", fields.iter().map(|field| field.name.as_str()))
+    })?;
+    let (ty, nullable) = match parent.ty {
+        Type::Array(_) => (Type::array(fields[at].ty.clone(), fields[at].nullable), parent.nullable),
+        _ => (fields[at].ty.clone(), parent.nullable || fields[at].nullable),
+    };
+    Ok(Expr::new(ExprKind::Field(parent, at), ty, nullable, span))
+}

@@ -1,0 +1,292 @@
+//! A call with OVER: the default frame, and each window that Spark refuses.
+
+use super::{Analyzer, Scope};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
+use crate::plan::syntax::{Term, TermKind, WindowTerm};
+use crate::plan::{Attribute, Bound, Call, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
+use crate::value::{Type, Unit, Value, cast};
+
+impl Analyzer<'_> {
+    pub(super) fn over(&mut self, function: &Term, window: &WindowTerm, scope: &Scope, span: &Span) -> Result<Expr> {
+        let TermKind::Call(call) = &*function.kind else { return Err(not_for_windows(function)) };
+        let result = self.call(call, scope, &function.span).map_err(|error| error.at(&function.span))?;
+        let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
+        let call = call.ok_or_else(|| not_for_windows(function))?.clone();
+        let partition = window.partition.iter().map(|key| self.term(key, scope)).collect::<Result<_>>()?;
+        let order = self.sort_keys(&window.order, scope)?;
+        check_function(&call, window, scope, &function.span)?;
+        let written = window
+            .frame
+            .as_ref()
+            .map(|frame| self.frame(frame, &order).map_err(|error| error.at(&window.clauses.frame)));
+        let frame = match (fixed_frame(call.function()), written.transpose()?) {
+            (Some(fixed), Some(written)) if written != fixed || is_offset(call.function()) => {
+                return Err(takes_no_frame(&call, window));
+            }
+            (Some(frame), _) | (None, Some(frame)) => frame,
+            (None, None) => Frame::implied(!order.is_empty()),
+        };
+        let spec = WindowSpec {
+            partition,
+            order,
+            frame,
+            frame_implied: window.frame.is_none(),
+            clauses: window.clauses.clone(),
+        };
+        let output = Attribute::of(call.name, &result);
+        let window = WindowCall { call, spec, output, span: span.clone(), function_span: function.span.clone() };
+        refuse_lateral_alias(&window)?;
+        Ok(Expr::new(ExprKind::Over(window), result.ty, result.nullable, span))
+    }
+
+    fn frame(&mut self, frame: &Frame<Term>, order: &[SortKey]) -> Result<Frame> {
+        if matches!(frame.start, Bound::UnboundedFollowing) || matches!(frame.end, Bound::UnboundedPreceding) {
+            return Err(Diagnostic::new("this frame runs backwards")
+                .help(
+                    "a frame can start at UNBOUNDED PRECEDING and end at UNBOUNDED FOLLOWING, not the other way round",
+                )
+                .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_INVALID_BOUND"));
+        }
+        if frame.unit == FrameUnit::Range && order.is_empty() && !frame.is_whole_partition() {
+            return Err(Diagnostic::new("a RANGE frame needs an order")
+                .label("RANGE compares values of the order key")
+                .help("add an order to the window, or remove the frame to take the whole partition")
+                .class("DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER"));
+        }
+        let mut offset = |term: &Term| match frame.unit {
+            FrameUnit::Rows => rows_offset(self.constant(term)?),
+            FrameUnit::Range => self.range_offset(term, order),
+        };
+        let frame =
+            Frame { unit: frame.unit, start: frame.start.try_map(&mut offset)?, end: frame.end.try_map(&mut offset)? };
+        check_bounds(&frame, order)?;
+        Ok(frame)
+    }
+
+    fn range_offset(&mut self, term: &Term, order: &[SortKey]) -> Result<Offset> {
+        let language = term.span.language;
+        let [key] = order else {
+            return Err(Diagnostic::new(format!(
+                "a RANGE offset needs exactly one order key, and this window has {}",
+                order.len()
+            ))
+            .at(&order[1].span)
+            .label("a distance is measured along one key")
+            .help(format!(
+                "order by {} alone: RANGE keeps tied rows together, so it needs no tiebreaker",
+                order[0].span.one_line()
+            ))
+            .help(format!(
+                "or count rows, with {}",
+                language.pick("ROWS in place of RANGE", "rowsBetween in place of rangeBetween")
+            ))
+            .class("DATATYPE_MISMATCH.RANGE_FRAME_MULTI_ORDER"));
+        };
+        let written = self.constant(term)?;
+        let fits = match (&key.expr.ty, &written.ty) {
+            (key, offset) if key.is_numeric() => cast::exists(offset, key, true),
+            (Type::Date, offset) => {
+                matches!(offset, Type::Int | Type::Interval(Unit::Day, Unit::Day)) || offset.is_year_month()
+            }
+            (key @ Type::Interval(..), offset) => offset.is_interval() && key.is_year_month() == offset.is_year_month(),
+            (key, offset) => key.is_timestamp() && offset.is_interval(),
+        };
+        if !fits {
+            return Err(unmeasurable(key, &written, language));
+        }
+        let offset =
+            if key.expr.ty.is_numeric() { self.folded(&written.clone().cast(&key.expr.ty))? } else { written.clone() };
+        match offset.literal_value() {
+            Some(value) if !value.is_null() => Ok(Offset { value: value.clone(), ty: offset.ty.clone(), written }),
+            _ => Err(Diagnostic::unsupported("NULL as a frame's offset").help("give a number or an interval")),
+        }
+    }
+}
+
+/// A column to name in an example of an order.
+pub(super) fn example_key(scope: &Scope) -> String {
+    let columns = scope.plan.as_ref().map_or(&[][..], |plan| &plan.columns);
+    let telling =
+        columns.iter().find(|column| column.ty.is_datetime()).or(columns.iter().rfind(|column| column.ty.is_numeric()));
+    telling.or(columns.last()).map_or("column".to_owned(), |column| column.name.clone())
+}
+
+fn is_offset(function: Function) -> bool {
+    matches!(function, Function::Window(WindowFunction::Lag | WindowFunction::Lead))
+}
+
+/// The frame that Spark gives a function that no frame affects.
+fn fixed_frame(function: Function) -> Option<Frame> {
+    match function {
+        Function::Window(WindowFunction::NthValue) => None,
+        Function::Window(WindowFunction::CumeDist) => Some(Frame::running(FrameUnit::Range)),
+        Function::Window(_) => Some(Frame::running(FrameUnit::Rows)),
+        _ => None,
+    }
+}
+
+fn check_function(call: &Call, window: &WindowTerm, scope: &Scope, span: &Span) -> Result<()> {
+    let (name, language) = (call.name, span.language);
+    if call.distinct {
+        let column = call.args.first().map_or(String::new(), |arg| arg.span.one_line());
+        let mended = language.pick(
+            format!("size(collect_set({column}) OVER (...))"),
+            format!("F.size(F.collect_set({column}).over(w))"),
+        );
+        return Err(Diagnostic::new("Spark has no DISTINCT in a window function")
+            .at(span)
+            .help(format!("to count distinct values, collect them and take the size: {mended}"))
+            .class("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED"));
+    }
+    if matches!(call.function(), Function::Window(_)) && window.order.is_empty() {
+        let key = example_key(scope);
+        let partition = &window.clauses.partition;
+        let mended = match window.clauses.whole.language {
+            Language::Sql => format!("OVER ({})", format!("{} ORDER BY {key}", partition.one_line()).trim()),
+            Language::PySpark => format!("{}.orderBy(\"{key}\")", window.clauses.whole.one_line()),
+        };
+        return Err(Diagnostic::new(format!("`{name}` needs a window with an order"))
+            .at(span)
+            .label("its window has no order, and sorting the table first does not give it one")
+            .help(format!("add one, as in {mended}"))
+            .class("WINDOW_FUNCTION_FRAME_NOT_ORDERED"));
+    }
+    let sorts_itself = call.function() == AggregateFunction::Median.into() || !call.within_group.is_empty();
+    let whole = window.order.is_empty() && window.frame.as_ref().is_none_or(Frame::is_whole_partition);
+    if sorts_itself && !whole && call.function() != AggregateFunction::Mode.into() {
+        let help = match call.function() {
+            Function::Aggregate(AggregateFunction::ListAgg) => {
+                "remove WITHIN GROUP: the window's order then orders the values"
+            }
+            _ => "for a running or moving one use percentile(column, 0.5), which takes any window",
+        };
+        return Err(Diagnostic::new(format!("`{name}` takes no order and no frame in its window"))
+            .at(&window.clauses.order.to(&window.clauses.frame))
+            .help(help)
+            .class("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC"));
+    }
+    Ok(())
+}
+
+fn rows_offset(written: Expr) -> Result<Offset> {
+    match written.literal_value() {
+        Some(value @ Value::Int(_)) if written.ty == Type::Int => {
+            Ok(Offset { value: value.clone(), ty: Type::Int, written })
+        }
+        _ => {
+            let help = match written.ty {
+                Type::Interval(..) => "to go back a length of time, write RANGE in place of ROWS",
+                _ => "give a whole number of rows below 2147483648, or make the bound unbounded",
+            };
+            Err(Diagnostic::new(format!("a ROWS offset must be an INT, not {}", written.ty.sql()))
+                .at(&written.span)
+                .help(help)
+                .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE"))
+        }
+    }
+}
+
+/// Spark compares the bounds only when both are offsets: `1 FOLLOWING AND CURRENT ROW` runs, and is empty.
+fn check_bounds(frame: &Frame, order: &[SortKey]) -> Result<()> {
+    let (Some(start), Some(end)) = (frame.start.offset(), frame.end.offset()) else { return Ok(()) };
+    if start.ty != end.ty {
+        let key = order.first().map_or(String::new(), |key| key.span.one_line());
+        return Err(Diagnostic::new(format!(
+            "the bounds on {key} have different types: {} and {}",
+            start.ty.sql(),
+            end.ty.sql()
+        ))
+        .help("write both in the same unit, such as HOURS")
+        .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_DIFF_TYPES"));
+    }
+    let signed = |bound: &Bound, offset: &Offset| match (bound, &offset.value) {
+        (Bound::Preceding(_), Value::Int(number)) => Value::Int(number.saturating_neg()),
+        (Bound::Preceding(_), Value::Double(number)) => Value::Double(-number),
+        (Bound::Preceding(_), Value::Decimal(digits)) => Value::Decimal(-digits),
+        (_, value) => value.clone(),
+    };
+    let (lower, upper) = (signed(&frame.start, start), signed(&frame.end, end));
+    if lower <= upper {
+        return Ok(());
+    }
+    let number = |value: &Value| crate::value::print::cell(value, &start.ty);
+    let method = if frame.unit == FrameUnit::Rows { "rowsBetween" } else { "rangeBetween" };
+    let swapped = Frame { unit: frame.unit, start: frame.end.clone(), end: frame.start.clone() };
+    let mended = start
+        .written
+        .span
+        .language
+        .pick(swapped.to_string(), format!("{method}({}, {})", number(&upper), number(&lower)));
+    Err(Diagnostic::new("this frame ends before it starts")
+        .label(format!("{} comes after {}", frame.start, frame.end))
+        .help(format!("put the earlier bound first: {mended}"))
+        .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON"))
+}
+
+fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic {
+    let name = crate::plan::naming::spell(&key.expr);
+    let help = match (&key.expr.ty, language) {
+        (Type::String, Language::Sql) => {
+            format!("if the text holds dates, order by to_date({name}); if numbers, cast it")
+        }
+        (Type::String, Language::PySpark) => {
+            format!("if the text holds dates, order by their day numbers: F.unix_date(F.to_date(\"{name}\"))")
+        }
+        (Type::Date, Language::Sql) => "give whole days or months, as in INTERVAL 6 DAYS".to_owned(),
+        (Type::Date, Language::PySpark) => format!("order by the day number: F.unix_date(\"{name}\")"),
+        (ty, Language::Sql) if ty.is_timestamp() => "give an interval, as in INTERVAL 30 MINUTES".to_owned(),
+        (ty, Language::PySpark) if ty.is_timestamp() => {
+            format!("order by seconds, F.col(\"{name}\").cast(\"long\"), and give the offset in seconds")
+        }
+        _ => "order by a number, a date or a timestamp, or count rows with a ROWS frame".to_owned(),
+    };
+    Diagnostic::new(format!("a RANGE offset of type {} cannot be measured along `{name}`", offset.ty.sql()))
+        .at(&key.span)
+        .label(format!("this is {}", key.expr.ty.sql()))
+        .help(help)
+        .class("DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE")
+}
+
+fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {
+    let clauses = &window.clauses;
+    let kept: Vec<String> = [&clauses.partition, &clauses.order]
+        .iter()
+        .filter(|span| span.is_known())
+        .map(|span| span.one_line())
+        .collect();
+    let mended =
+        clauses.frame.language.pick(format!("OVER ({})", kept.join(" ")), format!("Window.{}", kept.join(".")));
+    let reason = if is_offset(call.function()) {
+        "its offset already says which row to read"
+    } else {
+        "it always looks at the whole partition"
+    };
+    Diagnostic::new(format!("`{}` takes no frame", call.name))
+        .at(&clauses.frame)
+        .label(reason)
+        .help(format!("give it a window without one: {mended}"))
+}
+
+fn not_for_windows(function: &Term) -> Diagnostic {
+    let help = function.span.language.pick(
+        "put OVER straight after the aggregate, as in round(avg(x) OVER (...), 2)",
+        "call .over on the aggregate itself, as in F.round(F.avg(\"x\").over(w), 2).alias(\"name\")",
+    );
+    Diagnostic::new("only an aggregate or a window function can take a window")
+        .at(&function.span)
+        .help(help)
+        .class("UNSUPPORTED_EXPR_FOR_WINDOW")
+}
+
+fn refuse_lateral_alias(window: &WindowCall) -> Result<()> {
+    for part in window.exprs().flat_map(Expr::parts) {
+        if let ExprKind::Alias { name, expr, lateral: true } = &*part.kind {
+            return Err(Diagnostic::new(format!("a window cannot use `{name}`, an alias from its own select list"))
+                .at(&part.span)
+                .help(format!("repeat its expression, {}, or make the column in an earlier step", expr.span.one_line()))
+                .class("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Functions that choose among their arguments.
+
+use super::signature::*;
+use crate::diagnostic::Result;
+use crate::plan::coerce;
+use crate::value::Type;
+
+catalog! { ConditionalFunction in Conditional;
+    /// The first argument that is not NULL.
+    Coalesce "coalesce" (col: ANY, cols: ANY.repeated()) -> common, IfAll;
+    /// The first argument, or the second if the first is NULL.
+    IfNull "nvl" | "ifnull" (col1: ANY, col2: ANY) -> common, IfAll;
+    /// The second argument if the first is not NULL, and else the third.
+    Nvl2 "nvl2" (col1: ANY, col2: ANY, col3: ANY) -> branches, IfAny;
+    /// The second argument if the condition is true, and else the third.
+    If "if" (condition: BOOLEAN, then: ANY, otherwise: ANY) -> branches, IfAny
+        [spelt |_, args| Some(format!("(IF({}))", args.join(", ")))];
+    /// NULL if the two are equal, and else the first.
+    NullIf "nullif" (col1: ANY, col2: ANY) -> null_if, Handled;
+    /// NULL for zero, and else the number.
+    NullIfZero "nullifzero" (col: NUMBER) -> first, Fallible;
+    /// Zero for NULL, and else the number.
+    ZeroIfNull "zeroifnull" (col: NUMBER) -> zero_if_null, Never;
+    /// The largest argument. NULLs are skipped.
+    Greatest "greatest" (col1: ANY, col2: ANY, cols: ANY.repeated()) -> widest, IfAll;
+    /// The smallest argument. NULLs are skipped.
+    Least "least" (col1: ANY, col2: ANY, cols: ANY.repeated()) -> widest, IfAll;
+    /// Whether the two are equal, where NULL equals NULL.
+    EqualNull "equal_null" (col1: ANY, col2: ANY) -> equal_null, Never;
+    /// Whether the value is NaN. NULL is not.
+    IsNan "isnan" (col: DOUBLE) -> boolean, Never;
+    /// The first argument, or the second if the first is NaN.
+    NanVl "nanvl" (col1: DOUBLE, col2: DOUBLE) -> double, IfAny;
+}
+
+fn branches(typing: &mut Typing) -> Result<Type> {
+    typing.unify_from(1)
+}
+
+/// The two are compared in their common type, but the result keeps the type of the first.
+fn null_if(typing: &mut Typing) -> Result<Type> {
+    let ty = typing.ty(0);
+    equal_null(typing)?;
+    Ok(ty)
+}
+
+fn zero_if_null(typing: &mut Typing) -> Result<Type> {
+    let ty = coerce::wider(&typing.ty(0), &Type::Int, typing.ansi).unwrap_or(Type::Double);
+    typing.cast(0, &ty);
+    Ok(ty)
+}
+
+fn widest(typing: &mut Typing) -> Result<Type> {
+    let ansi = typing.ansi;
+    coerce::unify(&mut typing.call.args, |a, b| coerce::wider(a, b, ansi), typing.call.name)
+}
+
+fn equal_null(typing: &mut Typing) -> Result<Type> {
+    let ansi = typing.ansi;
+    coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), typing.call.name)?;
+    Ok(Type::Boolean)
+}

@@ -1,0 +1,65 @@
+//! Functions that apply a lambda, such as `x -> x + 1`, to an array's elements.
+
+use super::signature::*;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::Expr;
+use crate::value::Type;
+
+catalog! { LambdaFunction in Lambda;
+    /// The lambda's result for each element. A second parameter is the position, from 0.
+    Transform "transform" (col: ARRAY, f: LAMBDA) -> transform;
+    /// The elements for which the lambda is true.
+    Filter "filter" (col: ARRAY, f: LAMBDA) -> filter;
+    /// Whether the lambda is true for some element.
+    Exists "exists" (col: ARRAY, f: LAMBDA) -> test, Fallible;
+    /// Whether the lambda is true for every element.
+    ForAll "forall" (col: ARRAY, f: LAMBDA) -> test, Fallible;
+    /// Folds the elements into one value, from left to right.
+    Aggregate "aggregate" | "reduce" (col: ARRAY, initialValue: ANY, merge: LAMBDA, finish: LAMBDA.optional()) -> fold, Fallible;
+}
+
+impl LambdaFunction {
+    /// The types of the parameters that the next argument, a lambda, may have.
+    pub fn parameter_types(self, earlier: &[Expr]) -> Vec<Type> {
+        let element =
+            earlier.first().and_then(|array| array.ty.element()).map_or(Type::Void, |element| element.ty.clone());
+        match (self, earlier) {
+            (Self::Aggregate, [_, initial]) => vec![initial.ty.clone(), element],
+            (Self::Aggregate, [_, initial, _]) => vec![initial.ty.clone()],
+            (Self::Transform | Self::Filter, _) => vec![element, Type::Int],
+            _ => vec![element],
+        }
+    }
+}
+
+fn transform(typing: &mut Typing) -> Result<Type> {
+    Ok(Type::array(typing.ty(1), typing.call.args[1].nullable))
+}
+
+fn filter(typing: &mut Typing) -> Result<Type> {
+    test(typing)?;
+    first(typing)
+}
+
+fn test(typing: &mut Typing) -> Result<Type> {
+    if typing.ty(1) == Type::Boolean {
+        Ok(Type::Boolean)
+    } else {
+        Err(typing.mismatch(1, "a lambda that gives a condition"))
+    }
+}
+
+fn fold(typing: &mut Typing) -> Result<Type> {
+    let (start, step) = (typing.ty(1), typing.ty(2));
+    if start != step {
+        return Err(Diagnostic::new(format!(
+            "the start value is {}, but the lambda gives {}",
+            start.sql(),
+            step.sql()
+        ))
+        .at(&typing.call.args[1].span)
+        .help(format!("cast the start value to {}", step.sql()))
+        .class("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"));
+    }
+    Ok(typing.ty(typing.call.args.len() - 1))
+}

@@ -1,0 +1,125 @@
+//! Every function that framewalk knows: its names, parameters, result type and one line of help.
+//!
+//! The one catalog serves both languages, completion, `:help` and the reference page. Each family declares its
+//! entries with `catalog!`, which also makes the enum that the family's implementation matches on.
+
+/// Declares a family of functions.
+///
+/// ```text
+/// /// The line of help.
+/// Variant "name" | "other_name" (parameter: PARAM, ...) -> typing_rule, Nulls [spelt spelling];
+/// ```
+macro_rules! catalog {
+    ($enum:ident in $family:ident; $(
+        #[doc = $summary:literal]
+        $variant:ident $($name:literal)|+ ($($parameter:ident: $param:expr),*) -> $rule:path
+        $(, $nulls:ident)? $([spelt $spelling:expr])?;
+    )*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $enum {
+            $(#[doc = $summary] $variant,)*
+        }
+
+        pub static ENTRIES: &[super::Entry] = &[$(super::Entry {
+            function: super::Function::$family($enum::$variant),
+            names: &[$($name),+],
+            params: &[$($param.named(stringify!($parameter))),*],
+            typing: $rule,
+            nulls: catalog!(@either $(super::Nulls::$nulls,)? super::Nulls::Strict),
+            spelling: catalog!(@either $(Some($spelling),)? None),
+            summary: $summary.trim_ascii(),
+        }),*];
+
+        impl From<$enum> for super::Function {
+            fn from(function: $enum) -> Self {
+                Self::$family(function)
+            }
+        }
+    };
+    (@either $first:expr $(, $second:expr)?) => { $first };
+}
+
+mod aggregate;
+mod array;
+mod conditional;
+mod date;
+mod foreign;
+mod generator;
+mod lambda;
+mod math;
+mod operator;
+mod signature;
+mod text;
+mod window;
+
+pub use aggregate::AggregateFunction;
+pub use array::ArrayFunction;
+pub use conditional::ConditionalFunction;
+pub use date::DateFunction;
+pub use foreign::unknown_function;
+pub use generator::Generator;
+pub use lambda::LambdaFunction;
+pub use math::MathFunction;
+pub use operator::Operator;
+pub use signature::{Accepts, Entry, Nulls, Presence, PythonArgument, Typing};
+pub use text::TextFunction;
+pub use window::WindowFunction;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    /// Works only with OVER.
+    Window(WindowFunction),
+    /// Works with GROUP BY and with OVER.
+    Aggregate(AggregateFunction),
+    Operator(Operator),
+    Conditional(ConditionalFunction),
+    Math(MathFunction),
+    Date(DateFunction),
+    Text(TextFunction),
+    Array(ArrayFunction),
+    /// Takes a lambda.
+    Lambda(LambdaFunction),
+    /// Makes several rows of one.
+    Generator(Generator),
+}
+
+/// The families in the order of the reference page, each with its title.
+pub static FAMILIES: [(&str, &[Entry]); 10] = [
+    ("Window functions", window::ENTRIES),
+    ("Aggregates", aggregate::ENTRIES),
+    ("Operators", operator::ENTRIES),
+    ("Conditionals and NULL handling", conditional::ENTRIES),
+    ("Arithmetic and rounding", math::ENTRIES),
+    ("Dates and times", date::ENTRIES),
+    ("Text", text::ENTRIES),
+    ("Arrays and structs", array::ENTRIES),
+    ("Arrays with a lambda", lambda::ENTRIES),
+    ("Rows from arrays", generator::ENTRIES),
+];
+
+pub fn entries() -> impl Iterator<Item = &'static Entry> {
+    FAMILIES.iter().flat_map(|(_, entries)| *entries)
+}
+
+/// The entry with this name, and the name as the catalog spells it.
+pub fn find(name: &str) -> Option<(&'static Entry, &'static str)> {
+    entries().find_map(|entry| {
+        entry.names.iter().find(|known| known.eq_ignore_ascii_case(name)).map(|known| (entry, *known))
+    })
+}
+
+/// The names that can be typed before a parenthesis.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    let is_word = |name: &&str| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+    entries()
+        .filter(|entry| !matches!(entry.function, Function::Operator(_)))
+        .flat_map(|entry| entry.names)
+        .copied()
+        .filter(is_word)
+}
+
+impl Function {
+    pub fn entry(self) -> &'static Entry {
+        entries().find(|entry| entry.function == self).expect("`catalog!` makes an entry for each variant")
+    }
+}

@@ -1,0 +1,198 @@
+//! Operators, under their symbols, with Spark's rules for the types of their results.
+
+use super::signature::*;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{Expr, coerce};
+use crate::value::{Type, Unit, Value, decimal};
+
+catalog! { Operator in Operator;
+    /// Adds numbers or intervals, or moves a date or a timestamp forwards.
+    Add "+" (left: ANY, right: ANY) -> additive;
+    /// Subtracts. Two dates or timestamps give an interval.
+    Subtract "-" (left: ANY, right: ANY) -> additive;
+    /// Multiplies numbers, or an interval by a number.
+    Multiply "*" (left: ANY, right: ANY) -> multiplicative;
+    /// Divides. Two integers give a DOUBLE.
+    Divide "/" (left: ANY, right: ANY) -> multiplicative, Fallible;
+    /// Divides and drops the fraction.
+    IntegerDivide "div" (left: ANY, right: ANY) -> integer_division, Fallible;
+    /// The remainder, with the sign of the left operand.
+    Remainder "%" | "mod" (left: ANY, right: ANY) -> numeric, Fallible;
+    /// Changes the sign.
+    Negate "unary -" | "negative" (col: QUANTITY) -> first;
+    /// Leaves a number as it is.
+    Positive "unary +" | "positive" (col: QUANTITY) -> first;
+    /// Equal. NULL if either side is NULL.
+    Equal "=" | "==" (left: ANY, right: ANY) -> comparison;
+    /// Not equal. NULL if either side is NULL.
+    NotEqual "!=" | "<>" (left: ANY, right: ANY) -> comparison;
+    /// Equal, where NULL equals NULL: IS NOT DISTINCT FROM.
+    NullSafeEqual "<=>" (left: ANY, right: ANY) -> comparison, Never;
+    /// Less than.
+    Less "<" (left: ANY, right: ANY) -> comparison;
+    /// At most.
+    LessOrEqual "<=" (left: ANY, right: ANY) -> comparison;
+    /// Greater than.
+    Greater ">" (left: ANY, right: ANY) -> comparison;
+    /// At least.
+    GreaterOrEqual ">=" (left: ANY, right: ANY) -> comparison;
+    /// Within two bounds, both included.
+    Between "between" (col: ANY, lower: ANY, upper: ANY) -> comparison, IfAny;
+    /// Equal to one of a list. NULL, not false, if there is no match and the list has a NULL.
+    In "in" (col: ANY, list: ANY.repeated()) -> membership, IfAny;
+    /// Both hold. False and NULL is false.
+    And "and" (left: BOOLEAN, right: BOOLEAN) -> boolean, IfAny;
+    /// Either holds. True or NULL is true.
+    Or "or" (left: BOOLEAN, right: BOOLEAN) -> boolean, IfAny;
+    /// The opposite. NOT NULL is NULL.
+    Not "not" (col: BOOLEAN) -> boolean;
+    /// IS NULL.
+    IsNull "isnull" (col: ANY) -> boolean, Never;
+    /// IS NOT NULL.
+    IsNotNull "isnotnull" (col: ANY) -> boolean, Never;
+    /// An array's element, counted from 0.
+    Item "[]" (array: ARRAY, index: INT) -> element, Fallible;
+}
+
+fn additive(typing: &mut Typing) -> Result<Type> {
+    let subtracts = typing.call.function() == Operator::Subtract.into();
+    let (left, right) = (typing.ty(0), typing.ty(1));
+    let is_moment = |ty: &Type| ty.is_datetime() || *ty == Type::String;
+    if subtracts && (left.is_datetime() || right.is_datetime()) && is_moment(&left) && is_moment(&right) {
+        let ansi = typing.ansi;
+        let common = coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), "a subtraction")?;
+        return Ok(if common == Type::Date { Type::Interval(Unit::Day, Unit::Day) } else { Type::DAY_TIME });
+    }
+    let moves = |moment: &Type, step: &Type| moment.is_datetime() || (*moment == Type::String && step.is_interval());
+    match (&left, &right) {
+        _ if moves(&left, &right) => shift(typing, 0, 1),
+        _ if moves(&right, &left) && !subtracts => shift(typing, 1, 0),
+        _ if left.is_interval() || right.is_interval() => {
+            let ty = coerce::wider(&left, &right, typing.ansi).ok_or_else(|| refusal(typing))?;
+            cast_both(typing, ty)
+        }
+        _ => numeric(typing),
+    }
+}
+
+/// A date, a timestamp or its text, moved by days or an interval.
+fn shift(typing: &mut Typing, moment: usize, step: usize) -> Result<Type> {
+    let (moment_type, step_type) = (typing.ty(moment), typing.ty(step));
+    let whole_days = step_type.is_year_month() || step_type == Type::Interval(Unit::Day, Unit::Day);
+    match moment_type {
+        Type::String if step_type.is_year_month() => Err(refusal(typing)),
+        Type::String => Ok(Type::String),
+        Type::Date if step_type.is_interval() && !whole_days => {
+            typing.cast(moment, &Type::Timestamp);
+            Ok(Type::Timestamp)
+        }
+        _ if step_type.is_interval() || step_type == Type::Void => Ok(moment_type),
+        Type::Date => match Accepts::ExactInt.target(&step_type) {
+            Some(_) => {
+                typing.cast(step, &Type::Int);
+                Ok(Type::Date)
+            }
+            None => Err(typing.mismatch(step, "an INT number of days, or an interval,")),
+        },
+        _ => Err(refusal(typing)),
+    }
+}
+
+fn multiplicative(typing: &mut Typing) -> Result<Type> {
+    let multiplies = typing.call.function() == Operator::Multiply.into();
+    let Some(interval) = (0..=usize::from(multiplies)).find(|at| typing.ty(*at).is_interval()) else {
+        return numeric(typing);
+    };
+    let factor = Accepts::Number.target(&typing.ty(1 - interval)).ok_or_else(|| refusal(typing))?;
+    typing.cast(1 - interval, &factor);
+    Ok(if typing.ty(interval).is_year_month() { Type::YEAR_MONTH } else { Type::DAY_TIME })
+}
+
+fn integer_division(typing: &mut Typing) -> Result<Type> {
+    let (left, right) = (typing.ty(0), typing.ty(1));
+    let intervals = left.is_interval() && coerce::wider(&left, &right, typing.ansi).is_some();
+    if !intervals && numeric(typing)?.is_floating() {
+        return Err(refusal(typing));
+    }
+    Ok(Type::BigInt)
+}
+
+/// Brings two numbers together. Decimals keep their own types, from which the result's follows.
+pub(super) fn numeric(typing: &mut Typing) -> Result<Type> {
+    use Operator::*;
+    let operator = match typing.call.function() {
+        super::Function::Operator(operator) => operator,
+        _ => Remainder,
+    };
+    let (left, right) = (typing.ty(0), typing.ty(1));
+    let as_number = |ty: &Type| if *ty == Type::String && !typing.ansi { Type::Double } else { ty.clone() };
+    let common = match coerce::common(&as_number(&left), &as_number(&right), typing.ansi) {
+        Some(Type::Void) => Type::Double,
+        Some(ty) if ty.is_numeric() => ty,
+        _ => return Err(refusal(typing)),
+    };
+    if !common.is_decimal() {
+        if operator == Divide && (left == Type::String || right == Type::String) {
+            cast_both(typing, common.clone())?;
+        }
+        return cast_both(typing, if operator == Divide { Type::Double } else { common });
+    }
+    let [(p1, s1), (p2, s2)] = [0, 1].map(|at| operand_shape(&typing.call.args[at], &common));
+    typing.cast(0, &Type::Decimal(p1, s1));
+    typing.cast(1, &Type::Decimal(p2, s2));
+    let (whole, scale) = match operator {
+        Add | Subtract => ((p1 - s1).max(p2 - s2) + 1, s1.max(s2)),
+        Multiply => (p1 - s1 + p2 - s2 + 1, s1 + s2),
+        Divide => (p1 - s1 + s2, (s1 + p2 + 1).max(6)),
+        _ => ((p1 - s1).min(p2 - s2), s1.max(s2)),
+    };
+    Ok(decimal::adjusted(whole + scale, scale))
+}
+
+/// Beside a decimal, an integer literal has only the digits that were typed.
+fn operand_shape(operand: &Expr, common: &Type) -> (u8, u8) {
+    match operand.literal_value() {
+        Some(Value::Int(number)) if operand.ty != Type::TinyInt => (number.unsigned_abs().to_string().len() as u8, 0),
+        _ => decimal::shape(&operand.ty).or(decimal::shape(common)).unwrap_or_default(),
+    }
+}
+
+fn cast_both(typing: &mut Typing, ty: Type) -> Result<Type> {
+    typing.cast(0, &ty);
+    typing.cast(1, &ty);
+    Ok(ty)
+}
+
+fn comparison(typing: &mut Typing) -> Result<Type> {
+    let ansi = typing.ansi;
+    coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), "a comparison")?;
+    Ok(Type::Boolean)
+}
+
+fn membership(typing: &mut Typing) -> Result<Type> {
+    typing.unify_from(0).map(|_| Type::Boolean)
+}
+
+pub(super) fn element(typing: &mut Typing) -> Result<Type> {
+    Ok(typing.ty(0).element().map_or(Type::Void, |element| element.ty.clone()))
+}
+
+fn refusal(typing: &Typing) -> Diagnostic {
+    let [left, right] = [0, 1].map(|at| typing.call.args[at].written().ty.clone());
+    let help = match (&left, &right) {
+        (Type::String, Type::String) if typing.call.name == "+" => {
+            "to join texts use concat; to add them, cast them to numbers"
+        }
+        (Type::String, _) | (_, Type::String) => "cast the text first, or read a date with to_date or to_timestamp",
+        _ if left.is_timestamp() || right.is_timestamp() => {
+            "a timestamp moves by an interval, such as INTERVAL 30 MINUTES"
+        }
+        _ if left.is_interval() || right.is_interval() => {
+            "for a plain number of days use datediff, and for seconds subtract unix_timestamps"
+        }
+        _ => "cast one side, so that both are numbers",
+    };
+    Diagnostic::new(format!("`{}` does not work on {} and {}", typing.call.name, left.sql(), right.sql()))
+        .help(help)
+        .class("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES")
+}

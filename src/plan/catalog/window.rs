@@ -1,0 +1,48 @@
+//! Functions that work only with OVER.
+
+use super::signature::*;
+use crate::diagnostic::Result;
+use crate::plan::coerce;
+use crate::value::Type;
+
+catalog! { WindowFunction in Window;
+    /// The row's place in its partition: 1, 2, 3, with no regard for ties.
+    RowNumber "row_number" () -> int, Never;
+    /// One more than the number of rows before this row's ties: 1, 1, 3.
+    Rank "rank" () -> int, Never;
+    /// One more than the number of distinct values before this row's: 1, 1, 2.
+    DenseRank "dense_rank" () -> int, Never;
+    /// (rank - 1) / (rows - 1): the share of the other rows that come before this one.
+    PercentRank "percent_rank" () -> double, Never;
+    /// The share of the rows that come before this one or tie with it.
+    CumeDist "cume_dist" () -> double, Never;
+    /// The row's bucket, when the partition is dealt into n buckets of nearly equal size.
+    Ntile "ntile" (n: EXACT_INT.or(1).constant()) -> ntile, Never;
+    /// The value `offset` rows before this one, or the default if there is no such row.
+    Lag "lag" (col: ANY, offset: INT.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
+    /// The value `offset` rows after this one, or the default if there is no such row.
+    Lead "lead" (col: ANY, offset: INT.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
+    /// The value in the frame's row number `offset`, counted from 1.
+    NthValue "nth_value" (col: ANY, offset: INT.constant()) -> nth_value, Handled;
+}
+
+fn ntile(typing: &mut Typing) -> Result<Type> {
+    typing.require(0, "1 or more", |buckets| buckets.int() > 0)?;
+    Ok(Type::Int)
+}
+
+fn nth_value(typing: &mut Typing) -> Result<Type> {
+    typing.require(1, "1 or more", |offset| offset.int() > 0)?;
+    first(typing)
+}
+
+/// The default takes the column's type, so `lag(count, 1, 0.5)` gives 0.
+fn offset(typing: &mut Typing) -> Result<Type> {
+    let (ty, default) = (typing.ty(0), typing.ty(2));
+    let readable = default == Type::String && ty.storage() != crate::value::Storage::Nested;
+    if !readable && !coerce::assignable(&default, &ty) {
+        return Err(typing.mismatch(2, &format!("a default of the column's type, {},", ty.sql())));
+    }
+    typing.cast(2, &ty);
+    Ok(ty)
+}

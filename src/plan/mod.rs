@@ -1,0 +1,326 @@
+//! The one plan that both languages lower to.
+//!
+//! A front end builds [`syntax`], in which names are still text. [`analysis`] turns that into a [`Plan`] of
+//! [`Expr`]s, in which each name is a column, each value has Spark's type, and nothing is left implied.
+
+pub mod analysis;
+pub mod catalog;
+pub mod coerce;
+mod expr;
+pub mod naming;
+pub mod syntax;
+mod window;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
+pub use window::{Bound, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
+
+use crate::diagnostic::{Result, Span};
+use crate::value::{Column, Field, Table, Type};
+
+/// A relation: one operator over its inputs. Cloning is cheap, and a clone [`Plan::is`] its original.
+#[derive(Clone, Debug)]
+pub struct Plan(Arc<Node>);
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub inputs: Vec<Plan>,
+    pub columns: Arc<[Attribute]>,
+    /// The keys that a USING join merged. They can still be named with their table, as `orders.id`.
+    pub merged_keys: Vec<Attribute>,
+    pub span: Span,
+    pub depth: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// A stored table, column for column.
+    Scan(Arc<dyn Stored>),
+    /// `range(start, end, step)`.
+    Range {
+        start: i64,
+        end: i64,
+        step: i64,
+    },
+    /// One expression for each column. A column that only passes through keeps its id.
+    Project(Vec<Expr>),
+    Filter {
+        condition: Expr,
+        clause: FilterClause,
+    },
+    /// A row for each group: its keys, then its aggregate calls.
+    Aggregate {
+        keys: Vec<Expr>,
+        calls: Vec<Expr>,
+    },
+    /// The input's columns, then one for each call. The calls share a partition and an order.
+    Window(Vec<WindowCall>),
+    Sort(Vec<SortKey>),
+    Limit {
+        offset: usize,
+        count: Option<usize>,
+    },
+    /// The first row for each value of the keys. After SELECT DISTINCT, which is `closed`, no dropped column
+    /// can be named.
+    Distinct {
+        keys: Vec<Expr>,
+        closed: bool,
+    },
+    Join {
+        kind: JoinKind,
+        condition: Option<Expr>,
+    },
+    /// Two inputs of the same types, matched by position.
+    Set {
+        kind: SetKind,
+        all: bool,
+    },
+    /// The input's columns, then each element of the array, after its position if that is asked for.
+    Explode {
+        array: Expr,
+        outer: bool,
+        position: bool,
+    },
+    /// The input, column for column, under another qualifier and perhaps under new ids.
+    Alias,
+    /// The input, unchanged. The name is that of a table, a CTE or a Python variable.
+    Named(String),
+    /// WITH RECURSIVE: the first input, then the second again and again on the rows that it last gave.
+    Recursion(ColumnId),
+    /// Those rows, inside the second input of the recursion with this id.
+    PreviousRows(ColumnId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FilterClause {
+    Where,
+    Having,
+    Qualify,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JoinKind {
+    Inner,
+    Cross,
+    Left,
+    Right,
+    Full,
+    Semi,
+    Anti,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SetKind {
+    Union,
+    Intersect,
+    Except,
+}
+
+/// A table whose columns are read only when a query needs them.
+pub trait Stored: fmt::Debug + Send + Sync {
+    fn fields(&self) -> &[Field];
+    fn height(&self) -> usize;
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>>;
+}
+
+impl Stored for Table {
+    fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    fn height(&self) -> usize {
+        self.height()
+    }
+
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        Ok(columns.iter().map(|at| self.column(*at)).collect())
+    }
+}
+
+/// Tells a column from all others of the same name. Later columns have larger ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ColumnId(u64);
+
+impl ColumnId {
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// A column of a plan, such as `s.amount`. Two are equal when they are the same column, however it is spelt.
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub id: ColumnId,
+    pub qualifier: Option<String>,
+    pub name: String,
+    pub ty: Type,
+    pub nullable: bool,
+}
+
+impl Attribute {
+    pub fn new(name: impl Into<String>, ty: Type, nullable: bool) -> Self {
+        Self { id: ColumnId::fresh(), qualifier: None, name: name.into(), ty, nullable }
+    }
+
+    /// A new column that holds `expr`.
+    pub fn of(name: impl Into<String>, expr: &Expr) -> Self {
+        Self::new(name, expr.ty.clone(), expr.nullable)
+    }
+
+    pub fn field(&self) -> Field {
+        Field { name: self.name.clone(), ty: self.ty.clone(), nullable: self.nullable }
+    }
+
+    pub fn expr(&self, span: &Span) -> Expr {
+        Expr::new(ExprKind::Column(self.clone()), self.ty.clone(), self.nullable, span)
+    }
+}
+
+impl PartialEq for Attribute {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+/// Spark's names ignore letter case.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+impl Plan {
+    pub fn new(op: Op, inputs: Vec<Self>, columns: impl Into<Arc<[Attribute]>>, span: &Span) -> Self {
+        let merged_keys = match op {
+            Op::Join { kind: JoinKind::Semi | JoinKind::Anti, .. } => inputs[0].merged_keys.clone(),
+            Op::Join { .. } => inputs.iter().flat_map(|input| input.merged_keys.clone()).collect(),
+            _ if op.keeps_rows_open() => inputs[0].merged_keys.clone(),
+            _ => Vec::new(),
+        };
+        let depth = 1 + inputs.iter().map(|input| input.depth).max().unwrap_or(0);
+        Self(Arc::new(Node { op, inputs, columns: columns.into(), merged_keys, span: span.clone(), depth }))
+    }
+
+    pub fn scan(table: Arc<dyn Stored>, span: &Span) -> Self {
+        let column = |field: &Field| Attribute::new(&field.name, field.ty.clone(), field.nullable);
+        let columns: Vec<Attribute> = table.fields().iter().map(column).collect();
+        Self::new(Op::Scan(table), Vec::new(), columns, span)
+    }
+
+    /// An operator over this plan that leaves its columns as they are.
+    pub fn then(&self, op: Op, span: &Span) -> Self {
+        Self::new(op, vec![self.clone()], self.columns.clone(), span)
+    }
+
+    pub fn named(&self, name: &str) -> Self {
+        self.then(Op::Named(name.to_owned()), &self.span)
+    }
+
+    pub fn project(&self, items: Vec<(Attribute, Expr)>, span: &Span) -> Self {
+        let (columns, exprs): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+        Self::new(Op::Project(exprs), vec![self.clone()], columns, span)
+    }
+
+    /// Only these columns of this plan.
+    pub fn keep(&self, columns: &[Attribute], span: &Span) -> Self {
+        if *self.columns == *columns {
+            return self.clone();
+        }
+        self.project(columns.iter().map(|column| (column.clone(), column.expr(span))).collect(), span)
+    }
+
+    /// `AS qualifier`.
+    pub fn alias(&self, qualifier: &str, span: &Span) -> Self {
+        let qualify = |column: &Attribute| Attribute { qualifier: Some(qualifier.to_owned()), ..column.clone() };
+        Self::new(Op::Alias, vec![self.clone()], self.columns.iter().map(qualify).collect::<Vec<_>>(), span)
+    }
+
+    /// The same rows, with a new id for each column that `clashes`: a table can then meet itself in a join.
+    pub fn renumbered(&self, clashes: impl Fn(&Attribute) -> bool) -> Self {
+        let renumber = |column: &Attribute| Attribute {
+            id: if clashes(column) { ColumnId::fresh() } else { column.id },
+            ..column.clone()
+        };
+        Self::new(Op::Alias, vec![self.clone()], self.columns.iter().map(renumber).collect::<Vec<_>>(), &self.span)
+    }
+
+    /// A copy of this node with some parts changed.
+    pub fn edited(&self, edit: impl FnOnce(&mut Node)) -> Self {
+        let mut node = Node::clone(self);
+        edit(&mut node);
+        Self(Arc::new(node))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn fields(&self) -> Vec<Field> {
+        self.columns.iter().map(Attribute::field).collect()
+    }
+
+    /// Each node once, after its inputs. The plans of subqueries come before the node that uses them.
+    pub fn nodes(&self) -> Vec<Self> {
+        fn visit(plan: &Plan, seen: &mut std::collections::HashSet<*const Node>, nodes: &mut Vec<Plan>) {
+            if seen.insert(Arc::as_ptr(&plan.0)) {
+                plan.inputs.iter().for_each(|input| visit(input, seen, nodes));
+                for expr in plan.op.exprs().into_iter().flat_map(Expr::parts) {
+                    if let ExprKind::Subquery(subquery) = &*expr.kind {
+                        visit(&subquery.plan, seen, nodes);
+                    }
+                }
+                nodes.push(plan.clone());
+            }
+        }
+        let mut nodes = Vec::new();
+        visit(self, &mut Default::default(), &mut nodes);
+        nodes
+    }
+}
+
+impl std::ops::Deref for Plan {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        self.is(other)
+    }
+}
+
+impl Op {
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Project(exprs) | Self::Distinct { keys: exprs, .. } => exprs.iter().collect(),
+            Self::Filter { condition: expr, .. } | Self::Explode { array: expr, .. } => vec![expr],
+            Self::Aggregate { keys, calls } => keys.iter().chain(calls).collect(),
+            Self::Window(calls) => calls.iter().flat_map(WindowCall::exprs).collect(),
+            Self::Sort(keys) => keys.iter().map(|key| &key.expr).collect(),
+            Self::Join { condition, .. } => condition.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a later filter or sort may name a column that this operator's one input has and its output lacks.
+    pub fn keeps_rows_open(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Project(_)
+                | Filter { .. }
+                | Window(_)
+                | Sort(_)
+                | Limit { .. }
+                | Explode { .. }
+                | Named(_)
+                | Distinct { closed: false, .. }
+        )
+    }
+}

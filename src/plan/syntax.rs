@@ -1,0 +1,260 @@
+//! What a front end hands to analysis: the user's query, with names still as text and types not yet known.
+
+use std::sync::Arc;
+
+use super::{Clauses, ColumnId, Frame, JoinKind, Plan, SetKind, SortKey, SubqueryKind};
+use crate::diagnostic::Span;
+use crate::value::{Field, Type, Value};
+
+/// An expression as written: a SQL expression, or a PySpark `Column`.
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub kind: Arc<TermKind>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TermKind {
+    Literal(Value, Type),
+    /// `amount`, `s.amount` or `point.x`.
+    Name(Vec<String>),
+    /// `df.amount`: the column with this id in that DataFrame.
+    ColumnOf {
+        frame: Plan,
+        id: ColumnId,
+        name: String,
+    },
+    /// `*`, `s.*` or `* EXCEPT (rn)`.
+    Star {
+        qualifier: Option<String>,
+        except: Vec<Term>,
+    },
+    /// A function, or an operator under its symbol.
+    Call(CallTerm),
+    Over(Term, WindowTerm),
+    Cast {
+        term: Term,
+        to: Type,
+        or_null: bool,
+    },
+    Case {
+        branches: Vec<(Term, Term)>,
+        otherwise: Option<Term>,
+    },
+    /// `array[0]`, or a struct's field by name.
+    Item(Term, Term),
+    Lambda(Vec<String>, Term),
+    Subquery {
+        kind: SubqueryKind,
+        query: Query,
+        needles: Vec<Term>,
+    },
+    /// Several names are for a function that gives several columns, such as `posexplode`.
+    Alias(Term, Vec<String>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallTerm {
+    pub name: String,
+    pub args: Vec<Term>,
+    pub distinct: bool,
+    pub ignore_nulls: Option<bool>,
+    pub filter: Option<Term>,
+    pub within_group: Vec<SortKey<Term>>,
+}
+
+/// What follows OVER, or a PySpark `WindowSpec`.
+#[derive(Clone, Debug, Default)]
+pub struct WindowTerm {
+    pub partition: Vec<Term>,
+    pub order: Vec<SortKey<Term>>,
+    pub frame: Option<Frame<Term>>,
+    pub clauses: Clauses,
+}
+
+impl Term {
+    pub fn new(kind: TermKind, span: &Span) -> Self {
+        Self { kind: Arc::new(kind), span: span.clone() }
+    }
+
+    pub fn literal(value: impl Into<Value>, ty: Type, span: &Span) -> Self {
+        Self::new(TermKind::Literal(value.into(), ty), span)
+    }
+
+    /// An integer literal: INT if it fits, and BIGINT if not.
+    pub fn integer(number: i64, span: &Span) -> Self {
+        Self::literal(number, if Type::Int.int_range().contains(&number) { Type::Int } else { Type::BigInt }, span)
+    }
+
+    pub fn star(span: &Span) -> Self {
+        Self::new(TermKind::Star { qualifier: None, except: Vec::new() }, span)
+    }
+
+    pub fn call(name: &str, args: Vec<Self>, span: &Span) -> Self {
+        Self::new(TermKind::Call(CallTerm { name: name.to_owned(), args, ..CallTerm::default() }), span)
+    }
+
+    pub fn alias(self, name: &str) -> Self {
+        let span = self.span.clone();
+        Self::new(TermKind::Alias(self, vec![name.to_owned()]), &span)
+    }
+}
+
+/// A relation as written in SQL. PySpark needs none: each DataFrame method is analysed at once.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub kind: Arc<QueryKind>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum QueryKind {
+    Table(String),
+    /// A DataFrame that is used as a subquery.
+    Analysed(Plan),
+    Values(Vec<Vec<Term>>),
+    /// `FROM range(5)` or `FROM explode(...)`.
+    Function(CallTerm),
+    Select(Box<Select>),
+    Join {
+        left: Query,
+        right: Query,
+        kind: JoinKind,
+        on: JoinOn,
+    },
+    Set {
+        left: Query,
+        right: Query,
+        kind: SetKind,
+        all: bool,
+    },
+    /// `AS name (columns)`. An unnamed derived table has no name, but is closed off all the same.
+    Alias {
+        input: Query,
+        name: String,
+        columns: Vec<String>,
+    },
+    With {
+        ctes: Vec<Cte>,
+        recursive: bool,
+        body: Query,
+    },
+    Sort(Query, Vec<SortKey<Term>>),
+    Limit {
+        input: Query,
+        count: Option<Term>,
+        offset: Option<Term>,
+    },
+    /// `LATERAL VIEW explode(...) name AS columns`.
+    LateralView {
+        input: Query,
+        generator: Term,
+        outer: bool,
+        name: String,
+        columns: Vec<String>,
+    },
+    Pivot {
+        input: Query,
+        aggregates: Vec<Term>,
+        column: Term,
+        values: Vec<Term>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Cte {
+    pub name: String,
+    pub columns: Vec<String>,
+    pub query: Query,
+}
+
+#[derive(Clone, Debug)]
+pub enum JoinOn {
+    Nothing,
+    Condition(Term),
+    Using(Vec<String>),
+    Natural,
+}
+
+/// One SELECT, or the same work asked for by `select` or `groupBy(...).agg(...)`.
+#[derive(Clone, Debug, Default)]
+pub struct Select {
+    pub distinct: bool,
+    pub items: Vec<Term>,
+    pub from: Option<Query>,
+    pub filter: Option<Term>,
+    pub group_by: Option<GroupBy>,
+    pub having: Option<Term>,
+    pub qualify: Option<Term>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct GroupBy {
+    pub keys: Vec<Term>,
+    /// GROUP BY ALL: the keys are the select items without aggregates.
+    pub all: bool,
+    pub span: Span,
+}
+
+impl Query {
+    pub fn new(kind: QueryKind, span: &Span) -> Self {
+        Self { kind: Arc::new(kind), span: span.clone() }
+    }
+}
+
+/// One statement of a SQL program.
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Query(Query),
+    /// CREATE VIEW, or CREATE TABLE ... AS.
+    Define {
+        name: String,
+        kind: TableKind,
+        existing: Existing,
+        columns: Vec<String>,
+        query: Query,
+    },
+    CreateTable {
+        name: String,
+        existing: Existing,
+        columns: Vec<ColumnDefinition>,
+    },
+    Insert {
+        name: String,
+        columns: Vec<String>,
+        query: Query,
+        overwrite: bool,
+    },
+    Drop {
+        name: String,
+        if_exists: bool,
+    },
+    Set {
+        key: String,
+        value: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TableKind {
+    Table,
+    View,
+    TempView,
+}
+
+/// What CREATE does when the name is taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Existing {
+    Refuse,
+    Replace,
+    Keep,
+}
+
+#[derive(Clone, Debug)]
+pub struct ColumnDefinition {
+    pub field: Field,
+    /// The `n` of `VARCHAR(n)`.
+    pub max_length: Option<usize>,
+    /// `CHAR(n)` pads its values with spaces.
+    pub padded: bool,
+}

@@ -1,0 +1,228 @@
+//! What a window means: its partition, order and frame. How it is evaluated is up to `crate::window`.
+
+use std::fmt;
+
+use super::catalog::{Function, WindowFunction};
+use super::{Attribute, Call, Expr};
+use crate::diagnostic::Span;
+use crate::value::{Type, Value, interval, print};
+
+/// `sum(amount) OVER (...)`, and the column that holds its result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WindowCall {
+    pub call: Call,
+    pub spec: WindowSpec,
+    pub output: Attribute,
+    /// The whole call, with its OVER clause.
+    pub span: Span,
+    /// The function and its arguments alone.
+    pub function_span: Span,
+}
+
+/// What stands after OVER.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WindowSpec {
+    pub partition: Vec<Expr>,
+    pub order: Vec<SortKey>,
+    pub frame: Frame,
+    /// The user wrote no frame, so `frame` is Spark's default.
+    pub frame_implied: bool,
+    pub clauses: Clauses,
+}
+
+/// Where each part of a window stands in the user's text. A part that was not written has an unknown span.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Clauses {
+    /// The whole specification: SQL's parentheses, or PySpark's `Window...` chain.
+    pub whole: Span,
+    pub partition: Span,
+    pub order: Span,
+    pub frame: Span,
+}
+
+/// `amount DESC NULLS LAST`.
+#[derive(Clone, Debug)]
+pub struct SortKey<E = Expr> {
+    pub expr: E,
+    pub descending: bool,
+    /// NULLS FIRST or NULLS LAST, if the user wrote one.
+    pub nulls_first: Option<bool>,
+    pub span: Span,
+}
+
+/// How one key orders rows, with nothing left implied.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Direction {
+    pub descending: bool,
+    pub nulls_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FrameUnit {
+    Rows,
+    Range,
+}
+
+/// `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame<O = Offset> {
+    pub unit: FrameUnit,
+    pub start: Bound<O>,
+    pub end: Bound<O>,
+}
+
+/// One edge of a frame, such as `2 PRECEDING`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bound<O = Offset> {
+    UnboundedPreceding,
+    Preceding(O),
+    CurrentRow,
+    Following(O),
+    UnboundedFollowing,
+}
+
+/// How far a bound lies from the current row: a number of rows, a distance in the key's own type, or an interval.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offset {
+    pub value: Value,
+    pub ty: Type,
+    /// The offset as it was typed, before Spark cast it to the key's type.
+    pub written: Expr,
+}
+
+impl Direction {
+    pub const ASCENDING: Self = Self { descending: false, nulls_first: true };
+}
+
+impl<E> SortKey<E> {
+    pub fn ascending(expr: E, span: &Span) -> Self {
+        Self { expr, descending: false, nulls_first: None, span: span.clone() }
+    }
+
+    /// Spark counts NULL as the smallest value unless told otherwise. PostgreSQL counts it as the largest.
+    pub fn direction(&self) -> Direction {
+        Direction { descending: self.descending, nulls_first: self.nulls_first.unwrap_or(!self.descending) }
+    }
+
+    pub fn with<T>(&self, expr: T) -> SortKey<T> {
+        SortKey { expr, descending: self.descending, nulls_first: self.nulls_first, span: self.span.clone() }
+    }
+}
+
+impl<E: PartialEq> PartialEq for SortKey<E> {
+    fn eq(&self, other: &Self) -> bool {
+        self.expr == other.expr && self.direction() == other.direction()
+    }
+}
+
+impl<O> Frame<O> {
+    /// The frame that an aggregate gets when the user writes none.
+    ///
+    /// With an order it is RANGE, not ROWS, so a running total takes in all of a tie at once.
+    pub fn implied(ordered: bool) -> Self {
+        if ordered { Self::running(FrameUnit::Range) } else { Self::whole_partition() }
+    }
+
+    pub fn running(unit: FrameUnit) -> Self {
+        Self { unit, start: Bound::UnboundedPreceding, end: Bound::CurrentRow }
+    }
+
+    pub fn whole_partition() -> Self {
+        Self { unit: FrameUnit::Rows, start: Bound::UnboundedPreceding, end: Bound::UnboundedFollowing }
+    }
+
+    pub fn is_whole_partition(&self) -> bool {
+        matches!((&self.start, &self.end), (Bound::UnboundedPreceding, Bound::UnboundedFollowing))
+    }
+
+    pub fn offsets(&self) -> impl Iterator<Item = &O> {
+        self.start.offset().into_iter().chain(self.end.offset())
+    }
+
+    /// A RANGE frame that measures distances along the order key.
+    pub fn has_range_offset(&self) -> bool {
+        self.unit == FrameUnit::Range && self.offsets().next().is_some()
+    }
+}
+
+impl<O> Bound<O> {
+    pub fn offset(&self) -> Option<&O> {
+        match self {
+            Self::Preceding(offset) | Self::Following(offset) => Some(offset),
+            _ => None,
+        }
+    }
+
+    pub fn try_map<T, E>(&self, convert: impl FnOnce(&O) -> Result<T, E>) -> Result<Bound<T>, E> {
+        Ok(match self {
+            Self::UnboundedPreceding => Bound::UnboundedPreceding,
+            Self::Preceding(offset) => Bound::Preceding(convert(offset)?),
+            Self::CurrentRow => Bound::CurrentRow,
+            Self::Following(offset) => Bound::Following(convert(offset)?),
+            Self::UnboundedFollowing => Bound::UnboundedFollowing,
+        })
+    }
+}
+
+impl Bound {
+    /// The signed number of rows from the current one, for a bound of a ROWS frame. None if it is unbounded.
+    pub fn rows(&self) -> Option<i64> {
+        match self {
+            Self::Preceding(offset) => Some(-offset.value.int()),
+            Self::CurrentRow => Some(0),
+            Self::Following(offset) => Some(offset.value.int()),
+            Self::UnboundedPreceding | Self::UnboundedFollowing => None,
+        }
+    }
+}
+
+impl WindowSpec {
+    /// Whether the two sort their rows alike, so that one layout serves both.
+    pub fn shares_layout(&self, other: &Self) -> bool {
+        self.partition == other.partition && self.order == other.order
+    }
+}
+
+impl WindowCall {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.call.exprs().chain(&self.spec.partition).chain(self.spec.order.iter().map(|key| &key.expr))
+    }
+
+    /// Rankings, lag and lead look at the order alone.
+    pub fn uses_frame(&self) -> bool {
+        !matches!(self.call.function(), Function::Window(function) if function != WindowFunction::NthValue)
+    }
+}
+
+impl fmt::Display for FrameUnit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Rows { "ROWS" } else { "RANGE" })
+    }
+}
+
+impl<O: fmt::Display> fmt::Display for Frame<O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} BETWEEN {} AND {}", self.unit, self.start, self.end)
+    }
+}
+
+impl<O: fmt::Display> fmt::Display for Bound<O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnboundedPreceding => f.write_str("UNBOUNDED PRECEDING"),
+            Self::Preceding(offset) => write!(f, "{offset} PRECEDING"),
+            Self::CurrentRow => f.write_str("CURRENT ROW"),
+            Self::Following(offset) => write!(f, "{offset} FOLLOWING"),
+            Self::UnboundedFollowing => f.write_str("UNBOUNDED FOLLOWING"),
+        }
+    }
+}
+
+impl fmt::Display for Offset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.ty {
+            Type::Interval(..) => write!(f, "INTERVAL {}", interval::words(self.value.int(), &self.ty).to_uppercase()),
+            _ => f.write_str(&print::cell(&self.value, &self.ty)),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! A column of Spark values, held in a Polars series.
+
+use polars::prelude::*;
+use polars_arrow::array::{ListArray, PrimitiveArray};
+use polars_arrow::bitmap::Bitmap;
+use polars_arrow::offset::Offsets;
+
+use super::{Storage, Type, Value};
+
+/// In a list of rows to gather: no row, so NULL.
+pub const NO_ROW: u32 = u32::MAX;
+
+const WELL_FORMED: &str = "a column's series is built from its type";
+
+/// The series is in one chunk, and of the Polars type that [`Type::storage`] names.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub ty: Type,
+    series: Series,
+}
+
+impl Column {
+    pub fn new(ty: Type, series: Series) -> Self {
+        Self { ty, series: if series.n_chunks() == 1 { series } else { series.rechunk() } }
+    }
+
+    pub fn from_values(ty: &Type, values: &[Value]) -> Self {
+        fn cells<'a, T>(values: &'a [Value], read: impl Fn(&'a Value) -> T) -> impl Iterator<Item = Option<T>> {
+            values.iter().map(move |value| (!value.is_null()).then(|| read(value)))
+        }
+        let validity = || Some(values.iter().map(|value| !value.is_null()).collect::<Bitmap>());
+        let series = match (ty, ty.storage()) {
+            (Type::Struct(fields), _) => {
+                let field = |(at, field): (usize, &super::Field)| {
+                    let cells: Vec<Value> = values.iter().map(|row| row.list().get(at).cloned().into()).collect();
+                    Self::from_values(&field.ty, &cells).series.with_name(at.to_string().into())
+                };
+                let fields: Vec<Series> = fields.iter().enumerate().map(field).collect();
+                let rows = StructChunked::from_series(PlSmallStr::EMPTY, values.len(), fields.iter());
+                rows.expect(WELL_FORMED).with_outer_validity(validity()).into_series()
+            }
+            (Type::Array(element), _) => {
+                let items: Vec<Value> = values.iter().flat_map(Value::list).cloned().collect();
+                let items = Self::from_values(&element.ty, &items).series.chunks()[0].clone();
+                let offsets =
+                    Offsets::try_from_lengths(values.iter().map(|value| value.list().len())).expect(WELL_FORMED);
+                let dtype = ListArray::<i64>::default_datatype(items.dtype().clone());
+                let lists = ListArray::<i64>::new(dtype, offsets.into(), items, validity());
+                Series::from_arrow(PlSmallStr::EMPTY, Box::new(lists)).expect(WELL_FORMED)
+            }
+            (_, Storage::Bool) => cells(values, Value::is_true).collect::<BooleanChunked>().into_series(),
+            (_, Storage::Double) => cells(values, Value::double).collect::<Float64Chunked>().into_series(),
+            (_, Storage::Decimal) => cells(values, Value::digits).collect::<Int128Chunked>().into_series(),
+            (_, Storage::Text) => cells(values, Value::text).collect::<StringChunked>().into_series(),
+            _ => cells(values, Value::int).collect::<Int64Chunked>().into_series(),
+        };
+        Self::new(ty.clone(), series)
+    }
+
+    pub fn from_ints(ty: &Type, numbers: Vec<i64>, validity: Option<Bitmap>) -> Self {
+        Self::new(ty.clone(), Int64Chunked::from_vec_validity(PlSmallStr::EMPTY, numbers, validity).into_series())
+    }
+
+    pub fn from_doubles(ty: &Type, numbers: Vec<f64>, validity: Option<Bitmap>) -> Self {
+        Self::new(ty.clone(), Float64Chunked::from_vec_validity(PlSmallStr::EMPTY, numbers, validity).into_series())
+    }
+
+    pub fn from_bools(truths: Bitmap, validity: Option<Bitmap>) -> Self {
+        let array = polars_arrow::array::BooleanArray::new(ArrowDataType::Boolean, truths, validity);
+        Self::new(Type::Boolean, BooleanChunked::with_chunk(PlSmallStr::EMPTY, array).into_series())
+    }
+
+    /// A column of one row.
+    pub fn single(ty: &Type, value: Value) -> Self {
+        Self::from_values(ty, &[value])
+    }
+
+    pub fn series(&self) -> &Series {
+        &self.series
+    }
+
+    pub fn len(&self) -> usize {
+        self.series.len()
+    }
+
+    pub fn get(&self, row: usize) -> Value {
+        if self.is_null(row) {
+            return Value::Null;
+        }
+        match (&self.ty, self.ty.storage()) {
+            (Type::Struct(fields), _) => {
+                let parts = self.series.struct_().expect(WELL_FORMED).fields_as_series();
+                Value::List(
+                    fields.iter().zip(parts).map(|(field, part)| Self::new(field.ty.clone(), part).get(row)).collect(),
+                )
+            }
+            (Type::Array(element), _) => {
+                let items = self.series.list().expect(WELL_FORMED).get_as_series(row);
+                items.map(|items| Self::new(element.ty.clone(), items).values().collect::<Vec<_>>()).into()
+            }
+            (_, Storage::Bool) => self.bools().get_bit(row).into(),
+            (_, Storage::Double) => self.doubles()[row].into(),
+            (_, Storage::Decimal) => Value::Decimal(self.digits()[row]),
+            (_, Storage::Text) => self.texts().value(row).into(),
+            _ => self.ints()[row].into(),
+        }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
+        (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// Which rows are not NULL, or None if that is all of them.
+    pub fn validity(&self) -> Option<&Bitmap> {
+        self.series.chunks()[0].validity().filter(|validity| validity.unset_bits() > 0)
+    }
+
+    pub fn is_null(&self, row: usize) -> bool {
+        self.series.chunks()[0].is_null(row)
+    }
+
+    /// The stored numbers. Those of NULL rows are arbitrary, here and in the next four.
+    pub fn ints(&self) -> &[i64] {
+        self.array::<PrimitiveArray<i64>>().values()
+    }
+
+    pub fn doubles(&self) -> &[f64] {
+        self.array::<PrimitiveArray<f64>>().values()
+    }
+
+    pub fn digits(&self) -> &[i128] {
+        self.array::<PrimitiveArray<i128>>().values()
+    }
+
+    pub fn bools(&self) -> &Bitmap {
+        self.array::<polars_arrow::array::BooleanArray>().values()
+    }
+
+    pub fn texts(&self) -> &polars_arrow::array::Utf8ViewArray {
+        self.array()
+    }
+
+    fn array<A: 'static>(&self) -> &A {
+        self.series.chunks()[0].as_any().downcast_ref().expect(WELL_FORMED)
+    }
+
+    /// The rows at which a condition holds: true, and not NULL.
+    pub fn truths(&self) -> Bitmap {
+        self.validity().map_or_else(|| self.bools().clone(), |validity| validity & self.bools())
+    }
+
+    /// Gathers `rows`, each of which exists or is [`NO_ROW`].
+    pub fn take(&self, rows: &[u32]) -> Self {
+        let taken = if rows.contains(&NO_ROW) {
+            self.series.take(&rows.iter().map(|row| (*row != NO_ROW).then_some(*row)).collect())
+        } else {
+            self.series.take_slice(rows)
+        };
+        Self::new(self.ty.clone(), taken.expect("the rows to gather exist"))
+    }
+
+    /// Repeats a column of one row. A longer one is already that long.
+    pub fn spread(self, rows: usize) -> Self {
+        if self.len() == rows { self } else { self.take(&vec![0; rows]) }
+    }
+
+    /// The parts one after another. They all have the type `ty`.
+    pub fn concat<'a>(ty: &Type, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut whole = Self::from_values(ty, &[]).series;
+        for part in parts {
+            whole.append(&part.series).expect(WELL_FORMED);
+        }
+        Self::new(ty.clone(), whole)
+    }
+}

@@ -1,0 +1,120 @@
+//! Dates as days and timestamps as microseconds since 1970, always in UTC.
+
+use chrono::{DateTime, Months, NaiveDate, NaiveDateTime, NaiveTime};
+
+use super::Fault;
+use crate::diagnostic::Diagnostic;
+
+pub const SECOND: i64 = 1_000_000;
+pub const MINUTE: i64 = 60 * SECOND;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+
+pub fn date(days: i64) -> Result<NaiveDate, Fault> {
+    i32::try_from(days).ok().and_then(NaiveDate::from_epoch_days).ok_or_else(out_of_range)
+}
+
+pub fn days(date: NaiveDate) -> i64 {
+    date.to_epoch_days().into()
+}
+
+pub fn timestamp(micros: i64) -> Result<NaiveDateTime, Fault> {
+    DateTime::from_timestamp_micros(micros).map(|moment| moment.naive_utc()).ok_or_else(out_of_range)
+}
+
+pub fn micros(timestamp: NaiveDateTime) -> i64 {
+    timestamp.and_utc().timestamp_micros()
+}
+
+/// The timestamp at which a day begins.
+pub fn midnight(days: i64) -> Result<i64, Fault> {
+    days.checked_mul(DAY).ok_or_else(out_of_range)
+}
+
+/// Moves a date by whole months. A day that the new month lacks becomes its last day.
+pub fn add_months(day: i64, months: i64) -> Result<i64, Fault> {
+    let step = Months::new(u32::try_from(months.unsigned_abs()).map_err(|_| out_of_range())?);
+    let moved = if months < 0 { date(day)?.checked_sub_months(step) } else { date(day)?.checked_add_months(step) };
+    moved.map(days).ok_or_else(out_of_range)
+}
+
+pub fn add_months_to_timestamp(micros: i64, months: i64) -> Result<i64, Fault> {
+    Ok(midnight(add_months(micros.div_euclid(DAY), months)?)? + micros.rem_euclid(DAY))
+}
+
+pub fn out_of_range() -> Fault {
+    Diagnostic::unsupported("dates that are more than 260,000 years from now").into()
+}
+
+/// Reads what `CAST(text AS DATE)` reads: `2026`, `2026-1`, `2026-01-31`, or that and anything after a space or `T`.
+pub fn parse_date(text: &str) -> Option<i64> {
+    let (day, rest) = split_date(text.trim());
+    (rest.is_none() || has_day(day)).then(|| parse_day(day)).flatten().map(days)
+}
+
+/// Reads what `CAST(text AS TIMESTAMP)` reads, as the time on the clock and the zone's offset from UTC.
+pub fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
+    let text = text.trim();
+    let (day, rest) = split_date(text);
+    if day.contains(':') && parse_time(day).is_some() {
+        return Err(Diagnostic::unsupported(format!("the time '{text}' without a date")).into());
+    }
+    let Some(date) = parse_day(day) else { return Ok(None) };
+    let Some(rest) = rest else { return Ok(Some((micros(date.into()), 0))) };
+    let (time, zone) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != ':' && c != '.').unwrap_or(rest.len()));
+    let zone = zone.trim();
+    let complete = has_day(day) && (zone.is_empty() || time.matches(':').count() == 2);
+    let Some(time) = parse_time(time).filter(|_| complete) else { return Ok(None) };
+    Ok(parse_zone(zone)?.map(|offset| (micros(date.and_time(time)), offset)))
+}
+
+/// The offset from UTC, in microseconds, of a zone such as `Z` or `+02:00`.
+pub fn parse_zone(zone: &str) -> Result<Option<i64>, Fault> {
+    let offset = ["UTC", "GMT", "UT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
+    let Some(digits) = offset.strip_prefix(['+', '-']) else {
+        if offset.contains('/') || (offset.len() == 3 && offset.bytes().all(|c| c.is_ascii_uppercase())) {
+            return Err(Diagnostic::unsupported(format!("the named time zone '{zone}'")).into());
+        }
+        return Ok(offset.is_empty().then_some(0));
+    };
+    let (hours, minutes) = digits.split_once(':').or(digits.split_at_checked(2)).unwrap_or((digits, ""));
+    let minutes = if minutes.is_empty() { Some(0) } else { number(minutes, 1..=2) };
+    let sign = if offset.starts_with('-') { -1 } else { 1 };
+    let parts = number(hours, 1..=2).zip(minutes).filter(|(hours, minutes)| *hours <= 18 && *minutes < 60);
+    Ok(parts.map(|(hours, minutes)| sign * (i64::from(hours) * HOUR + i64::from(minutes) * MINUTE)))
+}
+
+fn split_date(text: &str) -> (&str, Option<&str>) {
+    text.split_once([' ', 'T']).map_or((text, None), |(day, rest)| (day, Some(rest)))
+}
+
+fn has_day(date: &str) -> bool {
+    date.trim_start_matches('-').matches('-').count() == 2
+}
+
+fn parse_day(text: &str) -> Option<NaiveDate> {
+    let mut parts = text.strip_prefix(['+', '-']).unwrap_or(text).splitn(3, '-');
+    let year = number(parts.next()?, 4..=7)? as i32;
+    let mut next = || parts.next().map_or(Some(1), |part| number(part, 1..=2));
+    NaiveDate::from_ymd_opt(if text.starts_with('-') { -year } else { year }, next()?, next()?)
+}
+
+fn parse_time(text: &str) -> Option<NaiveTime> {
+    let (clock, fraction) = text.split_once('.').unwrap_or((text, ""));
+    if text.contains('.') && clock.matches(':').count() != 2 {
+        return None;
+    }
+    let mut parts = clock.splitn(3, ':');
+    let mut next = || parts.next().map_or(Some(0), |part| number(part, 1..=2));
+    NaiveTime::from_hms_micro_opt(next()?, next()?, next()?, fraction_micros(fraction)?)
+}
+
+/// The microseconds in the digits after a decimal point.
+pub fn fraction_micros(digits: &str) -> Option<u32> {
+    digits.bytes().all(|c| c.is_ascii_digit()).then(|| format!("{digits:0<6}")[..6].parse().ok()).flatten()
+}
+
+fn number(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<u32> {
+    (length.contains(&text.len()) && text.bytes().all(|c| c.is_ascii_digit())).then(|| text.parse().ok()).flatten()
+}

@@ -1,0 +1,137 @@
+//! Spark's types and values: how they are stored, compared, cast and printed.
+
+pub mod cast;
+mod column;
+pub mod datetime;
+pub mod decimal;
+mod fault;
+pub mod hash;
+pub mod interval;
+pub mod print;
+pub mod show;
+mod table;
+mod types;
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+pub use column::{Column, NO_ROW};
+pub use fault::Fault;
+pub use table::Table;
+pub use types::{Field, Storage, Type, Unit};
+
+/// One cell, as it is stored. Its [`Type`] travels beside it and says what it means:
+/// `Int(3)` may be the number 3, the date 1970-01-04 or an interval of three months.
+///
+/// Values of one type are ordered as Spark orders them: NULL first, NaN last, and -0.0 equal to 0.0.
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    /// An integer, a date in days, a timestamp in microseconds, or an interval in months or microseconds.
+    Int(i64),
+    Double(f64),
+    /// The digits of a decimal, without the point.
+    Decimal(i128),
+    Text(String),
+    /// The elements of an array or the fields of a struct.
+    List(Vec<Value>),
+}
+
+/// The accessors give a zero for any other variant: analysis has already cast each argument to its type.
+impl Value {
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    pub fn is_true(&self) -> bool {
+        matches!(self, Self::Bool(true))
+    }
+
+    pub fn int(&self) -> i64 {
+        if let Self::Int(number) = self { *number } else { 0 }
+    }
+
+    pub fn double(&self) -> f64 {
+        if let Self::Double(number) = self { *number } else { 0.0 }
+    }
+
+    pub fn digits(&self) -> i128 {
+        if let Self::Decimal(digits) = self { *digits } else { 0 }
+    }
+
+    pub fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    pub fn list(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+}
+
+/// Bits that order doubles as Spark does.
+pub fn double_order(number: f64) -> u64 {
+    let bits = if number.is_nan() { f64::NAN.abs() } else { number + 0.0 }.to_bits();
+    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Double(a), Self::Double(b)) => double_order(*a).cmp(&double_order(*b)),
+            (Self::Decimal(a), Self::Decimal(b)) => a.cmp(b),
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::List(a), Self::List(b)) => a.cmp(b),
+            _ => other.is_null().cmp(&self.is_null()),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other) && self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Null => state.write_u8(0),
+            Self::Bool(truth) => truth.hash(state),
+            Self::Int(number) => number.hash(state),
+            Self::Double(number) => double_order(*number).hash(state),
+            Self::Decimal(digits) => digits.hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::List(items) => items.hash(state),
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl From<$from> for Value {
+            fn from(inner: $from) -> Self {
+                Self::$variant(inner.into())
+            }
+        }
+    )*};
+}
+
+value_from!(bool => Bool, i64 => Int, i32 => Int, u32 => Int, f64 => Double, String => Text, &str => Text, Vec<Value> => List);
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(inner: Option<T>) -> Self {
+        inner.map_or(Self::Null, Into::into)
+    }
+}
