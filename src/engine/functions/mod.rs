@@ -1,13 +1,18 @@
 //! Scalar functions, one file for each family of the catalog. Each computes one row's value.
 
 mod array;
+mod cache;
 mod conditional;
 mod date;
+mod date_pattern;
 mod math;
+mod number_format;
 mod operator;
+mod regex;
 mod text;
 
 use super::Settings;
+use crate::diagnostic::Diagnostic;
 use crate::plan::Call;
 use crate::plan::catalog::{Function, Nulls};
 use crate::value::{Fault, Type, Value};
@@ -36,7 +41,9 @@ impl std::ops::Deref for Args<'_> {
 }
 
 pub fn apply(args: &Args) -> Result<Value, Fault> {
-    if matches!(args.call.entry.nulls, Nulls::Strict | Nulls::Fallible) && args.iter().any(Value::is_null) {
+    if matches!(args.call.entry.nulls, Nulls::Strict | Nulls::Checked | Nulls::Fallible)
+        && args.iter().any(Value::is_null)
+    {
         return Ok(Value::Null);
     }
     match args.call.function() {
@@ -47,8 +54,22 @@ pub fn apply(args: &Args) -> Result<Value, Fault> {
         Function::Text(function) => text::apply(function, args),
         Function::Array(function) => array::apply(function, args),
         Function::Window(_) | Function::Aggregate(_) | Function::Lambda(_) | Function::Generator(_) => {
-            let error = crate::diagnostic::Diagnostic::new(format!("`{}` cannot stand here", args.call.name));
+            let error = Diagnostic::new(format!("`{}` cannot stand here", args.call.name));
             Err(error.help("give it a column of its own in a select list").into())
         }
     }
+}
+
+/// What a `try_` function makes of a fault that ANSI mode alone turns into an error.
+fn or_null(result: Result<Value, Fault>) -> Result<Value, Fault> {
+    result.or_else(|fault| if fault.lenient.is_some() { Ok(Value::Null) } else { Err(fault) })
+}
+
+/// The length of a text or an array that is about to be made, unless one slip would fill the memory.
+fn bounded_length(length: i128) -> Result<usize, Fault> {
+    if length > 10_000_000 {
+        let error = Diagnostic::unsupported("one value of more than 10,000,000 characters or elements");
+        return Err(error.help("use a smaller count or a larger step; range(n) makes many rows").into());
+    }
+    Ok(length.max(0) as usize)
 }

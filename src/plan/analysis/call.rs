@@ -78,6 +78,7 @@ impl Analyzer<'_> {
             let (value, ty) = match param.presence {
                 Presence::OrInt(number) => (number.into(), Type::Int),
                 Presence::OrText(text) => (text.into(), Type::String),
+                Presence::OrTrue => (true.into(), Type::Boolean),
                 Presence::OrNull => (Value::Null, Type::Void),
                 _ => break,
             };
@@ -97,6 +98,7 @@ impl Analyzer<'_> {
         let ty = (entry.typing)(&mut typing)?;
         let nullable = match entry.nulls {
             Nulls::Strict | Nulls::IfAny => call.args.iter().any(|arg| arg.nullable),
+            Nulls::Checked => !self.environment.ansi() || call.args.iter().any(|arg| arg.nullable),
             Nulls::IfFirst => call.args.first().is_some_and(|arg| arg.nullable),
             Nulls::IfAll => call.args.iter().all(|arg| arg.nullable),
             Nulls::Fallible | Nulls::Handled => true,

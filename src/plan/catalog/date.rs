@@ -1,8 +1,281 @@
 //! Dates and times, always in UTC.
 
 use super::signature::*;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::{Call, Expr, ExprKind};
+use crate::value::{Type, Unit, Value};
+
+const FULL_PATTERN: &str = "yyyy-MM-dd HH:mm:ss";
+const SECONDS: Type = Type::Decimal(8, 6);
 
 catalog! { DateFunction in Date;
+    /// Reads text as a date, by a pattern such as 'dd/MM/yyyy' or else as a cast does.
+    ToDate "to_date" (col: ANY, format: TEXT.optional().literal()) -> to_date, Checked;
+    /// Reads text as a timestamp, by a pattern such as 'dd/MM/yyyy HH:mm' or else as a cast does.
+    ToTimestamp "to_timestamp" (col: ANY, format: TEXT.optional().literal()) -> to_timestamp, Checked;
+    /// to_date, but NULL for text that it cannot read.
+    TryToDate "try_to_date" (col: ANY, format: TEXT.optional().literal()) -> readable_date, Fallible;
+    /// to_timestamp, but NULL for text that it cannot read.
+    TryToTimestamp "try_to_timestamp" (col: ANY, format: TEXT.optional()) -> readable_timestamp, Fallible;
+    /// Writes a date or a timestamp by a pattern such as 'yyyy-MM'. MM is the month, and mm the minute.
+    DateFormat "date_format" (date: TIMESTAMP, format: TEXT.literal()) -> string;
+    /// date_format under another name. framewalk does not format numbers with it.
+    ToChar "to_char" | "to_varchar" (col: ANY, format: TEXT) -> to_char [spelt |_, args| renamed("date_format", args)];
+    /// The seconds since 1970 of a date, a timestamp or its text, or of now.
+    UnixTimestamp "unix_timestamp" (timestamp: ANY.optional(), format: TEXT.or_text(FULL_PATTERN).literal()) -> epoch_seconds, Checked;
+    /// unix_timestamp, with the time required.
+    ToUnixTimestamp "to_unix_timestamp" (timestamp: ANY, format: TEXT.or_text(FULL_PATTERN)) -> epoch_seconds, Checked;
+    /// Seconds since 1970 as text.
+    FromUnixTime "from_unixtime" (timestamp: BIGINT, format: TEXT.or_text(FULL_PATTERN).literal()) -> string, Fallible;
+    /// The date some days later.
+    DateAdd "date_add" | "dateadd" (start: DATE, days: EXACT_INT.name_or_literal()) -> date
+        [spelt |_, args| renamed("date_add", args)];
+    /// The date some days earlier.
+    DateSub "date_sub" (start: DATE, days: EXACT_INT.name_or_literal()) -> date;
     /// The number of days from `start` to `end`.
     DateDiff "datediff" | "date_diff" (end: DATE, start: DATE) -> int;
+    /// The date some months later. A day that the month lacks becomes its last.
+    AddMonths "add_months" (start: DATE, months: INT.name_or_literal()) -> date;
+    /// The months from the second date to the first. Odd days count as 31sts of a month.
+    MonthsBetween "months_between" (date1: TIMESTAMP, date2: TIMESTAMP, roundOff: BOOLEAN.or_true().literal()) -> double;
+    /// The first day of the date's 'year', 'quarter', 'month' or 'week'. NULL for any other unit.
+    Trunc "trunc" (date: DATE, format: TEXT.literal()) -> date, Fallible;
+    /// The timestamp at which the 'year', 'month', 'week', 'day', 'hour' or other unit begins. The unit comes first.
+    DateTrunc "date_trunc" (format: TEXT.literal(), timestamp: TIMESTAMP) -> timestamp, Fallible;
+    /// The last day of the date's month.
+    LastDay "last_day" (date: DATE) -> date;
+    /// The first later date that falls on a day such as 'Mon'.
+    NextDay "next_day" (date: DATE, dayOfWeek: TEXT.literal()) -> date, Fallible;
+    /// The year.
+    Year "year" (col: DATE) -> int;
+    /// The quarter, from 1 to 4.
+    Quarter "quarter" (col: DATE) -> int;
+    /// The month, from 1 to 12.
+    Month "month" (col: DATE) -> int;
+    /// The day of the month.
+    Day "day" | "dayofmonth" (col: DATE) -> int;
+    /// The day of the week, from 1 for Sunday to 7 for Saturday.
+    DayOfWeek "dayofweek" (col: DATE) -> int;
+    /// The day of the week, from 0 for Monday to 6 for Sunday.
+    Weekday "weekday" (col: DATE) -> int;
+    /// The day of the year, from 1.
+    DayOfYear "dayofyear" (col: DATE) -> int;
+    /// The ISO week. It begins on a Monday, and week 1 has the year's first Thursday.
+    WeekOfYear "weekofyear" (col: DATE) -> int;
+    /// The hour, from 0 to 23.
+    Hour "hour" (col: TIMESTAMP) -> int;
+    /// The minute.
+    Minute "minute" (col: TIMESTAMP) -> int;
+    /// The second, without its fraction.
+    Second "second" (col: TIMESTAMP) -> int;
+    /// The day of the week in three letters, such as Mon.
+    DayName "dayname" (col: DATE) -> string;
+    /// The month in three letters, such as Jan.
+    MonthName "monthname" (col: DATE) -> string;
+    /// A field of a date, a timestamp or an interval, as in EXTRACT(YEAR FROM day).
+    Extract "extract" | "date_part" | "datepart" (field: TEXT.constant(), source: ANY) -> extract
+        [spelt |call, args| (call.name != "date_part").then(|| format!("{}({})", call.name, args.join(" FROM ")))];
+    /// The timestamp some units later, as in timestampadd(HOUR, 2, start).
+    TimestampAdd "timestampadd" (unit: TEXT.constant(), quantity: BIGINT, ts: TIMESTAMP) -> timestamp_add;
+    /// The whole units from `start` to `end`, as in timestampdiff(MINUTE, start, end).
+    TimestampDiff "timestampdiff" (unit: TEXT.constant(), start: TIMESTAMP, end: TIMESTAMP) -> timestamp_diff;
+    /// The date with these parts.
+    MakeDate "make_date" (year: INT, month: INT, day: INT) -> date, Checked;
+    /// The timestamp with these parts.
+    MakeTimestamp "make_timestamp" (years: INT, months: INT, days: INT, hours: INT, mins: INT, secs: NUMBER) -> make_timestamp, Checked;
+    /// An interval of days, hours, minutes and seconds.
+    MakeDayTime "make_dt_interval" (days: INT.or(0), hours: INT.or(0), mins: INT.or(0), secs: NUMBER.optional()) -> make_day_time;
+    /// An interval of years and months.
+    MakeYearMonth "make_ym_interval" (years: INT.or(0), months: INT.or(0)) -> year_month;
+    /// The days since 1970, which a RANGE frame can count in.
+    UnixDate "unix_date" (col: DATE) -> int;
+    /// The date that many days after 1970-01-01.
+    DateFromUnixDate "date_from_unix_date" (days: INT) -> date;
+    /// A timestamp's seconds since 1970.
+    UnixSeconds "unix_seconds" (col: ANY) -> since_epoch;
+    /// A timestamp's milliseconds since 1970.
+    UnixMillis "unix_millis" (col: ANY) -> since_epoch;
+    /// A timestamp's microseconds since 1970.
+    UnixMicros "unix_micros" (col: ANY) -> since_epoch;
+    /// The timestamp that many seconds after 1970 began.
+    TimestampSeconds "timestamp_seconds" (col: ANY) -> from_seconds;
+    /// The timestamp that many milliseconds after 1970 began.
+    TimestampMillis "timestamp_millis" (col: ANY) -> from_count;
+    /// The timestamp that many microseconds after 1970 began.
+    TimestampMicros "timestamp_micros" (col: ANY) -> from_count;
+    /// Today, in UTC.
+    CurrentDate "current_date" | "curdate" () -> date [spelt |_, args| renamed("current_date", args)];
+    /// The time at which the query began.
+    CurrentTimestamp "current_timestamp" | "now" () -> timestamp;
+}
+
+/// What `extract` takes from a date or a timestamp.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DateField {
+    Unit(Unit),
+    Quarter,
+    Week,
+    /// The year to which the ISO week belongs.
+    YearOfWeek,
+    DayOfWeek,
+    IsoDayOfWeek,
+    DayOfYear,
+}
+
+impl DateField {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name.to_lowercase().as_str() {
+            "year" | "years" | "y" | "yr" | "yrs" => Self::Unit(Unit::Year),
+            "month" | "months" | "mon" | "mons" => Self::Unit(Unit::Month),
+            "day" | "days" | "d" => Self::Unit(Unit::Day),
+            "hour" | "hours" | "h" | "hr" | "hrs" => Self::Unit(Unit::Hour),
+            "minute" | "minutes" | "m" | "min" | "mins" => Self::Unit(Unit::Minute),
+            "second" | "seconds" | "s" | "sec" | "secs" => Self::Unit(Unit::Second),
+            "quarter" | "qtr" => Self::Quarter,
+            "week" | "weeks" | "w" => Self::Week,
+            "yearofweek" => Self::YearOfWeek,
+            "dayofweek" | "dow" => Self::DayOfWeek,
+            "dayofweek_iso" | "dow_iso" => Self::IsoDayOfWeek,
+            "doy" => Self::DayOfYear,
+            _ => return None,
+        })
+    }
+}
+
+/// The unit that `timestampadd` and `timestampdiff` count in, and the months or microseconds in one step.
+pub fn time_step(name: &str) -> Option<(Unit, i64)> {
+    match name.to_lowercase().as_str() {
+        "quarter" => Some((Unit::Month, 3)),
+        plural if plural.ends_with('s') => None,
+        name => Unit::named(name),
+    }
+}
+
+/// Without a pattern it is a cast, and the schema says so.
+fn to_date(typing: &mut Typing) -> Result<Type> {
+    readable_date(typing).inspect(|ty| cast_without_pattern(typing, ty))
+}
+
+fn to_timestamp(typing: &mut Typing) -> Result<Type> {
+    readable_timestamp(typing).inspect(|ty| cast_without_pattern(typing, ty))
+}
+
+fn cast_without_pattern(typing: &mut Typing, ty: &Type) {
+    if typing.call.args.len() == 1 {
+        typing.cast(0, ty);
+    }
+}
+
+fn readable_date(typing: &mut Typing) -> Result<Type> {
+    if !typing.ty(0).is_datetime() {
+        typing.accept(0, Accepts::Text)?;
+    }
+    Ok(Type::Date)
+}
+
+fn readable_timestamp(typing: &mut Typing) -> Result<Type> {
+    if typing.call.args.len() > 1 || !typing.ty(0).is_numeric() {
+        text_or_datetime(typing)?;
+    }
+    Ok(Type::Timestamp)
+}
+
+fn text_or_datetime(typing: &Typing) -> Result<()> {
+    let wanted = "text, a date or a timestamp";
+    typing.insist(0, wanted, |ty| ty.is_datetime() || *ty == Type::String)
+}
+
+fn to_char(typing: &mut Typing) -> Result<Type> {
+    if !typing.ty(0).is_datetime() {
+        return Err(Diagnostic::unsupported(format!("`{}` on anything but a date or a timestamp", typing.call.name))
+            .help("use format_number for a number, and date_format for a date that is kept as text"));
+    }
+    typing.cast(0, &Type::Timestamp);
+    Ok(Type::String)
+}
+
+fn epoch_seconds(typing: &mut Typing) -> Result<Type> {
+    if typing.call.args.is_empty() {
+        let (now, span) = (Call::new(DateFunction::CurrentTimestamp, Vec::new()), Span::default());
+        typing.call.args = vec![
+            Expr::new(ExprKind::Call(now), Type::Timestamp, false, &span),
+            Expr::literal(FULL_PATTERN.into(), Type::String, &span),
+        ];
+    }
+    text_or_datetime(typing).map(|()| Type::BigInt)
+}
+
+fn extract(typing: &mut Typing) -> Result<Type> {
+    if typing.call.constant(0).is_null() {
+        return Ok(Type::Double);
+    }
+    let (name, source) = (typing.call.constant(0).text().to_owned(), typing.ty(1));
+    match (DateField::named(&name), &source) {
+        (Some(DateField::Unit(unit)), Type::Interval(first, last)) if (*first..=*last).contains(&unit) => {
+            Ok(match unit {
+                Unit::Year | Unit::Day => Type::Int,
+                Unit::Second => SECONDS,
+                _ => Type::TinyInt,
+            })
+        }
+        (None, _) | (_, Type::Interval(..)) => {
+            let help = match name.to_lowercase().as_str() {
+                "epoch" => "for seconds use unix_timestamp(time), or timestampdiff(SECOND, start, end)",
+                _ if source.is_interval() => {
+                    "an interval has only the fields in its type; timestampdiff counts any unit"
+                }
+                _ => "the fields are YEAR, QUARTER, MONTH, WEEK, DAY, DOW, DOW_ISO, DOY, HOUR, MINUTE and SECOND",
+            };
+            Err(Diagnostic::new(format!("{} has no field `{name}`", source.sql()))
+                .at(&typing.call.args[0].span)
+                .help(help)
+                .class("INVALID_EXTRACT_FIELD"))
+        }
+        (Some(DateField::Unit(Unit::Second)), _) => typing.accept(1, Accepts::Timestamp).map(|()| SECONDS),
+        (Some(DateField::Unit(Unit::Hour | Unit::Minute)), _) => {
+            typing.accept(1, Accepts::Timestamp).map(|()| Type::Int)
+        }
+        _ => typing.accept(1, Accepts::Date).map(|()| Type::Int),
+    }
+}
+
+fn timestamp_add(typing: &mut Typing) -> Result<Type> {
+    timestamp_diff(typing).map(|_| typing.ty(2))
+}
+
+fn timestamp_diff(typing: &mut Typing) -> Result<Type> {
+    let units = "YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND";
+    typing.require(0, units, |unit| time_step(unit.text()).is_some())?;
+    Ok(Type::BigInt)
+}
+
+fn make_timestamp(typing: &mut Typing) -> Result<Type> {
+    typing.cast(5, &Type::Decimal(16, 6));
+    Ok(Type::Timestamp)
+}
+
+fn make_day_time(typing: &mut Typing) -> Result<Type> {
+    let seconds = Type::Decimal(18, 6);
+    if typing.call.args.len() == 3 {
+        let zero = if written_in_pyspark(typing.call) { Type::Decimal(1, 0) } else { seconds.clone() };
+        typing.call.args.push(Expr::literal(Value::Decimal(0), zero, &Span::default()));
+    }
+    typing.cast(3, &seconds);
+    Ok(Type::DAY_TIME)
+}
+
+fn year_month(_: &mut Typing) -> Result<Type> {
+    Ok(Type::YEAR_MONTH)
+}
+
+fn since_epoch(typing: &mut Typing) -> Result<Type> {
+    typing.insist(0, "a timestamp", |ty| *ty == Type::Timestamp).map(|()| Type::BigInt)
+}
+
+fn from_seconds(typing: &mut Typing) -> Result<Type> {
+    typing.insist(0, "a number", Type::is_numeric).map(|()| Type::Timestamp)
+}
+
+fn from_count(typing: &mut Typing) -> Result<Type> {
+    typing.insist(0, "a whole number", Type::is_integer).map(|()| Type::Timestamp)
 }

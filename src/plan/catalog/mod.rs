@@ -55,7 +55,7 @@ mod window;
 pub use aggregate::AggregateFunction;
 pub use array::ArrayFunction;
 pub use conditional::ConditionalFunction;
-pub use date::DateFunction;
+pub use date::{DateField, DateFunction, time_step};
 pub use foreign::unknown_function;
 pub use generator::Generator;
 pub use lambda::LambdaFunction;

@@ -54,8 +54,17 @@ catalog! { Operator in Operator;
     Item "[]" (array: ARRAY, index: INT) -> element, Fallible;
 }
 
-fn additive(typing: &mut Typing) -> Result<Type> {
-    let subtracts = typing.call.function() == Operator::Subtract.into();
+/// The operator itself, or the one that a function such as `try_add` stands for.
+fn operator(typing: &Typing) -> Operator {
+    match typing.call.function() {
+        super::Function::Operator(operator) => operator,
+        super::Function::Math(function) => function.operator(),
+        _ => Operator::Remainder,
+    }
+}
+
+pub(super) fn additive(typing: &mut Typing) -> Result<Type> {
+    let subtracts = operator(typing) == Operator::Subtract;
     let (left, right) = (typing.ty(0), typing.ty(1));
     let is_moment = |ty: &Type| ty.is_datetime() || *ty == Type::String;
     if subtracts && (left.is_datetime() || right.is_datetime()) && is_moment(&left) && is_moment(&right) {
@@ -98,8 +107,8 @@ fn shift(typing: &mut Typing, moment: usize, step: usize) -> Result<Type> {
     }
 }
 
-fn multiplicative(typing: &mut Typing) -> Result<Type> {
-    let multiplies = typing.call.function() == Operator::Multiply.into();
+pub(super) fn multiplicative(typing: &mut Typing) -> Result<Type> {
+    let multiplies = operator(typing) == Operator::Multiply;
     let Some(interval) = (0..=usize::from(multiplies)).find(|at| typing.ty(*at).is_interval()) else {
         return numeric(typing);
     };
@@ -120,10 +129,7 @@ fn integer_division(typing: &mut Typing) -> Result<Type> {
 /// Brings two numbers together. Decimals keep their own types, from which the result's follows.
 pub(super) fn numeric(typing: &mut Typing) -> Result<Type> {
     use Operator::*;
-    let operator = match typing.call.function() {
-        super::Function::Operator(operator) => operator,
-        _ => Remainder,
-    };
+    let operator = operator(typing);
     let (left, right) = (typing.ty(0), typing.ty(1));
     let as_number = |ty: &Type| if *ty == Type::String && !typing.ansi { Type::Double } else { ty.clone() };
     let common = match coerce::common(&as_number(&left), &as_number(&right), typing.ansi) {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Function;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::{Call, Expr, coerce};
 use crate::value::{Type, Value};
 
@@ -27,6 +27,8 @@ pub type Spelling = fn(&Call, &[String]) -> Option<String>;
 pub enum Nulls {
     /// A NULL argument gives NULL, and nothing else does. The implementation never sees one.
     Strict,
+    /// Like `Strict`, but a bad argument is an error in ANSI mode and NULL outside it.
+    Checked,
     /// Like `Strict`, but other arguments can give NULL too.
     Fallible,
     /// The implementation sees NULLs, as in the variants below, and can give NULL for any arguments.
@@ -76,9 +78,10 @@ pub enum Accepts {
 pub enum Presence {
     Required,
     Optional,
-    /// Optional, and filled in when it is left out. So are the next two.
+    /// Optional, and filled in when it is left out. So are the next three.
     OrInt(i64),
     OrText(&'static str),
+    OrTrue,
     OrNull,
     /// Any number of arguments, or none.
     Repeated,
@@ -128,6 +131,10 @@ impl Param {
 
     pub const fn or_text(self, default: &'static str) -> Self {
         Self { presence: Presence::OrText(default), ..self }
+    }
+
+    pub const fn or_true(self) -> Self {
+        Self { presence: Presence::OrTrue, ..self }
     }
 
     pub const fn or_null(self) -> Self {
@@ -226,6 +233,19 @@ impl Typing<'_> {
         self.call.args[at] = self.call.args[at].clone().cast(to);
     }
 
+    /// Casts an argument as a parameter that `accepts` this would.
+    pub fn accept(&mut self, at: usize, accepts: Accepts) -> Result<()> {
+        let target = accepts.target(&self.ty(at)).ok_or_else(|| self.mismatch(at, accepts.describe()))?;
+        self.cast(at, &target);
+        Ok(())
+    }
+
+    /// Checks the type of an argument that Spark does not cast. A bare NULL passes.
+    pub fn insist(&self, at: usize, wanted: &str, holds: impl Fn(&Type) -> bool) -> Result<()> {
+        let ty = self.ty(at);
+        if ty == Type::Void || holds(&ty) { Ok(()) } else { Err(self.mismatch(at, wanted)) }
+    }
+
     /// Casts the arguments from `first` on to their common type.
     pub fn unify_from(&mut self, first: usize) -> Result<Type> {
         let ansi = self.ansi;
@@ -263,6 +283,16 @@ fn mismatch(function: &str, arg: &Expr, wanted: &str) -> Diagnostic {
         .label(format!("this is {}", arg.written().ty.sql()))
         .help(help)
         .class("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE")
+}
+
+/// The spelling of a call that Spark prints under another name.
+pub fn renamed(name: &str, args: &[String]) -> Option<String> {
+    Some(format!("{name}({})", args.join(", ")))
+}
+
+/// A few of PySpark's functions differ from their namesakes in SQL.
+pub fn written_in_pyspark(call: &Call) -> bool {
+    call.args.iter().any(|arg| arg.span.language == Language::PySpark)
 }
 
 macro_rules! fixed_rules {
