@@ -206,6 +206,8 @@ impl Query {
 #[derive(Clone, Debug)]
 pub enum Statement {
     Query(Query),
+    /// Bare expressions, each of which adds a column to the current table.
+    Columns(Vec<Term>),
     /// CREATE VIEW, or CREATE TABLE ... AS.
     Define {
         name: String,

@@ -1,0 +1,87 @@
+//! sqlparser's Spark dialect, with what that lacks.
+
+use std::any::TypeId;
+
+use sqlparser::ast::Expr;
+use sqlparser::dialect::{DatabricksDialect, Dialect, SparkSqlDialect};
+use sqlparser::keywords::{self, Keyword};
+use sqlparser::parser::{Parser, ParserError};
+
+#[derive(Debug)]
+pub struct Spark;
+
+macro_rules! supports {
+    ($($feature:ident),*) => {$(
+        fn $feature(&self) -> bool {
+            true
+        }
+    )*};
+}
+
+impl Dialect for Spark {
+    /// The parser reads `array(...)`, `exists(...)` and `struct<...>` as Spark does only for this dialect.
+    fn dialect(&self) -> TypeId {
+        TypeId::of::<DatabricksDialect>()
+    }
+
+    fn is_delimited_identifier_start(&self, c: char) -> bool {
+        c == '`'
+    }
+
+    fn is_identifier_start(&self, c: char) -> bool {
+        c.is_alphabetic() || c == '_'
+    }
+
+    fn is_identifier_part(&self, c: char) -> bool {
+        c.is_alphanumeric() || c == '_'
+    }
+
+    fn is_reserved_for_identifier(&self, _: Keyword) -> bool {
+        false
+    }
+
+    fn is_table_alias(&self, keyword: &Keyword, _: &mut Parser) -> bool {
+        use Keyword::*;
+        matches!(keyword, TOP | START | OPEN | SAMPLE | OUTPUT | FORMAT | SETTINGS)
+            || !keywords::RESERVED_FOR_TABLE_ALIAS.contains(keyword)
+    }
+
+    fn supports_string_literal_column_alias(&self, _: bool) -> bool {
+        false
+    }
+
+    fn supports_string_literal_table_alias(&self, _: bool) -> bool {
+        false
+    }
+
+    fn parse_infix(&self, parser: &mut Parser, left: &Expr, precedence: u8) -> Option<Result<Expr, ParserError>> {
+        SparkSqlDialect.parse_infix(parser, left, precedence)
+    }
+
+    supports!(
+        require_interval_qualifier,
+        supports_aliased_function_args,
+        supports_bang_not_operator,
+        supports_comma_separated_trim,
+        supports_comparison_in_between_low_bound,
+        supports_create_table_using,
+        supports_cross_join_constraint,
+        supports_cte_without_as,
+        supports_filter_during_aggregation,
+        supports_group_by_expr,
+        supports_group_by_with_modifier,
+        supports_lambda_functions,
+        supports_long_type_as_bigint,
+        supports_map_literal_with_angle_brackets,
+        supports_nested_comments,
+        supports_pipe_operator,
+        supports_select_item_multi_column_alias,
+        supports_select_wildcard_except,
+        supports_string_literal_backslash_escape,
+        supports_values_as_table_factor,
+        supports_window_clause_named_window_reference,
+        supports_window_function_null_treatment_arg,
+        allow_extract_custom,
+        allow_extract_single_quotes
+    );
+}

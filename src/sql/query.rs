@@ -1,0 +1,211 @@
+//! Queries: WITH, SELECT, set operations, ORDER BY and LIMIT.
+
+use sqlparser::ast::{self, SelectItem, SetExpr};
+
+use super::Lowering;
+use super::mistakes::{USE_LIMIT, foreign};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::SetKind;
+use crate::plan::syntax::{Cte, GroupBy, Query, QueryKind, Select, Term, TermKind};
+
+impl Lowering<'_> {
+    pub(super) fn query(&mut self, query: &ast::Query) -> Result<Query> {
+        let mut lowered = self.body(&query.body)?;
+        if query.fetch.is_some() {
+            return Err(foreign("FETCH FIRST", USE_LIMIT, &self.word_after(&lowered.span, "FETCH")));
+        }
+        if !query.pipe_operators.is_empty() {
+            return Err(Diagnostic::unsupported("the pipe operator |>")
+                .at(&lowered.span)
+                .help("write a CTE for each step"));
+        }
+        if !query.locks.is_empty() || query.for_clause.is_some() {
+            return Err(foreign("FOR clause", "remove it", &self.word_after(&lowered.span, "FOR")));
+        }
+        if let Some(ast::OrderBy { kind: ast::OrderByKind::Expressions(keys), .. }) = &query.order_by {
+            let keys = self.sort_keys(keys)?;
+            let span = self.tokens.widen(&keys.iter().fold(Span::default(), |span, key| span.to(&key.span)), 2, 0);
+            lowered = Query::new(QueryKind::Sort(lowered, keys), &span);
+        }
+        match &query.limit_clause {
+            Some(ast::LimitClause::LimitOffset { limit, offset, .. }) => {
+                let count = limit.as_ref().map(|count| self.term(count)).transpose()?;
+                let offset = offset.as_ref().map(|offset| self.term(&offset.value)).transpose()?;
+                let span = count
+                    .iter()
+                    .chain(&offset)
+                    .fold(Span::default(), |span, term| span.to(&self.tokens.widen(&term.span, 1, 0)));
+                let span = if span.is_known() { span } else { lowered.span.clone() };
+                lowered = Query::new(QueryKind::Limit { input: lowered, count, offset }, &span);
+            }
+            Some(clause) => {
+                return Err(foreign("LIMIT with a comma", "write LIMIT count OFFSET skipped", &self.place(clause)));
+            }
+            None => {}
+        }
+        let Some(with) = &query.with else { return Ok(lowered) };
+        let cte = |cte: &ast::Cte| {
+            let columns = cte.alias.columns.iter().map(|column| column.name.value.clone()).collect();
+            Ok(Cte { name: cte.alias.name.value.clone(), columns, query: self.query(&cte.query)? })
+        };
+        let ctes = with.cte_tables.iter().map(cte).collect::<Result<_>>()?;
+        Ok(Query::new(
+            QueryKind::With { ctes, recursive: with.recursive, body: lowered },
+            &self.tokens.token(with.with_token.0.span),
+        ))
+    }
+
+    /// The first `words` after the start of `span`, at its level of parentheses.
+    fn word_after(&self, span: &Span, words: &str) -> Span {
+        let found = self.tokens.find(self.tokens.range(span).start..self.tokens.all().end, words);
+        found.map_or(span.clone(), |at| self.tokens.span(at..at + words.split(' ').count()))
+    }
+
+    fn body(&mut self, body: &SetExpr) -> Result<Query> {
+        self.nested(|lowering| match body {
+            SetExpr::Select(select) => {
+                let outer = std::mem::take(&mut lowering.windows);
+                let select = lowering.select(select);
+                lowering.windows = outer;
+                select
+            }
+            SetExpr::Query(query) => lowering.query(query),
+            SetExpr::Values(values) => {
+                let rows = values.rows.iter().map(|row| lowering.terms(&row.content)).collect::<Result<_>>()?;
+                let first = values
+                    .rows
+                    .first()
+                    .map_or_else(Span::default, |row| lowering.tokens.token(row.opening_token.0.span));
+                Ok(Query::new(QueryKind::Values(rows), &lowering.tokens.widen(&first, 1, 0)))
+            }
+            SetExpr::SetOperation { left, op, set_quantifier, right } => {
+                lowering.set_operation(left, op, set_quantifier, right)
+            }
+            _ => Err(Diagnostic::unsupported(format!("the query `{body}`"))),
+        })
+    }
+
+    fn set_operation(
+        &mut self,
+        left: &SetExpr,
+        operator: &ast::SetOperator,
+        quantifier: &ast::SetQuantifier,
+        right: &SetExpr,
+    ) -> Result<Query> {
+        let (left, right) = (self.body(left)?, self.body(right)?);
+        let all = *quantifier == ast::SetQuantifier::All;
+        let span = self.word_after(&left.span, &format!("{operator}{}", if all { " ALL" } else { "" }));
+        if !matches!(quantifier, ast::SetQuantifier::All | ast::SetQuantifier::Distinct | ast::SetQuantifier::None) {
+            return Err(foreign(
+                "BY NAME in a set operation",
+                "list the columns in the same order on both sides",
+                &span,
+            ));
+        }
+        let kind = match operator {
+            ast::SetOperator::Union => SetKind::Union,
+            ast::SetOperator::Intersect => SetKind::Intersect,
+            ast::SetOperator::Except | ast::SetOperator::Minus => SetKind::Except,
+        };
+        Ok(Query::new(QueryKind::Set { left, right, kind, all }, &span))
+    }
+
+    fn select(&mut self, select: &ast::Select) -> Result<Query> {
+        let keyword = self.tokens.token(select.select_token.0.span);
+        self.refuse_foreign_clauses(select, &keyword)?;
+        // A window that only renames another may stand before it.
+        let (renames, specs): (Vec<_>, Vec<_>) =
+            select.named_window.iter().partition(|window| matches!(window.1, ast::NamedWindowExpr::NamedWindow(_)));
+        for ast::NamedWindowDefinition(name, definition) in specs.into_iter().chain(renames) {
+            let window = match definition {
+                ast::NamedWindowExpr::WindowSpec(spec) => self.window(spec, self.tokens.index(name.span) + 2)?,
+                ast::NamedWindowExpr::NamedWindow(other) => self.named_window(other)?,
+            };
+            self.windows.push((name.value.clone(), window));
+        }
+        let items: Vec<Term> = select.projection.iter().map(|item| self.item(item)).collect::<Result<_>>()?;
+        let span = items.iter().fold(keyword, |span, item| span.to(&item.span));
+        let mut clause = |expr: &Option<ast::Expr>| expr.as_ref().map(|expr| self.term(expr)).transpose();
+        let lowered = Select {
+            distinct: select.distinct == Some(ast::Distinct::Distinct),
+            filter: clause(&select.selection)?,
+            having: clause(&select.having)?,
+            qualify: clause(&select.qualify)?,
+            group_by: self.group_by(&select.group_by, &span)?,
+            from: self.from(select)?,
+            items,
+        };
+        Ok(Query::new(QueryKind::Select(Box::new(lowered)), &span))
+    }
+
+    fn refuse_foreign_clauses(&self, select: &ast::Select, keyword: &Span) -> Result<()> {
+        let next = |words| self.tokens.widen(keyword, 0, words);
+        Err(if select.top.is_some() {
+            foreign("SELECT TOP", USE_LIMIT, &next(1))
+        } else if matches!(select.distinct, Some(ast::Distinct::On(_))) {
+            foreign(
+                "DISTINCT ON",
+                "keep one row of each key with QUALIFY row_number() OVER (PARTITION BY key ORDER BY ...) = 1",
+                &next(2),
+            )
+        } else if select.into.is_some() {
+            foreign("SELECT INTO", "write CREATE TEMP VIEW name AS SELECT ...", &self.word_after(keyword, "INTO"))
+        } else if !select.connect_by.is_empty() {
+            foreign("CONNECT BY", "use WITH RECURSIVE", &self.word_after(keyword, "CONNECT"))
+        } else if !select.sort_by.is_empty() || !select.cluster_by.is_empty() || !select.distribute_by.is_empty() {
+            Diagnostic::unsupported("SORT BY, CLUSTER BY and DISTRIBUTE BY")
+                .at(keyword)
+                .help("their order depends on the cluster; use ORDER BY")
+        } else {
+            return Ok(());
+        })
+    }
+
+    fn group_by(&mut self, group_by: &ast::GroupByExpr, select: &Span) -> Result<Option<GroupBy>> {
+        let span = self.word_after(select, "GROUP BY");
+        let (keys, modifiers) = match group_by {
+            ast::GroupByExpr::All(modifiers) => (None, modifiers),
+            ast::GroupByExpr::Expressions(keys, modifiers) => (Some(self.terms(keys)?), modifiers),
+        };
+        if !modifiers.is_empty() {
+            return Err(self.refuse(&ast::Expr::Rollup(Vec::new())).at(&span));
+        }
+        Ok(match keys {
+            None => Some(GroupBy { keys: Vec::new(), all: true, span: self.tokens.widen(&span, 0, 1) }),
+            Some(keys) => keys.last().map(|last| GroupBy { span: span.to(&last.span), keys: keys.clone(), all: false }),
+        })
+    }
+
+    pub(super) fn item(&mut self, item: &SelectItem) -> Result<Term> {
+        let (expr, aliases) = match item {
+            SelectItem::UnnamedExpr(expr) => return self.term(expr),
+            SelectItem::ExprWithAlias { expr, alias } => (expr, std::slice::from_ref(alias)),
+            SelectItem::ExprWithAliases { expr, aliases } => (expr, &aliases[..]),
+            SelectItem::Wildcard(options) => return Ok(self.star(None, options)),
+            SelectItem::QualifiedWildcard(ast::SelectItemQualifiedWildcardKind::ObjectName(table), options) => {
+                return Ok(self.star(Some(super::table::object_name(table)), options));
+            }
+            SelectItem::QualifiedWildcard(..) => {
+                return Err(Diagnostic::unsupported(format!("`{item}`")).at(&self.place(item)));
+            }
+        };
+        let term = self.term(expr)?;
+        let span = aliases.iter().fold(term.span.clone(), |span, alias| span.to(&self.tokens.token(alias.span)));
+        Ok(Term::new(TermKind::Alias(term, aliases.iter().map(|alias| alias.value.clone()).collect()), &span))
+    }
+
+    fn star(&self, qualifier: Option<String>, options: &ast::WildcardAdditionalOptions) -> Term {
+        let names = options
+            .opt_except
+            .iter()
+            .flat_map(|except| [&except.first_element].into_iter().chain(&except.additional_elements));
+        let except: Vec<Term> = names.map(|name| self.name(std::slice::from_ref(name))).collect();
+        let star = self.tokens.widen(
+            &self.tokens.token(options.wildcard_token.0.span),
+            2 * usize::from(qualifier.is_some()),
+            0,
+        );
+        let span = except.last().map_or(star.clone(), |last| star.to(&self.tokens.widen(&last.span, 0, 1)));
+        Term::new(TermKind::Star { qualifier, except }, &span)
+    }
+}

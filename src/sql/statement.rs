@@ -1,0 +1,165 @@
+//! Statements: queries, and the few that set tables up in memory.
+
+use std::ops::Range;
+
+use sqlparser::ast::{self, ColumnOption};
+use sqlparser::parser::Parser;
+
+use super::table::object_name;
+use super::{Lowering, types};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind};
+use crate::value::Field;
+
+/// The words that begin a statement of Spark SQL. Anything else is a bare expression.
+pub const STATEMENT_WORDS: [&str; 23] = [
+    "SELECT", "WITH", "VALUES", "CREATE", "INSERT", "DROP", "SET", "TRUNCATE", "USE", "ALTER", "UPDATE", "DELETE",
+    "MERGE", "SHOW", "DESCRIBE", "EXPLAIN", "CACHE", "UNCACHE", "DECLARE", "BEGIN", "RESET", "TABLE", "FROM",
+];
+
+impl Lowering<'_> {
+    pub(super) fn statement(&mut self, range: Range<usize>) -> Result<Statement> {
+        let span = self.tokens.span(range.clone());
+        self.statement_kind(range).map_err(|error| error.at(&span))
+    }
+
+    fn statement_kind(&mut self, range: Range<usize>) -> Result<Statement> {
+        let tokens = self.tokens;
+        if !tokens.begins_statement(range.start) {
+            let items = tokens.parse(range, |parser| parser.parse_comma_separated(Parser::parse_select_item))?;
+            return items.iter().map(|item| self.item(item)).collect::<Result<_>>().map(Statement::Columns);
+        }
+        let opening = tokens.span(range.start..range.end.min(range.start + 2));
+        let unsupported = || {
+            let error = Diagnostic::unsupported(format!("`{} ...`", opening.one_line())).at(&opening);
+            error.help("it runs queries, CREATE TABLE, CREATE VIEW, INSERT, DROP and SET")
+        };
+        if tokens.spells(range.start, "SET") {
+            let setting = tokens.span(range.start + 1..range.end);
+            let (key, value) = setting.text().split_once('=').ok_or_else(unsupported)?;
+            return Ok(Statement::Set { key: key.trim().to_owned(), value: value.trim().to_owned() });
+        }
+        if !["(", "SELECT", "WITH", "VALUES", "CREATE", "INSERT", "DROP"]
+            .iter()
+            .any(|word| tokens.spells(range.start, word))
+        {
+            return Err(unsupported());
+        }
+        match tokens.parse(range, Parser::parse_statement)? {
+            ast::Statement::Query(query) => self.query(&query).map(Statement::Query),
+            ast::Statement::CreateView(view) if !view.materialized => Ok(Statement::Define {
+                name: object_name(&view.name),
+                kind: if view.temporary { TableKind::TempView } else { TableKind::View },
+                existing: existing(view.or_replace, view.if_not_exists),
+                columns: view.columns.iter().map(|column| column.name.value.clone()).collect(),
+                query: self.query(&view.query)?,
+            }),
+            ast::Statement::CreateTable(table) => self.create_table(&table),
+            ast::Statement::Insert(ast::Insert {
+                table: ast::TableObject::TableName(name),
+                source: Some(query),
+                columns,
+                overwrite,
+                by_name: false,
+                partitioned: None,
+                on: None,
+                returning: None,
+                ..
+            }) => {
+                let columns = columns.iter().map(object_name).collect();
+                Ok(Statement::Insert { name: object_name(&name), columns, query: self.query(&query)?, overwrite })
+            }
+            ast::Statement::Drop {
+                object_type: ast::ObjectType::Table | ast::ObjectType::View,
+                if_exists,
+                names,
+                ..
+            } if names.len() == 1 => Ok(Statement::Drop { name: object_name(&names[0]), if_exists }),
+            _ => Err(unsupported()),
+        }
+    }
+
+    fn create_table(&mut self, table: &ast::CreateTable) -> Result<Statement> {
+        let name = object_name(&table.name);
+        let storage = table.hive_formats.as_ref().and_then(|format| format.storage.as_ref());
+        let provider = if let Some(ast::HiveIOFormat::Using { format }) = storage {
+            Some(format.value.to_lowercase())
+        } else {
+            None
+        };
+        let located =
+            table.location.is_some() || table.hive_formats.as_ref().is_some_and(|format| format.location.is_some());
+        let options = matches!(table.table_options, ast::CreateTableOptions::Options(_));
+        if located || options || table.like.is_some() || table.hive_distribution != ast::HiveDistributionStyle::NONE {
+            let error = Diagnostic::unsupported("LOCATION, OPTIONS, LIKE and PARTITIONED BY in CREATE TABLE");
+            return Err(error.help("tables live in memory: leave the clause out, and load a file with --table"));
+        }
+        // Delta tables, as on Databricks, take what Spark's own do not.
+        let delta = provider.as_deref() == Some("delta");
+        let is_constraint = |option: &ast::ColumnOptionDef| {
+            !matches!(
+                option.option,
+                ColumnOption::Null | ColumnOption::NotNull | ColumnOption::Comment(_) | ColumnOption::Default(_)
+            )
+        };
+        let constrained =
+            !table.constraints.is_empty() || table.columns.iter().flat_map(|column| &column.options).any(is_constraint);
+        let refusals = [
+            (table.temporary, "temporary tables", "write CREATE TABLE, or CREATE TEMP VIEW name AS ..."),
+            (
+                table.or_replace && !delta,
+                "CREATE OR REPLACE TABLE for its own tables",
+                "write DROP TABLE IF EXISTS first, or use CREATE OR REPLACE TEMP VIEW",
+            ),
+            (
+                constrained && !delta,
+                "keys or constraints on its own tables",
+                "remove PRIMARY KEY, UNIQUE, REFERENCES, CHECK and AUTO_INCREMENT",
+            ),
+        ];
+        if let Some((_, what, help)) = refusals.into_iter().find(|(applies, ..)| *applies) {
+            return Err(Diagnostic::new(format!("Spark has no {what}"))
+                .at(&self.place(&table.name))
+                .help(help)
+                .class("UNSUPPORTED_FEATURE.TABLE_OPERATION"));
+        }
+        let existing = existing(table.or_replace, table.if_not_exists);
+        match &table.query {
+            Some(query) if table.columns.is_empty() => Ok(Statement::Define {
+                name,
+                kind: TableKind::Table,
+                existing,
+                columns: Vec::new(),
+                query: self.query(query)?,
+            }),
+            Some(_) => Err(Diagnostic::new("CREATE TABLE ... AS takes its columns from the query")
+                .help("remove the list of columns")),
+            None => Ok(Statement::CreateTable {
+                name,
+                existing,
+                columns: table.columns.iter().map(|column| self.column(column)).collect::<Result<_>>()?,
+            }),
+        }
+    }
+
+    fn column(&self, column: &ast::ColumnDef) -> Result<ColumnDefinition> {
+        let span = self.tokens.widen(&self.tokens.token(column.name.span), 0, 1);
+        if column.options.iter().any(|option| matches!(option.option, ColumnOption::Default(_))) {
+            return Err(Diagnostic::unsupported("a column's DEFAULT").at(&span).help("give the value in each INSERT"));
+        }
+        let length = types::length(&column.data_type);
+        Ok(ColumnDefinition {
+            field: Field::new(&column.name.value, types::lower(&column.data_type).map_err(|error| error.at(&span))?),
+            max_length: length.map(|(length, _)| length),
+            padded: length.is_some_and(|(_, padded)| padded),
+        })
+    }
+}
+
+fn existing(or_replace: bool, if_not_exists: bool) -> Existing {
+    match (or_replace, if_not_exists) {
+        (true, _) => Existing::Replace,
+        (_, true) => Existing::Keep,
+        _ => Existing::Refuse,
+    }
+}

@@ -1,0 +1,163 @@
+//! The FROM clause: tables, derived tables and joins.
+
+use itertools::Itertools;
+use sqlparser::ast::{self, JoinConstraint, JoinOperator, TableFactor};
+
+use super::Lowering;
+use super::mistakes::foreign;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::JoinKind;
+use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Term};
+
+/// The name that Spark gives a derived table without one.
+const UNNAMED: &str = "__auto_generated_subquery_name";
+
+/// A name without its quotes, and without the default catalog and database.
+pub fn object_name(name: &ast::ObjectName) -> String {
+    let parts = name.0.iter().filter_map(ast::ObjectNamePart::as_ident).map(|part| part.value.as_str()).collect_vec();
+    let implied = |(at, part): &(usize, &&str)| {
+        at + 1 < parts.len() && ["spark_catalog", "default"].contains(&part.to_lowercase().as_str())
+    };
+    parts.iter().enumerate().skip_while(implied).map(|(_, part)| part).join(".")
+}
+
+impl Lowering<'_> {
+    pub(super) fn from(&mut self, select: &ast::Select) -> Result<Option<Query>> {
+        let mut from: Option<Query> = None;
+        for table in &select.from {
+            let right = self.joins(table)?;
+            from = Some(match from {
+                Some(left) => Query::new(
+                    QueryKind::Join { left, right: right.clone(), kind: JoinKind::Inner, on: JoinOn::Nothing },
+                    &right.span,
+                ),
+                None => right,
+            });
+        }
+        for view in &select.lateral_views {
+            let generator = self.term(&view.lateral_view)?;
+            let span = self.tokens.widen(&generator.span, 2 + usize::from(view.outer), 0);
+            let input =
+                from.ok_or_else(|| Diagnostic::new("LATERAL VIEW needs a table").at(&span).help("add FROM before it"))?;
+            let (name, columns) = (
+                object_name(&view.lateral_view_name),
+                view.lateral_col_alias.iter().map(|name| name.value.clone()).collect(),
+            );
+            from =
+                Some(Query::new(QueryKind::LateralView { input, generator, outer: view.outer, name, columns }, &span));
+        }
+        Ok(from)
+    }
+
+    fn joins(&mut self, table: &ast::TableWithJoins) -> Result<Query> {
+        let mut left = self.table(&table.relation)?;
+        for join in &table.joins {
+            let right = self.table(&join.relation)?;
+            let (kind, constraint) = match &join.join_operator {
+                JoinOperator::Join(on) | JoinOperator::Inner(on) => (JoinKind::Inner, on),
+                JoinOperator::CrossJoin(on) => (JoinKind::Cross, on),
+                JoinOperator::Left(on) | JoinOperator::LeftOuter(on) => (JoinKind::Left, on),
+                JoinOperator::Right(on) | JoinOperator::RightOuter(on) => (JoinKind::Right, on),
+                JoinOperator::FullOuter(on) => (JoinKind::Full, on),
+                JoinOperator::Semi(on) | JoinOperator::LeftSemi(on) => (JoinKind::Semi, on),
+                JoinOperator::Anti(on) | JoinOperator::LeftAnti(on) => (JoinKind::Anti, on),
+                JoinOperator::AsOf { .. } => {
+                    return Err(Diagnostic::unsupported("ASOF JOIN")
+                        .at(&right.span)
+                        .help("join, then keep the latest row with row_number"));
+                }
+                _ => {
+                    return Err(foreign(
+                        "such join",
+                        "use INNER, LEFT, RIGHT, FULL, CROSS, LEFT SEMI or LEFT ANTI JOIN",
+                        &right.span,
+                    ));
+                }
+            };
+            let on = match constraint {
+                JoinConstraint::On(condition) => JoinOn::Condition(self.term(condition)?),
+                JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
+                    JoinOn::Using(names.iter().map(object_name).collect())
+                }
+                JoinConstraint::Natural => JoinOn::Natural,
+                JoinConstraint::None => JoinOn::Nothing,
+            };
+            let table = self.tokens.widen(&right.span, 1, 0);
+            let span = if let JoinOn::Condition(condition) = &on { table.to(&condition.span) } else { table };
+            left = Query::new(QueryKind::Join { left, right, kind, on }, &span);
+        }
+        Ok(left)
+    }
+
+    fn table(&mut self, table: &TableFactor) -> Result<Query> {
+        let (query, alias) = match table {
+            TableFactor::Table { name, alias, args, with_hints, version: None, sample: None, .. }
+                if with_hints.is_empty() =>
+            {
+                let (name, span) = (object_name(name), self.place(name));
+                let kind = match args {
+                    Some(call) => QueryKind::Function(CallTerm {
+                        name,
+                        args: self.arguments(&call.args, &span)?,
+                        ..CallTerm::default()
+                    }),
+                    None => QueryKind::Table(name),
+                };
+                (Query::new(kind, &span), alias)
+            }
+            TableFactor::Derived { lateral: false, subquery, alias, sample: None } => {
+                let query = self.query(subquery)?;
+                let span = if matches!(*query.kind, QueryKind::Values(_)) {
+                    query.span.clone()
+                } else {
+                    self.tokens.enclosing(&query.span, 0)
+                };
+                let (name, columns) = alias.as_ref().map_or((UNNAMED.to_owned(), Vec::new()), names);
+                return Ok(Query::new(QueryKind::Alias { input: query, name, columns }, &span));
+            }
+            TableFactor::NestedJoin { table_with_joins, alias } => (self.joins(table_with_joins)?, alias),
+            TableFactor::Pivot {
+                table,
+                aggregate_functions,
+                value_column,
+                value_source: ast::PivotValueSource::List(values),
+                default_on_null: None,
+                alias,
+            } if value_column.len() == 1 => {
+                let (input, column) = (self.table(table)?, self.term(&value_column[0])?);
+                let (aggregates, values) = (self.aliased(aggregate_functions)?, self.aliased(values)?);
+                let span = self.tokens.enclosing(&column.span, 1);
+                (Query::new(QueryKind::Pivot { input, aggregates, column, values }, &span), alias)
+            }
+            TableFactor::UNNEST { .. } => {
+                return Err(foreign("UNNEST", "write LATERAL VIEW explode(array) t AS item", &self.place(table)));
+            }
+            _ => {
+                let construct = match table {
+                    TableFactor::Derived { lateral: true, .. } | TableFactor::Function { .. } => {
+                        "LATERAL in FROM, other than LATERAL VIEW"
+                    }
+                    TableFactor::Unpivot { .. } => "UNPIVOT",
+                    TableFactor::Pivot { .. } => "this form of PIVOT",
+                    _ => &format!("`{table}` in FROM"),
+                };
+                return Err(Diagnostic::unsupported(construct).at(&self.place(table)));
+            }
+        };
+        Ok(match alias.as_ref().map(names) {
+            Some((name, columns)) => Query::new(QueryKind::Alias { input: query.clone(), name, columns }, &query.span),
+            None => query,
+        })
+    }
+
+    fn aliased(&mut self, items: &[ast::ExprWithAlias]) -> Result<Vec<Term>> {
+        let item = |item: &ast::ExprWithAlias| {
+            Ok(item.alias.iter().fold(self.term(&item.expr)?, |term, alias| term.alias(&alias.value)))
+        };
+        items.iter().map(item).collect()
+    }
+}
+
+fn names(alias: &ast::TableAlias) -> (String, Vec<String>) {
+    (alias.name.value.clone(), alias.columns.iter().map(|column| column.name.value.clone()).collect())
+}

@@ -1,0 +1,228 @@
+//! The tokens of a text, and where each stands.
+//!
+//! sqlparser's spans leave out much, such as a function's OVER clause. So each token is given its own index as its
+//! column, and spans are worked out here, from the tokens and their parentheses.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer};
+
+use super::dialect::Spark;
+use super::{literal, mistakes};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::value::{Type, Value};
+
+/// How deep parentheses and subqueries may nest.
+const MAX_NESTING: usize = 200;
+
+pub struct Tokens {
+    text: Span,
+    tokens: Vec<(Token, Range<usize>)>,
+    /// For each token, the innermost parenthesis that is open there. A parenthesis is outside itself.
+    openers: Vec<Option<usize>>,
+    /// For each opening parenthesis, the one that closes it.
+    closers: HashMap<usize, usize>,
+    /// Interval literals, each of which stands in `tokens` as one number.
+    intervals: HashMap<usize, (Value, Type)>,
+}
+
+impl Tokens {
+    pub fn read(text: &Span) -> Result<Self> {
+        let text = text.clone().in_language(Language::Sql);
+        let raw = scan(&text)?;
+        let mut read =
+            Self { text, tokens: Vec::new(), openers: Vec::new(), closers: HashMap::new(), intervals: HashMap::new() };
+        let mut rest = &raw[..];
+        while !rest.is_empty() {
+            let (token, length) = read.merge(rest)?;
+            read.tokens.push((token, rest[0].1.start..rest[length - 1].1.end));
+            rest = &rest[length..];
+        }
+        let mut open = Vec::new();
+        for (at, (token, _)) in read.tokens.iter().enumerate() {
+            if *token == Token::RParen {
+                read.closers.extend(open.pop().map(|opener| (opener, at)));
+            }
+            read.openers.push(open.last().copied());
+            if *token == Token::LParen {
+                open.push(at);
+            }
+        }
+        Ok(read)
+    }
+
+    /// The next token as Spark sees it, and how many of sqlparser's it is made of.
+    fn merge(&mut self, rest: &[(Token, Range<usize>)]) -> Result<(Token, usize)> {
+        let source = |at: usize| rest.get(at).map_or("", |(_, range)| &self.text.text()[range.clone()]);
+        let touches = rest.get(1).is_some_and(|(_, next)| next.start == rest[0].1.end);
+        let is_string = |at: usize| source(at).starts_with(['\'', '"']);
+        let is = |at: usize, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(source(at)));
+        let words = || (1..rest.len()).map(source);
+        if is(0, &["interval"])
+            && let Some((interval, length)) = literal::interval(words())
+        {
+            let span = self.text.slice(rest[0].1.start..rest[length].1.end);
+            self.intervals.insert(self.tokens.len(), interval.map_err(|error| error.at(&span))?);
+            return Ok((Token::Number(String::new(), false), length + 1));
+        }
+        Ok(match &rest[0].0 {
+            Token::Number(..) if touches && is(1, &["y", "s", "d", "f", "bd", "l"]) => (rest[0].0.clone(), 2),
+            _ if touches && is(0, &["r"]) && is_string(1) => {
+                (Token::SingleQuotedString(source(1)[1..source(1).len() - 1].to_owned()), 2)
+            }
+            _ if is_string(0) => {
+                let length = (0..).take_while(|at| is_string(*at)).count();
+                (Token::SingleQuotedString((0..length).map(|at| literal::unquote(source(at))).collect()), length)
+            }
+            Token::DoubleEq => (Token::Eq, 1),
+            token => (token.clone(), 1),
+        })
+    }
+
+    /// Runs `rule`, which must use up the tokens in `range`.
+    pub fn parse<T>(
+        &self,
+        range: Range<usize>,
+        rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>,
+    ) -> Result<T> {
+        let numbered = |at: usize| {
+            let place = Location::new(1, at as u64 + 1);
+            TokenWithSpan::new(self.tokens[at].0.clone(), tokenizer::Span::new(place, place))
+        };
+        let mut parser = Parser::new(&Spark)
+            .with_recursion_limit(MAX_NESTING)
+            .with_tokens_with_locations(range.clone().map(numbered).collect());
+        let parsed = rule(&mut parser).and_then(|parsed| match parser.peek_token() {
+            end if end.token == Token::EOF => Ok(parsed),
+            extra => parser.expected("the end of the statement", extra),
+        });
+        parsed.map_err(|error| match error {
+            ParserError::RecursionLimitExceeded => {
+                Diagnostic::unsupported(format!("SQL that is nested more than {MAX_NESTING} levels deep"))
+                    .at(&self.span(range))
+            }
+            ParserError::ParserError(message) | ParserError::TokenizerError(message) => {
+                let (message, column) = message.rsplit_once(" at Line: 1, Column: ").unwrap_or((&message, ""));
+                let at = column.parse::<usize>().map_or(range.end, |column| column.saturating_sub(1));
+                mistakes::syntax_error(self, range, at, message)
+            }
+        })
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.tokens.len()
+    }
+
+    /// The stretches between semicolons that are not empty.
+    pub fn statements(&self) -> Vec<Range<usize>> {
+        let ends = self.all().filter(|at| self.tokens[*at].0 == Token::SemiColon).chain([self.tokens.len()]);
+        ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
+            .filter(|range| !range.is_empty())
+            .collect()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        let Some(last) = self.statements().pop() else { return true };
+        last.end < self.tokens.len() || (self.unclosed(last.clone()).is_none() && !self.begins_statement(last.start))
+    }
+
+    pub fn begins_statement(&self, at: usize) -> bool {
+        super::starts_statement(self.word((at..).find(|at| self.word(*at) != "(").unwrap_or(at)))
+    }
+
+    pub fn unclosed(&self, range: Range<usize>) -> Option<usize> {
+        range.rev().find(|at| self.word(*at) == "(" && !self.closers.contains_key(at))
+    }
+
+    /// The token's text as it was typed. Past the end it is empty.
+    pub fn word(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |(_, range)| &self.text.text()[range.clone()])
+    }
+
+    /// Whether these words stand at `at`, in any letter case.
+    pub fn spells(&self, at: usize, words: &str) -> bool {
+        words
+            .split(' ')
+            .enumerate()
+            .all(|(offset, word)| self.word(at.saturating_add(offset)).eq_ignore_ascii_case(word))
+    }
+
+    /// Where `words` stand in `range`, outside any inner parentheses.
+    pub fn find(&self, range: Range<usize>, words: &str) -> Option<usize> {
+        let level = self.openers.get(range.start).copied().flatten();
+        range.into_iter().find(|at| self.spells(*at, words) && self.openers[*at] == level)
+    }
+
+    pub fn interval(&self, at: usize) -> Option<&(Value, Type)> {
+        self.intervals.get(&at)
+    }
+
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let last = range.end.min(self.tokens.len()).checked_sub(1).map_or(0, |last| self.tokens[last].1.end);
+        self.text.slice(self.tokens.get(range.start).map_or(last, |(_, first)| first.start)..last)
+    }
+
+    /// The index of the token that sqlparser places at `place`.
+    pub fn index(&self, place: tokenizer::Span) -> usize {
+        (place.start.column as usize).saturating_sub(1)
+    }
+
+    pub fn token(&self, place: tokenizer::Span) -> Span {
+        self.span(self.index(place)..self.index(place) + 1)
+    }
+
+    /// The tokens that `span` covers.
+    pub fn range(&self, span: &Span) -> Range<usize> {
+        let before =
+            |offset: usize| self.tokens.partition_point(|(_, range)| self.text.range().start + range.start < offset);
+        before(span.range().start)..before(span.range().end)
+    }
+
+    /// `span` with some more tokens on either side.
+    pub fn widen(&self, span: &Span, before: usize, after: usize) -> Span {
+        let range = self.range(span);
+        self.span(range.start.saturating_sub(before)..range.end + after)
+    }
+
+    /// One past the parenthesis that closes the one at `opener`, or `opener` itself if none opens there.
+    pub fn skip_parentheses(&self, opener: usize) -> usize {
+        self.closers.get(&opener).map_or(opener, |closer| closer + 1)
+    }
+
+    /// The parentheses around `inner`, with so many tokens `before` them, such as a function's name.
+    pub fn enclosing(&self, inner: &Span, before: usize) -> Span {
+        match self.openers.get(self.range(inner).start).copied().flatten() {
+            Some(opener) => self.span(opener.saturating_sub(before)..self.skip_parentheses(opener)),
+            None => inner.clone(),
+        }
+    }
+}
+
+/// sqlparser's tokens without white space and comments, each with its bytes in the text.
+fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
+    let mut characters = text.text().char_indices().peekable();
+    let mut place = Location::new(1, 1);
+    // The places are asked for in order, so one pass over the text finds them all.
+    let mut offset = |wanted: Location| {
+        while let Some((_, c)) = characters.next_if(|_| place < wanted) {
+            place =
+                if c == '\n' { Location::new(place.line + 1, 1) } else { Location::new(place.line, place.column + 1) };
+        }
+        characters.peek().map_or(text.text().len(), |(offset, _)| *offset)
+    };
+    match Tokenizer::new(&Spark, text.text()).with_unescape(true).tokenize_with_location() {
+        Ok(tokens) => {
+            let words = tokens.into_iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
+            Ok(words.map(|token| (token.token, offset(token.span.start)..offset(token.span.end))).collect())
+        }
+        Err(error) => {
+            let at = offset(error.location);
+            let open = ["Unterminated", "EOF", "close delimiter"].iter().any(|sign| error.message.contains(sign));
+            let message = if open { "a quote or a comment is never closed" } else { &error.message };
+            let error = Diagnostic::new(message).at(&text.slice(at..at + 1));
+            Err(error.help("close it. Inside a text, write a quote as \\'").class("PARSE_SYNTAX_ERROR"))
+        }
+    }
+}
