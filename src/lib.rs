@@ -1,6 +1,41 @@
+//! framewalk makes Spark's window functions visible.
+//!
+//! The life of a query such as `SELECT rank() OVER (ORDER BY amount) FROM sales`:
+//!
+//! 1. A front end (`cli`, `repl` or `tui`) hands the text to a `session`, which holds the tables and variables.
+//! 2. `sql` or `pyspark` reads it into the syntax that both languages share.
+//! 3. `plan::analysis` decides what it means: columns, Spark's types and casts, the default frame.
+//! 4. `engine` runs the plan on Polars, and hands each window call to `window`.
+//! 5. `window` sorts the rows into a layout of partitions and peers, on which each frame is a range.
+//! 6. `walk` reads that same layout to say why any one row got its value.
+//!
+//! The crate is the `framewalk` program. Its one public item is [`main`].
+
+mod cli;
 mod diagnostic;
 mod engine;
 mod plan;
 mod pyspark;
+mod session;
 mod sql;
+mod store;
 mod value;
+mod window;
+
+use std::process::ExitCode;
+
+/// Queries are trees, walked by recursion. The limits on their depth fit a stack of this size, of which only the
+/// part in use takes memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// Runs the `framewalk` command with the arguments of this process.
+pub fn main() -> ExitCode {
+    on_large_stack(cli::main)
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("the system can start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,6 +1,33 @@
-//! Runs a plan on Polars.
+//! Runs a plan on Polars: the same code for six rows and for fifty million.
+//!
+//! Each operator asks its input only for the columns that something above it reads, and a computed column is not
+//! worked out until it is read. Spark's optimizer has the same effect, and programs lean on it: a division by zero
+//! in a row that a later filter drops, or in a column that nothing shows, is no error.
 
+mod combine;
+mod evaluate;
 mod functions;
+mod group;
+mod kernels;
+mod lambda;
+mod operators;
+mod rows;
+mod subquery;
+mod window;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use foldhash::HashMap;
+use rows::{Need, Rows};
+pub use window::WindowInput;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{ColumnId, Expr, Plan};
+use crate::value::{Column, Table, Value};
+
+/// How many rows a join, `range` or `explode` may make.
+pub const MAX_MADE_ROWS: usize = 50_000_000;
 
 /// What a result depends on besides its plan.
 #[derive(Clone, Debug)]
@@ -9,4 +36,49 @@ pub struct Settings {
     pub ansi: bool,
     /// The timestamp that `current_timestamp()` gives.
     pub now: i64,
+}
+
+#[derive(Clone)]
+pub struct Engine {
+    pub settings: Settings,
+    /// Set from outside, as by Ctrl-C, to make the work stop with an error.
+    pub cancel: Arc<AtomicBool>,
+    /// Inside a subquery: the enclosing row's value of each column that the subquery reads.
+    outer: HashMap<ColumnId, Column>,
+    /// Inside a recursion: the rows of its last round.
+    previous: HashMap<ColumnId, Table>,
+}
+
+impl Engine {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, cancel: Arc::default(), outer: HashMap::default(), previous: HashMap::default() }
+    }
+
+    /// The plan's rows, in the order in which Spark shows them on small data.
+    pub fn table(&self, plan: &Plan) -> Result<Table> {
+        let mut rows = self.run(plan, &Need::all(plan).in_order())?;
+        rows.settle();
+        rows.table(plan, self)
+    }
+
+    pub fn count(&self, plan: &Plan) -> Result<usize> {
+        Ok(self.run(plan, &Need::default())?.height)
+    }
+
+    /// The value of an expression that reads no column.
+    pub fn fold(&self, expr: &Expr) -> Result<Value> {
+        Ok(Rows::new(1).evaluate(expr, self)?.get(0))
+    }
+
+    pub fn check_cancelled(&self) -> Result<()> {
+        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
+    }
+}
+
+fn check_made_rows(rows: usize, maker: &str) -> Result<()> {
+    if rows <= MAX_MADE_ROWS {
+        return Ok(());
+    }
+    Err(Diagnostic::unsupported(format!("{maker} of more than {MAX_MADE_ROWS} rows"))
+        .help("filter or narrow its input first"))
 }

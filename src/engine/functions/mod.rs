@@ -11,6 +11,8 @@ mod operator;
 mod regex;
 mod text;
 
+pub use operator::connect;
+
 use super::Settings;
 use crate::diagnostic::Diagnostic;
 use crate::plan::Call;

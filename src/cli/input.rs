@@ -1,0 +1,64 @@
+//! The arguments that say what to run, and on which tables.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::session::Session;
+use crate::store;
+
+#[derive(Args, Default)]
+pub struct TableOptions {
+    /// Add or replace a table, from a CSV, TSV or Parquet file. Can be repeated
+    #[arg(long = "table", value_name = "NAME=PATH", value_parser = name_and_path)]
+    tables: Vec<(String, PathBuf)>,
+    /// The table to which a bare expression adds its column [default: the last --table, or sales]
+    #[arg(long, value_name = "NAME")]
+    on: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A .sql or .py file, or - for standard input
+    #[arg(value_name = "INPUT", required_unless_present = "expression", conflicts_with = "expression")]
+    file: Option<PathBuf>,
+    /// The text to run, in place of a file
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    expression: Option<String>,
+    #[command(flatten)]
+    tables: TableOptions,
+}
+
+fn name_and_path(argument: &str) -> Result<(String, PathBuf), String> {
+    match argument.split_once('=') {
+        Some((name, path)) if !name.is_empty() && !path.is_empty() => Ok((name.to_owned(), path.into())),
+        _ => Err("write a name, = and a path, as in orders=orders.csv".to_owned()),
+    }
+}
+
+impl TableOptions {
+    pub fn session(&self) -> Result<Session> {
+        let mut session = Session::new();
+        self.tables.iter().try_for_each(|(name, path)| session.load(name, path))?;
+        self.on.iter().try_for_each(|name| session.set_current(name))?;
+        Ok(session)
+    }
+}
+
+impl Input {
+    pub fn open(&self) -> Result<(Session, Span)> {
+        let (name, text) = match (&self.expression, self.file.as_deref()) {
+            (Some(text), _) => ("<text>".to_owned(), text.clone()),
+            (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), store::read_text(path)?),
+            _ => {
+                let unreadable =
+                    |error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text");
+                ("<stdin>".to_owned(), std::io::read_to_string(std::io::stdin()).map_err(unreadable)?)
+            }
+        };
+        let session = self.tables.session()?;
+        let program = session.source(&name, &text);
+        Ok((session, program))
+    }
+}

@@ -1,0 +1,213 @@
+//! Expressions, a column at a time.
+
+use rayon::prelude::*;
+
+use super::functions::{self, Args};
+use super::{Engine, kernels};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::catalog::{ConditionalFunction, Function, Operator};
+use crate::plan::{Call, CastMode, ColumnId, Expr, ExprKind};
+use crate::value::{Column, Fault, NO_ROW, Type, Value, cast};
+
+/// So many rows go through a function at a time, each such batch on any core.
+const BATCH: usize = 1 << 16;
+
+/// A result has `height` rows, or a single row that stands for them all.
+#[derive(Clone, Copy)]
+pub struct Evaluator<'a> {
+    pub engine: &'a Engine,
+    pub height: usize,
+    pub column: &'a dyn Fn(ColumnId) -> Option<Column>,
+}
+
+/// A result that is put together from pieces, each of which is worked out only on the rows that take it. So
+/// `CASE WHEN b <> 0 THEN a / b END` never divides by zero.
+struct Choice {
+    pieces: Vec<Column>,
+    /// For each row, its place in the pieces when they are laid end to end.
+    picks: Vec<u32>,
+    /// The rows that have not chosen yet.
+    open: Vec<u32>,
+}
+
+impl Choice {
+    fn new(height: usize) -> Self {
+        Self { pieces: Vec::new(), picks: vec![NO_ROW; height], open: (0..height as u32).collect() }
+    }
+
+    fn assign(&mut self, rows: &[u32], piece: Column) {
+        let (start, stride) = (self.pieces.iter().map(Column::len).sum::<usize>() as u32, u32::from(piece.len() > 1));
+        rows.iter().zip(0..).for_each(|(row, at)| self.picks[*row as usize] = start + at * stride);
+        self.pieces.push(piece);
+    }
+
+    /// Takes the rows for which `chosen` holds out of the open ones. It is given their places among those.
+    fn close(&mut self, chosen: impl Fn(usize) -> bool) -> Vec<u32> {
+        let mut at = 0..;
+        self.open.extract_if(.., |_| at.next().is_some_and(&chosen)).collect()
+    }
+
+    fn finish(self, ty: &Type) -> Column {
+        Column::concat(ty, &self.pieces).take(&self.picks)
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn evaluate(self, expr: &Expr) -> Result<Column> {
+        if self.height == 0 {
+            return Ok(Column::from_values(&expr.ty, &[]));
+        }
+        self.kind(expr).map_err(|error| error.at(&expr.span))
+    }
+
+    fn kind(self, expr: &Expr) -> Result<Column> {
+        let ty = &expr.ty;
+        match &*expr.kind {
+            ExprKind::Literal(value) => Ok(Column::single(ty, value.clone())),
+            ExprKind::Column(column) => {
+                (self.column)(column.id).or_else(|| self.engine.outer.get(&column.id).cloned()).ok_or_else(|| {
+                    Diagnostic::unsupported(format!("reading `{}` from here", column.name))
+                        .help("select it in the step before")
+                })
+            }
+            ExprKind::Alias { expr, .. } => self.evaluate(expr),
+            ExprKind::Cast(inner, mode) => {
+                let input = self.evaluate(inner)?;
+                let convert = |values: &[Value]| match cast::cast(&values[0], &inner.ty, ty) {
+                    Err(fault) if *mode == CastMode::Try && !fault.error.unsupported => Ok(Value::Null),
+                    result => result,
+                };
+                kernels::cast(&input, ty).map_or_else(|| self.row_by_row(&[input], ty, convert), Ok)
+            }
+            ExprKind::Field(parent, at) => {
+                let field = |row: &Value| Value::from(row.list().get(*at).cloned());
+                let read = |values: &[Value]| match &values[0] {
+                    Value::List(rows) if parent.ty.element().is_some() => {
+                        Ok(Value::List(rows.iter().map(field).collect()))
+                    }
+                    row => Ok(field(row)),
+                };
+                self.row_by_row(&[self.evaluate(parent)?], ty, read)
+            }
+            ExprKind::Case { branches, otherwise } => {
+                self.case(branches.iter().map(|(when, then)| (when, then)), otherwise.as_ref(), ty)
+            }
+            ExprKind::Call(call) => self.call(call, ty),
+            ExprKind::Subquery(subquery) => self.subquery(subquery, ty),
+            ExprKind::Lambda(..) | ExprKind::Over(_) => {
+                Err(Diagnostic::new("this cannot stand here").help("give it a column of its own in a select list"))
+            }
+        }
+    }
+
+    fn call(self, call: &Call, ty: &Type) -> Result<Column> {
+        use ConditionalFunction::{Coalesce, If, IfNull, Nvl2};
+        let args = match (call.function(), &call.args[..]) {
+            (Function::Lambda(function), _) => return self.with_lambda(function, call, ty),
+            (Function::Conditional(Coalesce | IfNull), args) => return self.coalesce(args, ty),
+            (Function::Conditional(If), [when, then, otherwise]) => {
+                return self.case([(when, then)], Some(otherwise), ty);
+            }
+            (Function::Conditional(Nvl2), [value, then, otherwise]) => {
+                return self.case(
+                    [(&Expr::condition(Operator::IsNotNull, vec![value.clone()]), then)],
+                    Some(otherwise),
+                    ty,
+                );
+            }
+            (Function::Operator(operator @ (Operator::And | Operator::Or)), [left, right]) => {
+                self.connected(left, right, operator == Operator::Or)?
+            }
+            (_, args) => args.iter().map(|arg| self.evaluate(arg)).collect::<Result<_>>()?,
+        };
+        let settings = &self.engine.settings;
+        let apply = |values: &[Value]| functions::apply(&Args { values, call, result: ty, settings });
+        kernels::call(call.function(), &args, ty).map_or_else(|| self.row_by_row(&args, ty, apply), Ok)
+    }
+
+    /// The value of `expr` in some rows only.
+    pub fn on_rows(self, expr: &Expr, rows: &[u32]) -> Result<Column> {
+        if rows.len() == self.height {
+            return self.evaluate(expr);
+        }
+        let column =
+            |id| (self.column)(id).map(|column| if column.len() == self.height { column.take(rows) } else { column });
+        let result = Evaluator { engine: self.engine, height: rows.len(), column: &column }.evaluate(expr);
+        result.map_err(|error| {
+            let row = error.row.map(|at| rows[at] as usize);
+            error.in_row(row)
+        })
+    }
+
+    fn case<'e>(
+        self,
+        branches: impl IntoIterator<Item = (&'e Expr, &'e Expr)>,
+        otherwise: Option<&Expr>,
+        ty: &Type,
+    ) -> Result<Column> {
+        let mut choice = Choice::new(self.height);
+        for (when, then) in branches {
+            let holds = self.on_rows(when, &choice.open)?.spread(choice.open.len()).truths();
+            let rows = choice.close(|at| holds.get_bit(at));
+            choice.assign(&rows, self.on_rows(then, &rows)?);
+        }
+        if let Some(otherwise) = otherwise {
+            let rows = std::mem::take(&mut choice.open);
+            choice.assign(&rows, self.on_rows(otherwise, &rows)?);
+        }
+        Ok(choice.finish(ty))
+    }
+
+    fn coalesce(self, args: &[Expr], ty: &Type) -> Result<Column> {
+        let mut choice = Choice::new(self.height);
+        for arg in args {
+            let rows = choice.open.clone();
+            let values = self.on_rows(arg, &rows)?;
+            choice.close(|at| !values.is_null(at.min(values.len() - 1)));
+            choice.assign(&rows, values);
+        }
+        Ok(choice.finish(ty))
+    }
+
+    /// The operands of OR (`decisive` is true) or AND. The right one is NULL wherever the left one settles it.
+    fn connected(self, left: &Expr, right: &Expr, decisive: bool) -> Result<Vec<Column>> {
+        let left = self.evaluate(left)?.spread(self.height);
+        let (truths, valid) = (left.bools(), left.validity());
+        let mut choice = Choice::new(self.height);
+        let rows =
+            choice.close(|row| truths.get_bit(row) != decisive || valid.is_some_and(|valid| !valid.get_bit(row)));
+        choice.assign(&rows, self.on_rows(right, &rows)?);
+        Ok(vec![left.clone(), choice.finish(&Type::Boolean)])
+    }
+
+    pub fn row_by_row(
+        self,
+        args: &[Column],
+        ty: &Type,
+        function: impl Fn(&[Value]) -> Result<Value, Fault> + Sync,
+    ) -> Result<Column> {
+        let (engine, height) = (self.engine, args.iter().map(Column::len).max().unwrap_or(1));
+        let names_row = height == self.height;
+        let batch = |start: usize| -> Result<Column> {
+            engine.check_cancelled()?;
+            let mut values: Vec<Value> = args.iter().map(|arg| arg.get(0)).collect();
+            let result = |row: usize| {
+                values
+                    .iter_mut()
+                    .zip(args)
+                    .filter(|(_, arg)| arg.len() > 1)
+                    .for_each(|(value, arg)| *value = arg.get(row));
+                function(&values).or_else(|fault| {
+                    fault.settle(engine.settings.ansi).map_err(|error| error.in_row(names_row.then_some(row)))
+                })
+            };
+            Ok(Column::from_values(ty, &(start..height.min(start + BATCH)).map(result).collect::<Result<Vec<_>>>()?))
+        };
+        if height <= BATCH {
+            return batch(0);
+        }
+        // Collected as a list of results, so that the error is that of the first row whichever core meets it.
+        let batches: Vec<Result<Column>> = (0..height).into_par_iter().step_by(BATCH).map(batch).collect();
+        Ok(Column::concat(ty, &batches.into_iter().collect::<Result<Vec<_>>>()?))
+    }
+}

@@ -1,0 +1,99 @@
+//! Whole-column shortcuts for the commonest operations. Each gives None where a row needs care, such as an overflow
+//! or a zero divisor, and the row-by-row functions then decide.
+
+use polars::prelude::{ChunkCompareEq, ChunkCompareIneq, IntoSeries};
+use polars_arrow::bitmap::Bitmap;
+
+use crate::plan::catalog::{Function, Operator};
+use crate::value::{Column, Storage, Type};
+
+pub fn cast(input: &Column, to: &Type) -> Option<Column> {
+    let from = &input.ty;
+    let relabelled = || Column::new(to.clone(), input.series().clone());
+    match to {
+        _ if from == to || (*from == Type::Float && *to == Type::Double) => Some(relabelled()),
+        _ if from.is_integer() && to.is_integer() && from.bits() <= to.bits() => Some(relabelled()),
+        Type::Double if from.is_integer() => Some(Column::from_doubles(
+            to,
+            input.ints().iter().map(|number| *number as f64).collect(),
+            input.validity().cloned(),
+        )),
+        _ => None,
+    }
+}
+
+pub fn call(function: Function, args: &[Column], ty: &Type) -> Option<Column> {
+    use Operator::*;
+    let Function::Operator(operator) = function else { return None };
+    let truths = match (operator, args) {
+        (IsNull, [value]) => value.series().is_null(),
+        (IsNotNull, [value]) => value.series().is_not_null(),
+        (Not, [value]) => !value.series().bool().ok()?,
+        (And, [left, right]) => left.series().bool().ok()? & right.series().bool().ok()?,
+        (Or, [left, right]) => left.series().bool().ok()? | right.series().bool().ok()?,
+        (Add | Subtract | Multiply | Divide, [left, right]) if left.ty == *ty && right.ty == *ty => {
+            return arithmetic(operator, left, right);
+        }
+        // Polars, like Spark, takes NaN as equal to itself and larger than any number.
+        (_, [left, right]) if matches!(left.ty.storage(), Storage::Int | Storage::Double | Storage::Text) => {
+            let (left, right) = (left.series(), right.series());
+            match operator {
+                Equal => left.equal(right),
+                NotEqual => left.not_equal(right),
+                Less => left.lt(right),
+                LessOrEqual => left.lt_eq(right),
+                Greater => left.gt(right),
+                GreaterOrEqual => left.gt_eq(right),
+                _ => return None,
+            }
+            .ok()?
+        }
+        _ => return None,
+    };
+    Some(Column::new(Type::Boolean, truths.into_series()))
+}
+
+fn arithmetic(operator: Operator, left: &Column, right: &Column) -> Option<Column> {
+    if [left, right].iter().any(|side| side.len() == 1 && side.is_null(0)) {
+        return None;
+    }
+    let validity = [left, right].into_iter().filter_map(|side| side.validity().cloned()).reduce(|a, b| &a & &b);
+    let (ty, valid) = (&left.ty, validity.as_ref());
+    if *ty == Type::Double {
+        let (left, right) = (left.doubles(), right.doubles());
+        let numbers = match operator {
+            Operator::Add => zip(left, right, valid, |a, b| Some(a + b)),
+            Operator::Subtract => zip(left, right, valid, |a, b| Some(a - b)),
+            Operator::Multiply => zip(left, right, valid, |a, b| Some(a * b)),
+            _ => zip(left, right, valid, |a, b| (b != 0.0).then(|| a / b)),
+        };
+        return Some(Column::from_doubles(ty, numbers?, validity));
+    }
+    let range = ty.is_integer().then(|| ty.int_range())?;
+    let (left, right, fits) = (left.ints(), right.ints(), |number: &i64| range.contains(number));
+    let numbers = match operator {
+        Operator::Add => zip(left, right, valid, |a, b| a.checked_add(b).filter(fits)),
+        Operator::Subtract => zip(left, right, valid, |a, b| a.checked_sub(b).filter(fits)),
+        _ => zip(left, right, valid, |a, b| a.checked_mul(b).filter(fits)),
+    };
+    Some(Column::from_ints(ty, numbers?, validity))
+}
+
+/// `operation` on each row, where a side of one row stands for all. None if it fails on a row that is not NULL.
+fn zip<T: Copy + Default>(
+    left: &[T],
+    right: &[T],
+    valid: Option<&Bitmap>,
+    operation: impl Fn(T, T) -> Option<T>,
+) -> Option<Vec<T>> {
+    let (left_step, right_step) = (usize::from(left.len() > 1), usize::from(right.len() > 1));
+    let mut failed = false;
+    let result = |row: usize| {
+        operation(left[row * left_step], right[row * right_step]).unwrap_or_else(|| {
+            failed |= valid.is_none_or(|valid| valid.get_bit(row));
+            T::default()
+        })
+    };
+    let results = (0..left.len().max(right.len())).map(result).collect();
+    (!failed).then_some(results)
+}

@@ -1,0 +1,81 @@
+//! Functions with a lambda. The elements of all arrays are laid end to end, and the lambda runs on them as rows.
+
+use super::evaluate::Evaluator;
+use super::functions::connect;
+use crate::diagnostic::Result;
+use crate::plan::catalog::LambdaFunction;
+use crate::plan::{Call, Expr, ExprKind};
+use crate::value::{Column, Type, Value};
+
+impl Evaluator<'_> {
+    pub fn with_lambda(self, function: LambdaFunction, call: &Call, ty: &Type) -> Result<Column> {
+        let arrays: Vec<Value> = self.evaluate(&call.args[0])?.spread(self.height).values().collect();
+        if function == LambdaFunction::Aggregate {
+            return self.fold(call, &arrays, ty);
+        }
+        let parents: Vec<u32> =
+            (0..).zip(&arrays).flat_map(|(row, array)| array.list().iter().map(move |_| row)).collect();
+        let elements = arrays.iter().flat_map(Value::list).cloned().collect();
+        let positions = arrays.iter().flat_map(|array| (0..array.list().len() as i64).map(Value::Int)).collect();
+        let mut results = self.apply(&call.args[1], &parents, &[elements, positions])?.into_iter();
+        let result = |array: &Value| {
+            let own: Vec<Value> = results.by_ref().take(array.list().len()).collect();
+            let truths = own.iter().map(|value| (!value.is_null()).then(|| value.is_true()));
+            match function {
+                _ if array.is_null() => Value::Null,
+                LambdaFunction::Filter => Value::List(
+                    array
+                        .list()
+                        .iter()
+                        .zip(&own)
+                        .filter(|(_, keep)| keep.is_true())
+                        .map(|(item, _)| item.clone())
+                        .collect(),
+                ),
+                LambdaFunction::Exists | LambdaFunction::ForAll => connect(function == LambdaFunction::Exists, truths),
+                LambdaFunction::Transform | LambdaFunction::Aggregate => own.into(),
+            }
+        };
+        Ok(Column::from_values(ty, &arrays.iter().map(result).collect::<Vec<_>>()))
+    }
+
+    /// Folds all arrays at once: first their first elements, then their second ones.
+    fn fold(self, call: &Call, arrays: &[Value], ty: &Type) -> Result<Column> {
+        let mut states: Vec<Value> = self.evaluate(&call.args[1])?.spread(self.height).values().collect();
+        let mut update = |lambda: &Expr, rows: Vec<u32>, element: Option<usize>| -> Result<()> {
+            let before = rows.iter().map(|row| states[*row as usize].clone()).collect();
+            let elements = element.map(|at| rows.iter().map(|row| arrays[*row as usize].list()[at].clone()).collect());
+            let after = self.apply(lambda, &rows, &[before, elements.unwrap_or_default()])?;
+            rows.iter().zip(after).for_each(|(row, state)| states[*row as usize] = state);
+            Ok(())
+        };
+        let rows = |wanted: &dyn Fn(&Value) -> bool| {
+            (0..).zip(arrays).filter(|(_, array)| wanted(array)).map(|(row, _)| row).collect()
+        };
+        for at in 0..arrays.iter().map(|array| array.list().len()).max().unwrap_or(0) {
+            update(&call.args[2], rows(&|array| array.list().len() > at), Some(at))?;
+        }
+        if let Some(finish) = call.args.get(3) {
+            update(finish, rows(&|array| !array.is_null()), None)?;
+        }
+        states.iter_mut().zip(arrays).filter(|(_, array)| array.is_null()).for_each(|(state, _)| *state = Value::Null);
+        Ok(Column::from_values(ty, &states))
+    }
+
+    /// The lambda's result for each set of `arguments`. It sees the other columns of the row in `parents`.
+    fn apply(self, lambda: &Expr, parents: &[u32], arguments: &[Vec<Value>]) -> Result<Vec<Value>> {
+        let ExprKind::Lambda(parameters, body) = &*lambda.kind else {
+            return self.evaluate(lambda).map(|column| column.values().collect());
+        };
+        let column = |id| match parameters.iter().zip(arguments).find(|(parameter, _)| parameter.id == id) {
+            Some((parameter, values)) => Some(Column::from_values(&parameter.ty, values)),
+            None => (self.column)(id).map(|column| column.spread(self.height).take(parents)),
+        };
+        let result =
+            Evaluator { engine: self.engine, height: parents.len(), column: &column }.evaluate(body).map_err(|error| {
+                let row = error.row.map(|at| parents[at] as usize);
+                error.in_row(row)
+            });
+        Ok(result?.spread(parents.len()).values().collect())
+    }
+}

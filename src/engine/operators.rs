@@ -1,0 +1,117 @@
+//! The dispatch on a plan's operator, and the operators that have one input or none.
+
+use super::{Engine, Need, Rows, check_made_rows};
+use crate::diagnostic::Result;
+use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, SortKey, Stored};
+use crate::value::{Column, Type, Value};
+
+impl Engine {
+    pub(super) fn run(&self, plan: &Plan, need: &Need) -> Result<Rows> {
+        self.check_cancelled()?;
+        let mut rows = self.operator(plan, need).map_err(|error| error.at(&plan.span))?;
+        rows.retain(need);
+        Ok(rows)
+    }
+
+    fn operator(&self, plan: &Plan, need: &Need) -> Result<Rows> {
+        let input = || &plan.inputs[0];
+        match &plan.op {
+            Op::Scan(table) => scan(plan, &**table, need),
+            Op::PreviousRows(id) => scan(plan, &self.previous[id], need),
+            Op::Range { start, end, step } => range(&plan.columns[0], *start, *end, *step),
+            Op::Project(exprs) => self.project(plan, exprs, need),
+            Op::Alias => self.project(
+                plan,
+                &input().columns.iter().map(|column| column.expr(&plan.span)).collect::<Vec<_>>(),
+                need,
+            ),
+            Op::Named(_) => self.run(input(), need),
+            Op::Filter { condition, .. } => self.filtered(input(), condition.conjuncts(), need),
+            Op::Sort(keys) => self.sort(input(), keys, need),
+            Op::Limit { offset, count } => {
+                let mut rows = self.run(input(), &need.clone().in_order())?;
+                rows.settle();
+                rows.take(&(0..rows.height as u32).skip(*offset).take(count.unwrap_or(usize::MAX)).collect::<Vec<_>>());
+                Ok(rows)
+            }
+            Op::Explode { array, outer, position } => self.explode(plan, array, *outer, *position, need),
+            Op::Window(calls) => self.window(input(), calls, need),
+            Op::Aggregate { keys, calls } => self.aggregate(plan, keys, calls, need),
+            Op::Distinct { keys, .. } => self.distinct(input(), keys, need),
+            Op::Join { kind, condition } => {
+                self.join(plan, *kind, condition.iter().flat_map(Expr::conjuncts).collect(), need)
+            }
+            Op::Set { kind, all } => self.set(plan, *kind, *all, need),
+            Op::Recursion(id) => self.recursion(plan, *id),
+        }
+    }
+
+    fn project(&self, plan: &Plan, exprs: &[Expr], need: &Need) -> Result<Rows> {
+        let items = || plan.columns.iter().zip(exprs).filter(|(column, _)| need.has(column));
+        let mut rows = self.run(&plan.inputs[0], &Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order))?;
+        items().for_each(|(column, expr)| rows.defer(column, expr));
+        Ok(rows)
+    }
+
+    /// The rows of `plan` that meet all `conditions`. Each is tested only on the rows that passed the ones before.
+    pub(super) fn filtered(&self, plan: &Plan, conditions: Vec<&Expr>, need: &Need) -> Result<Rows> {
+        // `FROM a, b WHERE a.id = b.id` must not pair every row with every other.
+        if let Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Cross), condition } = &plan.op {
+            let conditions = condition.iter().flat_map(Expr::conjuncts).chain(conditions).collect();
+            return self.join(plan, *kind, conditions, need).map_err(|error| error.at(&plan.span));
+        }
+        let mut rows = self.run(plan, &need.and(conditions.iter().copied()))?;
+        for (at, condition) in conditions.iter().enumerate() {
+            let kept: Vec<u32> =
+                rows.evaluate(condition, self)?.truths().true_idx_iter().map(|row| row as u32).collect();
+            rows.retain(&need.and(conditions[at + 1..].iter().copied()));
+            rows.take(&kept);
+        }
+        Ok(rows)
+    }
+
+    fn sort(&self, input: &Plan, keys: &[SortKey], need: &Need) -> Result<Rows> {
+        let mut rows = self.run(input, &need.and(keys.iter().map(|key| &key.expr)).in_order())?;
+        let keys = self.sort_keys(&mut rows, keys)?;
+        rows.arrival.splice(0..0, keys);
+        rows.retain(need);
+        rows.settle();
+        Ok(rows)
+    }
+
+    fn explode(&self, plan: &Plan, array: &Expr, outer: bool, position: bool, need: &Need) -> Result<Rows> {
+        let mut rows = self.run(&plan.inputs[0], &need.and([array]))?;
+        let (mut parents, mut positions, mut elements) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, array) in (0..).zip(rows.evaluate(array, self)?.values()) {
+            let items = array.list();
+            let padding = (outer && items.is_empty()).then_some((Value::Null, &Value::Null));
+            for (position, item) in (0i64..).map(Value::Int).zip(items).chain(padding) {
+                parents.push(row);
+                positions.push(position);
+                elements.push(item.clone());
+            }
+            check_made_rows(parents.len(), "an explode")?;
+        }
+        rows.retain(need);
+        rows.take(&parents);
+        let own = plan.columns.iter().rev().take(1 + usize::from(position));
+        own.zip([elements, positions])
+            .for_each(|(column, values)| rows.add(column, Column::from_values(&column.ty, &values)));
+        Ok(rows)
+    }
+}
+
+fn scan(plan: &Plan, table: &dyn Stored, need: &Need) -> Result<Rows> {
+    let (positions, attributes): (Vec<usize>, Vec<&Attribute>) =
+        plan.columns.iter().enumerate().filter(|(_, column)| need.has(column)).unzip();
+    Ok(Rows::of(table.height(), attributes.into_iter().zip(table.read(&positions)?)))
+}
+
+fn range(id: &Attribute, start: i64, end: i64, step: i64) -> Result<Rows> {
+    let length =
+        (i128::from(end) - i128::from(start) + i128::from(step) - i128::from(step.signum())) / i128::from(step);
+    let length = usize::try_from(length.max(0)).unwrap_or(usize::MAX);
+    check_made_rows(length, "a range")?;
+    let ids = (0..length as i64).map(|at| start.wrapping_add(at.wrapping_mul(step))).collect();
+    Ok(Rows::of(length, [(id, Column::from_ints(&Type::BigInt, ids, None))]))
+}

@@ -1,0 +1,156 @@
+//! What one operator hands to the next.
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::Engine;
+use super::evaluate::Evaluator;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{Attribute, ColumnId, Direction, Expr, Plan};
+use crate::value::{Column, Table, print};
+use crate::window::{Keys, Layout};
+
+/// What the operators above want of an operator.
+#[derive(Clone, Default)]
+pub struct Need {
+    columns: HashSet<ColumnId>,
+    /// Something can observe the order in which the rows come.
+    pub order: bool,
+}
+
+impl Need {
+    pub fn all(plan: &Plan) -> Self {
+        Self { columns: plan.columns.iter().map(|column| column.id).collect(), order: false }
+    }
+
+    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+        Self::default().and(exprs)
+    }
+
+    pub fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+        let read = exprs.into_iter().flat_map(Expr::columns).map(|column| column.id);
+        Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order }
+    }
+
+    pub fn in_order(self) -> Self {
+        self.in_order_if(true)
+    }
+
+    pub fn in_order_if(self, order: bool) -> Self {
+        Self { order, ..self }
+    }
+
+    pub fn has(&self, column: &Attribute) -> bool {
+        self.columns.contains(&column.id)
+    }
+}
+
+pub struct Rows {
+    pub height: usize,
+    /// The columns that have been worked out, each with its name for error messages.
+    columns: IndexMap<ColumnId, (String, Column)>,
+    /// The columns that have not. Each reads only columns that were added before it.
+    pending: IndexMap<ColumnId, (String, Expr)>,
+    /// A window does not move rows, so that the next one still breaks ties by the table's order. It leaves its keys
+    /// here instead: sorted by them, the rows are in the order in which Spark would hand them on.
+    pub arrival: Vec<(Column, Direction)>,
+}
+
+impl Rows {
+    pub fn new(height: usize) -> Self {
+        Self { height, columns: IndexMap::new(), pending: IndexMap::new(), arrival: Vec::new() }
+    }
+
+    pub fn of<'a>(height: usize, columns: impl IntoIterator<Item = (&'a Attribute, Column)>) -> Self {
+        let mut rows = Self::new(height);
+        columns.into_iter().for_each(|(attribute, column)| rows.add(attribute, column));
+        rows
+    }
+
+    pub fn add(&mut self, attribute: &Attribute, column: Column) {
+        self.columns.insert(attribute.id, (attribute.name.clone(), column));
+    }
+
+    /// Adds a column that is worked out when it is first read.
+    pub fn defer(&mut self, attribute: &Attribute, expr: &Expr) {
+        match expr.column().map(|source| (source, self.columns.get(&source.id))) {
+            Some((source, _)) if source == attribute => {}
+            Some((_, Some((_, column)))) => self.add(attribute, column.clone()),
+            _ => drop(self.pending.insert(attribute.id, (attribute.name.clone(), expr.clone()))),
+        }
+    }
+
+    /// The value of `expr` in each row.
+    pub fn evaluate(&mut self, expr: &Expr, engine: &Engine) -> Result<Column> {
+        self.prepare(expr, engine)?;
+        let column = |id: ColumnId| self.columns.get(&id).map(|(_, column)| column.clone());
+        let evaluator = Evaluator { engine, height: self.height, column: &column };
+        evaluator.evaluate(expr).map(|column| column.spread(self.height)).map_err(|error| self.name_row(error))
+    }
+
+    /// Works out the pending columns that `expr` reads.
+    fn prepare(&mut self, expr: &Expr, engine: &Engine) -> Result<()> {
+        for attribute in expr.columns() {
+            if let Some((name, expr)) = self.pending.shift_remove(&attribute.id) {
+                let column = self.evaluate(&expr, engine)?;
+                self.columns.insert(attribute.id, (name, column));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn evaluate_all<'a>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+        engine: &Engine,
+    ) -> Result<Vec<Column>> {
+        exprs.into_iter().map(|expr| self.evaluate(expr, engine)).collect()
+    }
+
+    pub fn column(&mut self, attribute: &Attribute, engine: &Engine) -> Result<Column> {
+        self.evaluate(&attribute.expr(&Default::default()), engine)
+    }
+
+    pub fn table(&mut self, plan: &Plan, engine: &Engine) -> Result<Table> {
+        let columns: Vec<Column> =
+            plan.columns.iter().map(|column| self.column(column, engine)).collect::<Result<_>>()?;
+        Ok(Table::new(plan.fields(), &columns, self.height))
+    }
+
+    /// Frees the columns that nothing will read.
+    pub fn retain(&mut self, need: &Need) {
+        let mut wanted = need.columns.clone();
+        for (id, (_, expr)) in self.pending.iter().rev() {
+            if wanted.contains(id) {
+                wanted.extend(expr.columns().iter().map(|column| column.id));
+            }
+        }
+        self.pending.retain(|id, _| wanted.contains(id));
+        self.columns.retain(|id, _| wanted.contains(id));
+    }
+
+    /// Keeps these rows, in this order.
+    pub fn take(&mut self, rows: &[u32]) {
+        let columns = self.columns.values_mut().map(|(_, column)| column);
+        columns.chain(self.arrival.iter_mut().map(|(key, _)| key)).for_each(|column| *column = column.take(rows));
+        self.height = rows.len();
+    }
+
+    /// Puts the rows in their order of arrival.
+    pub fn settle(&mut self) {
+        let order = std::mem::take(&mut self.arrival);
+        if !order.is_empty() {
+            self.take(Layout::new(&Keys { partition: Vec::new(), order }, self.height).rows());
+        }
+    }
+
+    /// Says in which row `error` arose, by that row's values.
+    pub fn name_row(&self, error: Diagnostic) -> Diagnostic {
+        let Some(row) = error.row.filter(|row| *row < self.height) else { return error };
+        let cell =
+            |(name, column): &(String, Column)| format!("{name} = {}", print::cell(&column.get(row), &column.ty));
+        let cells = self.columns.values().map(cell).unique().take(8).join(", ");
+        if cells.is_empty() { error } else { error.note(format!("this happened in the row with {cells}")) }.in_row(None)
+    }
+}

@@ -1,0 +1,204 @@
+//! Tables, variables and settings: how every front end runs input.
+
+mod language;
+mod runner;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use runner::Runner;
+pub use tables::Tables;
+
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::engine::{Engine, Settings};
+use crate::plan::analysis::Analyzer;
+use crate::plan::{Plan, Stored};
+use crate::pyspark::{Interpreter, Last};
+use crate::store;
+use crate::value::Table;
+use crate::value::show::ShowStyle;
+
+/// How many bytes a program may have.
+const MAX_PROGRAM_BYTES: usize = 4 << 20;
+
+#[derive(Clone)]
+pub struct Session {
+    pub tables: Tables,
+    pub engine: Engine,
+    /// The table to which a bare expression adds its column.
+    current: String,
+    configuration: BTreeMap<String, String>,
+    python: Interpreter,
+}
+
+/// A plan with the settings under which it was asked for. Nothing is computed until its table is wanted.
+#[derive(Clone)]
+pub struct Prepared {
+    pub plan: Plan,
+    pub engine: Engine,
+}
+
+/// Something that a program does, in the order in which it does it.
+pub enum Event {
+    /// A SELECT, `show()` or `display()`.
+    Show(Prepared, ShowStyle),
+    /// `collect()` and its kin, whose rows go to the program.
+    Collect(Prepared),
+    /// One `print()`, with its newline.
+    Print(String),
+    /// A remark that is not part of the result.
+    Note(String),
+}
+
+pub type Sink<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
+
+impl Prepared {
+    pub fn table(&self) -> Result<Table> {
+        self.engine.table(&self.plan)
+    }
+}
+
+impl Session {
+    pub fn new() -> Self {
+        Self {
+            tables: Tables::default(),
+            engine: Engine::new(Settings { ansi: true, now: store::now() }),
+            current: store::samples::SAMPLES[0].name.to_owned(),
+            configuration: BTreeMap::new(),
+            python: Interpreter::default(),
+        }
+    }
+
+    /// Adds or replaces a table, and makes it the current one.
+    pub fn load(&mut self, name: &str, path: &Path) -> Result<()> {
+        self.supply(name, store::open_table(path)?);
+        name.clone_into(&mut self.current);
+        Ok(())
+    }
+
+    /// Adds or replaces a table. A program's own names still win over it.
+    pub fn supply(&mut self, name: &str, table: Arc<dyn Stored>) {
+        self.tables.supply(name, table);
+    }
+
+    pub fn current(&self) -> &str {
+        &self.current
+    }
+
+    pub fn set_current(&mut self, name: &str) -> Result<()> {
+        self.table(name)?;
+        name.clone_into(&mut self.current);
+        Ok(())
+    }
+
+    /// A table, a view, or a Python variable that holds a DataFrame.
+    pub fn table(&self, name: &str) -> Result<Plan> {
+        self.variable(name).or_else(|| self.tables.get(name)).ok_or_else(|| {
+            let names = self.table_names();
+            Diagnostic::new(format!("there is no table `{name}`")).suggest(
+                name,
+                "tables",
+                names.iter().map(String::as_str),
+            )
+        })
+    }
+
+    fn variable(&self, name: &str) -> Option<Plan> {
+        self.python.variables().into_iter().find(|(variable, _)| variable == name).and_then(|(_, plan)| plan)
+    }
+
+    /// The names that [`Self::table`] knows: the user's own first.
+    pub fn table_names(&self) -> Vec<String> {
+        let frames = self.python.variables().into_iter().filter_map(|(name, plan)| plan.map(|_| name));
+        itertools::Itertools::unique(frames.chain(self.tables.names())).collect()
+    }
+
+    pub fn variable_names(&self) -> Vec<String> {
+        self.python.variables().into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// A text to run, in the language that its words suggest.
+    pub fn source(&self, name: &str, text: &str) -> Span {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let is_variable = |word: &str| {
+            self.variable_names().iter().any(|name| name == word)
+                || (word == text.trim() && self.tables.get(word).is_some())
+        };
+        let language = match Path::new(name)
+            .extension()
+            .and_then(|extension| extension.to_str())
+            .map(str::to_lowercase)
+            .as_deref()
+        {
+            Some("sql") => Language::Sql,
+            Some("py") => Language::PySpark,
+            _ => language::recognise(text, is_variable),
+        };
+        Span::source(name, text, language)
+    }
+
+    /// Runs a whole program. If it shows and prints nothing, its last DataFrame is shown.
+    pub fn run(&mut self, program: &Span, sink: Sink) -> Result<()> {
+        let mut silent = true;
+        let last = self.execute(program, &mut |event| {
+            silent &= !matches!(event, Event::Show(..) | Event::Print(_));
+            sink(event)
+        })?;
+        let unshown = match last {
+            Last::Frame(plan) => Some(plan),
+            _ => self.python.last_frame().filter(|_| program.language == Language::PySpark),
+        };
+        unshown.filter(|_| silent).map_or(Ok(()), |plan| sink(Event::Show(self.prepare(plan), ShowStyle::FULL)))
+    }
+
+    /// Runs an entry of the REPL, which shows the value of a final expression.
+    pub fn run_entry(&mut self, entry: &Span, sink: Sink) -> Result<()> {
+        match self.execute(entry, sink)? {
+            Last::Frame(plan) if !plan.columns.is_empty() => sink(Event::Show(self.prepare(plan), ShowStyle::FULL)),
+            Last::Other(text) => sink(Event::Print(text + "\n")),
+            _ => Ok(()),
+        }
+    }
+
+    /// The tables that a program shows or collects, without computing those that it only shows.
+    pub fn queries(&mut self, program: &Span) -> Result<Vec<Prepared>> {
+        let mut queries = Vec::new();
+        self.run(program, &mut |event| {
+            if let Event::Show(query, _) | Event::Collect(query) = event {
+                queries.push(query);
+            }
+            Ok(())
+        })?;
+        Ok(queries)
+    }
+
+    pub fn prepare(&self, plan: Plan) -> Prepared {
+        Prepared { plan, engine: self.engine.clone() }
+    }
+
+    fn execute(&mut self, program: &Span, sink: Sink) -> Result<Last> {
+        if program.text().len() > MAX_PROGRAM_BYTES {
+            let error = Diagnostic::unsupported(format!("a program of more than {} MiB", MAX_PROGRAM_BYTES >> 20));
+            return Err(error.help("put the data in a file, and load it with --table"));
+        }
+        self.engine.settings.now = store::now();
+        if program.language == Language::Sql {
+            return Runner { session: self, sink }.program(program).map(|()| Last::Nothing);
+        }
+        let mut python = std::mem::take(&mut self.python);
+        let last = python.run(program, &mut Runner { session: self, sink });
+        self.python = python;
+        match last? {
+            Last::Column(term) => {
+                Runner { session: self, sink }.add_columns(vec![term.clone()], &term.span).map(|()| Last::Nothing)
+            }
+            last => Ok(last),
+        }
+    }
+
+    pub fn analyzer(&self) -> Analyzer<'_> {
+        Analyzer::new(self)
+    }
+}

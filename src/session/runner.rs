@@ -1,0 +1,286 @@
+//! Carries out what a program asks for: SQL's statements, and the requests of the PySpark interpreter.
+
+use std::sync::Arc;
+
+use super::tables::{Definition, appended};
+use super::{Event, Session, Sink};
+use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::plan::analysis::{Environment, renamed};
+use crate::plan::syntax::{Existing, Query, Select, Statement, TableKind, Term};
+use crate::plan::{Attribute, Expr, Plan, coerce, same_name};
+use crate::pyspark::Host;
+use crate::sql;
+use crate::value::show::ShowStyle;
+use crate::value::{Field, Table, Type, Value};
+
+pub const ANSI: &str = "spark.sql.ansi.enabled";
+
+/// Settings that change answers, each with the values under which ours are right.
+const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
+    ("spark.sql.session.timeZone", &["UTC", "GMT", "Etc/UTC", "Z", "+00:00"]),
+    ("spark.sql.caseSensitive", &["false"]),
+    ("spark.sql.legacy.timeParserPolicy", &["CORRECTED"]),
+    ("spark.sql.storeAssignmentPolicy", &["ANSI"]),
+    ("spark.sql.decimalOperations.allowPrecisionLoss", &["true"]),
+    ("spark.sql.ansi.doubleQuotedIdentifiers", &["false"]),
+];
+
+pub struct Runner<'a> {
+    pub session: &'a mut Session,
+    pub sink: Sink<'a>,
+}
+
+impl Runner<'_> {
+    pub fn program(&mut self, program: &Span) -> Result<()> {
+        for (statement, span) in sql::parse(program)? {
+            if let Some(plan) = self.statement(statement, &span).map_err(|error| error.at(&span))? {
+                self.show(&plan, ShowStyle::FULL)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows the current table with bare expressions as further columns.
+    pub fn add_columns(&mut self, terms: Vec<Term>, span: &Span) -> Result<()> {
+        let name = &self.session.current;
+        let table = self.session.table(name)?.alias(name, &Span::default());
+        let items = [Term::star(&Span::default())].into_iter().chain(terms).collect();
+        let plan = self.session.analyzer().select(&table, &Select { items, ..Select::default() }, span)?;
+        self.show(&plan, ShowStyle::FULL)
+    }
+
+    /// The plan of a query. Other statements take effect at once.
+    fn statement(&mut self, statement: Statement, span: &Span) -> Result<Option<Plan>> {
+        match statement {
+            Statement::Query(query) => return self.session.analyzer().query(&query).map(Some),
+            Statement::Columns(terms) => self.add_columns(terms, span)?,
+            Statement::Define { name, kind: TableKind::Table, existing, query, .. } => {
+                let plan = self.session.analyzer().query(&query)?;
+                self.define(&name, &plan, TableKind::Table, existing)?;
+            }
+            Statement::Define { name, existing, columns, query, .. } => {
+                self.define_view(&name, query, columns, existing)?;
+                self.refresh_views(&name);
+            }
+            Statement::CreateTable { name, existing, columns } => {
+                let table = Table::from_rows(columns.iter().map(|column| column.field.clone()).collect(), &[]);
+                self.session.tables.define_table(&name, table, columns, existing, span)?;
+                self.refresh_views(&name);
+            }
+            Statement::Insert { name, columns, query, overwrite } => self.insert(&name, &columns, &query, overwrite)?,
+            Statement::Drop { name, if_exists } => {
+                if !self.drop_table(&name) && !if_exists {
+                    let error = Diagnostic::new(format!("this program has made no table or view `{name}`"));
+                    return Err(error.help("write DROP ... IF EXISTS").class("TABLE_OR_VIEW_NOT_FOUND"));
+                }
+            }
+            Statement::Set { key, value } => self.set_config(&key, &value)?,
+        }
+        Ok(None)
+    }
+
+    fn define_view(&mut self, name: &str, query: Query, columns: Vec<String>, existing: Existing) -> Result<()> {
+        let plan = renamed(&self.session.analyzer().query(&query)?, &columns, &query.span)?;
+        if self
+            .session
+            .tables
+            .own(name)
+            .is_some_and(|old| existing == Existing::Replace && plan.nodes().contains(&old.plan))
+        {
+            return Err(Diagnostic::new(format!("the view `{name}` would read itself"))
+                .help("give the new view another name")
+                .class("RECURSIVE_VIEW"));
+        }
+        self.session.tables.define(name, &plan, Definition::View(query, columns), existing)
+    }
+
+    /// Makes the views over `name` read it as it is now. One that no longer fits it is dropped.
+    fn refresh_views(&mut self, name: &str) {
+        for (view, query, columns) in self.session.tables.views_over(name) {
+            if self.define_view(&view, query, columns, Existing::Replace).is_err() {
+                self.session.tables.remove(&view);
+            }
+        }
+    }
+
+    fn insert(&mut self, name: &str, columns: &[String], query: &Query, overwrite: bool) -> Result<()> {
+        let Some(Definition::Table(old, definitions)) = self.session.tables.own(name).map(|own| own.definition.clone())
+        else {
+            self.session.table(name)?;
+            return Err(Diagnostic::new(format!("`{name}` is not a table that this program has made"))
+                .help("make one with CREATE TABLE, and insert into that"));
+        };
+        let source = self.session.analyzer().query(query)?;
+        let rows = self.session.engine.table(&fitted(&source, &old.fields, columns, &query.span)?)?;
+        let kept = if overwrite { Arc::new(Table::from_rows(old.fields.clone(), &[])) } else { old };
+        self.session.tables.define_table(
+            name,
+            appended(&kept, &rows, &definitions)?,
+            definitions,
+            Existing::Replace,
+            &query.span,
+        )?;
+        self.refresh_views(name);
+        Ok(())
+    }
+}
+
+/// `source` in the shape of a table with `fields`. It gives the `listed` ones, or all if none are listed.
+fn fitted(source: &Plan, fields: &[Field], listed: &[String], span: &Span) -> Result<Plan> {
+    let names = || fields.iter().map(|field| field.name.as_str());
+    if let Some(unknown) = listed.iter().find(|name| !names().any(|known| same_name(known, name))) {
+        return Err(Diagnostic::new(format!("the table has no column `{unknown}`"))
+            .suggest(unknown, "columns", names())
+            .class("UNRESOLVED_COLUMN"));
+    }
+    let wanted = if listed.is_empty() { fields.len() } else { listed.len() };
+    if source.columns.len() != wanted {
+        return Err(Diagnostic::new(format!(
+            "this gives {} for {}",
+            plural(source.columns.len(), "value"),
+            plural(wanted, "column")
+        ))
+        .at(span)
+        .help("give one value for each column, or list the columns after the table's name")
+        .class("INSERT_COLUMN_ARITY_MISMATCH"));
+    }
+    let item = |(at, field): (usize, &Field)| {
+        let given =
+            if listed.is_empty() { Some(at) } else { listed.iter().position(|name| same_name(name, &field.name)) };
+        let value =
+            given.map_or_else(|| Expr::literal(Value::Null, Type::Void, span), |at| source.columns[at].expr(span));
+        if !coerce::assignable(&value.ty, &field.ty) {
+            let help = match field.ty {
+                Type::Date => "write DATE before the text, as in DATE '2026-01-31'".to_owned(),
+                Type::Timestamp => "write TIMESTAMP before the text, as in TIMESTAMP '2026-01-31 09:30:00'".to_owned(),
+                _ => format!("write a value of that type, or CAST(... AS {})", field.ty.sql()),
+            };
+            let message =
+                format!("Spark does not insert {} into the {} column `{}`", value.ty.sql(), field.ty.sql(), field.name);
+            return Err(Diagnostic::new(message)
+                .at(span)
+                .help(help)
+                .class("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST"));
+        }
+        Ok((Attribute::new(&field.name, field.ty.clone(), true), value.cast(&field.ty)))
+    };
+    Ok(source.project(fields.iter().enumerate().map(item).collect::<Result<_>>()?, span))
+}
+
+impl Environment for Session {
+    fn table(&self, name: &str) -> Option<Plan> {
+        self.tables.get(name)
+    }
+
+    fn table_names(&self) -> Vec<String> {
+        self.tables.names()
+    }
+
+    fn ansi(&self) -> bool {
+        self.engine.settings.ansi
+    }
+
+    fn fold(&self, expr: &Expr) -> Result<Value> {
+        self.engine.fold(expr)
+    }
+}
+
+impl Environment for Runner<'_> {
+    fn table(&self, name: &str) -> Option<Plan> {
+        self.session.tables.get(name)
+    }
+
+    fn table_names(&self) -> Vec<String> {
+        self.session.tables.names()
+    }
+
+    fn ansi(&self) -> bool {
+        self.session.ansi()
+    }
+
+    fn fold(&self, expr: &Expr) -> Result<Value> {
+        self.session.fold(expr)
+    }
+}
+
+impl Host for Runner<'_> {
+    fn collect(&mut self, plan: &Plan) -> Result<Table> {
+        (self.sink)(Event::Collect(self.session.prepare(plan.clone())))?;
+        self.session.engine.table(plan)
+    }
+
+    fn count(&mut self, plan: &Plan) -> Result<usize> {
+        self.session.engine.count(plan)
+    }
+
+    fn show(&mut self, plan: &Plan, style: ShowStyle) -> Result<()> {
+        (self.sink)(Event::Show(self.session.prepare(plan.clone()), style))
+    }
+
+    fn print(&mut self, text: &str) -> Result<()> {
+        (self.sink)(Event::Print(text.to_owned()))
+    }
+
+    fn note(&mut self, text: &str) {
+        // A note that cannot be written is no reason to stop the program.
+        (self.sink)(Event::Note(text.to_owned())).ok();
+    }
+
+    fn sql(&mut self, text: &Span) -> Result<Plan> {
+        let refusal =
+            |message: &str, help: &str| Err(Diagnostic::new(message).at(text).help(help).class("PARSE_SYNTAX_ERROR"));
+        let plan = match <[_; 1]>::try_from(sql::parse(text)?) {
+            Ok([(Statement::Columns(_), _)]) => {
+                return refusal("this is not a SQL statement", "begin it with SELECT, or use F.expr for an expression");
+            }
+            Ok([(statement, span)]) => self.statement(statement, &span).map_err(|error| error.at(&span))?,
+            Err(_) => return refusal("spark.sql takes exactly one statement", "call it once for each"),
+        };
+        Ok(plan.unwrap_or_else(|| Plan::scan(Arc::new(Table::from_rows(Vec::new(), &[])), text)))
+    }
+
+    fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()> {
+        if kind == TableKind::Table {
+            let mut table = self.session.engine.table(plan)?;
+            table.fields.iter_mut().for_each(|field| field.nullable = true);
+            self.session.tables.define_table(name, table, Vec::new(), existing, &plan.span)?;
+        } else {
+            self.session.tables.define(name, plan, Definition::DataFrame, existing)?;
+        }
+        self.refresh_views(name);
+        Ok(())
+    }
+
+    fn drop_table(&mut self, name: &str) -> bool {
+        self.session.tables.remove(name)
+    }
+
+    fn set_config(&mut self, key: &str, value: &str) -> Result<()> {
+        if let Some((_, known)) = FIXED_SETTINGS
+            .iter()
+            .find(|(fixed, known)| *fixed == key && !known.iter().any(|known| same_name(known, value)))
+        {
+            return Err(Diagnostic::unsupported(format!("{key} = {value}"))
+                .help(format!("remove the setting: framewalk always works as with {}", known[0])));
+        }
+        if key == ANSI {
+            let error = |_| Diagnostic::new(format!("{ANSI} cannot be `{value}`")).help("set it to true or false");
+            self.session.engine.settings.ansi = value.to_lowercase().parse().map_err(error)?;
+        }
+        self.session.configuration.insert(key.to_owned(), value.to_owned());
+        Ok(())
+    }
+
+    fn config(&self, key: &str) -> Option<String> {
+        let default = if key == ANSI {
+            Some("true")
+        } else {
+            FIXED_SETTINGS.iter().find(|(fixed, _)| *fixed == key).map(|(_, known)| known[0])
+        };
+        self.session.configuration.get(key).cloned().or(default.map(str::to_owned))
+    }
+
+    fn check_cancelled(&self) -> Result<()> {
+        self.session.engine.check_cancelled()
+    }
+}

@@ -1,0 +1,120 @@
+//! Variance and its kin. The updates are Welford's, in the order of Spark's operations, so the digits agree.
+
+use super::slide::{Fold, slide};
+use super::{FrameIter, doubles};
+use crate::plan::catalog::AggregateFunction::{self, *};
+use crate::value::Column;
+
+/// The count, the mean, and the sums of the deviations' second, third and fourth powers.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    n: f64,
+    mean: f64,
+    m2: f64,
+    m3: f64,
+    m4: f64,
+}
+
+struct Spread<'a>(&'a [f64]);
+
+impl Fold for Spread<'_> {
+    type State = Moments;
+    const ROUNDS: bool = true;
+
+    fn rows(&self) -> usize {
+        self.0.len()
+    }
+
+    fn add(&self, old: Moments, position: usize) -> Moments {
+        let (n, delta) = (old.n + 1.0, self.0[position] - old.mean);
+        let step = delta / n;
+        let m2 = old.m2 + delta * (delta - step);
+        let m3 = old.m3 - 3.0 * step * m2 + delta * (delta * delta - step * step);
+        let m4 = old.m4 - 4.0 * step * m3 - 6.0 * (step * step) * m2
+            + delta * (delta * (delta * delta) - step * (step * step));
+        Moments { n, mean: old.mean + step, m2, m3, m4 }
+    }
+
+    fn merge(&self, a: Moments, b: Moments) -> Moments {
+        let (n, delta) = (a.n + b.n, b.mean - a.mean);
+        let step = delta / n;
+        let cross = delta * step * a.n * b.n;
+        Moments {
+            n,
+            mean: a.mean + step * b.n,
+            m2: a.m2 + b.m2 + cross,
+            m3: a.m3 + b.m3 + cross * step * (a.n - b.n) + 3.0 * step * (a.n * b.m2 - b.n * a.m2),
+            m4: a.m4
+                + b.m4
+                + cross * step * step * (a.n * a.n - a.n * b.n + b.n * b.n)
+                + 6.0 * step * step * (a.n * a.n * b.m2 + b.n * b.n * a.m2)
+                + 4.0 * step * (a.n * b.m3 - b.n * a.m3),
+        }
+    }
+}
+
+pub fn spread(function: AggregateFunction, values: &[f64], frames: FrameIter) -> Column {
+    doubles(slide(Spread(values), frames).map(|state| {
+        let (Moments { n, m2, m3, m4, .. }, _) = state?;
+        match function {
+            VarPop => Some(m2 / n),
+            StddevPop => Some((m2 / n).sqrt()),
+            VarSamp => quotient(m2, n - 1.0),
+            StddevSamp => quotient(m2, n - 1.0).map(f64::sqrt),
+            Skewness => quotient(n.sqrt() * m3, (m2 * m2 * m2).sqrt()),
+            _ => quotient(n * m4, m2 * m2).map(|kurtosis| kurtosis - 3.0),
+        }
+    }))
+}
+
+/// The count, the two means, and the sums of the products of deviations.
+#[derive(Clone, Copy, Default)]
+struct CoMoments {
+    n: f64,
+    x: f64,
+    y: f64,
+    xy: f64,
+    xx: f64,
+    yy: f64,
+}
+
+struct Association<'a>(&'a [f64], &'a [f64]);
+
+impl Fold for Association<'_> {
+    type State = CoMoments;
+    const ROUNDS: bool = true;
+
+    fn rows(&self) -> usize {
+        self.0.len()
+    }
+
+    fn add(&self, old: CoMoments, position: usize) -> CoMoments {
+        let (n, a, b) = (old.n + 1.0, self.0[position], self.1[position]);
+        let (dx, dy) = (a - old.x, b - old.y);
+        let (x, y) = (old.x + dx / n, old.y + dy / n);
+        CoMoments { n, x, y, xy: old.xy + dx * (b - y), xx: old.xx + dx * (a - x), yy: old.yy + dy * (b - y) }
+    }
+
+    fn merge(&self, a: CoMoments, b: CoMoments) -> CoMoments {
+        let (n, dx, dy) = (a.n + b.n, b.x - a.x, b.y - a.y);
+        let weight = a.n * b.n / n;
+        let (xy, xx, yy) =
+            (a.xy + b.xy + dx * dy * weight, a.xx + b.xx + dx * dx * weight, a.yy + b.yy + dy * dy * weight);
+        CoMoments { n, x: a.x + dx * b.n / n, y: a.y + dy * b.n / n, xy, xx, yy }
+    }
+}
+
+pub fn association(function: AggregateFunction, x: &[f64], y: &[f64], frames: FrameIter) -> Column {
+    doubles(slide(Association(x, y), frames).map(|state| {
+        let (CoMoments { n, xy, xx, yy, .. }, _) = state?;
+        match function {
+            CovarPop => Some(xy / n),
+            CovarSamp => quotient(xy, n - 1.0),
+            _ => quotient(xy, (xx * yy).sqrt()).filter(|_| n > 1.0),
+        }
+    }))
+}
+
+fn quotient(dividend: f64, divisor: f64) -> Option<f64> {
+    (divisor != 0.0).then(|| dividend / divisor)
+}

@@ -1,0 +1,56 @@
+//! Rankings: arithmetic on the bounds of a row's partition and peers.
+
+use super::{Layout, Place};
+use crate::plan::Call;
+use crate::plan::catalog::WindowFunction;
+use crate::value::{Column, Type};
+
+pub(super) fn evaluate(function: WindowFunction, call: &Call, layout: &Layout) -> Column {
+    let whole = |rank: &dyn Fn(&Place) -> usize| {
+        Column::from_ints(&Type::Int, layout.places().map(|place| rank(&place) as i64).collect(), None)
+    };
+    let share = |fraction: fn(&Place) -> (usize, usize)| {
+        let shares = layout.places().map(|place| fraction(&place)).map(|(part, all)| part as f64 / all.max(1) as f64);
+        Column::from_doubles(&Type::Double, shares.collect(), None)
+    };
+    match function {
+        WindowFunction::Rank => whole(&rank),
+        WindowFunction::DenseRank => whole(&dense_rank),
+        WindowFunction::PercentRank => share(percent_rank),
+        WindowFunction::CumeDist => share(cume_dist),
+        WindowFunction::Ntile => {
+            let buckets = call.constant(0).int() as usize;
+            whole(&|place| ntile(place, buckets))
+        }
+        _ => whole(&row_number),
+    }
+}
+
+pub fn row_number(place: &Place) -> usize {
+    place.position - place.partition.start + 1
+}
+
+pub fn rank(place: &Place) -> usize {
+    place.peers.start - place.partition.start + 1
+}
+
+pub fn dense_rank(place: &Place) -> usize {
+    place.groups_before + 1
+}
+
+/// The rows before this row's peers, out of all other rows.
+pub fn percent_rank(place: &Place) -> (usize, usize) {
+    (rank(place) - 1, place.partition.len() - 1)
+}
+
+/// The rows up to this row's last peer, out of all rows.
+pub fn cume_dist(place: &Place) -> (usize, usize) {
+    (place.peers.end - place.partition.start, place.partition.len())
+}
+
+/// The rows that do not divide evenly go one each to the first buckets.
+pub fn ntile(place: &Place, buckets: usize) -> usize {
+    let (size, larger) = (place.partition.len() / buckets, place.partition.len() % buckets);
+    let (before, in_larger) = (row_number(place) - 1, larger * (size + 1));
+    1 + if before < in_larger { before / (size + 1) } else { larger + (before - in_larger) / size }
+}
