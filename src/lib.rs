@@ -20,6 +20,7 @@ mod session;
 mod sql;
 mod store;
 mod value;
+mod walk;
 mod window;
 
 use std::process::ExitCode;

@@ -25,6 +25,7 @@ pub use window::WindowInput;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{ColumnId, Expr, Plan};
 use crate::value::{Column, Table, Value};
+use crate::window::Ties;
 
 /// How many rows a join, `range` or `explode` may make.
 pub const MAX_MADE_ROWS: usize = 50_000_000;
@@ -41,6 +42,8 @@ pub struct Settings {
 #[derive(Clone)]
 pub struct Engine {
     pub settings: Settings,
+    /// How windows order their peers.
+    pub ties: Ties,
     /// Set from outside, as by Ctrl-C, to make the work stop with an error.
     pub cancel: Arc<AtomicBool>,
     /// Inside a subquery: the enclosing row's value of each column that the subquery reads.
@@ -51,7 +54,13 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, cancel: Arc::default(), outer: HashMap::default(), previous: HashMap::default() }
+        Self {
+            settings,
+            ties: Ties::InputOrder,
+            cancel: Arc::default(),
+            outer: HashMap::default(),
+            previous: HashMap::default(),
+        }
     }
 
     /// The plan's rows, in the order in which Spark shows them on small data.

@@ -36,7 +36,7 @@ impl Engine {
             need.and(calls.iter().flat_map(|call| call.exprs())).in_order_if(need.order && spec.order.is_empty());
         let mut rows = self.run(input, &below)?;
         let keys = self.keys(&mut rows, spec)?;
-        let layout = Layout::new(&keys, rows.height);
+        let layout = Layout::new(&keys, rows.height).with_ties(self.ties);
         let positions = layout.positions();
         for call in calls {
             let arguments = self.arguments(&mut rows, &call.call)?;

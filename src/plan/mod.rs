@@ -262,6 +262,18 @@ impl Plan {
         self.columns.iter().map(Attribute::field).collect()
     }
 
+    /// Each window call, with the node that computes it, in the order in which they were written.
+    pub fn windows(&self) -> Vec<(Self, WindowCall)> {
+        let calls = |node: Self| match &node.op {
+            Op::Window(calls) => calls.iter().map(|call| (node.clone(), call.clone())).collect(),
+            _ => Vec::new(),
+        };
+        let mut windows: Vec<_> = self.nodes().into_iter().flat_map(calls).collect();
+        windows.sort_by_key(|(_, call)| call.output.id);
+        windows.dedup_by_key(|(_, call)| call.output.id);
+        windows
+    }
+
     /// Each node once, after its inputs. The plans of subqueries come before the node that uses them.
     pub fn nodes(&self) -> Vec<Self> {
         fn visit(plan: &Plan, seen: &mut std::collections::HashSet<*const Node>, nodes: &mut Vec<Plan>) {

@@ -34,6 +34,16 @@ pub struct Place {
     pub groups_before: usize,
 }
 
+/// The order among peers, which Spark leaves open.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Ties {
+    #[default]
+    InputOrder,
+    Reversed,
+    /// Shuffled from this seed.
+    Dealt(u64),
+}
+
 impl Layout {
     pub fn new(keys: &Keys, rows: usize) -> Self {
         let mut partition = Codes::of_keys(keys.partition.iter().map(|column| (column, Direction::ASCENDING)), rows);
@@ -78,6 +88,24 @@ impl Layout {
         layout.peers.push(layout.rows.len() as u32);
         layout.partitions.push(layout.rows.len() as u32);
         layout
+    }
+
+    /// Another layout that Spark would be as free to use.
+    pub fn with_ties(mut self, ties: Ties) -> Self {
+        let groups = self.peers.array_windows().map(|[start, end]| *start as usize..*end as usize);
+        match ties {
+            Ties::InputOrder => {}
+            Ties::Reversed => groups.for_each(|peers| self.rows[peers].reverse()),
+            Ties::Dealt(seed) => {
+                let mut random = fastrand::Rng::with_seed(seed);
+                groups.for_each(|peers| random.shuffle(&mut self.rows[peers]));
+            }
+        }
+        self
+    }
+
+    pub fn has_ties(&self) -> bool {
+        self.peers.len() <= self.rows.len()
     }
 
     pub fn rows(&self) -> &[u32] {

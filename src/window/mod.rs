@@ -15,7 +15,7 @@ pub mod ranking;
 
 pub use codes::Codes;
 pub use frames::{Frames, range_limit};
-pub use layout::{Keys, Layout, Place};
+pub use layout::{Keys, Layout, Place, Ties};
 
 use crate::diagnostic::Result;
 use crate::plan::catalog::{Function, WindowFunction};

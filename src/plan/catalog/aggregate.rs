@@ -103,7 +103,7 @@ fn avg(typing: &mut Typing) -> Result<Type> {
     match ty.ok_or_else(|| typing.mismatch(0, Accepts::Quantity.describe()))? {
         Type::Decimal(precision, scale) => Ok(decimal::bounded(precision + 4, scale + 4)),
         ty => {
-            typing.cast(0, &ty);
+            typing.cast(0, &interpolated(&ty));
             Ok(interpolated(&ty))
         }
     }
