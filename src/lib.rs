@@ -16,6 +16,7 @@ mod diagnostic;
 mod engine;
 mod plan;
 mod pyspark;
+mod rewrite;
 mod session;
 mod sql;
 mod store;
