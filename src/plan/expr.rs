@@ -63,6 +63,8 @@ pub struct Call {
     pub ignore_nulls: Option<bool>,
     pub filter: Option<Expr>,
     pub within_group: Vec<SortKey>,
+    /// The positions of the arguments that analysis has rewritten, with their names as they were written.
+    pub written_names: Vec<(usize, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,6 +95,7 @@ impl Call {
             ignore_nulls: None,
             filter: None,
             within_group: Vec::new(),
+            written_names: Vec::new(),
         }
     }
 

@@ -96,7 +96,9 @@ fn literal(value: &Value, ty: &Type) -> String {
 }
 
 fn spell_call(call: &Call, ty: &Type) -> String {
-    let args: Vec<String> = call.args.iter().map(spell).collect();
+    let written = |at: usize| call.written_names.iter().find(|(own, _)| *own == at).map(|(_, name)| name.clone());
+    let args: Vec<String> =
+        call.args.iter().enumerate().map(|(at, arg)| written(at).unwrap_or_else(|| spell(arg))).collect();
     if let Some(name) = call.entry.spelling.and_then(|spelling| spelling(call, &args)) {
         return name;
     }
@@ -129,15 +131,15 @@ fn spell_call(call: &Call, ty: &Type) -> String {
 fn spell_operator(operator: Operator, call: &Call, args: &[String], ty: &Type) -> String {
     let symbol = call.entry.names[0].to_uppercase();
     match (operator, args) {
-        (Operator::Add | Operator::Subtract, [left, right]) if ty.is_datetime() => {
-            let swapped = !call.args[0].ty.is_datetime();
+        (Operator::Add | Operator::Subtract, [left, right]) if ty.is_datetime() || *ty == Type::String => {
+            let swapped = call.args[0].ty != *ty;
             let (moment, step, step_type) =
                 if swapped { (right, left, &call.args[0].ty) } else { (left, right, &call.args[1].ty) };
             let adds = operator == Operator::Add;
             match step_type {
                 Type::Interval(Unit::Day, Unit::Day) if *ty == Type::Date => {
-                    let step = if adds { step.clone() } else { format!("(- {step})") };
-                    format!("date_add({moment}, extractansiintervaldays({step}))")
+                    let days = format!("extractansiintervaldays({step})");
+                    format!("date_add({moment}, {})", if adds { days } else { format!("(- {days})") })
                 }
                 Type::Interval(..) => format!("{moment} {symbol} {step}"),
                 _ => format!("{}({moment}, {step})", if adds { "date_add" } else { "date_sub" }),

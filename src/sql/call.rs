@@ -238,7 +238,7 @@ fn special_form(mut call: CallTerm) -> Result<TermKind> {
         _ => return Ok(TermKind::Call(call)),
     };
     if let [unit, _, _] = &mut call.args[..] {
-        let word = unit.span.text().to_uppercase();
+        let word = unit.span.text().to_owned();
         if !TIME_UNITS.iter().any(|known| same_name(known, &word)) {
             return Err(Diagnostic::new(format!("with three arguments, `{name}` starts with a unit"))
                 .at(&unit.span)

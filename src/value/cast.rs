@@ -1,6 +1,6 @@
 //! `CAST`: which casts exist, and what each does to a value.
 
-use bigdecimal::{BigDecimal, ToPrimitive};
+use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 
 use super::datetime::{self, DAY, SECOND};
 use super::{Fault, Type, Value, decimal, interval, print};
@@ -68,10 +68,12 @@ pub fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
         (Value::Int(micros), Timestamp, _) => cast(&Value::Decimal((*micros).into()), &Decimal(19, 6), to)?,
         (Value::Int(amount), Interval(..), Interval(_, last)) if last.size() == SECOND => (*amount).into(),
         (Value::Int(amount), Interval(..), Interval(_, last)) => (amount - amount % last.size()).into(),
-        (Value::Int(amount), Interval(_, last), _) if last.size() == SECOND => {
-            cast(&Value::Decimal((*amount).into()), &Decimal(19, 6), to)?
+        // An interval that does not fit is an error outside ANSI mode too.
+        (Value::Int(amount), Interval(_, last), _) => match last.size() {
+            SECOND => cast(&Value::Decimal((*amount).into()), &Decimal(19, 6), to),
+            size => cast(&(amount / size).into(), &BigInt, to),
         }
-        (Value::Int(amount), Interval(_, last), _) => cast(&(amount / last.size()).into(), &BigInt, to)?,
+        .map_err(|fault| fault.error)?,
         (Value::Bool(truth), _, Timestamp) => i64::from(*truth).into(),
         (Value::Bool(truth), ..) => cast(&i64::from(*truth).into(), &Int, to)?,
         _ => from_number(value, from, to)?,
@@ -105,10 +107,9 @@ fn from_number(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
         (Value::Double(seconds), Type::Timestamp) if seconds.is_finite() => ((seconds * 1e6) as i64).into(),
         (_, Type::Timestamp) => scaled(SECOND).and_then(|micros| micros.to_i64()).ok_or_else(overflow)?.into(),
         (_, Type::Interval(_, last)) => {
-            let grain = if last.size() == SECOND { 1 } else { last.size() };
-            let count =
-                scaled(last.size() / grain).map(|count| count.with_scale_round(0, bigdecimal::RoundingMode::HalfUp));
-            count.and_then(|count| count.to_i64()?.checked_mul(grain)).ok_or_else(overflow)?.into()
+            let amount =
+                scaled(last.size()).and_then(|amount| amount.with_scale_round(0, RoundingMode::HalfUp).to_i64());
+            amount.filter(|amount| to.int_range().contains(amount)).ok_or_else(|| overflow().error)?.into()
         }
         (Value::Double(number), _) => {
             let java = if *to == Type::BigInt { *number as i64 } else { to.wrap((*number as i32).into()) };
@@ -154,7 +155,8 @@ fn parse(text: &str, to: &Type) -> Result<Value, Fault> {
             trimmed.split_once('.').filter(|(_, digits)| to.is_integer() && digits.bytes().all(|c| c.is_ascii_digit()));
         let whole =
             fraction.and_then(|(whole, _)| if matches!(whole, "" | "-" | "+") { Some(0) } else { integer(whole) });
-        Fault::ansi(error.help(help).class("CAST_INVALID_INPUT")).or(whole)
+        let error = error.help(help).class("CAST_INVALID_INPUT");
+        if to.is_interval() { error.into() } else { Fault::ansi(error).or(whole) }
     })
 }
 

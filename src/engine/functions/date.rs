@@ -16,7 +16,7 @@ pub fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
     Ok(match function {
         ToDate | ToTimestamp => read(args, args.result)?,
         TryToDate | TryToTimestamp => super::or_null(read(args, args.result))?,
-        UnixTimestamp | ToUnixTimestamp => (read(args, &Type::Timestamp)?.int().div_euclid(SECOND)).into(),
+        UnixTimestamp | ToUnixTimestamp => (read(args, &Type::Timestamp)?.int() / SECOND).into(),
         DateFormat | ToChar => date_pattern::format(int(0), args[1].text())?.into(),
         FromUnixTime => date_pattern::format(total(&[(int(0), SECOND)], args.result)?, args[1].text())?.into(),
         DateAdd => Value::checked_int((int(0) + int(1)).into(), args.result)?,

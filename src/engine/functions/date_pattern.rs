@@ -52,7 +52,7 @@ pub fn parse(text: &str, pattern: &str) -> Result<i64, Fault> {
     let pieces = compiled(pattern)?;
     for piece in pieces.iter() {
         match piece {
-            Piece::Field(letter @ ('E' | 'F' | 'Q' | 'q'), _) => {
+            Piece::Field(letter @ ('E' | 'F' | 'Q'), _) => {
                 let help = "cut that part off the text first, with substring or regexp_replace";
                 return Err(invalid(pattern, &format!("`{letter}` can be written but not read"), help));
             }
@@ -125,7 +125,14 @@ fn field(letter: char, count: usize, pattern: &str) -> Result<Piece, Fault> {
         _ => false,
     };
     if allowed {
-        return Ok(Piece::Field(if letter == 'L' { 'M' } else { letter }, count));
+        return Ok(Piece::Field(
+            match letter {
+                'L' => 'M',
+                'q' => 'Q',
+                _ => letter,
+            },
+            count,
+        ));
     }
     Err(invalid(pattern, &format!("`{}` stands for nothing", letter.to_string().repeat(count)), letters))
 }
@@ -154,8 +161,7 @@ fn write_field(letter: char, count: usize, moment: NaiveDateTime) -> String {
         ('E', _) => return name(DAYS[moment.weekday() as usize]),
         ('Q', 3) => return format!("Q{quarter}"),
         ('Q', 4) => return format!("{} quarter", ["1st", "2nd", "3rd", "4th"][quarter as usize - 1]),
-        ('q', 3..) => return quarter.to_string(),
-        ('Q' | 'q', _) => quarter,
+        ('Q', _) => quarter,
         ('H', _) => moment.hour(),
         ('k', _) => (moment.hour() + 23) % 24 + 1,
         ('K', _) => moment.hour() % 12,

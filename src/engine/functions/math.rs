@@ -6,7 +6,7 @@ use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 
 use super::{Args, operator};
 use crate::plan::catalog::{MathFunction, Operator};
-use crate::value::{Fault, Type, Value, decimal, hash};
+use crate::value::{Fault, Type, Value, cast, decimal, hash};
 
 pub fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
     use MathFunction::*;
@@ -15,8 +15,8 @@ pub fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
     Ok(match function {
         Round => round(args, RoundingMode::HalfUp)?,
         BankersRound => round(args, RoundingMode::HalfEven)?,
-        Floor if args.ty(0).is_floating() => (x.floor() as i64).into(),
-        Ceil if args.ty(0).is_floating() => (x.ceil() as i64).into(),
+        Floor if args.ty(0).is_floating() => whole(x.floor())?,
+        Ceil if args.ty(0).is_floating() => whole(x.ceil())?,
         Floor => round(args, RoundingMode::Floor)?,
         Ceil => round(args, RoundingMode::Ceiling)?,
         Abs if is_negative(&args[0]) => operator::apply(Operator::Negate, args)?,
@@ -57,6 +57,11 @@ pub fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
     })
 }
 
+/// A double without a fraction as a BIGINT. Outside ANSI mode it is the nearest there is.
+fn whole(number: f64) -> Result<Value, Fault> {
+    cast::cast(&number.into(), &Type::Double, &Type::BigInt)
+}
+
 fn is_negative(number: &Value) -> bool {
     number.int() < 0 || number.double() < 0.0 || number.digits() < 0
 }
@@ -73,7 +78,8 @@ fn round(args: &Args, mode: RoundingMode) -> Result<Value, Fault> {
             let nearest = decimal::from_double(number).and_then(|exact| rounded(exact).to_string().parse().ok());
             Ok(args.result.narrow(nearest.unwrap_or(number)).into())
         }
-        Value::Decimal(digits) => decimal::fit(&rounded(decimal::exact(digits, args.ty(0).scale())), args.result),
+        Value::Decimal(digits) => Ok(decimal::fit(&rounded(decimal::exact(digits, args.ty(0).scale())), args.result)
+            .map_err(|fault| fault.error)?),
         _ => Value::checked_int(rounded(args[0].int().into()).to_i128().unwrap_or_default(), args.result),
     }
 }

@@ -171,12 +171,10 @@ impl<'a> Specifier<'a> {
         }
         let text = match conversion {
             'd' if ty.is_integer() && self.precision.is_none() && !value.is_null() => self.number(value, ty, 0),
-            'f' if (ty.is_floating() || ty.is_decimal()) && !value.is_null() => {
-                self.number(value, ty, self.precision.unwrap_or(6))
-            }
+            'f' if ty.is_floating() && !value.is_null() => self.number(value, ty, self.precision.unwrap_or(6)),
             'd' | 'f' if !value.is_null() => {
                 return Err(Diagnostic::new(format!("%{conversion} cannot format {} in this way", ty.sql()))
-                    .help("%d is for integers, %.2f for DOUBLE, and %s for anything")
+                    .help("%d is for integers, %.2f for DOUBLE, and %s for anything; cast a DECIMAL to DOUBLE first")
                     .into());
             }
             _ => print::text(value, ty).chars().take(self.precision.unwrap_or(usize::MAX)).collect(),

@@ -135,13 +135,8 @@ fn expand(replacement: &str, captures: &Captures, result: &mut String) -> Result
 fn compiled(pattern: &str) -> Result<Rc<Regex>, Fault> {
     thread_local!(static PATTERNS: Cache<Regex> = Cache::default());
     let compile = |pattern: &str| {
-        Regex::new(&from_java(pattern)).map_err(|error| match error {
-            fancy_regex::Error::ParseError(_, reason) => {
-                Diagnostic::new(format!("'{pattern}' is not a regular expression: {reason}"))
-                    .help("to match one of . * + ? | ( ) as text, put it in square brackets, as in [*]")
-                    .class("INVALID_PARAMETER_VALUE.PATTERN")
-                    .into()
-            }
+        Regex::new(&from_java(pattern)?).map_err(|error| match error {
+            fancy_regex::Error::ParseError(_, reason) => invalid(pattern, reason),
             _ => Diagnostic::unsupported(format!("the regular expression '{pattern}'")).into(),
         })
     };
@@ -149,7 +144,7 @@ fn compiled(pattern: &str) -> Result<Rc<Regex>, Fault> {
 }
 
 /// Rewrites what Java reads otherwise: its classes know only ASCII, and `$` allows a last line break.
-fn from_java(pattern: &str) -> String {
+fn from_java(pattern: &str) -> Result<String, Fault> {
     let flagged = |flag: char| {
         pattern.split("(?").skip(1).any(|rest| rest.chars().take_while(char::is_ascii_alphabetic).contains(&flag))
     };
@@ -159,15 +154,30 @@ fn from_java(pattern: &str) -> String {
             '\\' => chars = translate_escape(chars.as_str(), &mut translated).chars(),
             '$' if depth == 0 && !flagged('m') => translated += r"(?=(?:\r\n|\n|\r)?\z)",
             '.' if depth == 0 && !flagged('s') => translated += r"[^\n\r\x{85}\x{2028}\x{2029}]",
-            // Java has no [:alpha:], and reads a class of those characters.
-            ':' | '~' if depth > 0 => push_literal(&mut translated, c),
+            '{' if depth == 0 && !chars.as_str().starts_with(|c: char| c.is_ascii_digit()) => {
+                return Err(invalid(pattern, "a { must begin a count"));
+            }
+            '[' if depth > 0 && chars.as_str().starts_with(':') => {
+                return Err(Diagnostic::unsupported(format!(
+                    "[:name:] in '{pattern}', which Spark takes as plain letters"
+                ))
+                .help(r"write a class such as [a-zA-Z] or \p{Alpha}")
+                .into());
+            }
             _ => {
                 depth = (depth + i32::from(c == '[') - i32::from(c == ']')).max(0);
                 translated.push(c);
             }
         }
     }
-    translated
+    Ok(translated)
+}
+
+fn invalid(pattern: &str, reason: impl std::fmt::Display) -> Fault {
+    Diagnostic::new(format!("'{pattern}' is not a regular expression: {reason}"))
+        .help("to match one of . * + ? | ( ) { as text, put it in square brackets, as in [*]")
+        .class("INVALID_PARAMETER_VALUE.PATTERN")
+        .into()
 }
 
 /// Translates what follows a backslash, and gives the rest.
@@ -181,6 +191,10 @@ fn translate_escape<'a>(after: &'a str, translated: &mut String) -> &'a str {
         (Some('w' | 'W'), _) => ("word", rest),
         (Some('s' | 'S'), _) => ("space", rest),
         (Some('p' | 'P'), Some(posix)) => posix,
+        (Some('p' | 'P' | 'x'), None) if let Some(end) = rest.strip_prefix('{').and_then(|_| after.find('}')) => {
+            *translated += &format!("\\{}", &after[..=end]);
+            return &after[end + 1..];
+        }
         (Some('Q'), _) => {
             let (quoted, rest) = rest.split_once(r"\E").unwrap_or((rest, ""));
             quoted.chars().for_each(|c| push_literal(translated, c));

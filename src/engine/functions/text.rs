@@ -112,7 +112,10 @@ fn offset(text: &str, count: i64) -> usize {
 
 fn capitalise(word: &str) -> String {
     let (head, tail) = word.split_at(offset(word, 1));
-    head.to_uppercase() + &tail.to_lowercase()
+    // One letter can have a capital of two, as ß has.
+    let capital = head.to_uppercase();
+    let (first, more) = capital.split_at(offset(&capital, 1));
+    format!("{first}{}{}", more.to_lowercase(), tail.to_lowercase())
 }
 
 fn trim<'a>(function: TextFunction, text: &'a str, unwanted: &str) -> &'a str {

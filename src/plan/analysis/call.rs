@@ -34,6 +34,7 @@ impl Analyzer<'_> {
             ignore_nulls: term.ignore_nulls,
             filter: term.filter.as_ref().map(|filter| self.condition(filter, scope, "FILTER")).transpose()?,
             within_group: self.sort_keys(&term.within_group, scope)?,
+            written_names: Vec::new(),
             entry,
         };
         self.typed(call, span)
@@ -92,7 +93,7 @@ impl Analyzer<'_> {
             let target = target.ok_or_else(|| typing.mismatch(at, param.accepts.describe()))?;
             typing.cast(at, &target);
             if param.constant {
-                typing.call.args[at] = self.folded(&typing.call.args[at])?;
+                typing.rewrite(at, self.folded(&typing.call.args[at])?);
             }
         }
         let ty = (entry.typing)(&mut typing)?;

@@ -7,7 +7,7 @@ use crate::value::{Type, Value, decimal};
 
 catalog! { AggregateFunction in Aggregate;
     /// The total. NULLs are skipped, and the sum of nothing is NULL.
-    Sum "sum" (col: QUANTITY) -> sum, Handled;
+    Sum "sum" (col: ANY) -> sum, Handled;
     /// The number of rows in which no argument is NULL; count(*) counts every row.
     Count "count" (col: ANY, cols: ANY.repeated()) -> bigint, Never;
     /// The number of rows in which the condition is true.
@@ -88,8 +88,17 @@ impl AggregateFunction {
     }
 }
 
+/// The type of what sum and avg add up. They take a timestamp as its seconds.
+fn summand(typing: &mut Typing) -> Result<Type> {
+    if typing.ty(0) == Type::Timestamp {
+        typing.cast(0, &Type::Double);
+    }
+    typing.accept(0, Accepts::Quantity)?;
+    first(typing)
+}
+
 fn sum(typing: &mut Typing) -> Result<Type> {
-    Ok(match typing.ty(0) {
+    Ok(match summand(typing)? {
         Type::Decimal(precision, scale) => decimal::bounded(precision + 10, scale),
         ty if ty.is_integer() => Type::BigInt,
         ty if ty.is_interval() => ty,
@@ -98,9 +107,7 @@ fn sum(typing: &mut Typing) -> Result<Type> {
 }
 
 fn avg(typing: &mut Typing) -> Result<Type> {
-    let given = typing.ty(0);
-    let ty = if given == Type::Timestamp { Some(Type::Double) } else { Accepts::Quantity.target(&given) };
-    match ty.ok_or_else(|| typing.mismatch(0, Accepts::Quantity.describe()))? {
+    match summand(typing)? {
         Type::Decimal(precision, scale) => Ok(decimal::bounded(precision + 4, scale + 4)),
         ty => {
             typing.cast(0, &interpolated(&ty));

@@ -107,10 +107,19 @@ fn has_nulls(typing: &Typing, at: usize) -> bool {
     typing.call.args[at].ty.element().is_some_and(|element| element.nullable)
 }
 
+/// The wider type, for the functions in which Spark widens no decimal.
+fn tightest(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
+    if let Some((a, b)) = a.element().zip(b.element()) {
+        tightest(&a.ty, &b.ty, ansi)?;
+    }
+    let keeps = |ty: &Type, wider: &Type| !ty.is_decimal() || ty == wider;
+    coerce::wider(a, b, ansi).filter(|wider| keeps(a, wider) && keeps(b, wider))
+}
+
 /// Brings an array's elements and a single value to one type, and gives that type.
-fn meet_element(typing: &mut Typing) -> Result<Type> {
+fn meet_element(typing: &mut Typing, meet: fn(&Type, &Type, bool) -> Option<Type>) -> Result<Type> {
     let own = element(typing)?;
-    let ty = coerce::wider(&own, &typing.ty(1), typing.ansi)
+    let ty = meet(&own, &typing.ty(1), typing.ansi)
         .ok_or_else(|| typing.mismatch(1, &format!("a value like the elements, {},", own.sql())))?;
     typing.cast(0, &Type::array(ty.clone(), has_nulls(typing, 0)));
     typing.cast(1, &ty);
@@ -118,14 +127,14 @@ fn meet_element(typing: &mut Typing) -> Result<Type> {
 }
 
 fn sought(typing: &mut Typing) -> Result<Type> {
-    if let Some(at) = (0..2).find(|at| typing.call.args[*at].written().ty == Type::Void) {
-        return Err(typing.mismatch(at, "a value with a type"));
-    }
-    meet_element(typing)?;
+    meet_element(typing, coerce::wider)?;
     first(typing)
 }
 
 fn contains(typing: &mut Typing) -> Result<Type> {
+    if let Some(at) = (0..2).find(|at| typing.call.args[*at].written().ty == Type::Void) {
+        return Err(typing.mismatch(at, "a value with a type"));
+    }
     sought(typing).map(|_| Type::Boolean)
 }
 
@@ -134,7 +143,7 @@ fn position(typing: &mut Typing) -> Result<Type> {
 }
 
 fn extended(typing: &mut Typing) -> Result<Type> {
-    Ok(Type::array(meet_element(typing)?, true))
+    Ok(Type::array(meet_element(typing, tightest)?, true))
 }
 
 fn join(typing: &mut Typing) -> Result<Type> {
@@ -147,7 +156,7 @@ fn join(typing: &mut Typing) -> Result<Type> {
 
 fn alike(typing: &mut Typing) -> Result<Type> {
     let ansi = typing.ansi;
-    coerce::unify(&mut typing.call.args, |a, b| coerce::wider(a, b, ansi), typing.call.name)
+    coerce::unify(&mut typing.call.args, |a, b| tightest(a, b, ansi), typing.call.name)
 }
 
 fn intersection(typing: &mut Typing) -> Result<Type> {

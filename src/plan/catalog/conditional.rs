@@ -30,7 +30,7 @@ catalog! { ConditionalFunction in Conditional;
     /// Whether the value is NaN. NULL is not.
     IsNan "isnan" (col: DOUBLE) -> boolean, Never;
     /// The first argument, or the second if the first is NaN.
-    NanVl "nanvl" (col1: DOUBLE, col2: DOUBLE) -> double, IfAny;
+    NanVl "nanvl" (col1: DOUBLE, col2: DOUBLE) -> floating, IfAny;
 }
 
 fn branches(typing: &mut Typing) -> Result<Type> {
@@ -42,6 +42,11 @@ fn null_if(typing: &mut Typing) -> Result<Type> {
     let ty = typing.ty(0);
     equal_null(typing)?;
     Ok(ty)
+}
+
+fn floating(typing: &mut Typing) -> Result<Type> {
+    let floats = typing.call.args.iter().all(|arg| arg.written().ty == Type::Float);
+    Ok(if floats { Type::Float } else { Type::Double })
 }
 
 fn zero_if_null(typing: &mut Typing) -> Result<Type> {

@@ -76,9 +76,11 @@ catalog! { DateFunction in Date;
     Extract "extract" | "date_part" | "datepart" (field: TEXT.constant(), source: ANY) -> extract
         [spelt |call, args| (call.name != "date_part").then(|| format!("{}({})", call.name, args.join(" FROM ")))];
     /// The timestamp some units later, as in timestampadd(HOUR, 2, start).
-    TimestampAdd "timestampadd" (unit: TEXT.constant(), quantity: BIGINT, ts: TIMESTAMP) -> timestamp_add;
+    TimestampAdd "timestampadd" | "timestamp_add" (unit: TEXT.constant(), quantity: BIGINT, ts: TIMESTAMP) -> timestamp_add
+        [spelt |_, args| renamed("timestampadd", args)];
     /// The whole units from `start` to `end`, as in timestampdiff(MINUTE, start, end).
-    TimestampDiff "timestampdiff" (unit: TEXT.constant(), start: TIMESTAMP, end: TIMESTAMP) -> timestamp_diff;
+    TimestampDiff "timestampdiff" | "timestamp_diff" (unit: TEXT.constant(), start: TIMESTAMP, end: TIMESTAMP) -> timestamp_diff
+        [spelt |_, args| renamed("timestampdiff", args)];
     /// The date with these parts.
     MakeDate "make_date" (year: INT, month: INT, day: INT) -> date, Checked;
     /// The timestamp with these parts.
@@ -88,7 +90,7 @@ catalog! { DateFunction in Date;
     /// An interval of years and months.
     MakeYearMonth "make_ym_interval" (years: INT.or(0), months: INT.or(0)) -> year_month;
     /// The days since 1970, which a RANGE frame can count in.
-    UnixDate "unix_date" (col: DATE) -> int;
+    UnixDate "unix_date" (col: ANY) -> days_since_epoch;
     /// The date that many days after 1970-01-01.
     DateFromUnixDate "date_from_unix_date" (days: INT) -> date;
     /// A timestamp's seconds since 1970.
@@ -146,6 +148,7 @@ impl DateField {
 pub fn time_step(name: &str) -> Option<(Unit, i64)> {
     match name.to_lowercase().as_str() {
         "quarter" => Some((Unit::Month, 3)),
+        "dayofyear" => Unit::named("day"),
         plural if plural.ends_with('s') => None,
         name => Unit::named(name),
     }
@@ -240,13 +243,21 @@ fn extract(typing: &mut Typing) -> Result<Type> {
 }
 
 fn timestamp_add(typing: &mut Typing) -> Result<Type> {
-    timestamp_diff(typing).map(|_| typing.ty(2))
+    check_unit(typing, |_| true).map(|()| typing.ty(2))
 }
 
 fn timestamp_diff(typing: &mut Typing) -> Result<Type> {
+    check_unit(typing, |unit| !unit.eq_ignore_ascii_case("dayofyear")).map(|()| Type::BigInt)
+}
+
+fn check_unit(typing: &Typing, allowed: fn(&str) -> bool) -> Result<()> {
+    if typing.call.name.contains('_') && !written_in_pyspark(typing.call) {
+        return Err(Diagnostic::new(format!("`{}` exists only in PySpark", typing.call.name))
+            .help(format!("write {}(DAY, ...), with no quotes around the unit", typing.call.entry.names[0]))
+            .class("UNRESOLVED_ROUTINE"));
+    }
     let units = "YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND";
-    typing.require(0, units, |unit| time_step(unit.text()).is_some())?;
-    Ok(Type::BigInt)
+    typing.require(0, units, |unit| time_step(unit.text()).is_some() && allowed(unit.text()))
 }
 
 fn make_timestamp(typing: &mut Typing) -> Result<Type> {
@@ -257,8 +268,9 @@ fn make_timestamp(typing: &mut Typing) -> Result<Type> {
 fn make_day_time(typing: &mut Typing) -> Result<Type> {
     let seconds = Type::Decimal(18, 6);
     if typing.call.args.len() == 3 {
-        let zero = if written_in_pyspark(typing.call) { Type::Decimal(1, 0) } else { seconds.clone() };
-        typing.call.args.push(Expr::literal(Value::Decimal(0), zero, &Span::default()));
+        let name = if written_in_pyspark(typing.call) { "0" } else { "0.000000" };
+        typing.call.written_names.push((3, name.into()));
+        typing.call.args.push(Expr::literal(Value::Decimal(0), seconds.clone(), &Span::default()));
     }
     typing.cast(3, &seconds);
     Ok(Type::DAY_TIME)
@@ -268,8 +280,12 @@ fn year_month(_: &mut Typing) -> Result<Type> {
     Ok(Type::YEAR_MONTH)
 }
 
+fn days_since_epoch(typing: &mut Typing) -> Result<Type> {
+    typing.insist(0, "a date", |ty| *ty == Type::Date).map(|()| Type::Int)
+}
+
 fn since_epoch(typing: &mut Typing) -> Result<Type> {
-    typing.insist(0, "a timestamp", |ty| *ty == Type::Timestamp).map(|()| Type::BigInt)
+    typing.insist(0, "a timestamp", Type::is_timestamp).map(|()| Type::BigInt)
 }
 
 fn from_seconds(typing: &mut Typing) -> Result<Type> {

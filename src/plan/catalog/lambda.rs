@@ -2,7 +2,7 @@
 
 use super::signature::*;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::Expr;
+use crate::plan::{Call, Expr};
 use crate::value::Type;
 
 catalog! { LambdaFunction in Lambda;
@@ -15,7 +15,8 @@ catalog! { LambdaFunction in Lambda;
     /// Whether the lambda is true for every element.
     ForAll "forall" (col: ARRAY, f: LAMBDA) -> test, Fallible;
     /// Folds the elements into one value, from left to right.
-    Aggregate "aggregate" | "reduce" (col: ARRAY, initialValue: ANY, merge: LAMBDA, finish: LAMBDA.optional()) -> fold, Fallible;
+    Aggregate "aggregate" | "reduce" (col: ARRAY, initialValue: ANY, merge: LAMBDA, finish: LAMBDA.optional()) -> fold, Fallible
+        [spelt fold_name];
 }
 
 impl LambdaFunction {
@@ -30,6 +31,12 @@ impl LambdaFunction {
             _ => vec![element],
         }
     }
+}
+
+/// Spark supplies a `finish` that changes nothing, and prints it.
+fn fold_name(call: &Call, args: &[String]) -> Option<String> {
+    let finish = "lambdafunction(namedlambdavariable(), namedlambdavariable())";
+    (args.len() == 3).then(|| format!("{}({}, {finish})", call.name, args.join(", ")))
 }
 
 fn transform(typing: &mut Typing) -> Result<Type> {

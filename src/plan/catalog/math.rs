@@ -1,10 +1,10 @@
 //! Arithmetic and rounding.
 
-use super::Operator;
 use super::operator::{additive, multiplicative, numeric};
 use super::signature::*;
+use super::{Function, Operator};
 use crate::diagnostic::Result;
-use crate::plan::Call;
+use crate::plan::{Call, CastMode, Expr, ExprKind};
 use crate::value::{Type, decimal};
 
 catalog! { MathFunction in Math;
@@ -41,15 +41,15 @@ catalog! { MathFunction in Math;
     /// The remainder, made positive: pmod(-1, 7) is 6.
     PositiveRemainder "pmod" (dividend: ANY.name_or_literal(), divisor: ANY.name_or_literal()) -> numeric, Fallible;
     /// `/`, but NULL for a division by zero.
-    TryDivide "try_divide" (left: ANY, right: ANY) -> multiplicative, Fallible;
+    TryDivide "try_divide" (left: ANY, right: ANY) -> attempted, Fallible;
     /// `+`, but NULL for an overflow.
-    TryAdd "try_add" (left: ANY, right: ANY) -> additive, Fallible;
+    TryAdd "try_add" (left: ANY, right: ANY) -> attempted, Fallible;
     /// `-`, but NULL for an overflow.
-    TrySubtract "try_subtract" (left: ANY, right: ANY) -> additive, Fallible;
+    TrySubtract "try_subtract" (left: ANY, right: ANY) -> attempted, Fallible;
     /// `*`, but NULL for an overflow.
-    TryMultiply "try_multiply" (left: ANY, right: ANY) -> multiplicative, Fallible;
+    TryMultiply "try_multiply" (left: ANY, right: ANY) -> attempted, Fallible;
     /// `%`, but NULL for a division by zero.
-    TryRemainder "try_mod" (left: ANY, right: ANY) -> numeric, Fallible;
+    TryRemainder "try_mod" (left: ANY, right: ANY) -> attempted, Fallible;
     /// The value's bucket, from 1, among buckets of equal width from `min` to `max`. 0 is before the first.
     WidthBucket "width_bucket" (v: DOUBLE, min: DOUBLE, max: DOUBLE, numBucket: BIGINT.name_or_literal()) -> bigint, Fallible;
     /// 3.14159...
@@ -108,6 +108,26 @@ fn logarithm_name(call: &Call, args: &[String]) -> Option<String> {
         [number] => Some(format!("LOG(E(), {number})")),
         _ => capitals(call, args),
     }
+}
+
+/// The operator's type. Text that is no number gives NULL too.
+fn attempted(typing: &mut Typing) -> Result<Type> {
+    let ty = match typing.call.function() {
+        Function::Math(MathFunction::TryAdd | MathFunction::TrySubtract) => additive(typing),
+        Function::Math(MathFunction::TryRemainder) => numeric(typing),
+        _ => multiplicative(typing),
+    }?;
+    for at in 0..2 {
+        if typing.call.args[at].written().ty == Type::String {
+            typing.rewrite(at, with_try_casts(&typing.call.args[at]));
+        }
+    }
+    Ok(ty)
+}
+
+fn with_try_casts(arg: &Expr) -> Expr {
+    let ExprKind::Cast(inner, CastMode::Implicit) = &*arg.kind else { return arg.clone() };
+    Expr::new(ExprKind::Cast(with_try_casts(inner), CastMode::Try), arg.ty.clone(), true, &arg.span)
 }
 
 /// A decimal loses the digits that are rounded away, and gains one for a carry.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Function;
 use crate::diagnostic::{Diagnostic, Language, Result};
-use crate::plan::{Call, Expr, coerce};
+use crate::plan::{Call, Expr, coerce, naming};
 use crate::value::{Type, Value};
 
 #[derive(Debug)]
@@ -231,6 +231,12 @@ impl Typing<'_> {
 
     pub fn cast(&mut self, at: usize, to: &Type) {
         self.call.args[at] = self.call.args[at].clone().cast(to);
+    }
+
+    /// Replaces an argument, and leaves the name of an unaliased call as it was.
+    pub fn rewrite(&mut self, at: usize, arg: Expr) {
+        self.call.written_names.push((at, naming::spell(&self.call.args[at])));
+        self.call.args[at] = arg;
     }
 
     /// Casts an argument as a parameter that `accepts` this would.
