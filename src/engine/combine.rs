@@ -126,7 +126,7 @@ impl Engine {
         };
         let side = |input: &Plan| self.table(&input.keep(&wanted(&input.columns), &input.span));
         let (left, right) = (side(&plan.inputs[0])?, side(&plan.inputs[1])?);
-        let (columns, height) = (stacked(&[left.clone(), right.clone()]), left.height() + right.height());
+        let (columns, height) = (Table::stack(&[left.clone(), right.clone()]).columns(), left.height() + right.height());
         check_made_rows(height, "a union")?;
         let mut rows = Rows::of(height, wanted(&plan.columns).iter().zip(columns.iter().cloned()));
         if appends {
@@ -152,7 +152,7 @@ impl Engine {
             height += last.height();
             rounds.push(last.clone());
             if last.height() == 0 {
-                return Ok(Rows::of(height, plan.columns.iter().zip(stacked(&rounds))));
+                return Ok(Rows::of(height, plan.columns.iter().zip(Table::stack(&rounds).columns())));
             }
             if rounds.len() > MAX_ROUNDS || height > MAX_RECURSION_ROWS {
                 return Err(Diagnostic::new(format!("this recursion does not end within {MAX_ROUNDS} rounds and {MAX_RECURSION_ROWS} rows"))
@@ -189,12 +189,4 @@ fn completed(matches: Pairs, kind: JoinKind, left_height: usize, right_height: u
     }
     let (left, right) = pairs.into_iter().unzip();
     Pairs { left, right }
-}
-
-/// The columns of tables that have the same types, one table after another.
-fn stacked(tables: &[Table]) -> Vec<Column> {
-    let column = |(at, field): (usize, &crate::value::Field)| {
-        Column::concat(&field.ty, &tables.iter().map(|table| table.column(at)).collect_vec())
-    };
-    tables[0].fields.iter().enumerate().map(column).collect()
 }

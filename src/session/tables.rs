@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::syntax::{ColumnDefinition, Existing, Query};
 use crate::plan::{Op, Plan, Stored, same_name};
 use crate::store::samples;
-use crate::value::{Column, Table, Value};
+use crate::value::{Table, Value};
 
 #[derive(Clone, Default)]
 pub struct Tables {
@@ -122,9 +122,7 @@ pub(super) fn appended(old: &Table, new: &Table, definitions: &[ColumnDefinition
             check_length(&text, limit, definition)?;
         }
     }
-    let columns =
-        old.columns().iter().zip(&new.columns()).map(|(old, new)| Column::concat(&old.ty, [old, new])).collect_vec();
-    Ok(Table::new(old.fields.clone(), &columns, old.height() + new.height()))
+    Ok(Table::stack(&[old.clone(), new.clone()]))
 }
 
 fn check_length(value: &Value, limit: usize, definition: &ColumnDefinition) -> Result<()> {

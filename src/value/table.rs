@@ -27,6 +27,13 @@ impl Table {
         Self::new(fields, &columns, rows.len())
     }
 
+    /// The rows of one or more tables of the same types, under the names of the first.
+    pub fn stack(tables: &[Self]) -> Self {
+        let column = |(at, field): (usize, &Field)| Column::concat(&field.ty, &tables.iter().map(|table| table.column(at)).collect::<Vec<_>>());
+        let columns: Vec<Column> = tables[0].fields.iter().enumerate().map(column).collect();
+        Self::new(tables[0].fields.clone(), &columns, tables.iter().map(Self::height).sum())
+    }
+
     pub fn height(&self) -> usize {
         self.frame.height()
     }

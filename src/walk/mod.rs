@@ -3,36 +3,138 @@
 //! A [`Walk`] reads the layout and frames that the answer was computed from, so the picture cannot disagree with
 //! it. It describes any row on demand, so stepping backwards is free and only the rows on screen cost anything.
 
+mod arithmetic;
+pub mod compare;
+pub mod number_line;
+pub mod outline;
+pub mod picture;
+mod sentences;
+pub mod sheet;
+pub mod step_table;
+
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
+use polars_arrow::bitmap::Bitmap;
+pub use sentences::Explanation;
 
 use crate::diagnostic::Result;
 use crate::engine::{Engine, WindowInput};
-use crate::plan::{Expr, Plan, WindowCall, naming};
+use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
+use crate::plan::{Attribute, Expr, Plan, WindowCall, naming};
 use crate::value::{Column, print};
-use crate::window::{self, Frames, Layout, Place};
+use crate::window::offset::Reader;
+use crate::window::{self, Frames, Keys, Layout, Place, aggregate};
+
+/// The five stages in which the stepper shows a window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    #[default]
+    Input,
+    Partition,
+    Order,
+    /// Each row in turn.
+    Frame,
+    Result,
+}
+
+impl Stage {
+    pub const ALL: [Self; 5] = [Self::Input, Self::Partition, Self::Order, Self::Frame, Self::Result];
+}
 
 /// One window call, evaluated.
 pub struct Walk {
     pub call: WindowCall,
     pub input: WindowInput,
+    /// The columns of the input.
+    columns: Vec<Attribute>,
     pub layout: Layout,
     /// The result at each position.
     pub values: Column,
     /// The position of each row.
     positions: Vec<u32>,
     frames: Frames,
+    /// For lag and lead.
+    reader: Option<Reader>,
+    /// The positions that count towards an aggregate, if not all do.
+    counted: Option<Bitmap>,
+    /// The rows gathered into partitions but not yet sorted, and the place of each row among those.
+    gathered: OnceLock<(Layout, Vec<u32>)>,
 }
 
 impl Walk {
     /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
     pub fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
+        let columns = input.columns.to_vec();
         let input = engine.window_input(input, call)?;
         let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
         let frames = Frames::new(&call.spec.frame, &input.keys, &layout).map_err(|error| error.at(&call.span))?;
         let values = window::evaluate(call, &input.arguments, &layout, &frames, engine.settings.ansi)?;
-        Ok(Self { call: call.clone(), positions: layout.positions(), input, layout, values, frames })
+        let is_offset = matches!(call.call.function(), Function::Window(WindowFunction::Lag | WindowFunction::Lead));
+        let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
+        let counted = aggregate::counted(&call.call, &input.arguments).map(|counted| layout.rows().iter().map(|row| counted.get_bit(*row as usize)).collect());
+        Ok(Self { call: call.clone(), positions: layout.positions(), input, columns, layout, values, frames, reader, counted, gathered: OnceLock::new() })
+    }
+
+    /// The row that stands on line `index` in this stage.
+    pub fn row_at(&self, stage: Stage, index: usize) -> usize {
+        match stage {
+            Stage::Input => index,
+            Stage::Partition => self.gathered().0.row(index),
+            _ => self.layout.row(index),
+        }
+    }
+
+    pub fn index_of(&self, stage: Stage, row: usize) -> usize {
+        match stage {
+            Stage::Input => row,
+            Stage::Partition => self.gathered().1[row] as usize,
+            _ => self.position(row),
+        }
+    }
+
+    fn gathered(&self) -> &(Layout, Vec<u32>) {
+        self.gathered.get_or_init(|| {
+            let layout = Layout::new(&Keys { partition: self.input.keys.partition.clone(), order: Vec::new() }, self.height());
+            let positions = layout.positions();
+            (layout, positions)
+        })
+    }
+
+    /// The positions that a row's value comes from: its frame, or the row that lag or lead reads. None for a ranking.
+    pub fn reach(&self, place: &Place) -> Option<Range<usize>> {
+        match &self.reader {
+            Some(reader) => Some(reader.source(place).map_or(0..0, |source| source..source + 1)),
+            None => self.call.uses_frame().then(|| self.frame(place)),
+        }
+    }
+
+    /// Whether the function copies its value from one row.
+    pub fn picks_a_row(&self) -> bool {
+        use AggregateFunction::{AnyValue, First, Last};
+        use WindowFunction::{Lag, Lead, NthValue};
+        matches!(self.call.call.function(), Function::Window(Lag | Lead | NthValue) | Function::Aggregate(First | Last | AnyValue))
+    }
+
+    /// The position of that row, if there is one.
+    pub fn source(&self, place: &Place) -> Option<usize> {
+        let mut candidates = self.frame(place).filter(|position| self.counts(*position));
+        match (&self.reader, self.call.call.function()) {
+            (Some(reader), _) => reader.source(place),
+            (_, Function::Window(_)) => candidates.nth((self.call.call.constant(1).int() as usize).saturating_sub(1)),
+            (_, Function::Aggregate(AggregateFunction::Last)) => candidates.next_back(),
+            _ => candidates.next(),
+        }
+    }
+
+    /// False for a NULL that is skipped, or a row that FILTER leaves out.
+    pub fn counts(&self, position: usize) -> bool {
+        self.counted.as_ref().is_none_or(|counted| counted.get_bit(position))
+    }
+
+    fn skipped_in(&self, positions: Range<usize>) -> usize {
+        self.counted.as_ref().map_or(0, |counted| counted.null_count_range(positions.start, positions.len()))
     }
 
     pub fn height(&self) -> usize {
@@ -62,7 +164,7 @@ impl Walk {
 
 /// An expression as a column's title or in a sentence.
 pub fn label(expr: &Expr) -> String {
-    naming::spell(expr)
+    crate::diagnostic::printable(&naming::spell(expr))
 }
 
 /// A cell as text that is safe on a screen.

@@ -1,0 +1,136 @@
+//! Two windows on the same rows: a call beside its telling twin, or beside any other.
+
+use super::{Explanation, Walk, label};
+use crate::diagnostic::{Result, plural};
+use crate::engine::Engine;
+use crate::plan::catalog::{Function, WindowFunction};
+use crate::plan::{Call, Expr, Frame, FrameUnit, Offset, Plan, SortKey, WindowCall};
+use crate::value::{Type, Value};
+
+/// The second window of a comparison.
+pub struct Twin {
+    pub walk: Walk,
+    /// What sets each of the two apart, such as `ROWS` and `RANGE (default)`.
+    pub label: String,
+    pub own_label: String,
+    differences: usize,
+    /// The first row, in the first window's order, on which the two differ.
+    pub first_difference: Option<usize>,
+}
+
+impl Twin {
+    pub fn new(own: &Walk, walk: Walk, own_label: &str, label: &str) -> Self {
+        let mut twin = Self { walk, label: label.to_owned(), own_label: own_label.to_owned(), differences: 0, first_difference: None };
+        let differing = || own.layout.rows().iter().map(|row| *row as usize).filter(|row| twin.differs(own, *row));
+        (twin.first_difference, twin.differences) = (differing().next(), differing().count());
+        twin
+    }
+
+    /// The twins of `own`, those that show a difference on these rows first.
+    pub fn telling(engine: &Engine, input: &Plan, own: &Walk) -> Result<Vec<Self>> {
+        let twin = |(own_label, label, call): (String, String, WindowCall)| Ok(Self::new(own, Walk::new(engine, input, &call)?, &own_label, &label));
+        let mut twins: Vec<Self> = variations(&own.call, input).into_iter().map(twin).collect::<Result<_>>()?;
+        twins.sort_by_key(|twin| twin.differences == 0);
+        Ok(twins)
+    }
+
+    /// Numbers of different types are compared as numbers.
+    pub fn differs(&self, own: &Walk, row: usize) -> bool {
+        let [(a, a_type), (b, b_type)] = [own, &self.walk].map(|walk| (walk.values.get(walk.position(row)), &walk.values.ty));
+        let number = |value: &Value, ty: &Type| crate::value::cast::cast(value, ty, &Type::Double).unwrap_or_default();
+        if a_type != b_type && a_type.is_numeric() && b_type.is_numeric() { number(&a, a_type) != number(&b, b_type) } else { a != b }
+    }
+
+    /// A sentence on the first difference, and both calculations for `row`.
+    pub fn explain(&self, own: &Walk, row: usize) -> Explanation {
+        let sides = [(own, &self.own_label), (&self.walk, &self.label)];
+        let gives = |row: usize| {
+            sides.map(|(walk, label)| {
+                let place = walk.layout.place(walk.position(row));
+                let from = if walk.call.uses_frame() { format!(" from {}", plural(walk.frame(&place).len(), "row")) } else { String::new() };
+                format!("{label} gives {}{from}", walk.value(place.position))
+            })
+        };
+        let words = match self.first_difference {
+            None => format!("{} and {} agree on all {} here. Other rows might set them apart.", self.own_label, self.label, plural(own.height(), "row")),
+            Some(first) => {
+                let [a, b] = gives(first);
+                let tie = if own.layout.place(own.position(first)).peers.len() > 1 && !own.call.spec.order.is_empty() { ", which is in a tie" } else { "" };
+                format!("They differ on {} of {}. The first is row {}{tie}: {a}, and {b}.", self.differences, plural(own.height(), "row"), first + 1)
+            }
+        };
+        let calculation = |(walk, label): (&Walk, &String)| {
+            let place = walk.layout.place(walk.position(row));
+            format!("{label}: {}", if walk.call.uses_frame() { walk.arithmetic(&place) } else { walk.value(place.position) })
+        };
+        let arithmetic = if row < own.height() { sides.map(calculation).join("\n") } else { String::new() };
+        Explanation { words, arithmetic, caution: String::new() }
+    }
+}
+
+/// The calls that differ from `call` in one part, each after the labels for the two.
+fn variations(call: &WindowCall, input: &Plan) -> Vec<(String, String, WindowCall)> {
+    use WindowFunction::*;
+    let (spec, mut found) = (&call.spec, Vec::new());
+    let mut vary = |own: &str, other: &str, change: &dyn Fn(&mut WindowCall)| {
+        let mut varied = call.clone();
+        change(&mut varied);
+        found.push((own.to_owned(), other.to_owned(), varied));
+    };
+    let siblings: &[WindowFunction] = match call.call.function() {
+        Function::Window(RowNumber) => &[Rank, DenseRank],
+        Function::Window(Rank) => &[DenseRank, RowNumber],
+        Function::Window(DenseRank) => &[Rank, RowNumber],
+        Function::Window(PercentRank) => &[CumeDist],
+        Function::Window(CumeDist) => &[PercentRank],
+        Function::Window(Lag) => &[Lead],
+        Function::Window(Lead) => &[Lag],
+        _ => &[],
+    };
+    if call.call.skips_nulls() {
+        vary("IGNORE NULLS", "with NULLs", &|call| call.call.ignore_nulls = None);
+    }
+    for sibling in siblings {
+        let other = Call::new(*sibling, call.call.args.clone());
+        vary(call.call.name, other.name, &|call| call.call = Call { ignore_nulls: call.call.ignore_nulls, ..other.clone() });
+    }
+    let any_frame = call.uses_frame() && call.call.within_group.is_empty() && call.call.name != "median";
+    if any_frame && !spec.order.is_empty() && !spec.frame.is_whole_partition() {
+        let own = format!("{}{}", spec.frame.unit, if spec.frame_implied { " (default)" } else { "" });
+        if let Some(frame) = other_unit(call) {
+            vary(&own, &frame.unit.to_string(), &|call| call.spec.frame = frame.clone());
+        }
+        if spec.frame_implied && matches!(call.call.function(), Function::Aggregate(_)) && !call.call.name.starts_with("last") {
+            vary("with order", "no order", &|call| (call.spec.order, call.spec.frame) = (Vec::new(), Frame::whole_partition()));
+        } else {
+            vary("this frame", "all rows", &|call| call.spec.frame = Frame::whole_partition());
+        }
+    } else if any_frame && !spec.order.is_empty() {
+        vary("all rows", "default frame", &|call| call.spec.frame = Frame::implied(true));
+    }
+    let free: Vec<Expr> = input.columns.iter().map(|column| column.expr(&call.span)).filter(|column| !spec.partition.contains(column)).collect();
+    let is_dated = |column: &&Expr| column.ty.is_datetime() || label(column).contains("date");
+    if let Some(key) = free.iter().find(is_dated).or(free.last()).filter(|_| any_frame && spec.order.is_empty()) {
+        let order = vec![SortKey::ascending(key.clone(), &call.span)];
+        vary("no order", &format!("by {}", label(key)), &|call| (call.spec.order, call.spec.frame) = (order.clone(), Frame::implied(true)));
+    }
+    if !spec.partition.is_empty() {
+        vary("partitioned", "no partition", &|call| call.spec.partition.clear());
+    } else if let Some(key) = free.iter().find(|column| column.ty == Type::String) {
+        vary("no partition", &format!("per {}", label(key)), &|call| call.spec.partition = vec![key.clone()]);
+    }
+    found
+}
+
+/// The same bounds counted in the other unit, where they can be: 2 rows for 2 days, or the reverse.
+fn other_unit(call: &WindowCall) -> Option<Frame> {
+    let (frame, order) = (&call.spec.frame, &call.spec.order);
+    let convert = |offset: &Offset| match (frame.unit, &offset.ty, &order[..]) {
+        (FrameUnit::Range, Type::Interval(_, unit), _) => Ok(Offset { value: (offset.value.int() / unit.size()).into(), ty: Type::Int, ..offset.clone() }),
+        (FrameUnit::Range, ty, _) if ty.is_integer() && offset.value.int().abs() < 1 << 31 => Ok(offset.clone()),
+        (FrameUnit::Rows, _, [key]) if matches!(key.expr.ty, Type::Int | Type::BigInt | Type::Date) => Ok(offset.clone()),
+        _ => Err(()),
+    };
+    let unit = if frame.unit == FrameUnit::Rows { FrameUnit::Range } else { FrameUnit::Rows };
+    Some(Frame { unit, start: frame.start.try_map(convert).ok()?, end: frame.end.try_map(convert).ok()? })
+}

@@ -1,0 +1,325 @@
+//! What happens in each stage, and why one row got its value, in that row's own values.
+
+use itertools::Itertools;
+
+use super::{Stage, Walk, cell, label};
+use crate::diagnostic::plural;
+use crate::plan::catalog::{Function, WindowFunction};
+use crate::plan::{Bound, FrameUnit, SortKey};
+use crate::value::{Type, print};
+use crate::window::{Place, range_limit, ranking};
+
+#[derive(Default)]
+pub struct Explanation {
+    pub words: String,
+    /// Such as `100 + 150 = 250`.
+    pub arithmetic: String,
+    /// Says that Spark may give another answer, where that is so.
+    pub caution: String,
+}
+
+impl Explanation {
+    pub fn words(words: impl Into<String>) -> Self {
+        Self { words: words.into(), ..Self::default() }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &String> {
+        [&self.words, &self.arithmetic, &self.caution].into_iter().filter(|line| !line.is_empty())
+    }
+}
+
+impl Walk {
+    /// What `stage` shows while the cursor is on `row`.
+    pub fn explain(&self, stage: Stage, row: usize) -> Explanation {
+        let (name, rows) = (self.call.call.name, plural(self.height(), "row"));
+        if self.height() == 0 {
+            return Explanation::words(format!("No rows reach this window, so {name} has nothing to do."));
+        }
+        let place = self.layout.place(self.position(row));
+        Explanation::words(match stage {
+            Stage::Input => format!(
+                "{name} gives each of these {rows} a value of its own, and drops none. Why does row {} get {}? The next steps show how.",
+                row + 1,
+                self.value(place.position)
+            ),
+            Stage::Partition => self.partition_words(&place),
+            Stage::Order => self.order_words(&place),
+            Stage::Frame => return self.explain_row(&place),
+            Stage::Result => format!(
+                "{rows} came in and {rows} go out, with the new column {}. {}",
+                self.call.output.name,
+                match (&self.call.spec.partition[..], &self.call.spec.order[..]) {
+                    ([], []) => "GROUP BY would have left one row.",
+                    _ => "Spark shows them in the window's order here, but only a final ORDER BY promises one.",
+                }
+            ),
+        })
+    }
+
+    /// A partition by its keys' values, such as `north`.
+    pub fn whereabouts(&self, place: &Place) -> String {
+        let row = self.layout.row(place.partition.start);
+        match &self.input.keys.partition[..] {
+            [] => "the table".to_owned(),
+            [key] if key.ty == Type::String && !key.get(row).text().is_empty() => cell(key, row),
+            _ => self.partition_name(place.partition_number),
+        }
+    }
+
+    /// The number that a row keeps as it moves.
+    pub(super) fn number(&self, position: usize) -> usize {
+        self.layout.row(position) + 1
+    }
+
+    fn order_names(&self) -> String {
+        self.call.spec.order.iter().map(|key| label(&key.expr)).join(" and ")
+    }
+
+    fn partition_words(&self, place: &Place) -> String {
+        let keys = self.call.spec.partition.iter().map(label).join(" and ");
+        if keys.is_empty() {
+            return format!("This window has no partition keys, so all {} are one partition.", plural(self.height(), "row"));
+        }
+        let row = self.layout.row(place.position);
+        let null = self.input.keys.partition.iter().any(|key| key.is_null(row));
+        format!(
+            "Rows with the same {keys} are gathered: {}. Row {} is {} with {}, and the function sees no others.{}",
+            plural(self.layout.partition_count(), "partition"),
+            row + 1,
+            if place.partition.len() == 1 { "the only row".to_owned() } else { format!("one of the {} rows", place.partition.len()) },
+            self.partition_name(place.partition_number),
+            if null { " NULL keys make a partition like any other." } else { "" }
+        )
+    }
+
+    fn order_words(&self, place: &Place) -> String {
+        if self.call.spec.order.is_empty() {
+            return "This window has no order, so nothing is sorted, and no row of a partition comes before another.".to_owned();
+        }
+        let key = |key: &SortKey| {
+            let ends = match key.expr.ty {
+                Type::String => ["A to Z, as text", "Z to A, as text"],
+                ref ty if ty.is_datetime() => ["earliest first", "latest first"],
+                _ => ["smallest first", "largest first"],
+            };
+            format!("{} ({})", label(&key.expr), ends[usize::from(key.descending)])
+        };
+        let mut words = format!("Each partition is sorted by {}.", self.call.spec.order.iter().map(key).join(", then by "));
+        let nullable = self.call.spec.order.iter().zip(&self.input.keys.order).find(|(_, (values, _))| values.validity().is_some());
+        if let Some((key, (_, direction))) = nullable {
+            words += &format!(" A NULL {} goes {}.", label(&key.expr), if direction.nulls_first { "first" } else { "last" });
+        }
+        let ties = match place.peers.len() {
+            1 if self.layout.has_ties() => format!("Row {} ties with no other; the brackets show rows that do.", self.number(place.position)),
+            1 => "No two rows tie.".to_owned(),
+            _ => format!("{} have the same {}: they tie, and Spark may put them in any order.", self.name_rows(place.peers.clone()), self.order_names()),
+        };
+        format!("{words} {ties}")
+    }
+
+    /// `Rows 1 and 3`, or just their count if they are many.
+    fn name_rows(&self, positions: std::ops::Range<usize>) -> String {
+        match positions.len() {
+            1 => format!("Row {}", self.number(positions.start)),
+            2..=4 => format!("Rows {} and {}", (positions.start..positions.end - 1).map(|at| self.number(at)).join(", "), self.number(positions.end - 1)),
+            many => format!("{many} rows"),
+        }
+    }
+
+    pub fn explain_row(&self, place: &Place) -> Explanation {
+        use WindowFunction::*;
+        let mut explanation = match self.call.call.function() {
+            Function::Window(Lag | Lead) => self.explain_offset(place),
+            Function::Window(function) if function != NthValue => self.explain_ranking(function, place),
+            _ => Explanation { arithmetic: self.arithmetic(place), ..Explanation::words(self.frame_words(place) + &self.skipped_words(place)) },
+        };
+        if self.leans_on_tie(place) {
+            let value = self.value(place.position);
+            explanation.caution = match self.call.call.function() {
+                Function::Window(RowNumber | Ntile) => format!("? Nothing orders the tie: Spark may give any of those rows the {value}."),
+                _ => "? Nothing orders the tie: with those rows in another order, Spark reads others.".to_owned(),
+            };
+        }
+        explanation
+    }
+
+    /// Whether another order of tied rows would make this row's value come from other rows.
+    pub(super) fn leans_on_tie(&self, place: &Place) -> bool {
+        let tied = |position: usize| self.layout.place(position).peers.len() > 1;
+        let splits_tie = |edge: usize| edge < self.height() && self.layout.place(edge).peers.start != edge;
+        let frame = &self.call.spec.frame;
+        match self.call.call.function() {
+            Function::Window(WindowFunction::RowNumber) => tied(place.position),
+            Function::Window(WindowFunction::Ntile) => self.bucket(place.peers.start) != self.bucket(place.peers.end - 1),
+            _ if self.reader.is_some() => tied(place.position) || self.source(place).is_some_and(tied),
+            _ if !self.call.uses_frame() || self.call.spec.order.is_empty() => false,
+            _ if self.picks_a_row() && self.source(place).is_some_and(tied) => true,
+            _ if frame.unit == FrameUnit::Range || frame.is_whole_partition() => false,
+            _ => tied(place.position) || splits_tie(self.frame(place).start) || splits_tie(self.frame(place).end),
+        }
+    }
+
+    pub(super) fn bucket(&self, position: usize) -> i64 {
+        self.values.get(position).int()
+    }
+
+    fn explain_ranking(&self, function: WindowFunction, place: &Place) -> Explanation {
+        let (whereabouts, value, size) = (self.whereabouts(place), self.value(place.position), place.partition.len());
+        let (rank, dense_rank, keys) = (ranking::rank(place), ranking::dense_rank(place), self.order_names());
+        let it = if place.peers.len() > 1 { "its tie" } else { "it" };
+        let before = match rank - 1 {
+            0 => format!("No row of {whereabouts} comes before {it}"),
+            1 => format!("1 row of {whereabouts} comes before {it}"),
+            rows => format!("{rows} rows of {whereabouts} come before {it}"),
+        };
+        let (words, arithmetic) = match function {
+            WindowFunction::RowNumber => {
+                let ties = if place.peers.len() > 1 { format!(" {} tie, yet get different numbers.", self.name_rows(place.peers.clone())) } else { String::new() };
+                (format!("This is row {value} of {size} in {whereabouts}, so row_number is {value}.{ties}"), String::new())
+            }
+            WindowFunction::PercentRank if size == 1 => (format!("This is the only row of {whereabouts}, so percent_rank is 0."), String::new()),
+            WindowFunction::PercentRank => (format!("{before}, out of {}.", plural(size - 1, "other row")), format!("({rank} - 1) / ({size} - 1) = {value}")),
+            WindowFunction::CumeDist => {
+                let upto = ranking::cume_dist(place).0;
+                let last = if place.peers.len() > 1 { "the last row that ties with this one" } else { "this one" };
+                (format!("Up to and including {last}, that is {upto} of the {} of {whereabouts}.", plural(size, "row")), format!("{upto} / {size} = {value}"))
+            }
+            WindowFunction::Ntile => (self.ntile_words(place), String::new()),
+            _ => {
+                let distinct = match dense_rank - 1 {
+                    0 => "Both rankings start there, so dense_rank is 1 too".to_owned(),
+                    1 => format!("1 distinct {keys} does, so dense_rank is 2"),
+                    values => format!("{values} distinct values of {keys} do, so dense_rank is {dense_rank}"),
+                };
+                let ties = if place.peers.len() > 1 { format!(" {} tie, and share their rank.", self.name_rows(place.peers.clone())) } else { String::new() };
+                (format!("{before}, so rank is {rank}. {distinct}.{ties}"), String::new())
+            }
+        };
+        Explanation { words, arithmetic, caution: String::new() }
+    }
+
+    fn ntile_words(&self, place: &Place) -> String {
+        let (rows, buckets) = (place.partition.len(), self.call.call.constant(0).int() as usize);
+        let (size, spare) = (rows / buckets, rows % buckets);
+        let dealt = match (size, spare) {
+            (0, _) => "there are too few to fill them, so each gets its own".to_owned(),
+            (_, 0) => format!("{size} in each"),
+            (_, 1) => format!("{size} in each, and the 1 left over goes to the first, which holds {}", size + 1),
+            _ => format!("{size} in each, and the {spare} left over go to the first {spare}, which hold {}", size + 1),
+        };
+        let (number, whereabouts) = (ranking::row_number(place), self.whereabouts(place));
+        format!("The {} of {whereabouts} go into {}: {dealt}. This is the {}, so it is in bucket {}.", plural(rows, "row"), plural(buckets, "bucket"), ordinal(number), self.value(place.position))
+    }
+
+    fn explain_offset(&self, place: &Place) -> Explanation {
+        let call = &self.call.call;
+        let (name, column, value) = (call.name, label(&call.args[0]), self.value(place.position));
+        let step = self.reader.as_ref().map_or(0, |reader| reader.step);
+        let counting = if call.skips_nulls() { ", counting only rows that are not NULL" } else { "" };
+        let looks = match step {
+            0 => format!("With an offset of 0, {name} reads this row itself"),
+            _ => format!("{name} looks {} {}{counting}", plural(step.unsigned_abs() as usize, "row"), if step < 0 { "back" } else { "ahead" }),
+        };
+        let has_default = call.args[2].written().literal_value().is_none_or(|default| !default.is_null());
+        Explanation::words(match self.source(place) {
+            Some(source) if has_default && self.values.is_null(place.position) => {
+                format!("{looks}, to row {}, whose {column} is NULL. The default is only for a missing row, so the result is NULL.", self.number(source))
+            }
+            Some(source) => format!("{looks}, to row {}, and copies its {column}: {value}.", self.number(source)),
+            None => {
+                let result = if has_default { format!("it gives the default, {value}") } else { "it gives NULL".to_owned() };
+                format!("{looks}, but {} has no row that {}, so {result}.", self.whereabouts(place), if step < 0 { "early" } else { "late" })
+            }
+        })
+    }
+
+    fn frame_words(&self, place: &Place) -> String {
+        let (spec, frame, whereabouts) = (&self.call.spec, self.frame(place), self.whereabouts(place));
+        if spec.frame.is_whole_partition() {
+            let reason = if spec.frame_implied { "With no order, the" } else { "The" };
+            return format!("{reason} frame is all of {whereabouts}, {}, and is the same for each of them.", plural(frame.len(), "row"));
+        }
+        if spec.frame.has_range_offset() {
+            return self.range_words(place);
+        }
+        let by_peers = spec.frame.unit == FrameUnit::Range;
+        let (earlier, later) = (place.peers.start..place.position, place.position + 1..place.peers.end);
+        let edge = |bound: &Bound, tied: bool, side: &str| match bound.rows() {
+            None => format!("the {side} row of {whereabouts}"),
+            Some(0) if by_peers && tied => format!("the {side} row that ties with this one"),
+            Some(0) => "this row".to_owned(),
+            Some(rows) => format!("{} {} this one", plural(rows.unsigned_abs() as usize, "row"), if rows < 0 { "before" } else { "after" }),
+        };
+        let (from, to) = (edge(&spec.frame.start, !earlier.is_empty(), "first"), edge(&spec.frame.end, !later.is_empty(), "last"));
+        let mut words = format!("The frame runs from {from} to {to}.");
+        for (bound, peers, side) in [(&spec.frame.start, earlier, "earlier"), (&spec.frame.end, later, "later")] {
+            if by_peers && *bound == Bound::CurrentRow && !peers.is_empty() {
+                let (comes, has, them) = if peers.len() == 1 { ("comes", "has", "it") } else { ("come", "have", "them") };
+                words += &format!(" {} {comes} {side} but {has} the same {}, so RANGE takes {them} in.", self.name_rows(peers), self.order_names());
+            }
+        }
+        let wanted = spec.frame.start.rows().zip(spec.frame.end.rows()).map(|(start, end)| end - start + 1);
+        let cut = |bound: &Bound| bound.rows().is_some_and(|rows| !place.position.checked_add_signed(rows as isize).is_some_and(|at| place.partition.contains(&at)));
+        if wanted.is_some_and(|wanted| wanted <= 0) {
+            words += " It ends before it starts, so it is empty.";
+        } else if frame.is_empty() {
+            words += &format!(" There is no such row in {whereabouts}, so it is empty.");
+        } else if cut(&spec.frame.start) || cut(&spec.frame.end) {
+            let instead = wanted.map_or(String::new(), |wanted| format!(", not {wanted}"));
+            words += &format!(" The edge of {whereabouts} cuts it short: it has {}{instead}.", plural(frame.len(), "row"));
+        }
+        words
+    }
+
+    fn range_words(&self, place: &Place) -> String {
+        let (spec, frame) = (&self.call.spec, self.frame(place));
+        let ((keys, direction), name) = (&self.input.keys.order[0], self.order_names());
+        let (key, rows) = (keys.get(self.layout.row(place.position)), plural(frame.len(), "row"));
+        if key.is_null() {
+            return format!("This row's {name} is NULL. No distance can be measured from NULL, so an offset reaches only the other NULLs: the frame has {rows}.");
+        }
+        let limit = |bound: &Bound| {
+            let limit = bound.rows().and_then(|_| range_limit(&key, &keys.ty, bound, direction.descending).ok());
+            limit.map(|limit| print::cell(&limit, &keys.ty))
+        };
+        let (mut low, mut high) = (limit(&spec.frame.start), limit(&spec.frame.end));
+        if direction.descending {
+            std::mem::swap(&mut low, &mut high);
+        }
+        let span = match (low, high) {
+            (Some(low), Some(high)) => format!("from {low} to {high}"),
+            (Some(low), None) => format!("{low} or above"),
+            (_, high) => format!("up to {}", high.unwrap_or_default()),
+        };
+        let is_null = |position: usize| keys.is_null(self.layout.row(position));
+        let found = match frame.len() {
+            0 => "There is none, so the frame is empty".to_owned(),
+            _ if is_null(frame.start) || is_null(frame.end - 1) => format!("With the NULLs at its unbounded end, that is {rows}"),
+            _ => format!("That is {rows}"),
+        };
+        let reversed = if direction.descending { " The order is descending, so PRECEDING means larger." } else { "" };
+        let own = print::cell(&key, &keys.ty);
+        format!("This row's {name} is {own}, so the frame is each row of {} whose {name} is {span}. {found}.{reversed}", self.whereabouts(place))
+    }
+
+    fn skipped_words(&self, place: &Place) -> String {
+        let call = &self.call.call;
+        let conditional = call.filter.is_some() || call.name == "count_if";
+        match self.skipped_in(self.frame(place)) {
+            0 => String::new(),
+            1 if conditional => " 1 row does not count.".to_owned(),
+            rows if conditional => format!(" {rows} rows do not count."),
+            1 => " 1 NULL is skipped.".to_owned(),
+            rows => format!(" {rows} NULLs are skipped."),
+        }
+    }
+}
+
+/// `1st`, `2nd`, `11th`.
+pub fn ordinal(number: usize) -> String {
+    let suffix = match (number % 10, number % 100) {
+        (_, 11..=13) | (0 | 4.., _) => "th",
+        (last, _) => ["st", "nd", "rd"][last - 1],
+    };
+    format!("{number}{suffix}")
+}
