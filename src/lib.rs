@@ -11,7 +11,13 @@
 //!
 //! The crate is the `framewalk` program. Its one public item is [`main`].
 
+mod assist;
 mod cli;
+mod console;
+mod pending;
+mod repl;
+mod tui;
+use pending::*;
 mod diagnostic;
 mod engine;
 mod plan;

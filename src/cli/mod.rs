@@ -1,63 +1,112 @@
-//! The command line. Results go to standard output and everything else to standard error.
+//! The command line.
 
 mod input;
 mod run;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
+use input::{Input, TableOptions};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::console::trace::{Selection, trace};
+use crate::console::{TextOrJson, colour_allowed, emit, report, unwritable};
+use crate::diagnostic::Result;
+use crate::tui::{self, Look};
+use crate::{assist, repl};
+
+const EXAMPLES: &str = "Examples:
+  framewalk                                     open the workbench
+  framewalk step -e 'rank() over (order by amount)'
+  framewalk run tutorial.py                     print what Spark prints
+  framewalk run --table t=orders.csv -e 'SELECT * FROM t'";
 
 /// Step through Spark window functions: partitions, order, frames and ties.
+///
+/// Without a command, the full-screen workbench opens.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    tables: TableOptions,
+    #[command(flatten)]
+    screen: Screen,
+}
+
+#[derive(Args)]
+struct Screen {
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Evaluate a query, a program or a bare expression
+    /// Type SQL and PySpark at one prompt
+    Repl {
+        #[command(flatten)]
+        tables: TableOptions,
+        #[command(flatten)]
+        screen: Screen,
+    },
+    /// Open the stepper on a query, a program or a bare expression
+    Step {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        screen: Screen,
+    },
+    /// Evaluate it, and print what Spark prints
     Run(run::Run),
+    /// Print why each row got its value
+    Trace {
+        #[command(flatten)]
+        input: Input,
+        #[arg(long, default_value = "text")]
+        format: TextOrJson,
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// List the supported functions, or explain one
+    Functions { name: Option<String> },
+}
+
+impl Screen {
+    fn look(&self) -> Look {
+        Look { ascii: self.ascii, colour: colour_allowed() }
+    }
 }
 
 pub fn main() -> ExitCode {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let result = match Arguments::parse().command {
-        Command::Run(command) => command.execute(&mut out),
-    };
+    let mut out = io::BufWriter::new(io::stdout());
+    let result = execute(Arguments::parse(), &mut out);
     match out.flush().map_err(unwritable).and(result) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.message.is_empty() => ExitCode::SUCCESS,
-        Err(error) => {
+        Err(error) if !error.message.is_empty() => {
             report(&error);
             ExitCode::FAILURE
         }
+        _ => ExitCode::SUCCESS,
     }
 }
 
-pub fn report(error: &Diagnostic) {
-    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    remark(&error.render(colour));
-}
-
-/// Writes to standard error. If even that fails, there is nowhere left to say so.
-pub fn remark(text: &str) {
-    writeln!(io::stderr(), "{text}").ok();
-}
-
-/// A closed pipe, as after `| head`, becomes an error without a message, which ends the program quietly.
-pub fn unwritable(error: io::Error) -> Diagnostic {
-    match error.kind() {
-        io::ErrorKind::BrokenPipe => Diagnostic::new(""),
-        _ => Diagnostic::new(format!("cannot write the output: {error}")).help("check that the disk has room"),
+fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
+    let Some(command) = arguments.command else {
+        return tui::open(arguments.tables.session()?, None, arguments.screen.look());
+    };
+    match command {
+        Command::Repl { tables, screen } => repl::run(tables.session()?, screen.look(), out),
+        Command::Step { input, screen } => {
+            let (session, program) = input.open()?;
+            tui::open(session, Some(program), screen.look())
+        }
+        Command::Run(command) => command.execute(out),
+        Command::Trace { input, format, selection } => {
+            let (mut session, program) = input.open()?;
+            trace(&session.queries(&program)?, format, &selection, out)
+        }
+        Command::Functions { name: Some(name) } => emit(out, assist::reference::function(&name)?),
+        Command::Functions { name: None } => emit(out, assist::reference::page()),
     }
-}
-
-/// Writes `text` as it is.
-pub fn emit(out: &mut dyn Write, text: impl std::fmt::Display) -> Result<()> {
-    write!(out, "{text}").map_err(unwritable)
 }

@@ -1,15 +1,14 @@
 //! `framewalk run`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::input::Input;
-use super::{emit, remark, unwritable};
-use crate::diagnostic::{Diagnostic, Result, printable};
-use crate::session::Event;
-use crate::store::{AtomicFile, output};
+use crate::console::printer::{Format, Printer};
+use crate::diagnostic::Result;
+use crate::store::AtomicFile;
 
 #[derive(Args)]
 pub struct Run {
@@ -26,83 +25,15 @@ pub struct Run {
     raw_csv: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    /// What Spark prints
-    #[default]
-    Text,
-    /// One line for each table shown, and one for each print()
-    Json,
-    Csv,
-    Markdown,
-}
-
-impl Format {
-    fn of_file(path: &Path) -> Result<Self> {
-        Ok(match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("json" | "jsonl") => Self::Json,
-            Some("csv") => Self::Csv,
-            Some("md") => Self::Markdown,
-            Some(kind @ ("parquet" | "xlsx")) => {
-                return Err(Diagnostic::unsupported(format!("writing .{kind} files")).help("write .csv or .json"));
-            }
-            _ => Self::Text,
-        })
-    }
-}
-
 impl Run {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let format =
             self.format.map(Ok).or(self.output.as_deref().map(Format::of_file)).transpose()?.unwrap_or_default();
         let (mut session, program) = self.input.open()?;
-        let mut printer = Printer { format, raw_csv: self.raw_csv, tables: 0 };
+        let mut printer = Printer::new(format, self.raw_csv);
         let Some(path) = &self.output else { return session.run(&program, &mut |event| printer.print(event, out)) };
         let mut file = AtomicFile::create(path)?;
         session.run(&program, &mut |event| printer.print(event, file.writer()))?;
         file.commit()
     }
-}
-
-/// Writes what a program does.
-#[derive(Default)]
-pub struct Printer {
-    pub format: Format,
-    raw_csv: bool,
-    tables: usize,
-}
-
-impl Printer {
-    pub fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
-        match (event, self.format) {
-            (Event::Show(query, style), format) => {
-                let table = query.table()?;
-                self.tables += 1;
-                emit(out, if self.tables > 1 && matches!(format, Format::Csv | Format::Markdown) { "\n" } else { "" })?;
-                match format {
-                    Format::Text => out.write_all(style.render(&table).as_bytes()),
-                    Format::Json => output::write_json(&table, out),
-                    Format::Csv => output::write_csv(&table, self.raw_csv, out),
-                    Format::Markdown => output::write_markdown(&table, out),
-                }
-                .map_err(unwritable)?;
-            }
-            (Event::Print(text), Format::Text) => emit(out, harmless(&text))?,
-            (Event::Print(text), Format::Json) => {
-                emit(out, format_args!("{}\n", serde_json::json!({"text": text.strip_suffix('\n').unwrap_or(&text)})))?;
-            }
-            // It would spoil the tables.
-            (Event::Print(text), Format::Csv | Format::Markdown) => remark(harmless(&text).trim_end()),
-            (Event::Note(text), _) => remark(&format!("note: {}", printable(&text))),
-            (Event::Collect(_), _) => {}
-        }
-        Ok(())
-    }
-}
-
-/// Printed text keeps its lines and tabs, but no other control character.
-fn harmless(text: &str) -> String {
-    text.chars()
-        .map(|c| if matches!(c, '\n' | '\t') { c.to_string() } else { printable(c.encode_utf8(&mut [0; 4])) })
-        .collect()
 }

@@ -126,7 +126,8 @@ impl Engine {
         };
         let side = |input: &Plan| self.table(&input.keep(&wanted(&input.columns), &input.span));
         let (left, right) = (side(&plan.inputs[0])?, side(&plan.inputs[1])?);
-        let (columns, height) = (Table::stack(&[left.clone(), right.clone()]).columns(), left.height() + right.height());
+        let (columns, height) =
+            (Table::stack(&[left.clone(), right.clone()]).columns(), left.height() + right.height());
         check_made_rows(height, "a union")?;
         let mut rows = Rows::of(height, wanted(&plan.columns).iter().zip(columns.iter().cloned()));
         if appends {

@@ -24,7 +24,7 @@ use rows::{Need, Rows};
 pub use window::WindowInput;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{ColumnId, Expr, Plan};
+use crate::plan::{ColumnId, Expr, Plan, Stored};
 use crate::value::{Column, Table, Value};
 use crate::window::Ties;
 
@@ -45,6 +45,8 @@ pub struct Engine {
     pub settings: Settings,
     /// How windows order their peers.
     pub ties: Ties,
+    /// Tables whose cells the user has changed: each as the program gives it, and as it is to be read.
+    pub edits: Vec<(Table, Arc<Table>)>,
     /// Set from outside, as by Ctrl-C, to make the work stop with an error.
     pub cancel: Arc<AtomicBool>,
     /// Inside a subquery: the enclosing row's value of each column that the subquery reads.
@@ -58,6 +60,7 @@ impl Engine {
         Self {
             settings,
             ties: Ties::InputOrder,
+            edits: Vec::new(),
             cancel: Arc::default(),
             outer: HashMap::default(),
             previous: HashMap::default(),
@@ -78,6 +81,16 @@ impl Engine {
     /// The value of an expression that reads no column.
     pub fn fold(&self, expr: &Expr) -> Result<Value> {
         Ok(Rows::new(1).evaluate(expr, self)?.get(0))
+    }
+
+    /// What a scan of `table` reads. Edits are matched by content, since a program makes its tables anew at each run.
+    pub fn edited(&self, table: &Arc<dyn Stored>) -> Result<Arc<dyn Stored>> {
+        for (original, edited) in self.edits.iter().filter(|(original, _)| original.height() == table.height()) {
+            if *original == table.whole()? {
+                return Ok(edited.clone());
+            }
+        }
+        Ok(table.clone())
     }
 
     pub fn check_cancelled(&self) -> Result<()> {

@@ -16,7 +16,7 @@ impl Engine {
     fn operator(&self, plan: &Plan, need: &Need) -> Result<Rows> {
         let input = || &plan.inputs[0];
         match &plan.op {
-            Op::Scan(table) => scan(plan, &**table, need),
+            Op::Scan(table) => scan(plan, &*self.edited(table)?, need),
             Op::PreviousRows(id) => scan(plan, &self.previous[id], need),
             Op::Range { start, end, step } => range(&plan.columns[0], *start, *end, *step),
             Op::Project(exprs) => self.project(plan, exprs, need),

@@ -199,8 +199,12 @@ impl Expr {
         self.call().is_some_and(|call| matches!(call.function(), Function::Aggregate(_)))
     }
 
+    pub fn window(&self) -> Option<&WindowCall> {
+        if let ExprKind::Over(window) = &*self.kind { Some(window) } else { None }
+    }
+
     pub fn is_window(&self) -> bool {
-        matches!(*self.kind, ExprKind::Over(_))
+        self.window().is_some()
     }
 
     /// Whether it has one value for all rows, which analysis can work out.

@@ -125,6 +125,11 @@ pub trait Stored: fmt::Debug + Send + Sync {
     fn fields(&self) -> &[Field];
     fn height(&self) -> usize;
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>>;
+
+    fn whole(&self) -> Result<Table> {
+        let columns = self.read(&Vec::from_iter(0..self.fields().len()))?;
+        Ok(Table::new(self.fields().to_vec(), &columns, self.height()))
+    }
 }
 
 impl Stored for Table {

@@ -14,7 +14,7 @@ pub use tables::Tables;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::engine::{Engine, Settings};
 use crate::plan::analysis::Analyzer;
-use crate::plan::{Plan, Stored};
+use crate::plan::{ExprKind, Plan, Stored, WindowCall};
 use crate::pyspark::{Interpreter, Last};
 use crate::store;
 use crate::value::Table;
@@ -162,16 +162,52 @@ impl Session {
         }
     }
 
-    /// The tables that a program shows or collects, without computing those that it only shows.
-    pub fn queries(&mut self, program: &Span) -> Result<Vec<Prepared>> {
-        let mut queries = Vec::new();
+    /// What a program does, without computing the tables that it only shows.
+    pub fn events(&mut self, program: &Span) -> Result<Vec<Event>> {
+        let mut events = Vec::new();
         self.run(program, &mut |event| {
-            if let Event::Show(query, _) | Event::Collect(query) = event {
-                queries.push(query);
-            }
+            events.push(event);
             Ok(())
         })?;
-        Ok(queries)
+        Ok(events)
+    }
+
+    /// The tables that a program shows or collects.
+    pub fn queries(&mut self, program: &Span) -> Result<Vec<Prepared>> {
+        let query = |event| if let Event::Show(query, _) | Event::Collect(query) = event { Some(query) } else { None };
+        Ok(self.events(program)?.into_iter().filter_map(query).collect())
+    }
+
+    /// Whether the last text that ran was Python and made a DataFrame.
+    pub fn made_frame(&self) -> bool {
+        self.python.last_frame().is_some()
+    }
+
+    /// The window call that a bare expression makes on the rows of `input`.
+    pub fn window_call(&self, text: &str, input: &Plan) -> Result<WindowCall> {
+        let source = self.source("<text>", text);
+        let term = match source.language {
+            Language::Sql => Some(crate::sql::parse_term(&source)?),
+            Language::PySpark => match self
+                .python
+                .clone()
+                .run(&source, &mut Runner { session: &mut self.clone(), sink: &mut |_| Ok(()) })?
+            {
+                Last::Column(term) => Some(term),
+                _ => None,
+            },
+        };
+        let expr = term.map(|term| self.analyzer().expr(input, &term)).transpose()?;
+        let call = expr.as_ref().and_then(|expr| match &*expr.kind {
+            ExprKind::Alias { expr, .. } => expr.window(),
+            _ => expr.window(),
+        });
+        let plain = call.filter(|call| {
+            call.exprs().all(|inner| inner.find(|part| part.is_window() || part.is_aggregate()).is_none())
+        });
+        plain.cloned().ok_or_else(|| {
+            Diagnostic::new("this is not one window call").help("write one such as rank() OVER (ORDER BY amount)")
+        })
     }
 
     pub fn prepare(&self, plan: Plan) -> Prepared {

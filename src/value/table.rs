@@ -11,6 +11,12 @@ pub struct Table {
     frame: DataFrame,
 }
 
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        self.fields == other.fields && self.rows().eq(other.rows())
+    }
+}
+
 impl Table {
     pub fn new(fields: Vec<Field>, columns: &[Column], height: usize) -> Self {
         let named =
@@ -29,7 +35,9 @@ impl Table {
 
     /// The rows of one or more tables of the same types, under the names of the first.
     pub fn stack(tables: &[Self]) -> Self {
-        let column = |(at, field): (usize, &Field)| Column::concat(&field.ty, &tables.iter().map(|table| table.column(at)).collect::<Vec<_>>());
+        let column = |(at, field): (usize, &Field)| {
+            Column::concat(&field.ty, &tables.iter().map(|table| table.column(at)).collect::<Vec<_>>())
+        };
         let columns: Vec<Column> = tables[0].fields.iter().enumerate().map(column).collect();
         Self::new(tables[0].fields.clone(), &columns, tables.iter().map(Self::height).sum())
     }

@@ -21,17 +21,30 @@ impl Walk {
             Function::Aggregate(Count | CountIf) => format!("{} counted = {value}", plural(count, "row")),
             _ if count == 0 => format!("{} of no values = {value}", call.name),
             Function::Aggregate(Sum) if count > 1 => format!("{} = {value}", self.operands(place, count, " + ")),
-            Function::Aggregate(Avg) if count > 1 => format!("({}) / {count} = {value}", self.operands(place, count, " + ")),
-            Function::Aggregate(StddevSamp | VarSamp) if count == 1 => format!("{} of one value = {value}: a sample needs two", call.name),
+            Function::Aggregate(Avg) if count > 1 => {
+                format!("({}) / {count} = {value}", self.operands(place, count, " + "))
+            }
+            Function::Aggregate(StddevSamp | VarSamp) if count == 1 => {
+                format!("{} of one value = {value}: a sample needs two", call.name)
+            }
             _ => format!("{} of {} = {value}", call.name, self.operands(place, count, ", ")),
         }
     }
 
     fn operands(&self, place: &Place, count: usize, separator: &str) -> String {
         let arguments = &self.input.arguments;
-        let columns = arguments.values.iter().chain(arguments.within_group.iter().map(|(key, _)| key).filter(|_| arguments.values.is_empty()));
-        let columns = columns.take(if self.call.call.function() == AggregateFunction::Percentile.into() { 1 } else { 2 }).collect_vec();
-        let operand = |position: usize| match columns.iter().map(|column| cell(column, self.layout.row(position))).collect_vec() {
+        let columns = arguments
+            .values
+            .iter()
+            .chain(arguments.within_group.iter().map(|(key, _)| key).filter(|_| arguments.values.is_empty()));
+        let columns = columns
+            .take(if self.call.call.function() == AggregateFunction::Percentile.into() { 1 } else { 2 })
+            .collect_vec();
+        let operand = |position: usize| match columns
+            .iter()
+            .map(|column| cell(column, self.layout.row(position)))
+            .collect_vec()
+        {
             cells if cells.len() == 1 && !(separator.contains('+') && cells[0].starts_with('-')) => cells.concat(),
             cells => format!("({})", cells.join(", ")),
         };
@@ -54,7 +67,11 @@ impl Walk {
         let (column, kind) = (label(&call.args[0]), if call.skips_nulls() { "value" } else { "row" });
         match self.source(place) {
             Some(source) => {
-                let row = if source == place.position { "this row".to_owned() } else { format!("row {}", self.number(source)) };
+                let row = if source == place.position {
+                    "this row".to_owned()
+                } else {
+                    format!("row {}", self.number(source))
+                };
                 let within = if call.skips_nulls() { "in " } else { "" };
                 format!("Its {which} {kind} is {within}{row}, where {column} = {}", self.value(place.position))
             }

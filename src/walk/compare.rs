@@ -20,7 +20,13 @@ pub struct Twin {
 
 impl Twin {
     pub fn new(own: &Walk, walk: Walk, own_label: &str, label: &str) -> Self {
-        let mut twin = Self { walk, label: label.to_owned(), own_label: own_label.to_owned(), differences: 0, first_difference: None };
+        let mut twin = Self {
+            walk,
+            label: label.to_owned(),
+            own_label: own_label.to_owned(),
+            differences: 0,
+            first_difference: None,
+        };
         let differing = || own.layout.rows().iter().map(|row| *row as usize).filter(|row| twin.differs(own, *row));
         (twin.first_difference, twin.differences) = (differing().next(), differing().count());
         twin
@@ -28,7 +34,9 @@ impl Twin {
 
     /// The twins of `own`, those that show a difference on these rows first.
     pub fn telling(engine: &Engine, input: &Plan, own: &Walk) -> Result<Vec<Self>> {
-        let twin = |(own_label, label, call): (String, String, WindowCall)| Ok(Self::new(own, Walk::new(engine, input, &call)?, &own_label, &label));
+        let twin = |(own_label, label, call): (String, String, WindowCall)| {
+            Ok(Self::new(own, Walk::new(engine, input, &call)?, &own_label, &label))
+        };
         let mut twins: Vec<Self> = variations(&own.call, input).into_iter().map(twin).collect::<Result<_>>()?;
         twins.sort_by_key(|twin| twin.differences == 0);
         Ok(twins)
@@ -36,9 +44,14 @@ impl Twin {
 
     /// Numbers of different types are compared as numbers.
     pub fn differs(&self, own: &Walk, row: usize) -> bool {
-        let [(a, a_type), (b, b_type)] = [own, &self.walk].map(|walk| (walk.values.get(walk.position(row)), &walk.values.ty));
+        let [(a, a_type), (b, b_type)] =
+            [own, &self.walk].map(|walk| (walk.values.get(walk.position(row)), &walk.values.ty));
         let number = |value: &Value, ty: &Type| crate::value::cast::cast(value, ty, &Type::Double).unwrap_or_default();
-        if a_type != b_type && a_type.is_numeric() && b_type.is_numeric() { number(&a, a_type) != number(&b, b_type) } else { a != b }
+        if a_type != b_type && a_type.is_numeric() && b_type.is_numeric() {
+            number(&a, a_type) != number(&b, b_type)
+        } else {
+            a != b
+        }
     }
 
     /// A sentence on the first difference, and both calculations for `row`.
@@ -47,21 +60,42 @@ impl Twin {
         let gives = |row: usize| {
             sides.map(|(walk, label)| {
                 let place = walk.layout.place(walk.position(row));
-                let from = if walk.call.uses_frame() { format!(" from {}", plural(walk.frame(&place).len(), "row")) } else { String::new() };
+                let from = if walk.call.uses_frame() {
+                    format!(" from {}", plural(walk.frame(&place).len(), "row"))
+                } else {
+                    String::new()
+                };
                 format!("{label} gives {}{from}", walk.value(place.position))
             })
         };
         let words = match self.first_difference {
-            None => format!("{} and {} agree on all {} here. Other rows might set them apart.", self.own_label, self.label, plural(own.height(), "row")),
+            None => format!(
+                "{} and {} agree on all {} here. Other rows might set them apart.",
+                self.own_label,
+                self.label,
+                plural(own.height(), "row")
+            ),
             Some(first) => {
                 let [a, b] = gives(first);
-                let tie = if own.layout.place(own.position(first)).peers.len() > 1 && !own.call.spec.order.is_empty() { ", which is in a tie" } else { "" };
-                format!("They differ on {} of {}. The first is row {}{tie}: {a}, and {b}.", self.differences, plural(own.height(), "row"), first + 1)
+                let tie = if own.layout.place(own.position(first)).peers.len() > 1 && !own.call.spec.order.is_empty() {
+                    ", which is in a tie"
+                } else {
+                    ""
+                };
+                format!(
+                    "They differ on {} of {}. The first is row {}{tie}: {a}, and {b}.",
+                    self.differences,
+                    plural(own.height(), "row"),
+                    first + 1
+                )
             }
         };
         let calculation = |(walk, label): (&Walk, &String)| {
             let place = walk.layout.place(walk.position(row));
-            format!("{label}: {}", if walk.call.uses_frame() { walk.arithmetic(&place) } else { walk.value(place.position) })
+            format!(
+                "{label}: {}",
+                if walk.call.uses_frame() { walk.arithmetic(&place) } else { walk.value(place.position) }
+            )
         };
         let arithmetic = if row < own.height() { sides.map(calculation).join("\n") } else { String::new() };
         Explanation { words, arithmetic, caution: String::new() }
@@ -92,7 +126,9 @@ fn variations(call: &WindowCall, input: &Plan) -> Vec<(String, String, WindowCal
     }
     for sibling in siblings {
         let other = Call::new(*sibling, call.call.args.clone());
-        vary(call.call.name, other.name, &|call| call.call = Call { ignore_nulls: call.call.ignore_nulls, ..other.clone() });
+        vary(call.call.name, other.name, &|call| {
+            call.call = Call { ignore_nulls: call.call.ignore_nulls, ..other.clone() }
+        });
     }
     let any_frame = call.uses_frame() && call.call.within_group.is_empty() && call.call.name != "median";
     if any_frame && !spec.order.is_empty() && !spec.frame.is_whole_partition() {
@@ -100,19 +136,31 @@ fn variations(call: &WindowCall, input: &Plan) -> Vec<(String, String, WindowCal
         if let Some(frame) = other_unit(call) {
             vary(&own, &frame.unit.to_string(), &|call| call.spec.frame = frame.clone());
         }
-        if spec.frame_implied && matches!(call.call.function(), Function::Aggregate(_)) && !call.call.name.starts_with("last") {
-            vary("with order", "no order", &|call| (call.spec.order, call.spec.frame) = (Vec::new(), Frame::whole_partition()));
+        if spec.frame_implied
+            && matches!(call.call.function(), Function::Aggregate(_))
+            && !call.call.name.starts_with("last")
+        {
+            vary("with order", "no order", &|call| {
+                (call.spec.order, call.spec.frame) = (Vec::new(), Frame::whole_partition())
+            });
         } else {
             vary("this frame", "all rows", &|call| call.spec.frame = Frame::whole_partition());
         }
     } else if any_frame && !spec.order.is_empty() {
         vary("all rows", "default frame", &|call| call.spec.frame = Frame::implied(true));
     }
-    let free: Vec<Expr> = input.columns.iter().map(|column| column.expr(&call.span)).filter(|column| !spec.partition.contains(column)).collect();
+    let free: Vec<Expr> = input
+        .columns
+        .iter()
+        .map(|column| column.expr(&call.span))
+        .filter(|column| !spec.partition.contains(column))
+        .collect();
     let is_dated = |column: &&Expr| column.ty.is_datetime() || label(column).contains("date");
     if let Some(key) = free.iter().find(is_dated).or(free.last()).filter(|_| any_frame && spec.order.is_empty()) {
         let order = vec![SortKey::ascending(key.clone(), &call.span)];
-        vary("no order", &format!("by {}", label(key)), &|call| (call.spec.order, call.spec.frame) = (order.clone(), Frame::implied(true)));
+        vary("no order", &format!("by {}", label(key)), &|call| {
+            (call.spec.order, call.spec.frame) = (order.clone(), Frame::implied(true))
+        });
     }
     if !spec.partition.is_empty() {
         vary("partitioned", "no partition", &|call| call.spec.partition.clear());
@@ -126,9 +174,13 @@ fn variations(call: &WindowCall, input: &Plan) -> Vec<(String, String, WindowCal
 fn other_unit(call: &WindowCall) -> Option<Frame> {
     let (frame, order) = (&call.spec.frame, &call.spec.order);
     let convert = |offset: &Offset| match (frame.unit, &offset.ty, &order[..]) {
-        (FrameUnit::Range, Type::Interval(_, unit), _) => Ok(Offset { value: (offset.value.int() / unit.size()).into(), ty: Type::Int, ..offset.clone() }),
+        (FrameUnit::Range, Type::Interval(_, unit), _) => {
+            Ok(Offset { value: (offset.value.int() / unit.size()).into(), ty: Type::Int, ..offset.clone() })
+        }
         (FrameUnit::Range, ty, _) if ty.is_integer() && offset.value.int().abs() < 1 << 31 => Ok(offset.clone()),
-        (FrameUnit::Rows, _, [key]) if matches!(key.expr.ty, Type::Int | Type::BigInt | Type::Date) => Ok(offset.clone()),
+        (FrameUnit::Rows, _, [key]) if matches!(key.expr.ty, Type::Int | Type::BigInt | Type::Date) => {
+            Ok(offset.clone())
+        }
         _ => Err(()),
     };
     let unit = if frame.unit == FrameUnit::Rows { FrameUnit::Range } else { FrameUnit::Rows };

@@ -73,8 +73,20 @@ impl Walk {
         let values = window::evaluate(call, &input.arguments, &layout, &frames, engine.settings.ansi)?;
         let is_offset = matches!(call.call.function(), Function::Window(WindowFunction::Lag | WindowFunction::Lead));
         let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
-        let counted = aggregate::counted(&call.call, &input.arguments).map(|counted| layout.rows().iter().map(|row| counted.get_bit(*row as usize)).collect());
-        Ok(Self { call: call.clone(), positions: layout.positions(), input, columns, layout, values, frames, reader, counted, gathered: OnceLock::new() })
+        let counted = aggregate::counted(&call.call, &input.arguments)
+            .map(|counted| layout.rows().iter().map(|row| counted.get_bit(*row as usize)).collect());
+        Ok(Self {
+            call: call.clone(),
+            positions: layout.positions(),
+            input,
+            columns,
+            layout,
+            values,
+            frames,
+            reader,
+            counted,
+            gathered: OnceLock::new(),
+        })
     }
 
     /// The row that stands on line `index` in this stage.
@@ -96,7 +108,8 @@ impl Walk {
 
     fn gathered(&self) -> &(Layout, Vec<u32>) {
         self.gathered.get_or_init(|| {
-            let layout = Layout::new(&Keys { partition: self.input.keys.partition.clone(), order: Vec::new() }, self.height());
+            let layout =
+                Layout::new(&Keys { partition: self.input.keys.partition.clone(), order: Vec::new() }, self.height());
             let positions = layout.positions();
             (layout, positions)
         })
@@ -114,7 +127,10 @@ impl Walk {
     pub fn picks_a_row(&self) -> bool {
         use AggregateFunction::{AnyValue, First, Last};
         use WindowFunction::{Lag, Lead, NthValue};
-        matches!(self.call.call.function(), Function::Window(Lag | Lead | NthValue) | Function::Aggregate(First | Last | AnyValue))
+        matches!(
+            self.call.call.function(),
+            Function::Window(Lag | Lead | NthValue) | Function::Aggregate(First | Last | AnyValue)
+        )
     }
 
     /// The position of that row, if there is one.
@@ -152,6 +168,22 @@ impl Walk {
     /// The result at a position, as text.
     pub fn value(&self, position: usize) -> String {
         cell(&self.values, position)
+    }
+
+    /// The result for each row of the input.
+    pub fn by_row(&self) -> Column {
+        self.values.take(&self.positions)
+    }
+
+    /// The first partition that has `key` as one of its keys' values, or else as the start of one.
+    pub fn find_partition(&self, key: &str) -> Option<usize> {
+        let key = key.to_lowercase();
+        let find = |matches: &dyn Fn(&str) -> bool| {
+            let has_key =
+                |row: usize| self.input.keys.partition.iter().any(|values| matches(&cell(values, row).to_lowercase()));
+            self.layout.partitions().position(|partition| has_key(self.layout.row(partition.start)))
+        };
+        find(&|value| value == key).or_else(|| find(&|value| value.starts_with(&key)))
     }
 
     /// A partition by its keys, such as `region = north`.

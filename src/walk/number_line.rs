@@ -35,19 +35,27 @@ impl Walk {
         };
         let key = |position: usize| keys.get(self.layout.row(position));
         let (own, here) = (key(place.position), number(&key(place.position))?);
-        let limit = |bound: &Bound| bound.rows().and_then(|_| range_limit(&own, &keys.ty, bound, direction.descending).ok());
+        let limit =
+            |bound: &Bound| bound.rows().and_then(|_| range_limit(&own, &keys.ty, bound, direction.descending).ok());
         let limits = [limit(&frame.start), limit(&frame.end)];
         let [start, end] = limits.each_ref().map(|limit| limit.as_ref().and_then(number));
 
         // The first position whose key is beyond `value`. NULL, NaN and the infinities lie off either end.
-        let beyond = |passed: &dyn Fn(f64) -> bool| first_where(place.partition.clone(), |at| number(&key(at)).map_or(at > place.position, passed));
+        let beyond = |passed: &dyn Fn(f64) -> bool| {
+            first_where(place.partition.clone(), |at| number(&key(at)).map_or(at > place.position, passed))
+        };
         let (first, last) = (beyond(&|_| true), beyond(&|_| false) - 1);
-        let (near, far) = [start, end].into_iter().flatten().fold((here, here), |(low, high), value| (low.min(value), high.max(value)));
+        let (near, far) = [start, end]
+            .into_iter()
+            .flatten()
+            .fold((here, here), |(low, high), value| (low.min(value), high.max(value)));
         let margin = 4.0 * (far - near).max(1.0);
-        let (low, high) = (number(&key(first))?.max(near - margin).min(near), number(&key(last))?.min(far + margin).max(far));
+        let (low, high) =
+            (number(&key(first))?.max(near - margin).min(near), number(&key(last))?.min(far + margin).max(far));
         let whole_steps = (keys.ty.is_integer() || keys.ty == Type::Date).then_some((high - low) as usize);
         let pitch = whole_steps.map(|steps| ((width - 4) / steps.max(1)).min(5)).filter(|pitch| *pitch >= 1);
-        let axis = Axis { low, high, cells: pitch.zip(whole_steps).map_or(width - 4, |(pitch, steps)| pitch * steps + 1) };
+        let axis =
+            Axis { low, high, cells: pitch.zip(whole_steps).map_or(width - 4, |(pitch, steps)| pitch * steps + 1) };
 
         let mut lines = [(); 3].map(|()| vec![' '; width]);
         let mut position = beyond(&|value| value >= low);
@@ -60,7 +68,8 @@ impl Walk {
             };
             position = next;
         }
-        let (left, right) = (start.map_or(0, |start| axis.cell(start)), end.map_or(axis.cells - 1, |end| axis.cell(end)));
+        let (left, right) =
+            (start.map_or(0, |start| axis.cell(start)), end.map_or(axis.cells - 1, |end| axis.cell(end)));
         (left..=right).for_each(|cell| lines[2][cell] = '━');
         lines[2][left] = if start.is_some() { '[' } else { '‹' };
         lines[2][right] = if end.is_some() { ']' } else { '›' };
@@ -100,7 +109,9 @@ fn tick(value: &Value, ty: &Type, each_step: bool, extent: f64) -> String {
 fn write_if_free(line: &mut [char], cell: usize, label: &str) {
     let length = label.chars().count();
     let start = cell.saturating_sub((length.max(1) - 1) / 2).min(line.len().saturating_sub(length));
-    if length <= line.len() && line[start.saturating_sub(1)..line.len().min(start + length + 1)].iter().all(|c| *c == ' ') {
+    if length <= line.len()
+        && line[start.saturating_sub(1)..line.len().min(start + length + 1)].iter().all(|c| *c == ' ')
+    {
         line[start..].iter_mut().zip(label.chars()).for_each(|(cell, c)| *cell = c);
     }
 }

@@ -39,10 +39,21 @@ pub fn steps(plan: &Plan) -> Vec<Step> {
         steps.remove(0);
         return steps;
     }
-    let drops_rows = |step: &Step| matches!(step.plan.op, Op::Filter { .. } | Op::Limit { .. } | Op::Distinct { .. } | Op::Join { .. } | Op::Set { .. });
+    let drops_rows = |step: &Step| {
+        matches!(
+            step.plan.op,
+            Op::Filter { .. } | Op::Limit { .. } | Op::Distinct { .. } | Op::Join { .. } | Op::Set { .. }
+        )
+    };
     let names = |plan: &Plan| plan.columns.iter().map(|column| column.name.clone()).collect::<Vec<_>>();
     if steps.last().is_none_or(|last| last.window().is_some() || drops_rows(last) || names(&last.plan) != names(plan)) {
-        steps.push(Step { title: "Result".to_owned(), part_of: None, plan: plan.clone(), kind: StepKind::Result, span: Span::default() });
+        steps.push(Step {
+            title: "Result".to_owned(),
+            part_of: None,
+            plan: plan.clone(),
+            kind: StepKind::Result,
+            span: Span::default(),
+        });
     }
     steps
 }
@@ -52,16 +63,24 @@ fn collect(plan: &Plan, part_of: Option<&str>, seen: &mut Vec<Plan>, steps: &mut
         return;
     }
     seen.push(plan.clone());
-    let step = |title: &str, kind: StepKind, span: &Span| Step { title: printable(title), part_of: part_of.map(printable), plan: plan.clone(), kind, span: span.clone() };
+    let step = |title: &str, kind: StepKind, span: &Span| Step {
+        title: printable(title),
+        part_of: part_of.map(printable),
+        plan: plan.clone(),
+        kind,
+        span: span.clone(),
+    };
     if let Some(name) = source_name(plan) {
         let title = format!("{}{}", plan.span.language.pick("FROM ", ""), name.unwrap_or("VALUES"));
         return steps.push(Step { part_of: None, ..step(&title, StepKind::Source, &plan.span) });
     }
     let inner = match &plan.op {
         Op::Named(name) => Some(name.as_str()),
-        Op::Alias if !matches!(plan.inputs[0].op, Op::Alias | Op::Named(_)) => {
-            plan.columns.first().and_then(|column| column.qualifier.as_deref()).map(|name| if name.starts_with("__") { "subquery" } else { name })
-        }
+        Op::Alias if !matches!(plan.inputs[0].op, Op::Alias | Op::Named(_)) => plan
+            .columns
+            .first()
+            .and_then(|column| column.qualifier.as_deref())
+            .map(|name| if name.starts_with("__") { "subquery" } else { name }),
         _ => part_of,
     };
     if !matches!(plan.op, Op::Recursion(_)) {
@@ -75,20 +94,26 @@ fn collect(plan: &Plan, part_of: Option<&str>, seen: &mut Vec<Plan>, steps: &mut
         }
     }
     match &plan.op {
-        Op::Window(calls) => steps.extend(calls.iter().map(|call| step(&call.output.name, StepKind::Window(Box::new(call.clone())), &call.span))),
+        Op::Window(calls) => steps.extend(
+            calls.iter().map(|call| step(&call.output.name, StepKind::Window(Box::new(call.clone())), &call.span)),
+        ),
         _ => steps.extend(title(plan).map(|title| step(&title, StepKind::Operator, &plan.span))),
     }
 }
 
 /// Some if `plan` is a table's rows under other names or types, with the table's name if it has one.
 fn source_name(plan: &Plan) -> Option<Option<&str>> {
-    let relabels = |expr: &Expr| expr.column().is_some() || matches!(&*expr.kind, ExprKind::Cast(inner, _) if inner.column().is_some());
+    let relabels = |expr: &Expr| {
+        expr.column().is_some() || matches!(&*expr.kind, ExprKind::Cast(inner, _) if inner.column().is_some())
+    };
     match &plan.op {
         Op::Scan(_) => Some(None),
         Op::Range { .. } => Some(Some("range")),
         Op::Alias => source_name(&plan.inputs[0]),
         Op::Named(name) => source_name(&plan.inputs[0]).map(|inner| inner.or(Some(name))),
-        Op::Project(exprs) if exprs.len() == plan.inputs[0].columns.len() && exprs.iter().all(relabels) => source_name(&plan.inputs[0]).filter(Option::is_none),
+        Op::Project(exprs) if exprs.len() == plan.inputs[0].columns.len() && exprs.iter().all(relabels) => {
+            source_name(&plan.inputs[0]).filter(Option::is_none)
+        }
         _ => None,
     }
 }

@@ -71,7 +71,8 @@ impl<'a> Picture<'a> {
         sheet.add_gutter(walk.height(), |index| self.arrow_cell(index, arrow.as_ref()), number);
         let shown = self.shown();
         let sorted = matches!(self.stage, Stage::Order | Stage::Frame);
-        let last_key = shown.iter().rposition(|shown| shown.order.is_some()).filter(|_| sorted && walk.layout.has_ties());
+        let last_key =
+            shown.iter().rposition(|shown| shown.order.is_some()).filter(|_| sorted && walk.layout.has_ties());
         for (at, shown) in shown.iter().enumerate() {
             self.add_input(&mut sheet, shown, focus.as_ref());
             if last_key == Some(at) {
@@ -90,14 +91,18 @@ impl<'a> Picture<'a> {
         let Some(row) = self.row.filter(|_| walk.call.uses_frame()) else { return };
         let frame = walk.frame(&walk.layout.place(walk.position(row)));
         let inside = |index: usize| index < walk.height() && frame.contains(&walk.position(self.row_at(index)));
-        let glyph = |index: usize| Cell::new(bracket([index.wrapping_sub(1), index, index + 1].map(inside), FRAME_BRACKET), tone);
+        let glyph = |index: usize| {
+            Cell::new(bracket([index.wrapping_sub(1), index, index + 1].map(inside), FRAME_BRACKET), tone)
+        };
         sheet.add(Cell::default(), Kind::Gutter, false, glyph).width = 1;
     }
 
     /// The index that the arrow comes from, and the one it points at. It may come from just outside the partition.
     fn arrow(&self, focus: Option<&Place>) -> Option<(isize, isize)> {
         let place = focus.filter(|_| self.walk.picks_a_row())?;
-        let beyond = self.walk.reader.as_ref().map(|reader| if reader.step < 0 { place.partition.start as isize - 1 } else { place.partition.end as isize });
+        let beyond = self.walk.reader.as_ref().map(|reader| {
+            if reader.step < 0 { place.partition.start as isize - 1 } else { place.partition.end as isize }
+        });
         Some((self.walk.source(place).map(|source| source as isize).or(beyond)?, place.position as isize))
     }
 
@@ -105,8 +110,20 @@ impl<'a> Picture<'a> {
         let (at, current) = (index as isize, self.row == Some(self.row_at(index)));
         let same_partition = |other: isize| self.walk.layout.place(index).partition.contains(&(other as usize));
         let glyph = match arrow.copied().filter(|(from, to)| from != to && same_partition(*to)) {
-            Some((from, to)) if at == to => if from < to { "╰▶" } else { "╭▶" },
-            Some((from, to)) if at == from => if from < to { "╭─" } else { "╰─" },
+            Some((from, to)) if at == to => {
+                if from < to {
+                    "╰▶"
+                } else {
+                    "╭▶"
+                }
+            }
+            Some((from, to)) if at == from => {
+                if from < to {
+                    "╭─"
+                } else {
+                    "╰─"
+                }
+            }
             Some((from, to)) if (from.min(to)..from.max(to)).contains(&at) => "│",
             _ if current => " ▶",
             _ => "",
@@ -116,17 +133,31 @@ impl<'a> Picture<'a> {
 
     fn shown(&self) -> Vec<Shown> {
         let (call, input) = (&self.walk.call, &self.walk.input);
-        let plain = |title: &str, values: &Column| Shown { title: printable(title), values: values.clone(), partition: false, order: None, argument: false };
-        let mut shown: Vec<Shown> = input.table.fields.iter().zip(&input.table.columns()).map(|(field, values)| plain(&field.name, values)).collect();
+        let plain = |title: &str, values: &Column| Shown {
+            title: printable(title),
+            values: values.clone(),
+            partition: false,
+            order: None,
+            argument: false,
+        };
+        let mut shown: Vec<Shown> = input
+            .table
+            .fields
+            .iter()
+            .zip(&input.table.columns())
+            .map(|(field, values)| plain(&field.name, values))
+            .collect();
         let mut computed: Vec<Expr> = Vec::new();
         // A key that is not a column of the table gets a column of its own.
         let mut find = |shown: &mut Vec<Shown>, expr: &Expr, values: &Column| {
-            let own = expr.written().column().and_then(|column| self.walk.columns.iter().position(|known| known == column));
-            own.or_else(|| Some(self.walk.columns.len() + computed.iter().position(|known| known == expr)?)).unwrap_or_else(|| {
-                computed.push(expr.clone());
-                shown.push(plain(&label(expr), values));
-                shown.len() - 1
-            })
+            let own =
+                expr.written().column().and_then(|column| self.walk.columns.iter().position(|known| known == column));
+            own.or_else(|| Some(self.walk.columns.len() + computed.iter().position(|known| known == expr)?))
+                .unwrap_or_else(|| {
+                    computed.push(expr.clone());
+                    shown.push(plain(&label(expr), values));
+                    shown.len() - 1
+                })
         };
         let in_window = (Stage::Partition..=Stage::Frame).contains(&self.stage);
         for (expr, values) in call.spec.partition.iter().zip(&input.keys.partition).filter(|_| in_window) {
@@ -139,15 +170,33 @@ impl<'a> Picture<'a> {
                 shown[at].order.get_or_insert((rank, *direction));
             }
         }
-        let ordered = call.call.within_group.iter().map(|key| &key.expr).zip(input.arguments.within_group.iter().map(|(values, _)| values));
-        let varying = call.call.args.iter().enumerate().filter(|(at, _)| call.call.entry.param(*at).is_some_and(|param| !param.constant));
-        let arguments = varying.map(|(_, arg)| arg).zip(&input.arguments.values).chain(ordered).chain(call.call.filter.iter().zip(&input.arguments.filter));
-        for (expr, values) in arguments.filter(|(expr, _)| !expr.is_constant() && (self.stage == Stage::Frame || expr.written().column().is_some())) {
+        let ordered = call
+            .call
+            .within_group
+            .iter()
+            .map(|key| &key.expr)
+            .zip(input.arguments.within_group.iter().map(|(values, _)| values));
+        let varying = call
+            .call
+            .args
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| call.call.entry.param(*at).is_some_and(|param| !param.constant));
+        let arguments = varying
+            .map(|(_, arg)| arg)
+            .zip(&input.arguments.values)
+            .chain(ordered)
+            .chain(call.call.filter.iter().zip(&input.arguments.filter));
+        for (expr, values) in arguments.filter(|(expr, _)| {
+            !expr.is_constant() && (self.stage == Stage::Frame || expr.written().column().is_some())
+        }) {
             let at = find(&mut shown, expr, values);
             shown[at].argument = true;
         }
         // Once the rows are gathered, each partition's heading says what its keys are.
-        shown.retain(|shown| !(self.stage > Stage::Partition && shown.partition && shown.order.is_none() && !shown.argument));
+        shown.retain(|shown| {
+            !(self.stage > Stage::Partition && shown.partition && shown.order.is_none() && !shown.argument)
+        });
         shown
     }
 
@@ -167,7 +216,10 @@ impl<'a> Picture<'a> {
             Stage::Frame => shown.argument || (sorted.is_some() && !walk.call.uses_frame() && !walk.picks_a_row()),
             _ => false,
         };
-        let (reach, source) = (focus.and_then(|place| walk.reach(place)), focus.filter(|_| walk.picks_a_row()).map(|place| walk.source(place)));
+        let (reach, source) = (
+            focus.and_then(|place| walk.reach(place)),
+            focus.filter(|_| walk.picks_a_row()).map(|place| walk.source(place)),
+        );
         let make = |index: usize| {
             let row = self.row_at(index);
             let read = shown.argument && reach.as_ref().is_some_and(|reach| reach.contains(&index));
@@ -175,19 +227,25 @@ impl<'a> Picture<'a> {
                 _ if read && !walk.counts(index) && walk.call.uses_frame() => Tone::Struck,
                 _ if read && source.is_none_or(|source| source == Some(index)) => Tone::Frame,
                 Stage::Partition if acts => Tone::Partition(walk.layout.place(index).partition_number),
-                _ if focus.is_some_and(|place| !place.partition.contains(&index)) || shown.values.is_null(row) => Tone::Faint,
+                _ if focus.is_some_and(|place| !place.partition.contains(&index)) || shown.values.is_null(row) => {
+                    Tone::Faint
+                }
                 _ => Tone::Plain,
             };
             Cell::new(cell(&shown.values, row), tone)
         };
-        let kind = if shown.partition || shown.order.is_some() || shown.argument { Kind::Pinned } else { Kind::Scrolling };
+        let kind =
+            if shown.partition || shown.order.is_some() || shown.argument { Kind::Pinned } else { Kind::Scrolling };
         sheet.add_values(Cell::new(title, if acts { Tone::Key } else { Tone::Plain }), kind, &shown.values, make);
     }
 
     fn add_ties(&self, sheet: &mut Sheet) {
         let tie = |index: usize| {
             let peers = self.walk.layout.place(index).peers;
-            Cell::new(bracket([index > peers.start, true, index + 1 < peers.end], ["┐ tie", "│", "┘", ""]), Tone::Warning)
+            Cell::new(
+                bracket([index > peers.start, true, index + 1 < peers.end], ["┐ tie", "│", "┘", ""]),
+                Tone::Warning,
+            )
         };
         sheet.add(Cell::default(), Kind::Mark, false, tie).width = 5;
     }
@@ -195,7 +253,7 @@ impl<'a> Picture<'a> {
     /// Whether the walk has come to this row.
     fn reached(&self, index: usize) -> bool {
         match (self.stage, self.row) {
-            _ if self.revealed || self.twin.is_some() || self.map > 0 || self.unshuffled.is_some() => true,
+            _ if self.revealed || self.twin.is_some() || self.unshuffled.is_some() => true,
             (Stage::Partition | Stage::Order, _) => false,
             (Stage::Frame, Some(row)) => index <= self.walk.position(row),
             _ => true,
@@ -208,20 +266,35 @@ impl<'a> Picture<'a> {
         let title = self.twin.map_or(&walk.call.output.name, |twin| &twin.own_label);
         let add_own = |sheet: &mut Sheet| self.add_result(sheet, walk, title, Tone::Result);
         let add_aid = |sheet: &mut Sheet, title: &str, text: &dyn Fn(&Place) -> String| {
-            let make = |index: usize| if self.reached(index) { Cell::new(text(&walk.layout.place(index)), Tone::Plain) } else { Cell::new("·", Tone::Faint) };
+            let make = |index: usize| {
+                if self.reached(index) {
+                    Cell::new(text(&walk.layout.place(index)), Tone::Plain)
+                } else {
+                    Cell::new("·", Tone::Faint)
+                }
+            };
             sheet.add(Cell::new(title, Tone::Faint), Kind::Pinned, true, make);
         };
         let fraction = |(part, all): (usize, usize)| format!("{part}/{all}");
         match walk.call.call.function() {
             _ if self.stage != Stage::Frame || self.twin.is_some() => add_own(sheet),
             Function::Window(own @ (RowNumber | Rank | DenseRank)) => {
-                let rankings: [(_, fn(&Place) -> usize); 3] = [(RowNumber, ranking::row_number), (Rank, ranking::rank), (DenseRank, ranking::dense_rank)];
+                let rankings: [(_, fn(&Place) -> usize); 3] =
+                    [(RowNumber, ranking::row_number), (Rank, ranking::rank), (DenseRank, ranking::dense_rank)];
                 for (function, rank) in rankings {
                     let name = Function::from(function).entry().names[0];
-                    if function == own { self.add_result(sheet, walk, name, Tone::Result) } else { add_aid(sheet, name, &|place| rank(place).to_string()) }
+                    if function == own {
+                        self.add_result(sheet, walk, name, Tone::Result)
+                    } else {
+                        add_aid(sheet, name, &|place| rank(place).to_string())
+                    }
                     if function == RowNumber && walk.layout.has_ties() {
                         let arbitrary = |index: usize| self.reached(index) && walk.layout.place(index).peers.len() > 1;
-                        sheet.add(Cell::default(), Kind::Mark, false, |index| Cell::new(if arbitrary(index) { "?" } else { "" }, Tone::Warning)).width = 1;
+                        sheet
+                            .add(Cell::default(), Kind::Mark, false, |index| {
+                                Cell::new(if arbitrary(index) { "?" } else { "" }, Tone::Warning)
+                            })
+                            .width = 1;
                     }
                 }
             }
@@ -239,14 +312,22 @@ impl<'a> Picture<'a> {
                     let partition = walk.layout.place(index).partition;
                     let shares = |other: usize| partition.contains(&other) && walk.bucket(other) == walk.bucket(index);
                     let glyph = bracket([index.wrapping_sub(1), index, index + 1].map(shares), ["┐", "│", "┘", "]"]);
-                    Cell::new(if shares(index.wrapping_sub(1)) { glyph.to_owned() } else { format!("{glyph} bucket {}", walk.bucket(index)) }, Tone::Frame)
+                    Cell::new(
+                        if shares(index.wrapping_sub(1)) {
+                            glyph.to_owned()
+                        } else {
+                            format!("{glyph} bucket {}", walk.bucket(index))
+                        },
+                        Tone::Frame,
+                    )
                 };
                 sheet.add(Cell::default(), Kind::Mark, false, bucket);
             }
             _ => add_own(sheet),
         }
         if let Some(twin) = self.twin {
-            let differs = |index: usize| Cell::new(if twin.differs(walk, self.row_at(index)) { "≠" } else { "" }, Tone::Warning);
+            let differs =
+                |index: usize| Cell::new(if twin.differs(walk, self.row_at(index)) { "≠" } else { "" }, Tone::Warning);
             sheet.add(Cell::default(), Kind::Pinned, false, differs).width = 1;
             self.add_result(sheet, &twin.walk, &twin.label, Tone::Twin);
         }
@@ -264,16 +345,26 @@ impl<'a> Picture<'a> {
         let make = |index: usize| {
             let row = self.row_at(index);
             match self.reached(index) {
-                true => Cell::new(walk.value(walk.position(row)), if self.row == Some(row) { Tone::Current } else { tone }),
+                true => {
+                    Cell::new(walk.value(walk.position(row)), if self.row == Some(row) { Tone::Current } else { tone })
+                }
                 false => Cell::new("·", Tone::Faint),
             }
         };
-        sheet.add_values(if mapped && self.twin.is_some() { Cell::default() } else { title }, Kind::Pinned, &walk.values, make);
+        sheet.add_values(
+            if mapped && self.twin.is_some() { Cell::default() } else { title },
+            Kind::Pinned,
+            &walk.values,
+            make,
+        );
         if let Some(before) = self.unshuffled.filter(|_| std::ptr::eq(walk, self.walk)) {
             let was = |index: usize| {
                 let row = self.row_at(index);
                 let changed = before.values.get(before.position(row)) != walk.values.get(walk.position(row));
-                Cell::new(if changed { format!("≠ was {}", before.value(before.position(row))) } else { String::new() }, Tone::Warning)
+                Cell::new(
+                    if changed { format!("≠ was {}", before.value(before.position(row))) } else { String::new() },
+                    Tone::Warning,
+                )
             };
             sheet.add(Cell::default(), Kind::Mark, false, was);
         }
@@ -281,7 +372,8 @@ impl<'a> Picture<'a> {
 
     /// A cell for each row of the partition, or for each run of rows if they are many, filled if it is in the frame.
     fn map_line(&self, walk: &Walk, index: usize) -> String {
-        let same_partitions = self.twin.is_none_or(|twin| twin.walk.call.spec.partition == self.walk.call.spec.partition);
+        let same_partitions =
+            self.twin.is_none_or(|twin| twin.walk.call.spec.partition == self.walk.call.spec.partition);
         let rows = if same_partitions { self.walk.layout.place(index).partition } else { 0..walk.height() };
         let reach = walk.reach(&walk.layout.place(walk.position(self.row_at(index)))).unwrap_or_default();
         let inside = |index: usize| reach.contains(&walk.position(self.row_at(index)));
@@ -289,7 +381,11 @@ impl<'a> Picture<'a> {
         let cells = rows.len().min(self.map);
         let glyph = |cell: usize| {
             let run = rows.start + cell * rows.len() / cells..rows.start + (cell + 1) * rows.len() / cells;
-            if inside(run.start) || inside(run.end - 1) || first.is_some_and(|first| run.contains(&first)) { '█' } else { '·' }
+            if inside(run.start) || inside(run.end - 1) || first.is_some_and(|first| run.contains(&first)) {
+                '█'
+            } else {
+                '·'
+            }
         };
         (0..cells).map(glyph).collect()
     }
@@ -297,8 +393,10 @@ impl<'a> Picture<'a> {
     fn add_banners(&self, sheet: &mut Sheet, focus: Option<&Place>, arrow: Option<&(isize, isize)>) {
         let walk = self.walk;
         let missing = focus.zip(arrow).filter(|(place, (from, _))| !place.partition.contains(&(*from as usize)));
-        let ghost = |before: usize, arrow: &'static str, place: &Place| {
-            Banner { before, arrow, text: Cell::new(format!("no row here: {}", walk.value(place.position)), Tone::Frame) }
+        let ghost = |before: usize, arrow: &'static str, place: &Place| Banner {
+            before,
+            arrow,
+            text: Cell::new(format!("no row here: {}", walk.value(place.position)), Tone::Frame),
         };
         for index in sheet.rows.start..=sheet.rows.end {
             if let Some((place, _)) = missing.filter(|(place, (from, to))| from > to && place.partition.end == index) {
@@ -306,11 +404,20 @@ impl<'a> Picture<'a> {
             }
             let Some(place) = (index < sheet.rows.end).then(|| walk.layout.place(index)) else { break };
             if place.partition.start == index || index == sheet.rows.start {
-                let name = if walk.call.spec.partition.is_empty() { "one partition".to_owned() } else { walk.partition_name(place.partition_number) };
+                let name = if walk.call.spec.partition.is_empty() {
+                    "one partition".to_owned()
+                } else {
+                    walk.partition_name(place.partition_number)
+                };
                 let text = format!("▌{name} · {}", plural(place.partition.len(), "row"));
-                sheet.banners.push(Banner { before: index, arrow: "", text: Cell::new(text, Tone::Partition(place.partition_number)) });
+                sheet.banners.push(Banner {
+                    before: index,
+                    arrow: "",
+                    text: Cell::new(text, Tone::Partition(place.partition_number)),
+                });
             }
-            if let Some((place, _)) = missing.filter(|(place, (from, to))| from < to && place.partition.start == index) {
+            if let Some((place, _)) = missing.filter(|(place, (from, to))| from < to && place.partition.start == index)
+            {
                 sheet.banners.push(ghost(index, "╭─", place));
             }
         }

@@ -56,6 +56,27 @@ impl Walk {
         })
     }
 
+    /// What the user did not write, each with the stage in which it acts.
+    pub fn implied(&self) -> Vec<(Stage, String)> {
+        let spec = &self.call.spec;
+        let unplaced = spec
+            .order
+            .iter()
+            .zip(&self.input.keys.order)
+            .filter(|(key, (values, _))| key.nulls_first.is_none() && values.validity().is_some());
+        let nulls = unplaced.map(|(key, (_, direction))| {
+            (
+                Stage::Order,
+                format!("implied: {} NULLS {}", label(&key.expr), if direction.nulls_first { "FIRST" } else { "LAST" }),
+            )
+        });
+        let frame = match self.call.uses_frame() {
+            true => spec.frame_implied.then(|| format!("implied: {}", spec.frame)),
+            false => Some(format!("{} uses no frame", self.call.call.name)),
+        };
+        nulls.chain(frame.map(|frame| (Stage::Frame, frame))).collect()
+    }
+
     /// A partition by its keys' values, such as `north`.
     pub fn whereabouts(&self, place: &Place) -> String {
         let row = self.layout.row(place.partition.start);
@@ -78,7 +99,10 @@ impl Walk {
     fn partition_words(&self, place: &Place) -> String {
         let keys = self.call.spec.partition.iter().map(label).join(" and ");
         if keys.is_empty() {
-            return format!("This window has no partition keys, so all {} are one partition.", plural(self.height(), "row"));
+            return format!(
+                "This window has no partition keys, so all {} are one partition.",
+                plural(self.height(), "row")
+            );
         }
         let row = self.layout.row(place.position);
         let null = self.input.keys.partition.iter().any(|key| key.is_null(row));
@@ -86,7 +110,11 @@ impl Walk {
             "Rows with the same {keys} are gathered: {}. Row {} is {} with {}, and the function sees no others.{}",
             plural(self.layout.partition_count(), "partition"),
             row + 1,
-            if place.partition.len() == 1 { "the only row".to_owned() } else { format!("one of the {} rows", place.partition.len()) },
+            if place.partition.len() == 1 {
+                "the only row".to_owned()
+            } else {
+                format!("one of the {} rows", place.partition.len())
+            },
             self.partition_name(place.partition_number),
             if null { " NULL keys make a partition like any other." } else { "" }
         )
@@ -94,7 +122,8 @@ impl Walk {
 
     fn order_words(&self, place: &Place) -> String {
         if self.call.spec.order.is_empty() {
-            return "This window has no order, so nothing is sorted, and no row of a partition comes before another.".to_owned();
+            return "This window has no order, so nothing is sorted, and no row of a partition comes before another."
+                .to_owned();
         }
         let key = |key: &SortKey| {
             let ends = match key.expr.ty {
@@ -104,15 +133,29 @@ impl Walk {
             };
             format!("{} ({})", label(&key.expr), ends[usize::from(key.descending)])
         };
-        let mut words = format!("Each partition is sorted by {}.", self.call.spec.order.iter().map(key).join(", then by "));
-        let nullable = self.call.spec.order.iter().zip(&self.input.keys.order).find(|(_, (values, _))| values.validity().is_some());
+        let mut words =
+            format!("Each partition is sorted by {}.", self.call.spec.order.iter().map(key).join(", then by "));
+        let nullable = self
+            .call
+            .spec
+            .order
+            .iter()
+            .zip(&self.input.keys.order)
+            .find(|(_, (values, _))| values.validity().is_some());
         if let Some((key, (_, direction))) = nullable {
-            words += &format!(" A NULL {} goes {}.", label(&key.expr), if direction.nulls_first { "first" } else { "last" });
+            words +=
+                &format!(" A NULL {} goes {}.", label(&key.expr), if direction.nulls_first { "first" } else { "last" });
         }
         let ties = match place.peers.len() {
-            1 if self.layout.has_ties() => format!("Row {} ties with no other; the brackets show rows that do.", self.number(place.position)),
+            1 if self.layout.has_ties() => {
+                format!("Row {} ties with no other; the brackets show rows that do.", self.number(place.position))
+            }
             1 => "No two rows tie.".to_owned(),
-            _ => format!("{} have the same {}: they tie, and Spark may put them in any order.", self.name_rows(place.peers.clone()), self.order_names()),
+            _ => format!(
+                "{} have the same {}: they tie, and Spark may put them in any order.",
+                self.name_rows(place.peers.clone()),
+                self.order_names()
+            ),
         };
         format!("{words} {ties}")
     }
@@ -121,7 +164,11 @@ impl Walk {
     fn name_rows(&self, positions: std::ops::Range<usize>) -> String {
         match positions.len() {
             1 => format!("Row {}", self.number(positions.start)),
-            2..=4 => format!("Rows {} and {}", (positions.start..positions.end - 1).map(|at| self.number(at)).join(", "), self.number(positions.end - 1)),
+            2..=4 => format!(
+                "Rows {} and {}",
+                (positions.start..positions.end - 1).map(|at| self.number(at)).join(", "),
+                self.number(positions.end - 1)
+            ),
             many => format!("{many} rows"),
         }
     }
@@ -131,12 +178,17 @@ impl Walk {
         let mut explanation = match self.call.call.function() {
             Function::Window(Lag | Lead) => self.explain_offset(place),
             Function::Window(function) if function != NthValue => self.explain_ranking(function, place),
-            _ => Explanation { arithmetic: self.arithmetic(place), ..Explanation::words(self.frame_words(place) + &self.skipped_words(place)) },
+            _ => Explanation {
+                arithmetic: self.arithmetic(place),
+                ..Explanation::words(self.frame_words(place) + &self.skipped_words(place))
+            },
         };
         if self.leans_on_tie(place) {
             let value = self.value(place.position);
             explanation.caution = match self.call.call.function() {
-                Function::Window(RowNumber | Ntile) => format!("? Nothing orders the tie: Spark may give any of those rows the {value}."),
+                Function::Window(RowNumber | Ntile) => {
+                    format!("? Nothing orders the tie: Spark may give any of those rows the {value}.")
+                }
                 _ => "? Nothing orders the tie: with those rows in another order, Spark reads others.".to_owned(),
             };
         }
@@ -150,7 +202,9 @@ impl Walk {
         let frame = &self.call.spec.frame;
         match self.call.call.function() {
             Function::Window(WindowFunction::RowNumber) => tied(place.position),
-            Function::Window(WindowFunction::Ntile) => self.bucket(place.peers.start) != self.bucket(place.peers.end - 1),
+            Function::Window(WindowFunction::Ntile) => {
+                self.bucket(place.peers.start) != self.bucket(place.peers.end - 1)
+            }
             _ if self.reader.is_some() => tied(place.position) || self.source(place).is_some_and(tied),
             _ if !self.call.uses_frame() || self.call.spec.order.is_empty() => false,
             _ if self.picks_a_row() && self.source(place).is_some_and(tied) => true,
@@ -174,15 +228,33 @@ impl Walk {
         };
         let (words, arithmetic) = match function {
             WindowFunction::RowNumber => {
-                let ties = if place.peers.len() > 1 { format!(" {} tie, yet get different numbers.", self.name_rows(place.peers.clone())) } else { String::new() };
-                (format!("This is row {value} of {size} in {whereabouts}, so row_number is {value}.{ties}"), String::new())
+                let ties = if place.peers.len() > 1 {
+                    format!(" {} tie, yet get different numbers.", self.name_rows(place.peers.clone()))
+                } else {
+                    String::new()
+                };
+                (
+                    format!("This is row {value} of {size} in {whereabouts}, so row_number is {value}.{ties}"),
+                    String::new(),
+                )
             }
-            WindowFunction::PercentRank if size == 1 => (format!("This is the only row of {whereabouts}, so percent_rank is 0."), String::new()),
-            WindowFunction::PercentRank => (format!("{before}, out of {}.", plural(size - 1, "other row")), format!("({rank} - 1) / ({size} - 1) = {value}")),
+            WindowFunction::PercentRank if size == 1 => {
+                (format!("This is the only row of {whereabouts}, so percent_rank is 0."), String::new())
+            }
+            WindowFunction::PercentRank => (
+                format!("{before}, out of {}.", plural(size - 1, "other row")),
+                format!("({rank} - 1) / ({size} - 1) = {value}"),
+            ),
             WindowFunction::CumeDist => {
                 let upto = ranking::cume_dist(place).0;
                 let last = if place.peers.len() > 1 { "the last row that ties with this one" } else { "this one" };
-                (format!("Up to and including {last}, that is {upto} of the {} of {whereabouts}.", plural(size, "row")), format!("{upto} / {size} = {value}"))
+                (
+                    format!(
+                        "Up to and including {last}, that is {upto} of the {} of {whereabouts}.",
+                        plural(size, "row")
+                    ),
+                    format!("{upto} / {size} = {value}"),
+                )
             }
             WindowFunction::Ntile => (self.ntile_words(place), String::new()),
             _ => {
@@ -191,7 +263,11 @@ impl Walk {
                     1 => format!("1 distinct {keys} does, so dense_rank is 2"),
                     values => format!("{values} distinct values of {keys} do, so dense_rank is {dense_rank}"),
                 };
-                let ties = if place.peers.len() > 1 { format!(" {} tie, and share their rank.", self.name_rows(place.peers.clone())) } else { String::new() };
+                let ties = if place.peers.len() > 1 {
+                    format!(" {} tie, and share their rank.", self.name_rows(place.peers.clone()))
+                } else {
+                    String::new()
+                };
                 (format!("{before}, so rank is {rank}. {distinct}.{ties}"), String::new())
             }
         };
@@ -208,7 +284,13 @@ impl Walk {
             _ => format!("{size} in each, and the {spare} left over go to the first {spare}, which hold {}", size + 1),
         };
         let (number, whereabouts) = (ranking::row_number(place), self.whereabouts(place));
-        format!("The {} of {whereabouts} go into {}: {dealt}. This is the {}, so it is in bucket {}.", plural(rows, "row"), plural(buckets, "bucket"), ordinal(number), self.value(place.position))
+        format!(
+            "The {} of {whereabouts} go into {}: {dealt}. This is the {}, so it is in bucket {}.",
+            plural(rows, "row"),
+            plural(buckets, "bucket"),
+            ordinal(number),
+            self.value(place.position)
+        )
     }
 
     fn explain_offset(&self, place: &Place) -> Explanation {
@@ -218,17 +300,29 @@ impl Walk {
         let counting = if call.skips_nulls() { ", counting only rows that are not NULL" } else { "" };
         let looks = match step {
             0 => format!("With an offset of 0, {name} reads this row itself"),
-            _ => format!("{name} looks {} {}{counting}", plural(step.unsigned_abs() as usize, "row"), if step < 0 { "back" } else { "ahead" }),
+            _ => format!(
+                "{name} looks {} {}{counting}",
+                plural(step.unsigned_abs() as usize, "row"),
+                if step < 0 { "back" } else { "ahead" }
+            ),
         };
         let has_default = call.args[2].written().literal_value().is_none_or(|default| !default.is_null());
         Explanation::words(match self.source(place) {
             Some(source) if has_default && self.values.is_null(place.position) => {
-                format!("{looks}, to row {}, whose {column} is NULL. The default is only for a missing row, so the result is NULL.", self.number(source))
+                format!(
+                    "{looks}, to row {}, whose {column} is NULL. The default is only for a missing row, so the result is NULL.",
+                    self.number(source)
+                )
             }
             Some(source) => format!("{looks}, to row {}, and copies its {column}: {value}.", self.number(source)),
             None => {
-                let result = if has_default { format!("it gives the default, {value}") } else { "it gives NULL".to_owned() };
-                format!("{looks}, but {} has no row that {}, so {result}.", self.whereabouts(place), if step < 0 { "early" } else { "late" })
+                let result =
+                    if has_default { format!("it gives the default, {value}") } else { "it gives NULL".to_owned() };
+                format!(
+                    "{looks}, but {} has no row that {}, so {result}.",
+                    self.whereabouts(place),
+                    if step < 0 { "early" } else { "late" }
+                )
             }
         })
     }
@@ -237,7 +331,10 @@ impl Walk {
         let (spec, frame, whereabouts) = (&self.call.spec, self.frame(place), self.whereabouts(place));
         if spec.frame.is_whole_partition() {
             let reason = if spec.frame_implied { "With no order, the" } else { "The" };
-            return format!("{reason} frame is all of {whereabouts}, {}, and is the same for each of them.", plural(frame.len(), "row"));
+            return format!(
+                "{reason} frame is all of {whereabouts}, {}, and is the same for each of them.",
+                plural(frame.len(), "row")
+            );
         }
         if spec.frame.has_range_offset() {
             return self.range_words(place);
@@ -248,25 +345,40 @@ impl Walk {
             None => format!("the {side} row of {whereabouts}"),
             Some(0) if by_peers && tied => format!("the {side} row that ties with this one"),
             Some(0) => "this row".to_owned(),
-            Some(rows) => format!("{} {} this one", plural(rows.unsigned_abs() as usize, "row"), if rows < 0 { "before" } else { "after" }),
+            Some(rows) => format!(
+                "{} {} this one",
+                plural(rows.unsigned_abs() as usize, "row"),
+                if rows < 0 { "before" } else { "after" }
+            ),
         };
-        let (from, to) = (edge(&spec.frame.start, !earlier.is_empty(), "first"), edge(&spec.frame.end, !later.is_empty(), "last"));
+        let (from, to) =
+            (edge(&spec.frame.start, !earlier.is_empty(), "first"), edge(&spec.frame.end, !later.is_empty(), "last"));
         let mut words = format!("The frame runs from {from} to {to}.");
         for (bound, peers, side) in [(&spec.frame.start, earlier, "earlier"), (&spec.frame.end, later, "later")] {
             if by_peers && *bound == Bound::CurrentRow && !peers.is_empty() {
-                let (comes, has, them) = if peers.len() == 1 { ("comes", "has", "it") } else { ("come", "have", "them") };
-                words += &format!(" {} {comes} {side} but {has} the same {}, so RANGE takes {them} in.", self.name_rows(peers), self.order_names());
+                let (comes, has, them) =
+                    if peers.len() == 1 { ("comes", "has", "it") } else { ("come", "have", "them") };
+                words += &format!(
+                    " {} {comes} {side} but {has} the same {}, so RANGE takes {them} in.",
+                    self.name_rows(peers),
+                    self.order_names()
+                );
             }
         }
         let wanted = spec.frame.start.rows().zip(spec.frame.end.rows()).map(|(start, end)| end - start + 1);
-        let cut = |bound: &Bound| bound.rows().is_some_and(|rows| !place.position.checked_add_signed(rows as isize).is_some_and(|at| place.partition.contains(&at)));
+        let cut = |bound: &Bound| {
+            bound.rows().is_some_and(|rows| {
+                !place.position.checked_add_signed(rows as isize).is_some_and(|at| place.partition.contains(&at))
+            })
+        };
         if wanted.is_some_and(|wanted| wanted <= 0) {
             words += " It ends before it starts, so it is empty.";
         } else if frame.is_empty() {
             words += &format!(" There is no such row in {whereabouts}, so it is empty.");
         } else if cut(&spec.frame.start) || cut(&spec.frame.end) {
             let instead = wanted.map_or(String::new(), |wanted| format!(", not {wanted}"));
-            words += &format!(" The edge of {whereabouts} cuts it short: it has {}{instead}.", plural(frame.len(), "row"));
+            words +=
+                &format!(" The edge of {whereabouts} cuts it short: it has {}{instead}.", plural(frame.len(), "row"));
         }
         words
     }
@@ -276,7 +388,9 @@ impl Walk {
         let ((keys, direction), name) = (&self.input.keys.order[0], self.order_names());
         let (key, rows) = (keys.get(self.layout.row(place.position)), plural(frame.len(), "row"));
         if key.is_null() {
-            return format!("This row's {name} is NULL. No distance can be measured from NULL, so an offset reaches only the other NULLs: the frame has {rows}.");
+            return format!(
+                "This row's {name} is NULL. No distance can be measured from NULL, so an offset reaches only the other NULLs: the frame has {rows}."
+            );
         }
         let limit = |bound: &Bound| {
             let limit = bound.rows().and_then(|_| range_limit(&key, &keys.ty, bound, direction.descending).ok());
@@ -294,12 +408,17 @@ impl Walk {
         let is_null = |position: usize| keys.is_null(self.layout.row(position));
         let found = match frame.len() {
             0 => "There is none, so the frame is empty".to_owned(),
-            _ if is_null(frame.start) || is_null(frame.end - 1) => format!("With the NULLs at its unbounded end, that is {rows}"),
+            _ if is_null(frame.start) || is_null(frame.end - 1) => {
+                format!("With the NULLs at its unbounded end, that is {rows}")
+            }
             _ => format!("That is {rows}"),
         };
         let reversed = if direction.descending { " The order is descending, so PRECEDING means larger." } else { "" };
         let own = print::cell(&key, &keys.ty);
-        format!("This row's {name} is {own}, so the frame is each row of {} whose {name} is {span}. {found}.{reversed}", self.whereabouts(place))
+        format!(
+            "This row's {name} is {own}, so the frame is each row of {} whose {name} is {span}. {found}.{reversed}",
+            self.whereabouts(place)
+        )
     }
 
     fn skipped_words(&self, place: &Place) -> String {

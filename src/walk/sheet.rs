@@ -6,8 +6,8 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::cell;
-use crate::value::show::pad;
 use crate::value::Column;
+use crate::value::show::pad;
 
 /// Widths are measured on so many rows from the top as well, so that they hold still while the rows scroll.
 const MEASURED_ROWS: usize = 50;
@@ -116,10 +116,19 @@ impl Sheet {
     /// The sheet without tones, however wide that is.
     pub fn text(&self) -> String {
         let line = |cell: &dyn Fn(&SheetColumn) -> &Cell| {
-            self.columns.iter().map(|column| " ".repeat(column.gap()) + &pad(&cell(column).text, column.width, column.right)).join("").trim_end().to_owned()
+            self.columns
+                .iter()
+                .map(|column| " ".repeat(column.gap()) + &pad(&cell(column).text, column.width, column.right))
+                .join("")
+                .trim_end()
+                .to_owned()
         };
         let rows = self.rows.clone().enumerate().flat_map(|(at, index)| {
-            let banners = self.banners.iter().filter(move |banner| banner.before == index).map(|banner| format!(" {}", banner.text.text));
+            let banners = self
+                .banners
+                .iter()
+                .filter(move |banner| banner.before == index)
+                .map(|banner| format!(" {}", banner.text.text));
             banners.chain([line(&|column| &column.cells[at])])
         });
         [line(&|column| &column.title)].into_iter().chain(rows).map(|line| line + "\n").collect()

@@ -42,9 +42,19 @@ impl StepTable {
         };
         let acting: Vec<bool> = plan.columns.iter().enumerate().map(acts).collect();
         let kept = verdicts.as_ref().map_or(table.height(), |verdicts| verdicts.truths().set_bits());
-        let made = table.fields.iter().zip(&acting).filter(|(_, acts)| **acts).map(|(field, _)| printable(&field.name)).join(", ");
+        let made = table
+            .fields
+            .iter()
+            .zip(&acting)
+            .filter(|(_, acts)| **acts)
+            .map(|(field, _)| printable(&field.name))
+            .join(", ");
         let summary = summary(engine, step, kept, table.height() - kept, &made)?;
-        let condition = if let Some(Op::Filter { condition, .. }) = op { Some(printable(&condition.span.one_line())) } else { None };
+        let condition = if let Some(Op::Filter { condition, .. }) = op {
+            Some(printable(&condition.span.one_line()))
+        } else {
+            None
+        };
         Ok(Self { table, verdicts, acting, summary, condition })
     }
 
@@ -54,14 +64,16 @@ impl StepTable {
     }
 
     pub fn explain(&self, row: usize) -> Explanation {
-        let verdict = self.verdicts.as_ref().zip(self.condition.as_ref()).filter(|_| row < self.table.height()).map(|(verdicts, condition)| {
-            let outcome = match verdicts.get(row) {
-                Value::Bool(true) => "true, so it is kept",
-                Value::Bool(_) => "false, so it is dropped",
-                _ => "NULL, which is not true, so it is dropped",
-            };
-            format!("For row {}, {condition} is {outcome}.", row + 1)
-        });
+        let verdict = self.verdicts.as_ref().zip(self.condition.as_ref()).filter(|_| row < self.table.height()).map(
+            |(verdicts, condition)| {
+                let outcome = match verdicts.get(row) {
+                    Value::Bool(true) => "true, so it is kept",
+                    Value::Bool(_) => "false, so it is dropped",
+                    _ => "NULL, which is not true, so it is dropped",
+                };
+                format!("For row {}, {condition} is {outcome}.", row + 1)
+            },
+        );
         Explanation { arithmetic: verdict.unwrap_or_default(), ..Explanation::words(&self.summary) }
     }
 
@@ -83,7 +95,9 @@ impl StepTable {
             sheet.add_values(title, if acts || chosen { Kind::Pinned } else { Kind::Scrolling }, &values, make);
         }
         if self.verdicts.is_some() {
-            let verdict = |row: usize| if dropped(row) { Cell::new("✗ dropped", Tone::Warning) } else { Cell::new("✓ kept", Tone::Result) };
+            let verdict = |row: usize| {
+                if dropped(row) { Cell::new("✗ dropped", Tone::Warning) } else { Cell::new("✓ kept", Tone::Result) }
+            };
             sheet.add(Cell::default(), Kind::Pinned, false, verdict).width = 9;
         }
         sheet
@@ -111,14 +125,24 @@ fn with_dropped(engine: &Engine, plan: &Plan, op: &Op) -> Result<Option<(Table, 
         }
         Op::Limit { offset, count } => {
             let table = engine.table(&plan.inputs[0])?;
-            let kept = verdicts((0..table.height()).map(|row| row >= *offset && count.is_none_or(|count| row - offset < count)).collect());
+            let kept = verdicts(
+                (0..table.height())
+                    .map(|row| row >= *offset && count.is_none_or(|count| row - offset < count))
+                    .collect(),
+            );
             (table, kept)
         }
-        Op::Join { kind: JoinKind::Semi, condition } => complement(Op::Join { kind: JoinKind::Anti, condition: condition.clone() })?,
-        Op::Join { kind: JoinKind::Anti, condition } => complement(Op::Join { kind: JoinKind::Semi, condition: condition.clone() })?,
+        Op::Join { kind: JoinKind::Semi, condition } => {
+            complement(Op::Join { kind: JoinKind::Anti, condition: condition.clone() })?
+        }
+        Op::Join { kind: JoinKind::Anti, condition } => {
+            complement(Op::Join { kind: JoinKind::Semi, condition: condition.clone() })?
+        }
         Op::Set { kind: SetKind::Intersect, all } => complement(Op::Set { kind: SetKind::Except, all: *all })?,
         Op::Set { kind: SetKind::Except, all } => complement(Op::Set { kind: SetKind::Intersect, all: *all })?,
-        Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Left | JoinKind::Right), condition: Some(condition) } => unmatched(engine, plan, *kind, condition)?,
+        Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Left | JoinKind::Right), condition: Some(condition) } => {
+            unmatched(engine, plan, *kind, condition)?
+        }
         _ => return Ok(None),
     }))
 }
@@ -140,13 +164,19 @@ fn with_columns(plan: &Plan, exprs: &[Expr]) -> Plan {
 fn unmatched(engine: &Engine, join: &Plan, kind: JoinKind, condition: &Expr) -> Result<(Table, Column)> {
     let present = Expr::literal(true.into(), Type::Boolean, &join.span);
     let sides: Vec<Plan> = join.inputs.iter().map(|side| with_columns(side, std::slice::from_ref(&present))).collect();
-    let marks: Vec<Expr> = sides.iter().filter_map(|side| side.columns.last()).map(|mark| mark.expr(&join.span)).collect();
+    let marks: Vec<Expr> =
+        sides.iter().filter_map(|side| side.columns.last()).map(|mark| mark.expr(&join.span)).collect();
     let kept = match kind {
         JoinKind::Left => marks[0].clone(),
         JoinKind::Right => marks[1].clone(),
         _ => marks[0].clone().and(marks[1].clone()),
     };
-    let full = Plan::new(Op::Join { kind: JoinKind::Full, condition: Some(condition.clone()) }, sides, join.columns.clone(), &join.span);
+    let full = Plan::new(
+        Op::Join { kind: JoinKind::Full, condition: Some(condition.clone()) },
+        sides,
+        join.columns.clone(),
+        &join.span,
+    );
     extended(engine, &full, &[kept]).map(|(table, mut extra)| (table, extra.remove(0)))
 }
 
@@ -159,22 +189,45 @@ fn summary(engine: &Engine, step: &Step, kept: usize, dropped: usize, made: &str
         (StepKind::Result, _) => format!("This is what the query gives: {rows}."),
         (_, Op::Filter { condition, .. }) => {
             let windows = plan.windows();
-            let read = windows.iter().find(|(_, call)| condition.columns().iter().any(|column| column.name == call.output.name));
+            let read = windows
+                .iter()
+                .find(|(_, call)| condition.columns().iter().any(|column| column.name == call.output.name));
             match (read, windows.is_empty()) {
-                (Some((_, call)), _) => format!("{keeps}. It runs after the window, so it can test {}, which was computed on all of them.", call.output.name),
+                (Some((_, call)), _) => format!(
+                    "{keeps}. It runs after the window, so it can test {}, which was computed on all of them.",
+                    call.output.name
+                ),
                 (None, true) => format!("{keeps}. No later step, and no window, will see the dropped ones."),
                 (None, false) => format!("{keeps}. The windows before it still saw the dropped ones."),
             }
         }
-        (_, Op::Aggregate { keys, .. }) if keys.is_empty() => format!("With no groups, the aggregates make one row of {}.", input(0)?),
+        (_, Op::Aggregate { keys, .. }) if keys.is_empty() => {
+            format!("With no groups, the aggregates make one row of {}.", input(0)?)
+        }
         (_, Op::Aggregate { keys, .. }) => {
-            format!("{title} makes {rows} of {}: one for each {}. Later steps, windows too, see only these.", input(0)?, keys.iter().map(label).join(" and "))
+            format!(
+                "{title} makes {rows} of {}: one for each {}. Later steps, windows too, see only these.",
+                input(0)?,
+                keys.iter().map(label).join(" and ")
+            )
         }
         (_, Op::Project(_)) => format!("{title} computes {made} for each row, from that row alone."),
-        (_, Op::Sort(keys)) => format!("{title} sorts the {rows} by {}. It changes no value.", keys.iter().map(|key| label(&key.expr)).join(", ")),
+        (_, Op::Sort(keys)) => format!(
+            "{title} sorts the {rows} by {}. It changes no value.",
+            keys.iter().map(|key| label(&key.expr)).join(", ")
+        ),
         (_, Op::Distinct { .. }) => format!("{keeps}: one of each that are the same."),
-        (_, Op::Join { kind: JoinKind::Semi | JoinKind::Anti, .. } | Op::Limit { .. } | Op::Set { kind: SetKind::Intersect | SetKind::Except, .. }) => format!("{keeps}."),
-        (_, Op::Join { .. }) if dropped > 0 => format!("{title} pairs {} with {} and gives {rows}. It drops {dropped} that found no partner.", input(0)?, input(1)?),
+        (
+            _,
+            Op::Join { kind: JoinKind::Semi | JoinKind::Anti, .. }
+            | Op::Limit { .. }
+            | Op::Set { kind: SetKind::Intersect | SetKind::Except, .. },
+        ) => format!("{keeps}."),
+        (_, Op::Join { .. }) if dropped > 0 => format!(
+            "{title} pairs {} with {} and gives {rows}. It drops {dropped} that found no partner.",
+            input(0)?,
+            input(1)?
+        ),
         (_, Op::Join { .. } | Op::Set { .. }) => format!("{title} makes {rows} of {} and {}.", input(0)?, input(1)?),
         (_, Op::Explode { .. }) => format!("explode makes a row of each element: {rows} of {}.", input(0)?),
         _ => format!("{title} gives {rows}."),

@@ -1,0 +1,45 @@
+//! The catalog as text: help on one function, and the page that lists them all.
+
+use itertools::Itertools;
+
+use crate::diagnostic::Result;
+use crate::plan::catalog::{self, Entry, FAMILIES, Function};
+
+/// How to call a function, and what it does.
+pub fn function(name: &str) -> Result<String> {
+    let (entry, name) = catalog::find(name).ok_or_else(|| catalog::unknown_function(name))?;
+    let others = entry.names.iter().filter(|other| **other != name).join(", ");
+    let use_with = match entry.function {
+        Function::Window(_) => "\nIt needs a window with an order: OVER (ORDER BY ...), or .over(Window.orderBy(...)).",
+        Function::Aggregate(_) => {
+            "\nWith GROUP BY it gives a row for each group, and with a window a value for each row."
+        }
+        _ => "",
+    };
+    let also = if others.is_empty() { String::new() } else { format!("\nAlso called {others}.") };
+    Ok(format!("{}\n{}{use_with}{also}\n", usage(entry, name), entry.summary))
+}
+
+/// The reference page, in Markdown.
+pub fn page() -> String {
+    let row = |entry: &Entry| {
+        let others = entry.names[1..].iter().map(|name| format!(", `{name}`")).join("");
+        format!("| `{}`{others} | {} |\n", usage(entry, entry.names[0]), entry.summary.replace('*', "\\*"))
+    };
+    let family = |(title, entries): &(&str, &[Entry])| {
+        format!("\n## {title}\n\n| Function | What it gives |\n|---|---|\n{}", entries.iter().map(row).join(""))
+    };
+    format!(
+        "# Functions\n\nEach works in SQL and, where PySpark has it, as `F.name`. Parameters go by PySpark's keywords, and those in\n\
+         brackets are optional. `framewalk functions` prints this page from the catalog.\n{}",
+        FAMILIES.iter().map(family).join("")
+    )
+}
+
+fn usage(entry: &Entry, name: &str) -> String {
+    if matches!(entry.function, Function::Operator(_)) && !name.starts_with("is") {
+        name.to_owned()
+    } else {
+        entry.usage(name)
+    }
+}

@@ -1,0 +1,41 @@
+//! Plain output, for the command line and the REPL. Results go to standard output, all else to standard error.
+
+pub mod printer;
+pub mod trace;
+
+use std::io::{self, IsTerminal, Write};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    /// One object a line
+    Json,
+}
+
+pub fn report(error: &Diagnostic) {
+    remark(&error.render(io::stderr().is_terminal() && colour_allowed()));
+}
+
+pub fn colour_allowed() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Writes to standard error. If even that fails, there is nowhere left to say so.
+pub fn remark(text: &str) {
+    writeln!(io::stderr(), "{text}").ok();
+}
+
+/// A closed pipe, as after `| head`, becomes an error without a message, which ends the program quietly.
+pub fn unwritable(error: io::Error) -> Diagnostic {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Diagnostic::new(""),
+        _ => Diagnostic::new(format!("cannot write the output: {error}")).help("check that the disk has room"),
+    }
+}
+
+/// Writes `text` as it is.
+pub fn emit(out: &mut dyn Write, text: impl std::fmt::Display) -> Result<()> {
+    write!(out, "{text}").map_err(unwritable)
+}

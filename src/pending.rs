@@ -1,0 +1,31 @@
+pub mod cost {
+    pub struct Cost;
+    impl Cost {
+        pub fn lines(&self, _: usize, _: bool) -> Vec<String> {
+            vec![]
+        }
+    }
+    pub fn model(_: &crate::plan::Plan, _: &crate::engine::Engine) -> crate::diagnostic::Result<Cost> {
+        Ok(Cost)
+    }
+}
+pub mod translate {
+    pub fn program(_: &[crate::session::Event], _: crate::diagnostic::Language) -> crate::diagnostic::Result<String> {
+        Ok(String::new())
+    }
+}
+pub mod pitfalls {
+    pub struct Fix {
+        pub label: String,
+        pub text: String,
+    }
+    pub struct Finding {
+        pub window: crate::plan::ColumnId,
+        pub headline: String,
+        pub message: String,
+        pub fix: Option<Fix>,
+    }
+    pub fn check(_: &crate::plan::Plan, _: &crate::engine::Engine) -> crate::diagnostic::Result<Vec<Finding>> {
+        Ok(vec![])
+    }
+}

@@ -1,0 +1,107 @@
+//! The commands that start with a colon.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::Repl;
+use crate::assist::reference;
+use crate::console::TextOrJson;
+use crate::console::trace::{Selection, trace};
+use crate::diagnostic::{Diagnostic, Result, Span, printable};
+use crate::session::Session;
+use crate::{store, tui};
+
+/// Each command's name, arguments and help.
+pub const COMMANDS: &[(&str, &str, &str)] = &[
+    ("step", "[TEXT]", "open the stepper on the last query, and come back"),
+    ("trace", "[TEXT]", "print why each row of the last query got its value"),
+    ("tables", "", "list the tables and their columns"),
+    ("use", "TABLE", "choose the table for bare expressions, and show it"),
+    ("load", "[NAME=]PATH", "load a CSV, TSV or Parquet table, or run a .sql or .py file"),
+    ("help", "[FUNCTION]", "show this list, or what a function does"),
+    ("quit", "", "leave; so does Ctrl-D"),
+];
+
+impl Repl<'_> {
+    pub(super) fn command(&mut self, line: &str) -> Result<()> {
+        let (name, argument) =
+            line.split_once(char::is_whitespace).map_or((line, ""), |(name, argument)| (name, argument.trim()));
+        match (name, argument) {
+            ("quit" | "q" | "exit", _) => {
+                self.done = true;
+                Ok(())
+            }
+            ("help" | "h", "") => self.help(),
+            ("help" | "h", function) => self.say(reference::function(function.trim_end_matches(['(', ')']))?),
+            ("tables", _) => self.session.table_names().iter().try_for_each(|name| self.describe(name)),
+            ("use" | "load", "") => {
+                Err(Diagnostic::new(format!("`:{name}` needs to know what"))
+                    .help("write :use sales, or :load orders.csv"))
+            }
+            ("use", table) => {
+                self.session.set_current(table)?;
+                let shown = self.session.prepare(self.session.table(table)?).table()?;
+                self.say(crate::value::show::ShowStyle::DEFAULT.render(&shown))
+            }
+            ("load", what) => self.load(what),
+            ("step", text) => {
+                let (session, program) = self.subject(text)?;
+                tui::open(session, Some(program), self.look)
+            }
+            ("trace", text) => {
+                let (mut session, program) = self.subject(text)?;
+                trace(&session.queries(&program)?, TextOrJson::Text, &Selection::default(), self.out)
+            }
+            _ => Err(Diagnostic::new(format!("there is no command `:{name}`")).suggest(
+                name,
+                "commands",
+                COMMANDS.iter().map(|(name, ..)| *name),
+            )),
+        }
+    }
+
+    /// What a command works on: the text after it, or else the last query. It runs on a copy of the session.
+    fn subject(&self, text: &str) -> Result<(Session, Span)> {
+        if !text.is_empty() {
+            return Ok((self.session.clone(), self.session.source("<entry>", text)));
+        }
+        self.last.clone().ok_or_else(|| {
+            Diagnostic::new("there is no query yet").help("enter one first, such as rank() OVER (ORDER BY amount)")
+        })
+    }
+
+    fn help(&mut self) -> Result<()> {
+        let commands = COMMANDS
+            .iter()
+            .map(|(name, arguments, help)| format!("  {:<24}{help}\n", format!(":{name} {arguments}")))
+            .join("");
+        let current = printable(self.session.current());
+        self.say(format_args!(
+            "Enter SQL that ends with `;`, PySpark, or a bare expression, which adds a column to {current}.\n\
+             An empty line ends any entry. Tab completes, and Ctrl-C cancels.\n\n{commands}"
+        ))
+    }
+
+    fn describe(&mut self, name: &str) -> Result<()> {
+        let columns =
+            self.session.table(name)?.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).join(", ");
+        let mark = if name.eq_ignore_ascii_case(self.session.current()) { "*" } else { " " };
+        let about =
+            self.session.tables.sample(name).map_or(String::new(), |sample| format!("    {}\n", sample.description()));
+        self.say(format_args!("{mark} {} ({})\n{about}", printable(name), printable(&columns)))
+    }
+
+    fn load(&mut self, what: &str) -> Result<()> {
+        let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let named = what.split_once(['=', ' ']).filter(|(name, _)| is_name(name) && !Path::new(what).exists());
+        let path = Path::new(named.map_or(what, |(_, path)| path).trim().trim_matches(['"', '\'']));
+        if path.extension().is_some_and(|extension| extension == "sql" || extension == "py") {
+            return self.evaluate(&self.session.source(&path.display().to_string(), &store::read_text(path)?));
+        }
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_");
+        let name = named.map_or(stem.as_str(), |(name, _)| name);
+        self.session.load(name, path)?;
+        self.describe(name)
+    }
+}

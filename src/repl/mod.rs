@@ -1,0 +1,154 @@
+//! The line REPL: SQL and PySpark at one prompt.
+
+mod commands;
+mod helper;
+
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use helper::Helper;
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor};
+
+use crate::console::printer::Printer;
+use crate::console::{emit, remark, report, unwritable};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::session::{Event, Session};
+use crate::store;
+use crate::tui::Look;
+
+const HISTORY_ENTRIES: usize = 5_000;
+
+struct Repl<'a> {
+    session: Session,
+    /// The last entry that made a table, and the session as it was before it.
+    last: Option<(Session, Span)>,
+    look: Look,
+    out: &'a mut dyn Write,
+    done: bool,
+}
+
+pub fn run(session: Session, look: Look, out: &mut dyn Write) -> Result<()> {
+    let mut repl = Repl { session, last: None, look, out, done: false };
+    if io::stdin().is_terminal() { repl.converse() } else { repl.read_piped() }
+}
+
+impl Repl<'_> {
+    fn converse(&mut self) -> Result<()> {
+        let broken = |error: ReadlineError| {
+            Diagnostic::new(format!("cannot read from the terminal: {error}")).help("use `framewalk run` for a file")
+        };
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .max_history_size(HISTORY_ENTRIES)
+            .map_err(broken)?;
+        let mut editor: Editor<Helper, FileHistory> = Editor::with_config(config.build()).map_err(broken)?;
+        let mut history = history_file();
+        if let Some(Err(error)) = history.as_ref().filter(|file| file.exists()).map(|file| editor.load_history(file)) {
+            remark(&format!("note: the history cannot be read, so it is left as it is: {error}"));
+            history = None;
+        }
+        // While an entry runs, Ctrl-C is a signal. At the prompt it is a key.
+        let interrupt = signal_hook::flag::register(signal_hook::consts::SIGINT, self.session.engine.cancel.clone());
+        interrupt.map_err(|error| broken(error.into()))?;
+        remark("Type SQL (end it with ;), PySpark, or a bare window expression. :help lists the commands.");
+        while !self.done {
+            editor.set_helper(Some(Helper { session: self.session.clone(), colour: self.look.colour }));
+            let entry = match editor.readline(&format!("{}> ", crate::diagnostic::printable(self.session.current()))) {
+                Ok(entry) => entry,
+                Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => continue,
+                Err(ReadlineError::Eof) => break,
+                Err(error) => return Err(broken(error)),
+            };
+            let saved = editor
+                .add_history_entry(entry.trim_end())
+                .and_then(|_| history.iter().try_for_each(|file| editor.append_history(file)));
+            if let Err(error) = saved {
+                remark(&format!("note: the history cannot be saved: {error}"));
+                history = None;
+            }
+            self.session.engine.cancel.store(false, Ordering::Relaxed);
+            self.enter(&entry).unwrap_or_else(|error| report(&error));
+        }
+        Ok(())
+    }
+
+    /// Runs each entry of the input, also after one has failed. The status then says that one did.
+    fn read_piped(&mut self) -> Result<()> {
+        let lines = io::stdin().lock().lines().collect::<io::Result<Vec<String>>>();
+        let lines = lines
+            .map_err(|error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text"))?;
+        let (mut entry, mut failures) = (String::new(), 0);
+        for (at, line) in lines.iter().enumerate() {
+            entry += line;
+            if !ends_before(&self.session, &entry, &lines[at + 1..]) {
+                entry.push('\n');
+                continue;
+            }
+            match self.enter(&std::mem::take(&mut entry)) {
+                Err(error) if error.message.is_empty() => return Err(error),
+                Err(error) => {
+                    report(&error);
+                    failures += 1;
+                }
+                Ok(()) if self.done => break,
+                Ok(()) => {}
+            }
+        }
+        if failures == 0 { Ok(()) } else { Err(Diagnostic::new(format!("{failures} of the entries failed"))) }
+    }
+
+    fn enter(&mut self, entry: &str) -> Result<()> {
+        let result = match entry.trim() {
+            "" => Ok(()),
+            "exit" | "quit" | "exit()" | "quit()" => self.command("quit"),
+            "help" | "?" => self.command("help"),
+            command if command.starts_with(':') => self.command(&command[1..]),
+            _ => self.evaluate(&self.session.source("<entry>", entry)),
+        };
+        self.out.flush().map_err(unwritable).and(result)
+    }
+
+    fn evaluate(&mut self, entry: &Span) -> Result<()> {
+        let (before, mut printer, mut queried) = (self.session.clone(), Printer::default(), false);
+        self.session.run_entry(entry, &mut |event| {
+            queried |= matches!(event, Event::Show(..) | Event::Collect(_));
+            printer.print(event, self.out)
+        })?;
+        if queried || (entry.language == Language::PySpark && self.session.made_frame()) {
+            self.last = Some((before, entry.clone()));
+        }
+        Ok(())
+    }
+
+    fn say(&mut self, text: impl std::fmt::Display) -> Result<()> {
+        emit(self.out, text)
+    }
+}
+
+/// Whether a piped entry is whole. Unlike at a terminal, the lines that follow can be looked at.
+fn ends_before(session: &Session, entry: &str, rest: &[String]) -> bool {
+    let Some(next) = rest.iter().find(|line| !line.trim().is_empty()) else { return true };
+    if entry.trim().is_empty()
+        || entry.trim_start().starts_with(':')
+        || (next.starts_with(':') && !next.starts_with("::"))
+    {
+        return true;
+    }
+    let continues = next.starts_with([' ', '\t'])
+        || ["else", "elif", "except", "finally"].iter().any(|word| next.starts_with(word));
+    match session.source("", entry).language {
+        Language::Sql => crate::sql::is_complete(entry) && (!continues || entry.trim_end().ends_with(';')),
+        Language::PySpark => !continues && helper::is_complete_python(&format!("{entry}\n")),
+    }
+}
+
+/// rustyline starts the file with its format's version.
+fn history_file() -> Option<PathBuf> {
+    let home = store::home()?;
+    // If the folder cannot be made, saving the first entry says so.
+    std::fs::create_dir_all(&home).ok();
+    Some(home.join("history"))
+}

@@ -1,0 +1,180 @@
+//! One table for each screen gives its key bindings, its hint bar and its part of the help page.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use crate::rewrite::Knob;
+use crate::walk::Stage;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Left,
+    Right,
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    Home,
+    End,
+    Accept,
+    Back,
+    Quit,
+    Help,
+    Stage(Stage),
+    /// Moves among the query's steps, or among its windows, by one.
+    Step(isize),
+    Window(isize),
+    Scroll(isize),
+    Speed(isize),
+    Play,
+    GoTo,
+    Edit,
+    Complete,
+    NewLine,
+    Clear,
+    Tables,
+    Compare,
+    CompareWith,
+    Map,
+    Shuffle,
+    Turn(Knob),
+    Undo,
+    Cells,
+    AddRow,
+    RemoveRow,
+    Pitfalls,
+    Fix,
+    Translate,
+    Cost,
+}
+
+pub struct Binding {
+    /// As the hint bar and the help page write the keys.
+    pub label: &'static str,
+    keys: &'static [(Key, Action)],
+    pub help: &'static str,
+    /// A word for the hint bar, which shows as many as fit, in the table's order. Empty to stay out of it.
+    pub hint: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Key {
+    Plain(KeyCode),
+    Control(char),
+    Alt(KeyCode),
+}
+
+const fn bind(label: &'static str, hint: &'static str, help: &'static str, keys: &'static [(Key, Action)]) -> Binding {
+    Binding { label, keys, help, hint }
+}
+
+const fn c(character: char) -> Key {
+    Key::Plain(KeyCode::Char(character))
+}
+
+use Action::*;
+use Key::{Alt, Control, Plain};
+
+const ESCAPE: (Key, Action) = (Plain(KeyCode::Esc), Back);
+const ENTER: (Key, Action) = (Plain(KeyCode::Enter), Accept);
+const SIDEWAYS: &[(Key, Action)] =
+    &[(Plain(KeyCode::Left), Left), (c('h'), Left), (Plain(KeyCode::Right), Right), (c('l'), Right)];
+const UPRIGHT: &[(Key, Action)] =
+    &[(Plain(KeyCode::Up), Up), (c('k'), Up), (Plain(KeyCode::Down), Down), (c('j'), Down)];
+const PAGES: &[(Key, Action)] =
+    &[(Plain(KeyCode::PageUp), PageUp), (c('K'), PageUp), (Plain(KeyCode::PageDown), PageDown), (c('J'), PageDown)];
+const ENDS: &[(Key, Action)] =
+    &[(Plain(KeyCode::Home), Home), (c('g'), Home), (Plain(KeyCode::End), End), (c('G'), End)];
+const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
+
+#[rustfmt::skip]
+pub static STEPPING: &[Binding] = &[
+    bind("←→", "step", "the step before, the next step (also h l)", SIDEWAYS),
+    bind("↑↓", "row", "the row above, the row below (also k j, the wheel, a click)", UPRIGHT),
+    bind("space", "play", "play or pause", &[(c(' '), Play)]),
+    bind("e", "edit", "edit the text; pasting does so too", &[(c('e'), Edit), (Plain(KeyCode::Enter), Edit)]),
+    bind("c", "compare", "set the window beside its twin; again for the next twin", &[(c('c'), Compare)]),
+    bind("Tab", "window", "the next window column (Shift-Tab: the one before)", &[(Plain(KeyCode::Tab), Window(1)), (Plain(KeyCode::BackTab), Window(-1))]),
+    bind("t", "table", "choose a table", &[(c('t'), Tables)]),
+    bind("f", "ROWS/RANGE", "switch between ROWS and RANGE", &[(c('f'), Turn(Knob::Unit))]),
+    bind("s", "shuffle", "deal the tied rows in another order that Spark may use", &[(c('s'), Shuffle)]),
+    bind("m", "map", "show every row's frame at once", &[(c('m'), Map)]),
+    bind("1-5", "stage", "go to a stage of the window", &[
+        (c('1'), Action::Stage(Stage::Input)), (c('2'), Action::Stage(Stage::Partition)), (c('3'), Action::Stage(Stage::Order)),
+        (c('4'), Action::Stage(Stage::Frame)), (c('5'), Action::Stage(Stage::Result)),
+    ]),
+    bind(", .", "", "the query's step before, its next step", &[(c(','), Step(-1)), (c('.'), Step(1))]),
+    bind("PgUp PgDn", "", "the partition before, the next one (also K J)", PAGES),
+    bind("Home End", "", "the first row, the last row (also g G)", ENDS),
+    bind("/", "go to", "go to a row by its number, or to a partition by its key", &[(c('/'), GoTo)]),
+    bind("- +", "", "play slower, faster", &[(c('-'), Speed(-1)), (c('+'), Speed(1)), (c('='), Speed(1))]),
+    bind("< >", "", "scroll a wide table sideways (also H L)", &[(c('<'), Scroll(-1)), (c('H'), Scroll(-1)), (c('>'), Scroll(1)), (c('L'), Scroll(1))]),
+    bind("C", "", "compare with a window that you type", &[(c('C'), CompareWith)]),
+    bind("[ ]", "start", "move the frame's start earlier, later", &[(c('['), Turn(Knob::StartEarlier)), (c(']'), Turn(Knob::StartLater))]),
+    bind("{ }", "end", "move the frame's end earlier, later", &[(c('{'), Turn(Knob::EndEarlier)), (c('}'), Turn(Knob::EndLater))]),
+    bind("d", "direction", "flip the order's direction", &[(c('d'), Turn(Knob::Direction))]),
+    bind("n", "", "flip where NULLs sort", &[(c('n'), Turn(Knob::Nulls))]),
+    bind("p", "", "drop the partition, or add one", &[(c('p'), Turn(Knob::Partition))]),
+    bind("x", "function", "change the function", &[(c('x'), Turn(Knob::Function))]),
+    bind("i", "cells", "edit the table's cells and rows", &[(c('i'), Cells)]),
+    bind("u", "undo", "undo the last change", &[(c('u'), Undo)]),
+    bind("!", "", "read about the pitfalls that these rows show", &[(c('!'), Pitfalls)]),
+    bind("a", "", "apply the pitfall's fix", &[(c('a'), Fix)]),
+    bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),
+    bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
+    bind("Esc", "", "stop playing, comparing or shuffling", &[ESCAPE]),
+    bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]),
+    bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]),
+];
+
+/// Any other key goes to the text.
+#[rustfmt::skip]
+pub static EDITING: &[Binding] = &[
+    bind("Tab", "complete", "complete a word; again for the next choice", &[(Plain(KeyCode::Tab), Complete)]),
+    bind("Ctrl-L", "clear", "clear the text", &[(Control('l'), Clear)]),
+    bind("Ctrl-U", "undo", "undo typing (Ctrl-R redoes it)", &[]),
+    bind("Enter", "", "finish a text of one line, or else start a new line", &[ENTER]),
+    bind("Alt-Enter", "new line", "start a new line (also Ctrl-J)", &[(Alt(KeyCode::Enter), NewLine), (Control('j'), NewLine)]),
+    bind("Esc", "done", "go back to stepping", &[ESCAPE, (Control('c'), Back)]),
+];
+
+pub static ANSWERING: &[Binding] = &[
+    bind("Tab", "", "complete a word", &[(Plain(KeyCode::Tab), Complete)]),
+    bind("Enter", "accept", "accept", &[ENTER]),
+    bind("Esc", "cancel", "cancel", &[ESCAPE, (Control('c'), Back)]),
+];
+
+pub static CELLS: &[Binding] = &[
+    bind("←→", "column", "choose a column", SIDEWAYS),
+    bind("↑↓", "row", "choose a row", UPRIGHT),
+    bind("Enter", "change", "change the cell; NULL or nothing makes it NULL", &[ENTER]),
+    bind("a", "add row", "add a copy of this row, which ties with it", &[(c('a'), AddRow)]),
+    bind("x", "remove", "remove this row", &[(c('x'), RemoveRow), (Plain(KeyCode::Delete), RemoveRow)]),
+    bind("u", "undo", "undo the last change", &[(c('u'), Undo)]),
+    CLOSE,
+];
+
+pub static CHOOSING: &[Binding] =
+    &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), CLOSE];
+
+pub static READING: &[Binding] = &[
+    bind("↑↓", "scroll", "scroll", UPRIGHT),
+    bind("PgUp PgDn", "", "scroll by a page", PAGES),
+    bind("Home End", "", "go to the top, the bottom", ENDS),
+    bind("Enter", "use it", "put this text on the workbench", &[ENTER]),
+    CLOSE,
+];
+
+impl Binding {
+    pub fn actions(&self) -> impl Iterator<Item = Action> {
+        self.keys.iter().map(|(_, action)| *action)
+    }
+}
+
+pub fn action(table: &[Binding], event: &KeyEvent) -> Option<Action> {
+    let key = match event.code {
+        KeyCode::Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => Control(character),
+        code if event.modifiers.contains(KeyModifiers::ALT) => Alt(code),
+        code => Plain(code),
+    };
+    table.iter().flat_map(|binding| binding.keys).find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+}

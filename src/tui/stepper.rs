@@ -1,0 +1,248 @@
+//! The place in a program's steps, and how it moves. Right is always the next step, and Left the one before.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::Engine;
+use crate::plan::Plan;
+use crate::session::Prepared;
+use crate::walk::compare::Twin;
+use crate::walk::outline::{self, Step};
+use crate::walk::step_table::StepTable;
+use crate::walk::{Stage, Walk};
+use crate::window::Ties;
+
+/// How many shuffles are tried in search of one that changes a result.
+const SHUFFLE_TRIES: u64 = 8;
+
+pub struct Stepper {
+    pub queries: Vec<Prepared>,
+    /// The steps of all queries, each with its query's index. There is at least one.
+    pub steps: Vec<(usize, Step)>,
+    pub at: usize,
+    pub stage: Stage,
+    /// The row of the step's table that the cursor is on. It stays with that row through the stages.
+    pub row: usize,
+    pub scene: Result<Scene>,
+    /// How many of a wide table's columns are scrolled out to the left.
+    pub scroll: usize,
+    pub map: bool,
+    /// The other windows to compare with. The first is shown.
+    pub twins: Vec<Twin>,
+    ties: Ties,
+}
+
+pub enum Scene {
+    /// A window and, while its ties are shuffled, the same window as it was.
+    Window(Box<Walk>, Option<Box<Walk>>),
+    Table(StepTable),
+}
+
+impl Stepper {
+    /// Opens on the first window, or at the place where `previous` is.
+    pub fn new(queries: Vec<Prepared>, previous: Option<&Self>) -> Result<Self> {
+        let outlines = queries
+            .iter()
+            .enumerate()
+            .flat_map(|(index, query)| outline::steps(&query.plan).into_iter().map(move |step| (index, step)));
+        let steps: Vec<(usize, Step)> = outlines.collect();
+        if steps.is_empty() {
+            return Err(Diagnostic::new("there is no table to show yet")
+                .help("type a window expression, a SELECT, or a PySpark program"));
+        }
+        let windows: Vec<usize> = (0..steps.len()).filter(|at| steps[*at].1.window().is_some()).collect();
+        let at = match previous {
+            Some(previous) if previous.walk().is_none() && previous.steps.len() == steps.len() => previous.at,
+            Some(previous) => windows
+                .get(previous.windows().take_while(|at| *at < previous.at).count())
+                .or(windows.last())
+                .copied()
+                .unwrap_or(steps.len() - 1),
+            None => windows.first().copied().unwrap_or(steps.len() - 1),
+        };
+        let (stage, row, map) =
+            previous.map_or((Stage::Input, 0, false), |previous| (previous.stage, previous.row, previous.map));
+        let scene = Ok(scene(&queries[steps[at].0].engine, &steps[at].1, Ties::InputOrder)?);
+        let mut stepper =
+            Self { queries, steps, at, stage, row, scene, scroll: 0, map, twins: Vec::new(), ties: Ties::InputOrder };
+        stepper.row = row.min(stepper.height().saturating_sub(1));
+        Ok(stepper)
+    }
+
+    pub fn step(&self) -> &Step {
+        &self.steps[self.at].1
+    }
+
+    pub fn query(&self) -> &Prepared {
+        &self.queries[self.steps[self.at].0]
+    }
+
+    /// The indexes of the steps that are windows.
+    pub fn windows(&self) -> impl Iterator<Item = usize> {
+        (0..self.steps.len()).filter(|at| self.steps[*at].1.window().is_some())
+    }
+
+    pub fn walk(&self) -> Option<&Walk> {
+        if let Ok(Scene::Window(walk, _)) = &self.scene { Some(walk) } else { None }
+    }
+
+    /// The current window and the plan that it reads, for a key that needs a window.
+    pub fn window(&self) -> Result<(&Walk, &Plan)> {
+        let walk = self.walk().ok_or_else(|| Diagnostic::new("This step is not a window. Tab goes to one."))?;
+        Ok((walk, &self.step().plan.inputs[0]))
+    }
+
+    /// The engine with the ties as they are dealt now.
+    pub fn engine(&self) -> Engine {
+        with_ties(&self.query().engine, self.ties)
+    }
+
+    pub fn is_shuffled(&self) -> bool {
+        self.ties != Ties::InputOrder
+    }
+
+    pub fn height(&self) -> usize {
+        match &self.scene {
+            Ok(Scene::Window(walk, _)) => walk.height(),
+            Ok(Scene::Table(table)) => table.table.height(),
+            Err(_) => 0,
+        }
+    }
+
+    /// The cursor's line in the picture.
+    pub fn index(&self) -> usize {
+        self.walk().filter(|walk| walk.height() > 0).map_or(self.row, |walk| walk.index_of(self.stage, self.row))
+    }
+
+    pub fn go_to_index(&mut self, index: usize) {
+        if let Some(last) = self.height().checked_sub(1) {
+            self.row = self.walk().map_or(index.min(last), |walk| walk.row_at(self.stage, index.min(last)));
+        }
+    }
+
+    pub fn go_to_step(&mut self, at: usize) {
+        if at != self.at && at < self.steps.len() {
+            (self.at, self.scroll, self.twins) = (at, 0, Vec::new());
+            self.scene = scene(&self.query().engine, self.step(), self.ties);
+            self.row = self.row.min(self.height().saturating_sub(1));
+        }
+    }
+
+    /// The next or the previous window, in the same stage.
+    pub fn go_to_window(&mut self, by: isize) {
+        let (before, after): (Vec<usize>, Vec<usize>) =
+            self.windows().filter(|at| *at != self.at).partition(|at| *at < self.at);
+        let target = if by > 0 { after.first().or(before.first()) } else { before.last().or(after.last()) };
+        self.go_to_step(target.copied().unwrap_or(self.at));
+    }
+
+    /// False at the very end.
+    pub fn forwards(&mut self) -> bool {
+        match self.walk().map(|_| self.stage) {
+            Some(Stage::Frame) if self.index() + 1 < self.height() => self.go_to_index(self.index() + 1),
+            Some(stage) if stage < Stage::Result => {
+                self.stage = Stage::ALL[stage as usize + 1];
+                if self.stage == Stage::Frame {
+                    self.go_to_index(0);
+                }
+            }
+            _ if self.at + 1 == self.steps.len() => return false,
+            _ => {
+                (self.stage, self.row) = (Stage::Input, 0);
+                self.go_to_step(self.at + 1);
+            }
+        }
+        true
+    }
+
+    pub fn backwards(&mut self) {
+        match self.walk().map(|_| self.stage) {
+            Some(Stage::Frame) if self.index() > 0 => self.go_to_index(self.index() - 1),
+            Some(stage) if stage > Stage::Input => {
+                self.stage = Stage::ALL[stage as usize - 1];
+                if self.stage == Stage::Frame {
+                    self.go_to_index(usize::MAX);
+                }
+            }
+            _ if self.at == 0 => {}
+            _ => {
+                self.stage = Stage::Result;
+                self.go_to_step(self.at - 1);
+            }
+        }
+    }
+
+    /// The first row of the next or the previous partition. Without partitions, ten rows on.
+    pub fn go_to_partition(&mut self, by: isize) {
+        match self.walk().filter(|walk| walk.layout.partition_count() > 1) {
+            Some(walk) => {
+                let number = walk.layout.place(walk.position(self.row)).partition_number.saturating_add_signed(by);
+                let start = walk.layout.partition(number.min(walk.layout.partition_count() - 1)).start;
+                self.row = walk.row_at(self.stage.max(Stage::Partition), start);
+            }
+            None => self.go_to_index(self.index().saturating_add_signed(10 * by)),
+        }
+    }
+
+    /// Goes to the row with this number, or else to the partition with this key. `=7` is always a key.
+    pub fn search(&mut self, wanted: &str) -> Result<()> {
+        if let Some(number) =
+            wanted.trim_start_matches('#').parse().ok().filter(|number| (1..=self.height()).contains(number))
+        {
+            self.row = number - 1;
+            return Ok(());
+        }
+        let key = wanted.rsplit('=').next().unwrap_or(wanted).trim();
+        let found =
+            self.walk().and_then(|walk| Some(walk.layout.row(walk.layout.partition(walk.find_partition(key)?).start)));
+        self.row = found
+            .ok_or_else(|| Diagnostic::new(format!("No row has that number, and no partition has the key {key}.")))?;
+        Ok(())
+    }
+
+    /// Deals the ties anew, if it can in a way that changes a result. Gives how many results now differ.
+    pub fn shuffle(&mut self) -> Result<usize> {
+        let (walk, _) = self.window()?;
+        if !walk.layout.has_ties() {
+            return Err(Diagnostic::new(
+                "No rows tie here, so Spark has no choice of order. Press i to edit a cell and make a tie.",
+            ));
+        }
+        let shown = walk.by_row();
+        let first_seed = if let Ties::Dealt(seed) = self.ties { seed + 1 } else { 1 };
+        self.twins.clear();
+        // Chance may leave a lone pair as it was, but reversing moves every tie.
+        for ties in (first_seed..first_seed + SHUFFLE_TRIES).map(Ties::Dealt).chain([Ties::Reversed]) {
+            self.deal(ties);
+            if self.changed() > 0 && self.walk().is_some_and(|walk| walk.by_row().values().ne(shown.values())) {
+                break;
+            }
+        }
+        Ok(self.changed())
+    }
+
+    /// How many results the shuffle has changed.
+    fn changed(&self) -> usize {
+        let Ok(Scene::Window(walk, Some(before))) = &self.scene else { return 0 };
+        walk.by_row().values().zip(before.by_row().values()).filter(|(now, before)| now != before).count()
+    }
+
+    pub fn deal(&mut self, ties: Ties) {
+        self.ties = ties;
+        self.scene = scene(&self.query().engine, self.step(), ties);
+        self.row = self.row.min(self.height().saturating_sub(1));
+    }
+}
+
+fn with_ties(engine: &Engine, ties: Ties) -> Engine {
+    let mut engine = engine.clone();
+    engine.ties = ties;
+    engine
+}
+
+fn scene(engine: &Engine, step: &Step, ties: Ties) -> Result<Scene> {
+    let Some(call) = step.window() else { return StepTable::new(&with_ties(engine, ties), step).map(Scene::Table) };
+    let walk = |ties| Walk::new(&with_ties(engine, ties), &step.plan.inputs[0], call).map(Box::new);
+    let (dealt, before) = (walk(ties)?, (ties != Ties::InputOrder).then(|| walk(Ties::InputOrder)).transpose()?);
+    // An earlier window's shuffle can change which rows get here, and then there is no row to set beside each.
+    let before = before.filter(|before| before.height() == dealt.height());
+    Ok(Scene::Window(dealt, before))
+}

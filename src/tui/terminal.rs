@@ -1,0 +1,96 @@
+//! Takes the terminal, and gives it back whatever happens.
+
+use std::io::{self, IsTerminal, Stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::{cursor, execute};
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+use signal_hook::consts::SIGTERM;
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Set up once, however often the REPL opens the screen: neither a panic hook nor a signal handler can be removed.
+static GUARD: LazyLock<Guard> = LazyLock::new(Guard::install);
+
+struct Guard {
+    /// The terminal is as the shell left it.
+    released: Arc<AtomicBool>,
+    told_to_end: Arc<AtomicBool>,
+}
+
+impl Guard {
+    fn install() -> Self {
+        let guard = Self { released: Arc::new(true.into()), told_to_end: Arc::default() };
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            release();
+            report(panic);
+        }));
+        // Without these handlers SIGTERM still ends the program, only less tidily.
+        signal_hook::flag::register_conditional_default(SIGTERM, guard.released.clone()).ok();
+        signal_hook::flag::register(SIGTERM, guard.told_to_end.clone()).ok();
+        guard
+    }
+}
+
+pub fn require() -> Result<()> {
+    if io::stdout().is_terminal() {
+        return Ok(());
+    }
+    Err(Diagnostic::new("the workbench needs a terminal")
+        .help("without one, `framewalk run` prints a result and `framewalk trace` the walk"))
+}
+
+pub struct Screen(Terminal<CrosstermBackend<Stdout>>);
+
+impl Screen {
+    pub fn enter() -> io::Result<Self> {
+        let screen = Self(Terminal::new(CrosstermBackend::new(io::stdout()))?);
+        take()?;
+        Ok(screen)
+    }
+
+    pub fn draw(&mut self, view: impl FnOnce(&mut ratatui::Frame)) -> io::Result<()> {
+        self.0.draw(view).map(drop)
+    }
+
+    pub fn is_told_to_end(&self) -> bool {
+        GUARD.told_to_end.load(Ordering::Relaxed)
+    }
+
+    /// Ctrl-Z: hands the terminal to the shell until the program is continued.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        release();
+        #[cfg(unix)]
+        signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
+        take()?;
+        self.0.resize(self.0.size()?.into())
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        release();
+        if self.is_told_to_end() {
+            signal_hook::low_level::raise(SIGTERM).ok();
+        }
+    }
+}
+
+fn take() -> io::Result<()> {
+    GUARD.released.store(false, Ordering::Relaxed);
+    enable_raw_mode()?;
+    execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste, EnableMouseCapture)
+}
+
+/// Each part is tried, even if the one before has failed.
+fn release() {
+    if !GUARD.released.swap(true, Ordering::Relaxed) {
+        execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show).ok();
+        disable_raw_mode().ok();
+    }
+}

@@ -1,0 +1,131 @@
+//! Screens of text: help, pitfalls, cost, a translation, and the list of tables.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::code::Code;
+use super::{Canvas, Target, cut_top, wrapped};
+use crate::diagnostic::printable;
+use crate::pitfalls::Finding;
+use crate::tui::keys::{self, Binding};
+use crate::tui::theme;
+use crate::tui::tools::Page;
+use crate::tui::workbench::Workbench;
+use crate::value::show::pad;
+
+pub fn page(workbench: &Workbench, page: &Page, scroll: usize, canvas: &mut Canvas, mut area: Rect) {
+    let width = area.width.min(120);
+    let (title, lines) = match page {
+        Page::Help => ("Keys", help(width)),
+        Page::Pitfalls => ("Pitfalls on these rows", pitfalls(&workbench.findings(), width)),
+        Page::Cost(cost) => (
+            "What it costs in Spark",
+            cost.lines(width.into(), workbench.look.ascii).iter().map(|line| Line::raw(printable(line))).collect(),
+        ),
+        Page::Translation(program) => {
+            let code = Code::new(program);
+            let lines = code.rows(area.width).into_iter().map(|row| code.pieces(row).map(|(_, piece)| piece).collect());
+            (program.language.pick("The same in SQL", "The same in PySpark"), lines.collect())
+        }
+    };
+    let mut heading = canvas.put(&mut area, Line::styled(title, theme::KEY));
+    cut_top(&mut area, 1);
+    let height = usize::from(area.height);
+    (canvas.drawn.last_scroll, canvas.drawn.page_height) = (lines.len().saturating_sub(height), height);
+    let scroll = scroll.min(canvas.drawn.last_scroll);
+    if lines.len() > height {
+        canvas.put(
+            &mut heading,
+            Line::styled(format!("lines {}-{} of {}", scroll + 1, scroll + height, lines.len()), theme::FAINT)
+                .right_aligned(),
+        );
+    }
+    canvas.put_all(&mut area, lines.into_iter().skip(scroll).take(height).collect());
+}
+
+fn help(width: u16) -> Vec<Line<'static>> {
+    const KEYS: usize = 11;
+    let binding = |binding: &Binding| {
+        let lines = wrapped(binding.help, width - KEYS as u16, Style::new()).into_iter().enumerate();
+        lines
+            .map(|(at, line)| {
+                Line::from_iter(
+                    [Span::styled(pad(if at == 0 { binding.label } else { "" }, KEYS, false), theme::KEY)]
+                        .into_iter()
+                        .chain(line.spans),
+                )
+            })
+            .collect_vec()
+    };
+    let section = |(title, table): (&'static str, &[Binding])| {
+        [Line::styled(title, theme::STRONG)].into_iter().chain(table.iter().flat_map(binding)).collect_vec()
+    };
+    let sections = [("Stepping", keys::STEPPING), ("Editing the text", keys::EDITING), ("Editing cells", keys::CELLS)];
+    Itertools::intersperse(sections.into_iter().map(section), vec![Line::default()]).flatten().collect()
+}
+
+fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {
+    let first_fix = findings.iter().position(|finding| finding.fix.is_some());
+    let finding = |(at, finding): (usize, &&Finding)| {
+        let key = if first_fix == Some(at) { "Press a in the stepper to fix it" } else { "The fix" };
+        let fix = finding.fix.as_ref().map_or(String::new(), |fix| format!("{key}: {}", fix.label));
+        let parts = [
+            (format!("! {}", finding.headline), theme::WARNING.bold()),
+            (finding.message.clone(), Style::new()),
+            (fix, theme::KEY),
+        ];
+        parts.into_iter().flat_map(|(text, style)| wrapped(&text, width, style)).chain([Line::default()]).collect_vec()
+    };
+    findings.iter().enumerate().flat_map(finding).collect()
+}
+
+/// What a wide screen shows under the text: the function, the columns at hand, and the pitfalls in full.
+pub fn beside(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    if let Some(walk) = workbench.stepper.as_ref().and_then(|stepper| stepper.walk()) {
+        let call = &walk.call.call;
+        let columns = walk.input.table.fields.iter().map(|field| format!("{} {}", field.name, field.ty)).join(", ");
+        for (title, text) in [(call.entry.usage(call.name), call.entry.summary), ("Columns".to_owned(), &columns)] {
+            lines.extend(
+                [Line::styled(title, theme::STRONG)]
+                    .into_iter()
+                    .chain(wrapped(text, width, Style::new()))
+                    .chain([Line::default()]),
+            );
+        }
+    }
+    lines.extend(pitfalls(&workbench.findings(), width));
+    lines
+}
+
+pub fn tables(workbench: &Workbench, chosen: usize, canvas: &mut Canvas, mut area: Rect) {
+    let session = &workbench.session;
+    let names = session.table_names();
+    canvas.put(&mut area, Line::styled("Tables", theme::KEY));
+    cut_top(&mut area, 1);
+    let columns = session
+        .table(&names[chosen])
+        .map(|plan| plan.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).join(", "));
+    let about = session.tables.sample(&names[chosen]).map_or("", |sample| sample.description());
+    let details =
+        [wrapped(about, area.width, Style::new()), wrapped(&columns.unwrap_or_default(), area.width, theme::FAINT)]
+            .concat();
+    let room = usize::from(area.height).saturating_sub(6);
+    let first = (chosen + 1).saturating_sub(room);
+    for (at, name) in names.iter().enumerate().skip(first).take(room) {
+        let (cursor, style) = if at == chosen { ("▶ ", theme::LIT) } else { ("  ", theme::STRONG) };
+        let about = session.tables.sample(name).map_or("your own", |sample| sample.description());
+        let brief = about.split_inclusive(['.', ',', ':']).next().unwrap_or(about).trim_end_matches(['.', ',', ':']);
+        let line = vec![
+            Span::raw(cursor),
+            Span::styled(pad(&printable(name), 10, false), style),
+            Span::styled(format!("  {brief}"), theme::FAINT),
+        ];
+        let row = canvas.put(&mut area, line);
+        canvas.drawn.targets.push((row, Target::Line(at)));
+    }
+    cut_top(&mut area, 1);
+    canvas.put_all(&mut area, details);
+}
