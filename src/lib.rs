@@ -20,6 +20,7 @@ mod tui;
 use pending::*;
 mod diagnostic;
 mod engine;
+mod pitfalls;
 mod plan;
 mod pyspark;
 mod rewrite;

@@ -14,18 +14,3 @@ pub mod translate {
         Ok(String::new())
     }
 }
-pub mod pitfalls {
-    pub struct Fix {
-        pub label: String,
-        pub text: String,
-    }
-    pub struct Finding {
-        pub window: crate::plan::ColumnId,
-        pub headline: String,
-        pub message: String,
-        pub fix: Option<Fix>,
-    }
-    pub fn check(_: &crate::plan::Plan, _: &crate::engine::Engine) -> crate::diagnostic::Result<Vec<Finding>> {
-        Ok(vec![])
-    }
-}

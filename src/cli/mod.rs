@@ -1,6 +1,7 @@
 //! The command line.
 
 mod input;
+mod lint;
 mod run;
 
 use std::io::{self, Write};
@@ -69,6 +70,8 @@ enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Print the pitfalls that this data shows
+    Lint(lint::Lint),
     /// List the supported functions, or explain one
     Functions { name: Option<String> },
 }
@@ -102,6 +105,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             tui::open(session, Some(program), screen.look())
         }
         Command::Run(command) => command.execute(out),
+        Command::Lint(command) => command.execute(out),
         Command::Trace { input, format, selection } => {
             let (mut session, program) = input.open()?;
             trace(&session.queries(&program)?, format, &selection, out)

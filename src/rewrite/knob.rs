@@ -1,6 +1,6 @@
 //! The workbench's single keys, each of which changes one thing about a window.
 
-use super::{Change, Conversion, apply_all, frame_of, nameable, no_frame};
+use super::{Change, Conversion, apply_all, nameable, no_frame, spelt};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{self, Function};
 use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Plan, WindowCall, naming};
@@ -149,7 +149,7 @@ fn other_unit(call: &WindowCall) -> Result<Vec<Change>> {
 }
 
 fn moved_bound(call: &WindowCall, knob: Knob) -> Result<Vec<Change>> {
-    let mut frame = frame_of(call);
+    let mut frame = spelt(&call.spec.frame);
     let step = if frame.unit == FrameUnit::Rows { Some(Step::Number) } else { Step::of_range(call).ok() };
     // A RANGE that nobody asked for gives way to ROWS. One that was asked for can only skip the offsets.
     let reach = if step.is_some() || call.spec.frame_implied { REACH } else { 0.0 };

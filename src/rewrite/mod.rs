@@ -161,7 +161,7 @@ impl<'c> Draft<'c> {
         };
         let keys = self.order.as_ref().map_or(call.spec.order.len(), Vec::len);
         let frameless = matches!(function, Function::Window(function) if function != WindowFunction::NthValue);
-        let typed = (!call.spec.frame_implied).then(|| frame_of(call));
+        let typed = (!call.spec.frame_implied).then(|| spelt(&call.spec.frame));
         let needs_order = |frame: &Frame<String>| frame.unit == FrameUnit::Range && !frame.is_whole_partition();
         if self.frame.is_none() && typed.as_ref().is_some_and(|frame| frameless || (keys == 0 && needs_order(frame))) {
             self.frame = Some(None);
@@ -192,13 +192,12 @@ fn no_frame(name: &str) -> String {
     format!("{name} takes no frame: it looks at the order alone.")
 }
 
-/// The call's frame, written or implied, in the form that [`Change::Frame`] takes.
-pub fn frame_of(call: &WindowCall) -> Frame<String> {
+/// A frame in the form that [`Change::Frame`] takes.
+pub fn spelt(frame: &Frame) -> Frame<String> {
     let spell = |bound: &Bound| {
         let Ok(bound) = bound.try_map(|offset: &Offset| Ok::<_, Infallible>(offset.to_string()));
         bound
     };
-    let frame = &call.spec.frame;
     Frame { unit: frame.unit, start: spell(&frame.start), end: spell(&frame.end) }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::text::{Clause, Kind, Piece, is_identifier, join_clauses, plain_lead, set_clause};
-use super::{Conversion, Draft, Edit, Key, Origin, frame_of, out_of_reach};
+use super::{Conversion, Draft, Edit, Key, Origin, out_of_reach, spelt};
 use crate::diagnostic::{Language, Result};
 use crate::plan::{Attribute, Bound, Expr, Frame, WindowCall, naming};
 
@@ -148,7 +148,7 @@ impl Writer<'_> {
     }
 
     fn frame(&self, frame: &Frame<String>) -> String {
-        let (old, typed) = (frame_of(self.call), &self.call.spec.frame);
+        let (old, typed) = (spelt(&self.call.spec.frame), &self.call.spec.frame);
         let bound = |new: &Bound<String>, old: &Bound<String>, typed: &Bound| match typed.offset() {
             Some(offset) if new == old && self.call.spec.clauses.frame.contains(&offset.written.span) => {
                 let side = if matches!(new, Bound::Preceding(_)) { "PRECEDING" } else { "FOLLOWING" };

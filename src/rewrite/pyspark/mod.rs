@@ -6,7 +6,7 @@ use chain::{Chain, Link};
 use itertools::Itertools;
 
 use super::text::{Clause, Kind, Piece, is_identifier, join_clauses, plain_lead, set_clause};
-use super::{Conversion, Draft, Edit, Key, Origin, frame_of, out_of_reach, sql};
+use super::{Conversion, Draft, Edit, Key, Origin, out_of_reach, spelt, sql};
 use crate::diagnostic::{Language, Result, Span};
 use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, WindowCall, naming};
 
@@ -131,7 +131,7 @@ impl<'c> Writer<'c> {
             add(Kind::Order, self.order(Draft::default().keys(call), None));
         }
         if !call.spec.frame_implied {
-            add(Kind::Frame, self.frame(&frame_of(call), None));
+            add(Kind::Frame, self.frame(&spelt(&call.spec.frame), None));
         }
         clauses
     }
@@ -203,7 +203,7 @@ impl<'c> Writer<'c> {
     }
 
     fn frame(&self, frame: &Frame<String>, link: Option<Link>) -> String {
-        let (old, window) = (frame_of(self.call), self.window_name());
+        let (old, window) = (spelt(&self.call.spec.frame), self.window_name());
         let typed = link.map(|link| link.arguments.items()).unwrap_or_default();
         let typed = <[Piece; 2]>::try_from(typed)
             .ok()

@@ -1,0 +1,36 @@
+//! One file for each pitfall.
+
+mod default_range_ties;
+mod descending_range;
+mod empty_frame;
+mod last_value_frame;
+mod missing_tiebreaker;
+mod no_partition;
+mod nulls_sort_first;
+mod order_by_partition_key;
+mod ordered_total;
+mod rank_gap;
+mod rows_are_not_days;
+mod rows_without_order;
+mod skewed_partition;
+mod text_order;
+
+use super::Pitfall;
+
+/// The most important first: a wrong answer, then one that may change, then a slow one.
+pub(super) const PITFALLS: [Pitfall; 14] = [
+    empty_frame::PITFALL,
+    order_by_partition_key::PITFALL,
+    text_order::PITFALL,
+    ordered_total::PITFALL,
+    last_value_frame::PITFALL,
+    descending_range::PITFALL,
+    rows_without_order::PITFALL,
+    default_range_ties::PITFALL,
+    rank_gap::PITFALL,
+    missing_tiebreaker::PITFALL,
+    nulls_sort_first::PITFALL,
+    rows_are_not_days::PITFALL,
+    skewed_partition::PITFALL,
+    no_partition::PITFALL,
+];

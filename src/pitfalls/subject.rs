@@ -1,0 +1,311 @@
+//! One window call under examination, and the means to try other readings of it.
+
+use std::cell::OnceCell;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::usage::Usage;
+use super::{Fix, clip};
+use crate::diagnostic::Result;
+use crate::engine::Engine;
+use crate::plan::catalog::Function;
+use crate::plan::{Attribute, Call, Expr, Frame, Node, Op, Plan, WindowCall};
+use crate::rewrite::{self, Change};
+use crate::value::{Column, Table, Value};
+use crate::walk::{self, Walk};
+use crate::window::{self, Frames, Keys, Layout, Ties};
+
+/// Reversal moves every tied row but a middle one, which the shuffles then catch.
+const OTHER_TIES: [Ties; 3] = [Ties::Reversed, Ties::Dealt(1), Ties::Dealt(2)];
+/// How many of a row's cells name it, and how wide a cell may be in a sentence.
+const NAMING_CELLS: usize = 5;
+const CELL_WIDTH: usize = 30;
+
+/// A table that is shown.
+pub struct Query<'e> {
+    engine: &'e Engine,
+    /// Each after its inputs, without those of subqueries.
+    pub nodes: Vec<Plan>,
+    shown: Digest,
+    shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
+}
+
+/// A table's rows, without their order or the last digits of a double.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Digest {
+    pub height: usize,
+    hash: u64,
+}
+
+pub struct Subject<'q> {
+    pub query: &'q Query<'q>,
+    node: &'q Plan,
+    pub call: &'q WindowCall,
+    pub walk: Walk,
+    pub usage: Usage,
+    /// The result in each row of the input.
+    values: Column,
+    shown: OnceCell<Option<Digest>>,
+}
+
+/// Another reading of a call, which changes what is shown.
+pub struct Difference {
+    /// The first row, in the window's order, whose value differs.
+    pub row: usize,
+    pub rows: usize,
+    /// That row's value as the call stands, and under the other reading.
+    pub now: String,
+    pub other: String,
+}
+
+impl<'e> Query<'e> {
+    pub fn new(plan: &Plan, engine: &'e Engine) -> Result<Self> {
+        let mut nodes = plan.nodes();
+        let mut reached = foldhash::HashSet::from_iter([address(plan)]);
+        nodes.reverse();
+        nodes.retain(|node| {
+            reached.contains(&address(node)).then(|| reached.extend(node.inputs.iter().map(address))).is_some()
+        });
+        nodes.reverse();
+        Ok(Self { engine, nodes, shown: Digest::of(&engine.table(plan)?), shown_with_other_ties: Default::default() })
+    }
+
+    /// The calls that bear on what is shown.
+    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+        let calls = self.nodes.iter().flat_map(|node| match &node.op {
+            Op::Window(calls) if stands_alone(node) => calls.iter().map(|call| (node, call)).collect(),
+            _ => Vec::new(),
+        });
+        calls.filter_map(|(node, call)| {
+            let usage = Some(Usage::of(call, &self.nodes)).filter(|usage| usage.live)?;
+            // The input may have a column that fails, which the query itself never reads.
+            let walk = Walk::new(self.engine, &node.inputs[0], call).ok()?;
+            let values = walk.values.take(&walk.layout.positions());
+            Some(Subject { query: self, node, call, walk, usage, values, shown: OnceCell::new() })
+        })
+    }
+
+    pub fn height(&self) -> usize {
+        self.shown.height
+    }
+
+    /// Every expression of the query, and each part of it.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        self.nodes.iter().flat_map(|node| node.op.exprs()).flat_map(Expr::parts)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &WindowCall> {
+        self.nodes.iter().flat_map(|node| if let Op::Window(calls) = &node.op { &calls[..] } else { &[] })
+    }
+
+    fn changes_with_ties(&self, at: usize) -> bool {
+        let shown = self.shown_with_other_ties[at].get_or_init(|| {
+            let mut engine = self.engine.clone();
+            engine.ties = OTHER_TIES[at];
+            engine.table(self.nodes.last()?).ok().as_ref().map(Digest::of)
+        });
+        *shown != Some(self.shown)
+    }
+}
+
+/// Whether `plan` can run outside the recursion that it may be part of.
+pub fn stands_alone(plan: &Plan) -> bool {
+    let nodes = plan.nodes();
+    let begun = |wanted| nodes.iter().any(|node| matches!(node.op, Op::Recursion(id) if id == wanted));
+    nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
+}
+
+fn address(plan: &Plan) -> *const Node {
+    &**plan
+}
+
+impl Digest {
+    fn of(table: &Table) -> Self {
+        fn feed(value: &Value, hasher: &mut impl Hasher) {
+            match value {
+                Value::Double(number) => Value::Double(f64::from(*number as f32)).hash(hasher),
+                Value::List(items) => items.iter().for_each(|item| feed(item, hasher)),
+                _ => value.hash(hasher),
+            }
+        }
+        let columns = table.columns();
+        let row = |row: usize| {
+            let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+            columns.iter().for_each(|column| feed(&column.get(row), &mut hasher));
+            hasher.finish()
+        };
+        Self { height: table.height(), hash: (0..table.height()).map(row).fold(0, u64::wrapping_add) }
+    }
+}
+
+/// Equal, but for the rounding that comes of adding doubles in another order.
+fn alike(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Double(x), Value::Double(y)) if (x - y).abs() <= 1e-9 * x.abs().max(y.abs()).clamp(1e-3, f64::MAX) => {
+            true
+        }
+        _ => a == b,
+    }
+}
+
+impl Subject<'_> {
+    pub fn input(&self) -> &Plan {
+        &self.node.inputs[0]
+    }
+
+    pub fn keys(&self) -> &Keys {
+        &self.walk.input.keys
+    }
+
+    pub fn is(&self, function: impl Into<Function>) -> bool {
+        self.call.call.function() == function.into()
+    }
+
+    /// An aggregate with an order and no frame, which Spark ends at the current row's last peer.
+    pub fn has_default_range(&self) -> bool {
+        self.call.uses_frame() && self.call.spec.frame_implied && !self.call.spec.order.is_empty()
+    }
+
+    /// Each row's value if `function` ran over `frame`, with the rows laid out by `keys`.
+    pub fn reading(&self, function: &Call, frame: &Frame, keys: &Keys, ties: Ties) -> Option<Column> {
+        let mut call = WindowCall { call: function.clone(), ..self.call.clone() };
+        call.spec.frame = frame.clone();
+        let layout = Layout::new(keys, self.walk.height()).with_ties(ties);
+        let frames = Frames::new(frame, keys, &layout).ok()?;
+        let values =
+            window::evaluate(&call, &self.walk.input.arguments, &layout, &frames, self.query.engine.settings.ansi);
+        Some(values.ok()?.take(&layout.positions()))
+    }
+
+    pub fn with_frame(&self, frame: &Frame) -> Option<Column> {
+        self.reading(&self.call.call, frame, self.keys(), self.query.engine.ties)
+    }
+
+    pub fn with_keys(&self, change: impl FnOnce(&mut Keys)) -> Option<Column> {
+        let mut keys = self.keys().clone();
+        change(&mut keys);
+        self.reading(&self.call.call, &self.call.spec.frame, &keys, self.query.engine.ties)
+    }
+
+    pub fn with_function(&self, function: impl Into<Function>) -> Option<Column> {
+        self.reading(&Call::new(function, Vec::new()), &self.call.spec.frame, self.keys(), self.query.engine.ties)
+    }
+
+    /// How `other`, a value for each row, differs from the call's result. None unless it changes what is shown.
+    pub fn difference(&self, other: &Column) -> Option<Difference> {
+        self.difference_where(other, |_| true)
+    }
+
+    /// The same, told by the first differing row that is `telling`.
+    pub fn difference_where(&self, other: &Column, telling: impl Fn(usize) -> bool) -> Option<Difference> {
+        let rows = self.walk.layout.rows().iter().map(|row| *row as usize);
+        let differing = rows.filter(|row| !alike(&self.values.get(*row), &other.get(*row)));
+        let row = differing.clone().find(|row| telling(*row))?;
+        self.changes_shown(other).then(|| Difference {
+            row,
+            rows: differing.count(),
+            now: cell(&self.values, row),
+            other: cell(other, row),
+        })
+    }
+
+    pub fn changes_shown(&self, other: &Column) -> bool {
+        self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values))
+    }
+
+    /// What the query would show if the call gave `values`. None if it would fail.
+    pub fn shown_with(&self, values: &Column) -> Option<Digest> {
+        let input = &self.walk.input.table;
+        let attributes: Vec<Attribute> = self.input().columns.iter().chain([&self.call.output]).cloned().collect();
+        let columns = [input.columns(), vec![values.clone()]].concat();
+        let table = Table::new(attributes.iter().map(Attribute::field).collect(), &columns, input.height());
+        let scan = Plan::new(Op::Scan(Arc::new(table)), Vec::new(), attributes, &self.node.span);
+        let replacement = self.node.edited(|node| {
+            node.inputs = vec![scan];
+            if let Op::Window(calls) = &mut node.op {
+                calls.retain(|call| call.output != self.call.output);
+            }
+        });
+        let mut rebuilt = HashMap::from_iter([(address(self.node), replacement)]);
+        for node in &self.query.nodes {
+            if node.inputs.iter().any(|input| rebuilt.contains_key(&address(input))) {
+                let inputs =
+                    node.inputs.iter().map(|input| rebuilt.get(&address(input)).unwrap_or(input).clone()).collect();
+                rebuilt.insert(address(node), node.edited(|node| node.inputs = inputs));
+            }
+        }
+        self.query.engine.table(&rebuilt[&address(self.query.nodes.last()?)]).ok().as_ref().map(Digest::of)
+    }
+
+    /// How the result differs when its peers come in another order, if that changes what is shown.
+    pub fn tie_difference(&self) -> Option<Difference> {
+        if !self.walk.layout.has_ties() {
+            return None;
+        }
+        let tied = |row: usize| self.walk.layout.place(self.walk.position(row)).peers.len() > 1;
+        OTHER_TIES.iter().enumerate().find_map(|(at, ties)| {
+            let other = self.reading(&self.call.call, &self.call.spec.frame, self.keys(), *ties)?;
+            let untied_too = || self.difference(&other);
+            // Calls that share an order see their ties alike, and the differences may cancel.
+            self.difference_where(&other, tied).or_else(untied_too).filter(|_| self.query.changes_with_ties(at))
+        })
+    }
+
+    /// The fix, if the changes can be made in the user's text.
+    pub fn fix(&self, label: impl Into<String>, changes: &[Change]) -> Option<Fix> {
+        let label = crate::diagnostic::printable(&label.into());
+        rewrite::apply_all(self.call, changes).ok().map(|text| Fix { label, text })
+    }
+
+    /// `row 3 (Ben, north, 2026-01-01, 150)`.
+    pub fn row_name(&self, row: usize) -> String {
+        let columns = self.walk.input.table.columns();
+        let more = (columns.len() > NAMING_CELLS).then(|| "...".to_owned());
+        format!(
+            "row {} ({})",
+            row + 1,
+            columns.iter().take(NAMING_CELLS).map(|column| cell(column, row)).chain(more).join(", ")
+        )
+    }
+
+    /// The partition of a row: `region = north`, or `the table`.
+    pub fn partition_name(&self, row: usize) -> String {
+        let number = self.walk.layout.place(self.walk.position(row)).partition_number;
+        if self.call.spec.partition.is_empty() {
+            "the table".to_owned()
+        } else {
+            clip(&self.walk.partition_name(number), 2 * CELL_WIDTH)
+        }
+    }
+
+    pub fn key_name(&self, at: usize) -> String {
+        name(&self.call.spec.order[at].expr)
+    }
+
+    pub fn order_name(&self) -> String {
+        (0..self.call.spec.order.len()).map(|at| self.key_name(at)).join(", ")
+    }
+
+    /// `sale_date = 2026-01-01`.
+    pub fn order_values(&self, row: usize) -> String {
+        let keys = self.keys().order.iter().enumerate();
+        keys.map(|(at, (values, _))| format!("{} = {}", self.key_name(at), cell(values, row))).join(", ")
+    }
+}
+
+impl Difference {
+    pub fn extent(&self) -> String {
+        if self.rows == 1 { "No other row differs.".to_owned() } else { format!("In all, {} rows differ.", self.rows) }
+    }
+}
+
+pub fn name(expr: &Expr) -> String {
+    clip(&walk::label(expr), CELL_WIDTH)
+}
+
+pub fn cell(column: &Column, row: usize) -> String {
+    clip(&walk::cell(column, row), CELL_WIDTH)
+}
