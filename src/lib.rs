@@ -27,6 +27,7 @@ mod rewrite;
 mod session;
 mod sql;
 mod store;
+mod translate;
 mod value;
 mod walk;
 mod window;

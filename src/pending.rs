@@ -9,8 +9,3 @@ pub mod cost {
         Ok(Cost)
     }
 }
-pub mod translate {
-    pub fn program(_: &[crate::session::Event], _: crate::diagnostic::Language) -> crate::diagnostic::Result<String> {
-        Ok(String::new())
-    }
-}

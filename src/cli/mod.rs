@@ -3,6 +3,7 @@
 mod input;
 mod lint;
 mod run;
+mod translate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -72,6 +73,8 @@ enum Command {
     },
     /// Print the pitfalls that this data shows
     Lint(lint::Lint),
+    /// Print the same tables as a program in the other language, with their data
+    Translate(translate::Translate),
     /// List the supported functions, or explain one
     Functions { name: Option<String> },
 }
@@ -110,6 +113,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             let (mut session, program) = input.open()?;
             trace(&session.queries(&program)?, format, &selection, out)
         }
+        Command::Translate(command) => command.execute(out),
         Command::Functions { name: Some(name) } => emit(out, assist::reference::function(&name)?),
         Command::Functions { name: None } => emit(out, assist::reference::page()),
     }

@@ -126,6 +126,10 @@ pub trait Stored: fmt::Debug + Send + Sync {
     fn height(&self) -> usize;
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>>;
 
+    fn is_file(&self) -> bool {
+        false
+    }
+
     fn whole(&self) -> Result<Table> {
         let columns = self.read(&Vec::from_iter(0..self.fields().len()))?;
         Ok(Table::new(self.fields().to_vec(), &columns, self.height()))

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use runner::ANSI;
 use runner::Runner;
 pub use tables::Tables;
 

@@ -14,13 +14,36 @@ use etcetera::BaseStrategy;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Stored;
+use crate::value::{Column, Field, Table};
+
+/// A CSV or TSV file, which is read whole.
+#[derive(Debug)]
+struct TextFile(Table);
+
+impl Stored for TextFile {
+    fn fields(&self) -> &[Field] {
+        &self.0.fields
+    }
+
+    fn height(&self) -> usize {
+        self.0.height()
+    }
+
+    fn is_file(&self) -> bool {
+        true
+    }
+
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        self.0.read(columns)
+    }
+}
 
 /// Opens a table file, whose extension says what kind it is.
 pub fn open_table(path: &Path) -> Result<Arc<dyn Stored>> {
     let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default();
     match extension.as_str() {
-        "csv" => Ok(Arc::new(delimited::read(path, b',')?)),
-        "tsv" => Ok(Arc::new(delimited::read(path, b'\t')?)),
+        "csv" => Ok(Arc::new(TextFile(delimited::read(path, b',')?))),
+        "tsv" => Ok(Arc::new(TextFile(delimited::read(path, b'\t')?))),
         "parquet" | "pq" => Ok(Arc::new(parquet::ParquetFile::open(path)?)),
         _ => Err(unreadable(path, "its name does not say what kind of file it is")
             .help("give a .csv, .tsv or .parquet file")),

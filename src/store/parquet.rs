@@ -50,6 +50,10 @@ impl Stored for ParquetFile {
         self.height
     }
 
+    fn is_file(&self) -> bool {
+        true
+    }
+
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
         let missing: Vec<usize> = columns.iter().copied().filter(|at| self.columns[*at].get().is_none()).collect();
         if !missing.is_empty() {

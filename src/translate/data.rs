@@ -1,0 +1,46 @@
+//! The tables that a translation starts from.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Result, plural};
+use crate::engine::Engine;
+use crate::plan::{Attribute, Op, Plan, Stored};
+use crate::value::Value;
+
+/// A longer table is read by its name.
+const MAX_ROWS: usize = 1000;
+
+pub struct Data {
+    pub name: String,
+    pub columns: Vec<Attribute>,
+    pub scan: Plan,
+    pub stored: Arc<dyn Stored>,
+    pub engine: Engine,
+}
+
+impl Data {
+    /// Why the rows are not written into the program, if they are not.
+    pub fn left_out(&self) -> Option<String> {
+        match self.stored.height() {
+            _ if self.stored.is_file() => Some("comes from a file".to_owned()),
+            height if height > MAX_ROWS => Some(format!("has {}", plural(height, "row"))),
+            _ => None,
+        }
+    }
+
+    pub fn rows(&self) -> Result<Vec<Vec<Value>>> {
+        Ok(self.engine.table(&self.scan)?.rows().collect())
+    }
+}
+
+/// The scan that `plan` is, but for the names of its columns.
+pub fn scanned(plan: &Plan) -> Option<(&Plan, &Arc<dyn Stored>)> {
+    match &plan.op {
+        Op::Scan(stored) => Some((plan, stored)).filter(|_| !plan.columns.is_empty()),
+        Op::Alias => scanned(&plan.inputs[0]),
+        Op::Project(exprs) if exprs.iter().map(|expr| expr.column()).eq(plan.inputs[0].columns.iter().map(Some)) => {
+            scanned(&plan.inputs[0])
+        }
+        _ => None,
+    }
+}

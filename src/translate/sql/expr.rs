@@ -1,0 +1,252 @@
+//! Expressions in SQL.
+
+use itertools::Itertools;
+
+use super::Writer;
+use super::literal::{literal, name, names, string, type_name};
+use crate::diagnostic::Result;
+use crate::plan::catalog::{AggregateFunction, DateFunction, Function, Operator, TextFunction};
+use crate::plan::{Call, CastMode, Expr, ExprKind, Offset, SortKey, SubqueryKind, WindowCall, same_name};
+use crate::translate::names::is_word;
+use crate::translate::rewrite::{field_name, given_arguments, shows_frame};
+use crate::translate::text::{Binding, Code, fits, indented};
+use crate::value::{Type, Value, print};
+
+impl Writer<'_> {
+    pub(super) fn text(&mut self, expr: &Expr) -> Result<String> {
+        Ok(self.expr(expr)?.text)
+    }
+
+    pub(super) fn list<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<String> {
+        exprs.into_iter().map(|expr| self.text(expr)).process_results(|mut texts| texts.join(", "))
+    }
+
+    pub fn expr(&mut self, expr: &Expr) -> Result<Code> {
+        Ok(Code::atom(match &*expr.kind {
+            ExprKind::Literal(value) => literal(value, &expr.ty)?,
+            ExprKind::Column(column) => {
+                let qualify = self.qualified.iter().any(|hidden| same_name(hidden, &column.name));
+                match self.scope.path(column, qualify).and_then(|path| path.qualifier) {
+                    Some(qualifier) => format!("{}.{}", name(qualifier)?, name(&column.name)?),
+                    None => name(&column.name)?,
+                }
+            }
+            ExprKind::Call(call) => return self.call(call, ""),
+            ExprKind::Cast(inner, CastMode::Implicit) => return self.expr(inner),
+            ExprKind::Cast(inner, mode) => {
+                let cast = if *mode == CastMode::Try { "TRY_CAST" } else { "CAST" };
+                format!("{cast}({} AS {})", self.text(inner)?, type_name(&expr.ty)?)
+            }
+            ExprKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref())?,
+            ExprKind::Field(parent, at) => {
+                let (text, field) = (self.expr(parent)?.at_least(Binding::Atom), field_name(parent, *at));
+                match parent.column() {
+                    Some(column) if self.scope.is_qualifier(&column.name) => format!("{text}[{}]", string(field)),
+                    _ => format!("{text}.{}", name(field)?),
+                }
+            }
+            ExprKind::Lambda(parameters, body) => {
+                let list = names(parameters.iter().map(|parameter| &parameter.name))?;
+                let list = if parameters.len() == 1 { list } else { format!("({list})") };
+                format!("{list} -> {}", self.text(body)?)
+            }
+            ExprKind::Subquery(subquery) => match subquery.kind {
+                SubqueryKind::Scalar => self.subquery(&subquery.plan)?,
+                SubqueryKind::Exists => format!("EXISTS {}", self.subquery(&subquery.plan)?),
+                SubqueryKind::In => return self.membership(subquery, ""),
+            },
+            ExprKind::Alias { expr, name: alias, .. } => format!("{} AS {}", self.text(expr)?, name(alias)?),
+            ExprKind::Over(window) => {
+                let (function, spec) = (self.call(&window.call, "")?.text, self.spec(window)?);
+                match self.windows.iter().find(|(_, known)| *known == spec) {
+                    Some((name, _)) => format!("{function} OVER {name}"),
+                    None => format!("{function} OVER {}", parenthesised(&spec)),
+                }
+            }
+        }))
+    }
+
+    fn case(&mut self, branches: &[(Expr, Expr)], otherwise: Option<&Expr>) -> Result<String> {
+        let mut lines = Vec::new();
+        for (when, then) in branches {
+            lines.push(format!("WHEN {} THEN {}", self.text(when)?, self.text(then)?));
+        }
+        if let Some(otherwise) = otherwise {
+            lines.push(format!("ELSE {}", self.text(otherwise)?));
+        }
+        let line = format!("CASE {} END", lines.join(" "));
+        Ok(if fits(&line) { line } else { format!("CASE\n{}\nEND", indented(&lines.join("\n"), super::INDENT)) })
+    }
+
+    fn membership(&mut self, subquery: &crate::plan::Subquery, not: &str) -> Result<Code> {
+        let needles = match &subquery.needles[..] {
+            [needle] => self.operand(needle)?,
+            needles => format!("({})", self.list(needles)?),
+        };
+        Ok(Code::new(format!("{needles} {not}IN {}", self.subquery(&subquery.plan)?), Binding::Predicate))
+    }
+
+    fn operand(&mut self, expr: &Expr) -> Result<String> {
+        Ok(self.expr(expr)?.tighter_than(Binding::Predicate))
+    }
+
+    /// `not` is for the predicates that take NOT in their middle.
+    pub fn call(&mut self, call: &Call, not: &str) -> Result<Code> {
+        let args = given_arguments(call);
+        let word = |at: usize| Some(call.constant(at).text().to_uppercase()).filter(|word| is_word(word));
+        let list = match (call.function(), args, word(0)) {
+            (Function::Operator(operator), ..) => return self.operator(operator, call, not),
+            (Function::Text(TextFunction::Like | TextFunction::ILike), [text, pattern, escape @ ..], _) => {
+                let (text, pattern) = (self.operand(text)?, self.operand(pattern)?);
+                let escape = if escape.is_empty() { String::new() } else { format!(" ESCAPE {}", self.list(escape)?) };
+                let like = call.name.to_uppercase();
+                return Ok(Code::new(format!("{text} {not}{like} {pattern}{escape}"), Binding::Predicate));
+            }
+            (
+                Function::Text(function @ (TextFunction::Trim | TextFunction::LeftTrim | TextFunction::RightTrim)),
+                [characters, text],
+                _,
+            ) => {
+                let ends = match function {
+                    TextFunction::LeftTrim => "LEADING",
+                    TextFunction::RightTrim => "TRAILING",
+                    _ => "BOTH",
+                };
+                return Ok(Code::atom(format!("trim({ends} {} FROM {})", self.text(characters)?, self.text(text)?)));
+            }
+            (Function::Date(DateFunction::Extract), [_, source], Some(field)) if call.name == "extract" => {
+                format!("{field} FROM {}", self.text(source)?)
+            }
+            (Function::Date(DateFunction::TimestampAdd | DateFunction::TimestampDiff), [_, rest @ ..], Some(unit)) => {
+                return Ok(Code::atom(format!("{}({unit}, {})", call.entry.names[0], self.list(rest)?)));
+            }
+            _ if counts_rows(call) => "*".to_owned(),
+            _ => self.list(args)?,
+        };
+        let mut text = format!("{}({}{list})", call.name, if call.distinct { "DISTINCT " } else { "" });
+        if !call.within_group.is_empty() {
+            text += &format!(" WITHIN GROUP (ORDER BY {})", self.sort_keys(&call.within_group)?);
+        }
+        if let Some(filter) = &call.filter {
+            text += &format!(" FILTER (WHERE {})", self.text(filter)?);
+        }
+        Ok(Code::atom(if call.skips_nulls() { text + " IGNORE NULLS" } else { text }))
+    }
+
+    fn operator(&mut self, operator: Operator, call: &Call, not: &str) -> Result<Code> {
+        use Operator::*;
+        let (args, symbol) = (&call.args, call.entry.names[0].to_uppercase());
+        let predicate = match operator {
+            Add | Subtract | Multiply | Divide | IntegerDivide | Remainder | And | Or => {
+                let binding = match operator {
+                    Add | Subtract => Binding::Sum,
+                    And => Binding::And,
+                    Or => Binding::Or,
+                    _ => Binding::Product,
+                };
+                return Ok(self.beside(&args[0], &args[1])?.infix(&symbol, self.beside(&args[1], &args[0])?, binding));
+            }
+            Negate | Positive => {
+                let (sign, operand) = (if operator == Negate { '-' } else { '+' }, self.expr(&args[0])?);
+                return Ok(Code::new(format!("{sign}{}", operand.at_least(Binding::Atom)), Binding::Sign));
+            }
+            Not => return self.negation(&args[0]),
+            Item => {
+                let array = self.expr(&args[0])?.at_least(Binding::Atom);
+                return Ok(Code::atom(format!("{array}[{}]", self.text(&args[1])?)));
+            }
+            NullSafeEqual if !not.is_empty() => {
+                format!("{} IS DISTINCT FROM {}", self.operand(&args[0])?, self.operand(&args[1])?)
+            }
+            Equal | NotEqual | NullSafeEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
+                let (left, right) = (self.beside(&args[0], &args[1])?, self.beside(&args[1], &args[0])?);
+                let [left, right] = [left, right].map(|side| side.tighter_than(Binding::Predicate));
+                format!("{left} {symbol} {right}")
+            }
+            Between => {
+                let (value, low, high) = (self.operand(&args[0])?, self.operand(&args[1])?, self.operand(&args[2])?);
+                format!("{value} {not}BETWEEN {low} AND {high}")
+            }
+            In if args.len() == 1 => return Ok(Code::atom((!not.is_empty()).to_string())),
+            In => format!("{} {not}IN ({})", self.operand(&args[0])?, self.list(&args[1..])?),
+            IsNull => format!("{} IS NULL", self.operand(&args[0])?),
+            IsNotNull => format!("{} IS NOT NULL", self.operand(&args[0])?),
+        };
+        Ok(Code::new(predicate, Binding::Predicate))
+    }
+
+    fn negation(&mut self, condition: &Expr) -> Result<Code> {
+        let takes_not = |call: &Call| {
+            matches!(
+                call.function(),
+                Function::Operator(Operator::In | Operator::Between | Operator::NullSafeEqual)
+                    | Function::Text(TextFunction::Like | TextFunction::ILike)
+            )
+        };
+        match &*condition.kind {
+            ExprKind::Call(call) if takes_not(call) => self.call(call, "NOT "),
+            ExprKind::Subquery(subquery) if subquery.kind == SubqueryKind::In => self.membership(subquery, "NOT "),
+            _ => Ok(Code::new(format!("NOT {}", self.expr(condition)?.at_least(Binding::Atom)), Binding::Not)),
+        }
+    }
+
+    /// `1.5` is a DECIMAL, and needs its `D` unless the `other` operand makes it a DOUBLE.
+    fn beside(&mut self, operand: &Expr, other: &Expr) -> Result<Code> {
+        let mut code = self.expr(operand)?;
+        let is_plain = matches!(operand.literal_value(), Some(Value::Double(number)) if *number != 0.0 || number.is_sign_positive());
+        if is_plain && other.written().ty == Type::Double && !other.is_constant() && code.text.ends_with('D') {
+            code.text.pop();
+        }
+        Ok(code)
+    }
+
+    pub(super) fn sort_keys(&mut self, keys: &[SortKey]) -> Result<String> {
+        let key = |key: &SortKey| {
+            let direction = match (key.descending, key.direction().nulls_first) {
+                (false, true) => "",
+                (false, false) => " NULLS LAST",
+                (true, false) => " DESC",
+                (true, true) => " DESC NULLS FIRST",
+            };
+            Ok(self.text(&key.expr)? + direction)
+        };
+        keys.iter().map(key).process_results(|mut keys| keys.join(", "))
+    }
+
+    /// The clauses after OVER.
+    pub(super) fn spec(&mut self, window: &WindowCall) -> Result<Vec<String>> {
+        let (spec, mut clauses) = (&window.spec, Vec::new());
+        if !spec.partition.is_empty() {
+            clauses.push(format!("PARTITION BY {}", self.list(&spec.partition)?));
+        }
+        if !spec.order.is_empty() {
+            clauses.push(format!("ORDER BY {}", self.sort_keys(&spec.order)?));
+        }
+        if shows_frame(window) {
+            let (start, end) = (spec.frame.start.try_map(offset)?, spec.frame.end.try_map(offset)?);
+            clauses.push(format!("{} BETWEEN {start} AND {end}", spec.frame.unit));
+        }
+        Ok(clauses)
+    }
+}
+
+/// Spark casts a number to the type of the order key.
+fn offset(offset: &Offset) -> Result<String> {
+    if offset.ty.is_interval() {
+        literal(&offset.value, &offset.ty)
+    } else {
+        Ok(print::cell(&offset.value, &offset.ty))
+    }
+}
+
+pub fn parenthesised(clauses: &[String]) -> String {
+    let line = clauses.join(" ");
+    if fits(&line) { format!("({line})") } else { super::block(&clauses.join("\n")) }
+}
+
+/// Whether it is `count(*)`.
+pub fn counts_rows(call: &Call) -> bool {
+    call.function() == AggregateFunction::Count.into()
+        && !call.distinct
+        && matches!(&call.args[..], [one] if one.ty == Type::Int && one.literal_value() == Some(&Value::Int(1)))
+}
