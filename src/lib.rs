@@ -20,6 +20,9 @@ mod tui;
 use pending::*;
 mod diagnostic;
 mod engine;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod internal;
 mod pitfalls;
 mod plan;
 mod pyspark;
