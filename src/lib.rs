@@ -14,10 +14,7 @@
 mod assist;
 mod cli;
 mod console;
-mod pending;
-mod repl;
-mod tui;
-use pending::*;
+mod cost;
 mod diagnostic;
 mod engine;
 #[cfg(feature = "internal")]
@@ -26,11 +23,13 @@ pub mod internal;
 mod pitfalls;
 mod plan;
 mod pyspark;
+mod repl;
 mod rewrite;
 mod session;
 mod sql;
 mod store;
 mod translate;
+mod tui;
 mod value;
 mod walk;
 mod window;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod cost;
 mod input;
 mod lint;
 mod run;
@@ -73,6 +74,8 @@ enum Command {
     },
     /// Print the pitfalls that this data shows
     Lint(lint::Lint),
+    /// Print the shuffles and sorts that Spark would need to run it
+    Cost(cost::Cost),
     /// Print the same tables as a program in the other language, with their data
     Translate(translate::Translate),
     /// List the supported functions, or explain one
@@ -108,6 +111,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             tui::open(session, Some(program), screen.look())
         }
         Command::Run(command) => command.execute(out),
+        Command::Cost(command) => command.execute(out),
         Command::Lint(command) => command.execute(out),
         Command::Trace { input, format, selection } => {
             let (mut session, program) = input.open()?;

@@ -1,0 +1,74 @@
+//! A model of what Spark does to run a query: its shuffles, sorts and Window operators.
+//!
+//! 1. [`logical`] keeps the steps and columns that the result needs, and moves filters down.
+//! 2. [`optimize`] merges and reorders windows, and limits the rows below a filter on a rank.
+//! 3. [`physical`] adds a shuffle or a sort wherever the rows are not yet where a step needs them.
+//! 4. [`tasks`] deals each window's rows to tasks by Spark's hash.
+
+mod logical;
+mod optimize;
+mod physical;
+mod tasks;
+mod text;
+
+pub use tasks::Task;
+
+use crate::diagnostic::Result;
+use crate::engine::Engine;
+use crate::plan::Plan;
+
+/// The default of `spark.sql.shuffle.partitions`.
+const TASKS: usize = 200;
+
+pub struct Cost {
+    /// In the order in which they run.
+    pub operators: Vec<Operator>,
+}
+
+pub struct Operator {
+    pub kind: Kind,
+    /// What it does to these rows, in plain words.
+    pub description: String,
+}
+
+pub enum Kind {
+    Shuffle,
+    Sort,
+    Window(Pass),
+    /// WindowGroupLimit.
+    Trim,
+    Limit,
+    Group,
+    Join,
+    Union,
+}
+
+/// One Window operator.
+pub struct Pass {
+    /// The names of the calls that share it.
+    pub calls: Vec<String>,
+    /// The tasks that get rows, by number. None where Spark divides the rows by sampling them.
+    pub tasks: Option<Vec<Task>>,
+}
+
+pub fn model(plan: &Plan, engine: &Engine) -> Result<Cost> {
+    let mut pipeline = logical::lower(plan)?;
+    optimize::optimize(&mut pipeline);
+    Ok(Cost { operators: physical::operators(&pipeline, engine)? })
+}
+
+impl Cost {
+    pub fn shuffles(&self) -> usize {
+        self.operators.iter().filter(|operator| matches!(operator.kind, Kind::Shuffle)).count()
+    }
+
+    pub fn sorts(&self) -> usize {
+        self.operators.iter().filter(|operator| matches!(operator.kind, Kind::Sort)).count()
+    }
+
+    pub fn passes(&self) -> impl Iterator<Item = &Pass> {
+        self.operators
+            .iter()
+            .filter_map(|operator| if let Kind::Window(pass) = &operator.kind { Some(pass) } else { None })
+    }
+}

@@ -1,0 +1,161 @@
+//! The rules by which Spark rearranges windows, under Spark's names.
+
+use super::logical::{Pipeline, Source, Step, Window};
+use crate::plan::catalog::{Function, Operator, WindowFunction};
+use crate::plan::{Expr, Frame, FrameUnit, Op, WindowCall};
+
+/// The default of `spark.sql.optimizer.windowGroupLimitThreshold`.
+const MAX_GROUP_LIMIT: usize = 1_000;
+
+pub fn optimize(pipeline: &mut Pipeline) {
+    if let Source::Join { sides, .. } | Source::Union(sides) = &mut pipeline.source {
+        for side in sides.iter_mut() {
+            optimize(side);
+        }
+    }
+    let steps = &mut pipeline.steps;
+    while collapse_window(steps) || transpose_window(steps) {}
+    infer_window_group_limit(steps);
+    push_limit_through_window(steps);
+    eliminate_sorts(pipeline);
+}
+
+/// The position of the nearest step before `at` that does more than make columns.
+pub fn previous(steps: &[Step], at: usize) -> Option<usize> {
+    steps[..at].iter().rposition(|step| !matches!(step, Step::Project(_)))
+}
+
+/// The first two neighbouring windows that `fit`, where the later one reads nothing made since the earlier began.
+fn neighbours(steps: &[Step], fit: impl Fn(&Window, &Window) -> bool) -> Option<(usize, usize)> {
+    (0..steps.len()).find_map(|later| {
+        let Step::Window(second) = &steps[later] else { return None };
+        let earlier = previous(steps, later)?;
+        let Step::Window(first) = &steps[earlier] else { return None };
+        let is_new = |id| {
+            steps[earlier..later].iter().any(|step| match step {
+                Step::Project(made) => made.iter().any(|(column, _)| *column == id),
+                _ => first.calls.iter().any(|call| call.output.id == id),
+            })
+        };
+        // An expression in a window becomes a column just before the windows of its select list.
+        let is_ready = |expr: &Expr| {
+            let exists = expr.column().is_some() || expr.is_constant() || second.select.is(&first.select);
+            exists && !expr.columns().iter().any(|column| is_new(column.id))
+        };
+        let ready = second.calls.iter().flat_map(WindowCall::exprs).map(Expr::written).all(is_ready);
+        (ready && fit(first, second)).then_some((earlier, later))
+    })
+}
+
+/// Neighbours with the same partition and order become one operator.
+fn collapse_window(steps: &mut Vec<Step>) -> bool {
+    let found = neighbours(steps, |first, second| first.partition == second.partition && first.order == second.order);
+    if let Some((earlier, later)) = found
+        && let (Step::Window(second), Step::Window(first)) = (steps.remove(later), &mut steps[earlier])
+    {
+        first.calls.extend(second.calls);
+    }
+    found.is_some()
+}
+
+/// A window on some of its neighbour's keys goes first, since its shuffle serves both.
+fn transpose_window(steps: &mut [Step]) -> bool {
+    let found = neighbours(steps, |first, second| {
+        second.partition.len() < first.partition.len()
+            && second.partition.iter().all(|key| first.partition.contains(key))
+    });
+    found.inspect(|(earlier, later)| steps[*earlier..=*later].rotate_right(1)).is_some()
+}
+
+fn is_rank(call: &WindowCall) -> bool {
+    use WindowFunction::{DenseRank, Rank, RowNumber};
+    matches!(call.call.function(), Function::Window(RowNumber | Rank | DenseRank))
+}
+
+/// A filter for the first few ranks lets each task drop the other rows early, unless some call reads them.
+fn infer_window_group_limit(steps: &mut Vec<Step>) {
+    for at in (1..steps.len()).rev() {
+        let [Step::Window(window), Step::Filter(conditions)] = &mut steps[at - 1..=at] else { continue };
+        let looks_back = |call: &WindowCall| {
+            is_rank(call) || (call.uses_frame() && call.spec.frame == Frame::running(FrameUnit::Rows))
+        };
+        let limits = window.calls.iter().filter(|call| is_rank(call)).flat_map(|call| {
+            let numbers_rows = call.call.function() == WindowFunction::RowNumber.into();
+            conditions.iter().filter_map(move |condition| Some((!numbers_rows, highest_rank(condition, call)?)))
+        });
+        match limits.min().filter(|(_, top)| *top <= MAX_GROUP_LIMIT && window.calls.iter().all(looks_back)) {
+            Some((false, top)) if window.partition.is_empty() => take_first(steps, at - 1, top),
+            limit => window.top = limit.map(|(_, top)| top),
+        }
+    }
+}
+
+/// The highest value of the call that `condition` can keep.
+fn highest_rank(condition: &Expr, call: &WindowCall) -> Option<usize> {
+    let comparison = condition.call()?;
+    let Function::Operator(operator) = comparison.function() else { return None };
+    let is_call = |expr: &Expr| expr.written().column() == Some(&call.output);
+    let (bound, strict) = match (operator, &comparison.args[..]) {
+        (Operator::Equal | Operator::LessOrEqual | Operator::Less | Operator::In, [rank, bound])
+        | (Operator::Between, [rank, _, bound])
+            if is_call(rank) =>
+        {
+            (bound, operator == Operator::Less)
+        }
+        (Operator::Equal | Operator::GreaterOrEqual | Operator::Greater, [bound, rank]) if is_call(rank) => {
+            (bound, operator == Operator::Greater)
+        }
+        _ => return None,
+    };
+    let bound = Some(bound.written()).filter(|bound| bound.ty.is_integer())?.literal_value()?.int();
+    usize::try_from(bound).ok()?.checked_sub(strict.into())
+}
+
+/// The first rows of a ranking of the whole table need only the first rows of the table.
+fn push_limit_through_window(steps: &mut Vec<Step>) {
+    for at in (0..steps.len()).rev() {
+        if let (Step::Limit(rows), Some(below)) = (&steps[at], previous(steps, at))
+            && let Step::Window(window) = &steps[below]
+            && window.partition.is_empty()
+            && window.calls.iter().all(is_rank)
+        {
+            let rows = *rows;
+            steps[at] = Step::Project(Vec::new());
+            take_first(steps, below, rows);
+        }
+    }
+}
+
+/// Gives the window at `at` only the first rows in its order.
+fn take_first(steps: &mut Vec<Step>, at: usize, rows: usize) {
+    if let Step::Window(window) = &mut steps[at] {
+        window.input = window.input.then(Op::Limit { offset: 0, count: Some(rows) }, &window.input.span);
+        let sort = Step::Sort(window.order.clone());
+        steps.splice(at..at, [sort, Step::Limit(rows)]);
+    }
+}
+
+/// A sort is dropped if the next step would undo it. A window does not count as such a step.
+fn eliminate_sorts(pipeline: &mut Pipeline) {
+    fn drop_final_sorts(steps: &mut [Step]) {
+        let keeps_order = |step: &&mut Step| matches!(step, Step::Project(_) | Step::Filter(_) | Step::Sort(_));
+        for step in steps.iter_mut().rev().take_while(keeps_order).filter(|step| matches!(step, Step::Sort(_))) {
+            *step = Step::Project(Vec::new());
+        }
+    }
+    let sees_order = |call: &Expr| {
+        let function = call.call().map(|call| call.function());
+        matches!(function, Some(Function::Aggregate(function)) if function.depends_on_order())
+    };
+    for at in 0..pipeline.steps.len() {
+        match &pipeline.steps[at] {
+            Step::Group { calls, keeps_wide_value, .. } if !keeps_wide_value && !calls.iter().any(sees_order) => {}
+            Step::Sort(_) => {}
+            _ => continue,
+        }
+        drop_final_sorts(&mut pipeline.steps[..at]);
+    }
+    if let Source::Join { sides, .. } = &mut pipeline.source {
+        sides.iter_mut().for_each(|side| drop_final_sorts(&mut side.steps));
+    }
+}

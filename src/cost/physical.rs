@@ -1,0 +1,312 @@
+//! Follows where the rows are and how they are sorted, and adds the shuffles and sorts that each step still needs.
+
+use itertools::Itertools;
+
+use super::logical::{Key, Pipeline, Source, Step, Window};
+use super::optimize::previous;
+use super::{Kind, Operator, Pass, tasks};
+use crate::diagnostic::{Result, plural};
+use crate::engine::Engine;
+use crate::plan::catalog::{AggregateFunction, Function};
+use crate::plan::{Call, ColumnId, Direction, Expr, JoinKind, naming};
+
+/// The default of `spark.sql.autoBroadcastJoinThreshold`.
+const BROADCAST_BYTES: usize = 10 << 20;
+
+/// What is known of the rows between two steps.
+#[derive(Default)]
+struct Rows {
+    spread: Spread,
+    /// The order within each task.
+    order: Vec<Key>,
+    /// Columns that hold the same values, each with the one that it repeats.
+    copies: Vec<(ColumnId, ColumnId)>,
+    /// Spark's estimate of their number, which no filter lowers.
+    count: Option<usize>,
+}
+
+#[derive(Default)]
+enum Spread {
+    #[default]
+    Anyhow,
+    OneTask,
+    Hashed(Vec<Key>),
+    /// Each task has one stretch of this order.
+    Ranges(Vec<Key>),
+}
+
+impl Rows {
+    fn original(&self, id: ColumnId) -> ColumnId {
+        self.copies.iter().rev().fold(id, |id, (copy, original)| if *copy == id { *original } else { id })
+    }
+
+    fn same(&self, a: &Key, b: &Key) -> bool {
+        self.original(a.id) == self.original(b.id)
+    }
+
+    /// Whether rows that agree on `keys` are in one task. Being spread by only some of them is enough.
+    fn are_together(&self, keys: &[Key]) -> bool {
+        match &self.spread {
+            Spread::Anyhow => false,
+            Spread::OneTask => true,
+            Spread::Hashed(by) | Spread::Ranges(by) => by.iter().all(|by| keys.iter().any(|key| self.same(key, by))),
+        }
+    }
+
+    fn starts_with(&self, order: &[Key], keys: &[Key]) -> bool {
+        keys.len() <= order.len() && keys.iter().zip(order).all(|(a, b)| self.same(a, b) && a.direction == b.direction)
+    }
+
+    fn are_sorted(&self, keys: &[Key]) -> bool {
+        self.starts_with(&self.order, keys)
+    }
+}
+
+struct Planner<'e> {
+    engine: &'e Engine,
+    operators: Vec<Operator>,
+}
+
+pub fn operators(pipeline: &Pipeline, engine: &Engine) -> Result<Vec<Operator>> {
+    let mut planner = Planner { engine, operators: Vec::new() };
+    planner.pipeline(pipeline, true)?;
+    Ok(planner.operators)
+}
+
+fn names(keys: &[Key]) -> String {
+    keys.iter().map(Key::name).join(", ")
+}
+
+impl Planner<'_> {
+    fn add(&mut self, kind: Kind, description: impl Into<String>) {
+        self.operators.push(Operator { kind, description: description.into() });
+    }
+
+    fn shuffle(&mut self, rows: &mut Rows, spread: Spread) {
+        let description = match &spread {
+            Spread::Hashed(keys) => format!("sends all rows with the same {} to the same task", names(keys)),
+            Spread::Ranges(keys) => {
+                format!("gives each task one stretch of the order by {}, to sort the table itself", names(keys))
+            }
+            Spread::OneTask | Spread::Anyhow => "sends every row to one task".to_owned(),
+        };
+        self.add(Kind::Shuffle, description);
+        (rows.spread, rows.order) = (spread, Vec::new());
+    }
+
+    fn gather(&mut self, rows: &mut Rows, keys: &[Key]) {
+        if !rows.are_together(keys) {
+            self.shuffle(rows, if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec()) });
+        }
+    }
+
+    fn sort(&mut self, rows: &mut Rows, keys: &[Key]) {
+        if !rows.are_sorted(keys) {
+            self.add(Kind::Sort, format!("sorts each task's rows by {}", names(keys)));
+            rows.order = keys.to_vec();
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, is_result: bool) -> Result<Rows> {
+        let (mut rows, steps) = (self.source(&pipeline.source)?, &pipeline.steps);
+        for (at, step) in steps.iter().enumerate() {
+            let next = steps[at + 1..].iter().find(|step| !matches!(step, Step::Project(_)));
+            match step {
+                Step::Project(made) => {
+                    rows.copies.extend(made.iter().filter_map(|(id, source)| Some((*id, (*source)?))))
+                }
+                Step::Filter(_) => {}
+                Step::Explode => rows.order.clear(),
+                Step::Window(window) => self.window(&mut rows, window)?,
+                Step::Group { keys, calls, keeps_wide_value } => self.group(&mut rows, keys, calls, *keeps_wide_value),
+                // The limit finds its rows without sorting them all.
+                Step::Sort(_) if matches!(next, Some(Step::Limit(count)) if *count < usize::MAX) => {}
+                Step::Sort(keys) => self.sort_table(&mut rows, keys),
+                Step::Limit(count) => {
+                    let order = match previous(steps, at).map(|below| &steps[below]) {
+                        Some(Step::Sort(keys)) if *count < usize::MAX => Some(&keys[..]),
+                        _ => None,
+                    };
+                    self.limit(&mut rows, *count, order, is_result && next.is_none());
+                }
+            }
+        }
+        Ok(rows)
+    }
+
+    fn source(&mut self, source: &Source) -> Result<Rows> {
+        Ok(match source {
+            Source::Table(count) => Rows { count: *count, ..Rows::default() },
+            Source::Range(id, count) => Rows {
+                spread: Spread::Ranges(vec![id.clone()]),
+                order: vec![id.clone()],
+                count: Some(*count),
+                ..Rows::default()
+            },
+            Source::Union(sides) => {
+                let counts = self.pipeline(&sides[0], false)?.count.zip(self.pipeline(&sides[1], false)?.count);
+                self.add(Kind::Union, "puts the rows of two inputs together");
+                Rows { count: counts.map(|(a, b)| a.saturating_add(b)), ..Rows::default() }
+            }
+            Source::Join { kind, sides, keys } => self.join(*kind, sides, keys)?,
+        })
+    }
+
+    fn window(&mut self, rows: &mut Rows, window: &Window) -> Result<()> {
+        let order = [&window.partition[..], &window.order].concat();
+        let trim = |top: usize| format!("drops the rows of each partition that rank after {top}");
+        if let Some(top) = window.top.filter(|_| !rows.are_together(&window.partition)) {
+            self.sort(rows, &order);
+            self.add(Kind::Trim, trim(top) + ", so that fewer are shuffled");
+        }
+        self.gather(rows, &window.partition);
+        self.sort(rows, &order);
+        window.top.into_iter().for_each(|top| self.add(Kind::Trim, trim(top)));
+        // An earlier shuffle may have used only some of the keys, or had them in another order.
+        let own = |by: &Key| window.partition.iter().find(|key| rows.same(key, by)).map(|key| key.expr.clone());
+        let hashed = match &rows.spread {
+            Spread::Hashed(by) => Some(by.iter().filter_map(own).collect()),
+            Spread::OneTask => Some(Vec::new()),
+            Spread::Ranges(_) | Spread::Anyhow => None,
+        };
+        let tasks = hashed.map(|keys: Vec<Expr>| tasks::deal(&window.input, &keys, self.engine)).transpose()?;
+        let calls: Vec<String> = window
+            .calls
+            .iter()
+            .map(|call| match call.output.name == call.call.name {
+                true => format!(
+                    "{}({})",
+                    call.call.name,
+                    call.call.args.first().filter(|arg| !arg.is_constant()).map(naming::spell).unwrap_or_default()
+                ),
+                false => call.output.name.clone(),
+            })
+            .collect();
+        let description = format!("computes {} in one pass", calls.join(", "));
+        self.add(Kind::Window(Pass { calls, tasks }), description);
+        Ok(())
+    }
+
+    fn sort_table(&mut self, rows: &mut Rows, keys: &[Key]) {
+        let in_place = match &rows.spread {
+            Spread::OneTask => true,
+            Spread::Ranges(by) => rows.starts_with(by, keys) || rows.starts_with(keys, by),
+            Spread::Hashed(_) | Spread::Anyhow => false,
+        };
+        if !in_place {
+            self.shuffle(rows, Spread::Ranges(keys.to_vec()));
+        }
+        self.sort(rows, keys);
+    }
+
+    fn limit(&mut self, rows: &mut Rows, count: usize, order: Option<&[Key]>, is_last: bool) {
+        match order {
+            Some(keys) => (rows.spread, rows.order) = (Spread::OneTask, keys.to_vec()),
+            None if is_last => {}
+            None => self.gather(rows, &[]),
+        }
+        if count < usize::MAX {
+            let by = order.map(|keys| format!(" by {}, without sorting the rest", names(keys))).unwrap_or_default();
+            self.add(Kind::Limit, format!("keeps the first {}{by}", plural(count, "row")));
+            rows.count = Some(count);
+        }
+    }
+
+    /// Each task first aggregates its own rows, and only those partial results are shuffled.
+    fn group(&mut self, rows: &mut Rows, keys: &[Key], calls: &[Expr], keeps_wide_value: bool) {
+        use AggregateFunction::*;
+        let calls = || calls.iter().filter_map(Expr::call);
+        let keeps_objects = |call: &Call| {
+            matches!(
+                call.function(),
+                Function::Aggregate(
+                    CollectList
+                        | CollectSet
+                        | ListAgg
+                        | Median
+                        | Mode
+                        | Percentile
+                        | PercentileApprox
+                        | PercentileCont
+                        | PercentileDisc
+                )
+            )
+        };
+        // Spark's hash table holds values of a fixed size, or objects. With text in it, Spark sorts instead.
+        let sorts = keeps_wide_value && !calls().any(keeps_objects);
+        let distinct = calls().filter(|call| call.distinct).flat_map(|call| &call.args).map(|arg| Key {
+            id: arg.column().map_or_else(ColumnId::fresh, |column| column.id),
+            expr: arg.clone(),
+            direction: Direction::ASCENDING,
+        });
+        let with_distinct: Vec<Key> = keys.iter().cloned().chain(distinct).collect();
+        for keys in [&with_distinct[..], keys].into_iter().dedup_by(|a, b| a.len() == b.len()) {
+            if sorts {
+                self.sort(rows, keys);
+            }
+            if !rows.are_together(keys) {
+                self.add(Kind::Group, "reduces each task's own rows first");
+                self.gather(rows, keys);
+            }
+            if sorts {
+                self.sort(rows, keys);
+            }
+            rows.order = if rows.are_sorted(keys) { keys.to_vec() } else { Vec::new() };
+            self.add(
+                Kind::Group,
+                if keys.is_empty() {
+                    "makes one row".to_owned()
+                } else {
+                    format!("makes one row for each {}", names(keys))
+                },
+            );
+        }
+        rows.count = if keys.is_empty() { Some(1) } else { rows.count };
+    }
+
+    fn join(&mut self, kind: JoinKind, sides: &[Pipeline; 2], keys: &[[Key; 2]]) -> Result<Rows> {
+        let mut rows = [self.pipeline(&sides[0], false)?, self.pipeline(&sides[1], false)?];
+        let count = match kind {
+            JoinKind::Semi | JoinKind::Anti => rows[0].count,
+            _ => rows[0].count.zip(rows[1].count).map(|(a, b)| a.saturating_mul(b)),
+        };
+        // The side whose unmatched rows are kept cannot be the copied one.
+        let copyable: &[usize] = match kind {
+            JoinKind::Inner | JoinKind::Cross => &[1, 0],
+            JoinKind::Left | JoinKind::Semi | JoinKind::Anti => &[1],
+            JoinKind::Right => &[0],
+            JoinKind::Full => &[],
+        };
+        let sizes =
+            copyable.iter().filter_map(|side| Some((*side, rows[*side].count?.saturating_mul(sides[*side].width))));
+        if let Some((side, _)) = sizes.filter(|(_, bytes)| *bytes <= BROADCAST_BYTES).min_by_key(|(_, bytes)| *bytes) {
+            let name = if side == 0 { "left" } else { "right" };
+            self.add(Kind::Join, format!("copies the {name} side to every task, as it is small"));
+            return Ok(Rows { count, ..std::mem::take(&mut rows[1 - side]) });
+        }
+        if keys.is_empty() {
+            self.add(Kind::Join, "tries every pair of rows");
+            return Ok(Rows { count, ..Rows::default() });
+        }
+        for (side, rows) in rows.iter_mut().enumerate() {
+            let keys: Vec<Key> = keys.iter().map(|pair| pair[side].clone()).collect();
+            // Both sides have to be spread alike, so some of the keys are not enough here.
+            if !matches!(&rows.spread, Spread::Hashed(by) if by.len() == keys.len() && rows.are_together(&keys)) {
+                self.shuffle(rows, Spread::Hashed(keys.clone()));
+            }
+            self.sort(rows, &keys);
+        }
+        self.add(Kind::Join, "merges the two sorted sides");
+        let kept = if kind == JoinKind::Full {
+            Rows::default()
+        } else {
+            std::mem::take(&mut rows[usize::from(kind == JoinKind::Right)])
+        };
+        let mut joined = Rows { count, ..kept };
+        joined.order.truncate(keys.len());
+        if matches!(kind, JoinKind::Inner | JoinKind::Cross) {
+            joined.copies.extend(keys.iter().map(|[left, right]| (right.id, left.id)));
+        }
+        Ok(joined)
+    }
+}
