@@ -29,6 +29,8 @@ pub enum TermKind {
         qualifier: Option<String>,
         except: Vec<Term>,
     },
+    /// `df["*"]`: the columns of that DataFrame, also after a join.
+    AllOf(Plan),
     /// A function, or an operator under its symbol.
     Call(CallTerm),
     Over(Term, WindowTerm),

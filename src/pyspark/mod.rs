@@ -1,6 +1,27 @@
 //! PySpark to plan: a small interpreter over Python's syntax tree. It never starts Python.
+//!
+//! 1. [`parse`] turns the text into a syntax tree, within the [`limits`].
+//! 2. The [`machine`] walks that tree. Its values are [`object`]s.
+//! 3. What Python itself does with an object is in [`python`], and what PySpark does is in [`spark`].
+//!    A `Column` is only syntax, as in PySpark. Each DataFrame method is analysed at once, so that an error points
+//!    at its line.
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+mod arguments;
+mod exception;
+mod limits;
+mod machine;
+mod names;
+mod object;
+mod parse;
+mod python;
+mod spark;
+
+use indexmap::IndexMap;
+
+use machine::Machine;
+use object::Object;
+
+use crate::diagnostic::{Language, Result, Span};
 use crate::plan::Plan;
 use crate::plan::analysis::Environment;
 use crate::plan::syntax::{Existing, TableKind, Term};
@@ -39,26 +60,51 @@ pub enum Last {
 }
 
 /// The variables of a program, or of a REPL session.
-#[derive(Clone, Default)]
-pub struct Interpreter {}
+#[derive(Default)]
+pub struct Interpreter {
+    globals: IndexMap<String, Object>,
+    last_frame: Option<Plan>,
+}
 
 impl Interpreter {
-    pub fn run(&mut self, _program: &Span, _host: &mut dyn Host) -> Result<Last> {
-        Err(Diagnostic::unsupported("PySpark"))
+    pub fn run(&mut self, program: &Span, host: &mut dyn Host) -> Result<Last> {
+        let program = program.clone().in_language(Language::PySpark);
+        self.last_frame = None;
+        let statements = parse::program(&program)?;
+        let mut machine = Machine::new(&mut self.globals, host, &program);
+        let last = machine.program(&statements);
+        self.last_frame = machine.last_frame;
+        let Some(last) = last? else { return Ok(Last::Nothing) };
+        Ok(match &last.object {
+            Object::None => Last::Nothing,
+            Object::Column(_) => Last::Column(last.column()?),
+            Object::Frame(plan) | Object::Facet(object::Facet::Pandas, plan) => Last::Frame(plan.clone()),
+            other => Last::Other(other.repr().unwrap_or_else(|_| format!("<{}>", other.type_name()))),
+        })
     }
 
     /// The DataFrame that the last `run` made last.
     pub fn last_frame(&self) -> Option<Plan> {
-        None
+        self.last_frame.clone()
     }
 
     /// The global variables that the user has set, each with its plan if it is a DataFrame.
     pub fn variables(&self) -> Vec<(String, Option<Plan>)> {
-        Vec::new()
+        let own = self.globals.iter().filter(|(_, object)| !matches!(object, Object::Native(_)));
+        own.map(|(name, object)| (name.clone(), object.plan().cloned())).collect()
+    }
+}
+
+/// A clone has its own lists and dicts, so that trying a program on it leaves the original as it was.
+impl Clone for Interpreter {
+    fn clone(&self) -> Self {
+        let mut copier = object::Copier::default();
+        let globals = self.globals.iter().map(|(name, object)| (name.clone(), copier.copy(object, 0))).collect();
+        Self { globals, last_frame: self.last_frame.clone() }
     }
 }
 
 /// Whether `text` is well-formed Python.
-pub fn parses(_text: &str) -> bool {
-    false
+pub fn parses(text: &str) -> bool {
+    parse::program(&Span::source("", text, Language::PySpark)).is_ok()
 }

@@ -47,12 +47,13 @@ impl Analyzer<'_> {
             match (&*term.kind, function) {
                 // Spark accepts rank(x), and ranks by the window's order all the same.
                 (_, Function::Window(Rank | DenseRank | PercentRank)) => drop(self.term(term, scope)?),
-                (TermKind::Star { qualifier: None, .. }, Function::Aggregate(AggregateFunction::Count))
-                    if !call.distinct =>
-                {
+                (
+                    TermKind::Star { qualifier: None, .. } | TermKind::AllOf(_),
+                    Function::Aggregate(AggregateFunction::Count),
+                ) if !call.distinct => {
                     args.push(Expr::literal(Value::Int(1), Type::Int, &term.span));
                 }
-                (TermKind::Star { .. }, _) => args.extend(self.star(term, scope)?),
+                (TermKind::Star { .. } | TermKind::AllOf(_), _) => args.extend(self.star(term, scope)?),
                 (TermKind::Lambda(names, body), Function::Lambda(function)) => {
                     args.push(self.lambda(names, body, function.parameter_types(&args), scope, &term.span)?);
                 }
@@ -110,6 +111,13 @@ impl Analyzer<'_> {
 
     /// The columns that `*` stands for.
     pub(super) fn star(&mut self, term: &Term, scope: &Scope) -> Result<Vec<Expr>> {
+        if let TermKind::AllOf(frame) = &*term.kind {
+            return frame
+                .columns
+                .iter()
+                .map(|column| scope.column_of(frame, column.id, &column.name, &term.span))
+                .collect();
+        }
         let TermKind::Star { qualifier, except } = &*term.kind else { return Ok(vec![self.term(term, scope)?]) };
         let span = &term.span;
         let (visible, merged) =

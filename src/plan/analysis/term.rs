@@ -43,7 +43,7 @@ impl Analyzer<'_> {
                 let (ty, nullable) = (expr.ty.clone(), expr.nullable);
                 Ok(Expr::new(ExprKind::Alias { expr, name: names.concat(), lateral: false }, ty, nullable, span))
             }
-            TermKind::Star { .. } => Err(Diagnostic::new("`*` cannot stand here")
+            TermKind::Star { .. } | TermKind::AllOf(_) => Err(Diagnostic::new("`*` cannot stand here")
                 .help("name one column; `*` is for the select list and for count(*)")
                 .class("INVALID_USAGE_OF_STAR_OR_REGEX")),
             TermKind::Lambda(..) => Err(Diagnostic::new("a lambda cannot stand here")

@@ -1,0 +1,332 @@
+//! The values of a running program.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bigdecimal::{BigDecimal, Zero};
+use chrono::{NaiveDate, NaiveDateTime};
+use indexmap::IndexMap;
+
+use super::exception::misuse;
+use super::limits;
+use super::machine::Function;
+use super::spark::{Column, Grouped, Row};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::Plan;
+use crate::plan::syntax::WindowTerm;
+use crate::value::{Field, Type, Value};
+
+#[derive(Clone)]
+pub enum Object {
+    None,
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    Decimal(Arc<BigDecimal>),
+    Str(Arc<Text>),
+    Date(NaiveDate),
+    DateTime(NaiveDateTime),
+    /// In microseconds.
+    TimeDelta(i64),
+    List(Shared<Vec<Object>>),
+    Tuple(Arc<[Object]>),
+    Dict(Shared<Dict>),
+    Set(Shared<IndexMap<Value, Object>>),
+    /// Start, stop and step.
+    Range(i64, i64, i64),
+    /// What `keys()`, `values()` or `items()` gave, under the name of its type.
+    View(&'static str, Arc<Vec<Object>>),
+    /// A generator, or what `zip` and its kin give. Its items are computed at once, and can be read once.
+    Iterator(Shared<VecDeque<Object>>),
+    Function(Arc<Function>),
+    Method(Arc<Method>),
+    /// A module, a class, a function or a stateless object of Python or PySpark, by its path: `math.sqrt`.
+    Native(Arc<str>),
+    Exception(Diagnostic),
+    Row(Arc<Row>),
+    Column(Arc<Column>),
+    Window(Arc<WindowTerm>),
+    Frame(Plan),
+    Facet(Facet, Plan),
+    Grouped(Arc<Grouped>),
+    Rdd(Arc<[Object]>),
+    /// Any data type but `StructType`, which `add` changes in place and so is a `Schema`.
+    Type(Type),
+    Field(Arc<Field>),
+    Schema(Shared<Vec<Field>>),
+}
+
+/// Each entry's key and value, under the key's hashable form.
+pub type Dict = IndexMap<Value, (Object, Object)>;
+
+/// A string, and the literal that it came from if there is one.
+pub struct Text {
+    pub value: String,
+    pub origin: Span,
+}
+
+/// `df.show`, not yet called.
+pub struct Method {
+    pub receiver: Object,
+    pub name: String,
+}
+
+/// A side of a DataFrame that has methods of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Facet {
+    Na,
+    Stat,
+    /// `df.write`, with its mode.
+    Writer(&'static str),
+    Pandas,
+}
+
+/// A value that several variables can name and change. A lock is never held while other objects are visited.
+pub struct Shared<T>(Arc<Mutex<T>>);
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Arc::new(Mutex::new(value)))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+impl<T: Clone> Shared<T> {
+    pub fn get(&self) -> T {
+        self.lock().clone()
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl Object {
+    pub fn text(value: impl Into<String>) -> Self {
+        Self::Str(Arc::new(Text { value: value.into(), origin: Span::default() }))
+    }
+
+    pub fn count(count: usize) -> Self {
+        Self::Int(count as i128)
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(Shared::new(items.into_iter().collect()))
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::Tuple(items.into_iter().collect())
+    }
+
+    pub fn iterator(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::Iterator(Shared::new(items.into_iter().collect()))
+    }
+
+    pub fn dict(pairs: impl IntoIterator<Item = (Self, Self)>) -> Result<Self> {
+        let entries = pairs.into_iter().map(|(key, value)| Ok((key.key()?, (key, value))));
+        Ok(Self::Dict(Shared::new(entries.collect::<Result<_>>()?)))
+    }
+
+    pub fn set(items: impl IntoIterator<Item = Self>) -> Result<Self> {
+        Ok(Self::Set(Shared::new(items.into_iter().map(|item| Ok((item.key()?, item))).collect::<Result<_>>()?)))
+    }
+
+    pub fn native(path: &str) -> Self {
+        Self::Native(path.into())
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Str(text) = self { Some(&text.value) } else { None }
+    }
+
+    /// A bool is an int too.
+    pub fn as_int(&self) -> Option<i128> {
+        match self {
+            Self::Bool(truth) => Some((*truth).into()),
+            Self::Int(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        if let Self::Float(number) = self { Some(*number) } else { self.as_int().map(|number| number as f64) }
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        if let Self::Frame(plan) = self { Some(plan) } else { None }
+    }
+
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::None)
+    }
+
+    /// The path of the object's class.
+    pub fn class(&self) -> String {
+        let module = match self {
+            Self::Decimal(_) => "decimal",
+            Self::Date(_) | Self::DateTime(_) | Self::TimeDelta(_) => "datetime",
+            Self::Row(_) | Self::Column(_) | Self::Window(_) | Self::Frame(_) | Self::Grouped(_) => "pyspark.sql",
+            Self::Type(_) | Self::Field(_) | Self::Schema(_) => "pyspark.sql.types",
+            _ => "builtins",
+        };
+        format!("{module}.{}", self.type_name())
+    }
+
+    pub fn type_name(&self) -> &str {
+        match self {
+            Self::None => "NoneType",
+            Self::Bool(_) => "bool",
+            Self::Int(_) => "int",
+            Self::Float(_) => "float",
+            Self::Decimal(_) => "Decimal",
+            Self::Str(_) => "str",
+            Self::Date(_) => "date",
+            Self::DateTime(_) => "datetime",
+            Self::TimeDelta(_) => "timedelta",
+            Self::List(_) => "list",
+            Self::Tuple(_) => "tuple",
+            Self::Dict(_) => "dict",
+            Self::Set(_) => "set",
+            Self::Range(..) => "range",
+            Self::View(name, _) => name,
+            Self::Iterator(_) => "generator",
+            Self::Function(_) | Self::Native(_) => "function",
+            Self::Method(_) => "method",
+            Self::Exception(error) => super::exception::classify(error).0,
+            Self::Row(_) => "Row",
+            Self::Column(_) => "Column",
+            Self::Window(_) => "WindowSpec",
+            Self::Frame(_) => "DataFrame",
+            Self::Facet(Facet::Na, _) => "DataFrameNaFunctions",
+            Self::Facet(Facet::Stat, _) => "DataFrameStatFunctions",
+            Self::Facet(Facet::Writer(_), _) => "DataFrameWriter",
+            Self::Facet(Facet::Pandas, _) => "pandas.DataFrame",
+            Self::Grouped(_) => "GroupedData",
+            Self::Rdd(_) => "RDD",
+            Self::Type(ty) => super::spark::types::class_name(ty),
+            Self::Field(_) => "StructField",
+            Self::Schema(_) => "StructType",
+        }
+    }
+
+    /// What `len` gives.
+    pub fn len(&self) -> Option<usize> {
+        Some(match self {
+            Self::Str(text) => text.value.chars().count(),
+            Self::List(items) => items.lock().len(),
+            Self::Tuple(items) => items.len(),
+            Self::View(_, items) => items.len(),
+            Self::Dict(entries) => entries.lock().len(),
+            Self::Set(items) => items.lock().len(),
+            Self::Range(start, stop, step) => {
+                let distance = (i128::from(*stop) - i128::from(*start)) * i128::from(step.signum());
+                (distance.max(0) as u128).div_ceil(step.unsigned_abs().into()) as usize
+            }
+            Self::Row(row) => row.values.len(),
+            Self::Schema(fields) => fields.lock().len(),
+            _ => return None,
+        })
+    }
+
+    /// What it costs to make this object, in steps. This bounds memory, and how deep values can nest.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Str(text) => text.value.len() / 16,
+            Self::Range(..) => 0,
+            Self::Iterator(items) => 32 + items.lock().len(),
+            Self::Rdd(items) => 32 + items.len(),
+            Self::Dict(_) | Self::Set(_) => 32 + 4 * self.len().unwrap_or(0),
+            Self::Column(_) | Self::Window(_) | Self::Function(_) | Self::Decimal(_) => 64,
+            Self::Method(_) => 8,
+            Self::Frame(plan) => 200 + 4 * plan.columns.len(),
+            _ => self.len().map_or(0, |len| 32 + len),
+        }
+    }
+
+    pub fn truth(&self) -> Result<bool> {
+        Ok(match self {
+            Self::None => false,
+            Self::Decimal(number) => !number.is_zero(),
+            Self::TimeDelta(micros) => *micros != 0,
+            Self::Str(text) => !text.value.is_empty(),
+            Self::Column(_) => return Err(super::spark::column::not_a_bool()),
+            _ => self.as_float().map_or_else(|| self.len() != Some(0), |number| number != 0.0),
+        })
+    }
+
+    /// What a `for` loop over the object visits.
+    pub fn items(&self) -> Result<Vec<Self>> {
+        limits::ITEMS.check(self.len().unwrap_or(0))?;
+        Ok(match self {
+            Self::Str(text) => text.value.chars().map(Self::text).collect(),
+            Self::List(items) => items.get(),
+            Self::Tuple(items) => items.to_vec(),
+            Self::View(_, items) => items.to_vec(),
+            Self::Dict(entries) => entries.lock().values().map(|(key, _)| key.clone()).collect(),
+            Self::Set(items) => {
+                // Python promises no order, but shows small integers in theirs.
+                let mut items: Vec<Self> = items.lock().values().cloned().collect();
+                items.sort_by_key(Self::as_int);
+                items
+            }
+            Self::Range(start, _, step) => (0..self.len().unwrap_or(0) as i128)
+                .map(|at| Self::Int(i128::from(*start) + at * i128::from(*step)))
+                .collect(),
+            Self::Iterator(items) => items.lock().drain(..).collect(),
+            Self::Row(row) => row.values.clone(),
+            Self::Schema(fields) => fields.get().into_iter().map(|field| Self::Field(field.into())).collect(),
+            Self::Frame(plan) => (0..plan.columns.len()).map(|at| Column::at(plan, at, &plan.span).into()).collect(),
+            Self::Column(_) => return Err(super::spark::column::not_iterable()),
+            _ => return Err(misuse(self, format!("'{}' object is not iterable", self.type_name()))),
+        })
+    }
+
+    /// The keys and values of a dict.
+    pub fn pairs(&self) -> Option<Vec<(Self, Self)>> {
+        if let Self::Dict(entries) = self { Some(entries.lock().values().cloned().collect()) } else { None }
+    }
+}
+
+/// Copies the objects that can be changed in place. Two names for one object stay two names for one copy.
+#[derive(Default)]
+pub struct Copier(HashMap<usize, Object>);
+
+impl Copier {
+    pub fn copy(&mut self, object: &Object, depth: usize) -> Object {
+        let (address, copy) = match object {
+            _ if depth > limits::NESTING.0 => return object.clone(),
+            Object::List(items) => (items.address(), Object::List(Shared::new(Vec::new()))),
+            Object::Dict(entries) => (entries.address(), Object::Dict(Shared::new(Dict::new()))),
+            Object::Set(items) => (items.address(), Object::Set(Shared::new(items.get()))),
+            Object::Iterator(items) => (items.address(), Object::Iterator(Shared::new(items.get()))),
+            Object::Schema(fields) => (fields.address(), Object::Schema(Shared::new(fields.get()))),
+            _ => return object.clone(),
+        };
+        if let Some(known) = self.0.get(&address) {
+            return known.clone();
+        }
+        self.0.insert(address, copy.clone());
+        match (object, &copy) {
+            (Object::List(items), Object::List(copies)) => {
+                let items = items.get().iter().map(|item| self.copy(item, depth + 1)).collect();
+                *copies.lock() = items;
+            }
+            (Object::Dict(entries), Object::Dict(copies)) => {
+                let mut entries = entries.get();
+                entries.values_mut().for_each(|(_, value)| *value = self.copy(value, depth + 1));
+                *copies.lock() = entries;
+            }
+            _ => {}
+        }
+        copy
+    }
+}

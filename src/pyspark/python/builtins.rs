@@ -1,0 +1,306 @@
+//! The built-in functions.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use ruff_python_ast::{Operator, UnaryOp};
+
+use super::{arithmetic, collection, compare, format, number};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::pyspark::arguments::{Arg, Args, flag};
+use crate::pyspark::exception::{self, misuse, raise, type_error, value_error};
+use crate::pyspark::limits::{self, Walk};
+use crate::pyspark::machine::Machine;
+use crate::pyspark::object::Object;
+use crate::pyspark::spark::types;
+
+impl Machine<'_> {
+    pub fn builtin(&mut self, mut args: Args) -> Result<Object> {
+        refuse_column(&args)?;
+        let only = || args.one("object").map(|arg| arg.object);
+        let converted = |empty: Object, convert: fn(&Arg) -> Result<Object>| {
+            args.positional.first().map_or(Ok(empty), |_| convert(&args.one("x")?))
+        };
+        Ok(match args.name.clone().as_str() {
+            "print" => self.print(args)?,
+            "len" => {
+                let object = only()?;
+                let error = || misuse(&object, format!("object of type '{}' has no len()", object.type_name()));
+                Object::count(
+                    object.len().ok_or_else(|| {
+                        if object.plan().is_some() { error().help("write df.count()") } else { error() }
+                    })?,
+                )
+            }
+            "repr" => Object::text(only()?.repr()?),
+            "str" => converted(Object::text(""), |arg| arg.object.str().map(Object::text))?,
+            "bool" => converted(Object::Bool(false), |arg| arg.object.truth().map(Object::Bool))?,
+            "int" => converted(Object::Int(0), number::int)?,
+            "float" => converted(Object::Float(0.0), number::float)?,
+            "list" => converted(Object::list([]), |arg| arg.objects().map(Object::list))?,
+            "tuple" => converted(Object::tuple([]), |arg| arg.objects().map(Object::tuple))?,
+            "set" | "frozenset" => converted(Object::set([])?, |arg| Object::set(arg.objects()?))?,
+            "dict" => Object::dict(collection::entries(&args)?)?,
+            "range" => range(&args)?,
+            "round" => number::round(&args)?,
+            "abs" => {
+                let (number, negated) = (only()?, arithmetic::unary(UnaryOp::USub, &only()?)?);
+                if compare::order(&number, &negated, &mut Walk::default())?.is_some_and(Ordering::is_lt) {
+                    negated
+                } else {
+                    number
+                }
+            }
+            "pow" => args
+                .two("base", "exp")
+                .and_then(|[base, exponent]| self.binary(Operator::Pow, &base, &exponent, &args.whole))?,
+            "divmod" => {
+                let [a, b] = args.two("x", "y")?.map(|arg| arg.object);
+                Object::tuple([
+                    arithmetic::binary(Operator::FloorDiv, &a, &b)?,
+                    arithmetic::binary(Operator::Mod, &a, &b)?,
+                ])
+            }
+            "format" => {
+                let ([value], [spec]) = args.bind(["value"], ["format_spec"])?;
+                Object::text(format::field(&value.object, None, spec.as_ref().map_or(Ok(""), Arg::text)?)?)
+            }
+            "chr" => Object::text(
+                args.one("i")?
+                    .int()?
+                    .try_into()
+                    .ok()
+                    .and_then(char::from_u32)
+                    .ok_or_else(|| value_error("chr() arg not in range"))?,
+            ),
+            "ord" => Object::Int(
+                args.one("c")?
+                    .text()?
+                    .chars()
+                    .exactly_one()
+                    .map(u32::from)
+                    .map_err(|_| type_error("ord() expected a character"))?
+                    .into(),
+            ),
+            "type" => Object::native(&only()?.class()),
+            "isinstance" => {
+                let [value, classes] = args.two("obj", "class_or_tuple")?;
+                Object::Bool(
+                    classes
+                        .one_or_many()?
+                        .iter()
+                        .map(|class| is_instance(&value.object, class))
+                        .fold_ok(false, |a, b| a || b)?,
+                )
+            }
+            "callable" => Object::Bool(matches!(only()?, Object::Function(_) | Object::Method(_) | Object::Native(_))),
+            name @ ("getattr" | "hasattr") => {
+                let ([owner, attribute], [_]) = args.bind(["object", "name"], ["default"])?;
+                match self.attribute(&owner.object, attribute.text()?, &args.whole) {
+                    Err(error) if exception::classify(&error).0 != "AttributeError" => return Err(error),
+                    found if name == "hasattr" => Object::Bool(found.is_ok()),
+                    found => found
+                        .or_else(|error| args.positional.get(2).map(|default| default.object.clone()).ok_or(error))?,
+                }
+            }
+            "sorted" if !args.positional.is_empty() => {
+                let items = args.positional.remove(0).objects()?;
+                Object::list(self.sorted(items, args)?)
+            }
+            "min" | "max" => self.extreme(args)?,
+            _ => self.iteration(&args)?,
+        })
+    }
+
+    /// The built-ins that go through the items of something.
+    fn iteration(&mut self, args: &Args) -> Result<Object> {
+        let items = || args.one("iterable")?.objects();
+        Ok(match args.name.as_str() {
+            "iter" | "sorted" => Object::iterator(items()?),
+            "reversed" => Object::iterator(items()?.into_iter().rev()),
+            "any" => Object::Bool(items()?.iter().map(Object::truth).fold_ok(false, |a, b| a || b)?),
+            "all" => Object::Bool(items()?.iter().map(Object::truth).fold_ok(true, |a, b| a && b)?),
+            "next" => {
+                let ([source], [_]) = args.bind(["iterator"], ["default"])?;
+                let Object::Iterator(items) = &source.object else { return Err(source.wrong("an iterator")) };
+                let default = args.positional.get(1).map(|default| default.object.clone());
+                items.lock().pop_front().or(default).ok_or_else(|| raise("StopIteration", "there is no next item"))?
+            }
+            "sum" => {
+                let ([items], [start]) = args.bind(["iterable"], ["start"])?;
+                let mut total = start.unwrap_or_else(|| items.part(Object::Int(0)));
+                for item in items.items()? {
+                    total.object = self.binary(Operator::Add, &total, &item, &args.whole)?;
+                }
+                total.object
+            }
+            "enumerate" => {
+                let ([items], [start]) = args.bind(["iterable"], ["start"])?;
+                let numbers = i128::from(start.map_or(Ok(0), |start| start.int())?)..;
+                self.tuples(numbers.zip(items.objects()?).map(|(at, item)| vec![Object::Int(at), item]))?
+            }
+            "zip" => {
+                let rows = self.zipped(&args.positional)?;
+                self.tuples(rows)?
+            }
+            "map" if !args.positional.is_empty() => {
+                let rows = self.zipped(&args.positional[1..])?;
+                let results = rows.into_iter().map(|row| self.call(&args.positional[0].object, args.passing(row)));
+                Object::iterator(results.collect::<Result<Vec<_>>>()?)
+            }
+            "filter" => {
+                let ([test, items], mut kept) = (args.two("function", "iterable")?, Vec::new());
+                for item in items.objects()? {
+                    let verdict = if test.object.is_none() {
+                        item.clone()
+                    } else {
+                        self.call(&test.object, args.passing([item.clone()]))?
+                    };
+                    kept.extend(verdict.truth()?.then_some(item));
+                }
+                Object::iterator(kept)
+            }
+            name => return Err(Diagnostic::unsupported(format!("this use of the built-in `{name}`"))),
+        })
+    }
+
+    /// The items of each of `sources`.
+    pub(super) fn lists(&mut self, sources: &[Arg]) -> Result<Vec<Vec<Object>>> {
+        sources
+            .iter()
+            .map(|source| source.objects().and_then(|items| self.spend(items.len()).map(|()| items)))
+            .collect()
+    }
+
+    fn zipped(&mut self, sources: &[Arg]) -> Result<Vec<Vec<Object>>> {
+        let lists = self.lists(sources)?;
+        let shortest = lists.iter().map(Vec::len).min().unwrap_or(0);
+        Ok((0..shortest).map(|at| lists.iter().map(|list| list[at].clone()).collect()).collect())
+    }
+
+    pub(super) fn tuples(&mut self, rows: impl IntoIterator<Item = Vec<Object>>) -> Result<Object> {
+        let tuples = rows.into_iter().map(|row| self.spend(4 + row.len()).map(|()| Object::tuple(row)));
+        tuples.collect::<Result<Vec<_>>>().map(Object::iterator)
+    }
+
+    fn print(&mut self, mut args: Args) -> Result<Object> {
+        let mut setting = |name: &str, default: &str| {
+            args.keyword(name)
+                .filter(|arg| !arg.object.is_none())
+                .map_or(Ok(default.to_owned()), |arg| arg.text().map(str::to_owned))
+        };
+        let (separator, end) = (setting("sep", " ")?, setting("end", "\n")?);
+        let to_stderr = args
+            .keyword("file")
+            .is_some_and(|file| matches!(file.object, Object::Native(path) if &*path == "sys.stderr"));
+        args.keyword("flush");
+        let mut text = String::new();
+        for (at, arg) in args.all()?.iter().enumerate() {
+            text += if at > 0 { &separator } else { "" };
+            text += &arg.object.str().map_err(|error| error.at(&arg.span))?;
+            limits::TEXT_SIZE.check(text.len())?;
+        }
+        self.spend(32 + (text.len() + end.len()) / 4)?;
+        if to_stderr {
+            self.host.note(&text)
+        } else {
+            self.host.print(&(text + &end))?
+        }
+        Ok(Object::None)
+    }
+
+    /// Each item after its sort key.
+    fn keyed(&mut self, items: Vec<Object>, key: Option<Arg>, args: &Args) -> Result<Vec<(Object, Object)>> {
+        let key = key.filter(|key| !key.object.is_none());
+        let pair = |item: Object| match &key {
+            Some(key) => Ok((self.call(&key.object, args.passing([item.clone()]))?, item)),
+            None => Ok((item.clone(), item)),
+        };
+        items.into_iter().map(pair).collect()
+    }
+
+    /// `args` has the keywords `key` and `reverse`.
+    pub fn sorted(&mut self, items: Vec<Object>, args: Args) -> Result<Vec<Object>> {
+        let ([], [key, reverse]) = args.bind([], ["key", "reverse"])?;
+        let first = if flag(reverse)? { Ordering::Greater } else { Ordering::Less };
+        self.spend(4 * items.len())?;
+        let sorted = merge_sort(self.keyed(items, key, &args)?, &|a, b| precedes(&a.0, &b.0, first))?;
+        Ok(sorted.into_iter().map(|(_, item)| item).collect())
+    }
+
+    fn extreme(&mut self, mut args: Args) -> Result<Object> {
+        let (key, default) = (args.keyword("key"), args.keyword("default"));
+        let items = match args.all()? {
+            [only] => only.objects()?,
+            all => all.iter().map(|arg| arg.object.clone()).collect(),
+        };
+        let first = if args.name == "max" { Ordering::Greater } else { Ordering::Less };
+        let mut best: Option<(Object, Object)> = None;
+        for pair in self.keyed(items, key, &args)? {
+            if best.as_ref().map_or(Ok(true), |best| precedes(&pair.0, &best.0, first))? {
+                best = Some(pair);
+            }
+        }
+        let empty = || value_error(format!("{}() arg is an empty sequence", args.name));
+        best.map(|(_, item)| item).or(default.map(|default| default.object)).ok_or_else(empty)
+    }
+}
+
+fn precedes(a: &Object, b: &Object, first: Ordering) -> Result<bool> {
+    Ok(compare::order(a, b, &mut Walk::default())? == Some(first))
+}
+
+/// A stable sort whose comparison may fail, or be no total order, as with NaN. The standard one would panic.
+fn merge_sort<T>(mut items: Vec<T>, precedes: &impl Fn(&T, &T) -> Result<bool>) -> Result<Vec<T>> {
+    if items.len() < 2 {
+        return Ok(items);
+    }
+    let (later, mut fault) = (merge_sort(items.split_off(items.len() / 2), precedes)?, None);
+    let stays_first = |a: &T, b: &T| !precedes(b, a).map_err(|error| fault = Some(error)).unwrap_or(false);
+    let merged = merge_sort(items, precedes)?.into_iter().merge_by(later, stays_first).collect();
+    fault.map_or(Ok(merged), Err)
+}
+
+/// Catches Python's function where PySpark's namesake was meant.
+fn refuse_column(args: &Args) -> Result<()> {
+    let Some(first) = args.positional.first() else { return Ok(()) };
+    let (name, text) = (args.name.as_str(), || first.span.one_line());
+    let help = match (name, &first.object) {
+        ("max" | "min", Object::Column(_)) if args.positional.len() > 1 => "write F.greatest or F.least".to_owned(),
+        ("sum" | "max" | "min" | "round" | "abs", Object::Column(_)) | ("sum" | "round" | "abs", Object::Str(_)) => {
+            format!(
+                "write F.{name}({}), after `from pyspark.sql import functions as F`",
+                args.positional.iter().map(|arg| arg.span.one_line()).join(", ")
+            )
+        }
+        ("len", Object::Column(_)) => format!("write F.length({0}) for text, or F.size({0}) for an array", text()),
+        ("int" | "float", Object::Column(_)) => {
+            format!("write {}.cast(\"{}\")", text(), name.replace("float", "double"))
+        }
+        _ => return Ok(()),
+    };
+    Err(type_error(format!("Python's own `{name}` does not work on a column")).help(help))
+}
+
+fn range(args: &Args) -> Result<Object> {
+    let ([first], [stop, step]) = args.bind(["start"], ["stop", "step"])?;
+    let step = step.map_or(Ok(1), |step| step.int())?;
+    match stop {
+        _ if step == 0 => Err(value_error("range() arg 3 must not be zero")),
+        Some(stop) => Ok(Object::Range(first.int()?, stop.int()?, step)),
+        None => Ok(Object::Range(0, first.int()?, step)),
+    }
+}
+
+fn is_instance(object: &Object, class: &Arg) -> Result<bool> {
+    let Object::Native(path) = &class.object else { return Err(class.wrong("a class")) };
+    let name = path.rsplit('.').next().unwrap_or_default();
+    if !["builtins.", "pyspark.", "datetime.", "decimal."].iter().any(|module| path.starts_with(module)) {
+        return Err(Diagnostic::unsupported(format!("isinstance with `{path}`")));
+    }
+    Ok(match (object, name) {
+        (_, "object") | (Object::Bool(_), "int") | (Object::Row(_), "tuple") | (Object::DateTime(_), "date") => true,
+        (Object::Exception(_), _) => exception::catches(name, object.type_name()),
+        _ => types::as_type(object).map_or(object.type_name() == name, |ty| types::is_instance(&ty, name)),
+    })
+}

@@ -1,0 +1,28 @@
+//! PySpark's classes and functions.
+
+mod action;
+pub mod column;
+mod combine;
+mod convert;
+mod create;
+mod frame;
+mod functions;
+mod grouped;
+mod rdd;
+mod repair;
+mod reshape;
+mod row;
+pub mod session;
+mod summary;
+pub mod types;
+pub mod window;
+
+pub use column::Column;
+pub use grouped::Grouped;
+pub use row::Row;
+
+use crate::diagnostic::Diagnostic;
+
+pub fn no_pandas() -> Diagnostic {
+    Diagnostic::unsupported("pandas").help("use show() to see a DataFrame, and collect() for its rows")
+}

@@ -1,0 +1,36 @@
+//! Just enough of an RDD to make a DataFrame from a list, and a list from a DataFrame.
+
+use crate::diagnostic::Result;
+use crate::pyspark::arguments::{Arg, Args};
+use crate::pyspark::limits;
+use crate::pyspark::machine::Machine;
+use crate::pyspark::object::Object;
+
+impl Machine<'_> {
+    pub fn rdd_method(&mut self, items: &[Object], args: &Args) -> Result<Object> {
+        Ok(match args.name.as_str() {
+            "toDF" => {
+                let ([], [schema, _]) = args.bind([], ["schema", "sampleRatio"])?;
+                self.create(&Arg::new(Object::Rdd(items.into()), &args.whole), schema, &args.span)?
+            }
+            "collect" => Object::list(items.to_vec()),
+            "count" => Object::count(items.len()),
+            "isEmpty" => Object::Bool(items.is_empty()),
+            "take" => Object::list(items.iter().take(args.one("num")?.size()?).cloned()),
+            name @ ("map" | "flatMap" | "filter") => {
+                let (function, mut results) = (args.one("f")?, Vec::new());
+                for item in items {
+                    let result = self.call(&function.object, args.passing([item.clone()]))?;
+                    match name {
+                        "map" => results.push(result),
+                        "flatMap" => results.extend(result.items()?),
+                        _ => results.extend(result.truth()?.then(|| item.clone())),
+                    }
+                    limits::ITEMS.check(results.len())?;
+                }
+                Object::Rdd(results.into())
+            }
+            _ => return Err(args.unsupported("RDD").help("use the DataFrame's own methods")),
+        })
+    }
+}
