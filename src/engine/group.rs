@@ -5,53 +5,57 @@ use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
 use crate::plan::catalog::Function;
-use crate::plan::{Expr, Plan};
-use crate::value::Column;
+use crate::plan::{Attribute, Expr, Plan};
+use crate::value::{Column, NO_ROW, Table};
 use crate::window::{Codes, Keys, Layout, aggregate};
 
 impl Engine {
-    pub(super) fn aggregate(&self, plan: &Plan, keys: &[Expr], calls: &[Expr], need: &Need) -> Result<Rows> {
+    pub(super) fn aggregate(&self, plan: &Plan, keys: &[Expr], calls: &[Expr], sets: &[Vec<usize>], need: &Need) -> Result<Rows> {
         let (key_columns, call_columns) = plan.columns.split_at(keys.len());
-        let wanted = || call_columns.iter().zip(calls).filter(|(column, _)| need.has(column));
-        let ordered = calls
-            .iter()
-            .filter_map(Expr::call)
-            .any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
-        let mut rows = self
-            .run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted().map(|(_, call)| call))).in_order_if(ordered))?;
+        let (outputs, wanted): (Vec<&Attribute>, Vec<&Expr>) = call_columns.iter().zip(calls).filter(|(column, _)| need.has(column)).unzip();
+        let ordered = calls.iter().filter_map(Expr::call).any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
+        let mut rows = self.run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted.iter().copied())).in_order_if(ordered))?;
         rows.settle();
-        let keys = Keys { partition: rows.evaluate_all(keys, self)?, order: Vec::new() };
-        let layout = Layout::new(&keys, rows.height);
+        let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
+        let all_keys = [Vec::from_iter(0..keys.len())];
+        let mut parts = Vec::new();
+        for set in if sets.is_empty() { &all_keys } else { sets } {
+            let (columns, groups) = self.group(&mut rows, keys, set, &wanted)?;
+            parts.push(Table::new(outputs.iter().map(|column| column.field()).collect(), &columns, groups));
+        }
+        let table = Table::stack(&parts);
+        Ok(Rows::of(table.height(), outputs.into_iter().zip(table.columns())))
+    }
+
+    /// Groups by the keys at the positions in `set`. Gives a column for each key and call, and their length.
+    fn group(&self, rows: &mut Rows, keys: &[Expr], set: &[usize], calls: &[&Expr]) -> Result<(Vec<Column>, usize)> {
+        let values = rows.evaluate_all(keys, self)?;
+        let partition: Vec<Column> = set.iter().map(|at| values[*at].clone()).collect();
+        let layout = Layout::new(&Keys { partition: partition.clone(), order: Vec::new() }, rows.height);
         // Without keys there is one group, even if it has no rows.
-        let groups: Vec<_> = if keys.partition.is_empty() {
-            std::iter::once(0..rows.height).collect()
-        } else {
-            layout.partitions().collect()
-        };
+        let groups: Vec<_> = if set.is_empty() { std::iter::once(0..rows.height).collect() } else { layout.partitions().collect() };
         let first_row = |group: u32| layout.rows().get(groups[group as usize].start).copied().unwrap_or(0);
         let mut order: Vec<u32> = (0..groups.len() as u32).collect();
         order.sort_unstable_by_key(|group| first_row(*group));
         let first_rows: Vec<u32> = order.iter().map(|group| first_row(*group)).collect();
-        let mut result =
-            Rows::of(groups.len(), key_columns.iter().zip(keys.partition.iter().map(|key| key.take(&first_rows))));
-        for (column, expr, call) in wanted().filter_map(|(column, expr)| Some((column, expr, expr.call()?))) {
-            let mut arguments = self.arguments(&mut rows, call)?;
+        let key = |(at, key): (usize, &Column)| if set.contains(&at) { key.take(&first_rows) } else { key.take(&vec![NO_ROW; groups.len()]) };
+        let mut columns: Vec<Column> = values.iter().enumerate().map(key).collect();
+        for (expr, call) in calls.iter().filter_map(|expr| Some((expr, expr.call()?))) {
+            if matches!(call.function(), Function::Aggregate(function) if function.describes_set()) {
+                let asked = if call.args.is_empty() { keys } else { &call.args };
+                let bits = asked.iter().fold(0, |bits, key| bits << 1 | i64::from(!set.iter().any(|at| keys[*at] == *key)));
+                columns.push(Column::from_ints(&expr.ty, vec![bits; groups.len()], None));
+                continue;
+            }
+            let mut arguments = self.arguments(rows, call)?;
             if call.distinct {
-                let values: Vec<Column> = keys.partition.iter().chain(&arguments.values).cloned().collect();
-                let firsts = first_occurrences(&values, rows.height, arguments.filter.as_ref().map(Column::truths));
+                let firsts = first_occurrences(&[&partition[..], &arguments.values].concat(), rows.height, arguments.filter.as_ref().map(Column::truths));
                 arguments.filter = Some(Column::from_bools(firsts, None));
             }
-            let values = aggregate::evaluate(
-                call,
-                &column.ty,
-                &arguments,
-                layout.rows(),
-                &mut groups.iter().cloned(),
-                self.settings.ansi,
-            );
-            result.add(column, values.map_err(|error| error.in_row(None).at(&expr.span))?.take(&order));
+            let values = aggregate::evaluate(call, &expr.ty, &arguments, layout.rows(), &mut groups.iter().cloned(), self.settings.ansi);
+            columns.push(values.map_err(|error| error.in_row(None).at(&expr.span))?.take(&order));
         }
-        Ok(result)
+        Ok((columns, groups.len()))
     }
 
     pub(super) fn distinct(&self, input: &Plan, keys: &[Expr], need: &Need) -> Result<Rows> {

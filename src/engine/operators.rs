@@ -36,7 +36,7 @@ impl Engine {
             }
             Op::Explode { array, outer, position } => self.explode(plan, array, *outer, *position, need),
             Op::Window(calls) => self.window(input(), calls, need),
-            Op::Aggregate { keys, calls } => self.aggregate(plan, keys, calls, need),
+            Op::Aggregate { keys, calls, sets } => self.aggregate(plan, keys, calls, sets, need),
             Op::Distinct { keys, .. } => self.distinct(input(), keys, need),
             Op::Join { kind, condition } => {
                 self.join(plan, *kind, condition.iter().flat_map(Expr::conjuncts).collect(), need)

@@ -52,11 +52,10 @@ pub enum Op {
         condition: Expr,
         clause: FilterClause,
     },
-    /// A row for each group: its keys, then its aggregate calls.
+    /// A row for each group: its keys, then its aggregate calls. ROLLUP and its kin group once for each of `sets`,
+    /// by the keys at those positions; a plain GROUP BY has none.
     Aggregate {
-        keys: Vec<Expr>,
-        calls: Vec<Expr>,
-    },
+        keys: Vec<Expr>, calls: Vec<Expr>, sets: Vec<Vec<usize>> },
     /// The input's columns, then one for each call. The calls share a partition and an order.
     Window(Vec<WindowCall>),
     Sort(Vec<SortKey>),
@@ -321,7 +320,7 @@ impl Op {
         match self {
             Self::Project(exprs) | Self::Distinct { keys: exprs, .. } => exprs.iter().collect(),
             Self::Filter { condition: expr, .. } | Self::Explode { array: expr, .. } => vec![expr],
-            Self::Aggregate { keys, calls } => keys.iter().chain(calls).collect(),
+            Self::Aggregate { keys, calls, .. } => keys.iter().chain(calls).collect(),
             Self::Window(calls) => calls.iter().flat_map(WindowCall::exprs).collect(),
             Self::Sort(keys) => keys.iter().map(|key| &key.expr).collect(),
             Self::Join { condition, .. } => condition.iter().collect(),

@@ -195,8 +195,24 @@ pub struct GroupBy {
     pub keys: Vec<Term>,
     /// GROUP BY ALL: the keys are the select items without aggregates.
     pub all: bool,
+    /// For ROLLUP, CUBE and GROUPING SETS: each set of keys to group by, as positions in `keys`.
+    pub sets: Vec<Vec<usize>>,
     pub span: Span,
 }
+
+impl GroupBy {
+    /// The sets of `ROLLUP` over so many keys.
+    pub fn rollup(keys: usize) -> Vec<Vec<usize>> {
+        (0..=keys).rev().map(|kept| (0..kept).collect()).collect()
+    }
+
+    /// The sets of `CUBE`, but no more than analysis needs to see that they are too many.
+    pub fn cube(keys: usize) -> Vec<Vec<usize>> {
+        itertools::Itertools::powerset(0..keys).take(MAX_GROUPING_SETS + 1).collect()
+    }
+}
+
+pub const MAX_GROUPING_SETS: usize = 4096;
 
 impl Query {
     pub fn new(kind: QueryKind, span: &Span) -> Self {

@@ -54,6 +54,14 @@ impl Dialect for Spark {
         false
     }
 
+    /// `struct(a, b AS c)` is a plain call. Only the type `struct<...>` needs the parser's support for structs.
+    fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<Expr, ParserError>> {
+        parser.peek_keyword(Keyword::STRUCT).then(|| {
+            let name = parser.parse_object_name(false)?;
+            parser.parse_function(name).map(Expr::Function)
+        })
+    }
+
     fn parse_infix(&self, parser: &mut Parser, left: &Expr, precedence: u8) -> Option<Result<Expr, ParserError>> {
         SparkSqlDialect.parse_infix(parser, left, precedence)
     }
@@ -79,6 +87,7 @@ impl Dialect for Spark {
         supports_select_item_multi_column_alias,
         supports_select_wildcard_except,
         supports_string_literal_backslash_escape,
+        supports_struct_literal,
         supports_values_as_table_factor,
         supports_window_clause_named_window_reference,
         supports_window_function_null_treatment_arg,

@@ -18,7 +18,7 @@ const UNREAD: &[(&str, &str)] = &[
     ("TRANSFORM ( * ) USING", "SELECT TRANSFORM"),
     ("LIKE ALL", "LIKE ALL"),
     ("LIKE SOME", "LIKE SOME"),
-    ("GROUPING SETS", "GROUPING SETS"),
+    ("$ {", "variables in SQL"),
     ("OVER ( CLUSTER BY", "CLUSTER BY in a window"),
     ("OVER ( DISTRIBUTE BY", "DISTRIBUTE BY in a window"),
     ("OVER ( SORT BY", "SORT BY in a window"),

@@ -6,7 +6,7 @@ use super::Lowering;
 use super::mistakes::{USE_LIMIT, foreign};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::SetKind;
-use crate::plan::syntax::{Cte, GroupBy, Query, QueryKind, Select, Term, TermKind};
+use crate::plan::syntax::{Cte, GroupBy, MAX_GROUPING_SETS, Query, QueryKind, Select, Term, TermKind};
 
 impl Lowering<'_> {
     pub(super) fn query(&mut self, query: &ast::Query) -> Result<Query> {
@@ -163,17 +163,39 @@ impl Lowering<'_> {
 
     fn group_by(&mut self, group_by: &ast::GroupByExpr, select: &Span) -> Result<Option<GroupBy>> {
         let span = self.word_after(select, "GROUP BY");
-        let (keys, modifiers) = match group_by {
-            ast::GroupByExpr::All(modifiers) => (None, modifiers),
-            ast::GroupByExpr::Expressions(keys, modifiers) => (Some(self.terms(keys)?), modifiers),
+        let (exprs, modifiers) = match group_by {
+            ast::GroupByExpr::All(_) => return Ok(Some(GroupBy { all: true, span: self.tokens.widen(&span, 0, 1), ..GroupBy::default() })),
+            ast::GroupByExpr::Expressions(exprs, _) if exprs.is_empty() => return Ok(None),
+            ast::GroupByExpr::Expressions(exprs, modifiers) => (exprs, modifiers),
         };
-        if !modifiers.is_empty() {
-            return Err(self.refuse(&ast::Expr::Rollup(Vec::new())).at(&span));
+        let each = || exprs.iter().map(|expr| vec![expr.clone()]).collect();
+        let elements = match &modifiers[..] {
+            [] => exprs.clone(),
+            [ast::GroupByWithModifier::Rollup] => vec![ast::Expr::Rollup(each())],
+            [ast::GroupByWithModifier::Cube] => vec![ast::Expr::Cube(each())],
+            _ => return Err(Diagnostic::unsupported("this form of GROUP BY").at(&span).help("write GROUP BY GROUPING SETS (...) without keys before it")),
+        };
+        // Each element offers some sets of keys, and the query groups by each way to take one from each.
+        let (mut keys, mut sets, mut plain) = (Vec::new(), vec![Vec::new()], true);
+        for element in &elements {
+            let single = [vec![element.clone()]];
+            let (lists, choices) = match element {
+                ast::Expr::Rollup(lists) => (&lists[..], GroupBy::rollup(lists.len())),
+                ast::Expr::Cube(lists) => (&lists[..], GroupBy::cube(lists.len())),
+                ast::Expr::GroupingSets(lists) => (&lists[..], (0..lists.len()).map(|at| vec![at]).collect()),
+                _ => (&single[..], vec![vec![0]]),
+            };
+            plain &= lists == single;
+            let mut positions = Vec::new();
+            for list in lists {
+                positions.push(keys.len()..keys.len() + list.len());
+                keys.extend(self.terms(list)?);
+            }
+            let extend = |(set, choice): (&Vec<usize>, &Vec<usize>)| set.iter().copied().chain(choice.iter().flat_map(|at| positions[*at].clone())).collect();
+            sets = itertools::iproduct!(&sets, &choices).take(MAX_GROUPING_SETS + 1).map(extend).collect();
         }
-        Ok(match keys {
-            None => Some(GroupBy { keys: Vec::new(), all: true, span: self.tokens.widen(&span, 0, 1) }),
-            Some(keys) => keys.last().map(|last| GroupBy { span: span.to(&last.span), keys: keys.clone(), all: false }),
-        })
+        let span = keys.iter().fold(span, |span, key: &Term| span.to(&key.span));
+        Ok(Some(GroupBy { keys, all: false, sets: if plain { Vec::new() } else { sets }, span }))
     }
 
     pub(super) fn item(&mut self, item: &SelectItem) -> Result<Term> {

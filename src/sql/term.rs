@@ -169,16 +169,18 @@ impl Lowering<'_> {
     }
 
     fn unary(&mut self, operator: &UnaryOperator, operand: &Expr) -> Result<Term> {
+        // The sign is part of a number, so that -2147483648 is an INT.
+        if let (UnaryOperator::Minus, Expr::Value(number)) = (operator, operand)
+            && let digits = self.tokens.token(number.span)
+            && digits.text().starts_with(|c: char| c.is_ascii_digit() || c == '.')
+        {
+            let span = self.tokens.widen(&digits, 1, 0);
+            let (value, ty) = literal::number(&format!("-{}", digits.text())).map_err(|error| error.at(&span))?;
+            return Ok(Term::literal(value, ty, &span));
+        }
         let term = self.term(operand)?;
         let span = self.tokens.widen(&term.span, 1, 0);
         let name = match operator {
-            // The sign is part of a number, so that -2147483648 is an INT.
-            UnaryOperator::Minus if matches!((operand, &*term.kind), (Expr::Value(_), TermKind::Literal(_, ty)) if ty.is_numeric()) =>
-            {
-                let (value, ty) =
-                    literal::number(&format!("-{}", term.span.text())).map_err(|error| error.at(&span))?;
-                return Ok(Term::literal(value, ty, &span));
-            }
             UnaryOperator::Minus => "unary -",
             UnaryOperator::Plus => "unary +",
             UnaryOperator::Not | UnaryOperator::BangNot => "not",
@@ -256,11 +258,6 @@ impl Lowering<'_> {
                 foreign("such conversion", "write CAST(value AS type) or try_cast(value AS type)", &span)
             }
             Expr::Array(_) => foreign("array in square brackets", "write array(1, 2, 3)", &span),
-            Expr::Rollup(_) | Expr::Cube(_) | Expr::GroupingSets(_) => {
-                Diagnostic::unsupported("ROLLUP, CUBE and GROUPING SETS")
-                    .at(&span)
-                    .help("write one SELECT for each level, joined by UNION ALL")
-            }
             _ => Diagnostic::unsupported(format!("the expression `{expr}`")).at(&span),
         }
     }

@@ -3,8 +3,8 @@
 use super::select::{Item, row_condition, unaliased};
 use super::{Analyzer, Scope, reach};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::catalog::{AggregateFunction, Operator};
-use crate::plan::syntax::Term;
+use crate::plan::catalog::{AggregateFunction, Function, Operator};
+use crate::plan::syntax::{MAX_GROUPING_SETS, Term};
 use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, naming};
 use crate::value::{Storage, Type, Value};
 
@@ -13,26 +13,32 @@ pub struct Grouping {
     input: Plan,
     keys: Vec<(Attribute, Expr)>,
     calls: Vec<(Attribute, Expr)>,
+ sets: Vec<Vec<usize>>,
 }
 
 impl Grouping {
-    pub fn new(input: &Plan, keys: Vec<Expr>, items: &[Item]) -> Result<Self> {
-        let mut grouping = Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new() };
+    pub fn new(input: &Plan, keys: Vec<Expr>, sets: &[Vec<usize>], items: &[Item]) -> Result<Self> {
+ if sets.len() > MAX_GROUPING_SETS { return Err(Diagnostic::unsupported(format!("more than {MAX_GROUPING_SETS} grouping sets")).help("use fewer keys in CUBE")); }
+        let mut grouping = Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new(), sets: Vec::new() };
+        let mut positions = Vec::new();
         for key in keys {
-            let selected = items.iter().find(|item| item.expr == key);
-            let name = selected.map_or_else(|| naming::column_name(&key), |item| item.name.clone());
-            if grouping.keys.iter().all(|(_, known)| *known != key) {
-                grouping.keys.push((key.column().cloned().unwrap_or_else(|| Attribute::of(name, &key)), key));
-            }
+            positions.push(grouping.keys.iter().position(|(_, known)| *known == key).unwrap_or_else(|| {
+                let selected = items.iter().find(|item| item.expr == key);
+                let name = selected.map_or_else(|| naming::column_name(&key), |item| item.name.clone());
+                let column = key.column().cloned().unwrap_or_else(|| Attribute::of(name, &key));
+                grouping.keys.push((Attribute { nullable: column.nullable || !sets.is_empty(), ..column }, key));
+                grouping.keys.len() - 1
+            }));
         }
+        grouping.sets = sets.iter().map(|set| set.iter().filter_map(|at| positions.get(*at).copied()).collect()).collect();
         Ok(grouping)
     }
 
     /// The grouping that an `Op::Aggregate` does, so that ORDER BY can add calls to it.
     pub fn of(plan: &Plan) -> Option<Self> {
-        let Op::Aggregate { keys, calls } = &plan.op else { return None };
+        let Op::Aggregate { keys, calls, sets } = &plan.op else { return None };
         let mut pairs: Vec<_> = plan.columns.iter().cloned().zip(keys.iter().chain(calls).cloned()).collect();
-        Some(Self { input: plan.inputs[0].clone(), calls: pairs.split_off(keys.len()), keys: pairs })
+        Some(Self { input: plan.inputs[0].clone(), calls: pairs.split_off(keys.len()), keys: pairs, sets: sets.clone() })
     }
 
     pub fn input(&self) -> &Plan {
@@ -50,7 +56,8 @@ impl Grouping {
             return Ok(column.expr(&expr.span));
         }
         if expr.is_aggregate() {
-            let column = Attribute::of(name.map_or_else(|| naming::column_name(expr), str::to_owned), expr);
+ self.check_grouping_call(expr)?;
+ let column = Attribute::of(name.map_or_else(|| naming::column_name(expr), str::to_owned), expr);
             self.calls.push((column.clone(), expr.clone()));
             return Ok(column.expr(&expr.span));
         }
@@ -67,7 +74,20 @@ impl Grouping {
         let (keys, calls) = (exprs(&self.keys), exprs(&self.calls));
         let input = reach::providing(&self.input, &calls);
         let columns: Vec<Attribute> = self.keys.iter().chain(&self.calls).map(|(column, _)| column.clone()).collect();
-        Plan::new(Op::Aggregate { keys, calls }, vec![input], columns, span)
+        Plan::new(Op::Aggregate { keys, calls, sets: self.sets.clone() }, vec![input], columns, span)
+    }
+
+    fn check_grouping_call(&self, expr: &Expr) -> Result<()> {
+        let is_key = |arg: &Expr| self.keys.iter().any(|(_, key)| key == arg);
+        match expr.call().map(|call| (call.function(), call)) {
+            Some((Function::Aggregate(function), call)) if function.describes_set() && (self.sets.is_empty() || !call.args.iter().all(is_key)) => {
+                Err(Diagnostic::new(format!("`{}` needs keys of a ROLLUP, a CUBE or GROUPING SETS", call.name))
+                    .at(&expr.span)
+                    .help("write GROUP BY ROLLUP(region, rep), and grouping(region)")
+                    .class("UNSUPPORTED_GROUPING_EXPRESSION"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn ungrouped(&self, column: &Expr) -> Diagnostic {
@@ -127,7 +147,7 @@ impl Analyzer<'_> {
                     .collect()
             }
         };
-        let mut groups = Grouping::new(input, items.iter().map(|item| item.expr.clone()).collect(), &items)?;
+        let mut groups = Grouping::new(input, items.iter().map(|item| item.expr.clone()).collect(), &[], &items)?;
         // Spark has a quicker way for numbers, which leaves NULL where a count of no rows would be 0.
         let null_when_absent =
             aggregates.iter().all(|item| item.expr.ty.is_numeric() || item.expr.ty.storage() == Storage::Bool);

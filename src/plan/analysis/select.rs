@@ -54,7 +54,8 @@ impl Analyzer<'_> {
         if aggregates || select.group_by.is_some() || select.having.is_some() {
             let keys =
                 select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
-            let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), &items)?);
+            let sets = select.group_by.as_ref().map_or(&[][..], |group_by| &group_by.sets);
+ let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), sets, &items)?);
             let having =
                 select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
             for item in &mut items {

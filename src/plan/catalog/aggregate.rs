@@ -72,6 +72,14 @@ catalog! { AggregateFunction in Aggregate;
     CollectSet "collect_set" (col: ANY) -> collection, Never;
     /// The values joined into one text, without NULLs. Takes WITHIN GROUP (ORDER BY ...).
     ListAgg "listagg" | "string_agg" (col: TEXT, delimiter: TEXT.or_null().constant()) -> string, Handled;
+    /// 1 in a row of a ROLLUP or CUBE that sums over this key, and else 0.
+    Grouping "grouping" (col: ANY) -> flag, Never;
+    /// The grouping flags of these keys, or of all keys, as the bits of one number.
+    GroupingId "grouping_id" (cols: ANY.repeated()) -> bigint, Never;
+}
+
+fn flag(_: &mut Typing) -> Result<Type> {
+    Ok(Type::TinyInt)
 }
 
 impl AggregateFunction {
@@ -81,6 +89,11 @@ impl AggregateFunction {
             self,
             Self::First | Self::Last | Self::AnyValue | Self::CollectList | Self::ListAgg | Self::MinBy | Self::MaxBy
         )
+    }
+
+    /// Whether it tells of a row's grouping set, and reads no rows.
+    pub fn describes_set(self) -> bool {
+        matches!(self, Self::Grouping | Self::GroupingId)
     }
 
     pub fn takes_within_group(self) -> bool {

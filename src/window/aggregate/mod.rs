@@ -104,6 +104,9 @@ fn over_counted(
         CollectList => collect::list(&values(0), ty, frames)?,
         CollectSet => collect::set(&values(0), ty, frames)?,
         ApproxCountDistinct => collect::approximate_count(&values(0), call.constant(1), frames)?,
+        Grouping | GroupingId => {
+            return Err(crate::diagnostic::Diagnostic::new(format!("`{}` takes no window", call.name)).help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
+        }
         ListAgg => {
             let order: Vec<_> =
                 arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
