@@ -228,7 +228,11 @@ impl Lowering {
     fn group(&mut self, plan: &Plan, needed: &Needed, filters: Vec<Expr>) -> Result<Pipeline> {
         let is_needed = |column: &Attribute| needed.contains(&column.id);
         let (keys, calls, carried): (Vec<Key>, Vec<Expr>, Vec<Expr>) = match &plan.op {
-            Op::Aggregate { keys, calls } => (
+            Op::Aggregate { sets, .. } if !sets.is_empty() => {
+                return Err(crate::diagnostic::Diagnostic::unsupported("the cost of ROLLUP, CUBE and GROUPING SETS")
+                    .help("ask for each level by itself"));
+            }
+            Op::Aggregate { keys, calls, .. } => (
                 keys.iter().zip(plan.columns.iter()).map(|(key, column)| Key::new(column.id, key)).collect(),
                 calls
                     .iter()

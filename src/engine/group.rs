@@ -10,11 +10,23 @@ use crate::value::{Column, NO_ROW, Table};
 use crate::window::{Codes, Keys, Layout, aggregate};
 
 impl Engine {
-    pub(super) fn aggregate(&self, plan: &Plan, keys: &[Expr], calls: &[Expr], sets: &[Vec<usize>], need: &Need) -> Result<Rows> {
+    pub(super) fn aggregate(
+        &self,
+        plan: &Plan,
+        keys: &[Expr],
+        calls: &[Expr],
+        sets: &[Vec<usize>],
+        need: &Need,
+    ) -> Result<Rows> {
         let (key_columns, call_columns) = plan.columns.split_at(keys.len());
-        let (outputs, wanted): (Vec<&Attribute>, Vec<&Expr>) = call_columns.iter().zip(calls).filter(|(column, _)| need.has(column)).unzip();
-        let ordered = calls.iter().filter_map(Expr::call).any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
-        let mut rows = self.run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted.iter().copied())).in_order_if(ordered))?;
+        let (outputs, wanted): (Vec<&Attribute>, Vec<&Expr>) =
+            call_columns.iter().zip(calls).filter(|(column, _)| need.has(column)).unzip();
+        let ordered = calls
+            .iter()
+            .filter_map(Expr::call)
+            .any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
+        let mut rows =
+            self.run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted.iter().copied())).in_order_if(ordered))?;
         rows.settle();
         let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
         let all_keys = [Vec::from_iter(0..keys.len())];
@@ -23,7 +35,11 @@ impl Engine {
             let (columns, groups) = self.group(&mut rows, keys, set, &wanted)?;
             parts.push(Table::new(outputs.iter().map(|column| column.field()).collect(), &columns, groups));
         }
+        // Unlike an aggregate without GROUP BY, the grand total of a ROLLUP has no row if there are no rows.
         let table = Table::stack(&parts);
+        if rows.height == 0 && !sets.is_empty() {
+            return Ok(Rows::of(0, outputs.into_iter().zip(table.columns().iter().map(|column| column.take(&[])))));
+        }
         Ok(Rows::of(table.height(), outputs.into_iter().zip(table.columns())))
     }
 
@@ -33,26 +49,41 @@ impl Engine {
         let partition: Vec<Column> = set.iter().map(|at| values[*at].clone()).collect();
         let layout = Layout::new(&Keys { partition: partition.clone(), order: Vec::new() }, rows.height);
         // Without keys there is one group, even if it has no rows.
-        let groups: Vec<_> = if set.is_empty() { std::iter::once(0..rows.height).collect() } else { layout.partitions().collect() };
+        let groups: Vec<_> =
+            if set.is_empty() { std::iter::once(0..rows.height).collect() } else { layout.partitions().collect() };
         let first_row = |group: u32| layout.rows().get(groups[group as usize].start).copied().unwrap_or(0);
         let mut order: Vec<u32> = (0..groups.len() as u32).collect();
         order.sort_unstable_by_key(|group| first_row(*group));
         let first_rows: Vec<u32> = order.iter().map(|group| first_row(*group)).collect();
-        let key = |(at, key): (usize, &Column)| if set.contains(&at) { key.take(&first_rows) } else { key.take(&vec![NO_ROW; groups.len()]) };
+        let key = |(at, key): (usize, &Column)| {
+            if set.contains(&at) { key.take(&first_rows) } else { key.take(&vec![NO_ROW; groups.len()]) }
+        };
         let mut columns: Vec<Column> = values.iter().enumerate().map(key).collect();
         for (expr, call) in calls.iter().filter_map(|expr| Some((expr, expr.call()?))) {
             if matches!(call.function(), Function::Aggregate(function) if function.describes_set()) {
                 let asked = if call.args.is_empty() { keys } else { &call.args };
-                let bits = asked.iter().fold(0, |bits, key| bits << 1 | i64::from(!set.iter().any(|at| keys[*at] == *key)));
+                let bits =
+                    asked.iter().fold(0, |bits, key| bits << 1 | i64::from(!set.iter().any(|at| keys[*at] == *key)));
                 columns.push(Column::from_ints(&expr.ty, vec![bits; groups.len()], None));
                 continue;
             }
             let mut arguments = self.arguments(rows, call)?;
             if call.distinct {
-                let firsts = first_occurrences(&[&partition[..], &arguments.values].concat(), rows.height, arguments.filter.as_ref().map(Column::truths));
+                let firsts = first_occurrences(
+                    &[&partition[..], &arguments.values].concat(),
+                    rows.height,
+                    arguments.filter.as_ref().map(Column::truths),
+                );
                 arguments.filter = Some(Column::from_bools(firsts, None));
             }
-            let values = aggregate::evaluate(call, &expr.ty, &arguments, layout.rows(), &mut groups.iter().cloned(), self.settings.ansi);
+            let values = aggregate::evaluate(
+                call,
+                &expr.ty,
+                &arguments,
+                layout.rows(),
+                &mut groups.iter().cloned(),
+                self.settings.ansi,
+            );
             columns.push(values.map_err(|error| error.in_row(None).at(&expr.span))?.take(&order));
         }
         Ok((columns, groups.len()))

@@ -2,7 +2,7 @@
 
 use super::{Engine, Need, Rows, check_made_rows};
 use crate::diagnostic::Result;
-use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, SortKey, Stored};
+use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan, SortKey, Stored};
 use crate::value::{Column, Type, Value};
 
 impl Engine {
@@ -47,9 +47,13 @@ impl Engine {
     }
 
     fn project(&self, plan: &Plan, exprs: &[Expr], need: &Need) -> Result<Rows> {
-        let items = || plan.columns.iter().zip(exprs).filter(|(column, _)| need.has(column));
+        let eager = is_local(plan);
+        let items = || plan.columns.iter().zip(exprs).filter(|(column, _)| eager || need.has(column));
         let mut rows = self.run(&plan.inputs[0], &Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order))?;
         items().for_each(|(column, expr)| rows.defer(column, expr));
+        if eager {
+            rows.table(plan, self)?;
+        }
         Ok(rows)
     }
 
@@ -98,6 +102,18 @@ impl Engine {
         own.zip([elements, positions])
             .for_each(|(column, values)| rows.add(column, Column::from_values(&column.ty, &values)));
         Ok(rows)
+    }
+}
+
+/// Spark works out what it can on the rows of VALUES before it optimizes, so there every column of every row counts.
+fn is_local(plan: &Plan) -> bool {
+    match &plan.op {
+        Op::Scan(table) => table.is_inline(),
+        Op::Project(_) | Op::Filter { .. } | Op::Limit { .. } | Op::Alias | Op::Named(_) => {
+            let plain = |expr: &&Expr| expr.find(|part| matches!(*part.kind, ExprKind::Subquery(_))).is_none();
+            plan.op.exprs().iter().all(plain) && is_local(&plan.inputs[0])
+        }
+        _ => false,
     }
 }
 

@@ -25,7 +25,9 @@ fn meet(a: &Type, b: &Type, ansi: bool, promote_text: bool) -> Option<Type> {
     };
     Some(match (a, b) {
         (Array(a), Array(b)) => Array(field(a, b)?.into()),
-        (Struct(a), Struct(b)) if a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| super::same_name(&a.name, &b.name)) => {
+        (Struct(a), Struct(b))
+            if a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| super::same_name(&a.name, &b.name)) =>
+        {
             Struct(a.iter().zip(b.iter()).map(|(a, b)| field(a, b)).collect::<Option<_>>()?)
         }
         _ if a == b => a.clone(),
@@ -66,7 +68,8 @@ pub fn comparable(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
         (Type::Boolean, other) | (other, Type::Boolean) if !ansi && other.is_numeric() => Some(other.clone()),
         // Structs are compared field by field, whatever the fields are called.
         (Type::Struct(own), Type::Struct(other)) if own.len() == other.len() => {
-            let renamed = own.iter().zip(other.iter()).map(|(own, other)| Field { name: own.name.clone(), ..other.clone() });
+            let renamed =
+                own.iter().zip(other.iter()).map(|(own, other)| Field { name: own.name.clone(), ..other.clone() });
             common(a, &Type::Struct(renamed.collect()), ansi)
         }
         _ => common(a, b, ansi),

@@ -55,7 +55,10 @@ pub enum Op {
     /// A row for each group: its keys, then its aggregate calls. ROLLUP and its kin group once for each of `sets`,
     /// by the keys at those positions; a plain GROUP BY has none.
     Aggregate {
-        keys: Vec<Expr>, calls: Vec<Expr>, sets: Vec<Vec<usize>> },
+        keys: Vec<Expr>,
+        calls: Vec<Expr>,
+        sets: Vec<Vec<usize>>,
+    },
     /// The input's columns, then one for each call. The calls share a partition and an order.
     Window(Vec<WindowCall>),
     Sort(Vec<SortKey>),
@@ -126,6 +129,11 @@ pub trait Stored: fmt::Debug + Send + Sync {
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>>;
 
     fn is_file(&self) -> bool {
+        false
+    }
+
+    /// Whether the rows stand in the query, as VALUES.
+    fn is_inline(&self) -> bool {
         false
     }
 

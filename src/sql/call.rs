@@ -39,7 +39,8 @@ impl Lowering<'_> {
         if let FunctionArguments::List(list) = &function.args {
             call.distinct = list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct);
             call.args = self.arguments(&list.args, &span)?;
-            let inside = ["first", "last", "any_value"].iter().any(|name| same_name(name, &call.name));
+            let inside = function.over.is_none()
+                && ["first", "last", "any_value"].iter().any(|name| same_name(name, &call.name));
             for clause in &list.clauses {
                 match clause {
                     FunctionArgumentClause::IgnoreOrRespectNulls(ast::NullTreatment::IgnoreNulls) if inside => {

@@ -58,7 +58,7 @@ impl Dialect for Spark {
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<Expr, ParserError>> {
         parser.peek_keyword(Keyword::STRUCT).then(|| {
             let name = parser.parse_object_name(false)?;
-            parser.parse_function(name).map(Expr::Function)
+            parser.parse_function(name)
         })
     }
 

@@ -164,7 +164,9 @@ impl Lowering<'_> {
     fn group_by(&mut self, group_by: &ast::GroupByExpr, select: &Span) -> Result<Option<GroupBy>> {
         let span = self.word_after(select, "GROUP BY");
         let (exprs, modifiers) = match group_by {
-            ast::GroupByExpr::All(_) => return Ok(Some(GroupBy { all: true, span: self.tokens.widen(&span, 0, 1), ..GroupBy::default() })),
+            ast::GroupByExpr::All(_) => {
+                return Ok(Some(GroupBy { all: true, span: self.tokens.widen(&span, 0, 1), ..GroupBy::default() }));
+            }
             ast::GroupByExpr::Expressions(exprs, _) if exprs.is_empty() => return Ok(None),
             ast::GroupByExpr::Expressions(exprs, modifiers) => (exprs, modifiers),
         };
@@ -173,7 +175,11 @@ impl Lowering<'_> {
             [] => exprs.clone(),
             [ast::GroupByWithModifier::Rollup] => vec![ast::Expr::Rollup(each())],
             [ast::GroupByWithModifier::Cube] => vec![ast::Expr::Cube(each())],
-            _ => return Err(Diagnostic::unsupported("this form of GROUP BY").at(&span).help("write GROUP BY GROUPING SETS (...) without keys before it")),
+            _ => {
+                return Err(Diagnostic::unsupported("this form of GROUP BY")
+                    .at(&span)
+                    .help("write GROUP BY GROUPING SETS (...) without keys before it"));
+            }
         };
         // Each element offers some sets of keys, and the query groups by each way to take one from each.
         let (mut keys, mut sets, mut plain) = (Vec::new(), vec![Vec::new()], true);
@@ -191,7 +197,9 @@ impl Lowering<'_> {
                 positions.push(keys.len()..keys.len() + list.len());
                 keys.extend(self.terms(list)?);
             }
-            let extend = |(set, choice): (&Vec<usize>, &Vec<usize>)| set.iter().copied().chain(choice.iter().flat_map(|at| positions[*at].clone())).collect();
+            let extend = |(set, choice): (&Vec<usize>, &Vec<usize>)| {
+                set.iter().copied().chain(choice.iter().flat_map(|at| positions[*at].clone())).collect()
+            };
             sets = itertools::iproduct!(&sets, &choices).take(MAX_GROUPING_SETS + 1).map(extend).collect();
         }
         let span = keys.iter().fold(span, |span, key: &Term| span.to(&key.span));

@@ -99,7 +99,11 @@ impl Lowering {
                 self.project(plan, &columns, &columns.iter().map(|column| column.expr(&plan.span)).collect_vec())
             }
             Op::Filter { condition, .. } => self.filter(input(), condition),
-            Op::Aggregate { keys, calls } => self.aggregate(plan, keys, calls),
+            Op::Aggregate { sets, .. } if !sets.is_empty() => {
+                Err(crate::diagnostic::Diagnostic::unsupported("translating ROLLUP, CUBE and GROUPING SETS")
+                    .help("write one query for each level"))
+            }
+            Op::Aggregate { keys, calls, .. } => self.aggregate(plan, keys, calls),
             Op::Sort(keys) => self.sort(input(), keys),
             Op::Limit { offset, count } => {
                 let select = self.lower(input())?;

@@ -13,13 +13,17 @@ pub struct Grouping {
     input: Plan,
     keys: Vec<(Attribute, Expr)>,
     calls: Vec<(Attribute, Expr)>,
- sets: Vec<Vec<usize>>,
+    sets: Vec<Vec<usize>>,
 }
 
 impl Grouping {
     pub fn new(input: &Plan, keys: Vec<Expr>, sets: &[Vec<usize>], items: &[Item]) -> Result<Self> {
- if sets.len() > MAX_GROUPING_SETS { return Err(Diagnostic::unsupported(format!("more than {MAX_GROUPING_SETS} grouping sets")).help("use fewer keys in CUBE")); }
-        let mut grouping = Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new(), sets: Vec::new() };
+        if sets.len() > MAX_GROUPING_SETS {
+            return Err(Diagnostic::unsupported(format!("more than {MAX_GROUPING_SETS} grouping sets"))
+                .help("use fewer keys in CUBE"));
+        }
+        let mut grouping =
+            Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new(), sets: Vec::new() };
         let mut positions = Vec::new();
         for key in keys {
             positions.push(grouping.keys.iter().position(|(_, known)| *known == key).unwrap_or_else(|| {
@@ -30,7 +34,8 @@ impl Grouping {
                 grouping.keys.len() - 1
             }));
         }
-        grouping.sets = sets.iter().map(|set| set.iter().filter_map(|at| positions.get(*at).copied()).collect()).collect();
+        grouping.sets =
+            sets.iter().map(|set| set.iter().filter_map(|at| positions.get(*at).copied()).collect()).collect();
         Ok(grouping)
     }
 
@@ -38,7 +43,12 @@ impl Grouping {
     pub fn of(plan: &Plan) -> Option<Self> {
         let Op::Aggregate { keys, calls, sets } = &plan.op else { return None };
         let mut pairs: Vec<_> = plan.columns.iter().cloned().zip(keys.iter().chain(calls).cloned()).collect();
-        Some(Self { input: plan.inputs[0].clone(), calls: pairs.split_off(keys.len()), keys: pairs, sets: sets.clone() })
+        Some(Self {
+            input: plan.inputs[0].clone(),
+            calls: pairs.split_off(keys.len()),
+            keys: pairs,
+            sets: sets.clone(),
+        })
     }
 
     pub fn input(&self) -> &Plan {
@@ -56,8 +66,8 @@ impl Grouping {
             return Ok(column.expr(&expr.span));
         }
         if expr.is_aggregate() {
- self.check_grouping_call(expr)?;
- let column = Attribute::of(name.map_or_else(|| naming::column_name(expr), str::to_owned), expr);
+            self.check_grouping_call(expr)?;
+            let column = Attribute::of(name.map_or_else(|| naming::column_name(expr), str::to_owned), expr);
             self.calls.push((column.clone(), expr.clone()));
             return Ok(column.expr(&expr.span));
         }
@@ -80,7 +90,9 @@ impl Grouping {
     fn check_grouping_call(&self, expr: &Expr) -> Result<()> {
         let is_key = |arg: &Expr| self.keys.iter().any(|(_, key)| key == arg);
         match expr.call().map(|call| (call.function(), call)) {
-            Some((Function::Aggregate(function), call)) if function.describes_set() && (self.sets.is_empty() || !call.args.iter().all(is_key)) => {
+            Some((Function::Aggregate(function), call))
+                if function.describes_set() && (self.sets.is_empty() || !call.args.iter().all(is_key)) =>
+            {
                 Err(Diagnostic::new(format!("`{}` needs keys of a ROLLUP, a CUBE or GROUPING SETS", call.name))
                     .at(&expr.span)
                     .help("write GROUP BY ROLLUP(region, rep), and grouping(region)")

@@ -5,8 +5,30 @@ use std::sync::Arc;
 use super::{Analyzer, Scope, extract};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
-use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, coerce, same_name};
-use crate::value::{Field, Table, Type, Value};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, coerce, same_name};
+use crate::value::{Column, Field, Table, Type, Value};
+
+/// The rows of VALUES.
+#[derive(Debug)]
+struct Inline(Table);
+
+impl Stored for Inline {
+    fn fields(&self) -> &[Field] {
+        &self.0.fields
+    }
+
+    fn height(&self) -> usize {
+        self.0.height()
+    }
+
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        self.0.read(columns)
+    }
+
+    fn is_inline(&self) -> bool {
+        true
+    }
+}
 
 impl Analyzer<'_> {
     pub fn query(&mut self, query: &Query) -> Result<Plan> {
@@ -147,7 +169,7 @@ impl Analyzer<'_> {
         }
         let value = |expr: &Expr| Ok(self.folded(expr)?.literal_value().cloned().into());
         let rows: Vec<Vec<Value>> = rows.iter().map(|row| row.iter().map(value).collect()).collect::<Result<_>>()?;
-        Ok(Plan::scan(Arc::new(Table::from_rows(fields, &rows)), span))
+        Ok(Plan::scan(Arc::new(Inline(Table::from_rows(fields, &rows))), span))
     }
 
     fn table_function(&mut self, call: &CallTerm, span: &Span) -> Result<Plan> {

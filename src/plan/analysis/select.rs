@@ -4,8 +4,9 @@ use super::grouping::Grouping;
 use super::scope::{Layer, ambiguous};
 use super::{Analyzer, MAX_DEPTH, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::catalog::{ConditionalFunction, Operator};
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
-use crate::plan::{Attribute, Expr, ExprKind, FilterClause, Op, Plan, naming, same_name};
+use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, naming, same_name};
 use crate::value::{Type, Value};
 
 /// One column of a select list.
@@ -55,7 +56,7 @@ impl Analyzer<'_> {
             let keys =
                 select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
             let sets = select.group_by.as_ref().map_or(&[][..], |group_by| &group_by.sets);
- let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), sets, &items)?);
+            let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), sets, &items)?);
             let having =
                 select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
             for item in &mut items {
@@ -77,9 +78,24 @@ impl Analyzer<'_> {
         if let Some(qualify) = &select.qualify {
             plan = self.qualify(plan, qualify, &items, &windowed, grouping.as_ref(), &scope)?;
         }
+        for item in &mut items {
+            item.expr = self.two_valued(&item.expr)?;
+        }
         plan = extract::generators(plan, &mut items)?;
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
         Ok(if select.distinct { distinct(&plan, span) } else { plan })
+    }
+
+    /// In a select list Spark answers IN and NOT IN over a subquery by a join, which says false where SQL says NULL.
+    fn two_valued(&self, expr: &Expr) -> Result<Expr> {
+        let negated = expr.call().filter(|call| call.function() == Operator::Not.into()).map(|call| &call.args[0]);
+        match &*negated.unwrap_or(expr).kind {
+            ExprKind::Subquery(subquery) if subquery.kind == SubqueryKind::In => {
+                let no = Expr::literal(false.into(), Type::Boolean, &expr.span);
+                self.typed(Call::new(ConditionalFunction::Coalesce, vec![expr.clone(), no]), &expr.span)
+            }
+            _ => expr.map_children(|child| self.two_valued(child)),
+        }
     }
 
     pub(super) fn items(&mut self, terms: &[Term], scope: &Scope) -> Result<Vec<Item>> {

@@ -176,7 +176,11 @@ fn comparison(typing: &mut Typing) -> Result<Type> {
 }
 
 fn membership(typing: &mut Typing) -> Result<Type> {
-    typing.unify_from(0).map(|_| Type::Boolean)
+    if matches!(typing.ty(0), Type::Struct(_)) {
+        comparison(typing)
+    } else {
+        typing.unify_from(0).map(|_| Type::Boolean)
+    }
 }
 
 pub(super) fn element(typing: &mut Typing) -> Result<Type> {

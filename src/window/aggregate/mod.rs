@@ -105,7 +105,8 @@ fn over_counted(
         CollectSet => collect::set(&values(0), ty, frames)?,
         ApproxCountDistinct => collect::approximate_count(&values(0), call.constant(1), frames)?,
         Grouping | GroupingId => {
-            return Err(crate::diagnostic::Diagnostic::new(format!("`{}` takes no window", call.name)).help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
+            return Err(crate::diagnostic::Diagnostic::new(format!("`{}` takes no window", call.name))
+                .help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
         }
         ListAgg => {
             let order: Vec<_> =
