@@ -36,6 +36,7 @@ pub fn spell(expr: &Expr) -> String {
         ExprKind::Column(column) => column.name.clone(),
         ExprKind::Call(call) => spell_call(call, &expr.ty),
         ExprKind::Cast(inner, CastMode::Implicit) => spell(inner),
+        ExprKind::Cast(inner, _) if expr.ty.storage() == crate::value::Storage::Nested => spell(inner),
         ExprKind::Cast(inner, CastMode::Explicit) => format!("CAST({} AS {})", spell(inner), expr.ty.sql()),
         ExprKind::Cast(inner, CastMode::Try) => format!("TRY_CAST({} AS {})", spell(inner), expr.ty.sql()),
         ExprKind::Case { branches, otherwise } => {

@@ -40,6 +40,11 @@ impl Dialect for Spark {
         false
     }
 
+    fn is_column_alias(&self, keyword: &Keyword, _: &mut Parser) -> bool {
+        matches!(keyword, Keyword::END | Keyword::TOP | Keyword::VIEW)
+            || !keywords::RESERVED_FOR_COLUMN_ALIAS.contains(keyword)
+    }
+
     fn is_table_alias(&self, keyword: &Keyword, _: &mut Parser) -> bool {
         use Keyword::*;
         matches!(keyword, TOP | START | OPEN | SAMPLE | OUTPUT | FORMAT | SETTINGS)

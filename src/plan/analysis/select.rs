@@ -61,6 +61,7 @@ impl Analyzer<'_> {
                 select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
             for item in &mut items {
                 item.expr = groups.rewrite(&item.expr, Some(&item.name))?;
+                refuse_correlation(&item.expr)?;
             }
             let having = having.map(|having| groups.rewrite(&having, None)).transpose()?;
             plan = groups.plan(select.group_by.as_ref().map_or(span, |group_by| &group_by.span));
@@ -195,6 +196,16 @@ impl Analyzer<'_> {
         let [condition] = condition;
         Ok(reach::filtered(&plan, condition.expr, FilterClause::Qualify, &term.span))
     }
+}
+
+fn refuse_correlation(item: &Expr) -> Result<()> {
+    let correlated = |part: &Expr| matches!(&*part.kind, ExprKind::Subquery(subquery) if subquery.kind == SubqueryKind::Scalar && !subquery.outer.is_empty());
+    item.find(correlated).map_or(Ok(()), |subquery| {
+        Err(Diagnostic::new("beside GROUP BY, a subquery in the select list cannot read this query's columns")
+            .at(&subquery.span)
+            .help("group in a CTE, and put the subquery in the query that reads it")
+            .class("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION"))
+    })
 }
 
 pub(super) fn distinct(plan: &Plan, span: &Span) -> Plan {
