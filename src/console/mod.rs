@@ -1,11 +1,17 @@
 //! Plain output, for the command line and the REPL. Results go to standard output, all else to standard error.
 
+pub mod compare;
+pub mod cost;
+pub mod lint;
 pub mod printer;
 pub mod trace;
 
 use std::io::{self, IsTerminal, Write};
 
 use crate::diagnostic::{Diagnostic, Result};
+
+/// The width to which prose is wrapped.
+pub const WIDTH: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum TextOrJson {

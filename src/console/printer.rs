@@ -9,6 +9,7 @@ use super::{emit, remark, unwritable};
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::session::Event;
 use crate::store::output;
+use crate::value::show::ShowStyle;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
@@ -40,18 +41,29 @@ impl Format {
 pub struct Printer {
     format: Format,
     raw_csv: bool,
+    brief_titles: bool,
     tables: usize,
 }
 
 impl Printer {
     pub fn new(format: Format, raw_csv: bool) -> Self {
-        Self { format, raw_csv, tables: 0 }
+        Self { format, raw_csv, ..Self::default() }
+    }
+
+    /// Spark's name for an unnamed window is wider than most terminals. This printer cuts it, but not in `show()`.
+    pub fn with_brief_titles(brief_titles: bool) -> Self {
+        Self { brief_titles, ..Self::default() }
     }
 
     pub fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
         match (event, self.format) {
             (Event::Show(query, style), format) => {
-                let table = query.table()?;
+                let mut table = query.table()?;
+                for field in table.fields.iter_mut().filter(|_| self.brief_titles && style == ShowStyle::FULL) {
+                    if let Some((call, _)) = field.name.split_once(" OVER (") {
+                        field.name = format!("{call} OVER ...");
+                    }
+                }
                 self.tables += 1;
                 emit(out, if self.tables > 1 && matches!(format, Format::Csv | Format::Markdown) { "\n" } else { "" })?;
                 match format {

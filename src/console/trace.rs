@@ -72,7 +72,7 @@ impl Selection {
 
 fn out_of_range(noun: &str, number: usize, count: usize) -> Diagnostic {
     Diagnostic::new(format!("there is no {noun} {number}"))
-        .help(format!("there are {}, counted from 0", plural(count, noun)))
+        .help(format!("this has {}, counted from 0", plural(count, noun)))
 }
 
 fn check_size(walk: &Walk, positions: Range<usize>, format: TextOrJson) -> Result<()> {

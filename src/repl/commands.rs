@@ -7,18 +7,25 @@ use itertools::Itertools;
 use super::Repl;
 use crate::assist::reference;
 use crate::console::TextOrJson;
+use crate::console::compare::compare;
+use crate::console::cost::cost;
+use crate::console::lint::lint;
 use crate::console::trace::{Selection, trace};
-use crate::diagnostic::{Diagnostic, Result, Span, printable};
-use crate::session::Session;
-use crate::{store, tui};
+use crate::diagnostic::{Diagnostic, Language, Result, Span, printable};
+use crate::session::{Prepared, Session};
+use crate::{store, translate, tui};
 
 /// Each command's name, arguments and help.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
-    ("step", "[TEXT]", "open the stepper on the last query, and come back"),
-    ("trace", "[TEXT]", "print why each row of the last query got its value"),
+    ("step", "[TEXT]", "step through the last query, and come back"),
+    ("trace", "[TEXT]", "say why each row of the last query got its value"),
+    ("compare", "[WINDOW]", "set the last window beside its twin, or another"),
+    ("lint", "[TEXT]", "explain the pitfalls that the last query's rows show"),
+    ("translate", "[sql|pyspark]", "write the last query in the other language"),
+    ("cost", "[TEXT]", "show what Spark would do to run the last query"),
     ("tables", "", "list the tables and their columns"),
     ("use", "TABLE", "choose the table for bare expressions, and show it"),
-    ("load", "[NAME=]PATH", "load a CSV, TSV or Parquet table, or run a .sql or .py file"),
+    ("load", "[NAME=]PATH", "load a table file, or run a .sql or .py file"),
     ("help", "[FUNCTION]", "show this list, or what a function does"),
     ("quit", "", "leave; so does Ctrl-D"),
 ];
@@ -49,10 +56,13 @@ impl Repl<'_> {
                 let (session, program) = self.subject(text)?;
                 tui::open(session, Some(program), self.look)
             }
-            ("trace", text) => {
-                let (mut session, program) = self.subject(text)?;
-                trace(&session.queries(&program)?, TextOrJson::Text, &Selection::default(), self.out)
+            ("trace", text) => trace(&self.queries(text)?, TextOrJson::Text, &Selection::default(), self.out),
+            ("compare", other) => {
+                compare(&self.session, &self.queries("")?, Some(other).filter(|other| !other.is_empty()), self.out)
             }
+            ("lint", text) => lint(&self.queries(text)?, TextOrJson::Text, true, self.out),
+            ("translate", language) => self.translate(language),
+            ("cost", text) => cost(&self.queries(text)?, TextOrJson::Text, self.look.ascii, self.out),
             _ => Err(Diagnostic::new(format!("there is no command `:{name}`")).suggest(
                 name,
                 "commands",
@@ -71,10 +81,29 @@ impl Repl<'_> {
         })
     }
 
+    fn queries(&self, text: &str) -> Result<Vec<Prepared>> {
+        let (mut session, program) = self.subject(text)?;
+        session.queries(&program)
+    }
+
+    fn translate(&mut self, language: &str) -> Result<()> {
+        let (mut session, program) = self.subject("")?;
+        let to = match language.to_lowercase().as_str() {
+            "" => program.language.pick(Language::PySpark, Language::Sql),
+            "sql" => Language::Sql,
+            "pyspark" | "python" => Language::PySpark,
+            _ => {
+                let error = Diagnostic::new(format!("cannot translate to `{language}`"));
+                return Err(error.help("write :translate sql, or :translate pyspark"));
+            }
+        };
+        self.say(translate::program(&session.events(&program)?, to)?)
+    }
+
     fn help(&mut self) -> Result<()> {
         let commands = COMMANDS
             .iter()
-            .map(|(name, arguments, help)| format!("  {:<24}{help}\n", format!(":{name} {arguments}")))
+            .map(|(name, arguments, help)| format!("  {:<26}{help}\n", format!(":{name} {arguments}")))
             .join("");
         let current = printable(self.session.current());
         self.say(format_args!(

@@ -13,7 +13,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::console::printer::Printer;
-use crate::console::{emit, remark, report, unwritable};
+use crate::console::{emit, lint, remark, report, unwritable};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::{Event, Session};
 use crate::store;
@@ -112,13 +112,23 @@ impl Repl<'_> {
     }
 
     fn evaluate(&mut self, entry: &Span) -> Result<()> {
-        let (before, mut printer, mut queried) = (self.session.clone(), Printer::default(), false);
+        let (before, mut queries) = (self.session.clone(), Vec::new());
+        let mut printer = Printer::with_brief_titles(io::stdin().is_terminal());
         self.session.run_entry(entry, &mut |event| {
-            queried |= matches!(event, Event::Show(..) | Event::Collect(_));
-            printer.print(event, self.out)
+            if let Event::Show(query, _) | Event::Collect(query) = &event {
+                queries.push(query.clone());
+            }
+            printer.print(event, self.out)?;
+            self.out.flush().map_err(unwritable)
         })?;
-        if queried || (entry.language == Language::PySpark && self.session.made_frame()) {
+        if !queries.is_empty() || (entry.language == Language::PySpark && self.session.made_frame()) {
             self.last = Some((before, entry.clone()));
+        }
+        // The result is out, so a check that fails or is cancelled is no fault of the entry.
+        let findings = lint::findings(&queries).unwrap_or_default();
+        findings.iter().for_each(|finding| remark(&format!("! {}", finding.headline)));
+        if !findings.is_empty() {
+            remark("  :lint says why, and :step shows it.");
         }
         Ok(())
     }

@@ -64,8 +64,9 @@ impl Editor {
         if let Some((choices, chosen)) = &self.completing {
             return (choices.clone(), Some(*chosen));
         }
-        let (start, choices) = complete(session, &self.text(), self.cursor());
-        (if start < self.cursor() { choices } else { Vec::new() }, None)
+        let (text, cursor) = (self.text(), self.cursor());
+        let (start, choices) = complete(session, &text, cursor);
+        (if start < cursor && choices != [&text[start..cursor]] { choices } else { Vec::new() }, None)
     }
 
     pub fn complete(&mut self, session: &Session) {

@@ -161,6 +161,7 @@ pub static READING: &[Binding] = &[
     bind("PgUp PgDn", "", "scroll by a page", PAGES),
     bind("Home End", "", "go to the top, the bottom", ENDS),
     bind("Enter", "use it", "put this text on the workbench", &[ENTER]),
+    bind("a", "fix", "apply the pitfall's fix", &[(c('a'), Fix)]),
     CLOSE,
 ];
 

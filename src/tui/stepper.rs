@@ -1,5 +1,7 @@
 //! The place in a program's steps, and how it moves. Right is always the next step, and Left the one before.
 
+use itertools::Itertools;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Engine;
 use crate::plan::Plan;
@@ -212,17 +214,19 @@ impl Stepper {
         // Chance may leave a lone pair as it was, but reversing moves every tie.
         for ties in (first_seed..first_seed + SHUFFLE_TRIES).map(Ties::Dealt).chain([Ties::Reversed]) {
             self.deal(ties);
-            if self.changed() > 0 && self.walk().is_some_and(|walk| walk.by_row().values().ne(shown.values())) {
+            if !self.changed().is_empty() && self.walk().is_some_and(|walk| walk.by_row().values().ne(shown.values())) {
                 break;
             }
         }
-        Ok(self.changed())
+        let changed = self.changed();
+        self.row = changed.first().copied().filter(|_| !changed.contains(&self.row)).unwrap_or(self.row);
+        Ok(changed.len())
     }
 
-    /// How many results the shuffle has changed.
-    fn changed(&self) -> usize {
-        let Ok(Scene::Window(walk, Some(before))) = &self.scene else { return 0 };
-        walk.by_row().values().zip(before.by_row().values()).filter(|(now, before)| now != before).count()
+    /// The rows whose results the shuffle has changed.
+    fn changed(&self) -> Vec<usize> {
+        let Ok(Scene::Window(walk, Some(before))) = &self.scene else { return Vec::new() };
+        walk.by_row().values().zip(before.by_row().values()).positions(|(now, before)| now != before).collect()
     }
 
     pub fn deal(&mut self, ties: Ties) {

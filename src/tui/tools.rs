@@ -147,7 +147,7 @@ impl Workbench {
         let stepper = self.stepper_mut()?;
         let (walk, input) = stepper.window()?;
         let other = Walk::new(&stepper.engine(), input, &session.window_call(text, input)?)?;
-        stepper.twins = vec![Twin::new(walk, other, "first", "second")];
+        stepper.twins = vec![Twin::typed(walk, other)];
         self.show_twin()
     }
 

@@ -276,6 +276,7 @@ impl Workbench {
             Mode::Choosing(chosen) => return self.act_choosing(action, chosen),
             Mode::Answering(question, answer) => return self.act_answering(action, question, answer),
             Mode::Cells(cells) => return self.act_on_cells(action, cells),
+            Mode::Reading(Page::Pitfalls, _) if action == Action::Fix => return self.use_tool(action),
             Mode::Reading(page, scroll) => {
                 self.act_reading(action, page, scroll.min(self.drawn.last_scroll), self.drawn.page_height)
             }

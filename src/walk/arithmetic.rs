@@ -18,7 +18,7 @@ impl Walk {
         let count = frame.len() - self.skipped_in(frame.clone());
         match call.function() {
             _ if self.picks_a_row() => self.picked(place, count),
-            Function::Aggregate(Count | CountIf) => format!("{} counted = {value}", plural(count, "row")),
+            Function::Aggregate(Count | CountIf) => format!("count of {} = {value}", plural(count, "row")),
             _ if count == 0 => format!("{} of no values = {value}", call.name),
             Function::Aggregate(Sum) if count > 1 => format!("{} = {value}", self.operands(place, count, " + ")),
             Function::Aggregate(Avg) if count > 1 => {
@@ -33,10 +33,13 @@ impl Walk {
 
     fn operands(&self, place: &Place, count: usize, separator: &str) -> String {
         let arguments = &self.input.arguments;
-        let columns = arguments
-            .values
-            .iter()
-            .chain(arguments.within_group.iter().map(|(key, _)| key).filter(|_| arguments.values.is_empty()));
+        // A column of numbers is written as the table shows it, not as the function casts it.
+        let table = self.input.table.columns();
+        let written = self.call.call.args.iter().zip(&arguments.values).map(|(arg, values)| {
+            self.column_index(arg).map(|at| &table[at]).filter(|own| own.ty.is_numeric()).unwrap_or(values)
+        });
+        let columns =
+            written.chain(arguments.within_group.iter().map(|(key, _)| key).filter(|_| arguments.values.is_empty()));
         let columns = columns
             .take(if self.call.call.function() == AggregateFunction::Percentile.into() { 1 } else { 2 })
             .collect_vec();

@@ -1,5 +1,7 @@
 //! Two windows on the same rows: a call beside its telling twin, or beside any other.
 
+use itertools::Itertools;
+
 use super::{Explanation, Walk, label};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
@@ -19,7 +21,7 @@ pub struct Twin {
 }
 
 impl Twin {
-    pub fn new(own: &Walk, walk: Walk, own_label: &str, label: &str) -> Self {
+    fn new(own: &Walk, walk: Walk, own_label: &str, label: &str) -> Self {
         let mut twin = Self {
             walk,
             label: label.to_owned(),
@@ -30,6 +32,11 @@ impl Twin {
         let differing = || own.layout.rows().iter().map(|row| *row as usize).filter(|row| twin.differs(own, *row));
         (twin.first_difference, twin.differences) = (differing().next(), differing().count());
         twin
+    }
+
+    /// A window that the user has typed.
+    pub fn typed(own: &Walk, walk: Walk) -> Self {
+        Self::new(own, walk, "this one", "the other")
     }
 
     /// The twins of `own`, those that show a difference on these rows first.
@@ -70,18 +77,16 @@ impl Twin {
         };
         let words = match self.first_difference {
             None => format!(
-                "{} and {} agree on all {} here. Other rows might set them apart.",
-                self.own_label,
-                self.label,
-                plural(own.height(), "row")
+                "{} and {} agree on every row here. Other rows might set them apart.",
+                self.own_label, self.label
             ),
             Some(first) => {
                 let [a, b] = gives(first);
-                let tie = if own.layout.place(own.position(first)).peers.len() > 1 && !own.call.spec.order.is_empty() {
-                    ", which is in a tie"
-                } else {
-                    ""
-                };
+                // Only where both sort the same rows alike can a tie be the cause.
+                let tied = sides.iter().all(|(walk, _)| {
+                    !walk.call.spec.order.is_empty() && walk.layout.place(walk.position(first)).peers.len() > 1
+                });
+                let tie = if tied && own.layout.rows() == self.walk.layout.rows() { ", which is in a tie" } else { "" };
                 format!(
                     "They differ on {} of {}. The first is row {}{tie}: {a}, and {b}.",
                     self.differences,
@@ -90,14 +95,15 @@ impl Twin {
                 )
             }
         };
-        let calculation = |(walk, label): (&Walk, &String)| {
+        let calculation = |(walk, label): &(&Walk, &String)| {
             let place = walk.layout.place(walk.position(row));
-            format!(
-                "{label}: {}",
-                if walk.call.uses_frame() { walk.arithmetic(&place) } else { walk.value(place.position) }
-            )
+            match walk.call.uses_frame() {
+                true => format!("{label}: {}", walk.arithmetic(&place)),
+                false => walk.explain_row(&place).words,
+            }
         };
-        let arithmetic = if row < own.height() { sides.map(calculation).join("\n") } else { String::new() };
+        // One sentence explains both rank and dense_rank.
+        let arithmetic = sides.iter().filter(|_| row < own.height()).map(calculation).dedup().join("\n");
         Explanation { words, arithmetic, caution: String::new() }
     }
 }

@@ -149,6 +149,11 @@ impl Walk {
         self.counted.as_ref().is_none_or(|counted| counted.get_bit(position))
     }
 
+    /// Which column of the input `expr` is, but for the casts that analysis adds.
+    fn column_index(&self, expr: &Expr) -> Option<usize> {
+        expr.written().column().and_then(|column| self.columns.iter().position(|known| known == column))
+    }
+
     fn skipped_in(&self, positions: Range<usize>) -> usize {
         self.counted.as_ref().map_or(0, |counted| counted.null_count_range(positions.start, positions.len()))
     }

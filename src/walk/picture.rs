@@ -150,8 +150,7 @@ impl<'a> Picture<'a> {
         let mut computed: Vec<Expr> = Vec::new();
         // A key that is not a column of the table gets a column of its own.
         let mut find = |shown: &mut Vec<Shown>, expr: &Expr, values: &Column| {
-            let own =
-                expr.written().column().and_then(|column| self.walk.columns.iter().position(|known| known == column));
+            let own = self.walk.column_index(expr);
             own.or_else(|| Some(self.walk.columns.len() + computed.iter().position(|known| known == expr)?))
                 .unwrap_or_else(|| {
                     computed.push(expr.clone());
@@ -288,7 +287,7 @@ impl<'a> Picture<'a> {
                     } else {
                         add_aid(sheet, name, &|place| rank(place).to_string())
                     }
-                    if function == RowNumber && walk.layout.has_ties() {
+                    if function == RowNumber && walk.layout.has_ties() && self.unshuffled.is_none() {
                         let arbitrary = |index: usize| self.reached(index) && walk.layout.place(index).peers.len() > 1;
                         sheet
                             .add(Cell::default(), Kind::Mark, false, |index| {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Stage, Walk, cell, label};
-use crate::diagnostic::plural;
+use crate::diagnostic::{plural, printable};
 use crate::plan::catalog::{Function, WindowFunction};
 use crate::plan::{Bound, FrameUnit, SortKey};
 use crate::value::{Type, print};
@@ -38,7 +38,7 @@ impl Walk {
         let place = self.layout.place(self.position(row));
         Explanation::words(match stage {
             Stage::Input => format!(
-                "{name} gives each of these {rows} a value of its own, and drops none. Why does row {} get {}? The next steps show how.",
+                "{name} gives each row a value of its own, and drops none. Why does row {} get {}? The next steps show why.",
                 row + 1,
                 self.value(place.position)
             ),
@@ -46,11 +46,11 @@ impl Walk {
             Stage::Order => self.order_words(&place),
             Stage::Frame => return self.explain_row(&place),
             Stage::Result => format!(
-                "{rows} came in and {rows} go out, with the new column {}. {}",
-                self.call.output.name,
+                "{rows} in, {rows} out, with the new column {}. {}",
+                printable(&self.call.output.name),
                 match (&self.call.spec.partition[..], &self.call.spec.order[..]) {
                     ([], []) => "GROUP BY would have left one row.",
-                    _ => "Spark shows them in the window's order here, but only a final ORDER BY promises one.",
+                    _ => "Here they are in the window's order, but only a final ORDER BY makes Spark promise an order.",
                 }
             ),
         })
@@ -83,7 +83,7 @@ impl Walk {
         match &self.input.keys.partition[..] {
             [] => "the table".to_owned(),
             [key] if key.ty == Type::String && !key.get(row).text().is_empty() => cell(key, row),
-            _ => self.partition_name(place.partition_number),
+            _ => format!("partition {}", self.partition_name(place.partition_number)),
         }
     }
 
@@ -99,15 +99,12 @@ impl Walk {
     fn partition_words(&self, place: &Place) -> String {
         let keys = self.call.spec.partition.iter().map(label).join(" and ");
         if keys.is_empty() {
-            return format!(
-                "This window has no partition keys, so all {} are one partition.",
-                plural(self.height(), "row")
-            );
+            return "This window has no partition keys, so the whole table is one partition.".to_owned();
         }
         let row = self.layout.row(place.position);
         let null = self.input.keys.partition.iter().any(|key| key.is_null(row));
         format!(
-            "Rows with the same {keys} are gathered: {}. Row {} is {} with {}, and the function sees no others.{}",
+            "Rows with the same {keys} are gathered into {}. Row {} is {} with {}, and the function sees no others.{}",
             plural(self.layout.partition_count(), "partition"),
             row + 1,
             if place.partition.len() == 1 {
@@ -189,7 +186,7 @@ impl Walk {
                 Function::Window(RowNumber | Ntile) => {
                     format!("? Nothing orders the tie: Spark may give any of those rows the {value}.")
                 }
-                _ => "? Nothing orders the tie: with those rows in another order, Spark reads others.".to_owned(),
+                _ => "? Nothing orders the tie: in another order, other rows would be read.".to_owned(),
             };
         }
         explanation
@@ -220,7 +217,7 @@ impl Walk {
     fn explain_ranking(&self, function: WindowFunction, place: &Place) -> Explanation {
         let (whereabouts, value, size) = (self.whereabouts(place), self.value(place.position), place.partition.len());
         let (rank, dense_rank, keys) = (ranking::rank(place), ranking::dense_rank(place), self.order_names());
-        let it = if place.peers.len() > 1 { "its tie" } else { "it" };
+        let it = if place.peers.len() > 1 { "this row's tie" } else { "this row" };
         let before = match rank - 1 {
             0 => format!("No row of {whereabouts} comes before {it}"),
             1 => format!("1 row of {whereabouts} comes before {it}"),
@@ -234,7 +231,10 @@ impl Walk {
                     String::new()
                 };
                 (
-                    format!("This is row {value} of {size} in {whereabouts}, so row_number is {value}.{ties}"),
+                    format!(
+                        "This row comes {} in {whereabouts}, so row_number is {value}.{ties}",
+                        ordinal(ranking::row_number(place))
+                    ),
                     String::new(),
                 )
             }
@@ -243,15 +243,15 @@ impl Walk {
             }
             WindowFunction::PercentRank => (
                 format!("{before}, out of {}.", plural(size - 1, "other row")),
-                format!("({rank} - 1) / ({size} - 1) = {value}"),
+                format!("(rank - 1) / (rows - 1) = {} / {} = {value}", rank - 1, size - 1),
             ),
             WindowFunction::CumeDist => {
                 let upto = ranking::cume_dist(place).0;
                 let last = if place.peers.len() > 1 { "the last row that ties with this one" } else { "this one" };
                 (
                     format!(
-                        "Up to and including {last}, that is {upto} of the {} of {whereabouts}.",
-                        plural(size, "row")
+                        "Counting from the start of {whereabouts} to {last} gives {}, out of {size}.",
+                        plural(upto, "row")
                     ),
                     format!("{upto} / {size} = {value}"),
                 )
@@ -278,14 +278,14 @@ impl Walk {
         let (rows, buckets) = (place.partition.len(), self.call.call.constant(0).int() as usize);
         let (size, spare) = (rows / buckets, rows % buckets);
         let dealt = match (size, spare) {
-            (0, _) => "there are too few to fill them, so each gets its own".to_owned(),
+            (0, _) => "with fewer rows than buckets, each row gets its own".to_owned(),
             (_, 0) => format!("{size} in each"),
             (_, 1) => format!("{size} in each, and the 1 left over goes to the first, which holds {}", size + 1),
             _ => format!("{size} in each, and the {spare} left over go to the first {spare}, which hold {}", size + 1),
         };
         let (number, whereabouts) = (ranking::row_number(place), self.whereabouts(place));
         format!(
-            "The {} of {whereabouts} go into {}: {dealt}. This is the {}, so it is in bucket {}.",
+            "ntile deals the {} of {whereabouts} into {}: {dealt}. This row comes {}, so it is in bucket {}.",
             plural(rows, "row"),
             plural(buckets, "bucket"),
             ordinal(number),
@@ -332,8 +332,9 @@ impl Walk {
         if spec.frame.is_whole_partition() {
             let reason = if spec.frame_implied { "With no order, the" } else { "The" };
             return format!(
-                "{reason} frame is all of {whereabouts}, {}, and is the same for each of them.",
-                plural(frame.len(), "row")
+                "{reason} frame is all of {whereabouts}: {}.{}",
+                plural(frame.len(), "row"),
+                if frame.len() > 1 { " Each of them has this same frame." } else { "" }
             );
         }
         if spec.frame.has_range_offset() {

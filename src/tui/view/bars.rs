@@ -144,7 +144,11 @@ pub fn status(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, with_
     let findings = workbench.findings();
     // A pitfall is shown once the walk has come to the results that it is about.
     let due = |stepper: &&Stepper| {
-        stepper.walk().is_none_or(|walk| stepper.stage >= Stage::Frame && walk.call.output.id == findings[0].window)
+        let is_it = |at: usize| stepper.steps[at].1.window().is_some_and(|call| call.output.id == findings[0].window);
+        match stepper.walk() {
+            Some(_) => stepper.stage >= Stage::Frame && is_it(stepper.at),
+            None => (0..stepper.at).any(is_it),
+        }
     };
     let text = match findings.first() {
         _ if !workbench.notice.is_empty() => workbench.notice.clone(),
@@ -196,7 +200,8 @@ fn hint(workbench: &Workbench, binding: &Binding) -> Option<&'static str> {
         }
         Some(Action::Pitfalls) => return (at_results && !workbench.findings().is_empty()).then_some("why"),
         Some(Action::Fix) => {
-            return (at_results && workbench.findings().iter().any(|finding| finding.fix.is_some())).then_some("fix");
+            let in_sight = (stepping && at_results) || matches!(workbench.mode, Mode::Reading(Page::Pitfalls, _));
+            return (in_sight && workbench.findings().iter().any(|finding| finding.fix.is_some())).then_some("fix");
         }
         Some(Action::Accept) if matches!(workbench.mode, Mode::Reading(..)) => {
             matches!(workbench.mode, Mode::Reading(Page::Translation(_), _))

@@ -142,14 +142,13 @@ fn under_the_text(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, e
     {
         let mut line = Line::default();
         for (stage, part) in walk.implied() {
-            let part = Span::styled(
-                format!("‹{part}›"),
-                if stage == stepper.stage && part.starts_with("implied") { theme::LIT } else { theme::FAINT },
-            );
-            if line.width() > 0 && line.width() + part.width() > area.width.into() {
-                canvas.put(area, std::mem::take(&mut line));
+            let style = if stage == stepper.stage && part.starts_with("implied") { theme::LIT } else { theme::FAINT };
+            for piece in textwrap::wrap(&format!("‹{part}›"), usize::from(area.width)) {
+                if line.width() > 0 && line.width() + piece.width() > area.width.into() {
+                    canvas.put(area, std::mem::take(&mut line));
+                }
+                line.extend([Span::styled(piece.into_owned(), style), Span::raw(" ")]);
             }
-            line.extend([part, Span::raw(" ")]);
         }
         if line.width() > 0 {
             canvas.put(area, line);

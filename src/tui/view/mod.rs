@@ -19,7 +19,7 @@ use super::theme;
 use super::workbench::{Mode, Workbench};
 use crate::diagnostic::{Diagnostic, printable};
 
-const SMALLEST: (u16, u16) = (40, 14);
+const SMALLEST: (u16, u16) = (50, 18);
 /// From this width the text stands beside the picture, not above it.
 const SIDE_BY_SIDE: u16 = 150;
 
@@ -141,7 +141,9 @@ pub fn draw(workbench: &Workbench, frame: &mut Frame) -> Drawn {
 
 fn main_screen(workbench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
     let beside = area.width >= SIDE_BY_SIDE;
-    bars::status(workbench, canvas, &mut area, !beside);
+    // On a low screen the row's own sentences come before a pitfall, which the hints still point to.
+    let with_pitfall = !beside && area.height >= 20;
+    bars::status(workbench, canvas, &mut area, with_pitfall);
     if beside {
         cut_top(&mut area, 1);
         let mut side = Rect { width: area.width * 2 / 5 - 3, ..area };

@@ -69,12 +69,13 @@ fn help(width: u16) -> Vec<Line<'static>> {
 fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {
     let first_fix = findings.iter().position(|finding| finding.fix.is_some());
     let finding = |(at, finding): (usize, &&Finding)| {
-        let key = if first_fix == Some(at) { "Press a in the stepper to fix it" } else { "The fix" };
+        let key = if first_fix == Some(at) { "Press a to fix it" } else { "The fix" };
         let fix = finding.fix.as_ref().map_or(String::new(), |fix| format!("{key}: {}", fix.label));
         let parts = [
             (format!("! {}", finding.headline), theme::WARNING.bold()),
             (finding.message.clone(), Style::new()),
             (fix, theme::KEY),
+            (finding.explanation.to_owned(), theme::FAINT),
         ];
         parts.into_iter().flat_map(|(text, style)| wrapped(&text, width, style)).chain([Line::default()]).collect_vec()
     };
