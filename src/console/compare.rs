@@ -4,7 +4,7 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::{WIDTH, emit};
+use super::{WIDTH, emit, prose};
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::session::{Prepared, Session};
 use crate::walk::compare::Twin;
@@ -38,6 +38,6 @@ pub fn compare(session: &Session, queries: &[Prepared], other: Option<&str>, out
         true => format!("only showing {} of {} rows\n", rows.len(), walk.height()),
         false => String::new(),
     };
-    let words = textwrap::fill(&twin.explain(&walk, row).lines().join("\n"), WIDTH);
+    let words = textwrap::fill(&twin.explain(&walk, row).lines().join("\n"), prose(WIDTH));
     emit(out, format_args!("{}\n\n{}{extent}\n{words}\n", printable(&call.span.one_line()), picture.sheet(rows).text()))
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{TextOrJson, WIDTH, emit, remark};
+use super::{TextOrJson, WIDTH, emit, prose, remark};
 use crate::diagnostic::{Result, printable};
 use crate::pitfalls::{self, Finding};
 use crate::session::Prepared;
@@ -31,11 +31,7 @@ fn text(finding: &Finding, explain: bool) -> String {
         finding.fix.as_ref().map(|fix| format!("fix: {}", fix.label)),
         explain.then(|| format!("why: {}", finding.explanation)),
     ];
-    let indented = textwrap::Options::new(WIDTH)
-        .initial_indent("  ")
-        .subsequent_indent("  ")
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .word_separator(textwrap::WordSeparator::AsciiSpace);
+    let indented = prose(WIDTH).initial_indent("  ").subsequent_indent("  ");
     let body = paragraphs.into_iter().flatten().map(|text| textwrap::fill(&text, &indented) + "\n");
     format!("{}: {}\n{}", finding.id, finding.headline, body.collect::<String>())
 }

@@ -20,6 +20,13 @@ pub enum TextOrJson {
     Json,
 }
 
+/// Lines break at spaces only, so that a date or a negative number stays whole.
+pub fn prose<'a>(width: usize) -> textwrap::Options<'a> {
+    textwrap::Options::new(width)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+}
+
 pub fn report(error: &Diagnostic) {
     remark(&error.render(io::stderr().is_terminal() && colour_allowed()));
 }

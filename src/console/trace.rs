@@ -7,7 +7,7 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::{TextOrJson, emit};
+use super::{TextOrJson, emit, prose};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::session::Prepared;
 use crate::store::output::json_value;
@@ -122,7 +122,7 @@ fn write_text(walk: &Walk, positions: Range<usize>, out: &mut dyn Write) -> Resu
             out,
             format_args!(
                 "{}\n",
-                textwrap::fill(&lines, textwrap::Options::new(100).initial_indent(&heading).subsequent_indent(&indent))
+                textwrap::fill(&lines, prose(100).initial_indent(&heading).subsequent_indent(&indent))
             ),
         )?;
     }

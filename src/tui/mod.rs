@@ -24,6 +24,8 @@ use crate::session::Session;
 
 /// How often a waiting workbench looks whether it has been told to end.
 const PATIENCE: Duration = Duration::from_millis(200);
+/// The shortest wait for a key. With none at all, crossterm does not look.
+const GLANCE: Duration = Duration::from_millis(1);
 
 /// Opens the workbench on `program`, or on the current table's example, until the user leaves it.
 pub fn open(session: Session, program: Option<Span>, look: Look) -> Result<()> {
@@ -42,12 +44,12 @@ fn converse(workbench: &mut Workbench) -> io::Result<()> {
             screen.draw(|frame| workbench.draw(frame))?;
         }
         // Keys that are already waiting come before any evaluation, so fast typing is evaluated once.
-        if !event::poll(Duration::ZERO)? && workbench.settle() {
+        if !event::poll(GLANCE)? && workbench.settle() {
             changed = true;
             continue;
         }
         let due = workbench.pace().map(|pace| pace.saturating_sub(last_step.elapsed()));
-        if event::poll(due.map_or(PATIENCE, |due| due.min(PATIENCE)))? {
+        if event::poll(due.map_or(PATIENCE, |due| due.clamp(GLANCE, PATIENCE)))? {
             match workbench.update(&event::read()?) {
                 Some(Request::Quit) => break,
                 Some(Request::Suspend) => screen.suspend()?,

@@ -17,6 +17,7 @@ use ratatui::widgets::{Paragraph, Widget, Wrap};
 use super::keys::Action;
 use super::theme;
 use super::workbench::{Mode, Workbench};
+use crate::console::prose;
 use crate::diagnostic::{Diagnostic, printable};
 
 const SMALLEST: (u16, u16) = (50, 18);
@@ -99,7 +100,7 @@ fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
 /// `text` as lines that fit `width`.
 fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let lines = |line: &str| {
-        textwrap::wrap(&printable(line), usize::from(width).max(1))
+        textwrap::wrap(&printable(line), prose(usize::from(width).max(1)))
             .into_iter()
             .map(|line| Line::styled(line.into_owned(), style))
             .collect::<Vec<_>>()

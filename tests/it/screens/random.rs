@@ -1,0 +1,52 @@
+//! No sequence of keys, clicks and sizes makes the workbench panic.
+
+use rayon::prelude::*;
+
+use super::*;
+
+const PROGRAMS: &[&str] = &[
+    RUNNING_TOTAL,
+    TOP_PER_DEPT,
+    PYSPARK,
+    "",
+    "SELECT",
+    "SELECT 1",
+    "SELECT *, sum(amount) OVER (ORDER BY amount RANGE 5 PRECEDING), rank() OVER (ORDER BY rep) FROM sales WHERE false",
+    "SELECT ntile(5) OVER (ORDER BY x), percent_rank() OVER (ORDER BY x) FROM VALUES (NULL) t(x)",
+    "SELECT lead(celsius, 2, 0) IGNORE NULLS OVER (PARTITION BY sensor ORDER BY hour DESC) FROM readings",
+    "SELECT count(*) OVER (PARTITION BY user ORDER BY ts RANGE INTERVAL 30 MINUTES PRECEDING) FROM clicks",
+    "SELECT avg(x) OVER (ORDER BY x RANGE BETWEEN 1 PRECEDING AND 2 FOLLOWING)
+     FROM VALUES (double('NaN')), (1e308), (-1e308), (double('inf')), (NULL), (0d) t(x)",
+    "SELECT max(x) OVER (ORDER BY x RANGE 1 PRECEDING) FROM VALUES (9223372036854775807), (-9223372036854775807) t(x)",
+    "SELECT collect_list(`名前`) OVER (ORDER BY `名前`) FROM VALUES ('👩‍👩‍👧'), ('a\\nb\\u001b'), (repeat('語', 90)), ('') t(`名前`)",
+    "WITH spent AS (SELECT name, country, sum(total) AS total FROM orders JOIN customers USING (customer_id) GROUP BY ALL)
+     SELECT *, nth_value(name, 2) OVER (PARTITION BY country ORDER BY total) FROM spent LIMIT 3; SELECT 1 / 0",
+    "SELECT id, sum(id) OVER (PARTITION BY id % 3 ORDER BY id DIV 7 ROWS 20 PRECEDING) FROM range(150)",
+];
+const KEYS: &str = "Left Right Right Right Up Down Down Home End PageUp PageDown Enter Enter Esc Esc Esc Esc Tab BackTab \
+    Backspace Space Ctrl-l Ctrl-u Ctrl-j 1 2 3 4 4 5 , . / - + < > [ ] { } ! ? $ a c C d e f i m n p s t T u u x 語";
+const EVENTS: usize = 300;
+
+#[test]
+fn nothing_panics() {
+    let keys: Vec<&str> = KEYS.split_whitespace().collect();
+    PROGRAMS.par_iter().enumerate().for_each(|(seed, program)| {
+        let (mut random, mut screen) = (fastrand::Rng::with_seed(seed as u64), Screen::of(program));
+        for event in 1..=EVENTS {
+            let (width, height) = screen.size;
+            match random.u8(..40) {
+                // Typing soon spoils a program, so it is put back now and then.
+                _ if event % 50 == 0 => screen.press("Esc Esc").paste(program).press("Esc"),
+                0 => screen.resize(random.u16(1..55), random.u16(1..20)),
+                1..4 => screen.resize(random.u16(50..170), random.u16(18..40)),
+                4..8 => {
+                    screen.mouse(MouseEventKind::Down(MouseButton::Left), random.u16(..width), random.u16(..height))
+                }
+                8 => screen.mouse(MouseEventKind::ScrollDown, 0, 0),
+                _ => screen.press(random.choice(&keys).unwrap()),
+            };
+            screen.workbench.tick();
+        }
+        screen.resize(80, 24).press("Esc Esc ?").shows("Stepping");
+    });
+}
