@@ -30,6 +30,8 @@ impl Language {
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// A program put it together, as with an f-string, so an edit to it is no edit to what the user typed.
+    built: bool,
 }
 
 /// A stretch of a [`Source`]. It holds on to the source, because a variable outlives the entry that defined it.
@@ -47,8 +49,21 @@ pub struct Span {
 impl Span {
     /// The whole of a new source.
     pub fn source(name: &str, text: &str, language: Language) -> Self {
-        let source = Source { name: name.to_owned(), text: text.to_owned() };
-        Self { source: Some(Arc::new(source)), start: 0, end: text.len(), language }
+        Self::of(Source { name: name.to_owned(), text: text.to_owned(), built: false }, language)
+    }
+
+    /// The whole of a text that a program put together.
+    pub fn built(name: &str, text: &str, language: Language) -> Self {
+        Self::of(Source { name: name.to_owned(), text: text.to_owned(), built: true }, language)
+    }
+
+    fn of(source: Source, language: Language) -> Self {
+        Self { start: 0, end: source.text.len(), source: Some(Arc::new(source)), language }
+    }
+
+    /// Whether it stands in a text that the user can edit.
+    pub fn is_typed(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| !source.built)
     }
 
     /// The part at `range`, counted in bytes from this span's start.

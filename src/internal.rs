@@ -1,8 +1,11 @@
 //! The crate's insides, for its own tests and benchmarks. Nothing here is stable, or meant for other programs.
 
+mod knobs;
+
 use std::time::Duration;
 
 use crossterm::event::Event;
+pub use knobs::Knob;
 
 use crate::console::TextOrJson;
 use crate::console::printer::{Format, Printer};

@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
+use super::TASKS;
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::catalog::{Function, Operator};
 use crate::plan::{
-    Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, JoinKind, Op, Plan, SetKind, SortKey,
-    WindowCall, naming,
+    Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, JoinKind, Op, Plan, Repartition, SetKind,
+    SortKey, WindowCall, naming,
 };
 use crate::value::{Storage, Type};
 
@@ -31,7 +32,8 @@ pub enum Source {
         sides: Box<[Pipeline; 2]>,
         keys: Vec<[Key; 2]>,
     },
-    Union(Box<[Pipeline; 2]>),
+    /// With its columns, which both sides give.
+    Union(Box<[Pipeline; 2]>, Vec<Key>),
 }
 
 pub enum Step {
@@ -47,6 +49,11 @@ pub enum Step {
     Sort(Vec<Key>),
     Limit(usize),
     Explode,
+    Repartition {
+        keys: Vec<Key>,
+        tasks: usize,
+        by_range: bool,
+    },
 }
 
 /// What rows are spread or sorted by. Spark gives a computed key a column of its own, so it has an id too.
@@ -55,6 +62,8 @@ pub struct Key {
     pub id: ColumnId,
     pub expr: Expr,
     pub direction: Direction,
+    /// Its column is gone after the select list, though another there may hold the same values.
+    pub private: bool,
 }
 
 pub struct Window {
@@ -77,11 +86,15 @@ impl PartialEq for Key {
 
 impl Key {
     fn new(id: ColumnId, expr: &Expr) -> Self {
-        Self { id, expr: expr.clone(), direction: Direction::ASCENDING }
+        Self { id, expr: expr.clone(), direction: Direction::ASCENDING, private: false }
     }
 
-    fn of(expr: &Expr) -> Self {
+    pub fn of(expr: &Expr) -> Self {
         Self::new(expr.column().map_or_else(ColumnId::fresh, |column| column.id), expr)
+    }
+
+    fn sorting(keys: &[SortKey]) -> Vec<Self> {
+        keys.iter().map(|key| Self { direction: key.direction(), ..Self::of(&key.expr) }).collect()
     }
 
     pub fn name(&self) -> String {
@@ -120,9 +133,10 @@ impl Lowering {
         if plan.op.exprs().into_iter().flat_map(Expr::parts).any(|part| matches!(*part.kind, ExprKind::Subquery(_))) {
             return Err(beyond_the_model("a subquery inside an expression", plan));
         }
+        let spread_by = plan.repartition.iter().flat_map(|repartition| &repartition.keys).map(|key| &key.expr);
+        let needed = reading(needed, filters.iter().chain(spread_by));
         let (mut passing, held): (Vec<Expr>, Vec<Expr>) =
-            filters.into_iter().partition(|filter| lets_through(plan, filter));
-        let needed = reading(needed, held.iter().chain(&passing));
+            filters.into_iter().partition(|filter| lets_through(plan, &needed, filter));
         let mut pipeline = match &plan.op {
             // Spark does not know the size of a DataFrame made from a Python list.
             Op::Scan(table) => {
@@ -145,9 +159,7 @@ impl Lowering {
             Op::Aggregate { .. } | Op::Distinct { .. } => self.group(plan, &needed, passing)?,
             Op::Sort(keys) => {
                 let below = self.pipeline(&plan.inputs[0], &reading(&needed, plan.op.exprs()), passing)?;
-                below.then(Step::Sort(
-                    keys.iter().map(|key| Key { direction: key.direction(), ..Key::of(&key.expr) }).collect(),
-                ))
+                below.then(Step::Sort(Key::sorting(keys)))
             }
             Op::Limit { offset, count } => {
                 let rows = count.map_or(usize::MAX, |count| count.saturating_add(*offset));
@@ -160,8 +172,8 @@ impl Lowering {
             Op::Set { kind: SetKind::Union, all } => {
                 let needed = if *all { needed.clone() } else { all_columns(plan) };
                 let mut side = |at: usize| self.renamed(&plan.inputs[at], &plan.columns, &needed, &passing);
-                let union = Pipeline::of(Source::Union(Box::new([side(0)?, side(1)?])));
-                let keys = plan.columns.iter().map(|column| Key::of(&column.expr(&plan.span))).collect();
+                let keys: Vec<Key> = plan.columns.iter().map(|column| Key::of(&column.expr(&plan.span))).collect();
+                let union = Pipeline::of(Source::Union(Box::new([side(0)?, side(1)?]), keys.clone()));
                 if *all { union } else { union.then(Step::Group { keys, calls: Vec::new(), keeps_wide_value: false }) }
             }
             Op::Set { .. } => return Err(beyond_the_model("INTERSECT or EXCEPT", plan)),
@@ -169,7 +181,13 @@ impl Lowering {
         };
         let width = |column: &Attribute| if column.ty.storage() == Storage::Int { 8 } else { 20 };
         pipeline.width = 8 + plan.columns.iter().filter(|column| needed.contains(&column.id)).map(width).sum::<usize>();
-        Ok(if held.is_empty() { pipeline } else { pipeline.then(Step::Filter(held)) })
+        pipeline.steps.extend((!held.is_empty()).then_some(Step::Filter(held)));
+        pipeline.steps.extend(plan.repartition.iter().map(|Repartition { keys, tasks, by_range }| Step::Repartition {
+            keys: Key::sorting(keys),
+            tasks: tasks.unwrap_or(TASKS),
+            by_range: *by_range,
+        }));
+        Ok(pipeline)
     }
 
     fn renamed(&mut self, input: &Plan, columns: &[Attribute], needed: &Needed, filters: &[Expr]) -> Result<Pipeline> {
@@ -222,7 +240,9 @@ impl Lowering {
         if known.is_none() && expr.column().is_none() {
             self.computed.push((select.clone(), key.clone()));
         }
-        key
+        // After GROUP BY, `sum(x)` is a column to us, but Spark copies it as it does any other expression.
+        let typed_as_expression = expr.column().is_none() || expr.span.text().ends_with(')');
+        Key { private: typed_as_expression && expr.span.language == Language::Sql, ..key }
     }
 
     fn group(&mut self, plan: &Plan, needed: &Needed, filters: Vec<Expr>) -> Result<Pipeline> {
@@ -308,14 +328,17 @@ fn reads_only(expr: &Expr, columns: &[Attribute]) -> bool {
 }
 
 /// Whether `filter` keeps the same rows if it runs before this operator.
-fn lets_through(plan: &Plan, filter: &Expr) -> bool {
+fn lets_through(plan: &Plan, needed: &Needed, filter: &Expr) -> bool {
     let on_keys =
         |keys: &[Expr]| reads_only(filter, &keys.iter().filter_map(Expr::column).cloned().collect::<Vec<_>>());
     match &plan.op {
         // Each step down can make the condition larger.
         Op::Project(_) => filter.size < 1_000,
         Op::Named(_) | Op::Filter { .. } | Op::Alias | Op::Sort(_) | Op::Set { .. } => true,
-        Op::Window(calls) => on_keys(&calls[0].spec.partition),
+        Op::Window(calls) => {
+            let is_unused = calls.iter().all(|call| !needed.contains(&call.output.id));
+            is_unused || on_keys(&calls[0].spec.partition)
+        }
         Op::Aggregate { keys, .. } | Op::Distinct { keys, .. } => !keys.is_empty() && on_keys(keys),
         Op::Join { kind: JoinKind::Inner | JoinKind::Cross, .. } => true,
         Op::Join { kind: JoinKind::Right, .. } => reads_only(filter, &plan.inputs[1].columns),

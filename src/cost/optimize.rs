@@ -1,14 +1,14 @@
 //! The rules by which Spark rearranges windows, under Spark's names.
 
 use super::logical::{Pipeline, Source, Step, Window};
-use crate::plan::catalog::{Function, Operator, WindowFunction};
+use crate::plan::catalog::{AggregateFunction, Function, Operator, WindowFunction};
 use crate::plan::{Expr, Frame, FrameUnit, Op, WindowCall};
 
 /// The default of `spark.sql.optimizer.windowGroupLimitThreshold`.
 const MAX_GROUP_LIMIT: usize = 1_000;
 
 pub fn optimize(pipeline: &mut Pipeline) {
-    if let Source::Join { sides, .. } | Source::Union(sides) = &mut pipeline.source {
+    if let Source::Join { sides, .. } | Source::Union(sides, _) = &mut pipeline.source {
         for side in sides.iter_mut() {
             optimize(side);
         }
@@ -42,9 +42,16 @@ fn neighbours(steps: &[Step], fit: impl Fn(&Window, &Window) -> bool) -> Option<
             let exists = expr.column().is_some() || expr.is_constant() || second.select.is(&first.select);
             exists && !expr.columns().iter().any(|column| is_new(column.id))
         };
-        let ready = second.calls.iter().flat_map(WindowCall::exprs).map(Expr::written).all(is_ready);
+        let ready = second.calls.iter().all(|call| call.exprs().map(|expr| as_in_spark(call, expr)).all(is_ready));
         (ready && fit(first, second)).then_some((earlier, later))
     })
+}
+
+/// `expr` without a cast that only framewalk adds: these functions of Spark's take any number as it is.
+fn as_in_spark<'e>(call: &WindowCall, expr: &'e Expr) -> &'e Expr {
+    use AggregateFunction::{Avg, Median, Percentile, Sum};
+    let takes_any_number = matches!(call.call.function(), Function::Aggregate(Sum | Avg | Median | Percentile));
+    if takes_any_number && expr.written().ty.is_numeric() { expr.written() } else { expr }
 }
 
 /// Neighbours with the same partition and order become one operator.
@@ -150,7 +157,7 @@ fn eliminate_sorts(pipeline: &mut Pipeline) {
     for at in 0..pipeline.steps.len() {
         match &pipeline.steps[at] {
             Step::Group { calls, keeps_wide_value, .. } if !keeps_wide_value && !calls.iter().any(sees_order) => {}
-            Step::Sort(_) => {}
+            Step::Sort(_) | Step::Repartition { .. } => {}
             _ => continue,
         }
         drop_final_sorts(&mut pipeline.steps[..at]);

@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::logical::{Key, Pipeline, Source, Step, Window};
 use super::optimize::previous;
-use super::{Kind, Operator, Pass, tasks};
+use super::{Kind, Operator, Pass, TASKS, tasks};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{AggregateFunction, Function};
-use crate::plan::{Call, ColumnId, Direction, Expr, JoinKind, naming};
+use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan, naming};
 
 /// The default of `spark.sql.autoBroadcastJoinThreshold`.
 const BROADCAST_BYTES: usize = 10 << 20;
@@ -19,10 +19,21 @@ struct Rows {
     spread: Spread,
     /// The order within each task.
     order: Vec<Key>,
+    /// The sort that gave a window that order, while it could as well sort by further keys.
+    open_sort: Option<OpenSort>,
     /// Columns that hold the same values, each with the one that it repeats.
     copies: Vec<(ColumnId, ColumnId)>,
     /// Spark's estimate of their number, which no filter lowers.
     count: Option<usize>,
+}
+
+struct OpenSort {
+    /// Its position among the operators.
+    at: usize,
+    /// What the select list of its window reads from.
+    select: Plan,
+    /// The columns that did not exist when it ran.
+    later_columns: Vec<ColumnId>,
 }
 
 #[derive(Default)]
@@ -30,7 +41,8 @@ enum Spread {
     #[default]
     Anyhow,
     OneTask,
-    Hashed(Vec<Key>),
+    /// Over so many tasks.
+    Hashed(Vec<Key>, usize),
     /// Each task has one stretch of this order.
     Ranges(Vec<Key>),
 }
@@ -49,12 +61,24 @@ impl Rows {
         match &self.spread {
             Spread::Anyhow => false,
             Spread::OneTask => true,
-            Spread::Hashed(by) | Spread::Ranges(by) => by.iter().all(|by| keys.iter().any(|key| self.same(key, by))),
+            Spread::Hashed(by, _) | Spread::Ranges(by) => by.iter().all(|by| keys.iter().any(|key| self.same(key, by))),
         }
     }
 
     fn starts_with(&self, order: &[Key], keys: &[Key]) -> bool {
         keys.len() <= order.len() && keys.iter().zip(order).all(|(a, b)| self.same(a, b) && a.direction == b.direction)
+    }
+
+    fn make(&mut self, columns: impl Iterator<Item = ColumnId>) {
+        if let Some(sort) = &mut self.open_sort {
+            sort.later_columns.extend(columns);
+        }
+    }
+
+    fn project(&mut self, made: &[(ColumnId, Option<ColumnId>)]) {
+        self.copies.extend(made.iter().filter_map(|(id, source)| Some((*id, (*source)?))));
+        self.make(made.iter().map(|(id, _)| *id));
+        self.order.truncate(self.order.iter().take_while(|key| !key.private).count());
     }
 
     fn are_sorted(&self, keys: &[Key]) -> bool {
@@ -77,6 +101,10 @@ fn names(keys: &[Key]) -> String {
     keys.iter().map(Key::name).join(", ")
 }
 
+fn sorting(keys: &[Key]) -> String {
+    format!("sorts each task's rows by {}", names(keys))
+}
+
 impl Planner<'_> {
     fn add(&mut self, kind: Kind, description: impl Into<String>) {
         self.operators.push(Operator { kind, description: description.into() });
@@ -84,11 +112,12 @@ impl Planner<'_> {
 
     fn shuffle(&mut self, rows: &mut Rows, spread: Spread) {
         let description = match &spread {
-            Spread::Hashed(keys) => format!("sends all rows with the same {} to the same task", names(keys)),
+            Spread::Hashed(keys, _) => format!("sends all rows with the same {} to the same task", names(keys)),
             Spread::Ranges(keys) => {
-                format!("gives each task one stretch of the order by {}, to sort the table itself", names(keys))
+                format!("gives each task one stretch of the order by {}", names(keys))
             }
-            Spread::OneTask | Spread::Anyhow => "sends every row to one task".to_owned(),
+            Spread::OneTask => "sends every row to one task".to_owned(),
+            Spread::Anyhow => "deals the rows out evenly, whatever their keys".to_owned(),
         };
         self.add(Kind::Shuffle, description);
         (rows.spread, rows.order) = (spread, Vec::new());
@@ -96,26 +125,60 @@ impl Planner<'_> {
 
     fn gather(&mut self, rows: &mut Rows, keys: &[Key]) {
         if !rows.are_together(keys) {
-            self.shuffle(rows, if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec()) });
+            self.shuffle(rows, if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec(), TASKS) });
         }
     }
 
     fn sort(&mut self, rows: &mut Rows, keys: &[Key]) {
         if !rows.are_sorted(keys) {
-            self.add(Kind::Sort, format!("sorts each task's rows by {}", names(keys)));
-            rows.order = keys.to_vec();
+            self.add(Kind::Sort, sorting(keys));
+            (rows.order, rows.open_sort) = (keys.to_vec(), None);
         }
+    }
+
+    /// PushDownLocalSort: where an earlier window's order is the start of this one's, its sort does both.
+    fn sort_for(&mut self, rows: &mut Rows, keys: &[Key], window: &Window) {
+        let existed = |sort: &OpenSort, key: &Key| {
+            let is_old = |column: &Attribute| !sort.later_columns.contains(&rows.original(column.id));
+            (key.expr.column().is_some() || sort.select.is(&window.select))
+                && key.expr.columns().into_iter().all(is_old)
+        };
+        let extends = !rows.order.is_empty() && rows.starts_with(keys, &rows.order);
+        match rows
+            .open_sort
+            .as_ref()
+            .filter(|sort| extends && keys[rows.order.len()..].iter().all(|key| existed(sort, key)))
+        {
+            _ if rows.are_sorted(keys) => {}
+            Some(sort) => (self.operators[sort.at].description, rows.order) = (sorting(keys), keys.to_vec()),
+            None => {
+                let at = self.operators.len();
+                self.sort(rows, keys);
+                rows.open_sort = Some(OpenSort { at, select: window.select.clone(), later_columns: Vec::new() });
+            }
+        }
+        rows.make(window.calls.iter().map(|call| call.output.id));
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, is_result: bool) -> Result<Rows> {
         let (mut rows, steps) = (self.source(&pipeline.source)?, &pipeline.steps);
         for (at, step) in steps.iter().enumerate() {
             let next = steps[at + 1..].iter().find(|step| !matches!(step, Step::Project(_)));
+            if !matches!(step, Step::Project(_) | Step::Window(_)) {
+                rows.open_sort = None;
+            }
             match step {
-                Step::Project(made) => {
-                    rows.copies.extend(made.iter().filter_map(|(id, source)| Some((*id, (*source)?))))
-                }
+                Step::Project(made) => rows.project(made),
                 Step::Filter(_) => {}
+                Step::Repartition { keys, tasks, by_range } => {
+                    let spread = match (tasks, by_range) {
+                        (1, _) => Spread::OneTask,
+                        _ if keys.is_empty() => Spread::Anyhow,
+                        (_, true) => Spread::Ranges(keys.clone()),
+                        (_, false) => Spread::Hashed(keys.clone(), *tasks),
+                    };
+                    self.shuffle(&mut rows, spread);
+                }
                 Step::Explode => rows.order.clear(),
                 Step::Window(window) => self.window(&mut rows, window)?,
                 Step::Group { keys, calls, keeps_wide_value } => self.group(&mut rows, keys, calls, *keeps_wide_value),
@@ -143,13 +206,28 @@ impl Planner<'_> {
                 count: Some(*count),
                 ..Rows::default()
             },
-            Source::Union(sides) => {
-                let counts = self.pipeline(&sides[0], false)?.count.zip(self.pipeline(&sides[1], false)?.count);
-                self.add(Kind::Union, "puts the rows of two inputs together");
-                Rows { count: counts.map(|(a, b)| a.saturating_add(b)), ..Rows::default() }
-            }
+            Source::Union(sides, columns) => self.union(sides, columns)?,
             Source::Join { kind, sides, keys } => self.join(*kind, sides, keys)?,
         })
+    }
+
+    /// Sides that are spread alike stay so.
+    fn union(&mut self, sides: &[Pipeline; 2], columns: &[Key]) -> Result<Rows> {
+        let (left, right) = (self.pipeline(&sides[0], false)?, self.pipeline(&sides[1], false)?);
+        self.add(Kind::Union, "puts the rows of two inputs together");
+        let shared =
+            |(a, b): (&Key, &Key)| columns.iter().find(|column| left.same(column, a) && right.same(column, b)).cloned();
+        let spread = match (&left.spread, &right.spread) {
+            (Spread::OneTask, Spread::OneTask) => Spread::OneTask,
+            (Spread::Hashed(a, tasks), Spread::Hashed(b, others)) if (a.len(), tasks) == (b.len(), others) => a
+                .iter()
+                .zip(b)
+                .map(shared)
+                .collect::<Option<_>>()
+                .map_or(Spread::Anyhow, |keys| Spread::Hashed(keys, *tasks)),
+            _ => Spread::Anyhow,
+        };
+        Ok(Rows { spread, count: left.count.zip(right.count).map(|(a, b)| a.saturating_add(b)), ..Rows::default() })
     }
 
     fn window(&mut self, rows: &mut Rows, window: &Window) -> Result<()> {
@@ -160,16 +238,16 @@ impl Planner<'_> {
             self.add(Kind::Trim, trim(top) + ", so that fewer are shuffled");
         }
         self.gather(rows, &window.partition);
-        self.sort(rows, &order);
+        self.sort_for(rows, &order, window);
         window.top.into_iter().for_each(|top| self.add(Kind::Trim, trim(top)));
         // An earlier shuffle may have used only some of the keys, or had them in another order.
         let own = |by: &Key| window.partition.iter().find(|key| rows.same(key, by)).map(|key| key.expr.clone());
         let hashed = match &rows.spread {
-            Spread::Hashed(by) => Some(by.iter().filter_map(own).collect()),
-            Spread::OneTask => Some(Vec::new()),
+            Spread::Hashed(by, tasks) => Some((by.iter().filter_map(own).collect(), *tasks)),
+            Spread::OneTask => Some((Vec::new(), 1)),
             Spread::Ranges(_) | Spread::Anyhow => None,
         };
-        let tasks = hashed.map(|keys: Vec<Expr>| tasks::deal(&window.input, &keys, self.engine)).transpose()?;
+        let tasks = hashed.map(|(keys, tasks)| tasks::deal(&window.input, &keys, tasks, self.engine)).transpose()?;
         let calls: Vec<String> = window
             .calls
             .iter()
@@ -191,7 +269,7 @@ impl Planner<'_> {
         let in_place = match &rows.spread {
             Spread::OneTask => true,
             Spread::Ranges(by) => rows.starts_with(by, keys) || rows.starts_with(keys, by),
-            Spread::Hashed(_) | Spread::Anyhow => false,
+            Spread::Hashed(..) | Spread::Anyhow => false,
         };
         if !in_place {
             self.shuffle(rows, Spread::Ranges(keys.to_vec()));
@@ -234,11 +312,7 @@ impl Planner<'_> {
         };
         // Spark's hash table holds values of a fixed size, or objects. With text in it, Spark sorts instead.
         let sorts = keeps_wide_value && !calls().any(keeps_objects);
-        let distinct = calls().filter(|call| call.distinct).flat_map(|call| &call.args).map(|arg| Key {
-            id: arg.column().map_or_else(ColumnId::fresh, |column| column.id),
-            expr: arg.clone(),
-            direction: Direction::ASCENDING,
-        });
+        let distinct = calls().filter(|call| call.distinct).flat_map(|call| &call.args).map(Key::of);
         let with_distinct: Vec<Key> = keys.iter().cloned().chain(distinct).collect();
         for keys in [&with_distinct[..], keys].into_iter().dedup_by(|a, b| a.len() == b.len()) {
             if sorts {
@@ -282,7 +356,7 @@ impl Planner<'_> {
         if let Some((side, _)) = sizes.filter(|(_, bytes)| *bytes <= BROADCAST_BYTES).min_by_key(|(_, bytes)| *bytes) {
             let name = if side == 0 { "left" } else { "right" };
             self.add(Kind::Join, format!("copies the {name} side to every task, as it is small"));
-            return Ok(Rows { count, ..std::mem::take(&mut rows[1 - side]) });
+            return Ok(Rows { count, open_sort: None, ..std::mem::take(&mut rows[1 - side]) });
         }
         if keys.is_empty() {
             self.add(Kind::Join, "tries every pair of rows");
@@ -291,8 +365,9 @@ impl Planner<'_> {
         for (side, rows) in rows.iter_mut().enumerate() {
             let keys: Vec<Key> = keys.iter().map(|pair| pair[side].clone()).collect();
             // Both sides have to be spread alike, so some of the keys are not enough here.
-            if !matches!(&rows.spread, Spread::Hashed(by) if by.len() == keys.len() && rows.are_together(&keys)) {
-                self.shuffle(rows, Spread::Hashed(keys.clone()));
+            if !matches!(&rows.spread, Spread::Hashed(by, TASKS) if by.len() == keys.len() && rows.are_together(&keys))
+            {
+                self.shuffle(rows, Spread::Hashed(keys.clone(), TASKS));
             }
             self.sort(rows, &keys);
         }
@@ -302,7 +377,7 @@ impl Planner<'_> {
         } else {
             std::mem::take(&mut rows[usize::from(kind == JoinKind::Right)])
         };
-        let mut joined = Rows { count, ..kept };
+        let mut joined = Rows { count, open_sort: None, ..kept };
         joined.order.truncate(keys.len());
         if matches!(kind, JoinKind::Inner | JoinKind::Cross) {
             joined.copies.extend(keys.iter().map(|[left, right]| (right.id, left.id)));

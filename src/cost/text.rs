@@ -99,12 +99,12 @@ fn verdict(tasks: &[Task]) -> String {
     let total: usize = tasks.iter().map(|task| task.rows).sum();
     match tasks {
         [] => "There are no rows.".to_owned(),
-        [_] => format!("One task gets all of the {}, so one core does all the work.", plural(total, "row")),
+        [_] => "One task gets every row, so one core does all the work.".to_owned(),
         _ => {
             let most = tasks.iter().map(|task| task.rows).max().unwrap_or(0);
             let shown =
                 if tasks.len() > BARS { format!(", of which these are the {BARS} busiest") } else { String::new() };
-            format!("{} of {TASKS} tasks get rows{shown}. The busiest gets {most} of {total}.", tasks.len())
+            format!("{} tasks get rows{shown}. The busiest gets {most} of {total}.", tasks.len())
         }
     }
 }

@@ -32,8 +32,17 @@ pub struct Node {
     pub columns: Arc<[Attribute]>,
     /// The keys that a USING join merged. They can still be named with their table, as `orders.id`.
     pub merged_keys: Vec<Attribute>,
+    /// A `repartition` of these rows. It changes what they cost, and never an answer.
+    pub repartition: Option<Repartition>,
     pub span: Span,
     pub depth: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Repartition {
+    pub keys: Vec<SortKey>,
+    pub tasks: Option<usize>,
+    pub by_range: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -217,7 +226,15 @@ impl Plan {
             _ => Vec::new(),
         };
         let depth = 1 + inputs.iter().map(|input| input.depth).max().unwrap_or(0);
-        Self(Arc::new(Node { op, inputs, columns: columns.into(), merged_keys, span: span.clone(), depth }))
+        Self(Arc::new(Node {
+            op,
+            inputs,
+            columns: columns.into(),
+            merged_keys,
+            repartition: None,
+            span: span.clone(),
+            depth,
+        }))
     }
 
     pub fn scan(table: Arc<dyn Stored>, span: &Span) -> Self {

@@ -87,7 +87,7 @@ pub fn apply_all(call: &WindowCall, changes: &[Change]) -> Result<String> {
     changes.iter().try_for_each(|change| draft.add(call, change))?;
     draft.settle(call)?;
     let window_changes = draft.partition.is_some() || draft.order.is_some() || draft.frame.is_some();
-    if !call.span.is_known() || (draft.function.is_some() && !call.span.shares_source(&call.function_span)) {
+    if !call.span.is_typed() || (draft.function.is_some() && !call.span.shares_source(&call.function_span)) {
         return Err(out_of_reach());
     }
     let mut python = pyspark::Writer::new(call);

@@ -1,8 +1,11 @@
 //! All tests are in this one binary, because each binary has to link Polars.
 
 mod cli;
+mod cost;
 mod docs;
+mod knobs;
 mod naive;
+mod pitfalls;
 mod property;
 mod recorded;
 mod repl;

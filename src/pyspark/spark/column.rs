@@ -107,7 +107,7 @@ impl Arg {
         let found = literal.find(['"', '\'']).and_then(|quote| Some(quote + literal[quote..].find(text)?));
         Ok(match found {
             Some(start) => self.span.slice(start..start + text.len()).in_language(Language::Sql),
-            None => Span::source("the SQL string", text, Language::Sql),
+            None => Span::built("the SQL string", text, Language::Sql),
         })
     }
 }

@@ -5,7 +5,7 @@ use super::column::{self, Column};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::analysis::renamed;
 use crate::plan::syntax::{JoinOn, Query, QueryKind, Select, Term, TermKind};
-use crate::plan::{Attribute, JoinKind, Op, Plan, SetKind, SortKey, SubqueryKind, same_name};
+use crate::plan::{Attribute, JoinKind, Op, Plan, Repartition, SetKind, SortKey, SubqueryKind, same_name};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::raise;
 use crate::pyspark::machine::Machine;
@@ -123,13 +123,19 @@ impl Machine<'_> {
             "exists" => return Ok(subquery(plan, SubqueryKind::Exists, Vec::new(), &args.whole).into()),
             // These change where Spark keeps the rows, and not the rows.
             "cache" | "persist" | "unpersist" | "checkpoint" | "localCheckpoint" | "hint" | "coalesce" => plan.clone(),
-            "repartition" | "repartitionByRange" => {
-                for keys in args.positional.iter().filter(|arg| arg.int().is_err()) {
-                    for key in keys.one_or_many()? {
-                        self.analyzer().expr(plan, &key.sort_key()?.expr)?;
+            method @ ("repartition" | "repartitionByRange") => {
+                let mut repartition = Repartition { by_range: method != "repartition", ..Default::default() };
+                for arg in &args.positional {
+                    if let Ok(tasks) = arg.int() {
+                        repartition.tasks = usize::try_from(tasks).ok().filter(|tasks| *tasks > 0);
+                        continue;
+                    }
+                    for key in arg.one_or_many()? {
+                        let key = key.sort_key()?;
+                        repartition.keys.push(key.with(self.analyzer().expr(plan, &key.expr)?));
                     }
                 }
-                plan.clone()
+                plan.edited(|node| node.repartition = Some(repartition))
             }
             _ => return self.action(plan, &args),
         };

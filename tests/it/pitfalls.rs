@@ -1,0 +1,377 @@
+//! Each pitfall fires on its mistake, is gone after its fix, and stays silent on the correct queries nearest to it.
+
+use serde_json::Value;
+
+use crate::support::{framewalk, on_program};
+
+fn lint(program: &str) -> Vec<Value> {
+    let output = framewalk(&["lint", "--format", "json", "-e", program]);
+    assert_eq!(output.status, 0, "{program}\n{}", output.stderr);
+    output.json_lines()
+}
+
+/// The pitfall fires and its message has each of `facts`. Its fix removes it, and brings no other.
+#[track_caller]
+fn fires(id: &str, program: &str, facts: &[&str]) {
+    let findings = lint(program);
+    let finding = findings.iter().find(|finding| finding["pitfall"] == id);
+    let finding = finding.unwrap_or_else(|| panic!("no {id} in {program}: {findings:?}"));
+    let message = finding["message"].as_str().unwrap();
+    assert!(facts.iter().all(|fact| message.contains(fact)), "{message}");
+    assert!(finding["headline"].as_str().unwrap().chars().count() <= 70);
+    let fixed = finding["fix"]["program"].as_str().unwrap_or_else(|| panic!("no fix for {program}"));
+    for left in lint(fixed) {
+        let was_there = findings.iter().any(|finding| finding["pitfall"] == left["pitfall"]);
+        assert!(left["pitfall"] != id && was_there, "{fixed}\n{left}");
+    }
+}
+
+#[track_caller]
+fn silent(id: &str, programs: &[&str]) {
+    for program in programs {
+        let findings = lint(program);
+        assert!(findings.iter().all(|finding| finding["pitfall"] != id), "{program}\n{findings:?}");
+    }
+}
+
+/// A PySpark program that adds `call`, over the window `w`, to a table.
+fn python(table: &str, window: &str, call: &str) -> String {
+    format!("w = Window.{window}\n{table}.withColumn('x', {call}).show()")
+}
+
+#[test]
+fn default_range_ties() {
+    let (id, facts) = ("default-range-ties", &["sale_date = 2026-01-01", "gets 250", "would get 100"]);
+    fires(id, "sum(amount) over (partition by region order by sale_date)", facts);
+    fires(id, &python("sales", "partitionBy('region').orderBy('sale_date')", "F.sum('amount').over(w)"), facts);
+    silent(
+        id,
+        &[
+            "sum(amount) over (partition by rep order by sale_date)",
+            "sum(amount) over (partition by region order by sale_date range unbounded preceding)",
+            "min(sale_date) over (partition by region order by sale_date)",
+            "select distinct sale_date, sum(amount) over (order by sale_date) from sales",
+            "select * from (select *, sum(amount) over (partition by region order by sale_date) s from sales) where amount < 100",
+            &python("sales", "partitionBy('region').orderBy('sale_date', 'rep')", "F.sum('amount').over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn missing_tiebreaker() {
+    let id = "missing-tiebreaker";
+    fires(
+        id,
+        "select * from updates qualify row_number() over (partition by id order by updated_at desc) = 1",
+        &["packed", "cancelled"],
+    );
+    fires(id, &python("sales", "partitionBy('region').orderBy('amount')", "F.lag('rep').over(w)"), &["amount = 150"]);
+    fires(id, "select *, last(amount) over (partition by user) from events", &["no order"]);
+    // Reversing three tied rows leaves the middle one in place.
+    fires(
+        id,
+        "select v from values (1, 'a'), (1, 'b'), (1, 'c'), (2, 'd') t(k, v) qualify row_number() over (order by k) = 2",
+        &["3 rows"],
+    );
+    silent(
+        id,
+        &[
+            "rank() over (partition by region order by amount)",
+            "select * from sales qualify row_number() over (partition by region order by amount) = 1",
+            "select amount, row_number() over (order by amount) from sales",
+            "select *, row_number() over (partition by user order by day) from logins",
+            "select *, sum(v) over () from values (0.1d), (0.2d), (0.3d) t(v)",
+            "select *, size(collect_list(rep) over (partition by region)) from sales",
+            &python("sales", "partitionBy('region').orderBy('amount', 'rep')", "F.row_number().over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn last_value_frame() {
+    let id = "last-value-frame";
+    fires(id, "select *, last_value(amount) over (partition by user order by ts) from events", &["gets 10", "get 20"]);
+    fires(
+        id,
+        &python("events", "partitionBy('user').orderBy('ts')", "F.nth_value('amount', 2).over(w)"),
+        &["gets NULL", "get 30"],
+    );
+    silent(
+        id,
+        &[
+            "select *, last_value(celsius) ignore nulls over (partition by sensor order by hour) from readings",
+            "select *, first_value(amount) over (partition by user order by ts) from events",
+            "select *, last(amount) over (partition by user order by ts rows between 1 preceding and 1 preceding) from events",
+            &python("readings", "partitionBy('sensor').orderBy('hour')", "F.last('celsius', ignorenulls=True).over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn ordered_total() {
+    let id = "ordered-total";
+    fires(
+        id,
+        "select *, 100 * amount / sum(amount) over (partition by user order by ts) from events",
+        &["gets 10", "get 60"],
+    );
+    fires(id, "select *, avg(amount) over (partition by user order by ts) as user_avg from events", &["user_avg"]);
+    fires(
+        id,
+        "w = Window.partitionBy('user').orderBy('ts')
+events.withColumn('n', F.rank().over(w)).withColumn('t', F.sum('amount').over(w)) \\
+    .withColumn('share', F.col('amount') / F.col('t')).show()",
+        &["gets 10", "get 60"],
+    );
+    silent(
+        id,
+        &[
+            "select *, sum(amount) over (partition by user order by ts) as total from events",
+            "select *, sum(amount) over (partition by user order by ts) as user_running_total from events",
+            "select *, amount / sum(amount) over (partition by user order by ts) as share_so_far from events",
+            "select *, sum(amount) over (order by ts) / sum(amount) over () from events",
+            "select *, sum(amount) over w / count(*) over w from events window w as (partition by user order by ts)",
+            &python("events", "partitionBy('user')", "F.col('amount') / F.sum('amount').over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn rank_gap() {
+    let (id, ranked) =
+        ("rank-gap", "select * from salaries qualify rank() over (partition by dept order by salary desc)");
+    fires(id, &format!("{ranked} = 3"), &["Dana", "Gus", "finds none", "Kai"]);
+    fires(id, &format!("{ranked} = 1"), &["Hana", "Jin", "keeps 2 rows"]);
+    let second = "w = Window.partitionBy('region').orderBy(F.desc('amount'))
+sales.withColumn('r', F.rank().over(w)).filter(F.col('r') == 2).show()";
+    fires(id, second, &["amount = 150", "finds none"]);
+    silent(
+        id,
+        &[
+            &format!("{ranked} <= 3"),
+            &format!("{ranked} = 9"),
+            "rank() over (order by amount desc)",
+            "select distinct dept, salary from salaries qualify rank() over (partition by dept order by salary desc) = 1",
+            &second.replace("F.rank", "F.dense_rank"),
+        ],
+    );
+}
+
+#[test]
+fn rows_are_not_days() {
+    let id = "rows-are-not-days";
+    fires(
+        id,
+        "select *, sum(price) over (partition by item order by day rows 2 preceding) from prices",
+        &["3 days", "134.00", "92.00"],
+    );
+    fires(
+        id,
+        &python("prices", "partitionBy('item').orderBy('day')", "F.lag('price').over(w)"),
+        &["2026-03-04", "47.00", "NULL"],
+    );
+    fires(
+        id,
+        &python("sales", "partitionBy('rep').orderBy('sale_date').rowsBetween(-1, 0)", "F.sum('amount').over(w)"),
+        &["240", "90"],
+    );
+    let months = "select *, lag(v) over (order by m) from values (date'2026-01-01', 1), (date'2026-02-01', 2), (date'2026-04-01', 3) t(m, v)";
+    fires(id, months, &["2 months"]);
+    silent(
+        id,
+        &[
+            &months.replace("04-01", "03-01"),
+            "select *, day - lag(day) over (partition by item order by day) from prices",
+            "select *, lag(day) over w, lag(price) over w from prices window w as (partition by item order by day)",
+            "select *, lag(total) over (partition by customer_id order by ordered_on) from orders",
+            "select *, sum(price) over (partition by item order by day rows unbounded preceding) from prices",
+            "select *, avg(price) over (partition by item order by day rows 2 preceding) as last_3_rows from prices",
+            "select lag(id) over (order by d) from (select id, date'2026-01-05' + int(id) d from range(19) where id % 7 < 5)",
+            &python(
+                "prices.filter('day < date\"2026-03-05\"')",
+                "partitionBy('item').orderBy('day')",
+                "F.lag('price').over(w)",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn nulls_sort_first() {
+    let (id, facts) = ("nulls-sort-first", &["Ivo", "gets 1", "PostgreSQL", "give it 5"]);
+    fires(id, "select *, rank() over (partition by dept order by salary) from salaries", facts);
+    fires(id, &python("salaries", "partitionBy('dept').orderBy('salary')", "F.rank().over(w)"), facts);
+    silent(
+        id,
+        &[
+            "select *, rank() over (partition by dept order by salary desc) from salaries",
+            "select *, rank() over (partition by dept order by salary nulls first) from salaries",
+            "select *, rank() over (partition by id order by salary) from salaries",
+            &python("salaries", "partitionBy('dept').orderBy(F.asc_nulls_last('salary'))", "F.rank().over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn order_by_partition_key() {
+    let id = "order-by-partition-key";
+    fires(
+        id,
+        "select *, rank() over (partition by user order by upper(user)) from events",
+        &["all 3 rows", "all get 1"],
+    );
+    fires(id, &python("events", "partitionBy('user').orderBy(F.lit(1))", "F.row_number().over(w)"), &["user = u1"]);
+    silent(
+        id,
+        &[
+            "select *, rank() over (partition by user order by user, ts) from events",
+            "select * from logins qualify row_number() over (partition by user, day order by day) = 1",
+            &python("salaries", "partitionBy('id').orderBy('id')", "F.rank().over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn text_order() {
+    let id = "text-order";
+    let ranked = |texts: &str| format!("select *, rank() over (order by v) from values {texts} t(v)");
+    fires(id, &ranked("('9'), ('10')"), &["10 comes before 9"]);
+    fires(id, &ranked("('Jan'), ('Feb')"), &["Feb comes before Jan"]);
+    let dates = "spark.createDataFrame([('12/31/2025',), ('01/15/2026',)], ['d'])";
+    fires(id, &python(dates, "orderBy(F.desc('d'))", "F.rank().over(w)"), &["12/31/2025 comes before 01/15/2026"]);
+    silent(
+        id,
+        &[
+            &ranked("('09'), ('10')"),
+            &ranked("('9'), ('10'), ('x')"),
+            &ranked("('01/02/2026'), ('02/01/2026')"),
+            &python("sales", "orderBy('sale_date')", "F.rank().over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn descending_range() {
+    let (id, facts) = ("descending-range", &["from ts 2 to 3", "gives 50", "give 40"]);
+    fires(id, "select *, sum(amount) over (partition by user order by ts desc range 1 preceding) from events", facts);
+    fires(
+        id,
+        &python(
+            "events",
+            "partitionBy('user').orderBy(F.col('ts').desc()).rangeBetween(-1, 0)",
+            "F.sum('amount').over(w)",
+        ),
+        facts,
+    );
+    silent(
+        id,
+        &[
+            "select *, sum(amount) over (order by ts desc range between 1 preceding and 1 following) from events",
+            "select *, sum(amount) over (order by ts desc range unbounded preceding) from events",
+            &python("events", "orderBy(F.desc('ts')).rangeBetween(0, 1)", "F.sum('amount').over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn rows_without_order() {
+    let (id, facts) = ("rows-without-order", &["gets 10", "get 40"]);
+    fires(id, "select *, sum(amount) over (partition by user rows 1 preceding) from events", facts);
+    fires(id, &python("events", "partitionBy('user').rowsBetween(-1, 0)", "F.sum('amount').over(w)"), facts);
+    silent(
+        id,
+        &[
+            "sum(amount) over (partition by rep rows between unbounded preceding and unbounded following)",
+            &python("events", "partitionBy('user').rowsBetween(0, 0)", "F.sum('amount').over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn empty_frame() {
+    let id = "empty-frame";
+    fires(
+        id,
+        "count(*) over (partition by rep order by amount rows between 7 preceding and 5 preceding)",
+        &["reaches no row", "gets 0"],
+    );
+    fires(
+        id,
+        &python("events", "partitionBy('user').orderBy('ts').rowsBetween(2, 0)", "F.sum('amount').over(w)"),
+        &["starts after it ends", "NULL"],
+    );
+    silent(
+        id,
+        &[
+            "select sum(amount) over (order by ts rows between 1 following and current row) from events where ts < 0",
+            &python("events", "partitionBy('user').orderBy('ts').rowsBetween(-2, -1)", "F.sum('amount').over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn no_partition() {
+    let id = "no-partition";
+    fires(id, "rank() over (order by amount)", &["all 6 rows"]);
+    fires(id, &python("sales", "partitionBy(F.lit(1))", "F.sum('amount').over(w)"), &["constant", "all 6 rows"]);
+    silent(
+        id,
+        &[
+            "select rep, sum(amount) / sum(sum(amount)) over () from sales group by rep",
+            "select rep from (select *, rank() over (order by amount) from sales)",
+            &python("sales", "partitionBy('rep')", "F.sum('amount').over(w)"),
+        ],
+    );
+}
+
+#[test]
+fn skewed_partition() {
+    let id = "skewed-partition";
+    let table = |rows: usize, key: &str| format!("(select {key} as k, id % 7 as g from range({rows}))");
+    let counted = |table: &str| format!("select count(*) over (partition by k) from {table}");
+    let in_python = |table: &str| python(&format!("spark.sql('{table}')"), "partitionBy('k')", "F.count('*').over(w)");
+    let skewed = table(10_000, "if(id % 10 < 8, null, id)");
+    fires(id, &counted(&skewed), &["8000 have k = NULL"]);
+    fires(id, &in_python(&skewed), &["8000 have k = NULL"]);
+    silent(id, &[&counted(&skewed.replace("10000", "100")), &in_python(&table(10_000, "id % 3"))]);
+}
+
+#[test]
+fn a_window_that_several_tables_show_is_reported_once() {
+    let program =
+        "create temp view v as select *, sum(amount) over (partition by region order by sale_date) s from sales;
+        select * from v; select rep, s from v";
+    assert_eq!(lint(program).len(), 1);
+}
+
+#[test]
+fn the_cause_is_reported_before_the_cost_and_without_its_echoes() {
+    let ids: Vec<Value> =
+        lint("sum(amount) over (order by 1)").iter().map(|finding| finding["pitfall"].clone()).collect();
+    assert_eq!(ids, ["order-by-partition-key", "no-partition"]);
+}
+
+#[test]
+fn windows_in_subqueries_and_recursions_are_safe_to_lint() {
+    let inner = "select * from sales where amount in (select sum(amount) over (partition by region order by sale_date) from sales)";
+    assert_eq!(lint(inner)[0]["pitfall"], "default-range-ties");
+    silent(
+        "missing-tiebreaker",
+        &[
+            "with recursive t(n) as (select 1 union all select n + 1 from t where n < 3) select row_number() over (order by n) from t",
+        ],
+    );
+}
+
+#[test]
+fn text_says_where_and_how_to_fix() {
+    let program = "SELECT *,\n  sum(amount) OVER (PARTITION BY region ORDER BY sale_date)\nFROM sales";
+    let text = on_program(&["lint", "--explain"], "sql", program).success();
+    assert!(text.starts_with("default-range-ties: "), "{text}");
+    assert!(
+        ["\n  line 2: sum(amount)", "\n  fix: Use a ROWS frame", "\n  why: "].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
+    assert_eq!(framewalk(&["lint", "-e", "select * from sales"]).success(), "");
+    framewalk(&["lint", "-e", "select 1 / (amount - 50) from sales"]).refusal();
+}
