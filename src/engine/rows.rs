@@ -84,9 +84,22 @@ impl Rows {
     /// The value of `expr` in each row.
     pub fn evaluate(&mut self, expr: &Expr, engine: &Engine) -> Result<Column> {
         self.prepare(expr, engine)?;
+        if expr.counts_rows() {
+            return self.numbered(expr).and_then(|expr| self.evaluate(&expr, engine));
+        }
         let column = |id: ColumnId| self.columns.get(&id).map(|(_, column)| column.clone());
         let evaluator = Evaluator { engine, height: self.height, column: &column };
         evaluator.evaluate(expr).map(|column| column.spread(self.height)).map_err(|error| self.name_row(error))
+    }
+
+    /// `expr` with a column of the rows' numbers in place of `monotonically_increasing_id()`.
+    fn numbered(&mut self, expr: &Expr) -> Result<Expr> {
+        if !expr.counts_rows() || !expr.children().is_empty() {
+            return expr.map_children(|child| self.numbered(child));
+        }
+        let numbers = Attribute::of("id", expr);
+        self.add(&numbers, Column::from_ints(&expr.ty, (0..self.height as i64).collect(), None));
+        Ok(numbers.expr(&expr.span))
     }
 
     /// Works out the pending columns that `expr` reads.

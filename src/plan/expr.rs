@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::catalog::{Entry, Function, Operator};
+use super::catalog::{Entry, Function, MathFunction, Operator};
 use super::{Attribute, ColumnId, Plan, SortKey, WindowCall};
 use crate::diagnostic::{Result, Span};
 use crate::value::{Type, Value, cast};
@@ -195,6 +195,11 @@ impl Expr {
         if let ExprKind::Call(call) = &*self.kind { Some(call) } else { None }
     }
 
+    /// Whether its value depends on the place of the row among all rows.
+    pub fn counts_rows(&self) -> bool {
+        self.find(|part| part.call().is_some_and(|call| call.function() == MathFunction::RowId.into())).is_some()
+    }
+
     pub fn is_aggregate(&self) -> bool {
         self.call().is_some_and(|call| matches!(call.function(), Function::Aggregate(_)))
     }
@@ -211,7 +216,7 @@ impl Expr {
     pub fn is_constant(&self) -> bool {
         let varies =
             |part: &Self| part.is_aggregate() || matches!(*part.kind, ExprKind::Over(_) | ExprKind::Subquery(_));
-        self.find(varies).is_none() && self.columns().is_empty()
+        self.find(varies).is_none() && !self.counts_rows() && self.columns().is_empty()
     }
 
     pub fn children(&self) -> Vec<&Self> {

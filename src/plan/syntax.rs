@@ -158,9 +158,20 @@ pub enum QueryKind {
     Pivot {
         input: Query,
         aggregates: Vec<Term>,
-        column: Term,
-        values: Vec<Term>,
-    },
+        column: Term, values: Vec<Term> },
+    Unpivot(Query, Unpivot),
+}
+
+/// `UNPIVOT (value FOR name IN (values))`.
+#[derive(Clone, Debug)]
+pub struct Unpivot {
+    /// The columns to keep. SQL lists none, and keeps all others.
+    pub ids: Option<Vec<Term>>,
+    /// If there are none, all columns that are not kept.
+    pub values: Vec<Term>,
+    pub name: String,
+    pub value: String,
+    pub keeps_nulls: bool,
 }
 
 #[derive(Clone, Debug)]

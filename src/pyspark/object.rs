@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::exception::misuse;
 use super::limits;
-use super::machine::Function;
+use super::machine::{Function, Instance};
 use super::spark::{Column, Grouped, Row};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::Plan;
@@ -40,6 +40,7 @@ pub enum Object {
     Iterator(Shared<VecDeque<Object>>),
     Function(Arc<Function>),
     Method(Arc<Method>),
+    Instance(Arc<Instance>),
     /// A module, a class, a function or a stateless object of Python or PySpark, by its path: `math.sqrt`.
     Native(Arc<str>),
     Exception(Diagnostic),
@@ -184,6 +185,7 @@ impl Object {
     pub fn type_name(&self) -> &str {
         match self {
             Self::None => "NoneType",
+Self::Instance(instance) => &instance.name,
             Self::Bool(_) => "bool",
             Self::Int(_) => "int",
             Self::Float(_) => "float",

@@ -19,10 +19,12 @@ const UNREAD: &[(&str, &str)] = &[
     ("LIKE ALL", "LIKE ALL"),
     ("LIKE SOME", "LIKE SOME"),
     ("$ {", "variables in SQL"),
-    ("OVER ( CLUSTER BY", "CLUSTER BY in a window"),
-    ("OVER ( DISTRIBUTE BY", "DISTRIBUTE BY in a window"),
-    ("OVER ( SORT BY", "SORT BY in a window"),
-    ("MAX RECURSION LEVEL", "MAX RECURSION LEVEL"),
+    
+    
+    
+    ("PARTITIONED BY", "this form of PARTITIONED BY"),
+("CLUSTERED BY", "CLUSTERED BY"),
+("MAX RECURSION LEVEL", "MAX RECURSION LEVEL"),
     ("IDENTIFIER (", "the IDENTIFIER clause"),
 ];
 

@@ -9,6 +9,7 @@ use super::table::object_name;
 use super::{Lowering, types};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind};
+use crate::plan::same_name;
 use crate::value::Field;
 
 /// The words that begin a statement of Spark SQL. Anything else is a bare expression.
@@ -45,7 +46,9 @@ impl Lowering<'_> {
         {
             return Err(unsupported());
         }
-        match tokens.parse(range, Parser::parse_statement)? {
+        let partitioning = tokens.find(range.clone(), "PARTITIONED BY (").map_or(0..0, |at| at..tokens.skip_parentheses(at + 2));
+        match tokens.parse_without(range, partitioning.clone(), Parser::parse_statement)? {
+            ast::Statement::CreateTable(table) if !partitioning.is_empty() => self.partitioned(self.create_table(&table)?, partitioning),
             ast::Statement::Query(query) => self.query(&query).map(Statement::Query),
             ast::Statement::CreateView(view) if !view.materialized => Ok(Statement::Define {
                 name: object_name(&view.name),
@@ -79,6 +82,17 @@ impl Lowering<'_> {
         }
     }
 
+    /// All that shows of PARTITIONED BY, whose tokens are `clause`, is that its columns come last.
+    fn partitioned(&self, table: Statement, clause: Range<usize>) -> Result<Statement> {
+        let unsupported = || Diagnostic::unsupported("this form of PARTITIONED BY").at(&self.tokens.span(clause.clone())).help("leave the clause out");
+        let Statement::CreateTable { name, existing, mut columns } = table else { return Err(unsupported()) };
+        for key in self.tokens.parse(clause.start + 3..clause.end - 1, |parser| parser.parse_comma_separated(Parser::parse_identifier)).map_err(|_| unsupported())? {
+            let at = columns.iter().position(|column| same_name(&column.field.name, &key.value)).ok_or_else(unsupported)?;
+            columns[at..].rotate_left(1);
+        }
+        Ok(Statement::CreateTable { name, existing, columns })
+    }
+
     fn create_table(&mut self, table: &ast::CreateTable) -> Result<Statement> {
         let name = object_name(&table.name);
         let storage = table.hive_formats.as_ref().and_then(|format| format.storage.as_ref());
@@ -91,7 +105,7 @@ impl Lowering<'_> {
             table.location.is_some() || table.hive_formats.as_ref().is_some_and(|format| format.location.is_some());
         let options = matches!(table.table_options, ast::CreateTableOptions::Options(_));
         if located || options || table.like.is_some() || table.hive_distribution != ast::HiveDistributionStyle::NONE {
-            let error = Diagnostic::unsupported("LOCATION, OPTIONS, LIKE and PARTITIONED BY in CREATE TABLE");
+            let error = Diagnostic::unsupported("LOCATION, OPTIONS, LIKE and CLUSTERED BY in CREATE TABLE");
             return Err(error.help("tables live in memory: leave the clause out, and load a file with --table"));
         }
         // Delta tables, as on Databricks, take what Spark's own do not.

@@ -7,7 +7,7 @@ use super::Lowering;
 use super::mistakes::foreign;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::JoinKind;
-use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Term};
+use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Term, Unpivot};
 
 /// The name that Spark gives a derived table without one.
 const UNNAMED: &str = "__auto_generated_subquery_name";
@@ -129,6 +129,11 @@ impl Lowering<'_> {
                 let span = self.tokens.enclosing(&column.span, 1);
                 (Query::new(QueryKind::Pivot { input, aggregates, column, values }, &span), alias)
             }
+            TableFactor::Unpivot { table, value: ast::Expr::Identifier(value), name, columns, null_inclusion, alias } => {
+                let keeps_nulls = *null_inclusion == Some(ast::NullInclusion::IncludeNulls);
+                let unpivot = Unpivot { ids: None, values: self.aliased(columns)?, name: name.value.clone(), value: value.value.clone(), keeps_nulls };
+                (Query::new(QueryKind::Unpivot(self.table(table)?, unpivot), &self.tokens.enclosing(&self.tokens.token(value.span), 1)), alias)
+            }
             TableFactor::UNNEST { .. } => {
                 return Err(foreign("UNNEST", "write LATERAL VIEW explode(array) t AS item", &self.place(table)));
             }
@@ -137,7 +142,7 @@ impl Lowering<'_> {
                     TableFactor::Derived { lateral: true, .. } | TableFactor::Function { .. } => {
                         "LATERAL in FROM, other than LATERAL VIEW"
                     }
-                    TableFactor::Unpivot { .. } => "UNPIVOT",
+                    TableFactor::Unpivot { .. } => "UNPIVOT into several value columns",
                     TableFactor::Pivot { .. } => "this form of PIVOT",
                     _ => &format!("`{table}` in FROM"),
                 };

@@ -50,7 +50,19 @@ impl Tokens {
                 open.push(at);
             }
         }
+        read.read_hive_windows();
         Ok(read)
+    }
+
+    /// In a window, Spark takes Hive's DISTRIBUTE BY and CLUSTER BY for PARTITION BY, and SORT BY for ORDER BY.
+    fn read_hive_windows(&mut self) {
+        for at in self.all() {
+            let in_window = self.openers[at].is_some_and(|opener| self.spells(opener.wrapping_sub(1), "OVER"));
+            let synonyms = [("DISTRIBUTE BY", "PARTITION"), ("CLUSTER BY", "PARTITION"), ("SORT BY", "ORDER")];
+            if let Some((_, keyword)) = synonyms.iter().find(|(hive, _)| in_window && self.spells(at, hive)) {
+                self.tokens[at].0 = Token::make_keyword(keyword);
+            }
+        }
     }
 
     /// The next token as Spark sees it, and how many of sqlparser's it is made of.
@@ -82,18 +94,19 @@ impl Tokens {
     }
 
     /// Runs `rule`, which must use up the tokens in `range`.
-    pub fn parse<T>(
-        &self,
-        range: Range<usize>,
-        rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>,
-    ) -> Result<T> {
+    pub fn parse<T>(&self, range: Range<usize>, rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>) -> Result<T> {
+        self.parse_without(range, 0..0, rule)
+    }
+
+    /// The same, for tokens among which the caller has read some itself.
+    pub fn parse_without<T>(&self, range: Range<usize>, skipped: Range<usize>, rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>) -> Result<T> {
         let numbered = |at: usize| {
             let place = Location::new(1, at as u64 + 1);
             TokenWithSpan::new(self.tokens[at].0.clone(), tokenizer::Span::new(place, place))
         };
         let mut parser = Parser::new(&Spark)
             .with_recursion_limit(MAX_NESTING)
-            .with_tokens_with_locations(range.clone().map(numbered).collect());
+            .with_tokens_with_locations(range.clone().filter(|at| !skipped.contains(at)).map(numbered).collect());
         let parsed = rule(&mut parser).and_then(|parsed| match parser.peek_token() {
             end if end.token == Token::EOF => Ok(parsed),
             extra => parser.expected("the end of the statement", extra),

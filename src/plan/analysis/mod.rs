@@ -11,6 +11,7 @@ mod reach;
 mod scope;
 mod select;
 mod term;
+mod unpivot;
 mod window;
 
 pub use combine::with_types;

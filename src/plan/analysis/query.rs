@@ -82,6 +82,10 @@ impl Analyzer<'_> {
                 };
                 Ok(exploded.edited(|node| node.columns = node.columns.iter().map(qualify).collect()))
             }
+            QueryKind::Unpivot(input, unpivot) => {
+                let input = self.query(input)?;
+                self.unpivot(&input, unpivot, span)
+            }
             QueryKind::Pivot { input, aggregates, column, values } => {
                 let input = self.query(input)?;
                 self.pivot(&input, None, column, values, aggregates, span)

@@ -28,7 +28,7 @@ impl Item {
     }
 
     /// A column that only passes through stays the same column, so that `df.amount` still finds it.
-    fn output(self) -> (Attribute, Expr) {
+    pub fn output(self) -> (Attribute, Expr) {
         match self.expr.column() {
             Some(column) if self.aliases.is_empty() => (Attribute { name: self.name, ..column.clone() }, self.expr),
             _ => (Attribute::of(self.name, &self.expr), self.expr),

@@ -54,6 +54,8 @@ catalog! { MathFunction in Math;
     WidthBucket "width_bucket" (v: DOUBLE, min: DOUBLE, max: DOUBLE, numBucket: BIGINT.name_or_literal()) -> bigint, Fallible;
     /// 3.14159...
     Pi "pi" () -> double [spelt capitals];
+    /// A number that grows from row to row. framewalk counts from 0, as Spark does on one task; on several it leaves gaps.
+    RowId "monotonically_increasing_id" () -> bigint, Never;
     /// 2.71828...
     E "e" () -> double [spelt capitals];
     /// The sine of an angle in radians.

@@ -57,7 +57,8 @@ impl Visitor<'_> for Locals {
     fn visit_stmt(&mut self, statement: &Stmt) {
         match statement {
             Stmt::FunctionDef(inner) => self.own.extend([inner.name.to_string()]),
-            Stmt::Global(global) => self.global.extend(global.names.iter().map(ToString::to_string)),
+            Stmt::ClassDef(inner) => self.own.extend([inner.name.to_string()]),
+Stmt::Global(global) => self.global.extend(global.names.iter().map(ToString::to_string)),
             Stmt::Nonlocal(nonlocal) => self.nonlocal.extend(nonlocal.names.iter().map(ToString::to_string)),
             _ => visitor::walk_stmt(self, statement),
         }
@@ -85,10 +86,13 @@ impl Visitor<'_> for Locals {
 }
 
 impl Machine<'_> {
-    pub(super) fn define(&mut self, definition: &ast::StmtFunctionDef) -> Result<()> {
+    pub(super) fn undecorated(&mut self, definition: &ast::StmtFunctionDef) -> Result<Object> {
         self.spend(definition.range().len().to_usize())?;
-        let body = Body::Block(definition.body.to_vec());
-        let mut function = self.function(&definition.name, &definition.parameters, body)?;
+        self.function(&definition.name, &definition.parameters, Body::Block(definition.body.to_vec()))
+    }
+
+    pub(super) fn define(&mut self, definition: &ast::StmtFunctionDef) -> Result<()> {
+        let mut function = self.undecorated(definition)?;
         for decorator in definition.decorator_list.iter().rev() {
             let (wrap, span) = (self.eval(&decorator.expression)?, self.span(decorator));
             function = self.call(&wrap, Args { whole: span.clone(), span, ..Args::default() }.passing([function]))?;

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod call;
+mod class;
 mod expression;
 mod function;
 mod import;
@@ -14,6 +15,7 @@ use indexmap::IndexMap;
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
+pub use class::Instance;
 pub use function::Function;
 use function::Locals;
 

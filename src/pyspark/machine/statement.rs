@@ -86,7 +86,7 @@ impl Machine<'_> {
             Stmt::Continue(_) => return Ok(Flow::Continue),
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
             Stmt::IpyEscapeCommand(line) => self.skip_notebook_line(line)?,
-            Stmt::ClassDef(class) => return Err(Diagnostic::unsupported("classes").at(&self.span(&class.name))),
+            Stmt::ClassDef(class) => self.define_class(class)?,
             _ => {
                 let keyword = self.span(statement).text().split_whitespace().next().map(str::to_owned);
                 return Err(Diagnostic::unsupported(format!("this `{}` statement", keyword.unwrap_or_default())));
@@ -117,8 +117,10 @@ impl Machine<'_> {
                 self.spend(4 + key.object.weight())?;
                 subscript::store(&container, &key, Some(value))?;
             }
-            _ => {
-                return Err(Diagnostic::unsupported("assignment to an attribute or a slice")
+            Expr::Attribute(attribute) if let Object::Instance(owner) = self.eval(&attribute.value)? => {
+                owner.attributes.lock().insert(attribute.attr.to_string(), value);
+            }
+            _ => { return Err(Diagnostic::unsupported("assignment to an attribute or a slice")
                     .help("to change a DataFrame, assign a new one: df = df.withColumn(...), or df = df.toDF(...)"));
             }
         }

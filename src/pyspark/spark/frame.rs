@@ -108,7 +108,7 @@ impl Machine<'_> {
             "fillna" | "dropna" | "replace" => self.repair(plan, &args)?,
             "unpivot" | "melt" => self.unpivot(plan, &args)?,
             "describe" | "summary" => self.summary(plan, &args)?,
-            "groupBy" | "groupby" => return Grouped::by(plan, &args),
+            "groupBy" | "groupby" | "rollup" | "cube" => return Grouped::by(plan, &args),
             "agg" => return self.grouped_method(&Grouped::whole(plan, span), &args),
             "transform" if !args.positional.is_empty() => {
                 let function = std::mem::replace(&mut args.positional[0], Arg::new(Object::Frame(plan.clone()), span));

@@ -16,6 +16,8 @@ use crate::pyspark::object::Object;
 pub struct Grouped {
     input: Plan,
     keys: Vec<Term>,
+/// The grouping sets of `rollup` and `cube`.
+sets: Vec<Vec<usize>>,
     /// The column to pivot on, and the values that become columns.
     pivot: Option<(Term, Vec<Term>)>,
     span: Span,
@@ -24,7 +26,7 @@ pub struct Grouped {
 impl Grouped {
     /// One group of all rows.
     pub fn whole(plan: &Plan, span: &Span) -> Self {
-        Self { input: plan.clone(), keys: Vec::new(), pivot: None, span: span.clone() }
+        Self { input: plan.clone(), keys: Vec::new(), sets: Vec::new(), pivot: None, span: span.clone() }
     }
 
     pub fn by(plan: &Plan, args: &Args) -> Result<Object> {
@@ -34,8 +36,13 @@ impl Grouped {
             }
             _ => key.column_or_name(),
         };
-        let keys = args.spread()?.iter().map(key).collect::<Result<_>>()?;
-        Ok(Object::Grouped(Arc::new(Self { keys, ..Self::whole(plan, &args.span) })))
+        let keys: Vec<Term> = args.spread()?.iter().map(key).collect::<Result<_>>()?;
+        let sets = match args.name.as_str() {
+            "rollup" => GroupBy::rollup(keys.len()),
+            "cube" => GroupBy::cube(keys.len()),
+            _ => Vec::new(),
+        };
+        Ok(Object::Grouped(Arc::new(Self { keys, sets, ..Self::whole(plan, &args.span) })))
     }
 }
 
@@ -43,7 +50,7 @@ impl Machine<'_> {
     pub fn grouped_method(&mut self, groups: &Grouped, args: &Args) -> Result<Object> {
         let span = &args.span;
         let aggregates = match args.name.as_str() {
-            "pivot" => return self.pivot(groups, args),
+            "pivot" if groups.sets.is_empty() => return self.pivot(groups, args),
             "agg" => match args.all()? {
                 [] => return Err(args.missing("exprs")),
                 [only] if matches!(only.object, Object::Dict(_)) => by_column(only)?,
@@ -63,7 +70,7 @@ impl Machine<'_> {
                 self.analyzer().pivot(input, Some(keys), column, values, &aggregates, &groups.span.to(span))?
             }
             None => {
-                let group_by = Some(GroupBy { keys: keys.clone(), span: groups.span.clone(), ..GroupBy::default() });
+                let group_by = Some(GroupBy { keys: keys.clone(), sets: groups.sets.clone(), span: groups.span.clone(), all: false });
                 let select = Select { items: [keys.clone(), aggregates].concat(), group_by, ..Select::default() };
                 self.analyzer().select(input, &select, span)?
             }

@@ -1,9 +1,11 @@
 //! The SparkSession, its builder, and the SparkConf and SparkContext around them. None has a state of its own.
 
 use super::Row;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::Plan;
+use crate::pyspark::python::format;
 use crate::plan::analysis::range;
-use crate::plan::syntax::{Query, QueryKind};
+use crate::plan::syntax::{Existing, Query, QueryKind, TableKind};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, type_error};
 use crate::pyspark::machine::Machine;
@@ -66,12 +68,8 @@ impl Machine<'_> {
                 range(start, end, step.map_or(Ok(1), |step| step.int())?, &args.span).map(Object::Frame)
             }
             ("spark", "sql") => {
-                if args.positional.len() + args.keywords.len() > 1 {
-                    return Err(Diagnostic::unsupported("parameters in spark.sql")
-                        .help("use an f-string for values, and createOrReplaceTempView for a DataFrame"));
-                }
                 self.spend(super::action::QUERY_STEPS)?;
-                self.host.sql(&args.one("sqlQuery")?.sql()?).map(Object::Frame)
+                self.sql(args).map(Object::Frame)
             }
             ("spark" | "spark.read", "table") => {
                 let name = args.one("tableName")?;
@@ -99,6 +97,34 @@ impl Machine<'_> {
             ("spark.udf", _) => Err(Diagnostic::unsupported("user-defined functions")),
             _ => Err(args.unsupported(owner)),
         }
+    }
+
+    /// Each keyword fills its `{name}`: a DataFrame as a view that lasts for this call, and a value as a literal.
+    fn sql(&mut self, args: &Args) -> Result<Plan> {
+        if args.positional.len() + args.keywords.len() <= 1 {
+            return self.host.sql(&args.one("sqlQuery")?.sql()?);
+        }
+        let unsupported = |what: &str| Diagnostic::unsupported(format!("{what} in spark.sql")).help("use an f-string");
+        let ([template], false) = (&args.positional[..], args.keywords.iter().any(|(name, _)| name == "args")) else {
+            return Err(unsupported("`args`"));
+        };
+        let (mut filled, mut views) = (args.passing([]), Vec::new());
+        for (name, value) in &args.keywords {
+            let text = match &value.object {
+                Object::Frame(plan) => views.push_mut((format!("_{name}_argument"), plan)).0.clone(),
+                Object::Str(text) => format!("'{}'", text.value.replace('\\', "\\\\").replace('\'', "\\'")),
+                Object::Int(_) | Object::Float(_) | Object::Bool(_) => value.object.str()?,
+                other => return Err(unsupported(&format!("a {}", other.type_name()))),
+            };
+            filled.keywords.push((name.clone(), value.part(Object::text(text))));
+        }
+        let statement = Span::source("<sql>", &format::braces(template.text()?, &filled)?, Language::Sql);
+        views.iter().try_for_each(|(name, plan)| self.host.define(name, plan, TableKind::TempView, Existing::Replace))?;
+        let plan = self.host.sql(&statement);
+        for (name, _) in views {
+            self.host.drop_table(&name);
+        }
+        plan
     }
 
     /// Takes a key and a value, a dict or a list of pairs. A SparkConf has set its values already.
