@@ -14,6 +14,7 @@ mod types;
 use sqlparser::ast;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
+pub use table::UNNAMED;
 use tokens::Tokens;
 
 use crate::diagnostic::{Language, Result, Span};

@@ -10,7 +10,7 @@ use crate::plan::JoinKind;
 use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Term, Unpivot};
 
 /// The name that Spark gives a derived table without one.
-const UNNAMED: &str = "__auto_generated_subquery_name";
+pub const UNNAMED: &str = "__auto_generated_subquery_name";
 
 /// A name without its quotes, and without the default catalog and database.
 pub fn object_name(name: &ast::ObjectName) -> String {

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::data::{Data, scanned};
 use super::names::Names;
 use super::rewrite::{first_of_each, uncoerced, with_windows, written_out};
-use super::select::{Body, Item, Relation, Select, Source, has_window};
+use super::select::{Body, Item, Relation, Select, Source, has_window, is_correlated};
 use super::steps::{combined, distinctly_named, named, read, seal, seal_unless};
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::engine::Engine;
@@ -62,7 +62,15 @@ impl Lowering {
         }
         self.engine = engine.clone();
         self.uses = plan.nodes().iter().flat_map(|node| &node.inputs).map(address).counts();
-        self.lower(plan)
+        let select = self.lower(plan)?;
+        self.name_tables("data");
+        Ok(select)
+    }
+
+    /// Names the tables that the program did not.
+    fn name_tables(&mut self, name: &str) {
+        let nameless = self.lowered.tables.iter_mut().filter(|data| data.name.is_empty());
+        nameless.for_each(|data| name.clone_into(&mut data.name));
     }
 
     pub(super) fn lower(&mut self, plan: &Plan) -> Result<Select> {
@@ -85,12 +93,16 @@ impl Lowering {
         let input = || &plan.inputs[0];
         match &plan.op {
             Op::Scan(stored) if plan.columns.is_empty() && stored.height() == 1 => Ok(Select::default()),
-            Op::Scan(_) => self.table(plan, "data"),
+            Op::Scan(_) => self.table(plan, ""),
             Op::Range { start, end, step } => {
                 Ok(read(Relation::Range(*start, *end, *step), &plan.columns, &plan.columns))
             }
             Op::Named(name) if scanned(input()).is_some() => self.table(input(), name),
-            Op::Named(name) => Ok(named(self.lower(input())?, name)),
+            Op::Named(name) => {
+                let select = self.lower(input())?;
+                self.name_tables(&format!("raw_{name}"));
+                Ok(named(select, name))
+            }
             Op::Alias => self.alias(plan),
             Op::Project(exprs) => self.project(input(), &plan.columns, exprs),
             Op::Window(_) => {
@@ -147,7 +159,8 @@ impl Lowering {
     fn alias(&mut self, plan: &Plan) -> Result<Select> {
         let input = &plan.inputs[0];
         let qualifier = |plan: &Plan| plan.columns.first().and_then(|column| column.qualifier.clone());
-        let alias = qualifier(plan).filter(|name| !name.is_empty() && Some(name) != qualifier(input).as_ref());
+        let alias =
+            qualifier(plan).filter(|name| name != crate::sql::UNNAMED && Some(name) != qualifier(input).as_ref());
         let mut select = match &alias {
             Some(name) if scanned(plan).is_some() => self.table(plan, name)?,
             _ => self.lower(input)?,
@@ -192,9 +205,12 @@ impl Lowering {
         {
             return false;
         }
-        // ORDER BY can name a window's result only by its alias.
+        // ORDER BY can name a window's result only by its alias, and beside HAVING or a window an aggregate's too.
+        let needs_alias = |expr: &Expr| {
+            has_window(expr) || (select.groups.is_some() && expr.column().is_none() && !select.sorts_by_aggregates())
+        };
         let kept = |key: &SortKey| exprs.iter().filter_map(picked).any(|item| item.expr == key.expr);
-        if select.order.iter().any(|key| has_window(&key.expr) && !kept(key)) {
+        if select.order.iter().any(|key| needs_alias(&key.expr) && !kept(key)) {
             return false;
         }
         let Some(keys) = &select.groups else { return computed.iter().all(|expr| reads_plain(select, expr)) };
@@ -336,8 +352,4 @@ fn reads_plain(select: &Select, expr: &Expr) -> bool {
 
 fn is_subquery(expr: &Expr) -> bool {
     matches!(*expr.kind, ExprKind::Subquery(_))
-}
-
-fn is_correlated(expr: &Expr) -> bool {
-    expr.find(|part| matches!(&*part.kind, ExprKind::Subquery(subquery) if !subquery.outer.is_empty())).is_some()
 }

@@ -62,7 +62,7 @@ pub fn program(events: &[Event], to: Language) -> Result<String> {
         let select = lowering.query(&query.plan, &query.engine)?;
         statements.push(match event {
             Event::Show(_, style) => Statement::Show(select, fitted(*style, query)),
-            _ => Statement::Collect(select),
+            _ => Statement::Collect(steps::with_distinct_names(select)),
         });
     }
     if statements.is_empty() {

@@ -47,7 +47,8 @@ pub fn window_titles(spec: &WindowSpec) -> Vec<String> {
     let order = spec.order.iter().map(|key| &key.expr);
     let keys = spec.partition.iter().take(2).chain(order.take(1)).flat_map(|key| key.columns().into_iter().take(1));
     let keys = keys.map(|column| as_word(&column.name).to_lowercase()).collect_vec();
-    let title = |count: usize| format!("by_{}", keys.iter().take(count).join("_"));
+    let word = if spec.order.is_empty() { "per" } else { "by" };
+    let title = |count: usize| format!("{word}_{}", keys.iter().take(count).join("_"));
     let shortest = if keys.is_empty() { "all_rows".to_owned() } else { title(spec.partition.len().clamp(1, 2)) };
     let framed = format!("{shortest}_{}", spec.frame.unit.to_string().to_lowercase());
     match keys.len() {
@@ -105,12 +106,6 @@ struct Qualifier {
     used: Cell<bool>,
 }
 
-/// How to name a column.
-pub struct Path<'a> {
-    pub qualifier: Option<&'a str>,
-    pub outer: bool,
-}
-
 impl Scope {
     /// `titles` are the sources' own names, for those that the user gave no alias.
     pub fn enter(&mut self, select: &Select, titles: &[String]) {
@@ -138,14 +133,19 @@ impl Scope {
         self.qualifiers().any(|source| same_name(&source.name, name))
     }
 
-    /// None for a name that no source has: an alias, or a lambda's parameter.
-    pub fn path(&self, column: &Attribute, qualify: bool) -> Option<Path<'_>> {
+    /// Whether a source has it, so that it is not an alias or a lambda's parameter.
+    pub fn has(&self, column: &Attribute) -> bool {
+        self.qualifiers().any(|source| source.columns.contains(column))
+    }
+
+    /// What has to stand before the column's name. With `qualify`, even if no other column has that name.
+    pub fn qualifier(&self, column: &Attribute, qualify: bool) -> Option<&str> {
         let source = self.qualifiers().find(|source| source.columns.contains(column))?;
         let level = self.levels.last()?;
-        let outer = !level.sources.iter().any(|own| std::ptr::eq(own, source));
+
         let alone = level.visible.iter().filter(|other| same_name(&other.name, &column.name)).eq([column]);
         let qualified = qualify || !alone;
         source.used.set(source.used.get() || qualified);
-        Some(Path { qualifier: qualified.then_some(&source.name), outer })
+        qualified.then_some(&source.name)
     }
 }

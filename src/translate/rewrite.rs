@@ -6,7 +6,9 @@ use super::lower::Lowering;
 use super::names::{Names, as_word};
 use super::select::Select;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::catalog::{ArrayFunction, Function, Operator, Presence, WindowFunction};
+use crate::plan::catalog::{
+    ArrayFunction, ConditionalFunction, Function, Operator, Presence, TextFunction, WindowFunction,
+};
 use crate::plan::{
     Attribute, Call, CastMode, Expr, ExprKind, FilterClause, Frame, FrameUnit, Op, Plan, SortKey, Subquery,
     SubqueryKind, WindowCall, WindowSpec,
@@ -45,6 +47,21 @@ impl Lowering {
                 let inlined = expr.map_children(|child| self.inlined(child, select))?;
                 match &*inlined.kind {
                     ExprKind::Subquery(subquery) => Ok(like(ExprKind::Subquery(self.subquery(subquery)?))),
+                    ExprKind::Call(call) if call.function() == ConditionalFunction::Coalesce.into() => {
+                        let args = call.args.iter().map(|arg| without_needless_cast(arg, &call.args[0])).collect();
+                        Ok(like(ExprKind::Call(Call { args, ..call.clone() })))
+                    }
+                    ExprKind::Call(call) if is_concatenation(expr) => {
+                        let parts = |arg: &Expr| {
+                            arg.call()
+                                .filter(|_| is_concatenation(arg))
+                                .map_or(vec![arg.clone()], |inner| inner.args.clone())
+                        };
+                        Ok(like(ExprKind::Call(Call {
+                            args: call.args.iter().flat_map(parts).collect(),
+                            ..call.clone()
+                        })))
+                    }
                     ExprKind::Call(call) => Ok(like(ExprKind::Call(with_field_names(call, &expr.ty)))),
                     _ => Ok(inlined),
                 }
@@ -68,6 +85,20 @@ impl Lowering {
         self.outer.truncate(before);
         result
     }
+}
+
+/// `fillna` casts its value to the type of the `column`, which `coalesce` does by itself where that is no narrower.
+fn without_needless_cast(value: &Expr, column: &Expr) -> Expr {
+    let ExprKind::Cast(literal, CastMode::Explicit) = &*value.kind else { return value.clone() };
+    let widens = literal.ty == value.ty || (literal.ty == Type::Int && matches!(value.ty, Type::BigInt | Type::Double));
+    let needless =
+        widens && literal.literal_value().is_some() && column.written().ty == value.ty && !column.is_constant();
+    if needless { literal.clone().cast(&value.ty) } else { value.clone() }
+}
+
+/// `a || b || c` is one call of `concat`.
+fn is_concatenation(expr: &Expr) -> bool {
+    expr.ty == Type::String && expr.call().is_some_and(|call| call.function() == TextFunction::Concat.into())
 }
 
 /// A struct names its fields after its arguments, so those that are spelt otherwise now need an alias.

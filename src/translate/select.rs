@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::names::is_word;
 use crate::plan::catalog::Operator;
-use crate::plan::{Attribute, ColumnId, Expr, JoinKind, SetKind, SortKey, same_name};
+use crate::plan::{Attribute, ColumnId, Expr, ExprKind, JoinKind, SetKind, SortKey, same_name};
 
 #[derive(Default)]
 pub struct Select {
@@ -109,6 +109,15 @@ impl Select {
 
     pub fn has_windows(&self) -> bool {
         !self.qualify.is_empty() || self.items.iter().any(|item| has_window(&item.expr))
+    }
+
+    /// Whether Spark lets its ORDER BY call an aggregate.
+    pub fn sorts_by_aggregates(&self) -> bool {
+        self.groups.is_some() && self.having.is_empty() && !self.has_windows() && !self.distinct
+    }
+
+    pub fn has_correlated_subquery(&self) -> bool {
+        self.exprs().any(is_correlated)
     }
 
     /// Whether it only picks rows and columns of its sources.
@@ -224,6 +233,10 @@ impl Step {
 
 pub fn has_window(expr: &Expr) -> bool {
     expr.find(Expr::is_window).is_some()
+}
+
+pub fn is_correlated(expr: &Expr) -> bool {
+    expr.find(|part| matches!(&*part.kind, ExprKind::Subquery(subquery) if !subquery.outer.is_empty())).is_some()
 }
 
 pub fn has_unique_names(columns: &[Attribute]) -> bool {

@@ -29,6 +29,13 @@ pub fn distinctly_named(columns: &[Attribute]) -> Vec<Attribute> {
     columns.iter().map(|column| Attribute { name: taken.take(&[&column.name]), ..column.clone() }).collect()
 }
 
+/// A view cannot have two columns of one name either.
+pub fn with_distinct_names(mut select: Select) -> Select {
+    let mut taken = Names::default();
+    select.items.iter_mut().for_each(|item| item.name = taken.take(&[&item.name]));
+    select
+}
+
 pub fn named(mut select: Select, name: &str) -> Select {
     match select.bare_source().map(|source| &source.relation) {
         Some(Relation::Step(step)) => drop(step.name.set(name.to_owned())),
@@ -70,6 +77,8 @@ pub fn combined(
 ) -> Select {
     let columns = distinctly_named(&plan.columns);
     sides[0].items.iter_mut().zip(&columns).for_each(|(item, column)| item.name.clone_from(&column.name));
+    let computed = sides[1].items.iter_mut().zip(&columns).filter(|(item, _)| item.expr.column().is_none());
+    computed.for_each(|(item, column)| item.name.clone_from(&column.name));
     let step = Step { name: OnceCell::new(), local, body: body(sides.into()) };
     read(Relation::Step(Rc::new(step)), &columns, &plan.columns)
 }

@@ -48,7 +48,9 @@ impl Code {
 
     /// An operator that groups from the left.
     pub fn infix(self, symbol: &str, right: Self, binding: Binding) -> Self {
-        Self::new(format!("{} {symbol} {}", self.at_least(binding), right.tighter_than(binding)), binding)
+        let (left, right) = (self.at_least(binding), right.tighter_than(binding));
+        let breaks = left.len() + right.len() > WIDTH && right.len() > WIDTH / 4;
+        Self::new(format!("{left}{}{symbol} {right}", if breaks { '\n' } else { ' ' }), binding)
     }
 }
 

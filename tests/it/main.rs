@@ -12,3 +12,4 @@ mod repl;
 mod screens;
 mod support;
 mod terminal;
+mod translate;

@@ -5,17 +5,20 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::expr::no_form;
-use super::literal::string;
-use super::{Chain, Writer, call};
+use super::literal::{sql_text, string};
+use super::{Chain, Writer, call, method_call};
 use crate::diagnostic::Result;
 use crate::plan::{Attribute, Expr, JoinKind, SetKind, same_name};
-use crate::translate::names::names_itself;
-use crate::translate::select::{Body, Item, Relation, Select, Source, Step, has_unique_names};
+use crate::translate::names::{is_word, names_itself};
+use crate::translate::select::{Body, Item, Relation, Select, Source, Step, has_unique_names, has_window};
 use crate::translate::sql;
-use crate::translate::text::range;
+use crate::translate::text::{fits, range};
 
 impl Writer<'_> {
     pub(super) fn chain(&mut self, select: &Select) -> Result<Chain> {
+        if select.has_correlated_subquery() {
+            return self.in_spark_sql(|writer| writer.statement(select));
+        }
         let frame = |(at, source): (usize, &Source)| self.relation(&source.relation, at == 0);
         let frames: Vec<Chain> = select.sources.iter().enumerate().map(frame).try_collect()?;
         let title = |frame: &Chain| if frame.len() == 1 { frame[0].clone() } else { "base".to_owned() };
@@ -55,7 +58,10 @@ impl Writer<'_> {
                 chain.extend(exploded(source, chain.is_empty(), link.unwrap_or_default()));
                 continue;
             }
-            frame.extend(alias.map(|alias| format!(".alias({})", string(&alias))));
+            match (alias.map(|alias| format!(".alias({})", string(&alias))), &mut frame[..]) {
+                (Some(alias), [variable]) => *variable += &alias,
+                (alias, _) => frame.extend(alias),
+            }
             chain.extend(if chain.is_empty() { frame } else { vec![join(source.join, frame.concat(), link)] });
         }
         chain.extend(chain.is_empty().then(|| "spark.range(1)".to_owned()));
@@ -69,9 +75,7 @@ impl Writer<'_> {
             Relation::Table(at) => vec![self.tables[*at].clone()],
             Relation::Range(start, end, step) => vec![format!("spark.{}", range(*start, *end, *step))],
             Relation::Explode(_) | Relation::Previous => Chain::new(),
-            Relation::Step(step)
-                if step.local || (leads && step.name.get().is_none() && Rc::strong_count(step) == 1) =>
-            {
+            Relation::Step(step) if leads && step.name.get().is_none() && Rc::strong_count(step) == 1 => {
                 self.body(step)?
             }
             Relation::Step(step) => {
@@ -91,7 +95,7 @@ impl Writer<'_> {
         let (kind, all, sides) = match &step.body {
             Body::Select(select) => return self.chain(select),
             Body::Set(kind, all, sides) => (*kind, *all, sides),
-            Body::Recursion(_) => return self.recursion(step),
+            Body::Recursion(_) => return self.in_spark_sql(|writer| writer.statement_for(step)),
         };
         let mut chain = self.chain(&sides[0])?;
         let method = match (kind, all) {
@@ -106,33 +110,29 @@ impl Writer<'_> {
         Ok(chain)
     }
 
-    /// Only SQL has recursion.
-    fn recursion(&mut self, step: &Rc<Step>) -> Result<Chain> {
+    /// A recursion or a correlated subquery stays in SQL, over views of the tables that it reads.
+    fn in_spark_sql(&mut self, write: impl FnOnce(&mut sql::Writer) -> Result<String>) -> Result<Chain> {
         let mut writer = sql::Writer::new(self.lowered);
-        let query = sql::literal::finished(&writer.statement_for(step)?);
+        let query = write(&mut writer)?;
         for at in writer.tables {
             let data = &self.lowered.tables[at];
-            if !crate::translate::names::is_word(&data.name) {
-                return Err(no_form(&format!("a recursive CTE over `{}`", data.name)));
+            if !is_word(&data.name) {
+                return Err(no_form(&format!("a query in SQL over `{}`", data.name)));
             }
             if data.left_out().is_none() {
                 self.lines.push(format!("{}.createOrReplaceTempView({})", self.tables[at], string(&data.name)));
             }
         }
-        let query = query.replace('\\', "\\\\").replace('"', "\\\"");
-        let variable = self.assign(
-            &step.titles().iter().map(|title| format!("{title}_sql")).collect_vec(),
-            &[format!("\"\"\"\n{query}\n\"\"\"")],
-        );
+        let variable = self.assign(&["query".to_owned()], &[sql_text(&query)]);
         Ok(vec![format!("spark.sql({variable})")])
     }
 
-    /// A DataFrame inside a call. A long one gets a variable, if it can stand outside.
+    /// A DataFrame inside a call. A long one gets a variable.
     pub(super) fn operand_frame(&mut self, select: &Select, title: &str) -> Result<String> {
         let chain = self.chain(select)?;
         Ok(match chain.concat() {
-            line if crate::translate::text::fits(&line) => line,
-            _ if select.is_local() => chain.join("\n"),
+            line if fits(&line) => line,
+
             _ => self.assign(&[title.to_owned()], &chain),
         })
     }
@@ -152,10 +152,13 @@ impl Writer<'_> {
         let changed = |(at, item): &(usize, &Item)| visible.get(*at).is_none_or(|column| !item.passes(column));
         let changes = items.iter().enumerate().filter(changed).collect_vec();
         if can_change_in_turn(items, &changes, visible) {
-            let change = |(_, item): &(usize, &Item)| {
-                Ok(call(".withColumn", &[string(&item.name), self.column(&item.expr)?.text]))
-            };
-            return changes.iter().map(change).collect();
+            let mut chain = Chain::new();
+            for (_, item) in changes {
+                chain.push(call(".withColumn", &[string(&item.name), self.column(&item.expr)?.text]));
+                self.computed.extend(has_window(&item.expr).then(|| item.clone()));
+            }
+            self.computed.clear();
+            return Ok(chain);
         }
         Ok(vec![match omitted.as_deref() {
             Some([]) if items.len() == visible.len() => return Ok(Chain::new()),
@@ -170,7 +173,7 @@ impl Writer<'_> {
     fn items(&mut self, items: &[Item]) -> Result<Vec<String>> {
         let item = |item: &Item| match names_itself(&item.expr, &item.name) {
             true => self.argument(&item.spelt()),
-            false => Ok(format!("{}.alias({})", self.receiver(&item.expr)?, string(&item.name))),
+            false => Ok(method_call(&self.receiver(&item.expr)?, "alias", &string(&item.name))),
         };
         items.iter().map(item).collect()
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::literal::{column_name, string};
-use super::{Writer, call};
+use super::{Writer, call, method_call};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::catalog::{DateFunction, Operator};
 use crate::plan::{
@@ -21,6 +21,9 @@ impl Writer<'_> {
         if let Some(value) = self.plain_value(expr) {
             return Ok(Code::atom(format!("F.lit({value})")));
         }
+        if let Some(item) = self.computed.iter().find(|item| is_same_value(&item.expr, expr)) {
+            return Ok(Code::atom(format!("F.col({})", column_name(None, &item.name))));
+        }
         Ok(Code::atom(match &*expr.kind {
             ExprKind::Literal(value) => match self.value(value, &expr.ty) {
                 Some(value) if expr.ty.is_numeric() || value == "None" => {
@@ -28,13 +31,9 @@ impl Writer<'_> {
                 }
                 _ => self.in_sql(expr)?,
             },
-            ExprKind::Column(column) => match self.sql.scope.path(column, self.qualify) {
-                Some(path) => {
-                    let outer = if path.outer { ".outer()" } else { "" };
-                    format!("F.col({}){outer}", column_name(path.qualifier, &column.name))
-                }
-                None => column.name.clone(),
-            },
+            ExprKind::Column(column) => {
+                self.bare_name(expr).map_or(column.name.clone(), |name| format!("F.col({name})"))
+            }
             ExprKind::Call(own) => match self.function(own)? {
                 Some(code) => return Ok(code),
                 None => self.in_sql(expr)?,
@@ -54,7 +53,7 @@ impl Writer<'_> {
             ExprKind::Over(window) => match self.window(window)? {
                 Some(spec) => {
                     let function = Expr::new(ExprKind::Call(window.call.clone()), expr.ty.clone(), true, &expr.span);
-                    format!("{}.over({spec})", self.receiver(&function)?)
+                    method_call(&self.receiver(&function)?, "over", &spec)
                 }
                 None => self.in_sql(expr)?,
             },
@@ -76,9 +75,8 @@ impl Writer<'_> {
     }
 
     fn bare_name(&self, expr: &Expr) -> Option<String> {
-        let column = expr.written().column()?;
-        let path = self.sql.scope.path(column, self.qualify).filter(|path| !path.outer)?;
-        Some(column_name(path.qualifier, &column.name))
+        let column = expr.written().column().filter(|column| self.sql.scope.has(column))?;
+        Some(column_name(self.sql.scope.qualifier(column, self.qualify), &column.name))
     }
 
     /// For a place where any Python value is a literal.
@@ -143,7 +141,13 @@ impl Writer<'_> {
                 return Ok(Some(self.column(&args[0])?.infix(symbol, self.column(&args[1])?, binding)));
             }
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
-                let sides = [self.column(&args[0])?, self.operand(&args[1])?];
+                // An integer of any width compares alike.
+                let number = args[1]
+                    .literal_value()
+                    .filter(|value| args[0].written().ty.is_integer() && args[1].ty.is_integer() && !value.is_null());
+                let right =
+                    number.map_or_else(|| self.operand(&args[1]), |number| Ok(Code::atom(number.int().to_string())))?;
+                let sides = [self.column(&args[0])?, right];
                 let [left, right] = sides.map(|side| side.at_least(Binding::Sum));
                 let symbol = if operator == Equal { "==" } else { symbol };
                 return Ok(Some(Code::new(format!("{left} {symbol} {right}"), Binding::PythonComparison)));
@@ -175,12 +179,12 @@ impl Writer<'_> {
     }
 
     fn subquery(&mut self, subquery: &Subquery) -> Result<String> {
-        let around = std::mem::take(&mut self.qualify);
+        let around = (std::mem::take(&mut self.qualify), std::mem::take(&mut self.computed));
         let frame = self.operand_frame(self.lowered.subquery(&subquery.plan)?, "subquery");
-        self.qualify = around;
+        (self.qualify, self.computed) = around;
         Ok(match (subquery.kind, &subquery.needles[..]) {
-            (SubqueryKind::Scalar, _) => frame? + ".scalar()",
-            (SubqueryKind::Exists, _) => frame? + ".exists()",
+            (SubqueryKind::Scalar, _) => method_call(&frame?, "scalar", ""),
+            (SubqueryKind::Exists, _) => method_call(&frame?, "exists", ""),
             (SubqueryKind::In, [needle]) => self.receiver(needle)? + &call(".isin", &[frame?]),
             (SubqueryKind::In, needles) => call("F.struct", &self.arguments(needles)?) + &call(".isin", &[frame?]),
         })
@@ -228,6 +232,14 @@ impl Writer<'_> {
         calls.extend(frame);
         Ok(Some(self.window_variable(calls, &window_titles(spec))))
     }
+}
+
+/// Two window calls that are spelt alike are not equal, as each has a column of its own.
+fn is_same_value(a: &Expr, b: &Expr) -> bool {
+    let alike = |(a, b): (&WindowCall, &WindowCall)| {
+        a.call == b.call && a.spec.shares_layout(&b.spec) && a.spec.frame == b.spec.frame
+    };
+    a.window().zip(b.window()).map_or_else(|| a == b, alike)
 }
 
 fn bound(bound: &Bound, by_day: bool) -> Option<String> {

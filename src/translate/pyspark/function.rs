@@ -20,7 +20,9 @@ impl Writer<'_> {
         if own.filter.is_some() || !own.within_group.is_empty() {
             return without_clauses(own).map_or(Ok(None), |plain| self.function(&plain));
         }
-        let args = given_arguments(own);
+        let has_no_defaults =
+            matches!(own.function(), Function::Text(Text::LeftPad | Text::RightPad | Text::RegexpExtract));
+        let args = if has_no_defaults { &own.args } else { given_arguments(own) };
         let (name, arguments) = match (own.function(), args) {
             (Function::Operator(operator), _) => return self.operator(operator, own),
             (Function::Conditional(ConditionalFunction::If), [when, then, otherwise]) => {
@@ -50,6 +52,13 @@ impl Writer<'_> {
             (Function::Text(Text::Trim | Text::LeftTrim | Text::RightTrim), [characters, text]) => {
                 (own.name, vec![self.argument(text)?, self.argument(characters)?])
             }
+            (Function::Math(MathFunction::Log), [base, number]) => {
+                let Some(base) = self.floats(base.written()) else { return Ok(None) };
+                ("log", vec![base, self.argument(number)?])
+            }
+            (Function::Text(Text::Sha2), _) if ![224, 256, 384, 512].contains(&own.constant(1).int()) => {
+                return Ok(None);
+            }
             (Function::Text(Text::Substring), [_, _]) => ("substr", self.arguments(args)?),
             (Function::Text(Text::Like | Text::ILike) | Function::Date(Date::Extract), _)
             | (Function::Math(MathFunction::Log), [_]) => (own.name, self.arguments(args)?),
@@ -70,6 +79,13 @@ impl Writer<'_> {
         Ok(Some(Code::atom(call(&format!("F.{name}"), &arguments))))
     }
 
+    /// A literal as a Python float, or as a list of them.
+    fn floats(&mut self, literal: &Expr) -> Option<String> {
+        let ty = if literal.ty.element().is_some() { Type::array(Type::Double, false) } else { Type::Double };
+        let value = cast::cast(literal.literal_value()?, &literal.ty, &ty).ok().filter(|value| !value.is_null())?;
+        self.value(&value, &ty)
+    }
+
     /// The argument at this position, if PySpark's function takes it.
     fn parameter(&mut self, own: &Call, at: usize) -> Result<Option<String>> {
         let (arg, function) = (&own.args[at], own.function());
@@ -79,7 +95,7 @@ impl Writer<'_> {
         let ty = &arg.written().ty;
         let is_fraction = matches!(function, Function::Aggregate(_)) && param.name == "percentage";
         let is_plain = match param.accepts {
-            _ if is_fraction || arg.written().literal_value().is_none_or(|value| value.is_null()) => false,
+            _ if arg.written().literal_value().is_none_or(|value| value.is_null()) => false,
             Accepts::Text => *ty == Type::String,
             Accepts::Boolean => *ty == Type::Boolean,
             Accepts::Any
@@ -91,10 +107,7 @@ impl Writer<'_> {
             _ => ty.is_integer(),
         };
         let value = match arg.literal_value() {
-            Some(value) if is_fraction => {
-                let doubles = if ty.element().is_some() { Type::array(Type::Double, false) } else { Type::Double };
-                cast::cast(value, ty, &doubles).ok().and_then(|value| self.value(&value, &doubles))
-            }
+            _ if is_fraction => self.floats(arg),
             Some(value) if is_plain && param.constant => self.value(value, ty),
             _ if is_plain => self.plain_value(arg),
             _ => None,

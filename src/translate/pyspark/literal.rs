@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::Writer;
 use crate::translate::names::is_word;
+use crate::translate::sql::literal::finished;
 use crate::value::{Type, Value, datetime, print};
 
 pub fn string(text: &str) -> String {
@@ -14,6 +15,11 @@ pub fn string(text: &str) -> String {
         _ => c.to_string(),
     };
     format!("\"{}\"", text.chars().map(escaped).join(""))
+}
+
+/// A SQL statement as a string of several lines, which must not be indented afterwards.
+pub fn sql_text(statement: &str) -> String {
+    format!("\"\"\"\n{}\n\"\"\"", finished(statement).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// The string by which PySpark finds a column. In one, a dot would start a field and a star mean all columns.

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::data::Data;
 use super::lower::Lowered;
 use super::names::{Names, as_word};
-use super::select::{Select, Step};
+use super::select::{Item, Select, Step};
 use super::text::{comment, fits, indented};
 use super::{Statement, sql};
 use crate::diagnostic::Result;
@@ -37,6 +37,8 @@ struct Writer<'a> {
     sql_texts: usize,
     /// Whether each column needs its qualifier, as in the condition of a join.
     qualify: bool,
+    /// The windows that the current run of `withColumn` has already put in a column.
+    computed: Vec<Item>,
     taken: Names,
     imports: BTreeSet<(&'static str, &'static str)>,
     /// The variables of the tables, the steps and the windows.
@@ -58,6 +60,7 @@ pub(super) fn program(lowered: &Lowered, statements: &[Statement]) -> Result<Str
         sql: sql::Writer::new(lowered),
         sql_texts: 0,
         qualify: false,
+        computed: Vec::new(),
         taken: Names::of(reserved_names()),
         imports: BTreeSet::new(),
         tables: Vec::new(),
@@ -94,9 +97,14 @@ impl Writer<'_> {
             None => {
                 let types = || data.columns.iter().map(|column| &column.ty);
                 let rows = data.rows()?.iter().map(|row| self.tuple(row, types())).collect::<Option<Vec<_>>>();
-                let rows = rows.ok_or_else(|| expr::no_form(&format!("the values of `{}`", data.name)))?;
-                let rows = if rows.is_empty() { "[]".to_owned() } else { format!("[\n{}]", one_per_line(&rows)) };
-                call("spark.createDataFrame", &[rows, string(&sql::schema(data)?.join(", "))])
+                let list = |rows: Vec<String>| {
+                    if rows.is_empty() { "[]".to_owned() } else { format!("[\n{}]", one_per_line(&rows)) }
+                };
+                match rows.map(list) {
+                    Some(rows) => call("spark.createDataFrame", &[rows, string(&sql::schema(data)?.join(", "))]),
+                    // Python has no value for an interval of months, or for the year 10000.
+                    None => format!("spark.sql({})", literal::sql_text(&sql::values(data)?)),
+                }
             }
         };
         let variable = self.assign(std::slice::from_ref(&data.name), &[frame]);
@@ -107,7 +115,12 @@ impl Writer<'_> {
     fn action(&mut self, select: &Select, method: &str) -> Result<String> {
         let chain = self.chain(select)?;
         let line = chain.concat() + method;
-        Ok(if fits(&line) { line } else { self.assign(&["result".to_owned()], &chain) + method })
+        if fits(&line) {
+            return Ok(line);
+        }
+        let variable = self.taken.take(&["result"]);
+        self.lines.push(assignment(&variable, &chain));
+        Ok(variable + method)
     }
 
     /// Writes the assignment of `chain` to a new variable, and gives the variable.
@@ -165,6 +178,14 @@ fn assignment(variable: &str, chain: &[String]) -> String {
 fn call(function: &str, arguments: &[String]) -> String {
     let line = format!("{function}({})", arguments.join(", "));
     if fits(&line) || arguments.is_empty() { line } else { format!("{function}(\n{})", one_per_line(arguments)) }
+}
+
+/// `receiver.method(argument)`, inside the brackets of some call.
+fn method_call(receiver: &str, method: &str, argument: &str) -> String {
+    let call = format!(".{method}({argument})");
+    let last_line = receiver.rsplit('\n').next().unwrap_or_default();
+    let breaks = !fits(&format!("{last_line}{call}")) || (receiver.contains("\n.") && last_line.starts_with('.'));
+    format!("{receiver}{}{call}", if breaks { "\n" } else { "" })
 }
 
 fn one_per_line(items: &[String]) -> String {

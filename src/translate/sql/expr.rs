@@ -26,7 +26,7 @@ impl Writer<'_> {
             ExprKind::Literal(value) => literal(value, &expr.ty)?,
             ExprKind::Column(column) => {
                 let qualify = self.qualified.iter().any(|hidden| same_name(hidden, &column.name));
-                match self.scope.path(column, qualify).and_then(|path| path.qualifier) {
+                match self.scope.qualifier(column, qualify) {
                     Some(qualifier) => format!("{}.{}", name(qualifier)?, name(&column.name)?),
                     None => name(&column.name)?,
                 }
@@ -121,7 +121,15 @@ impl Writer<'_> {
                 return Ok(Code::atom(format!("{}({unit}, {})", call.entry.names[0], self.list(rest)?)));
             }
             _ if counts_rows(call) => "*".to_owned(),
-            _ => self.list(args)?,
+            _ => {
+                let texts: Vec<String> = args.iter().map(|arg| self.text(arg)).try_collect()?;
+                let line = texts.join(", ");
+                if fits(&line) || texts.len() == 1 {
+                    line
+                } else {
+                    format!("\n{}\n", indented(&texts.join(",\n"), super::INDENT))
+                }
+            }
         };
         let mut text = format!("{}({}{list})", call.name, if call.distinct { "DISTINCT " } else { "" });
         if !call.within_group.is_empty() {
@@ -159,6 +167,7 @@ impl Writer<'_> {
                 format!("{} IS DISTINCT FROM {}", self.operand(&args[0])?, self.operand(&args[1])?)
             }
             Equal | NotEqual | NullSafeEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
+                let symbol = if not.is_empty() { &symbol } else { "!=" };
                 let (left, right) = (self.beside(&args[0], &args[1])?, self.beside(&args[1], &args[0])?);
                 let [left, right] = [left, right].map(|side| side.tighter_than(Binding::Predicate));
                 format!("{left} {symbol} {right}")
@@ -179,7 +188,7 @@ impl Writer<'_> {
         let takes_not = |call: &Call| {
             matches!(
                 call.function(),
-                Function::Operator(Operator::In | Operator::Between | Operator::NullSafeEqual)
+                Function::Operator(Operator::Equal | Operator::In | Operator::Between | Operator::NullSafeEqual)
                     | Function::Text(TextFunction::Like | TextFunction::ILike)
             )
         };
@@ -241,7 +250,8 @@ fn offset(offset: &Offset) -> Result<String> {
 
 pub fn parenthesised(clauses: &[String]) -> String {
     let line = clauses.join(" ");
-    if fits(&line) { format!("({line})") } else { super::block(&clauses.join("\n")) }
+    // The function, and often an alias, share the line.
+    if line.len() <= 64 && fits(&line) { format!("({line})") } else { super::block(&clauses.join("\n")) }
 }
 
 /// Whether it is `count(*)`.

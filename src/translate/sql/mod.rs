@@ -78,11 +78,15 @@ pub(super) fn program(lowered: &Lowered, statements: &[Statement]) -> Result<Str
     Ok(literal::finished(&parts.join("\n\n")) + "\n")
 }
 
-/// The first row fixes the types, to which Spark widens the others.
 fn view(data: &Data) -> Result<String> {
-    if let Some(remark) = remark(data)? {
-        return Ok(comment("--", &remark));
-    }
+    Ok(match remark(data)? {
+        Some(remark) => comment("--", &remark),
+        None => format!("CREATE OR REPLACE TEMP VIEW {} AS\n{};", name(&data.name)?, values(data)?),
+    })
+}
+
+/// The first row fixes the types, to which Spark widens the others.
+pub fn values(data: &Data) -> Result<String> {
     let mut rows = data.rows()?;
     let limit = if rows.is_empty() { "\nLIMIT 0" } else { "" };
     if rows.is_empty() {
@@ -94,8 +98,7 @@ fn view(data: &Data) -> Result<String> {
         cells.process_results(|mut cells| format!("{INDENT}({})", cells.join(", ")))
     };
     Ok(format!(
-        "CREATE OR REPLACE TEMP VIEW {} AS\nSELECT * FROM VALUES\n{}\nAS t({}){limit};",
-        name(&data.name)?,
+        "SELECT * FROM VALUES\n{}\nAS t({}){limit}",
         rows.iter().enumerate().map(row).process_results(|mut rows| rows.join(",\n"))?,
         names(data.columns.iter().map(|column| &column.name))?
     ))

@@ -117,7 +117,11 @@ impl Writer<'_> {
         let columns = select.sources.iter().flat_map(|source| &source.columns).collect_vec();
         // Outside ORDER BY, a column of a source comes before an alias.
         let is_free = |item: &Item| is_word(&item.name) && !columns.iter().any(|own| same_name(&own.name, &item.name));
-        let qualify = select.qualify.iter().map(|condition| by_alias(condition, select, &is_free)).collect_vec();
+        let qualify = select
+            .qualify
+            .iter()
+            .map(|condition| by_alias(condition, select, &|item| is_free(item) && has_window(&item.expr)))
+            .collect_vec();
         self.name_windows(select.items.iter().map(|item| &item.expr).chain(&qualify))?;
 
         let head = self.select_list(select, &joined.visible)?;
@@ -135,7 +139,7 @@ impl Writer<'_> {
         tail.extend(clause("WINDOW", &windows.collect_vec()));
         tail.extend(self.conditions("QUALIFY", &qualify)?);
         if !select.order.is_empty() {
-            let serves = |item: &Item| !item.name.contains('(') || select.distinct || has_window(&item.expr);
+            let serves = |item: &Item| !(item.name.contains('(') && select.sorts_by_aggregates());
             let key = |key: &SortKey| key.with(by_alias(&key.expr, select, &serves));
             tail.push(format!("ORDER BY {}", self.sort_keys(&select.order.iter().map(key).collect_vec())?));
         }
@@ -220,7 +224,7 @@ fn clause(keyword: &str, list: &[String]) -> Option<String> {
     let line = format!("{keyword} {}", list.join(", "));
     match list {
         [] => None,
-        _ if fits(&line) || list.len() == 1 => Some(line),
+        _ if fits(&line) || (list.len() == 1 && keyword == "WINDOW") => Some(line),
         _ => Some(format!("{keyword}\n{}", indented(&list.join(",\n"), INDENT))),
     }
 }
