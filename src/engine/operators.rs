@@ -48,11 +48,14 @@ impl Engine {
 
     fn project(&self, plan: &Plan, exprs: &[Expr], need: &Need) -> Result<Rows> {
         let numbers = exprs.iter().any(Expr::counts_rows);
-let eager = numbers || is_local(plan);
+        let eager = numbers || is_local(plan);
         let items = || plan.columns.iter().zip(exprs).filter(|(column, _)| eager || need.has(column));
-        let mut rows = self.run(&plan.inputs[0], &Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order || numbers))?;
-if numbers { rows.settle(); }
-items().for_each(|(column, expr)| rows.defer(column, expr));
+        let mut rows =
+            self.run(&plan.inputs[0], &Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order || numbers))?;
+        if numbers {
+            rows.settle();
+        }
+        items().for_each(|(column, expr)| rows.defer(column, expr));
         if eager {
             rows.table(plan, self)?;
         }

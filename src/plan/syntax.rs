@@ -158,7 +158,9 @@ pub enum QueryKind {
     Pivot {
         input: Query,
         aggregates: Vec<Term>,
-        column: Term, values: Vec<Term> },
+        column: Term,
+        values: Vec<Term>,
+    },
     Unpivot(Query, Unpivot),
 }
 

@@ -185,7 +185,7 @@ impl Object {
     pub fn type_name(&self) -> &str {
         match self {
             Self::None => "NoneType",
-Self::Instance(instance) => &instance.name,
+            Self::Instance(instance) => &instance.name,
             Self::Bool(_) => "bool",
             Self::Int(_) => "int",
             Self::Float(_) => "float",

@@ -19,12 +19,9 @@ const UNREAD: &[(&str, &str)] = &[
     ("LIKE ALL", "LIKE ALL"),
     ("LIKE SOME", "LIKE SOME"),
     ("$ {", "variables in SQL"),
-    
-    
-    
     ("PARTITIONED BY", "this form of PARTITIONED BY"),
-("CLUSTERED BY", "CLUSTERED BY"),
-("MAX RECURSION LEVEL", "MAX RECURSION LEVEL"),
+    ("CLUSTERED BY", "CLUSTERED BY"),
+    ("MAX RECURSION LEVEL", "MAX RECURSION LEVEL"),
     ("IDENTIFIER (", "the IDENTIFIER clause"),
 ];
 

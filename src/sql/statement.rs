@@ -8,8 +8,8 @@ use sqlparser::parser::Parser;
 use super::table::object_name;
 use super::{Lowering, types};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind};
 use crate::plan::same_name;
+use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind};
 use crate::value::Field;
 
 /// The words that begin a statement of Spark SQL. Anything else is a bare expression.
@@ -46,9 +46,13 @@ impl Lowering<'_> {
         {
             return Err(unsupported());
         }
-        let partitioning = tokens.find(range.clone(), "PARTITIONED BY (").map_or(0..0, |at| at..tokens.skip_parentheses(at + 2));
+        let partitioning =
+            tokens.find(range.clone(), "PARTITIONED BY (").map_or(0..0, |at| at..tokens.skip_parentheses(at + 2));
         match tokens.parse_without(range, partitioning.clone(), Parser::parse_statement)? {
-            ast::Statement::CreateTable(table) if !partitioning.is_empty() => self.partitioned(self.create_table(&table)?, partitioning),
+            ast::Statement::CreateTable(table) if !partitioning.is_empty() => {
+                let created = self.create_table(&table)?;
+                self.partitioned(created, partitioning)
+            }
             ast::Statement::Query(query) => self.query(&query).map(Statement::Query),
             ast::Statement::CreateView(view) if !view.materialized => Ok(Statement::Define {
                 name: object_name(&view.name),
@@ -84,10 +88,19 @@ impl Lowering<'_> {
 
     /// All that shows of PARTITIONED BY, whose tokens are `clause`, is that its columns come last.
     fn partitioned(&self, table: Statement, clause: Range<usize>) -> Result<Statement> {
-        let unsupported = || Diagnostic::unsupported("this form of PARTITIONED BY").at(&self.tokens.span(clause.clone())).help("leave the clause out");
+        let unsupported = || {
+            Diagnostic::unsupported("this form of PARTITIONED BY")
+                .at(&self.tokens.span(clause.clone()))
+                .help("leave the clause out")
+        };
         let Statement::CreateTable { name, existing, mut columns } = table else { return Err(unsupported()) };
-        for key in self.tokens.parse(clause.start + 3..clause.end - 1, |parser| parser.parse_comma_separated(Parser::parse_identifier)).map_err(|_| unsupported())? {
-            let at = columns.iter().position(|column| same_name(&column.field.name, &key.value)).ok_or_else(unsupported)?;
+        for key in self
+            .tokens
+            .parse(clause.start + 3..clause.end - 1, |parser| parser.parse_comma_separated(Parser::parse_identifier))
+            .map_err(|_| unsupported())?
+        {
+            let at =
+                columns.iter().position(|column| same_name(&column.field.name, &key.value)).ok_or_else(unsupported)?;
             columns[at..].rotate_left(1);
         }
         Ok(Statement::CreateTable { name, existing, columns })

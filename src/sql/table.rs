@@ -129,10 +129,29 @@ impl Lowering<'_> {
                 let span = self.tokens.enclosing(&column.span, 1);
                 (Query::new(QueryKind::Pivot { input, aggregates, column, values }, &span), alias)
             }
-            TableFactor::Unpivot { table, value: ast::Expr::Identifier(value), name, columns, null_inclusion, alias } => {
+            TableFactor::Unpivot {
+                table,
+                value: ast::Expr::Identifier(value),
+                name,
+                columns,
+                null_inclusion,
+                alias,
+            } => {
                 let keeps_nulls = *null_inclusion == Some(ast::NullInclusion::IncludeNulls);
-                let unpivot = Unpivot { ids: None, values: self.aliased(columns)?, name: name.value.clone(), value: value.value.clone(), keeps_nulls };
-                (Query::new(QueryKind::Unpivot(self.table(table)?, unpivot), &self.tokens.enclosing(&self.tokens.token(value.span), 1)), alias)
+                let unpivot = Unpivot {
+                    ids: None,
+                    values: self.aliased(columns)?,
+                    name: name.value.clone(),
+                    value: value.value.clone(),
+                    keeps_nulls,
+                };
+                (
+                    Query::new(
+                        QueryKind::Unpivot(self.table(table)?, unpivot),
+                        &self.tokens.enclosing(&self.tokens.token(value.span), 1),
+                    ),
+                    alias,
+                )
             }
             TableFactor::UNNEST { .. } => {
                 return Err(foreign("UNNEST", "write LATERAL VIEW explode(array) t AS item", &self.place(table)));

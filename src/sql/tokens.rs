@@ -94,12 +94,21 @@ impl Tokens {
     }
 
     /// Runs `rule`, which must use up the tokens in `range`.
-    pub fn parse<T>(&self, range: Range<usize>, rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>) -> Result<T> {
+    pub fn parse<T>(
+        &self,
+        range: Range<usize>,
+        rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>,
+    ) -> Result<T> {
         self.parse_without(range, 0..0, rule)
     }
 
     /// The same, for tokens among which the caller has read some itself.
-    pub fn parse_without<T>(&self, range: Range<usize>, skipped: Range<usize>, rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>) -> Result<T> {
+    pub fn parse_without<T>(
+        &self,
+        range: Range<usize>,
+        skipped: Range<usize>,
+        rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>,
+    ) -> Result<T> {
         let numbered = |at: usize| {
             let place = Location::new(1, at as u64 + 1);
             TokenWithSpan::new(self.tokens[at].0.clone(), tokenizer::Span::new(place, place))

@@ -41,7 +41,11 @@ pub fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
         }
         WidthBucket => width_bucket(x, args[1].double(), args[2].double(), args[3].int()).into(),
         Pi => consts::PI.into(),
-RowId => return Err(crate::diagnostic::Diagnostic::unsupported("monotonically_increasing_id here").help("add it as a column first").into()),
+        RowId => {
+            return Err(crate::diagnostic::Diagnostic::unsupported("monotonically_increasing_id here")
+                .help("add it as a column first")
+                .into());
+        }
         E => consts::E.into(),
         Sin => x.sin().into(),
         Cos => x.cos().into(),

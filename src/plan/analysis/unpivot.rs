@@ -12,9 +12,11 @@ impl Analyzer<'_> {
     /// Explodes an array that holds each column's name and value.
     pub fn unpivot(&mut self, input: &Plan, unpivot: &Unpivot, span: &Span) -> Result<Plan> {
         let scope = Scope::of(input);
-        let (mut ids, mut values) = (self.items(unpivot.ids.as_deref().unwrap_or_default(), &scope)?, self.items(&unpivot.values, &scope)?);
+        let (mut ids, mut values) =
+            (self.items(unpivot.ids.as_deref().unwrap_or_default(), &scope)?, self.items(&unpivot.values, &scope)?);
         let others = |used: &[Item]| {
-            let unused = input.columns.iter().filter(|column| !used.iter().any(|item| item.expr.column() == Some(column)));
+            let unused =
+                input.columns.iter().filter(|column| !used.iter().any(|item| item.expr.column() == Some(column)));
             unused.map(|column| Item::plain(column.expr(span))).collect()
         };
         match &unpivot.ids {
@@ -23,21 +25,43 @@ impl Analyzer<'_> {
             Some(_) => {}
         }
         if values.is_empty() {
-            return Err(Diagnostic::new("there is no column left to unpivot").help("name the columns that hold the values").class("UNPIVOT_REQUIRES_VALUE_COLUMNS"));
+            return Err(Diagnostic::new("there is no column left to unpivot")
+                .help("name the columns that hold the values")
+                .class("UNPIVOT_REQUIRES_VALUE_COLUMNS"));
         }
-        coerce::unify(values.iter_mut().map(|item| &mut item.expr), |a, b| coerce::wider(a, b, self.environment.ansi()), "unpivot")?;
-        let named = |expr: Expr, name: &str| Expr::new(ExprKind::Alias { expr: expr.clone(), name: name.to_owned(), lateral: false }, expr.ty, expr.nullable, span);
+        coerce::unify(
+            values.iter_mut().map(|item| &mut item.expr),
+            |a, b| coerce::wider(a, b, self.environment.ansi()),
+            "unpivot",
+        )?;
+        let named = |expr: Expr, name: &str| {
+            Expr::new(
+                ExprKind::Alias { expr: expr.clone(), name: name.to_owned(), lateral: false },
+                expr.ty,
+                expr.nullable,
+                span,
+            )
+        };
         let pair = |item: Item| {
-            let fields = vec![named(Expr::literal(item.name.into(), Type::String, span), "name"), named(item.expr, "value")];
+            let fields =
+                vec![named(Expr::literal(item.name.into(), Type::String, span), "name"), named(item.expr, "value")];
             self.typed(Call::new(ArrayFunction::Struct, fields), span)
         };
-        let pairs = self.typed(Call::new(ArrayFunction::Array, values.into_iter().map(pair).collect::<Result<_>>()?), span)?;
+        let pairs =
+            self.typed(Call::new(ArrayFunction::Array, values.into_iter().map(pair).collect::<Result<_>>()?), span)?;
         let long = extract::explode(input, &self.typed(Call::new(Generator::Explode, vec![pairs]), span)?, false, &[])?;
         let part = |field: &str| super::term::field(long.columns[long.columns.len() - 1].expr(span), field, span);
-        ids.extend([Item::aliased(unpivot.name.clone(), part("name")?), Item::aliased(unpivot.value.clone(), part("value")?)]);
+        ids.extend([
+            Item::aliased(unpivot.name.clone(), part("name")?),
+            Item::aliased(unpivot.value.clone(), part("value")?),
+        ]);
         let plan = long.project(ids.into_iter().map(Item::output).collect(), span);
         let value: &Attribute = &plan.columns[plan.columns.len() - 1];
         let condition = Expr::condition(Operator::IsNotNull, vec![value.expr(span)]);
-        Ok(if unpivot.keeps_nulls { plan.clone() } else { plan.then(Op::Filter { condition, clause: FilterClause::Where }, span) })
+        Ok(if unpivot.keeps_nulls {
+            plan.clone()
+        } else {
+            plan.then(Op::Filter { condition, clause: FilterClause::Where }, span)
+        })
     }
 }

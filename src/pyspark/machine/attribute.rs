@@ -16,7 +16,7 @@ impl Machine<'_> {
         let property = match object {
             Object::Native(path) => return import::attribute(path, name),
             Object::Instance(instance) => return instance.attribute(name),
-_ if name == "__class__" => Some(Object::native(&object.class())),
+            _ if name == "__class__" => Some(Object::native(&object.class())),
             Object::Function(function) if name == "__name__" => Some(Object::text(&function.name)),
             Object::Frame(plan) => self.frame_property(plan, name, span)?,
             Object::Column(column) if !names::has("Column", name) => Some(column.field(name, span)?),

@@ -66,7 +66,7 @@ impl Machine<'_> {
             Object::Native(_) => self.function_of(owner, args)?,
             Object::Method(method) => self.method(method, args)?,
             Object::Row(row) => row.instantiate(&args)?,
-Object::Instance(class) => self.instantiate(class, args)?,
+            Object::Instance(class) => self.instantiate(class, args)?,
             _ => return Err(not_callable(callee)),
         };
         if let Some(plan) = result.plan().filter(|plan| !plan.columns.is_empty()) {
@@ -109,7 +109,7 @@ Object::Instance(class) => self.instantiate(class, args)?,
         let receiver = &method.receiver;
         match receiver {
             Object::Frame(plan) => self.frame_method(plan, args),
-Object::Instance(object) => self.instance_method(object, &method.name, args),
+            Object::Instance(object) => self.instance_method(object, &method.name, args),
             Object::Facet(Facet::Na, plan) => self.repair(plan, &args).map(Object::Frame),
             Object::Facet(Facet::Stat, plan) => self.statistic(plan, &args),
             Object::Facet(Facet::Writer(mode), plan) => self.write(plan, mode, &args),

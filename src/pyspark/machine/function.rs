@@ -58,7 +58,7 @@ impl Visitor<'_> for Locals {
         match statement {
             Stmt::FunctionDef(inner) => self.own.extend([inner.name.to_string()]),
             Stmt::ClassDef(inner) => self.own.extend([inner.name.to_string()]),
-Stmt::Global(global) => self.global.extend(global.names.iter().map(ToString::to_string)),
+            Stmt::Global(global) => self.global.extend(global.names.iter().map(ToString::to_string)),
             Stmt::Nonlocal(nonlocal) => self.nonlocal.extend(nonlocal.names.iter().map(ToString::to_string)),
             _ => visitor::walk_stmt(self, statement),
         }

@@ -120,7 +120,8 @@ impl Machine<'_> {
             Expr::Attribute(attribute) if let Object::Instance(owner) = self.eval(&attribute.value)? => {
                 owner.attributes.lock().insert(attribute.attr.to_string(), value);
             }
-            _ => { return Err(Diagnostic::unsupported("assignment to an attribute or a slice")
+            _ => {
+                return Err(Diagnostic::unsupported("assignment to an attribute or a slice")
                     .help("to change a DataFrame, assign a new one: df = df.withColumn(...), or df = df.toDF(...)"));
             }
         }

@@ -16,8 +16,8 @@ use crate::pyspark::object::Object;
 pub struct Grouped {
     input: Plan,
     keys: Vec<Term>,
-/// The grouping sets of `rollup` and `cube`.
-sets: Vec<Vec<usize>>,
+    /// The grouping sets of `rollup` and `cube`.
+    sets: Vec<Vec<usize>>,
     /// The column to pivot on, and the values that become columns.
     pivot: Option<(Term, Vec<Term>)>,
     span: Span,
@@ -70,7 +70,12 @@ impl Machine<'_> {
                 self.analyzer().pivot(input, Some(keys), column, values, &aggregates, &groups.span.to(span))?
             }
             None => {
-                let group_by = Some(GroupBy { keys: keys.clone(), sets: groups.sets.clone(), span: groups.span.clone(), all: false });
+                let group_by = Some(GroupBy {
+                    keys: keys.clone(),
+                    sets: groups.sets.clone(),
+                    span: groups.span.clone(),
+                    all: false,
+                });
                 let select = Select { items: [keys.clone(), aggregates].concat(), group_by, ..Select::default() };
                 self.analyzer().select(input, &select, span)?
             }

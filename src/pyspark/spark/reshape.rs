@@ -9,7 +9,8 @@ use crate::pyspark::machine::Machine;
 
 impl Machine<'_> {
     pub(super) fn unpivot(&self, plan: &Plan, args: &Args) -> Result<Plan> {
-        let ([ids, values, name, value], []) = args.bind(["ids", "values", "variableColumnName", "valueColumnName"], [])?;
+        let ([ids, values, name, value], []) =
+            args.bind(["ids", "values", "variableColumnName", "valueColumnName"], [])?;
         let unpivot = Unpivot {
             ids: Some(terms(&ids.one_or_many()?)?),
             values: if values.object.is_none() { Vec::new() } else { terms(&values.one_or_many()?)? },

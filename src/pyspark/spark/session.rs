@@ -3,13 +3,13 @@
 use super::Row;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::Plan;
-use crate::pyspark::python::format;
 use crate::plan::analysis::range;
 use crate::plan::syntax::{Existing, Query, QueryKind, TableKind};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, type_error};
 use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
+use crate::pyspark::python::format;
 
 const VERSION: &str = "4.3.0";
 const BUILDER: &str = "pyspark.sql.SparkSession.builder";
@@ -119,7 +119,9 @@ impl Machine<'_> {
             filled.keywords.push((name.clone(), value.part(Object::text(text))));
         }
         let statement = Span::source("<sql>", &format::braces(template.text()?, &filled)?, Language::Sql);
-        views.iter().try_for_each(|(name, plan)| self.host.define(name, plan, TableKind::TempView, Existing::Replace))?;
+        views
+            .iter()
+            .try_for_each(|(name, plan)| self.host.define(name, plan, TableKind::TempView, Existing::Replace))?;
         let plan = self.host.sql(&statement);
         for (name, _) in views {
             self.host.drop_table(&name);
