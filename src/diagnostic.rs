@@ -111,6 +111,10 @@ impl Span {
         self.text().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
+    pub fn source_name(&self) -> &str {
+        self.source.as_ref().map_or("", |source| &source.name)
+    }
+
     pub fn whole_text(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.text)
     }
@@ -164,6 +168,19 @@ impl Diagnostic {
     pub fn at(mut self, span: &Span) -> Self {
         if !self.span.is_known() {
             self.0.span = span.clone();
+        }
+        self
+    }
+
+    /// Places the error in a file, from which the text that it is about was taken.
+    pub fn placed(mut self, span: &Span) -> Self {
+        let inner = std::mem::replace(&mut self.0.span, span.clone());
+        match span.whole_text()[span.start..].find(inner.whole_text()).filter(|_| inner.is_known()) {
+            _ if inner.shares_source(span) => self.0.span = inner,
+            Some(at) => {
+                (self.0.span.start, self.0.span.end) = (span.start + at + inner.start, span.start + at + inner.end)
+            }
+            None => {}
         }
         self
     }

@@ -15,6 +15,7 @@ mod assist;
 mod cli;
 mod console;
 mod cost;
+mod course;
 mod diagnostic;
 mod engine;
 #[cfg(feature = "internal")]

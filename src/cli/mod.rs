@@ -1,5 +1,6 @@
 //! The command line.
 
+mod check;
 mod cost;
 mod input;
 mod lint;
@@ -78,6 +79,8 @@ enum Command {
     Cost(cost::Cost),
     /// Print the same tables as a program in the other language, with their data
     Translate(translate::Translate),
+    /// Run everything in a pack of lessons, drills and demos, and report its faults
+    Check(check::Check),
     /// List the supported functions, or explain one
     Functions { name: Option<String> },
 }
@@ -111,6 +114,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             tui::open(session, Some(program), screen.look())
         }
         Command::Run(command) => command.execute(out),
+        Command::Check(command) => command.execute(out),
         Command::Cost(command) => command.execute(out),
         Command::Lint(command) => command.execute(out),
         Command::Trace { input, format, selection } => {

@@ -179,6 +179,11 @@ impl Session {
         Ok(self.events(program)?.into_iter().filter_map(query).collect())
     }
 
+    /// The last DataFrame that `program`, which has just run, made.
+    pub fn last_frame(&self, program: &Span) -> Option<Prepared> {
+        self.python.last_frame().filter(|_| program.language == Language::PySpark).map(|plan| self.prepare(plan))
+    }
+
     /// Whether the last text that ran was Python and made a DataFrame.
     pub fn made_frame(&self) -> bool {
         self.python.last_frame().is_some()

@@ -1,5 +1,6 @@
 //! Files in and out, the embedded samples, and the clock. Nothing below this layer touches any of them.
 
+pub mod content;
 mod delimited;
 mod from_polars;
 pub mod output;

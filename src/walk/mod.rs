@@ -28,7 +28,8 @@ use crate::window::offset::Reader;
 use crate::window::{self, Frames, Keys, Layout, Place, aggregate};
 
 /// The five stages in which the stepper shows a window.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Stage {
     #[default]
     Input,

@@ -1,0 +1,54 @@
+//! `framewalk check`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use rayon::prelude::*;
+
+use crate::console::{emit, remark, report};
+use crate::course::{Pack, Shelf, check};
+use crate::diagnostic::{Diagnostic, Result, plural};
+
+#[derive(Args)]
+pub struct Check {
+    /// The pack's folder [default: the built-in lessons, drills and demos]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Check only the files with these ids
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// In place of checking, print each solution as a whole program, one JSON object a line, to run on real Spark
+    #[arg(long)]
+    solutions: bool,
+}
+
+impl Check {
+    pub fn execute(self, out: &mut dyn Write) -> Result<()> {
+        let (pack, mut faults) = Pack::read(self.folder.as_deref())?;
+        let all =
+            Shelf::ALL.into_iter().flat_map(|shelf| pack.shelf(shelf).iter().map(move |document| (shelf, document)));
+        let chosen: Vec<_> =
+            all.filter(|(_, document)| self.ids.is_empty() || self.ids.contains(&document.id)).collect();
+        let unknown = self.ids.iter().filter(|id| !chosen.iter().any(|(_, document)| document.id == **id));
+        faults.extend(unknown.map(|id| Diagnostic::new(format!("no file that can be read has the id `{id}`"))));
+        if self.solutions {
+            let mut cases = chosen.iter().flat_map(|(_, document)| check::solution_cases(document));
+            cases.try_for_each(|case| emit(out, format_args!("{case}\n")))?;
+        } else {
+            let each = |(shelf, document): &(Shelf, &std::sync::Arc<_>)| {
+                crate::on_large_stack(|| check::faults(&pack, *shelf, document))
+            };
+            faults.extend(chosen.par_iter().flat_map_iter(each).collect::<Vec<_>>());
+        }
+        for fault in &faults {
+            report(fault);
+            remark("");
+        }
+        match faults.len() {
+            0 if self.solutions => Ok(()),
+            0 => emit(out, format_args!("No faults in {}.\n", plural(chosen.len(), "file"))),
+            count => Err(Diagnostic::new(format!("the pack has {}", plural(count, "fault")))),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A lesson, a drill or a demo, as it was written.
+
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use super::show::Emphasis;
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::session::{Prepared, Session};
+use crate::walk::Stage;
+
+pub struct Document {
+    pub id: String,
+    pub title: String,
+    /// The title's place in the file.
+    pub span: Span,
+    pub about: About,
+    pub pages: Vec<Page>,
+    /// Holds the file's tables. Each query runs on a copy.
+    pub(super) session: Session,
+}
+
+/// The settings under a drill's title.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct About {
+    pub level: Level,
+    pub patterns: Vec<String>,
+    pub concepts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Easy,
+    #[default]
+    Medium,
+    Hard,
+}
+
+pub struct Page {
+    pub title: String,
+    pub span: Span,
+    pub kind: PageKind,
+    pub blocks: Vec<Block>,
+    /// Shown once the learner has answered.
+    pub why: Vec<Block>,
+    /// For the speaker.
+    pub notes: Vec<Block>,
+}
+
+pub enum PageKind {
+    Read,
+    Predict(Query, Focus),
+    Step(Query, Focus),
+    Exercise(Box<Task>),
+}
+
+/// The place in a query that a page is about.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Focus {
+    /// A SQL condition on the window's input.
+    pub row: Option<String>,
+    /// Counted from 1.
+    pub window: Option<usize>,
+    pub ask: Ask,
+    pub stage: Option<Stage>,
+    pub view: Option<View>,
+    pub pitfall: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ask {
+    #[default]
+    Value,
+    Frame,
+    Count,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    Compare,
+    Map,
+    Shuffle,
+    Cost,
+    End,
+}
+
+#[derive(Clone)]
+pub enum Block {
+    Prose(Prose),
+    /// A table, by its name.
+    Table(String, Span),
+    Query(Query, Outcome),
+    /// Fixed-width text that is not run.
+    Text(String),
+}
+
+/// A paragraph, or an item of a list.
+#[derive(Clone)]
+pub struct Prose {
+    /// An item's bullet or number.
+    pub marker: String,
+    pub pieces: Vec<(String, Emphasis)>,
+    /// Where its `{{...}}` get their values.
+    pub query: Option<Query>,
+    pub span: Span,
+}
+
+/// What is shown under a query.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Nothing,
+    Result,
+    Refusal,
+}
+
+/// One query, in one language or in both.
+#[derive(Clone)]
+pub struct Query {
+    /// Each is a stretch of the file, with its language.
+    pub versions: Vec<Span>,
+    /// The table that a bare expression reads.
+    pub on: Option<String>,
+}
+
+impl Query {
+    /// The version in `language`, or else the only one, as a text of its own.
+    pub fn source(&self, language: Language) -> Span {
+        let version = self.versions.iter().find(|version| version.language == language).unwrap_or(&self.versions[0]);
+        Span::source("", version.text().trim_end(), version.language)
+    }
+
+    pub fn has(&self, language: Language) -> bool {
+        self.versions.iter().any(|version| version.language == language)
+    }
+}
+
+impl Document {
+    /// A session with the file's tables, ready for `query`.
+    pub fn session(&self, query: &Query) -> Result<Session> {
+        let mut session = self.session.clone();
+        query.on.iter().try_for_each(|name| session.set_current(name))?;
+        Ok(session)
+    }
+
+    pub fn prepare(&self, query: &Query, language: Language) -> Result<Prepared> {
+        result_of(&mut self.session(query)?, &query.source(language))
+    }
+
+    pub fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<super::Moment> {
+        super::Moment::new(self.session(query)?, query.source(language)).focused(focus)
+    }
+
+    /// The first exercise, which in a drill is the only one.
+    pub fn exercise(&self) -> Option<(&Page, &Task)> {
+        self.pages.iter().find_map(|page| Some((page, page.task()?)))
+    }
+}
+
+impl Page {
+    pub fn task(&self) -> Option<&Task> {
+        if let PageKind::Exercise(task) = &self.kind { Some(task) } else { None }
+    }
+}
+
+/// The last table that a program shows.
+pub(super) fn result_of(session: &mut Session, program: &Span) -> Result<Prepared> {
+    let shown = |event| if let crate::session::Event::Show(query, _) = event { Some(query) } else { None };
+    let last = session.events(program)?.into_iter().filter_map(shown).next_back();
+    last.or_else(|| session.last_frame(program)).ok_or_else(|| {
+        Diagnostic::new("this gives no table").help(program.language.pick("write a SELECT", "end it with a DataFrame"))
+    })
+}
+
+impl std::fmt::Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["easy", "medium", "hard"][*self as usize])
+    }
+}

@@ -1,0 +1,82 @@
+//! When two results are the same answer.
+
+use itertools::Itertools;
+
+use crate::plan::same_name;
+use crate::value::{Field, Table, Type, Value, decimal, print};
+
+/// An average of decimals has six digits after the point, where the same average of doubles has more.
+const TOLERANCE: f64 = 1e-6;
+/// How many orders of an answer's columns are tried.
+const MOST_ORDERS: usize = 720;
+
+/// A result without its types: each number is a double, and each other value its text.
+pub struct Plain(Vec<Vec<Value>>);
+
+fn plain(value: Value, ty: &Type) -> Value {
+    match value {
+        Value::Null | Value::Double(_) => value,
+        Value::Int(number) if ty.is_integer() => Value::Double(number as f64),
+        Value::Decimal(digits) => Value::Double(decimal::to_double(digits, ty.scale())),
+        // `date_trunc` gives a timestamp where `trunc` gives a date.
+        _ if ty.is_timestamp() => print::cell(&value, ty).trim_end_matches(" 00:00:00").into(),
+        _ => print::cell(&value, ty).into(),
+    }
+}
+
+fn same_row(a: &[Value], b: &[Value]) -> bool {
+    a.iter().zip(b).all(|pair| match pair {
+        (Value::Double(a), Value::Double(b)) if (a - b).abs() <= TOLERANCE + a.abs().min(b.abs()) * 1e-12 => true,
+        (a, b) => a == b,
+    })
+}
+
+impl Plain {
+    pub fn new(table: &Table) -> Self {
+        let row = |row: Vec<Value>| {
+            row.into_iter().zip(&table.fields).map(|(value, field)| plain(value, &field.ty)).collect()
+        };
+        Self(table.rows().map(row).collect())
+    }
+
+    pub fn same(&self, other: &Self, ordered: bool) -> bool {
+        self.0.len() == other.0.len()
+            && self.0.first().map(Vec::len) == other.0.first().map(Vec::len)
+            && self.unmatched(other, ordered).is_empty()
+    }
+
+    /// Its rows that `other` lacks, or has elsewhere if the order matters.
+    pub fn unmatched(&self, other: &Self, ordered: bool) -> Vec<usize> {
+        let mut free: Vec<&Vec<Value>> = other.0.iter().collect();
+        let lacks = |(at, row): (usize, &Vec<Value>)| match ordered {
+            true => !other.0.get(at).is_some_and(|other| same_row(row, other)),
+            false => free.iter().position(|other| same_row(row, other)).map(|at| free.swap_remove(at)).is_none(),
+        };
+        self.0.iter().enumerate().positions(lacks).collect()
+    }
+}
+
+/// The ways to line an answer's columns up with the expected ones, the likeliest first: for each expected column,
+/// the position of the answer's. Those in `names` must match by name.
+pub fn column_orders(expected: &[Field], given: &[Field], names: &[String]) -> Vec<Vec<usize>> {
+    let named = |field: &Field| given.iter().position(|other| same_name(&other.name, &field.name));
+    let filled = |fixed: Vec<Option<usize>>| {
+        let free = (0..given.len()).filter(|at| !fixed.contains(&Some(*at))).collect_vec();
+        let count = fixed.iter().filter(|at| at.is_none()).count();
+        free.into_iter()
+            .permutations(count)
+            .map(move |mut order| fixed.iter().map(|at| at.unwrap_or_else(|| order.remove(0))).collect_vec())
+    };
+    let required = |field: &Field| named(field).filter(|_| names.iter().any(|name| same_name(name, &field.name)));
+    let by_name = filled(expected.iter().map(named).collect()).take(1);
+    by_name.chain(filled(expected.iter().map(required).collect())).take(MOST_ORDERS).collect()
+}
+
+pub fn reordered(table: Table, order: &[usize]) -> Table {
+    if order.len() != table.fields.len() {
+        return table;
+    }
+    let (fields, columns): (Vec<_>, Vec<_>) =
+        order.iter().map(|at| (table.fields[*at].clone(), table.column(*at))).unzip();
+    Table::new(fields, &columns, table.height())
+}

@@ -1,0 +1,257 @@
+//! Judges an answer by its results.
+//!
+//! 1. The answer runs beside the solution on the example and on `hidden` tables, with the ties dealt three ways.
+//! 2. Where it fails, rows are removed for as long as it still does. What is left is the counterexample.
+//! 3. If it behaves on each table like one of the solution's `variations`, that names the mistake.
+
+mod compare;
+mod domain;
+mod hidden;
+pub mod mistakes;
+mod program;
+pub(super) mod rules;
+mod variations;
+mod verdict;
+
+use std::cell::OnceCell;
+
+use compare::Plain;
+use itertools::Itertools;
+use program::Program;
+pub use rules::Rules;
+pub use verdict::{Counterexample, Verdict};
+
+use super::Task;
+use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
+use crate::plan::same_name;
+use crate::value::Table;
+use crate::window::Ties;
+
+/// How many failing cases are shrunk in search of the smallest.
+const SHRUNK_CASES: usize = 3;
+
+/// Orders in which Spark is free to meet the same rows: whether they are reversed, and how windows order ties.
+const DEALS: [(bool, Ties); 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
+
+pub struct Grader<'a> {
+    task: &'a Task,
+    solution: Program,
+    nudged: OnceCell<Option<[Program; 2]>>,
+    /// The first is the example.
+    cases: Vec<Case>,
+}
+
+struct Case {
+    rows: hidden::Case,
+    /// With the rows as they are, and reversed.
+    tables: [Vec<Table>; 2],
+    expected: Table,
+    plain: Plain,
+}
+
+/// A program whose columns have been lined up with the solution's.
+struct Answer {
+    program: Program,
+    columns: Vec<usize>,
+}
+
+/// Whether two results have the same rows, in any order and whatever their types.
+pub fn same_rows(a: &Table, b: &Table) -> bool {
+    Plain::new(a).same(&Plain::new(b), false)
+}
+
+impl Answer {
+    fn of_solution(program: Program) -> Self {
+        Self { columns: (0..program.query.plan.columns.len()).collect(), program }
+    }
+
+    fn run(&self, case: &Case, (reversed, ties): (bool, Ties)) -> Result<Table> {
+        Ok(compare::reordered(self.program.run(&case.tables[usize::from(reversed)], ties)?, &self.columns))
+    }
+
+    /// None if it stops with an error.
+    fn plain(&self, case: &Case, deal: (bool, Ties)) -> Option<Plain> {
+        self.run(case, deal).ok().map(|table| Plain::new(&table))
+    }
+}
+
+impl<'a> Grader<'a> {
+    /// An error is a fault of the task.
+    pub fn new(task: &'a Task) -> Result<Self> {
+        let solution = Program::new(task, &task.solution.source(Language::Sql))?;
+        let mut grader = Self { task, solution, nudged: OnceCell::new(), cases: Vec::new() };
+        let cases = hidden::cases(&task.data)?.into_iter().map(|rows| grader.case(rows));
+        grader.cases = cases.collect::<Result<_>>().map_err(|error| error.note("that is on a hidden table"))?;
+        Ok(grader)
+    }
+
+    fn case(&self, rows: hidden::Case) -> Result<Case> {
+        let tables = [false, true].map(|reversed| {
+            let table = |(rules, rows): (&Rules, &rules::Rows)| match reversed {
+                true => rules.table(&rows.iter().rev().cloned().collect()),
+                false => rules.table(rows),
+            };
+            self.task.data.iter().zip(&rows).map(table).collect_vec()
+        });
+        let expected = self.solution.run(&tables[0], Ties::InputOrder)?;
+        Ok(Case { rows, tables, plain: Plain::new(&expected), expected })
+    }
+
+    pub fn grade(&self, source: &Span) -> Verdict {
+        let answer = match self.answer(source) {
+            Ok(answer) => answer,
+            Err(refusal) => return Verdict::Refused(refusal),
+        };
+        let failing = self.cases.iter().filter(|case| self.failing_deal(&answer, case).is_some()).take(SHRUNK_CASES);
+        let size = |case: &Case| case.rows.iter().map(Vec::len).sum::<usize>();
+        match failing.filter_map(|case| self.shrunk(&answer, case)).min_by_key(size) {
+            Some(case) => self.failure(&answer, case),
+            None if self.task.ordered && !answer.program.is_sorted() => Verdict::Unsorted,
+            None => Verdict::Passed { tables: self.cases.len() },
+        }
+    }
+
+    /// The verdict alone, without the search for the smallest counterexample.
+    pub fn passes(&self, source: &Span) -> Result<bool> {
+        let answer = self.answer(source)?;
+        Ok(self.is_right(&answer) && (!self.task.ordered || answer.program.is_sorted()))
+    }
+
+    fn is_right(&self, answer: &Answer) -> bool {
+        self.cases.iter().all(|case| self.failing_deal(answer, case).is_none())
+    }
+
+    /// The spoilt versions of the solution: each one's name, such as `no-partition:1`, its text, and whether it passes.
+    pub fn spoilt(&self) -> Vec<(String, Span, bool)> {
+        let judge = |variation: variations::Variation| {
+            let (name, text) =
+                (format!("{}:{}", variation.mistake, variation.window?), variation.program.source.clone());
+            Some((name, text, self.is_right(&Answer::of_solution(variation.program))))
+        };
+        variations::variations(self.task, &self.solution).filter_map(judge).collect()
+    }
+
+    /// Refuses a program that does not run on the example, or whose columns cannot be the right ones.
+    fn answer(&self, source: &Span) -> Result<Answer> {
+        let (program, example) = (Program::new(self.task, source)?, &self.cases[0]);
+        if !program.reads_its_tables() {
+            let names = self.task.data.iter().map(|rules| format!("`{}`", rules.name)).join(" and ");
+            return Err(Diagnostic::new(format!("this answer does not read {names}"))
+                .help("use the tables as they are given, and do not make them again"));
+        }
+        let result = program.run(&example.tables[0], Ties::InputOrder)?;
+        let (expected, given) = (&example.expected.fields, &result.fields);
+        if expected.len() != given.len() {
+            let names = expected.iter().map(|field| &field.name).join(", ");
+            let counts = format!("{}, and the task asks for {}", plural(given.len(), "column"), expected.len());
+            return Err(Diagnostic::new(format!("this answer gives {counts}")).help(format!("return {names}")));
+        }
+        if let Some(name) = self.task.names.iter().find(|name| !given.iter().any(|field| same_name(&field.name, name)))
+        {
+            return Err(Diagnostic::new(format!("the task asks for a column named `{name}`"))
+                .help(source.language.pick(format!("write AS {name} after it"), format!("add .alias(\"{name}\")"))));
+        }
+        let orders = compare::column_orders(expected, given, &self.task.names);
+        let fits =
+            |order: &&Vec<usize>| Plain::new(&compare::reordered(result.clone(), order)).same(&example.plain, false);
+        let columns = orders.iter().find(fits).or(orders.first()).cloned().unwrap_or_default();
+        Ok(Answer { program, columns })
+    }
+
+    fn agrees(&self, answer: &Answer, case: &Case, deal: (bool, Ties)) -> bool {
+        answer.plain(case, deal).is_some_and(|plain| plain.same(&case.plain, self.task.ordered))
+    }
+
+    fn failing_deal(&self, answer: &Answer, case: &Case) -> Option<(bool, Ties)> {
+        DEALS.into_iter().find(|deal| !self.agrees(answer, case, *deal)).filter(|_| !self.rounds_on_an_edge(case))
+    }
+
+    fn rounds_on_an_edge(&self, case: &Case) -> bool {
+        let Some(nudged) = self.nudged.get_or_init(|| variations::nudged(self.task, &self.solution)) else {
+            return false;
+        };
+        match nudged.each_ref().map(|program| program.run(&case.tables[0], Ties::InputOrder)) {
+            [Ok(down), Ok(up)] => !Plain::new(&down).same(&Plain::new(&up), false),
+            _ => false,
+        }
+    }
+
+    /// The case without each row that the failure does not need.
+    fn shrunk(&self, answer: &Answer, case: &Case) -> Option<Case> {
+        let mut least = self.case(case.rows.clone()).ok()?;
+        loop {
+            let mut shrank = false;
+            // Later tables go first, since their rows may refer to those of earlier ones.
+            let rows =
+                (0..least.rows.len()).flat_map(|table| (0..least.rows[table].len()).map(move |row| (table, row)));
+            for (table, row) in rows.collect_vec().into_iter().rev() {
+                let mut rows = least.rows.clone();
+                rows[table].remove(row);
+                let smaller = hidden::is_allowed(&self.task.data, &rows).then(|| self.case(rows).ok()).flatten();
+                if let Some(smaller) = smaller.filter(|smaller| self.failing_deal(answer, smaller).is_some()) {
+                    (least, shrank) = (smaller, true);
+                }
+            }
+            if !shrank {
+                return Some(least);
+            }
+        }
+    }
+
+    fn failure(&self, answer: &Answer, case: Case) -> Verdict {
+        let deal = self.failing_deal(answer, &case).unwrap_or(DEALS[0]);
+        let (actual, by_luck) = (answer.run(&case, deal), DEALS.iter().any(|deal| self.agrees(answer, &case, *deal)));
+        let plain = actual.as_ref().map(Plain::new).ok();
+        // Rows are marked by their place only if the order is all that is wrong.
+        let by_place = plain.as_ref().is_some_and(|plain| plain.same(&case.plain, false));
+        let marked =
+            plain.map(|plain| [case.plain.unmatched(&plain, by_place), plain.unmatched(&case.plain, by_place)]);
+        let (mistake, wrong) = self.diagnosis(answer, &case, by_luck);
+        Verdict::Failed(Box::new(Counterexample {
+            tables: case.tables[usize::from(deal.0)].clone(),
+            ties: deal.1,
+            expected: case.expected,
+            actual,
+            marked: marked.unwrap_or_default(),
+            by_luck,
+            right_on_example: self.agrees(answer, &self.cases[0], DEALS[0]),
+            mistake,
+            wrong,
+        }))
+    }
+
+    /// The mistake's id, and the place of the task's wrong answer that explains it.
+    fn diagnosis(&self, answer: &Answer, telling: &Case, by_luck: bool) -> (Option<String>, Option<usize>) {
+        let trials =
+            DEALS.map(|deal| (telling, deal)).into_iter().chain(self.cases.iter().map(|case| (case, DEALS[0])));
+        let trials = trials.map(|(case, deal)| (case, deal, OnceCell::new())).collect_vec();
+        let behaves_like = |other: &Answer| {
+            trials.iter().all(|(case, deal, own)| {
+                match (own.get_or_init(|| answer.plain(case, *deal)), other.plain(case, *deal)) {
+                    (Some(own), Some(other)) if own.same(&other, self.task.ordered) => true,
+                    (None, None) => true,
+                    _ => self.rounds_on_an_edge(case),
+                }
+            })
+        };
+        let listed =
+            self.task.wrong.iter().position(|wrong| {
+                self.answer(&wrong.query.source(Language::Sql)).is_ok_and(|wrong| behaves_like(&wrong))
+            });
+        let listed_id = listed.map(|at| &self.task.wrong[at].mistake);
+        // Several variations can behave alike. The author knows which of them is meant.
+        let mut alike = variations::variations(self.task, &self.solution)
+            .filter_map(|variation| behaves_like(&Answer::of_solution(variation.program)).then_some(variation.mistake));
+        let first = alike.next();
+        match listed_id {
+            Some(id)
+                if mistakes::find(id).is_none()
+                    || first.as_ref().is_none_or(|first| first == id)
+                    || alike.contains(id) =>
+            {
+                (Some(id.clone()), listed)
+            }
+            _ => (first.or(by_luck.then(|| mistakes::NO_TIEBREAKER.to_owned())), None),
+        }
+    }
+}

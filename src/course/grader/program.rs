@@ -1,0 +1,89 @@
+//! An answer that is analysed once, and then run on one set of tables after another.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::course::Task;
+use crate::course::document::result_of;
+use crate::diagnostic::{Result, Span};
+use crate::plan::{Op, Plan, Stored};
+use crate::session::{Prepared, Session};
+use crate::value::{Column, Field, Table};
+use crate::window::Ties;
+
+pub struct Program {
+    pub source: Span,
+    pub query: Prepared,
+    session: Session,
+    slots: Vec<Arc<Slot>>,
+    /// Its plan depends on the rows, as after `collect()` or a pivot, so it has to be made anew for each table.
+    looks_at_rows: bool,
+}
+
+/// A table whose rows can be exchanged under a plan.
+#[derive(Debug)]
+struct Slot {
+    fields: Vec<Field>,
+    table: Mutex<Table>,
+    read: AtomicBool,
+}
+
+impl Slot {
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.read.store(true, Ordering::Relaxed);
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stored for Slot {
+    fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    fn height(&self) -> usize {
+        self.table().height()
+    }
+
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        self.table().read(columns)
+    }
+}
+
+impl Program {
+    pub fn new(task: &Task, source: &Span) -> Result<Self> {
+        let slot = |table: Table| Slot { fields: table.fields.clone(), table: table.into(), read: false.into() };
+        let slots: Vec<Arc<Slot>> = task.examples().into_iter().map(slot).map(Arc::new).collect();
+        let session = task.session_on(slots.iter().map(|slot| slot.clone() as _));
+        let query = result_of(&mut session.clone(), source)?;
+        let looks_at_rows = slots.iter().any(|slot| slot.read.load(Ordering::Relaxed));
+        Ok(Self { source: source.clone(), query, session, slots, looks_at_rows })
+    }
+
+    pub fn run(&self, tables: &[Table], ties: Ties) -> Result<Table> {
+        self.slots.iter().zip(tables).for_each(|(slot, table)| *slot.table() = table.clone());
+        let mut session = self.looks_at_rows.then(|| self.session.clone());
+        session.iter_mut().for_each(|session| session.engine.ties = ties);
+        let mut query = session.map_or(Ok(self.query.clone()), |mut session| result_of(&mut session, &self.source))?;
+        query.engine.ties = ties;
+        query.table()
+    }
+
+    pub fn reads_its_tables(&self) -> bool {
+        let is_slot = |stored: &Arc<dyn Stored>| self.slots.iter().any(|slot| std::ptr::addr_eq(&**slot, &**stored));
+        self.looks_at_rows || self.query.plan.nodes().iter().any(|node| matches!(&node.op, Op::Scan(t) if is_slot(t)))
+    }
+
+    /// Whether Spark promises the order of its rows.
+    pub fn is_sorted(&self) -> bool {
+        fn sorted(plan: &Plan) -> bool {
+            match plan.op {
+                Op::Sort(_) => true,
+                Op::Project(_) | Op::Filter { .. } | Op::Limit { .. } | Op::Named(_) | Op::Alias => {
+                    sorted(&plan.inputs[0])
+                }
+                _ => false,
+            }
+        }
+        sorted(&self.query.plan)
+    }
+}

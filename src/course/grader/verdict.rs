@@ -1,0 +1,112 @@
+//! What the grader found, and how the learner is told.
+
+use super::mistakes;
+use crate::course::{Document, Listing, Moment, Pack, Shelf, Shown, Task};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::value::Table;
+use crate::window::Ties;
+
+pub enum Verdict {
+    Passed {
+        tables: usize,
+    },
+    /// It does not run on the example, or its columns cannot be the right ones.
+    Refused(Diagnostic),
+    /// The right rows, in an order that Spark does not promise.
+    Unsorted,
+    Failed(Box<Counterexample>),
+}
+
+/// Tables on which an answer fails, and from which no row can be taken.
+pub struct Counterexample {
+    pub tables: Vec<Table>,
+    pub ties: Ties,
+    pub expected: Table,
+    pub actual: Result<Table>,
+    /// The rows of `expected` and of `actual` that the other lacks.
+    pub marked: [Vec<usize>; 2],
+    /// With the ties in another order, the answer is right on these tables.
+    pub by_luck: bool,
+    pub right_on_example: bool,
+    pub mistake: Option<String>,
+    /// Which of the task's wrong answers it behaves like.
+    pub wrong: Option<usize>,
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        matches!(self, Self::Passed { .. })
+    }
+
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        if let Self::Failed(counterexample) = self { Some(counterexample) } else { None }
+    }
+
+    pub fn mistake(&self) -> Option<&str> {
+        match self {
+            Self::Unsorted => Some("no-final-order"),
+            _ => self.counterexample()?.mistake.as_deref(),
+        }
+    }
+
+    /// The id of the lesson that teaches the mistake.
+    pub fn lesson(&self) -> Option<&'static str> {
+        Some(mistakes::find(self.mistake()?)?.lesson)
+    }
+
+    pub fn show(&self, pack: &Pack, document: &Document, task: &Task, language: Language) -> Vec<Shown> {
+        let mut shown = vec![match self {
+            Self::Passed { tables } => {
+                return vec![Shown::Verdict(
+                    true,
+                    format!("Right, on the example and on {} hidden tables.", tables - 1),
+                )];
+            }
+            Self::Refused(refusal) => return vec![Shown::Refusal(refusal.clone())],
+            Self::Unsorted => {
+                Shown::Verdict(false, "The rows are right, but their order is left to chance.".to_owned())
+            }
+            Self::Failed(found) => Shown::Verdict(false, found.headline().to_owned()),
+        }];
+        let explained = self.counterexample().and_then(|found| found.wrong).map(|at| &task.wrong[at].words);
+        match explained.filter(|words| !words.is_empty()) {
+            Some(words) => shown.extend(document.show(words, language)),
+            None => shown.extend(self.mistake().and_then(mistakes::find).map(|mistake| Shown::words(mistake.words))),
+        }
+        shown.extend(self.counterexample().into_iter().flat_map(|found| found.show(task)));
+        let lesson = self.lesson().filter(|lesson| *lesson != document.id);
+        let lesson = lesson.and_then(|lesson| pack.find(Shelf::Course, lesson).ok());
+        shown.extend(
+            lesson.map(|lesson| Shown::words(&format!("See the lesson \"{}\" (`{}`).", lesson.title, lesson.id))),
+        );
+        shown
+    }
+}
+
+impl Counterexample {
+    fn headline(&self) -> &'static str {
+        match (&self.actual, self.by_luck, self.right_on_example) {
+            (Err(_), ..) => "It runs on the example, but stops with an error on these rows.",
+            (_, true, _) => "Right only by luck: Spark may take tied rows in any order, as it does here.",
+            (_, _, true) => "Right on the example, but not on these rows.",
+            _ => "Not right yet. These few rows show it.",
+        }
+    }
+
+    fn show(&self, task: &Task) -> Vec<Shown> {
+        let input = task.data.iter().zip(&self.tables).map(|(rules, table)| Listing::new(&rules.name, table.clone()));
+        let result = |caption: &str, table: &Table, side: usize| Listing {
+            marked: self.marked[side].clone(),
+            ..Listing::new(caption, table.clone())
+        };
+        let mut results = vec![result("expected", &self.expected, 0)];
+        results.extend(self.actual.iter().map(|actual| result("yours", actual, 1)));
+        let error = self.actual.as_ref().err().cloned().map(Shown::Refusal);
+        [Shown::Tables(input.collect()), Shown::Tables(results)].into_iter().chain(error).collect()
+    }
+
+    /// The answer on these tables, for the stepper.
+    pub fn moment(&self, task: &Task, answer: &Span) -> Moment {
+        Moment { ties: self.ties, ..Moment::new(task.session(&self.tables), answer.clone()) }
+    }
+}

@@ -1,0 +1,134 @@
+//! Lessons, drills and demos, and what judges and remembers the learner's answers.
+//!
+//! A [`Pack`] is read from Markdown into [`Document`]s. A front end asks a document to [`Document::show`] a page,
+//! which runs its queries, and draws the [`Shown`] parts that come back.
+
+pub mod check;
+mod document;
+pub mod grader;
+mod markdown;
+mod moment;
+pub mod plain;
+mod read;
+mod show;
+mod task;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
+pub use moment::{Moment, Prediction};
+use serde::Deserialize;
+pub use show::{Emphasis, Listing, Shown};
+pub use task::Task;
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::session::Session;
+use crate::store::content::Content;
+
+/// The version of the format that docs/packs.md describes.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shelf {
+    Course,
+    Drills,
+    Demos,
+}
+
+pub struct Pack {
+    /// What its progress is kept under. None for the built-in pack.
+    pub name: Option<String>,
+    pub title: String,
+    shelves: [Vec<Arc<Document>>; 3],
+}
+
+#[derive(Deserialize)]
+struct Manifest {
+    format: u32,
+    name: String,
+    title: String,
+}
+
+impl Shelf {
+    pub const ALL: [Self; 3] = [Self::Course, Self::Drills, Self::Demos];
+
+    fn folder(self) -> &'static str {
+        ["course", "drills", "demos"][self as usize]
+    }
+
+    pub fn noun(self) -> &'static str {
+        ["lesson", "drill", "demo"][self as usize]
+    }
+}
+
+impl Pack {
+    /// The pack in `folder`, or the built-in one.
+    pub fn open(folder: Option<&Path>) -> Result<Self> {
+        let (pack, faults) = Self::read(folder)?;
+        faults.into_iter().next().map_or(Ok(pack), |fault| Err(fault.note("`framewalk check` lists every fault")))
+    }
+
+    /// The files that can be read, and the fault in each of the others.
+    pub fn read(folder: Option<&Path>) -> Result<(Self, Vec<Diagnostic>)> {
+        let content = folder.map_or(Content::BuiltIn, |folder| Content::Folder(folder.to_owned()));
+        let manifest = manifest(&content.manifest()?)?;
+        let mut session = Session::new();
+        for path in content.paths("datasets")? {
+            session.load(&path.file_stem().unwrap_or_default().to_string_lossy(), &path)?;
+        }
+        let mut pack = Self { name: folder.map(|_| manifest.name), title: manifest.title, shelves: Default::default() };
+        let mut faults = Vec::new();
+        for shelf in Shelf::ALL {
+            for file in content.documents(shelf.folder())? {
+                match file.and_then(|file| read::document(&file, shelf, &session)) {
+                    Ok(document) if pack.find(shelf, &document.id).is_ok() => faults.push(
+                        Diagnostic::new(format!("another {} has the id `{}`", shelf.noun(), document.id))
+                            .at(&document.span)
+                            .help("rename one of the files"),
+                    ),
+                    Ok(document) => pack.shelves[shelf as usize].push(Arc::new(document)),
+                    Err(fault) => faults.push(fault),
+                }
+            }
+        }
+        pack.shelves[Shelf::Drills as usize].sort_by_key(|drill| drill.about.level);
+        Ok((pack, faults))
+    }
+
+    pub fn shelf(&self, shelf: Shelf) -> &[Arc<Document>] {
+        &self.shelves[shelf as usize]
+    }
+
+    pub fn find(&self, shelf: Shelf, id: &str) -> Result<&Arc<Document>> {
+        let documents = self.shelf(shelf);
+        documents.iter().find(|document| document.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
+            let command = ["learn", "drill", "present"][shelf as usize];
+            let ids = documents.iter().map(|document| document.id.as_str());
+            let error = Diagnostic::new(format!("there is no {} `{id}`", shelf.noun()));
+            let near = crate::diagnostic::closest(id, ids).map(|id| format!("did you mean `{id}`?"));
+            error.help(near.unwrap_or_else(|| format!("`framewalk {command} list` names them")))
+        })
+    }
+
+    /// The title of the lesson that teaches a concept, or else the concept's id.
+    pub fn concept_title<'a>(&'a self, concept: &'a str) -> &'a str {
+        self.find(Shelf::Course, concept).map_or(concept, |lesson| &lesson.title)
+    }
+}
+
+fn manifest(file: &Span) -> Result<Manifest> {
+    let manifest: Manifest = read::settings(file)?;
+    let place = file.slice(0..0);
+    if manifest.format != FORMAT {
+        return Err(Diagnostic::new(format!("this pack has format {}, and framewalk reads {FORMAT}", manifest.format))
+            .at(&place)
+            .help("install a newer framewalk"));
+    }
+    if manifest.name.is_empty() || !manifest.name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
+        return Err(Diagnostic::new("a pack's name becomes part of a file name")
+            .at(&place)
+            .help("use only letters, digits, - and _"));
+    }
+    Ok(manifest)
+}
