@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::files::Files;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::session::Session;
 use crate::store;
 
 #[derive(Args, Default)]
 pub struct TableOptions {
-    /// Add or replace a table, from a CSV, TSV or Parquet file. Can be repeated
-    #[arg(long = "table", value_name = "NAME=PATH", value_parser = name_and_path)]
-    tables: Vec<(String, PathBuf)>,
+    #[command(flatten)]
+    files: Files,
     /// The table to which a bare expression adds its column [default: the last --table, or sales]
     #[arg(long, value_name = "NAME")]
     on: Option<String>,
@@ -30,17 +30,10 @@ pub struct Input {
     tables: TableOptions,
 }
 
-fn name_and_path(argument: &str) -> Result<(String, PathBuf), String> {
-    match argument.split_once('=') {
-        Some((name, path)) if !name.is_empty() && !path.is_empty() => Ok((name.to_owned(), path.into())),
-        _ => Err("write a name, = and a path, as in orders=orders.csv".to_owned()),
-    }
-}
-
 impl TableOptions {
     pub fn session(&self) -> Result<Session> {
         let mut session = Session::new();
-        self.tables.iter().try_for_each(|(name, path)| session.load(name, path))?;
+        self.files.load(&mut session)?;
         self.on.iter().try_for_each(|name| session.set_current(name))?;
         Ok(session)
     }
@@ -51,6 +44,10 @@ impl Input {
         let (name, text) = match (&self.expression, self.file.as_deref()) {
             (Some(text), _) => ("<text>".to_owned(), text.clone()),
             (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), store::read_text(path)?),
+            _ if self.tables.files.reads_input() => {
+                return Err(Diagnostic::new("standard input cannot be both the program and a table")
+                    .help("give the program with -e, or in a file"));
+            }
             _ => {
                 let unreadable =
                     |error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text");

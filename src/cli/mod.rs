@@ -2,6 +2,8 @@
 
 mod check;
 mod cost;
+mod files;
+mod generate;
 mod input;
 mod lint;
 mod run;
@@ -81,6 +83,8 @@ enum Command {
     Translate(translate::Translate),
     /// Run everything in a pack of lessons, drills and demos, and report its faults
     Check(check::Check),
+    /// Write a table of made-up orders, of any size and with a chosen skew
+    Generate(generate::Generate),
     /// List the supported functions, or explain one
     Functions { name: Option<String> },
 }
@@ -115,6 +119,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
         }
         Command::Run(command) => command.execute(out),
         Command::Check(command) => command.execute(out),
+        Command::Generate(command) => command.execute(out),
         Command::Cost(command) => command.execute(out),
         Command::Lint(command) => command.execute(out),
         Command::Trace { input, format, selection } => {

@@ -27,13 +27,13 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        let format =
-            self.format.map(Ok).or(self.output.as_deref().map(Format::of_file)).transpose()?.unwrap_or_default();
+        let format = Format::choose(self.format, self.output.as_deref(), Format::Text)?;
         let (mut session, program) = self.input.open()?;
         let mut printer = Printer::new(format, self.raw_csv);
         let Some(path) = &self.output else { return session.run(&program, &mut |event| printer.print(event, out)) };
         let mut file = AtomicFile::create(path)?;
         session.run(&program, &mut |event| printer.print(event, file.writer()))?;
+        printer.finish()?;
         file.commit()
     }
 }

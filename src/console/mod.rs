@@ -8,7 +8,8 @@ pub mod trace;
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, printable};
+use crate::store::load::Loaded;
 
 /// The width to which prose is wrapped.
 pub const WIDTH: usize = 80;
@@ -29,6 +30,16 @@ pub fn prose<'a>(width: usize) -> textwrap::Options<'a> {
 
 pub fn report(error: &Diagnostic) {
     remark(&error.render(io::stderr().is_terminal() && colour_allowed()));
+}
+
+/// Says which columns a table has got, and what was assumed on the way.
+pub fn announce(name: &str, loaded: &Loaded) {
+    remark(&printable(&format!("{name} has {}", loaded.summary())));
+    remarks(&loaded.notes);
+}
+
+pub fn remarks(notes: &[String]) {
+    notes.iter().for_each(|note| remark(&printable(&format!("note: {note}"))));
 }
 
 pub fn colour_allowed() -> bool {

@@ -18,18 +18,35 @@ pub enum Format {
     Text,
     /// One line for each table shown, and one for each print()
     Json,
+    /// One object for each row
+    Jsonl,
     Csv,
     Markdown,
+    /// One table, to a file
+    Parquet,
 }
 
 impl Format {
-    pub fn of_file(path: &Path) -> Result<Self> {
+    /// The format that was asked for, or else that of the file, or else `usual`.
+    pub fn choose(asked: Option<Self>, file: Option<&Path>, usual: Self) -> Result<Self> {
+        match asked.map(Ok).or(file.map(Self::of_file)).transpose()?.unwrap_or(usual) {
+            Self::Parquet if file.is_none() => {
+                Err(Diagnostic::new("Parquet is not text to print").help("give --output PATH"))
+            }
+            format => Ok(format),
+        }
+    }
+
+    fn of_file(path: &Path) -> Result<Self> {
         Ok(match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("json" | "jsonl") => Self::Json,
+            Some("json") => Self::Json,
+            Some("jsonl" | "ndjson") => Self::Jsonl,
             Some("csv") => Self::Csv,
             Some("md") => Self::Markdown,
-            Some(kind @ ("parquet" | "xlsx")) => {
-                return Err(Diagnostic::unsupported(format!("writing .{kind} files")).help("write .csv or .json"));
+            Some("parquet" | "pq") => Self::Parquet,
+            Some(kind @ ("xlsx" | "xls" | "tsv" | "gz" | "orc" | "avro")) => {
+                return Err(Diagnostic::unsupported(format!("writing .{kind} files"))
+                    .help("write .csv, .parquet, .json or .jsonl"));
             }
             _ => Self::Text,
         })
@@ -55,6 +72,16 @@ impl Printer {
         Self { brief_titles, ..Self::default() }
     }
 
+    /// An empty Parquet file is no Parquet file.
+    pub fn finish(&self) -> Result<()> {
+        match (self.format, self.tables) {
+            (Format::Parquet, 0) => {
+                Err(Diagnostic::new("this program shows no table to save").help("end it with a SELECT or with show()"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
         match (event, self.format) {
             (Event::Show(query, style), format) => {
@@ -69,8 +96,14 @@ impl Printer {
                 match format {
                     Format::Text => out.write_all(style.render(&table).as_bytes()),
                     Format::Json => output::write_json(&table, out),
+                    Format::Jsonl => output::check_names(&table).map(|()| output::write_json_lines(&table, out))?,
                     Format::Csv => output::write_csv(&table, self.raw_csv, out),
                     Format::Markdown => output::write_markdown(&table, out),
+                    Format::Parquet if self.tables > 1 => {
+                        return Err(Diagnostic::new("a Parquet file holds one table, and this program shows more")
+                            .help("keep only the SELECT or the show() that is to be saved"));
+                    }
+                    Format::Parquet => output::write_parquet(output::row_groups(&table)?, out),
                 }
                 .map_err(unwritable)?;
             }
@@ -79,7 +112,7 @@ impl Printer {
                 emit(out, format_args!("{}\n", serde_json::json!({"text": text.strip_suffix('\n').unwrap_or(&text)})))?;
             }
             // It would spoil the tables.
-            (Event::Print(text), Format::Csv | Format::Markdown) => remark(harmless(&text).trim_end()),
+            (Event::Print(text), _) => remark(harmless(&text).trim_end()),
             (Event::Note(text), _) => remark(&format!("note: {}", printable(&text))),
             (Event::Collect(_), _) => {}
         }

@@ -75,7 +75,7 @@ impl Pack {
         let manifest = manifest(&content.manifest()?)?;
         let mut session = Session::new();
         for path in content.paths("datasets")? {
-            session.load(&path.file_stem().unwrap_or_default().to_string_lossy(), &path)?;
+            session.load(&path.file_stem().unwrap_or_default().to_string_lossy(), &path, &Default::default())?;
         }
         let mut pack = Self { name: folder.map(|_| manifest.name), title: manifest.title, shelves: Default::default() };
         let mut faults = Vec::new();

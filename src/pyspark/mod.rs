@@ -83,6 +83,11 @@ impl Interpreter {
         })
     }
 
+    /// Drops a variable that holds a DataFrame, so that its name means the table again.
+    pub fn forget(&mut self, name: &str) {
+        self.globals.retain(|variable, object| variable != name || object.plan().is_none());
+    }
+
     /// The DataFrame that the last `run` made last.
     pub fn last_frame(&self) -> Option<Plan> {
         self.last_frame.clone()

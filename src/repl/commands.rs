@@ -1,7 +1,5 @@
 //! The commands that start with a colon.
 
-use std::path::Path;
-
 use itertools::Itertools;
 
 use super::Repl;
@@ -13,7 +11,7 @@ use crate::console::lint::lint;
 use crate::console::trace::{Selection, trace};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, printable};
 use crate::session::{Prepared, Session};
-use crate::{store, translate, tui};
+use crate::{translate, tui};
 
 /// Each command's name, arguments and help.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
@@ -25,7 +23,7 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("cost", "[TEXT]", "show what Spark would do to run the last query"),
     ("tables", "", "list the tables and their columns"),
     ("use", "TABLE", "choose the table for bare expressions, and show it"),
-    ("load", "[NAME=]PATH", "load a table file, or run a .sql or .py file"),
+    ("load", "[NAME=]PATH", "load a table, with any --options; or run a program"),
     ("help", "[FUNCTION]", "show this list, or what a function does"),
     ("quit", "", "leave; so does Ctrl-D"),
 ];
@@ -112,25 +110,12 @@ impl Repl<'_> {
         ))
     }
 
-    fn describe(&mut self, name: &str) -> Result<()> {
+    pub(super) fn describe(&mut self, name: &str) -> Result<()> {
         let columns =
             self.session.table(name)?.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).join(", ");
         let mark = if name.eq_ignore_ascii_case(self.session.current()) { "*" } else { " " };
         let about =
             self.session.tables.sample(name).map_or(String::new(), |sample| format!("    {}\n", sample.description()));
         self.say(format_args!("{mark} {} ({})\n{about}", printable(name), printable(&columns)))
-    }
-
-    fn load(&mut self, what: &str) -> Result<()> {
-        let is_name = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let named = what.split_once(['=', ' ']).filter(|(name, _)| is_name(name) && !Path::new(what).exists());
-        let path = Path::new(named.map_or(what, |(_, path)| path).trim().trim_matches(['"', '\'']));
-        if path.extension().is_some_and(|extension| extension == "sql" || extension == "py") {
-            return self.evaluate(&self.session.source(&path.display().to_string(), &store::read_text(path)?));
-        }
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_");
-        let name = named.map_or(stem.as_str(), |(name, _)| name);
-        self.session.load(name, path)?;
-        self.describe(name)
     }
 }

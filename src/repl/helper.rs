@@ -74,6 +74,7 @@ impl Validator for Helper {
             _ if entry.trim().is_empty() || entry.starts_with(':') || entry.trim_end_matches(' ').ends_with('\n') => {
                 true
             }
+            _ if crate::store::load::is_table(entry) => true,
             Language::Sql => crate::sql::is_complete(entry),
             Language::PySpark => is_complete_python(entry),
         };

@@ -2,6 +2,7 @@
 
 mod commands;
 mod helper;
+mod load;
 
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::PathBuf;
@@ -25,13 +26,15 @@ struct Repl<'a> {
     session: Session,
     /// The last entry that made a table, and the session as it was before it.
     last: Option<(Session, Span)>,
+    /// The last table that was pasted.
+    pasted: Option<String>,
     look: Look,
     out: &'a mut dyn Write,
     done: bool,
 }
 
 pub fn run(session: Session, look: Look, out: &mut dyn Write) -> Result<()> {
-    let mut repl = Repl { session, last: None, look, out, done: false };
+    let mut repl = Repl { session, last: None, pasted: None, look, out, done: false };
     if io::stdin().is_terminal() { repl.converse() } else { repl.read_piped() }
 }
 
@@ -81,9 +84,13 @@ impl Repl<'_> {
         let lines = lines
             .map_err(|error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text"))?;
         let (mut entry, mut failures) = (String::new(), 0);
+        let mut table_end = 0;
         for (at, line) in lines.iter().enumerate() {
+            if entry.is_empty() {
+                table_end = at + load::table_length(&lines[at..]);
+            }
             entry += line;
-            if !ends_before(&self.session, &entry, &lines[at + 1..]) {
+            if at + 1 < table_end || at + 1 > table_end && !ends_before(&self.session, &entry, &lines[at + 1..]) {
                 entry.push('\n');
                 continue;
             }
@@ -106,6 +113,7 @@ impl Repl<'_> {
             "exit" | "quit" | "exit()" | "quit()" => self.command("quit"),
             "help" | "?" => self.command("help"),
             command if command.starts_with(':') => self.command(&command[1..]),
+            _ if store::load::is_table(entry) => self.paste(entry),
             _ => self.evaluate(&self.session.source("<entry>", entry)),
         };
         self.out.flush().map_err(unwritable).and(result)

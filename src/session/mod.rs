@@ -17,7 +17,7 @@ use crate::engine::{Engine, Settings};
 use crate::plan::analysis::Analyzer;
 use crate::plan::{ExprKind, Plan, Stored, WindowCall};
 use crate::pyspark::{Interpreter, Last};
-use crate::store;
+use crate::store::{self, load};
 use crate::value::Table;
 use crate::value::show::ShowStyle;
 
@@ -32,6 +32,8 @@ pub struct Session {
     current: String,
     configuration: BTreeMap<String, String>,
     python: Interpreter,
+    /// By name in lower case.
+    loaded: BTreeMap<String, load::Loaded>,
 }
 
 /// A plan with the settings under which it was asked for. Nothing is computed until its table is wanted.
@@ -69,14 +71,28 @@ impl Session {
             current: store::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
             python: Interpreter::default(),
+            loaded: BTreeMap::new(),
         }
     }
 
     /// Adds or replaces a table, and makes it the current one.
-    pub fn load(&mut self, name: &str, path: &Path) -> Result<()> {
-        self.supply(name, store::open_table(path)?);
-        name.clone_into(&mut self.current);
+    pub fn load(&mut self, name: &str, path: &Path, options: &load::Options) -> Result<()> {
+        let engine = &self.engine;
+        self.adopt(name, load::file(path, options, &|| engine.check_cancelled())?);
         Ok(())
+    }
+
+    /// Makes a table that has been read the current one.
+    pub fn adopt(&mut self, name: &str, loaded: load::Loaded) {
+        self.supply(name, loaded.table.clone());
+        self.python.forget(name);
+        self.loaded.insert(name.to_lowercase(), loaded);
+        name.clone_into(&mut self.current);
+    }
+
+    /// How a table was read, if it came from a file or a paste.
+    pub fn loaded(&self, name: &str) -> Option<&load::Loaded> {
+        self.loaded.get(&name.to_lowercase())
     }
 
     /// Adds or replaces a table. A program's own names still win over it.

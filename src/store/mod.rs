@@ -1,15 +1,22 @@
 //! Files in and out, the embedded samples, and the clock. Nothing below this layer touches any of them.
 
+mod cells;
 pub mod content;
-mod delimited;
+mod folder;
 mod from_polars;
+pub mod generate;
+mod json;
+pub mod load;
 pub mod output;
 mod parquet;
+mod parts;
 pub mod samples;
+mod text;
+mod to_polars;
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use etcetera::BaseStrategy;
 
@@ -17,11 +24,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Stored;
 use crate::value::{Column, Field, Table};
 
-/// A CSV or TSV file, which is read whole.
-#[derive(Debug)]
-struct TextFile(Table);
+/// Fails once the user has asked for the work to stop.
+pub type Cancel<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
-impl Stored for TextFile {
+/// A file that is read whole.
+#[derive(Debug)]
+struct FileTable(Table);
+
+impl Stored for FileTable {
     fn fields(&self) -> &[Field] {
         &self.0.fields
     }
@@ -39,20 +49,29 @@ impl Stored for TextFile {
     }
 }
 
-/// Opens a table file, whose extension says what kind it is.
-pub fn open_table(path: &Path) -> Result<Arc<dyn Stored>> {
-    let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).unwrap_or_default();
-    match extension.as_str() {
-        "csv" => Ok(Arc::new(TextFile(delimited::read(path, b',')?))),
-        "tsv" => Ok(Arc::new(TextFile(delimited::read(path, b'\t')?))),
-        "parquet" | "pq" => Ok(Arc::new(parquet::ParquetFile::open(path)?)),
-        _ => Err(unreadable(path, "its name does not say what kind of file it is")
-            .help("give a .csv, .tsv or .parquet file")),
-    }
+/// A program or a lesson: UTF-8, unless a byte-order mark says otherwise.
+pub fn read_text(path: &Path) -> Result<String> {
+    text::decode(&read_bytes(path)?, encoding_rs::UTF_8).map(String::from).map_err(|(line, encoding)| {
+        unreadable(path, format!("line {line} has bytes that are not {} text", encoding.name()))
+            .help("save it as UTF-8")
+    })
 }
 
-pub fn read_text(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|error| unreadable(path, error).help("give the path of a UTF-8 text file"))
+/// A path as it is typed where no shell reads it, or as a terminal writes a file that is dropped on it.
+pub fn typed_path(text: &str) -> PathBuf {
+    let bare = text.trim().trim_matches(['"', '\'']);
+    let bare = if cfg!(windows) { bare.to_owned() } else { bare.replace("\\ ", " ") };
+    bare.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| bare.into())
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| unreadable(path, error).help("check the path"))
+}
+
+fn read_input() -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let unreadable = |error| unreadable(Path::new("standard input"), error).help("give the path of a file");
+    io::stdin().read_to_end(&mut bytes).map(|_| bytes).map_err(unreadable)
 }
 
 fn unreadable(path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
@@ -62,28 +81,44 @@ fn unreadable(path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
 /// A file that takes the place of `path` only once it is complete.
 pub struct AtomicFile {
     path: PathBuf,
-    temporary: io::BufWriter<tempfile::NamedTempFile>,
+    file: io::BufWriter<File>,
+    /// Where the bytes are meanwhile, and the file that they will replace. A device or a pipe is written directly.
+    swap: Option<(tempfile::TempPath, PathBuf)>,
 }
 
 impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made by `File`, so that it gets the permissions of any new file, not the private ones of a temporary one.
-        let temporary = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path));
-        Ok(Self {
-            path: path.to_owned(),
-            temporary: io::BufWriter::new(temporary.map_err(|error| unwritable(path, &error))?),
-        })
+        let create = || {
+            let old = path.metadata().ok();
+            if old.as_ref().is_some_and(|old| !old.is_file()) {
+                return Ok((File::create(path)?, None));
+            }
+            // A link stays a link.
+            let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            // Made by `File`, so that it gets the permissions of any new file, not the private ones of a temporary one.
+            let (file, temporary) =
+                tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?.into_parts();
+            old.into_iter().try_for_each(|old| file.set_permissions(old.permissions()))?;
+            Ok((file, Some((temporary, target))))
+        };
+        let (file, swap) = create().map_err(|error| unwritable(path, &error))?;
+        Ok(Self { path: path.to_owned(), file: io::BufWriter::new(file), swap })
     }
 
     pub fn writer(&mut self) -> &mut dyn Write {
-        &mut self.temporary
+        &mut self.file
     }
 
     pub fn commit(self) -> Result<()> {
-        let file = self.temporary.into_inner().map_err(io::IntoInnerError::into_error);
-        file.and_then(|file| file.as_file().sync_all().and_then(|()| Ok(file.persist(&self.path).map(drop)?)))
-            .map_err(|error| unwritable(&self.path, &error))
+        let commit = || {
+            let file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
+            let Some((temporary, target)) = self.swap else { return Ok(()) };
+            file.sync_all()?;
+            drop(file);
+            Ok(temporary.persist(target)?)
+        };
+        commit().map_err(|error| unwritable(&self.path, &error))
     }
 }
 

@@ -1,13 +1,21 @@
-//! Tables as JSON, CSV and Markdown.
+//! Tables as JSON, CSV, Parquet and Markdown.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use itertools::Itertools;
+use polars::prelude::{DataFrame, ParquetWriter, PolarsError};
+use rayon::prelude::*;
 use serde_json::json;
 
-use crate::diagnostic::printable;
+use super::to_polars;
+use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::value::datetime::SECOND;
 use crate::value::{Table, Type, Value, print};
+
+/// How many rows a core writes out at a time.
+const BATCH_ROWS: usize = 1 << 12;
+pub const ROW_GROUP_ROWS: usize = 1 << 19;
 
 /// A cell in the form that the command-line contract gives.
 pub fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
@@ -38,25 +46,92 @@ pub fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "]}}")
 }
 
+/// One object for each row, as Spark and most other tools read JSON.
+pub fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    fn named(value: &Value, ty: &Type) -> serde_json::Value {
+        match (value, ty) {
+            (Value::List(items), Type::Array(element)) => items.iter().map(|item| named(item, &element.ty)).collect(),
+            (Value::List(items), Type::Struct(fields)) => {
+                items.iter().zip(fields.iter()).map(|(item, field)| (&field.name, named(item, &field.ty))).collect()
+            }
+            _ => json_value(value, ty),
+        }
+    }
+    let (columns, whole) = (table.columns(), Type::Struct(table.fields.clone().into()));
+    write_batches(table.height(), out, |rows, bytes| {
+        let row = |row| Value::List(columns.iter().map(|column| column.get(row)).collect());
+        rows.map(row).try_for_each(|row| writeln!(bytes, "{}", named(&row, &whole)))
+    })
+}
+
 /// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
 pub fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
-    let guarded = |text: &str| {
-        if !raw && text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+    let mut header = csv::Writer::from_writer(Vec::new());
+    header.write_record(table.fields.iter().map(|field| guarded(field.name.clone(), raw)))?;
+    out.write_all(&header.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
+    write_csv_rows(table, raw, out)
+}
+
+pub fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
+    let columns = table.columns();
+    write_batches(table.height(), out, |rows, bytes| {
+        let mut writer = csv::Writer::from_writer(bytes);
+        for row in rows {
+            writer.write_record(columns.iter().map(|column| match column.get(row) {
+                Value::Null => String::new(),
+                Value::Text(text) => guarded(text, raw),
+                value => print::cell(&value, &column.ty),
+            }))?;
+        }
+        writer.flush()
+    })
+}
+
+fn guarded(text: String, raw: bool) -> String {
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula && !raw { format!("'{text}") } else { text }
+}
+
+/// All cores spell rows, and only a few batches are held at a time.
+fn write_batches(
+    height: usize,
+    out: &mut dyn Write,
+    spell: impl Fn(Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let batch = |start: &usize| {
+        let mut bytes = Vec::new();
+        spell(*start..height.min(start + BATCH_ROWS), &mut bytes).map(|()| bytes)
     };
-    let mut writer = csv::Writer::from_writer(out);
-    let unwrapped = |error: csv::Error| {
-        if let csv::ErrorKind::Io(error) = error.into_kind() { error } else { io::ErrorKind::InvalidData.into() }
-    };
-    writer.write_record(table.fields.iter().map(|field| guarded(&field.name))).map_err(unwrapped)?;
-    for row in table.rows() {
-        let cells = row.iter().zip(&table.fields).map(|(value, field)| match value {
-            Value::Null => String::new(),
-            Value::Text(text) => guarded(text),
-            _ => print::cell(value, &field.ty),
-        });
-        writer.write_record(cells).map_err(unwrapped)?;
+    for starts in (0..height).step_by(BATCH_ROWS).collect_vec().chunks(32) {
+        let batches: Vec<_> =
+            if let [only] = starts { vec![batch(only)] } else { starts.par_iter().map(batch).collect() };
+        batches.into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
     }
-    writer.flush()
+    Ok(())
+}
+
+/// Where columns are found by name, two cannot have the same.
+pub fn check_names(table: &Table) -> Result<()> {
+    table.fields.iter().duplicates_by(|field| field.name.to_lowercase()).next().map_or(Ok(()), |twice| {
+        Err(Diagnostic::new(format!("this kind of file cannot have two columns `{}`", twice.name))
+            .help("give one of them another name")
+            .class("COLUMN_ALREADY_EXISTS"))
+    })
+}
+
+/// The table in the row groups of a Parquet file, of which there is at least one.
+pub fn row_groups(table: &Table) -> Result<impl Iterator<Item = DataFrame> + use<>> {
+    check_names(table)?;
+    let frame = to_polars::frame(table)?;
+    Ok((0..frame.height().max(1)).step_by(ROW_GROUP_ROWS).map(move |start| frame.slice(start as i64, ROW_GROUP_ROWS)))
+}
+
+pub fn write_parquet(groups: impl Iterator<Item = DataFrame>, out: &mut dyn Write) -> io::Result<()> {
+    let mut groups = groups.peekable();
+    let Some(schema) = groups.peek().map(|first| first.schema().clone()) else { return Ok(()) };
+    let failed = |error: PolarsError| io::Error::other(error.to_string());
+    let mut writer = ParquetWriter::new(out).batched(&schema).map_err(failed)?;
+    groups.try_for_each(|group| writer.write_batch(&group)).and_then(|()| writer.finish()).map(drop).map_err(failed)
 }
 
 pub fn write_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {

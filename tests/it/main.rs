@@ -3,6 +3,7 @@
 mod cli;
 mod cost;
 mod docs;
+mod files;
 mod knobs;
 mod naive;
 mod pitfalls;

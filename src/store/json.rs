@@ -1,0 +1,204 @@
+//! JSON values with their text, and the types that Spark infers for them.
+
+use std::borrow::Cow;
+
+use hifijson::num::LexWrite;
+use hifijson::str::LexAlloc;
+use hifijson::token::Lex;
+use hifijson::{Error, Expect, SliceLexer};
+use indexmap::IndexMap;
+
+use crate::value::{Field, Type};
+
+const MAX_DEPTH: usize = 64;
+/// Objects whose keys are data, such as one key for each customer, would make a table of NULLs that fills memory.
+const MAX_KEYS: usize = 2000;
+
+#[derive(Clone)]
+pub struct Json<'a> {
+    /// As the file spells it.
+    pub raw: &'a str,
+    pub kind: Kind<'a>,
+}
+
+pub type Entries<'a> = Vec<(Cow<'a, str>, Json<'a>)>;
+
+#[derive(Clone)]
+pub enum Kind<'a> {
+    Null,
+    Bool(bool),
+    Whole,
+    Fraction,
+    Text(Cow<'a, str>),
+    List(Vec<Json<'a>>),
+    Object(Entries<'a>),
+}
+
+pub struct Parser<'a> {
+    text: &'a str,
+    lexer: SliceLexer<'a>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self::at(text, 0)
+    }
+
+    pub fn at(text: &'a str, offset: usize) -> Self {
+        Self { text, lexer: SliceLexer::new(&text.as_bytes()[offset..]) }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.text.floor_char_boundary(self.text.len() - self.lexer.as_slice().len())
+    }
+
+    /// The first character of the next value.
+    pub fn peek(&mut self) -> Option<u8> {
+        self.lexer.ws_peek()
+    }
+
+    /// Passes over `c` if it comes next.
+    pub fn eat(&mut self, c: u8) -> bool {
+        self.peek() == Some(c) && self.lexer.expect(SliceLexer::ws_peek, c).is_some()
+    }
+
+    pub fn value(&mut self) -> Result<Json<'a>, Error> {
+        self.nested(0)
+    }
+
+    fn nested(&mut self, depth: usize) -> Result<Json<'a>, Error> {
+        let first = self.peek().ok_or(Expect::Value)?;
+        let (text, start) = (self.text, self.offset());
+        // Python writes these, and Spark reads them.
+        let special = || ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| text[start..].starts_with(word));
+        let kind = match first {
+            _ if depth > MAX_DEPTH => return Err(Error::Depth),
+            b'N' | b'I' | b'-' if let Some(word) = special() => {
+                *self = Self::at(text, start + word.len());
+                Kind::Fraction
+            }
+            b'0'..=b'9' | b'-' if self.lexer.num_string().validated()?.1.is_int() => Kind::Whole,
+            b'0'..=b'9' | b'-' => Kind::Fraction,
+            b'"' => Kind::Text(self.lexer.discarded().str_string()?),
+            b'[' => Kind::List(self.sequence(b']', |parser| parser.nested(depth + 1))?),
+            b'{' => Kind::Object(self.sequence(b'}', |parser| Ok((parser.key()?, parser.nested(depth + 1)?)))?),
+            _ => self.lexer.null_or_bool().ok_or(Expect::Value)?.map_or(Kind::Null, Kind::Bool),
+        };
+        Ok(Json { raw: &text[start..self.offset()], kind })
+    }
+
+    fn key(&mut self) -> Result<Cow<'a, str>, Error> {
+        self.eat(b'"').then_some(()).ok_or(Expect::String)?;
+        let key = self.lexer.str_string()?;
+        Ok(self.eat(b':').then_some(key).ok_or(Expect::Colon)?)
+    }
+
+    fn sequence<T>(&mut self, end: u8, item: impl Fn(&mut Self) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        let mut items = Vec::new();
+        self.lexer.discarded();
+        while !self.eat(end) {
+            if !items.is_empty() && !self.eat(b',') {
+                return Err(Expect::CommaOrEnd.into());
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+}
+
+/// What the values in one place have in common.
+#[derive(Clone, Default)]
+pub enum Shape {
+    /// Only nulls and empty strings so far.
+    #[default]
+    Unknown,
+    Bool,
+    /// With the most digits that one has, and whether all fit a BIGINT.
+    Whole(usize, bool),
+    Fraction,
+    Text,
+    /// Values of several kinds, which can only be kept as text.
+    Mixed,
+    List(Box<Shape>),
+    Object(IndexMap<String, Shape>),
+}
+
+impl Shape {
+    /// Widens the shape to hold `value`. The error is why the value has no place in a table.
+    pub fn take(&mut self, value: &Json) -> Result<(), String> {
+        if let Self::Unknown = self {
+            *self = match &value.kind {
+                Kind::Bool(_) => Self::Bool,
+                Kind::Whole | Kind::Fraction => Self::Whole(0, true),
+                Kind::Text(text) if !text.is_empty() => Self::Text,
+                Kind::List(_) => Self::List(Box::default()),
+                Kind::Object(_) => Self::Object(IndexMap::new()),
+                Kind::Null | Kind::Text(_) => return Ok(()),
+            };
+        }
+        match (&mut *self, &value.kind) {
+            (_, Kind::Null) | (Self::Bool, Kind::Bool(_)) | (Self::Text, Kind::Text(_)) => {}
+            (_, Kind::Text(text)) if text.is_empty() => {}
+            (Self::Whole(digits, small), Kind::Whole) => {
+                *digits = value.raw.trim_start_matches('-').len().max(*digits);
+                *small &= value.raw.len() < 19 || value.raw.parse::<i64>().is_ok();
+            }
+            (Self::Whole(..) | Self::Fraction, Kind::Whole | Kind::Fraction) => *self = Self::Fraction,
+            (Self::List(shape), Kind::List(items)) => items.iter().try_for_each(|item| shape.take(item))?,
+            (Self::Object(shapes), Kind::Object(entries)) => take_entries(shapes, entries)?,
+            _ => *self = Self::Mixed,
+        }
+        Ok(())
+    }
+
+    /// Spark's type. It sorts a struct's fields, and has none for an object that never has a key.
+    pub fn ty(&self) -> Option<Type> {
+        Some(match self {
+            Self::Bool => Type::Boolean,
+            Self::Whole(_, true) => Type::BigInt,
+            Self::Whole(digits @ ..=38, _) => Type::Decimal(*digits as u8, 0),
+            Self::Whole(..) | Self::Fraction => Type::Double,
+            Self::Unknown | Self::Text | Self::Mixed => Type::String,
+            Self::List(shape) => Type::array(shape.ty()?, true),
+            Self::Object(shapes) => {
+                let mut fields: Vec<Field> =
+                    shapes.iter().filter_map(|(key, shape)| Some(Field::new(key, shape.ty()?))).collect();
+                fields.sort_by(|a, b| a.name.encode_utf16().cmp(b.name.encode_utf16()));
+                (!fields.is_empty()).then(|| Type::Struct(fields.into()))?
+            }
+        })
+    }
+}
+
+pub fn take_entries(shapes: &mut IndexMap<String, Shape>, entries: &Entries) -> Result<(), String> {
+    let mut in_order = true;
+    for (at, (key, value)) in entries.iter().enumerate() {
+        // Rows nearly always have their keys in one order, and then none can come twice.
+        in_order &= shapes.get_index(at).is_some_and(|(known, _)| known == key);
+        if !in_order && entries[..at].iter().any(|(earlier, _)| earlier == key) {
+            return Err(format!("the key `{key}` twice"));
+        }
+        let shape = if in_order { &mut shapes[at] } else { shapes.entry(key.to_string()).or_default() };
+        shape.take(value)?;
+        if shapes.len() > MAX_KEYS {
+            return Err(format!("a new key, after {MAX_KEYS} different ones"));
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Json<'a> {
+    pub fn get(&self, key: &str) -> Option<&Json<'a>> {
+        let Kind::Object(entries) = &self.kind else { return None };
+        entries.iter().rev().find(|(known, _)| known == key).map(|(_, value)| value)
+    }
+
+    pub fn items(&self) -> Option<&[Json<'a>]> {
+        if let Kind::List(items) = &self.kind { Some(items) } else { None }
+    }
+
+    /// A string's characters, or any other value as it is spelt.
+    pub fn text(&self) -> &str {
+        if let Kind::Text(text) = &self.kind { text } else { self.raw }
+    }
+}

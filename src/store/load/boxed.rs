@@ -1,0 +1,187 @@
+//! Tables that are drawn in text: by `show()`, psql, MySQL or DuckDB, or in Markdown.
+
+use itertools::Itertools;
+use unicode_width::UnicodeWidthChar;
+
+use super::grid::Grid;
+use super::header::HEAD_ROWS;
+use super::{Reading, excerpt};
+use crate::diagnostic::Result;
+use crate::store::cells::Cell;
+use crate::store::text::lines;
+
+const BARS: [char; 4] = ['|', '│', '┆', '║'];
+const DASHES: [char; 4] = ['-', '=', '─', '═'];
+const JOINTS: &str = "+|┌┬┐├┼┤└┴┘╞╪╡╭╮╰╯";
+/// `show()` cuts a cell to this many characters.
+const CUT_LENGTH: usize = 20;
+
+/// The top of a box, with lines counted from 0.
+struct Top<'a> {
+    header: (usize, &'a str),
+    /// The rule under the names.
+    rule: (usize, &'a str),
+    /// There is a bar at each end of a row.
+    framed: bool,
+}
+
+fn is_rule(line: &str) -> bool {
+    line.matches(DASHES).nth(1).is_some()
+        && line.chars().all(|c| DASHES.contains(&c) || JOINTS.contains(c) || c == ':' || c == ' ')
+}
+
+fn is_joint(c: char) -> bool {
+    JOINTS.contains(c)
+}
+
+/// `(3 rows)`, `3 rows in set (0.00 sec)` or `only showing top 3 rows`.
+fn is_footer(line: &str) -> bool {
+    let line = line.trim();
+    let after_count = line.trim_start_matches('(').trim_start_matches(|c: char| c.is_ascii_digit());
+    matches!(after_count, " row)" | " rows)")
+        || [" row in set", " rows in set"].iter().any(|words| after_count.starts_with(words))
+        || line.starts_with("only showing top ")
+}
+
+pub fn may_be_in_table(line: &str) -> bool {
+    line.contains(BARS) || line.contains('\t') || is_rule(line) || is_footer(line)
+}
+
+fn top(text: &str) -> Option<Top<'_>> {
+    let head = lines(text).enumerate().take(HEAD_ROWS).filter(|(_, line)| !line.trim().is_empty()).collect_vec();
+    let is_lone_column = || text.trim_end().rsplit('\n').next().is_some_and(is_footer);
+    let first = head.iter().position(|(_, line)| is_rule(line) && (line.contains(is_joint) || is_lone_column()))?;
+    let is_framed = |line: &str| line.trim().starts_with(BARS) && line.trim().len() > 1 && line.trim().ends_with(BARS);
+    let above = first.checked_sub(1).map(|at| head[at]);
+    let is_lid =
+        head.get(first + 1).is_some_and(|(_, line)| is_framed(line)) && !above.is_some_and(|(_, line)| is_framed(line));
+    let (header, rule) =
+        match is_lid {
+            // DuckDB and Polars put the types under the names.
+            true => (
+                head[first + 1],
+                *head.iter().skip(first + 2).take(4).find(|(_, line)| {
+                    is_rule(line) && line.matches(DASHES).count() * 2 > line.trim().chars().count()
+                })?,
+            ),
+            false => (above?, head[first]),
+        };
+    let top = Top { header, rule, framed: is_framed(header.1) };
+    (top.cells(header.1).len() == top.width()).then_some(top)
+}
+
+impl Top<'_> {
+    fn width(&self) -> usize {
+        self.rule.1.trim().trim_matches(is_joint).split(is_joint).count()
+    }
+
+    fn cells<'a>(&self, line: &'a str) -> Vec<&'a str> {
+        // Markdown writes a bar inside a cell as `\|`.
+        let bars = line.match_indices(BARS).filter(|(at, _)| !line[..*at].ends_with('\\') || !self.is_markdown());
+        let between = |bars: Vec<(usize, &str)>| {
+            let starts = std::iter::once(0).chain(bars.iter().map(|(at, bar)| at + bar.len()));
+            let ends = bars.iter().map(|(at, _)| *at).chain([line.len()]);
+            let mut cells = starts.zip(ends).map(|(start, end)| &line[start..end]).collect_vec();
+            if self.framed && cells.len() > 1 {
+                cells.pop_if(|cell| cell.trim().is_empty());
+                cells.drain(..usize::from(cells[0].trim().is_empty()));
+            }
+            cells
+        };
+        let cells = between(bars.clone().collect());
+        if cells.len() <= self.width() {
+            return cells;
+        }
+        // A cell has a bar in it, so only those under the rule's joints count.
+        let joints = self.rule.1.chars().positions(is_joint).collect_vec();
+        let columns = line
+            .char_indices()
+            .scan(0, |column, (at, c)| Some((at, std::mem::replace(column, *column + c.width().unwrap_or(1)))));
+        let under = columns.filter(|(_, column)| joints.binary_search(column).is_ok()).map(|(at, _)| at).collect_vec();
+        let aligned = between(bars.filter(|(at, _)| under.binary_search(at).is_ok()).collect());
+        if aligned.len() == self.width() { aligned } else { cells }
+    }
+
+    fn is_markdown(&self) -> bool {
+        self.rule.1.contains('|') && !self.rule.1.contains('+')
+    }
+}
+
+/// Whether `text` is a box and nothing else. A program may have one in a comment.
+pub fn is_box(text: &str) -> bool {
+    let is_prompt = |line: &str| ["mysql>", "=#", "=>", ">>>", "shape: "].iter().any(|prompt| line.contains(prompt));
+    let is_aside = |line: &str| line.trim().is_empty() || is_rule(line) || is_footer(line) || is_prompt(line);
+    top(text).is_some_and(|top| {
+        let is_row = |line: &str| top.cells(line).len() == top.width() && !line.trim_start().starts_with(['#']);
+        lines(text).take(top.header.0).all(is_aside)
+            && !top.header.1.trim_start().starts_with("--")
+            && lines(text)
+                .skip(top.header.0)
+                .all(|line| is_aside(line) || is_row(line) || top.framed && line.trim_start().starts_with(BARS))
+    })
+}
+
+/// None if there is no box in `text`.
+pub fn read(text: &str, reading: &mut Reading) -> Option<Result<Grid>> {
+    if ["-RECORD 0-", "-[ RECORD 1 ]", "*************************** 1. row"]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start))
+    {
+        return Some(Err(reading
+            .error("it shows each row as a list of its own")
+            .help("print it as a table, one row a line")));
+    }
+    top(text).map(|top| rows(text, &top, reading))
+}
+
+fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
+    let mut grid = Grid::new(top.cells(top.header.1).iter().map(|name| name.trim().to_owned()).collect());
+    let (mut ended, mut rules, mut cut) = (false, 0, None);
+    for (at, line) in lines(text).enumerate().skip(top.rule.0 + 1).filter(|(at, _)| !reading.options.skips(at + 1)) {
+        let (place, has_bars) = (reading.place(at + 1), line.contains(BARS));
+        if line.trim().starts_with("only showing top ") {
+            reading.note(format!("{place} says {}, so the table that was shown has more", excerpt(line.trim())));
+        }
+        if is_footer(line) || top.framed && !has_bars && !is_rule(line) && !line.trim().is_empty() && rules > 0 {
+            ended = true;
+        } else if is_rule(line) && (!has_bars || line.trim() == top.rule.1.trim()) && line.contains(is_joint) {
+            rules += 1;
+            ended |= rules > 1;
+        } else if ended && has_bars {
+            return Err(reading.error(format!("{place} belongs to a second table")).help(format!(
+                "keep one table, or give --skip {}-{}",
+                at + 1,
+                lines(text).count()
+            )));
+        } else if !ended && (has_bars || !line.trim().is_empty() || top.width() == 1 && line.starts_with(' ')) {
+            let cells = top.cells(line);
+            // psql marks a cell that goes on in the next line with a plus in place of its last space.
+            if !top.framed
+                && !top.is_markdown()
+                && cells.iter().any(|cell| {
+                    cell.starts_with(' ') && cell.ends_with('+') && (cell.ends_with(" +") || cells.last() != Some(cell))
+                })
+            {
+                return Err(reading
+                    .error(format!("a cell in {place} goes on in the next line"))
+                    .help("export it with psql --csv"));
+            }
+            let is_cut = |cell: &&&str| cell.ends_with("...") && cell.trim().chars().count() == CUT_LENGTH;
+            cut = cut.or(cells.iter().find(is_cut).map(|cell| format!("{} in {place}", excerpt(cell.trim()))));
+            let cells = cells
+                .iter()
+                .map(|cell| if top.is_markdown() { cell.replace("\\|", "|") } else { (*cell).to_owned() })
+                .collect_vec();
+            match cells.len() == top.width() {
+                // A program drew this row, so even an empty one is data.
+                true => grid.push(at + 1, cells.iter().map(|cell| Cell::from(cell.trim()))),
+                false => grid.offer(at + 1, cells.iter().map(|cell| Cell::from(cell.trim())), reading)?,
+            }
+            rules = 0;
+        }
+    }
+    if let Some(cell) = cut {
+        reading.note(format!("{cell} seems to be cut short; show(truncate=False) prints whole cells"));
+    }
+    Ok(grid)
+}

@@ -1,0 +1,165 @@
+//! Text with commas, semicolons, tabs or bars between its cells.
+
+use csv::StringRecord;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::grid::Grid;
+use super::header::{self, HEAD_ROWS, Row};
+use super::options::Header;
+use super::quotes::Dialect;
+use super::typing::Points;
+use super::{Reading, number};
+use crate::diagnostic::Result;
+use crate::store::cells::Cell;
+use crate::store::text::line_ends;
+
+const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
+const HEAD_BYTES: usize = 1 << 20;
+const MAX_ROW_BYTES: usize = 1 << 30;
+
+pub fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
+    let mut dialect = Dialect { separator: separator(text, reading)?, quote: reading.options.quote, backslash: false };
+    reading.points = match dialect.separator {
+        b',' => Points::Decimal,
+        b';' => Points::Unknown,
+        _ => Points::LikelyDecimal,
+    };
+    let start = header::find(&head(text, dialect, reading), reading)?;
+    let text = from_line(text, start.line);
+    let survey = dialect.survey(text);
+    if let Some(offset) = survey.stray {
+        let place = reading.place(start.line + line_ends(&text[..offset]));
+        return Err(reading
+            .error(format!("a quote opens a cell in {place}, and is not closed at the end of that cell"))
+            .help(
+                "close it, and double each quote inside the cell; or give --quote none if quotes mean nothing here",
+            ));
+    }
+    let pieces = survey.pieces();
+    if pieces.iter().any(|piece| piece.len() >= MAX_ROW_BYTES) {
+        return Err(reading.error("it goes on for a gigabyte without a line feed").help("save it with one row a line"));
+    }
+    let lengths: Vec<usize> = pieces.par_iter().map(|piece| line_ends(&text[piece.clone()])).collect();
+    let first_lines = lengths.iter().scan(start.line, |line, length| Some(std::mem::replace(line, *line + length)));
+    let reading = &*reading;
+    let part = |(piece, first_line)| {
+        (reading.cancel)()?;
+        let mut grid = Grid::new(start.names.clone());
+        each_row(&survey.unpadded(text, piece), first_line, dialect, |line, row| {
+            match row.len() {
+                _ if start.has_names && line == start.line => {}
+                // The one way to write a NULL in a table of one column.
+                1 if start.names.len() == 1 && row[0].is_empty() && !reading.options.skips(line) => {
+                    grid.push(line, std::iter::empty());
+                }
+                length => grid.offer(line, (0..length).map(|at| Cell::from(&row[at])), reading)?,
+            }
+            Ok(true)
+        })
+        .map(|()| grid)
+    };
+    let parts: Vec<Result<Grid>> =
+        pieces.into_iter().zip(first_lines).collect_vec().into_par_iter().map(part).collect();
+    let mut grid = Grid::new(start.names.clone());
+    for part in parts {
+        grid.append(part?);
+    }
+    Ok(grid)
+}
+
+/// Calls `visit` with each row and its line, for as long as it answers true.
+fn each_row(
+    text: &str,
+    mut line: usize,
+    dialect: Dialect,
+    mut visit: impl FnMut(usize, &StringRecord) -> Result<bool>,
+) -> Result<()> {
+    let (mut reader, mut row, mut counted) = (dialect.reader(text), StringRecord::new(), 0);
+    // Text in memory, with rows of any length, gives the reader nothing to fail on.
+    while reader.read_record(&mut row).unwrap_or(false) {
+        // The reader's own count of lines is off after an empty line and after a carriage return.
+        let rest = &text[row.position().map_or(0, |position| position.byte() as usize)..];
+        let start = text.len() - rest.trim_start_matches(['\r', '\n']).len();
+        line += line_ends(&text[std::mem::replace(&mut counted, start)..start]);
+        if !visit(line, &row)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn from_line(mut text: &str, line: usize) -> &str {
+    for _ in 1..line {
+        let end = &text[text.find(['\r', '\n']).unwrap_or(text.len())..];
+        text = end.strip_prefix("\r\n").or(end.get(1..)).unwrap_or_default();
+    }
+    text
+}
+
+/// The first rows, from the header on if the user has said where that is.
+fn head(text: &str, mut dialect: Dialect, reading: &Reading) -> Vec<Row> {
+    let first_line = match reading.options.header {
+        Some(Header::Line(line)) => line.min(line_ends(text) + 2),
+        _ => (1 + usize::from(declared_separator(text).is_some())..)
+            .take(HEAD_BYTES)
+            .find(|line| !reading.options.skips(*line))
+            .unwrap_or(1),
+    };
+    let text = from_line(text, first_line);
+    let text = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    let (text, mut rows) = (dialect.survey(text).unpadded(text, 0..text.len()), Vec::new());
+    let collect = |line, cells: &StringRecord| {
+        let row = Row { line, cells: cells.iter().map(str::to_owned).collect() };
+        rows.extend((!row.is_empty() && !reading.options.skips(line)).then_some(row));
+        Ok(rows.len() < HEAD_ROWS)
+    };
+    each_row(&text, first_line, dialect, collect).map_or(Vec::new(), |()| rows)
+}
+
+/// A first line of `sep=;`, which is meant for Excel.
+fn declared_separator(text: &str) -> Option<u8> {
+    match text.strip_prefix('"').unwrap_or(text).as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, b'\r' | b'\n' | b'"', ..] => Some(*separator),
+        _ => None,
+    }
+}
+
+/// The one that cuts a row of names, and the most rows with it, into the same number of cells.
+fn separator(text: &str, reading: &Reading) -> Result<u8> {
+    if let Some(separator) = reading.options.separator.or(declared_separator(text)) {
+        return Ok(separator);
+    }
+    let rows_by =
+        |separator| head(text, Dialect { separator, quote: reading.options.quote, backslash: false }, reading);
+    let fit = |separator: u8| {
+        let rows = rows_by(separator);
+        let lengths = rows.iter().map(|row| row.cells.len()).filter(|length| *length > 1).counts();
+        let (length, count) = lengths.into_iter().max_by_key(|(length, count)| (*count, *length))?;
+        let has_names = rows.iter().find(|row| row.cells.len() == length)?.has_names();
+        // One stray semicolon in a list of words is no separator, and nor is the comma in a list of 12,5 and 1,200.
+        let is_list = rows[0].cells.len() == 1
+            && (separator != b',' && count * 2 < rows.len() - 1
+                || rows[1..].iter().all(|row| number::is_number(row.cells.join(",").trim())) && separator == b',');
+        (!is_list).then_some((
+            count * 2 > rows.len() && has_names,
+            count,
+            separator == b'\t',
+            if has_names { length } else { 0 },
+        ))
+    };
+    let fits = SEPARATORS.into_iter().filter_map(|separator| Some((fit(separator)?, separator)));
+    match fits.max_set_by_key(|(fit, _)| *fit)[..] {
+        // One column. No text has this character between its words.
+        [] => Ok(0x1f),
+        [(_, only)] => Ok(only),
+        [(_, first), (_, second), ..] => {
+            let [first, second] = [first, second].map(char::from);
+            Err(reading
+                .error(format!(
+                    "its first lines make a table with `{first}` between the cells, and also with `{second}`"
+                ))
+                .help(format!("give --separator '{first}' or --separator '{second}'")))
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Which row names the columns, and what the columns are then called.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
+use super::options::Header;
+use super::{Reading, date, excerpt, number};
+use crate::diagnostic::Result;
+
+/// How many of a file's first rows are looked at.
+pub const HEAD_ROWS: usize = 100;
+
+/// One of the first rows of a file.
+pub struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.filled().next().is_none()
+    }
+
+    /// A cell that is a value and no name. A year can be either.
+    fn value(&self) -> Option<&str> {
+        let is_year = |cell: &str| cell.parse().is_ok_and(|year: u32| (1900..=2100).contains(&year));
+        self.filled().find(|cell| (number::is_number(cell) && !is_year(cell)) || date::is_date(cell))
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.value().is_none()
+    }
+
+    /// `# exported today`, or `Report:` and its value.
+    fn is_remark(&self) -> bool {
+        let first = self.filled().next().unwrap_or_default();
+        first.starts_with("# ") && !first.starts_with("# of") || first.ends_with(':') && self.filled().count() <= 2
+    }
+}
+
+/// The line at which the table starts, and its names. Without names, that line is the first of the data.
+pub struct Start {
+    pub line: usize,
+    pub names: Vec<String>,
+    pub has_names: bool,
+}
+
+/// `head` has neither empty rows nor those that the user skips.
+pub fn find(head: &[Row], reading: &mut Reading) -> Result<Start> {
+    let named = |row: &Row| Start { line: row.line, names: row.cells.clone(), has_names: true };
+    let first = head.first().ok_or_else(|| reading.empty())?;
+    match reading.options.header {
+        Some(Header::Absent) => {
+            return Ok(Start { line: first.line, names: vec![String::new(); first.cells.len()], has_names: false });
+        }
+        Some(Header::Line(line)) => {
+            return head.iter().find(|row| row.line == line).map(named).ok_or_else(|| {
+                reading.error(format!("{} has no names", reading.place(line))).help("give --header another number")
+            });
+        }
+        None => {}
+    }
+    let at = below_titles(head).unwrap_or(0);
+    if let Some(value) = head[at].value() {
+        let (line, place) = (head[at].line, reading.place(head[at].line));
+        return Err(reading
+            .error(format!("{place} has {}, so it may be data and not the columns' names", excerpt(value)))
+            .help(format!("give --header none if there are no names, or --header {line} if these are they")));
+    }
+    if at > 0 {
+        reading.note(format!(
+            "the names are in {}, and what is above it, from {}, is left out; --header chooses another {}",
+            reading.place(head[at].line),
+            excerpt(first.filled().next().unwrap_or_default()),
+            reading.unit
+        ));
+    }
+    Ok(named(&head[at]))
+}
+
+/// The first row that is no title: a title fills much less of its row than the table does, or stands apart from it.
+fn below_titles(head: &[Row]) -> Option<usize> {
+    let table = head.iter().filter(|row| !row.is_remark()).collect_vec();
+    let lengths = table.iter().map(|row| row.cells.len()).counts();
+    let usual = lengths.into_iter().max_by_key(|(length, count)| (*count, *length))?.0;
+    let widest = table.iter().filter(|row| row.cells.len() == usual).map(|row| row.filled().count()).max()?;
+    let is_title = |(row, next): (&Row, &Row)| {
+        let (filled, apart) = (row.filled().count(), next.line > row.line + 1);
+        // pandas leaves the name of its first column empty.
+        let has_index = row.cells.len() == usual && row.cells[0].is_empty() && filled + 1 == usual;
+        row.is_remark() || !has_index && (filled * 2 <= widest || filled < widest && (apart || !row.has_names()))
+    };
+    let at = head.iter().tuple_windows().position(|pair| !is_title(pair)).unwrap_or(head.len() - 1);
+    let is_whole = head[at].cells.len() == usual && head[at].filled().count() + 1 >= widest;
+    (is_whole && (head[at].has_names() || head[0].filled().count() == 1 && head[0].cells.len() > 1)).then_some(at)
+}
+
+/// Names that a query can use: each differs from the others, in more than letter case.
+pub fn names(spelt: &[String], reading: &mut Reading) -> Vec<String> {
+    let (mut names, mut taken) = (Vec::new(), HashSet::new());
+    let keep = reading.options.keep_names;
+    for (at, spelt) in spelt.iter().map(|name| name.trim()).enumerate() {
+        let wanted = match spelt {
+            "" => format!("_c{at}"),
+            _ if keep => spelt.to_owned(),
+            _ => tidy(spelt),
+        };
+        let mut choices = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        let name = choices.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+        if name != wanted {
+            reading.note(format!("the name {} comes more than once, so column {} is `{name}`", excerpt(spelt), at + 1));
+        }
+        names.push(name);
+    }
+    if let Some((spelt, name)) = spelt.iter().zip(&names).find(|(spelt, _)| !keep && spelt.trim().contains(' ')) {
+        reading.note(format!("{} is now `{name}`; --names keep leaves names as they are", excerpt(spelt.trim())));
+    }
+    names
+}
+
+/// `Sale Date` and `SALE_DATE` become `sale_date`. `saleDate` stays, since its capital parts the words.
+pub fn tidy(name: &str) -> String {
+    let is_camel = name.chars().tuple_windows().any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+    let joined = name.split_whitespace().join("_");
+    if is_camel { joined } else { joined.to_lowercase() }
+}

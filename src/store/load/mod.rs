@@ -1,0 +1,214 @@
+//! Reads a table from a file as people really save it.
+//!
+//! 1. The file's kind decides who cuts it into a [`grid`] of text: [`delimited`], [`boxed`], [`records`] or
+//!    [`workbook`]. [`header`] finds the row of names among titles.
+//! 2. [`typing`] gives each column the type that all its cells have, in one [`spelling`].
+//!
+//! Whatever is assumed or left out on the way becomes a note. Whatever could be meant in two ways is an error that
+//! names its place, and the one of the [`options`] that settles it.
+
+mod boxed;
+mod date;
+mod delimited;
+mod grid;
+mod header;
+mod number;
+mod options;
+mod quotes;
+mod records;
+mod remarks;
+mod spelling;
+mod typing;
+mod workbook;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use boxed::may_be_in_table;
+use grid::Grid;
+use options::Kind;
+pub use options::{OPTIONS, Options};
+use typing::{Content, Points};
+
+use super::parquet::ParquetFile;
+use super::{Cancel, FileTable, folder, parts, text, unreadable};
+use crate::diagnostic::{Diagnostic, Result, plural, printable};
+use crate::plan::Stored;
+use crate::value::Table;
+
+/// The name of a table that was pasted.
+pub const PASTED: &str = "pasted";
+
+#[derive(Clone)]
+pub struct Loaded {
+    pub table: Arc<dyn Stored>,
+    pub notes: Vec<String>,
+}
+
+impl Loaded {
+    /// `6 rows: rep string, amount int`.
+    pub fn summary(&self) -> String {
+        let columns: Vec<String> =
+            self.table.fields().iter().map(|field| format!("{} {}", field.name, field.ty)).collect();
+        format!("{}: {}", plural(self.table.height(), "row"), columns.join(", "))
+    }
+}
+
+/// One file while it is read.
+struct Reading<'a> {
+    name: String,
+    options: &'a Options,
+    cancel: Cancel<'a>,
+    /// What the file's lines are called: in a workbook they are rows.
+    unit: &'static str,
+    points: Points,
+    notes: Vec<String>,
+}
+
+/// Opens a file, a folder of Parquet files, or standard input if the path is `-`.
+pub fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loaded> {
+    let is_input = path == Path::new("-");
+    let name = if is_input { "standard input".to_owned() } else { path.display().to_string() };
+    let mut reading = Reading::new(name, options, cancel);
+    let kind = if path.is_dir() { Some(Kind::Parquet) } else { options.kind.or(kind(path)) };
+    if kind.is_none() && path.extension().is_some() {
+        return Err(reading
+            .error("its name does not say what kind of file it is")
+            .help("give a .csv, .tsv, .txt, .json, .jsonl, .xlsx or .parquet file, or say what it is with --read-as"));
+    }
+    let (grid, contents) = match kind {
+        Some(Kind::Parquet) => {
+            options.check(Kind::Parquet, &reading)?;
+            return Ok(Loaded { table: parquet(path)?, notes: Vec::new() });
+        }
+        Some(Kind::Workbook) => (workbook::read(path, &mut reading)?, Vec::new()),
+        _ => {
+            let bytes = if is_input { super::read_input()? } else { super::read_bytes(path)? };
+            let text = text::decode(&bytes, options.encoding).map_err(|(line, encoding)| {
+                reading.error(format!("line {line} has bytes that are not {} text", encoding.name())).help(
+                    "give --encoding: windows-1252 for a file from Excel in Western Europe or the Americas, or else \
+                     such as utf-16le, macintosh or shift_jis",
+                )
+            })?;
+            cut(&text, kind, &mut reading)?
+        }
+    };
+    let table = typing::table(grid, contents, &mut reading)?;
+    Ok(Loaded { table: Arc::new(FileTable(table)), notes: reading.notes })
+}
+
+/// Reads a table that was pasted.
+pub fn pasted(text: &str, options: &Options) -> Result<Loaded> {
+    let mut reading = Reading::new("the pasted table".to_owned(), options, &|| Ok(()));
+    let (grid, contents) = cut(text, options.kind, &mut reading)?;
+    let table: Table = typing::table(grid, contents, &mut reading)?;
+    Ok(Loaded { table: Arc::new(table), notes: reading.notes })
+}
+
+/// Whether a paste is a table and no program: a box, or cells that were copied from a spreadsheet.
+pub fn is_table(text: &str) -> bool {
+    let tabs = |line: &str| line.matches('\t').count();
+    let mut lines = text::lines(text).filter(|line| !line.is_empty()).peekable();
+    let is_names = |line: &&str| {
+        tabs(line) > 0
+            && line.split('\t').all(|name| !name.is_empty() && !name.contains(['=', ',', ';', '"', '\'']))
+            && !["select", "with", "from", "import"].iter().any(|word| word.eq_ignore_ascii_case(first_word(line)))
+    };
+    let first = lines.next_if(is_names);
+    boxed::is_box(text)
+        || first.is_some_and(|first| lines.peek().is_some() && lines.all(|line| tabs(line) == tabs(first)))
+}
+
+fn first_word(line: &str) -> &str {
+    line.split_whitespace().next().unwrap_or_default()
+}
+
+/// Whether the file's name is that of a table.
+pub fn is_table_file(path: &Path) -> bool {
+    kind(path).is_some()
+}
+
+/// The name that a file's table gets when the user gives none.
+pub fn table_name(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<&str> = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    match words.join("_") {
+        name if name.starts_with(char::is_alphabetic) => name,
+        name => format!("t{name}"),
+    }
+}
+
+fn kind(path: &Path) -> Option<Kind> {
+    Some(match path.extension()?.to_str()?.to_lowercase().as_str() {
+        "csv" | "tsv" | "tab" | "psv" | "txt" => Kind::Text,
+        "json" | "jsonl" | "ndjson" => Kind::Json,
+        "xlsx" | "xlsm" => Kind::Workbook,
+        "parquet" | "pq" => Kind::Parquet,
+        _ => return None,
+    })
+}
+
+fn parquet(path: &Path) -> Result<Arc<dyn Stored>> {
+    if !path.is_dir() {
+        return Ok(Arc::new(ParquetFile::open(path)?));
+    }
+    let listing = folder::Listing::of(&[path.to_owned()], &folder::Search::default())?;
+    if let Some(other) =
+        listing.files.iter().find(|file| file.extension().is_some() && kind(file) != Some(Kind::Parquet))
+    {
+        return Err(unreadable(path, format!("{} is not a Parquet file", other.display()))
+            .help("give one file, or a folder of Parquet files; spark.read reads folders of CSV and JSON"));
+    }
+    let partitions = listing.partitions(&|_, values| {
+        values.iter().flatten().any(|value| number::is_identifier(value)).then_some(crate::value::Type::String)
+    })?;
+    Ok(Arc::new(parts::Parts::open(listing.files, partitions, parts::Schema::Merged)?))
+}
+
+fn cut(text: &str, kind: Option<Kind>, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {
+    if let Some(offset) = text.find('\0') {
+        let line = 1 + text::line_ends(&text[..offset]);
+        return Err(reading.error(format!("line {line} has a zero byte, which no text has")).help(
+            "for UTF-16 without a byte-order mark give --encoding utf-16le or utf-16be; for another kind of file, --read-as",
+        ));
+    }
+    let start = text.trim_start().trim_start_matches('[').trim_start();
+    if kind == Some(Kind::Json) || kind.is_none() && start.starts_with('{') {
+        reading.options.check(Kind::Json, reading)?;
+        return records::read(text, reading);
+    }
+    reading.options.check(Kind::Text, reading)?;
+    let boxed = reading.options.separator.is_none().then(|| boxed::read(text, reading)).flatten();
+    let mut grid = boxed.unwrap_or_else(|| delimited::read(text, reading))?;
+    grid.trim(reading);
+    Ok((grid, Vec::new()))
+}
+
+impl<'a> Reading<'a> {
+    fn new(name: String, options: &'a Options, cancel: Cancel<'a>) -> Self {
+        Self { name, options, cancel, unit: "line", points: Points::Decimal, notes: Vec::new() }
+    }
+
+    fn error(&self, reason: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(format!("cannot read {}: {reason}", self.name))
+    }
+
+    fn empty(&self) -> Diagnostic {
+        self.error("there is no table in it").help("give a file with a row of names, and rows below it")
+    }
+
+    fn place(&self, line: usize) -> String {
+        format!("{} {line}", self.unit)
+    }
+
+    fn note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+}
+
+/// The start of a cell, in quotes, for a message.
+fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 40;
+    let dots = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
+    format!("\"{}{dots}\"", printable(&text.chars().take(LONGEST).collect::<String>()))
+}

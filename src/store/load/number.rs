@@ -1,0 +1,111 @@
+//! Numbers as people write them: `1,234.5`, `1.234,5`, `1 234`, `(7.75)`, `$20`.
+
+use std::borrow::Cow;
+
+/// What stands before a fraction.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
+
+/// The number in `text` as Rust and Spark spell it.
+pub fn plain(text: &str, mark: Mark) -> Option<Cow<'_, str>> {
+    let body = text.strip_prefix('-').unwrap_or(text);
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit());
+    match body.split_once('.') {
+        None if is_digits(body) => Some(text.into()),
+        Some((whole, fraction)) if mark == Mark::Point && is_digits(whole) && is_digits(fraction) => Some(text.into()),
+        _ => respelt(text, mark).map(Cow::Owned),
+    }
+}
+
+fn respelt(text: &str, mark: Mark) -> Option<String> {
+    let negative = (text.strip_prefix(['-', '−']).or_else(|| text.strip_suffix('-')))
+        .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
+    let body = negative.or_else(|| text.strip_prefix('+')).unwrap_or(text);
+    let mut number = String::from(if negative.is_some() { "-" } else { "" });
+    if ["nan", "inf", "infinity"].iter().any(|word| word.eq_ignore_ascii_case(body)) {
+        return Some(number + body);
+    }
+    let (mantissa, exponent) = body.split_at(body.find(['e', 'E']).unwrap_or(body.len()));
+    let (point, thousands) = match mark {
+        // `1.5e3` has no thousands, whoever wrote it.
+        Mark::Comma if exponent.is_empty() || mantissa.contains(',') => (',', '.'),
+        _ => ('.', ','),
+    };
+    let (whole, fraction) = mantissa.split_once(point).map_or((mantissa, None), |(whole, rest)| (whole, Some(rest)));
+    let is_digits = |part: &str| part.bytes().all(|c| c.is_ascii_digit());
+    match whole.chars().find(|c| !c.is_ascii_digit()) {
+        None => number += whole,
+        Some(gap) if (gap == thousands || " \u{a0}\u{202f}\u{2009}'’".contains(gap)) && is_grouped(whole, gap) => {
+            number.extend(whole.split(gap));
+        }
+        Some(_) => return None,
+    }
+    if let Some(fraction) = fraction {
+        // `3.` is the third of a list, and `3,` the start of one.
+        (is_digits(fraction) && !fraction.is_empty()).then(|| number.extend([".", fraction]))?;
+    }
+    number += exponent;
+    number.parse::<f64>().is_ok_and(f64::is_finite).then_some(number)
+}
+
+/// In threes, or as in India: 12,34,567.
+fn is_grouped(whole: &str, gap: char) -> bool {
+    let groups: Vec<&str> = whole.split(gap).collect();
+    let [first, between @ .., last] = &groups[..] else { return false };
+    let all_of = |length: usize| between.iter().all(|group| group.len() == length);
+    let is_address = gap == '.' && groups.len() == 4 && groups.iter().all(|group| group.parse::<u8>().is_ok());
+    groups.iter().all(|group| group.bytes().all(|c| c.is_ascii_digit()))
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && last.len() == 3
+        && (all_of(3) || (gap == ',' && first.len() < 3 && all_of(2)))
+        && !is_address
+}
+
+/// Digits that a number would spoil: the code `007`, or the telephone number `+4930123456`.
+pub fn is_identifier(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'0', b'0'..=b'9', ..] | [b'-' | b'+', b'0', b'0'..=b'9', ..] => true,
+        [b'+', rest @ ..] => rest.len() >= 8 && rest.iter().all(|c| c.is_ascii_digit() || *c == b' '),
+        _ => false,
+    }
+}
+
+/// The currency sign in `$20`, or the unit in `12 kg` and `5%`.
+pub fn unit(text: &str) -> Option<&str> {
+    let currency = text.matches(CURRENCIES).next().or_else(|| text.ends_with('%').then_some("%"));
+    let word = || text.rsplit_once(char::is_whitespace).map(|(_, word)| word);
+    currency.or_else(|| word().filter(|word| !word.contains(|c: char| c.is_ascii_digit())))
+}
+
+pub fn is_currency(unit: &str) -> bool {
+    unit.starts_with(CURRENCIES)
+}
+
+/// `text` without a `unit` that stands before or after its digits.
+pub fn without_unit<'a>(text: &'a str, unit: &str) -> Cow<'a, str> {
+    let has_digits = |part: &str| part.contains(|c: char| c.is_ascii_digit());
+    match (!unit.is_empty()).then(|| text.split_once(unit)).flatten() {
+        Some((before, after)) if has_digits(before) != has_digits(after) => {
+            [before.trim_end(), after.trim_start()].concat().into()
+        }
+        _ => text.into(),
+    }
+}
+
+/// None for a whole number of which a double would lose digits.
+pub fn double(plain: &str) -> Option<f64> {
+    let number: f64 = plain.parse().ok()?;
+    let is_whole = || plain.bytes().skip(1).all(|c| c.is_ascii_digit());
+    (number.abs() < (1u64 << 53) as f64 || !is_whole() || format!("{number:.0}") == plain).then_some(number)
+}
+
+pub fn is_number(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+        && [Mark::Point, Mark::Comma].iter().any(|mark| plain(text, *mark).is_some())
+}

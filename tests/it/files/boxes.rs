@@ -1,0 +1,85 @@
+//! Tables that were copied from a screen.
+
+use super::{CLEAN, assert_says, load, table};
+use crate::support::framewalk_with_input;
+
+const SHOW: &str = "\
++---+----------+------+-----+
+|rep| sale_date|amount|  zip|
++---+----------+------+-----+
+|Zoë|2026-01-31|1234.5|01234|
+|Ben|2026-02-03|  NULL|98765|
++---+----------+------+-----+
+only showing top 2 rows
+";
+
+const PSQL: &str = " rep | sale_date  | amount |  zip
+-----+------------+--------+-------
+ Zoë | 2026-01-31 | 1234.5 | 01234
+ Ben | 2026-02-03 |        | 98765
+(2 rows)
+";
+
+const MYSQL: &str = "\
+mysql> SELECT * FROM t;
++------+------------+--------+-------+
+| rep  | sale_date  | amount | zip   |
++------+------------+--------+-------+
+| Zoë  | 2026-01-31 | 1234.5 | 01234 |
+| Ben  | 2026-02-03 |   NULL | 98765 |
++------+------------+--------+-------+
+2 rows in set (0.00 sec)
+";
+
+const DUCKDB: &str = "\
+┌─────────┬────────────┬────────┬─────────┐
+│   rep   │ sale_date  │ amount │   zip   │
+│ varchar │    date    │ double │ varchar │
+├─────────┼────────────┼────────┼─────────┤
+│ Zoë     │ 2026-01-31 │ 1234.5 │ 01234   │
+│ Ben     │ 2026-02-03 │   NULL │ 98765   │
+└─────────┴────────────┴────────┴─────────┘
+";
+
+const MARKDOWN: &str = "\
+| rep | sale_date | amount | zip |
+|---|---|---:|---|
+| Zoë | 2026-01-31 | 1234.5 | 01234 |
+| Ben | 2026-02-03 | | 98765 |
+";
+
+const CELLS: &str = "Rep\tSale Date\tAmount\tZip\nZoë\t1/31/2026\t1,234.50\t01234\nBen\t2/3/2026\t\t98765\n";
+
+#[test]
+fn each_box_gives_the_clean_table_from_a_file_and_at_the_prompt() {
+    for text in [SHOW, PSQL, MYSQL, DUCKDB, MARKDOWN, CELLS] {
+        assert_eq!(table(load("t.txt", text, "")), CLEAN, "{text}");
+        let pasted = text.trim_start_matches("mysql> SELECT * FROM t;\n");
+        let repl = framewalk_with_input(&["repl"], &format!("{pasted}SELECT max(amount) * 2 FROM pasted;"));
+        assert_says(&repl.success(), &["2469.0|"]);
+    }
+}
+
+#[test]
+fn a_cell_may_have_a_bar_or_look_like_a_rule() {
+    let text = "+---+---+\n|  a|  b|\n+---+---+\n|x|y|  1|\n| --| --|\n|   |   |\n+---+---+";
+    assert_eq!(table(load("t.txt", text, "")), "a string, b int\n[\"x|y\",1]\n[\"--\",null]\n[null,null]");
+    assert_eq!(table(load("t.txt", " n \n---\n 1\n  \n 3\n(3 rows)\n", "")), "n int\n[1]\n[null]\n[3]");
+}
+
+#[test]
+fn what_a_box_has_lost_is_said() {
+    assert_says(&load("t.txt", SHOW, "").stderr, &["line 7", "has more"]);
+    let cut = "+--------------------+\n|                text|\n+--------------------+\n|a rather long tex...|";
+    assert_says(&load("t.txt", cut, "").stderr, &["line 4", "truncate=False"]);
+    assert_says(&load("t.txt", MYSQL.repeat(2), "").refusal(), &["line 11", "second table", "--skip 11-16"]);
+    assert_says(&load("t.txt", "-RECORD 0--\n a | 1\n", "").refusal(), &["one row a line"]);
+}
+
+#[test]
+fn a_paste_can_be_read_again_with_options() {
+    let input = "k\td\nx\t03/04/2025\n:load days=- --dates dmy\nSELECT month(d) * 11 FROM days;";
+    let repl = framewalk_with_input(&["repl"], input);
+    assert_says(&repl.stderr, &["--dates dmy", ":load -"]);
+    assert_says(&repl.stdout, &["44|"]);
+}
