@@ -76,12 +76,7 @@ enum Origin<'c> {
 /// A stretch of the user's text, and what takes its place.
 type Edit = (Range<usize>, String);
 
-/// The user's whole text, with `change` made to this call.
-pub fn apply(call: &WindowCall, change: &Change) -> Result<String> {
-    apply_all(call, std::slice::from_ref(change))
-}
-
-/// The same for several changes at once, of which only the end result has to be valid.
+/// The user's whole text, with `changes` made to this call. Only their end result has to be valid.
 pub fn apply_all(call: &WindowCall, changes: &[Change]) -> Result<String> {
     let mut draft = Draft::default();
     changes.iter().try_for_each(|change| draft.add(call, change))?;

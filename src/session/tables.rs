@@ -36,8 +36,7 @@ pub enum Definition {
 impl Tables {
     pub fn get(&self, name: &str) -> Option<Plan> {
         let key = name.to_lowercase();
-        let sample =
-            || samples::find(name).map(|sample| Plan::scan(sample.table(), &Span::default()).named(sample.name));
+        let sample = || samples::find(name).map(samples::Sample::plan);
         self.own.get(&key).map(|own| own.plan.clone()).or_else(|| self.supplied.get(&key).cloned()).or_else(sample)
     }
 

@@ -6,18 +6,24 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Language, Span};
-use crate::plan::same_name;
+use crate::plan::{Plan, same_name};
 use crate::value::{Table, Type, Value, cast};
 
 pub struct Sample {
     pub name: &'static str,
     text: &'static str,
     table: OnceLock<Arc<Table>>,
+    plan: OnceLock<Plan>,
 }
 
 macro_rules! samples {
     ($($name:literal),*) => {
-        [$(Sample { name: $name, text: include_str!(concat!("../../datasets/", $name, ".csv")), table: OnceLock::new() }),*]
+        [$(Sample {
+            name: $name,
+            text: include_str!(concat!("../../datasets/", $name, ".csv")),
+            table: OnceLock::new(),
+            plan: OnceLock::new(),
+        }),*]
     };
 }
 
@@ -40,6 +46,11 @@ impl Sample {
 
     fn line(&self, number: usize) -> &'static str {
         self.text.lines().nth(number).unwrap_or_default().trim_start_matches("# ")
+    }
+
+    /// Always the same one, so that `prices.price` is a column of `prices`, as with any variable.
+    pub fn plan(&self) -> Plan {
+        self.plan.get_or_init(|| Plan::scan(self.table(), &Span::default()).named(self.name)).clone()
     }
 
     pub fn table(&self) -> Arc<Table> {

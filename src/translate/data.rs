@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Result, plural};
-use crate::engine::Engine;
 use crate::plan::{Attribute, Op, Plan, Stored};
 use crate::value::Value;
 
@@ -13,9 +12,8 @@ const MAX_ROWS: usize = 1000;
 pub struct Data {
     pub name: String,
     pub columns: Vec<Attribute>,
-    pub scan: Plan,
+    /// With the cells as the user has edited them.
     pub stored: Arc<dyn Stored>,
-    pub engine: Engine,
 }
 
 impl Data {
@@ -29,14 +27,14 @@ impl Data {
     }
 
     pub fn rows(&self) -> Result<Vec<Vec<Value>>> {
-        Ok(self.engine.table(&self.scan)?.rows().collect())
+        Ok(self.stored.whole()?.rows().collect())
     }
 }
 
-/// The scan that `plan` is, but for the names of its columns.
-pub fn scanned(plan: &Plan) -> Option<(&Plan, &Arc<dyn Stored>)> {
+/// The table that `plan` is, but for the names of its columns.
+pub fn scanned(plan: &Plan) -> Option<&Arc<dyn Stored>> {
     match &plan.op {
-        Op::Scan(stored) => Some((plan, stored)).filter(|_| !plan.columns.is_empty()),
+        Op::Scan(stored) => Some(stored).filter(|_| !plan.columns.is_empty()),
         Op::Alias => scanned(&plan.inputs[0]),
         Op::Project(exprs) if exprs.iter().map(|expr| expr.column()).eq(plan.inputs[0].columns.iter().map(Some)) => {
             scanned(&plan.inputs[0])

@@ -25,6 +25,8 @@ use crate::value::Type;
 pub struct Lowered {
     pub tables: Vec<Data>,
     pub subqueries: Vec<(Plan, Select)>,
+    /// Do without QUALIFY and `* EXCEPT`, which older Sparks lack.
+    pub portable: bool,
 }
 
 pub struct Lowering {
@@ -111,11 +113,7 @@ impl Lowering {
                 self.project(plan, &columns, &columns.iter().map(|column| column.expr(&plan.span)).collect_vec())
             }
             Op::Filter { condition, .. } => self.filter(input(), condition),
-            Op::Aggregate { sets, .. } if !sets.is_empty() => {
-                Err(crate::diagnostic::Diagnostic::unsupported("translating ROLLUP, CUBE and GROUPING SETS")
-                    .help("write one query for each level"))
-            }
-            Op::Aggregate { keys, calls, .. } => self.aggregate(plan, keys, calls),
+            Op::Aggregate { keys, calls, sets } => self.aggregate(plan, keys, calls, sets),
             Op::Sort(keys) => self.sort(input(), keys),
             Op::Limit { offset, count } => {
                 let select = self.lower(input())?;
@@ -143,14 +141,13 @@ impl Lowering {
     }
 
     fn table(&mut self, plan: &Plan, name: &str) -> Result<Select> {
-        let (scan, stored) = scanned(plan).ok_or_else(no_columns)?;
+        let stored = &self.engine.edited(scanned(plan).ok_or_else(no_columns)?)?;
         let (tables, columns) = (&mut self.lowered.tables, distinctly_named(&plan.columns));
         let same = |data: &Data| {
             Arc::ptr_eq(&data.stored, stored) && data.columns.iter().zip(&columns).all(|(a, b)| a.name == b.name)
         };
         let at = tables.iter().position(same).unwrap_or_else(|| {
-            let (scan, stored, engine) = (scan.clone(), stored.clone(), self.engine.clone());
-            tables.push(Data { name: name.to_owned(), columns: columns.clone(), scan, stored, engine });
+            tables.push(Data { name: name.to_owned(), columns: columns.clone(), stored: stored.clone() });
             tables.len() - 1
         });
         Ok(read(Relation::Table(at), &columns, &plan.columns))
@@ -201,8 +198,8 @@ impl Lowering {
         if only_renames && select.order.is_empty() {
             return true;
         }
-        if select.distinct || (select.is_finished() && !computed.is_empty()) || (windows && !select.qualify.is_empty())
-        {
+        let bars_windows = !select.qualify.is_empty() || !select.sets.is_empty();
+        if select.distinct || (select.is_finished() && !computed.is_empty()) || (windows && bars_windows) {
             return false;
         }
         // ORDER BY can name a window's result only by its alias, and beside HAVING or a window an aggregate's too.
@@ -235,10 +232,15 @@ impl Lowering {
         let in_sql = self.to == Language::Sql && !is_correlated(condition);
         let fits = match (select.has_windows(), select.groups.is_some()) {
             (false, false) => reads_plain(&select, condition),
-            (false, true) => in_sql && items_read(&select, condition).all(|item| !item.expr.is_constant()),
+            (false, true) => {
+                in_sql && select.sets.is_empty() && items_read(&select, condition).all(|item| !item.expr.is_constant())
+            }
             (true, false) => {
                 let computed = items_read(&select, condition).filter(|item| item.expr.column().is_none()).collect_vec();
-                in_sql && !computed.is_empty() && computed.iter().all(|item| has_window(&item.expr))
+                in_sql
+                    && !self.lowered.portable
+                    && !computed.is_empty()
+                    && computed.iter().all(|item| has_window(&item.expr))
             }
             (true, true) => false,
         };
@@ -252,11 +254,12 @@ impl Lowering {
         Ok(select)
     }
 
-    fn aggregate(&mut self, plan: &Plan, keys: &[Expr], calls: &[Expr]) -> Result<Select> {
+    fn aggregate(&mut self, plan: &Plan, keys: &[Expr], calls: &[Expr], sets: &[Vec<usize>]) -> Result<Select> {
         let select = self.lower(&plan.inputs[0])?;
         let is_key = |key: &Expr| {
             let is_formula = |item: &Item| !item.expr.is_constant() && item.expr.find(is_subquery).is_none();
-            reads_plain(&select, key) || (key.column().is_some() && items_read(&select, key).all(is_formula))
+            reads_plain(&select, key)
+                || (sets.is_empty() && key.column().is_some() && items_read(&select, key).all(is_formula))
         };
         let fits = !select.is_finished()
             && select.groups.is_none()
@@ -274,7 +277,7 @@ impl Lowering {
             items.push(Item { id: column.id, name: column.name.clone(), expr });
         }
         let groups = Some(items[..keys.len()].iter().map(|item| item.expr.clone()).collect());
-        Ok(Select { items, groups, raw_groups: true, name: None, ..select })
+        Ok(Select { items, groups, sets: sets.to_vec(), raw_groups: true, name: None, ..select })
     }
 
     /// A chain of methods sorts and limits the rows before it picks their columns.
@@ -284,7 +287,11 @@ impl Lowering {
 
     fn sort(&mut self, input: &Plan, keys: &[SortKey]) -> Result<Select> {
         let select = self.lower(input)?;
-        let fits = select.order.is_empty() && !select.is_limited() && self.can_finish(&select);
+        let is_item = |key: &SortKey| key.expr.column().is_some();
+        let fits = select.order.is_empty()
+            && !select.is_limited()
+            && self.can_finish(&select)
+            && (select.sets.is_empty() || keys.iter().all(is_item));
         let mut select = seal_unless(fits && keys.iter().all(|key| key.expr.find(is_subquery).is_none()), select);
         for key in keys {
             let expr = self.inlined(&key.expr, &select)?;

@@ -93,7 +93,7 @@ fn printed(text: &str) -> String {
 fn fitted(style: ShowStyle, query: &Prepared) -> ShowStyle {
     use crate::plan::Op;
     let few = query.plan.nodes().iter().all(|node| match &node.op {
-        Op::Scan(stored) => stored.height() <= ShowStyle::DEFAULT.rows,
+        Op::Scan(stored) => query.engine.edited(stored).is_ok_and(|table| table.height() <= ShowStyle::DEFAULT.rows),
         op => node.inputs.len() == 1 && !matches!(op, Op::Explode { .. }),
     });
     if few && style == ShowStyle::FULL { ShowStyle { rows: ShowStyle::DEFAULT.rows, ..style } } else { style }

@@ -102,6 +102,8 @@ struct Level {
 
 struct Qualifier {
     name: String,
+    /// What the source is called if it gets no alias.
+    title: String,
     columns: Vec<Attribute>,
     used: Cell<bool>,
 }
@@ -112,6 +114,7 @@ impl Scope {
         let mut taken = Names::of(self.qualifiers().map(|source| source.name.as_str()));
         let qualifier = |(source, title): (&super::select::Source, &String)| Qualifier {
             name: taken.take(&[as_word(source.alias.as_ref().unwrap_or(title))]),
+            title: title.clone(),
             columns: source.columns.clone(),
             used: Cell::new(false),
         };
@@ -145,7 +148,9 @@ impl Scope {
 
         let alone = level.visible.iter().filter(|other| same_name(&other.name, &column.name)).eq([column]);
         let qualified = qualify || !alone;
-        source.used.set(source.used.get() || qualified);
+        // Another source of that name would hide this one, unless it has an alias too.
+        let namesakes = self.qualifiers().filter(|other| same_name(&other.title, &source.name));
+        namesakes.chain([source]).filter(|_| qualified).for_each(|source| source.used.set(true));
         qualified.then_some(&source.name)
     }
 }

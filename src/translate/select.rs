@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::names::is_word;
 use crate::plan::catalog::Operator;
+use crate::plan::syntax::GroupBy;
 use crate::plan::{Attribute, ColumnId, Expr, ExprKind, JoinKind, SetKind, SortKey, same_name};
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct Select {
     pub sources: Vec<Source>,
     pub filter: Vec<Expr>,
     pub groups: Option<Vec<Expr>>,
+    /// The grouping sets of ROLLUP and its kin, as positions in `groups`.
+    pub sets: Vec<Vec<usize>>,
     pub having: Vec<Expr>,
     pub qualify: Vec<Expr>,
     pub items: Vec<Item>,
@@ -113,11 +116,25 @@ impl Select {
 
     /// Whether Spark lets its ORDER BY call an aggregate.
     pub fn sorts_by_aggregates(&self) -> bool {
-        self.groups.is_some() && self.having.is_empty() && !self.has_windows() && !self.distinct
+        self.groups.is_some() && self.sets.is_empty() && self.having.is_empty() && !self.has_windows() && !self.distinct
     }
 
-    pub fn has_correlated_subquery(&self) -> bool {
-        self.exprs().any(is_correlated)
+    /// Whether it has something that reads better in `spark.sql` than in DataFrame methods, or has no form in them.
+    pub fn needs_sql(&self) -> bool {
+        let matches_rows = |part: &Expr| matches!(&*part.kind, ExprKind::Subquery(own) if own.needles.len() > 1);
+        let keys = self.groups.as_deref().unwrap_or_default();
+        let has_method = self.sets_word().is_some()
+            && self.items.len() > keys.len()
+            && keys.iter().zip(&self.items).all(|(key, item)| key.column().is_some_and(|column| item.passes(column)));
+        self.exprs().any(|expr| is_correlated(expr) || expr.find(matches_rows).is_some())
+            || !(self.sets.is_empty() || has_method)
+    }
+
+    /// `rollup` or `cube`, if the grouping sets are those of one.
+    pub fn sets_word(&self) -> Option<&'static str> {
+        let keys = self.groups.as_ref().map(Vec::len).filter(|keys| *keys > 0 && !self.sets.is_empty())?;
+        let known = [("rollup", GroupBy::rollup(keys)), ("cube", GroupBy::cube(keys))];
+        known.into_iter().find(|(_, sets)| *sets == self.sets).map(|(word, _)| word)
     }
 
     /// Whether it only picks rows and columns of its sources.

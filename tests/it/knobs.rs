@@ -162,14 +162,14 @@ fn any_series_of_turns_leaves_a_program_that_runs() {
     ];
     let mut random = fastrand::Rng::with_seed(4);
     for program in programs {
-        let (mut text, mut turns) = (program.to_owned(), 0);
+        let (mut text, mut turns, mut refusal) = (program.to_owned(), 0, String::new());
         for _ in 0..120 {
             let knob = KNOBS[random.usize(..KNOBS.len())];
-            let Ok(turned) = turn(&text, knob) else { continue };
+            let Ok(turned) = turn(&text, knob).map_err(|error| refusal = error) else { continue };
             assert_ne!(turned, text, "{knob:?}");
             Session::default().run(&turned).unwrap_or_else(|error| panic!("{knob:?} on\n{text}\n{error}"));
             (text, turns) = (turned, turns + 1);
         }
-        assert!(turns > 20, "{program}");
+        assert!(turns > 20, "{program}\nis stuck at\n{text}\n{refusal}");
     }
 }

@@ -43,8 +43,15 @@ fn every_recorded_case_is_the_same_or_refused() {
 #[test]
 fn translations_read_well() {
     let all = cases("");
-    for id in ["sql-top-n-per-group", "sql-moving-avg-days", "py-sessionize", "py-top-n-per-group", "shape-py-collect"]
-    {
+    for id in [
+        "sql-top-n-per-group",
+        "sql-moving-avg-days",
+        "py-sessionize",
+        "py-top-n-per-group",
+        "shape-py-collect",
+        "py-funnel",
+        "shape-py-cube",
+    ] {
         let case = all.iter().find(|case| case.id == id).unwrap();
         insta::assert_snapshot!(id, translate(&case.lang, &case.program).success());
     }

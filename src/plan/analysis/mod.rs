@@ -14,7 +14,6 @@ mod term;
 mod unpivot;
 mod window;
 
-pub use combine::with_types;
 pub use query::{range, renamed};
 use scope::Scope;
 

@@ -16,7 +16,7 @@ use crate::translate::text::{fits, range};
 
 impl Writer<'_> {
     pub(super) fn chain(&mut self, select: &Select) -> Result<Chain> {
-        if select.has_correlated_subquery() {
+        if select.needs_sql() {
             return self.in_spark_sql(|writer| writer.statement(select));
         }
         let frame = |(at, source): (usize, &Source)| self.relation(&source.relation, at == 0);
@@ -34,7 +34,7 @@ impl Writer<'_> {
         tail.extend((select.offset > 0).then(|| format!(".offset({})", select.offset)));
         tail.extend(select.limit.map(|count| format!(".limit({count})")));
         tail.extend(match &select.groups {
-            Some(keys) => self.grouping(select.items.split_at(keys.len()))?,
+            Some(keys) => self.grouping(select.sets_word().unwrap_or("groupBy"), select.items.split_at(keys.len()))?,
             None => self.projection(select, &joined.visible)?,
         });
         tail.extend(select.distinct.then(|| ".distinct()".to_owned()));
@@ -110,7 +110,7 @@ impl Writer<'_> {
         Ok(chain)
     }
 
-    /// A recursion or a correlated subquery stays in SQL, over views of the tables that it reads.
+    /// A recursion, or a `Select` that needs it, stays in SQL, over views of the tables that it reads.
     fn in_spark_sql(&mut self, write: impl FnOnce(&mut sql::Writer) -> Result<String>) -> Result<Chain> {
         let mut writer = sql::Writer::new(self.lowered);
         let query = write(&mut writer)?;
@@ -137,12 +137,12 @@ impl Writer<'_> {
         })
     }
 
-    fn grouping(&mut self, (keys, summaries): (&[Item], &[Item])) -> Result<Chain> {
+    fn grouping(&mut self, method: &str, (keys, summaries): (&[Item], &[Item])) -> Result<Chain> {
         let (keys, summaries) = (self.items(keys)?, self.items(summaries)?);
         Ok(match (&keys[..], &summaries[..]) {
             (_, []) => vec![call(".select", &keys), ".distinct()".to_owned()],
             ([], _) => vec![call(".agg", &summaries)],
-            _ => vec![call(".groupBy", &keys), call(".agg", &summaries)],
+            _ => vec![call(&format!(".{method}"), &keys), call(".agg", &summaries)],
         })
     }
 

@@ -186,7 +186,7 @@ impl Writer<'_> {
             (SubqueryKind::Scalar, _) => method_call(&frame?, "scalar", ""),
             (SubqueryKind::Exists, _) => method_call(&frame?, "exists", ""),
             (SubqueryKind::In, [needle]) => self.receiver(needle)? + &call(".isin", &[frame?]),
-            (SubqueryKind::In, needles) => call("F.struct", &self.arguments(needles)?) + &call(".isin", &[frame?]),
+            (SubqueryKind::In, _) => return Err(no_form("an IN of several columns")),
         })
     }
 

@@ -152,7 +152,13 @@ impl Writer<'_> {
                     Or => Binding::Or,
                     _ => Binding::Product,
                 };
-                return Ok(self.beside(&args[0], &args[1])?.infix(&symbol, self.beside(&args[1], &args[0])?, binding));
+                let mut left = self.beside(&args[0], &args[1])?;
+                // Spark would take `OVER w - x` for one name with a hyphen.
+                let ends_in_name = self.windows.iter().any(|(name, _)| left.text.ends_with(&format!(" OVER {name}")));
+                if operator == Subtract && ends_in_name {
+                    left = Code::atom(format!("({})", left.text));
+                }
+                return Ok(left.infix(&symbol, self.beside(&args[1], &args[0])?, binding));
             }
             Negate | Positive => {
                 let (sign, operand) = (if operator == Negate { '-' } else { '+' }, self.expr(&args[0])?);

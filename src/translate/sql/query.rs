@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::expr::parenthesised;
 use super::literal::{name, names};
 use super::{INDENT, Writer, block};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Plan, SetKind, SortKey, same_name};
 use crate::translate::names::{Names, is_word, names_itself, window_titles};
 use crate::translate::select::{Body, Item, Relation, Select, Source, Step, has_window};
@@ -126,7 +126,9 @@ impl Writer<'_> {
 
         let head = self.select_list(select, &joined.visible)?;
         let mut tail = Vec::from_iter(self.conditions("WHERE", &select.filter)?);
-        if let Some(keys) = select.groups.as_ref().filter(|keys| !keys.is_empty()) {
+        if !select.sets.is_empty() {
+            tail.push(format!("GROUP BY {}", self.grouping_sets(select)?));
+        } else if let Some(keys) = select.groups.as_ref().filter(|keys| !keys.is_empty()) {
             let is_alias = |key: &Expr, item: &Item| item.expr == *key && key.column().is_none() && is_free(item);
             let keys = keys.iter().map(|key| by_alias(key, select, &|item| is_alias(key, item))).collect_vec();
             tail.push(format!("GROUP BY {}", self.list(&keys)?));
@@ -160,9 +162,24 @@ impl Writer<'_> {
         [Ok(head)].into_iter().chain(from).chain(tail.into_iter().map(Ok)).collect()
     }
 
+    fn grouping_sets(&mut self, select: &Select) -> Result<String> {
+        let keys = select.groups.as_deref().unwrap_or_default();
+        if let Some(word) = select.sets_word() {
+            return Ok(format!("{}({})", word.to_uppercase(), self.list(keys)?));
+        }
+        // The bits of grouping_id() follow the order in which the keys first appear.
+        if !select.sets.iter().flatten().copied().unique().eq(0..keys.len()) {
+            return Err(
+                Diagnostic::unsupported("translating these grouping sets").help("write them as one GROUPING SETS")
+            );
+        }
+        let set = |set: &Vec<usize>| Ok(format!("({})", self.list(set.iter().map(|at| &keys[*at]))?));
+        Ok(format!("GROUPING SETS ({})", select.sets.iter().map(set).collect::<Result<Vec<_>>>()?.join(", ")))
+    }
+
     fn select_list(&mut self, select: &Select, visible: &[Attribute]) -> Result<String> {
         let (mut list, mut items) = (Vec::new(), &select.items[..]);
-        if let Some(omitted) = select.omitted(visible) {
+        if let Some(omitted) = select.omitted(visible).filter(|omitted| omitted.is_empty() || !self.lowered.portable) {
             items = &items[visible.len() - omitted.len()..];
             let except = names(omitted.iter().map(|column| &column.name))?;
             list.push(if omitted.is_empty() { "*".to_owned() } else { format!("* EXCEPT ({except})") });

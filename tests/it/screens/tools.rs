@@ -56,6 +56,17 @@ fn a_translation_can_be_put_on_the_workbench() {
 }
 
 #[test]
+fn a_translation_has_the_edited_cells() {
+    let mut screen = Screen::of(RUNNING_TOTAL);
+    screen
+        .press("4 Home i Enter Backspace")
+        .write("9")
+        .press("Enter Esc T")
+        .shows(r#"("Asha", "north", "2026-01-09", 100)"#);
+    screen.press("Esc i x Esc T").lacks("2026-01-09").shows(r#"[ ("Asha", "north", "2026-01-02", 150)"#);
+}
+
+#[test]
 fn help_lists_the_keys_and_scrolls() {
     let mut screen = Screen::of(RUNNING_TOTAL);
     screen.press("?").snapshot("help").press("End").shows("Editing cells").press("q").shows("[1 Input]");
