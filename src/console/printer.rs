@@ -114,6 +114,7 @@ impl Printer {
             // It would spoil the tables.
             (Event::Print(text), _) => remark(harmless(&text).trim_end()),
             (Event::Note(text), _) => remark(&format!("note: {}", printable(&text))),
+            (Event::Setting(answer), _) => self.print(Event::Show(answer, ShowStyle::FULL), out)?,
             (Event::Collect(_), _) => {}
         }
         Ok(())

@@ -111,7 +111,9 @@ fn spell_call(call: &Call, ty: &Type) -> String {
         }
         Function::Window(WindowFunction::NthValue) if call.skips_nulls() => plain + " ignore nulls",
         Function::Aggregate(AggregateFunction::CollectList) => plain.replacen(call.name, "collect_list", 1),
-        Function::Aggregate(AggregateFunction::First | AggregateFunction::Last) if call.ignore_nulls.is_some() => {
+        Function::Aggregate(AggregateFunction::First | AggregateFunction::Last)
+            if call.ignore_nulls.is_some() && call.written_names.is_empty() =>
+        {
             plain.replacen("_value", "", usize::from(call.name.ends_with("_value")))
         }
         Function::Aggregate(AggregateFunction::PercentileCont | AggregateFunction::PercentileDisc) => {

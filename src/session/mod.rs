@@ -49,6 +49,8 @@ pub enum Event {
     Show(Prepared, ShowStyle),
     /// `collect()` and its kin, whose rows go to the program.
     Collect(Prepared),
+    /// The table of one row with which Spark answers SET. It is printed, but it is no query to explain.
+    Setting(Prepared),
     /// One `print()`, with its newline.
     Print(String),
     /// A remark that is not part of the result.

@@ -33,8 +33,11 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     pub fn program(&mut self, program: &Span) -> Result<()> {
         for (statement, span) in sql::parse(program)? {
-            if let Some(plan) = self.statement(statement, &span).map_err(|error| error.at(&span))? {
-                self.show(&plan, ShowStyle::FULL)?;
+            let is_setting = matches!(statement, Statement::Set { .. });
+            match self.statement(statement, &span).map_err(|error| error.at(&span))? {
+                Some(plan) if is_setting => (self.sink)(Event::Setting(self.session.prepare(plan)))?,
+                Some(plan) => self.show(&plan, ShowStyle::FULL)?,
+                None => {}
             }
         }
         Ok(())
@@ -74,7 +77,12 @@ impl Runner<'_> {
                     return Err(error.help("write DROP ... IF EXISTS").class("TABLE_OR_VIEW_NOT_FOUND"));
                 }
             }
-            Statement::Set { key, value } => self.set_config(&key, &value)?,
+            Statement::Set { key, value } => {
+                self.set_config(&key, &value)?;
+                let fields = ["key", "value"].map(|name| Field { nullable: false, ..Field::new(name, Type::String) });
+                let answer = Table::from_rows(fields.into(), &[vec![key.into(), value.into()]]);
+                return Ok(Some(Plan::scan(Arc::new(answer), span)));
+            }
         }
         Ok(None)
     }

@@ -50,6 +50,7 @@ pub fn program(events: &[Event], to: Language) -> Result<String> {
                 statements.push(Statement::Comment(printed(text)));
                 continue;
             }
+            Event::Setting(_) => continue,
             Event::Note(text) => {
                 statements.push(Statement::Comment(format!("Note: {}", text.trim_end_matches('.'))));
                 continue;

@@ -8,6 +8,7 @@ mod knobs;
 mod naive;
 mod pitfalls;
 mod property;
+mod python;
 mod recorded;
 mod repl;
 mod screens;

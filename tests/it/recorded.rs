@@ -45,8 +45,12 @@ pub fn same_value(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// How the output of `run --format json` differs from Spark's answer.
+/// How the output of `run --format json` on a translation or a rewrite of the case differs from Spark's answer.
 pub fn difference(case: &Case, output: &Output) -> Option<String> {
+    compare(case, output, true)
+}
+
+fn compare(case: &Case, output: &Output, translated: bool) -> Option<String> {
     let Some(expected) = &case.expect else {
         let taught =
             output.status == 1 && output.stderr.contains("help:") && !output.stderr.contains("does not support");
@@ -56,7 +60,14 @@ pub fn difference(case: &Case, output: &Output) -> Option<String> {
     if output.status != 0 {
         return Some(output.stderr.clone());
     }
-    let tables: Vec<Value> = output.json_lines().into_iter().filter(|line| line.get("columns").is_some()).collect();
+    let mut tables: Vec<Value> = output.json_lines().into_iter().filter(|line| line.get("columns").is_some()).collect();
+    let mut expected: Vec<&Expected> = expected.iter().collect();
+    // Only SQL answers a change of a setting with a table, so a translation has more of them or fewer.
+    let is_setting = |row: &Value| row[0].as_str().is_some_and(|key| key.starts_with("spark.sql."));
+    if translated {
+        tables.retain(|table| !is_setting(&table["rows"][0]));
+        expected.retain(|table| !table.rows.first().is_some_and(is_setting));
+    }
     if tables.len() != expected.len() {
         return Some(format!("{} tables, and Spark shows {}", tables.len(), expected.len()));
     }
@@ -81,7 +92,7 @@ fn table_difference(expected: &Expected, table: &Value) -> Option<String> {
 #[test]
 fn every_recorded_case_agrees_with_spark() {
     let fault = |case: &Case| {
-        difference(case, &on_program(&["run", "--format", "json"], &case.lang, &case.program))
+        compare(case, &on_program(&["run", "--format", "json"], &case.lang, &case.program), false)
             .map(|fault| format!("{}: {fault}", case.id))
     };
     let faults: Vec<String> = cases("").par_iter().filter_map(fault).collect();

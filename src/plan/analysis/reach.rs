@@ -36,10 +36,30 @@ impl Analyzer<'_> {
             }
         }
         keys.iter().try_for_each(|key| refuse_window(&key.expr, clause))?;
+        if let Some(aggregate) = keys.iter().find_map(|key| key.expr.find(Expr::is_aggregate))
+            && groups.is_some()
+            && having_looks_past_select(input)
+        {
+            return Err(Diagnostic::new("after this HAVING, ORDER BY cannot contain an aggregate")
+                .at(&aggregate.span)
+                .label("Spark loses sight of the groups when HAVING uses a value that is not in the select list")
+                .help("give the aggregate an alias in the select list, and order by that"));
+        }
         let plan = regroup(input, groups.as_mut(), keys.iter_mut().map(|key| &mut key.expr))?;
         keys.iter().try_for_each(|key| row_condition(key.expr.clone(), clause).map(drop))?;
         let plan = providing(&plan, keys.iter().map(|key| &key.expr));
         Ok(plan.then(Op::Sort(keys), span).keep(&input.columns, span))
+    }
+}
+
+/// Whether `plan` is a SELECT whose HAVING needs an aggregate or a key that is no item of it.
+fn having_looks_past_select(plan: &Plan) -> bool {
+    fn is_made_of(expr: &Expr, items: &[Expr]) -> bool {
+        items.contains(expr) || (expr.column().is_none() && expr.children().iter().all(|part| is_made_of(part, items)))
+    }
+    match (&plan.op, plan.inputs.first().map(|input| &input.op)) {
+        (Op::Project(items), Some(Op::Filter { condition, .. })) => !is_made_of(condition, items),
+        _ => false,
     }
 }
 

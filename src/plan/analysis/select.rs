@@ -104,6 +104,12 @@ impl Analyzer<'_> {
         scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
         let mut items = Vec::new();
         for term in terms {
+            // `s.k` as a name gives the column `k`, but `s["k"]` gives `s.k`.
+            if let TermKind::Item(..) = &*term.kind {
+                let expr = self.term(term, &scope)?;
+                items.push(Item { name: naming::spell(&expr), expr, aliases: Vec::new() });
+                continue;
+            }
             let TermKind::Alias(inner, aliases) = &*term.kind else {
                 items.extend(self.star(term, &scope)?.into_iter().map(Item::plain));
                 continue;

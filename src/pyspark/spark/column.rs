@@ -63,7 +63,7 @@ impl Arg {
         let text = || self.span.one_line();
         let help = match &self.object {
             Object::Column(column) if column.order.is_some() => {
-                return Err(Diagnostic::unsupported("a sort direction anywhere but on a key of orderBy")
+                return Err(Diagnostic::new("a sort direction can stand only on a key of orderBy, and only once")
                     .at(&self.span)
                     .help("put asc() or desc() last, on the whole key, and give a key one direction only"));
             }

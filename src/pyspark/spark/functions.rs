@@ -73,6 +73,7 @@ impl Machine<'_> {
                 let ([column], [ignore]) = args.bind(["col"], ["ignoreNulls"])?;
                 (args.positional, args.keywords) = ([column].into_iter().chain(ignore).collect(), Vec::new());
             }
+            "make_dt_interval" if args.none().is_ok() => args = args.passing([Term::integer(0, &args.span).into()]),
             "count" if !distinct => drop(args.one("col")?),
             "array" | "struct" => args.positional = args.spread()?,
             "lag" | "lead" => {

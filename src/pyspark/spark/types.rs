@@ -87,6 +87,20 @@ pub fn data_type(arg: &Arg) -> Result<Type> {
     })
 }
 
+/// `StructType.add` reads a string by the names in `printSchema`, and not as SQL.
+fn added_type(arg: &Arg) -> Result<Type> {
+    let ty = data_type(arg)?;
+    match arg.object.as_text() {
+        Some(text) if SIMPLE.iter().any(|(simple, _, name)| *simple == ty && *name != text && !text.contains('(')) => {
+            Err(value_error(format!("`add` does not know the type `{text}`"))
+                .at(&arg.span)
+                .help(format!("write \"{}\", or {}", type_name(&ty), repr(&ty)))
+                .class("CANNOT_PARSE_DATATYPE"))
+        }
+        _ => Ok(ty),
+    }
+}
+
 fn type_object(arg: &Arg) -> Result<Type> {
     fn size(ty: &Type, walk: &mut Walk) -> Result<usize> {
         parts(ty).iter().map(|field| walk.visit(|walk| Ok(1 + size(&field.ty, walk)?))).sum()
@@ -168,7 +182,7 @@ pub fn method(object: &Object, args: &Args) -> Result<Object> {
         (Object::Schema(fields), _, "add") => {
             let ([field], [ty, may_be_null, _]) = args.bind(["field"], ["data_type", "nullable", "metadata"])?;
             let field = match ty {
-                Some(ty) => Field { nullable: nullable(may_be_null)?, ..Field::new(field.text()?, data_type(&ty)?) },
+                Some(ty) => Field { nullable: nullable(may_be_null)?, ..Field::new(field.text()?, added_type(&ty)?) },
                 None => field_object(&field)?,
             };
             limits::COLUMNS.check(fields.lock().len())?;
