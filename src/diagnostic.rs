@@ -8,14 +8,28 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
 pub enum Language {
     #[default]
     Sql,
     PySpark,
 }
 
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.pick("SQL", "PySpark"))
+    }
+}
+
 impl Language {
+    pub fn other(self) -> Self {
+        self.pick(Self::PySpark, Self::Sql)
+    }
+
     /// Chooses between two spellings of the same thing.
     pub fn pick<T>(self, sql: T, pyspark: T) -> T {
         match self {

@@ -1,10 +1,10 @@
 //! The crate's insides, for its own tests and benchmarks. Nothing here is stable, or meant for other programs.
 
+mod app;
 mod knobs;
+pub mod quick;
 
-use std::time::Duration;
-
-use crossterm::event::Event;
+pub use app::{App, Setting, Start};
 pub use knobs::Knob;
 
 use crate::console::TextOrJson;
@@ -12,7 +12,6 @@ use crate::console::printer::{Format, Printer};
 use crate::console::trace::{Selection, trace};
 use crate::diagnostic::{Result, Span};
 use crate::plan::catalog::FAMILIES;
-use crate::tui::{self, Look, Request};
 use crate::{on_large_stack, session, store};
 
 /// Runs programs in this process. An error comes as the command line would print it.
@@ -47,37 +46,6 @@ impl Session {
         let (program, mut out) = (self.0.source("<text>", text), Vec::new());
         on_large_stack(|| command(&mut self.0, &program, &mut out)).map_err(|error| error.render(false))?;
         Ok(String::from_utf8_lossy(&out).into_owned())
-    }
-}
-
-/// The workbench without a terminal.
-pub struct Workbench(tui::Workbench);
-
-impl Workbench {
-    pub fn new(session: Session, program: Option<&str>, ascii: bool, colour: bool) -> Self {
-        let program = program.map(|text| session.0.source("<text>", text));
-        Self(on_large_stack(|| tui::Workbench::new(session.0, program, Look { ascii, colour })))
-    }
-
-    /// Handles an event, and the work that waits for a pause. False if the user has quit.
-    pub fn update(&mut self, event: &Event) -> bool {
-        on_large_stack(|| {
-            let request = self.0.update(event);
-            while self.0.settle() {}
-            request != Some(Request::Quit)
-        })
-    }
-
-    pub fn pace(&self) -> Option<Duration> {
-        self.0.pace()
-    }
-
-    pub fn tick(&mut self) {
-        on_large_stack(|| self.0.tick());
-    }
-
-    pub fn draw(&mut self, frame: &mut ratatui::Frame) {
-        self.0.draw(frame);
     }
 }
 

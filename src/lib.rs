@@ -46,9 +46,13 @@ pub fn main() -> ExitCode {
     on_large_stack(cli::main)
 }
 
+fn large_stack() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(STACK_BYTES)
+}
+
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = large_stack().spawn_scoped(scope, work);
         thread.expect("the system can start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

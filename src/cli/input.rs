@@ -20,14 +20,20 @@ pub struct TableOptions {
 
 #[derive(Args)]
 pub struct Input {
+    #[command(flatten)]
+    program: Program,
+    #[command(flatten)]
+    tables: TableOptions,
+}
+
+#[derive(Args)]
+pub struct Program {
     /// A .sql or .py file, or - for standard input
     #[arg(value_name = "INPUT", required_unless_present = "expression", conflicts_with = "expression")]
     file: Option<PathBuf>,
     /// The text to run, in place of a file
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     expression: Option<String>,
-    #[command(flatten)]
-    tables: TableOptions,
 }
 
 impl TableOptions {
@@ -41,21 +47,27 @@ impl TableOptions {
 
 impl Input {
     pub fn open(&self) -> Result<(Session, Span)> {
+        if self.program.file.as_deref() == Some(Path::new("-")) && self.tables.files.reads_input() {
+            return Err(Diagnostic::new("standard input cannot be both the program and a table")
+                .help("give the program with -e, or in a file"));
+        }
+        let session = self.tables.session()?;
+        let program = self.program.read(&session)?;
+        Ok((session, program))
+    }
+}
+
+impl Program {
+    pub fn read(&self, session: &Session) -> Result<Span> {
         let (name, text) = match (&self.expression, self.file.as_deref()) {
             (Some(text), _) => ("<text>".to_owned(), text.clone()),
             (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), store::read_text(path)?),
-            _ if self.tables.files.reads_input() => {
-                return Err(Diagnostic::new("standard input cannot be both the program and a table")
-                    .help("give the program with -e, or in a file"));
-            }
             _ => {
                 let unreadable =
                     |error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text");
                 ("<stdin>".to_owned(), std::io::read_to_string(std::io::stdin()).map_err(unreadable)?)
             }
         };
-        let session = self.tables.session()?;
-        let program = session.source(&name, &text);
-        Ok((session, program))
+        Ok(session.source(&name, &text))
     }
 }

@@ -2,6 +2,8 @@
 
 mod check;
 mod cost;
+mod course;
+mod drill;
 mod files;
 mod generate;
 mod input;
@@ -18,7 +20,7 @@ use input::{Input, TableOptions};
 use crate::console::trace::{Selection, trace};
 use crate::console::{TextOrJson, colour_allowed, emit, report, unwritable};
 use crate::diagnostic::Result;
-use crate::tui::{self, Look};
+use crate::tui::{self, Look, Options, Start};
 use crate::{assist, repl};
 
 const EXAMPLES: &str = "Examples:
@@ -44,7 +46,7 @@ struct Arguments {
 #[derive(Args)]
 struct Screen {
     /// Draw with ASCII characters only
-    #[arg(long)]
+    #[arg(long, global = true)]
     ascii: bool,
 }
 
@@ -81,6 +83,10 @@ enum Command {
     Cost(cost::Cost),
     /// Print the same tables as a program in the other language, with their data
     Translate(translate::Translate),
+    /// Take the course
+    Learn(course::Learn),
+    /// Practise for an interview: problems, quick questions, reviews and mock interviews
+    Drill(drill::Drill),
     /// Run everything in a pack of lessons, drills and demos, and report its faults
     Check(check::Check),
     /// Write a table of made-up orders, of any size and with a chosen skew
@@ -92,6 +98,10 @@ enum Command {
 impl Screen {
     fn look(&self) -> Look {
         Look { ascii: self.ascii, colour: colour_allowed() }
+    }
+
+    fn options(&self) -> Options {
+        Options::new(self.look())
     }
 }
 
@@ -109,15 +119,17 @@ pub fn main() -> ExitCode {
 
 fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
     let Some(command) = arguments.command else {
-        return tui::open(arguments.tables.session()?, None, arguments.screen.look());
+        return tui::open(arguments.tables.session()?, Start::Workbench(None), arguments.screen.options());
     };
     match command {
         Command::Repl { tables, screen } => repl::run(tables.session()?, screen.look(), out),
         Command::Step { input, screen } => {
             let (session, program) = input.open()?;
-            tui::open(session, Some(program), screen.look())
+            tui::open(session, Start::Workbench(Some(program)), screen.options())
         }
         Command::Run(command) => command.execute(out),
+        Command::Learn(command) => command.execute(out),
+        Command::Drill(command) => command.execute(out),
         Command::Check(command) => command.execute(out),
         Command::Generate(command) => command.execute(out),
         Command::Cost(command) => command.execute(out),

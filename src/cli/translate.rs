@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::input::Input;
 use crate::console::emit;
@@ -15,22 +15,12 @@ pub struct Translate {
     input: Input,
     /// The language to write
     #[arg(long)]
-    to: Target,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Target {
-    Sql,
-    Pyspark,
+    to: Language,
 }
 
 impl Translate {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (mut session, program) = self.input.open()?;
-        let to = match self.to {
-            Target::Sql => Language::Sql,
-            Target::Pyspark => Language::PySpark,
-        };
-        emit(out, translate::program(&session.events(&program)?, to)?)
+        emit(out, translate::program(&session.events(&program)?, self.to)?)
     }
 }

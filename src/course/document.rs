@@ -13,6 +13,7 @@ pub struct Document {
     pub title: String,
     /// The title's place in the file.
     pub span: Span,
+    pub shelf: super::Shelf,
     pub about: About,
     pub pages: Vec<Page>,
     /// Holds the file's tables. Each query runs on a copy.
@@ -152,6 +153,33 @@ impl Document {
 
     pub fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<super::Moment> {
         super::Moment::new(self.session(query)?, query.source(language)).focused(focus)
+    }
+
+    /// What the work on the exercise on this page is saved under. It outlasts changes to the other pages.
+    pub fn key(&self, page: usize) -> String {
+        let number = self.pages[..=page].iter().filter_map(Page::task).count();
+        format!("{}/{}/{number}", self.shelf.noun(), self.id)
+    }
+
+    /// The indexes of the pages that are exercises.
+    pub fn exercise_pages(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.pages.len()).filter(|page| self.pages[*page].task().is_some())
+    }
+
+    /// What it practises: a drill names its concepts, and a lesson is one.
+    pub fn concepts(&self) -> Vec<String> {
+        if self.shelf == super::Shelf::Course { vec![self.id.clone()] } else { self.about.concepts.clone() }
+    }
+
+    /// The query on this page, or else the nearest before it, or else the next.
+    pub fn query_near(&self, page: usize) -> Option<&Query> {
+        self.pages[..=page].iter().rev().chain(&self.pages[page..]).find_map(|page| match &page.kind {
+            PageKind::Predict(query, _) | PageKind::Step(query, _) => Some(query),
+            PageKind::Exercise(_) => None,
+            PageKind::Read => {
+                page.blocks.iter().find_map(|block| if let Block::Query(query, _) = block { Some(query) } else { None })
+            }
+        })
     }
 
     /// The first exercise, which in a drill is the only one.

@@ -6,10 +6,15 @@
 pub mod check;
 mod document;
 pub mod grader;
+pub mod interview;
 mod markdown;
 mod moment;
 pub mod plain;
+pub mod progress;
+pub mod question;
+pub mod quick;
 mod read;
+pub mod review;
 mod show;
 mod task;
 
@@ -17,7 +22,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
-pub use moment::{Moment, Prediction};
+pub use moment::Moment;
 use serde::Deserialize;
 pub use show::{Emphasis, Listing, Shown};
 pub use task::Task;
@@ -131,4 +136,9 @@ fn manifest(file: &Span) -> Result<Manifest> {
             .help("use only letters, digits, - and _"));
     }
     Ok(manifest)
+}
+
+/// A seed that is new each second, and short enough to read out to a class.
+pub fn seed_at(seconds: i64) -> u64 {
+    fastrand::Rng::with_seed(seconds.unsigned_abs()).u64(..1_000_000)
 }

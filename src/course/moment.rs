@@ -26,7 +26,6 @@ pub struct Moment {
 
 /// A question about a moment, with the engine's answer.
 pub struct Prediction {
-    pub ask: Ask,
     pub row: usize,
     /// The stage in which the rows are shown. A count has no walk.
     pub walk: Option<(Walk, Stage)>,
@@ -83,7 +82,7 @@ impl Moment {
             }
         }
         let stage = stage.unwrap_or(Stage::Order).min(Stage::Order);
-        Ok(Prediction { ask, row: self.row, walk: walk.map(|walk| (walk, stage)), result: self.query()?.table()? })
+        Ok(Prediction { row: self.row, walk: walk.map(|walk| (walk, stage)), result: self.query()?.table()? })
     }
 }
 
@@ -95,21 +94,17 @@ impl Prediction {
 
     /// The rows of the frame, in ascending order.
     pub fn frame(&self) -> Vec<usize> {
-        let rows = |(walk, _): &(Walk, Stage)| {
-            let frame = walk.frame(&walk.layout.place(walk.position(self.row)));
-            frame.map(|position| walk.layout.row(position)).sorted().collect()
-        };
-        self.walk.as_ref().map(rows).unwrap_or_default()
+        self.walk.as_ref().map(|(walk, _)| walk.frame_rows(self.row)).unwrap_or_default()
     }
+}
 
-    /// 2 is as good as 2.0, and 0.67 as good as 0.6666666666666666.
-    pub fn accepts(&self, typed: &str) -> bool {
-        let (typed, answer) = (typed.trim().trim_matches(['\'', '"']), self.answer());
-        if let (Some(number), Some(right)) = (cast::parse_double(typed), cast::parse_double(&answer)) {
-            let digits = typed.split_once('.').map_or(0, |(_, fraction)| fraction.len()).min(9);
-            return (number - right).abs() <= 0.500_001 / 10_f64.powi(if digits < 2 { 9 } else { digits as i32 });
-        }
-        let squeezed = |text: &str| text.to_lowercase().replace([' ', '[', ']'], "");
-        squeezed(typed) == squeezed(&answer) || (answer == "NULL" && typed.eq_ignore_ascii_case("none"))
+/// 2 is as good as 2.0, and 0.67 as good as 0.6666666666666666.
+pub(super) fn same_value(typed: &str, answer: &str) -> bool {
+    let typed = typed.trim().trim_matches(['\'', '"']);
+    if let (Some(number), Some(right)) = (cast::parse_double(typed), cast::parse_double(answer)) {
+        let digits = typed.split_once('.').map_or(0, |(_, fraction)| fraction.len()).min(9);
+        return (number - right).abs() <= 0.500_001 / 10_f64.powi(if digits < 2 { 9 } else { digits as i32 });
     }
+    let squeezed = |text: &str| text.to_lowercase().replace([' ', '[', ']'], "");
+    squeezed(typed) == squeezed(answer) || (answer == "NULL" && typed.eq_ignore_ascii_case("none"))
 }

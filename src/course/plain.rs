@@ -15,9 +15,8 @@ fn safe_lines(text: &str) -> String {
 
 /// The parts with a blank line between them, but not between the items of a list.
 fn joined(parts: &[Shown], write: impl Fn(&Shown) -> String) -> String {
-    let is_item = |part: &Shown| matches!(part, Shown::Prose { marker, .. } if !marker.is_empty());
     let written = parts.iter().enumerate().map(|(at, part)| {
-        let gap = parts.get(at + 1).is_some_and(|next| !(is_item(part) && is_item(next)));
+        let gap = parts.get(at + 1).is_some_and(|next| !(part.is_item() && next.is_item()));
         format!("{}\n{}", write(part).trim_end(), if gap { "\n" } else { "" })
     });
     written.collect()

@@ -53,6 +53,7 @@ pub fn document(file: &Span, shelf: Shelf, datasets: &Session) -> Result<Documen
     let numbered = stem.split_once('-').filter(|(number, _)| number.chars().all(|c| c.is_ascii_digit()));
     Ok(Document {
         id: numbered.map_or(&*stem, |(_, id)| id).to_owned(),
+        shelf,
         about: head.settings()?,
         title: head.title,
         span: head.span,

@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::document::{Block, Document, Outcome, Prose, Query, result_of};
+use super::document::{Block, Document, Outcome, PageKind, Prose, Query, View, result_of};
 use super::markdown::placeholders;
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
 use crate::value::{Table, print};
+use crate::walk::picture::Picture;
+use crate::walk::{Stage, Walk};
+
+const PRINTED_ROWS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Emphasis {
@@ -54,9 +58,18 @@ impl Shown {
         Self::item("", text)
     }
 
+    /// A paragraph of the user's own, in which nothing is markup.
+    pub fn plain(text: &str) -> Self {
+        Self::Prose { marker: String::new(), pieces: vec![(text.split_whitespace().join(" "), Emphasis::Plain)] }
+    }
+
     pub fn item(marker: &str, text: &str) -> Self {
         let emphases = [Emphasis::Plain, Emphasis::Code].into_iter().cycle();
         Self::Prose { marker: marker.to_owned(), pieces: text.split('`').map(str::to_owned).zip(emphases).collect() }
+    }
+
+    pub fn is_item(&self) -> bool {
+        matches!(self, Self::Prose { marker, .. } if !marker.is_empty())
     }
 
     pub fn table(caption: &str, table: Table) -> Self {
@@ -73,6 +86,37 @@ impl Document {
             apart => Err(apart),
         };
         blocks.iter().flat_map(shown).coalesce(join).collect()
+    }
+
+    /// All pages, each with its answers, to be read without a terminal.
+    pub fn whole(&self, language: Language) -> Result<Vec<Shown>> {
+        let mut shown = vec![Shown::Heading(self.title.clone())];
+        for page in &self.pages {
+            shown.extend((self.pages.len() > 1).then(|| Shown::Heading(page.title.clone())));
+            match &page.kind {
+                PageKind::Read => shown.extend(self.show(&page.blocks, language)),
+                PageKind::Predict(query, focus) => {
+                    let question = self.question(page, query, focus, language)?;
+                    let answer = Shown::plain(&format!("The answer: {}.", question.answer()));
+                    let rows = question.rows.map(|(walk, stage)| picture(&walk, stage.max(Stage::Partition), None));
+                    shown.extend(question.prompt.into_iter().chain(rows).chain([answer]).chain(question.why));
+                }
+                PageKind::Step(query, focus) => {
+                    shown.extend(self.show(&page.blocks, language));
+                    let moment = self.moment(query, focus, language)?;
+                    shown.push(match focus.view {
+                        Some(View::End) => Shown::table("", moment.query()?.table()?),
+                        _ => picture(&moment.walk()?, focus.stage.unwrap_or(Stage::Frame), Some(moment.row)),
+                    });
+                }
+                PageKind::Exercise(task) => {
+                    shown.extend(self.statement(page, task, language));
+                    shown.extend(task.hints.iter().flat_map(|hint| self.titled("Hint", hint, language)));
+                    shown.extend([self.solution(page, task, language), self.follow_up(task, None, language)].concat());
+                }
+            }
+        }
+        Ok(shown)
     }
 
     pub(super) fn show_block(&self, block: &Block, language: Language) -> Result<Vec<Shown>> {
@@ -129,4 +173,9 @@ impl Document {
         }
         Ok(print::cell(&found.column(0).get(0), &found.fields[0].ty))
     }
+}
+
+fn picture(walk: &Walk, stage: Stage, row: Option<usize>) -> Shown {
+    let picture = Picture { row, revealed: row.is_some(), ..Picture::new(walk, stage) };
+    Shown::Text(picture.sheet(0..walk.height().min(PRINTED_ROWS)).text())
 }

@@ -157,13 +157,19 @@ impl Document {
 
     /// The solution and its explanation.
     pub fn solution(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
-        let mut shown = vec![Shown::Code(task.solution.source(language))];
+        let mut shown = vec![Shown::Heading("The solution".to_owned()), Shown::Code(task.solution.source(language))];
         shown.extend(self.show(&page.why, language));
         shown.extend(self.titled("The trap", &task.trap, language));
         for other in &task.other_solutions {
             shown.extend([Shown::Heading("Another way".to_owned()), Shown::Code(other.source(language))]);
         }
         shown
+    }
+
+    /// The interviewer's next question, and a model answer. `own` is the candidate's.
+    pub fn follow_up(&self, task: &Task, own: Option<Shown>, language: Language) -> Vec<Shown> {
+        let question = self.titled("The follow-up question", &task.follow_up, language);
+        question.into_iter().chain(own).chain(self.titled("A model answer", &task.model_answer, language)).collect()
     }
 
     /// Nothing if there are no blocks.

@@ -52,7 +52,7 @@ impl Repl<'_> {
             ("load", what) => self.load(what),
             ("step", text) => {
                 let (session, program) = self.subject(text)?;
-                tui::open(session, Some(program), self.look)
+                tui::open(session, tui::Start::Workbench(Some(program)), tui::Options::new(self.look))
             }
             ("trace", text) => trace(&self.queries(text)?, TextOrJson::Text, &Selection::default(), self.out),
             ("compare", other) => {

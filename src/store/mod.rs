@@ -2,6 +2,7 @@
 
 mod cells;
 pub mod content;
+pub mod editor;
 mod folder;
 mod from_polars;
 pub mod generate;
@@ -11,6 +12,7 @@ pub mod output;
 mod parquet;
 mod parts;
 pub mod samples;
+pub mod saved;
 mod text;
 mod to_polars;
 
@@ -122,6 +124,20 @@ impl AtomicFile {
     }
 }
 
+/// Writes `NAME.EXTENSION` in `folder` or, if that is taken, `NAME-2.EXTENSION` and so on. Gives its path.
+pub fn write_new(folder: &Path, name: &str, extension: &str, text: &str) -> Result<PathBuf> {
+    let mut path = folder.join(format!("{name}.{extension}"));
+    for number in 2.. {
+        if !path.exists() {
+            break;
+        }
+        path = folder.join(format!("{name}-{number}.{extension}"));
+    }
+    let mut file = AtomicFile::create(&path)?;
+    file.writer().write_all(text.as_bytes()).map_err(|error| unwritable(&path, &error))?;
+    file.commit().map(|()| path)
+}
+
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot write {}: {error}", path.display()))
         .help("check that its folder exists, is writable and has room")
@@ -136,4 +152,9 @@ pub fn home() -> Option<PathBuf> {
 /// The present moment as a timestamp.
 pub fn now() -> i64 {
     chrono::Utc::now().timestamp_micros()
+}
+
+/// The same, in seconds.
+pub fn seconds() -> i64 {
+    now() / 1_000_000
 }

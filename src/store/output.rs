@@ -64,6 +64,13 @@ pub fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     })
 }
 
+/// The same, for a small table inside other JSON.
+pub fn json_table(table: &Table) -> serde_json::Value {
+    let mut line = Vec::new();
+    write_json(table, &mut line).expect("a vector takes any bytes");
+    serde_json::from_slice(&line).expect("what has just been written is JSON")
+}
+
 /// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
 pub fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut header = csv::Writer::from_writer(Vec::new());

@@ -1,8 +1,10 @@
 //! The text that is being typed, with completion. It is drawn by `view::code`, which can highlight it.
 
-use crossterm::event::KeyEvent;
+use crossterm::event::{KeyCode, KeyEvent};
 use ratatui_textarea::{CursorMove, TextArea};
 
+use super::keys::Action;
+use super::screen::Input;
 use crate::assist::complete::complete;
 use crate::session::Session;
 
@@ -49,12 +51,39 @@ impl Editor {
         changed
     }
 
+    /// Any action but those of `keys::EDITING` and the wheel's does nothing.
+    pub fn act(&mut self, action: Action, session: &Session) {
+        match action {
+            Action::Accept | Action::NewLine => self.insert("\n"),
+            Action::Complete => self.complete(session),
+            Action::Clear => self.clear(),
+            Action::Up => drop(self.press(KeyCode::Up.into())),
+            Action::Down => drop(self.press(KeyCode::Down.into())),
+            _ => {}
+        }
+    }
+
     pub fn insert(&mut self, text: &str) {
         self.completing = None;
         self.area.insert_str(unix_lines(text));
     }
 
-    pub fn clear(&mut self) {
+    /// Takes a key or a paste, but no new line.
+    pub fn type_on_one_line(&mut self, input: Input) {
+        match input {
+            Input::Key(key) if self.press(key) && self.area.lines().len() > 1 => drop(self.area.undo()),
+            Input::Paste(text) => self.insert(&unix_lines(text).replace('\n', " ")),
+            _ => {}
+        }
+    }
+
+    /// Unlike a new editor, this can be undone.
+    pub fn replace(&mut self, text: &str) {
+        self.clear();
+        self.insert(text);
+    }
+
+    fn clear(&mut self) {
         self.completing = None;
         self.area.clear();
     }

@@ -19,6 +19,9 @@ pub enum Action {
     Back,
     Quit,
     Help,
+    Suspend,
+    NextTab,
+    Tab(super::app::Tab),
     Stage(Stage),
     /// Moves among the query's steps, or among its windows, by one.
     Step(isize),
@@ -45,8 +48,23 @@ pub enum Action {
     Fix,
     Translate,
     Cost,
+    /// On to the next page or question.
+    GoOn,
+    /// Turns a lesson's pages, whatever is left to do on this one.
+    Page(isize),
+    /// Opens what is on the screen in the workbench.
+    Explore,
+    Mark,
+    Choose(usize),
+    Run,
+    Check,
+    Hint,
+    Solution,
+    OwnEditor,
+    Save,
 }
 
+#[derive(Clone, Copy)]
 pub struct Binding {
     /// As the hint bar and the help page write the keys.
     pub label: &'static str,
@@ -57,34 +75,72 @@ pub struct Binding {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Key {
+pub enum Key {
     Plain(KeyCode),
     Control(char),
     Alt(KeyCode),
 }
 
-const fn bind(label: &'static str, hint: &'static str, help: &'static str, keys: &'static [(Key, Action)]) -> Binding {
+pub const fn bind(
+    label: &'static str,
+    hint: &'static str,
+    help: &'static str,
+    keys: &'static [(Key, Action)],
+) -> Binding {
     Binding { label, keys, help, hint }
 }
 
-const fn c(character: char) -> Key {
+pub const fn c(character: char) -> Key {
     Key::Plain(KeyCode::Char(character))
 }
 
 use Action::*;
 use Key::{Alt, Control, Plain};
 
-const ESCAPE: (Key, Action) = (Plain(KeyCode::Esc), Back);
-const ENTER: (Key, Action) = (Plain(KeyCode::Enter), Accept);
-const SIDEWAYS: &[(Key, Action)] =
+pub const ESCAPE: (Key, Action) = (Plain(KeyCode::Esc), Back);
+pub const ENTER: (Key, Action) = (Plain(KeyCode::Enter), Accept);
+pub const SIDEWAYS: &[(Key, Action)] =
     &[(Plain(KeyCode::Left), Left), (c('h'), Left), (Plain(KeyCode::Right), Right), (c('l'), Right)];
-const UPRIGHT: &[(Key, Action)] =
+pub const UPRIGHT: &[(Key, Action)] =
     &[(Plain(KeyCode::Up), Up), (c('k'), Up), (Plain(KeyCode::Down), Down), (c('j'), Down)];
-const PAGES: &[(Key, Action)] =
+pub const PAGES: &[(Key, Action)] =
     &[(Plain(KeyCode::PageUp), PageUp), (c('K'), PageUp), (Plain(KeyCode::PageDown), PageDown), (c('J'), PageDown)];
-const ENDS: &[(Key, Action)] =
+pub const ENDS: &[(Key, Action)] =
     &[(Plain(KeyCode::Home), Home), (c('g'), Home), (Plain(KeyCode::End), End), (c('G'), End)];
-const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
+pub const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
+
+pub const HELP: Binding = bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]);
+pub const QUIT: Binding = bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]);
+pub const LEAVE: Binding = Binding { hint: "back", help: "go back", ..QUIT };
+pub const GO_ON: Binding = bind("Enter", "go on", "go on", &[(Plain(KeyCode::Enter), GoOn)]);
+pub const EXPLORE: Binding = bind("w", "workbench", "step through it in the workbench", &[(c('w'), Explore)]);
+pub const LANGUAGE: Binding =
+    bind("T", "language", "switch between SQL and PySpark (also F2)", &[(c('T'), Translate), (F2, Translate)]);
+/// Where letters are typed.
+pub const LANGUAGE_TYPING: Binding = bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
+pub const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
+pub const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(Plain(KeyCode::F(1)), Help)]);
+pub const PAGES_TYPING: Binding = bind(
+    "PgUp PgDn",
+    "",
+    "scroll by a page",
+    &[(Plain(KeyCode::PageUp), PageUp), (Plain(KeyCode::PageDown), PageDown)],
+);
+const F2: Key = Plain(KeyCode::F(2));
+
+pub static EVERYWHERE: &[Binding] = &[
+    bind("Ctrl-T", "", "the next tab; each keeps its place", &[(Control('t'), NextTab)]),
+    bind("Ctrl-Z", "", "suspend the program", &[(Control('z'), Suspend)]),
+];
+
+/// While the program is busy.
+pub static WAITING: &[Binding] = &[CLOSE_TYPING];
+
+pub static SCROLLING: &[Binding] = &[
+    bind("↑↓", "scroll", "scroll (also k j, the wheel)", UPRIGHT),
+    bind("PgUp PgDn", "", "scroll by a page", PAGES),
+    bind("Home End", "", "go to the top, the bottom", ENDS),
+];
 
 #[rustfmt::skip]
 pub static STEPPING: &[Binding] = &[
@@ -122,8 +178,8 @@ pub static STEPPING: &[Binding] = &[
     bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),
     bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
     bind("Esc", "", "stop playing, comparing or shuffling", &[ESCAPE]),
-    bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]),
-    bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]),
+    HELP,
+    QUIT,
 ];
 
 /// Any other key goes to the text.
@@ -156,16 +212,23 @@ pub static CELLS: &[Binding] = &[
 pub static CHOOSING: &[Binding] =
     &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), CLOSE];
 
+/// Beside those for scrolling.
 pub static READING: &[Binding] = &[
-    bind("↑↓", "scroll", "scroll", UPRIGHT),
-    bind("PgUp PgDn", "", "scroll by a page", PAGES),
-    bind("Home End", "", "go to the top, the bottom", ENDS),
     bind("Enter", "use it", "put this text on the workbench", &[ENTER]),
     bind("a", "fix", "apply the pitfall's fix", &[(c('a'), Fix)]),
     CLOSE,
 ];
 
 impl Binding {
+    pub const fn hinted(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// Still works, but stays out of the hint bar unless it is `wanted`.
+    pub const fn hinted_if(self, wanted: bool) -> Self {
+        if wanted { self } else { self.hinted("") }
+    }
+
     pub fn actions(&self) -> impl Iterator<Item = Action> {
         self.keys.iter().map(|(_, action)| *action)
     }
@@ -178,4 +241,11 @@ pub fn action(table: &[Binding], event: &KeyEvent) -> Option<Action> {
         code => Plain(code),
     };
     table.iter().flat_map(|binding| binding.keys).find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+}
+
+/// Puts `more` before the last two of `keys`, which lead to help and out.
+pub fn with(mut keys: Vec<Binding>, more: Vec<Binding>) -> Vec<Binding> {
+    let at = keys.len().saturating_sub(2);
+    keys.splice(at..at, more);
+    keys
 }

@@ -1,9 +1,23 @@
-//! The full-screen workbench: state, `update(event)` and `view(state)`, so that a test can press keys and read the
-//! screen. Only this file and `terminal` touch the real terminal.
+//! The full-screen program. Each screen is state, `update(input)` and `draw(state)`, so that a test can press keys and
+//! read it. Only `conversation` and `terminal` touch the real terminal.
 
+mod app;
+mod asking;
+mod background;
 mod cells;
+mod conversation;
+mod drill;
 mod editor;
+mod exercise;
+mod help;
+mod job;
 mod keys;
+mod learn;
+mod lesson;
+mod menu;
+mod reading;
+mod screen;
+mod start;
 mod stepper;
 mod terminal;
 mod theme;
@@ -11,56 +25,38 @@ mod tools;
 mod view;
 mod workbench;
 
-use std::io;
-use std::time::{Duration, Instant};
-
-use crossterm::event;
-use terminal::Screen;
+#[cfg(feature = "internal")]
+pub use app::{App, Request};
+pub use screen::Context;
+pub use start::Start;
 pub use theme::Look;
-pub use workbench::{Request, Workbench};
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::course::Pack;
+use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::session::Session;
+use crate::store;
 
-/// How often a waiting workbench looks whether it has been told to end.
-const PATIENCE: Duration = Duration::from_millis(200);
-/// The shortest wait for a key. With none at all, crossterm does not look.
-const GLANCE: Duration = Duration::from_millis(1);
-
-/// Opens the workbench on `program`, or on the current table's example, until the user leaves it.
-pub fn open(session: Session, program: Option<Span>, look: Look) -> Result<()> {
-    terminal::require()?;
-    let mut workbench = Workbench::new(session, program, look);
-    converse(&mut workbench).map_err(|error| {
-        Diagnostic::new(format!("the terminal failed: {error}")).help("`framewalk trace` prints the same walk as text")
-    })
+/// What any full-screen command can be told.
+pub struct Options {
+    pub look: Look,
+    /// In place of the built-in one.
+    pub pack: Option<Pack>,
+    /// In place of the one last used.
+    pub language: Option<Language>,
 }
 
-fn converse(workbench: &mut Workbench) -> io::Result<()> {
-    let mut screen = Screen::enter()?;
-    let (mut last_step, mut changed) = (Instant::now(), true);
-    while !screen.is_told_to_end() {
-        if std::mem::take(&mut changed) {
-            screen.draw(|frame| workbench.draw(frame))?;
-        }
-        // Keys that are already waiting come before any evaluation, so fast typing is evaluated once.
-        if !event::poll(GLANCE)? && workbench.settle() {
-            changed = true;
-            continue;
-        }
-        let due = workbench.pace().map(|pace| pace.saturating_sub(last_step.elapsed()));
-        if event::poll(due.map_or(PATIENCE, |due| due.clamp(GLANCE, PATIENCE)))? {
-            match workbench.update(&event::read()?) {
-                Some(Request::Quit) => break,
-                Some(Request::Suspend) => screen.suspend()?,
-                None => {}
-            }
-        } else if due.is_some_and(|due| due <= PATIENCE) {
-            workbench.tick();
-        } else {
-            continue;
-        }
-        (last_step, changed) = (Instant::now(), true);
+impl Options {
+    pub fn new(look: Look) -> Self {
+        Self { look, pack: None, language: None }
     }
-    Ok(())
+}
+
+/// Runs until the user quits.
+pub fn open(session: Session, start: Start, options: Options) -> Result<()> {
+    terminal::require(start.without_a_terminal())?;
+    let mut context = Context::new(session, options.pack, store::home(), options.look, store::seconds());
+    options.language.into_iter().for_each(|language| context.set_language(language));
+    conversation::converse(&mut start.app(context)?).map_err(|error| {
+        Diagnostic::new(format!("the terminal failed: {error}")).help("`framewalk trace` prints the same walk as text")
+    })
 }

@@ -38,9 +38,21 @@ pub enum Scene {
     Table(StepTable),
 }
 
+/// Enough of a stepper's place to find the like of it in a changed program.
+#[derive(Clone, Copy)]
+pub struct Place {
+    at: usize,
+    steps: usize,
+    on_window: bool,
+    windows_before: usize,
+    stage: Stage,
+    row: usize,
+    map: bool,
+}
+
 impl Stepper {
-    /// Opens on the first window, or at the place where `previous` is.
-    pub fn new(queries: Vec<Prepared>, previous: Option<&Self>) -> Result<Self> {
+    /// Opens on the first window, or at the place `previous`.
+    pub fn new(queries: Vec<Prepared>, previous: Option<Place>) -> Result<Self> {
         let outlines = queries
             .iter()
             .enumerate()
@@ -52,12 +64,10 @@ impl Stepper {
         }
         let windows: Vec<usize> = (0..steps.len()).filter(|at| steps[*at].1.window().is_some()).collect();
         let at = match previous {
-            Some(previous) if previous.walk().is_none() && previous.steps.len() == steps.len() => previous.at,
-            Some(previous) => windows
-                .get(previous.windows().take_while(|at| *at < previous.at).count())
-                .or(windows.last())
-                .copied()
-                .unwrap_or(steps.len() - 1),
+            Some(previous) if !previous.on_window && previous.steps == steps.len() => previous.at,
+            Some(previous) => {
+                windows.get(previous.windows_before).or(windows.last()).copied().unwrap_or(steps.len() - 1)
+            }
             None => windows.first().copied().unwrap_or(steps.len() - 1),
         };
         let (stage, row, map) =
@@ -67,6 +77,20 @@ impl Stepper {
             Self { queries, steps, at, stage, row, scene, scroll: 0, map, twins: Vec::new(), ties: Ties::InputOrder };
         stepper.row = row.min(stepper.height().saturating_sub(1));
         Ok(stepper)
+    }
+
+    pub fn place(&self) -> Place {
+        let Self { at, stage, row, map, .. } = *self;
+        let windows_before = self.windows().take_while(|window| *window < at).count();
+        Place { at, steps: self.steps.len(), on_window: self.walk().is_some(), windows_before, stage, row, map }
+    }
+
+    /// Goes to the last query's window with this number, as they are written.
+    pub fn go_to_written_window(&mut self, number: usize) {
+        let wanted = self.queries.last().and_then(|query| Some(query.plan.windows().get(number)?.1.output.id));
+        let at =
+            self.steps.iter().rposition(|(_, step)| step.window().is_some_and(|call| Some(call.output.id) == wanted));
+        self.go_to_step(at.unwrap_or(self.at));
     }
 
     pub fn step(&self) -> &Step {

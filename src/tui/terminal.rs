@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
-use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Rect;
 use signal_hook::consts::SIGTERM;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -37,45 +37,56 @@ impl Guard {
     }
 }
 
-pub fn require() -> Result<()> {
+/// `instead` is a command that does the like without one.
+pub fn require(instead: &str) -> Result<()> {
     if io::stdout().is_terminal() {
         return Ok(());
     }
-    Err(Diagnostic::new("the workbench needs a terminal")
-        .help("without one, `framewalk run` prints a result and `framewalk trace` the walk"))
+    Err(Diagnostic::new("this command needs a terminal").help(format!("without one, {instead}")))
 }
 
-pub struct Screen(Terminal<CrosstermBackend<Stdout>>);
+pub struct Terminal(ratatui::Terminal<CrosstermBackend<Stdout>>);
 
-impl Screen {
+impl Terminal {
     pub fn enter() -> io::Result<Self> {
-        let screen = Self(Terminal::new(CrosstermBackend::new(io::stdout()))?);
+        let terminal = Self(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?);
         take()?;
-        Ok(screen)
+        Ok(terminal)
+    }
+
+    pub fn area(&self) -> io::Result<Rect> {
+        Ok(self.0.size()?.into())
     }
 
     pub fn draw(&mut self, view: impl FnOnce(&mut ratatui::Frame)) -> io::Result<()> {
-        self.0.draw(view).map(drop)
+        // After a panic on another thread the screen is the shell's again.
+        if GUARD.released.load(Ordering::Relaxed) { Ok(()) } else { self.0.draw(view).map(drop) }
     }
 
     pub fn is_told_to_end(&self) -> bool {
-        GUARD.told_to_end.load(Ordering::Relaxed)
+        GUARD.told_to_end.load(Ordering::Relaxed) || GUARD.released.load(Ordering::Relaxed)
     }
 
     /// Ctrl-Z: hands the terminal to the shell until the program is continued.
     pub fn suspend(&mut self) -> io::Result<()> {
-        release();
         #[cfg(unix)]
-        signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?;
+        self.lend(|| signal_hook::low_level::raise(signal_hook::consts::SIGTSTP))??;
+        Ok(())
+    }
+
+    pub fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+        release();
+        let outcome = borrower();
         take()?;
-        self.0.resize(self.0.size()?.into())
+        self.0.resize(self.area()?)?;
+        Ok(outcome)
     }
 }
 
-impl Drop for Screen {
+impl Drop for Terminal {
     fn drop(&mut self) {
         release();
-        if self.is_told_to_end() {
+        if GUARD.told_to_end.load(Ordering::Relaxed) {
             signal_hook::low_level::raise(SIGTERM).ok();
         }
     }

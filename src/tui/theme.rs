@@ -19,8 +19,12 @@ pub const STRONG: Style = Style::new().bold();
 pub const KEY: Style = Style::new().fg(BLUE).bold();
 /// The clause that acts, or the chosen one of several.
 pub const LIT: Style = Style::new().fg(BLUE).bold().reversed();
+pub const CODE: Style = Style::new().fg(PURPLE);
+pub const RIGHT: Style = Style::new().fg(GREEN).bold();
 pub const WARNING: Style = Style::new().fg(ORANGE);
 pub const ERROR: Style = Style::new().fg(RED).bold();
+/// The place of an error in the user's text.
+pub const MISTAKE: Style = ERROR.underlined();
 
 /// Each glyph that the screens use, and what `--ascii` shows in its place.
 const ASCII: [(&str, char); 13] = [
@@ -33,7 +37,7 @@ const ASCII: [(&str, char); 13] = [
     ("↑▲", '^'),
     ("↓", 'v'),
     ("█", '#'),
-    ("·…", '.'),
+    ("·…○░", '.'),
     ("●", 'o'),
     ("≠✗", 'x'),
     ("✓", '*'),

@@ -3,9 +3,10 @@
 use super::cells::CellEditor;
 use super::editor::Editor;
 use super::keys::Action;
+use super::view::{Drawn, Reader};
 use super::workbench::{Mode, Question, Workbench};
 use crate::cost::{self, Cost};
-use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::pitfalls::Finding;
 use crate::session::Session;
 use crate::walk::compare::Twin;
@@ -14,7 +15,6 @@ use crate::{rewrite, translate};
 
 /// A screen of text.
 pub enum Page {
-    Help,
     Pitfalls,
     Cost(Cost),
     Translation(Span),
@@ -38,6 +38,9 @@ impl Workbench {
     pub(super) fn use_tool(&mut self, action: Action) -> Result<()> {
         if self.mistake.is_some() && matches!(action, Action::Turn(_) | Action::Fix | Action::Translate) {
             return Err(Diagnostic::new("The text has a mistake. Press e to mend it, or u to undo."));
+        }
+        if matches!(action, Action::Fix | Action::Pitfalls) {
+            self.await_pitfalls()?;
         }
         match action {
             Action::Compare => self.compare()?,
@@ -84,17 +87,17 @@ impl Workbench {
             Action::Pitfalls if self.findings().is_empty() => {
                 self.notice = "These rows show no pitfall in this query.".to_owned()
             }
-            Action::Pitfalls => self.mode = Mode::Reading(Page::Pitfalls, 0),
+            Action::Pitfalls => self.mode = Mode::Reading(Page::Pitfalls, Reader::default()),
             Action::Cells => self.mode = Mode::Cells(CellEditor::new(self.stepper_mut()?)?),
             Action::Cost => {
                 let query = self.stepper_mut()?.query();
-                self.mode = Mode::Reading(Page::Cost(cost::model(&query.plan, &query.engine)?), 0);
+                self.mode = Mode::Reading(Page::Cost(cost::model(&query.plan, &query.engine)?), Reader::default());
             }
             Action::Translate => {
                 let source = self.source();
-                let language = source.language.pick(Language::PySpark, Language::Sql);
+                let language = source.language.other();
                 let text = translate::program(&self.session.clone().events(&source)?, language)?;
-                self.mode = Mode::Reading(Page::Translation(Span::source("", &text, language)), 0);
+                self.mode = Mode::Reading(Page::Translation(Span::source("", &text, language)), Reader::default());
             }
             _ => {}
         }
@@ -140,7 +143,7 @@ impl Workbench {
         self.show_twin()
     }
 
-    fn compare_with(&mut self, text: &str) -> Result<()> {
+    pub(super) fn compare_with(&mut self, text: &str) -> Result<()> {
         // The text may use the program's own variables.
         let mut session = self.session.clone();
         session.queries(&self.source()).ok();
@@ -200,20 +203,16 @@ impl Workbench {
         done
     }
 
-    pub(super) fn act_reading(&mut self, action: Action, page: Page, scroll: usize, height: usize) {
-        let scroll = match (action, &page) {
+    pub(super) fn act_reading(&mut self, action: Action, page: Page, mut reader: Reader, drawn: &Drawn) {
+        match (action, &page) {
             (Action::Accept, Page::Translation(program)) => {
-                return self.change(|workbench| workbench.editor = Editor::new(program.text().trim_end()));
+                self.change(|workbench| workbench.editor = Editor::new(program.text().trim_end()));
             }
-            (Action::Back | Action::Accept, _) => return,
-            (Action::Up, _) => scroll.saturating_sub(1),
-            (Action::Down, _) => scroll + 1,
-            (Action::PageUp, _) => scroll.saturating_sub(height),
-            (Action::PageDown, _) => scroll + height,
-            (Action::Home, _) => 0,
-            (Action::End, _) => usize::MAX,
-            _ => scroll,
-        };
-        self.mode = Mode::Reading(page, scroll);
+            (Action::Back | Action::Accept, _) => {}
+            _ => {
+                reader.scroll(action, drawn);
+                self.mode = Mode::Reading(page, reader);
+            }
+        }
     }
 }

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::Position;
+use crossterm::event::KeyEvent;
+use ratatui::layout::Rect;
 
+use super::background::Background;
 use super::cells::CellEditor;
 use super::editor::{Editor, unix_lines};
 use super::keys::{self, Action, Binding};
+use super::screen::{Context, Input, Next, Screen};
 use super::stepper::Stepper;
-use super::theme::Look;
 use super::tools::Page;
-use super::view::{self, Drawn, Target};
+use super::view::{self, Canvas, Drawn, Reader, Target};
+use crate::course::{Focus, Moment, Shown, View};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::pitfalls::Finding;
 use crate::session::Session;
@@ -23,11 +25,14 @@ use crate::window::Ties;
 /// The time between steps at each speed of play, in milliseconds.
 const PACES: [u64; 6] = [4000, 2500, 1500, 800, 400, 120];
 
-/// What only the terminal's owner can do.
-#[derive(Debug, PartialEq)]
-pub enum Request {
-    Quit,
-    Suspend,
+/// What a workbench is opened as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Own,
+    /// From another screen, to which Esc goes back.
+    Visit,
+    /// A page among others: Enter goes on to the next.
+    Page,
 }
 
 pub struct Workbench {
@@ -40,17 +45,19 @@ pub struct Workbench {
     /// The pitfalls of the query with this index.
     pub(super) findings: Option<(usize, Vec<Finding>)>,
     pub(super) mode: Mode,
-    /// One line in answer to the last key.
+    /// An answer to the key that is being handled.
     pub(super) notice: String,
     pub(super) playing: bool,
-    pub(super) look: Look,
+    /// What to look for.
+    pub(super) caption: Vec<Shown>,
+    pub(super) background: Background,
+    role: Role,
     speed: usize,
     /// The text has changed since it last ran.
     stale: bool,
     /// It was pasted, so it waits for a key before it runs.
     held: bool,
     history: Vec<Snapshot>,
-    drawn: Drawn,
 }
 
 pub(super) enum Mode {
@@ -59,7 +66,7 @@ pub(super) enum Mode {
     Choosing(usize),
     Answering(Question, Box<Editor>),
     Cells(CellEditor),
-    Reading(Page, usize),
+    Reading(Page, Reader),
 }
 
 /// What a one-line answer is for.
@@ -77,7 +84,8 @@ struct Snapshot {
 }
 
 impl Workbench {
-    pub fn new(session: Session, program: Option<Span>, look: Look) -> Self {
+    /// Opens on `program`, or on the current table's example.
+    pub fn new(session: Session, program: Option<Span>) -> Self {
         let program = program.unwrap_or_else(|| session.source("", &super::tools::example(&session)));
         let mut workbench = Self {
             editor: Editor::new(program.text().trim_end()),
@@ -88,67 +96,65 @@ impl Workbench {
             mode: Mode::Stepping,
             notice: String::new(),
             playing: false,
-            look,
+            caption: Vec::new(),
+            background: Background::default(),
+            role: Role::Own,
             speed: 2,
             stale: false,
             held: false,
             history: Vec::new(),
-            drawn: Drawn::default(),
         };
-        workbench.run(&workbench.source().in_language(program.language));
+        workbench.start_run(workbench.source().in_language(program.language));
         workbench
     }
 
-    pub fn draw(&mut self, frame: &mut ratatui::Frame) {
-        self.drawn = view::draw(self, frame);
-        self.look.apply(frame.buffer_mut());
+    /// Opens at one row of one window, in the stage and view of `focus`.
+    pub fn at(moment: &Moment, focus: &Focus, role: Role, caption: Vec<Shown>, context: &Context) -> Self {
+        let mut session = moment.session.clone();
+        session.engine.cancel = context.session.engine.cancel.clone();
+        let mut workbench = Self { role, caption, ..Self::new(session, Some(moment.program.clone())) };
+        workbench.finish_run();
+        let Some(stepper) = &mut workbench.stepper else { return workbench };
+        stepper.go_to_written_window(moment.window);
+        stepper.deal(moment.ties);
+        let row = moment.row.min(stepper.height().saturating_sub(1));
+        (stepper.stage, stepper.row) = (focus.stage.unwrap_or(Stage::Frame), row);
+        let action = match focus.view {
+            None => return workbench,
+            Some(View::End) => {
+                stepper.go_to_step(stepper.steps.len() - 1);
+                stepper.stage = Stage::Result;
+                return workbench;
+            }
+            Some(View::Compare) => Action::Compare,
+            Some(View::Map) => Action::Map,
+            Some(View::Shuffle) => Action::Shuffle,
+            Some(View::Cost) => Action::Cost,
+        };
+        // A view that this window does not have leaves the plain one.
+        workbench.use_tool(action).ok();
+        workbench.notice.clear();
+        if let Some(stepper) = workbench.stepper.as_mut().filter(|_| focus.row.is_some()) {
+            stepper.row = row.min(stepper.height().saturating_sub(1));
+        }
+        workbench
     }
 
     pub(super) fn source(&self) -> Span {
         self.session.source("", &self.editor.text())
     }
 
-    pub(super) fn bindings(&self) -> &'static [Binding] {
-        match self.mode {
-            Mode::Stepping => keys::STEPPING,
-            Mode::Editing => keys::EDITING,
-            Mode::Choosing(_) => keys::CHOOSING,
-            Mode::Answering(..) => keys::ANSWERING,
-            Mode::Cells(_) => keys::CELLS,
-            Mode::Reading(..) => keys::READING,
-        }
-    }
-
-    /// Does one piece of the work that waits for a pause in the typing. False if there was none.
-    pub fn settle(&mut self) -> bool {
-        if self.stale && !self.held {
-            self.run(&self.source());
-            return true;
-        }
-        let Some(stepper) = self.stepper.as_ref().filter(|_| !matches!(self.mode, Mode::Editing)) else { return false };
-        let index = stepper.steps[stepper.at].0;
-        if self.findings.as_ref().is_some_and(|(checked, _)| *checked == index) {
-            return false;
-        }
-        // A query that fails has no pitfalls to show; the step at which it fails shows the error.
-        let query = stepper.query();
-        self.findings = Some((index, crate::pitfalls::check(&query.plan, &query.engine).unwrap_or_default()));
-        true
-    }
-
-    fn run(&mut self, program: &Span) {
+    fn run(&mut self) {
         (self.stale, self.held) = (false, false);
-        match self.session.clone().queries(program).and_then(|queries| Stepper::new(queries, self.stepper.as_ref())) {
-            Ok(stepper) => (self.stepper, self.mistake, self.findings) = (Some(stepper), None, None),
-            Err(mistake) => self.mistake = Some(mistake),
-        }
+        self.start_run(self.source());
+        self.finish_run();
     }
 
     /// Makes a change that `u` can undo, and runs the text again.
     pub(super) fn change(&mut self, change: impl FnOnce(&mut Self)) {
         self.remember();
         change(self);
-        self.run(&self.source());
+        self.run();
     }
 
     fn remember(&mut self) {
@@ -170,62 +176,22 @@ impl Workbench {
             .ok_or_else(|| Diagnostic::new("There is nothing to undo."))?;
         (self.editor, self.session.engine.edits) = (Editor::new(&past.text), past.edits);
         self.session.set_current(&past.table)?;
-        self.run(&self.source());
+        self.run();
         Ok(())
     }
 
-    /// How long until the next step, while playing.
-    pub fn pace(&self) -> Option<Duration> {
-        self.playing.then(|| Duration::from_millis(PACES[self.speed]))
-    }
-
-    pub fn tick(&mut self) {
-        self.playing = self.playing && self.stepper.as_mut().is_some_and(Stepper::forwards);
-    }
-
-    pub fn update(&mut self, event: &Event) -> Option<Request> {
-        let action = match event {
-            Event::Key(key) if key.kind == KeyEventKind::Release => None,
-            Event::Key(KeyEvent { code: KeyCode::Char('z'), modifiers: KeyModifiers::CONTROL, .. }) => {
-                return Some(Request::Suspend);
-            }
-            Event::Key(key) => self.press(*key),
-            Event::Mouse(mouse) => self.point(mouse),
-            Event::Paste(text) => {
-                self.paste(text);
-                None
-            }
-            _ => None,
-        }?;
-        if action == Action::Quit {
-            return Some(Request::Quit);
-        }
-        self.notice.clear();
-        if let Err(error) = self.act(action) {
-            self.notice = error.help.first().map_or(error.message.clone(), |help| format!("{}: {help}", error.message));
-        }
-        None
-    }
-
-    /// The key's action. A key that has none is typed, where there is a text to type in.
-    fn press(&mut self, key: KeyEvent) -> Option<Action> {
-        let action = keys::action(self.bindings(), &key);
-        self.held = false;
+    /// Types a key, where there is a text to type in.
+    fn press(&mut self, key: KeyEvent) {
         match &mut self.mode {
-            _ if action.is_some() => {}
-            Mode::Editing => {
-                self.notice.clear();
-                self.stale |= self.editor.press(key);
-            }
-            Mode::Answering(_, answer) => drop(answer.press(key)),
+            Mode::Editing => self.stale |= self.editor.press(key),
+            Mode::Answering(_, answer) => answer.type_on_one_line(Input::Key(key)),
             _ => {}
         }
-        action
     }
 
     fn paste(&mut self, text: &str) {
         match &mut self.mode {
-            Mode::Answering(_, answer) => return answer.insert(&unix_lines(text).replace('\n', " ")),
+            Mode::Answering(_, answer) => return answer.type_on_one_line(Input::Paste(text)),
             Mode::Editing => self.editor.insert(text),
             _ => {
                 self.remember();
@@ -239,20 +205,8 @@ impl Workbench {
         }
     }
 
-    fn point(&mut self, mouse: &MouseEvent) -> Option<Action> {
-        match (mouse.kind, self.drawn.target(Position::new(mouse.column, mouse.row))) {
-            (MouseEventKind::ScrollUp, _) => Some(Action::Up),
-            (MouseEventKind::ScrollDown, _) => Some(Action::Down),
-            (MouseEventKind::ScrollLeft, _) => Some(Action::Scroll(-1)),
-            (MouseEventKind::ScrollRight, _) => Some(Action::Scroll(1)),
-            (MouseEventKind::Down(MouseButton::Left), Some(target)) => self.click(target),
-            _ => None,
-        }
-    }
-
     fn click(&mut self, target: Target) -> Option<Action> {
         match (target, &mut self.mode, &mut self.stepper) {
-            (Target::Action(action), ..) => return Some(action),
             (Target::Text(offset), Mode::Stepping | Mode::Editing, _) => {
                 self.editor.move_to(offset);
                 return Some(Action::Edit);
@@ -269,50 +223,46 @@ impl Workbench {
         None
     }
 
-    fn act(&mut self, action: Action) -> Result<()> {
+    fn act(&mut self, action: Action, drawn: &Drawn) -> Result<()> {
         match std::mem::replace(&mut self.mode, Mode::Stepping) {
-            Mode::Stepping => return self.act_stepping(action),
+            Mode::Stepping => return self.act_stepping(action, drawn),
             Mode::Editing => self.act_editing(action),
             Mode::Choosing(chosen) => return self.act_choosing(action, chosen),
             Mode::Answering(question, answer) => return self.act_answering(action, question, answer),
             Mode::Cells(cells) => return self.act_on_cells(action, cells),
             Mode::Reading(Page::Pitfalls, _) if action == Action::Fix => return self.use_tool(action),
-            Mode::Reading(page, scroll) => {
-                self.act_reading(action, page, scroll.min(self.drawn.last_scroll), self.drawn.page_height)
-            }
+            Mode::Reading(page, reader) => self.act_reading(action, page, reader, drawn),
         }
         Ok(())
     }
 
     fn act_editing(&mut self, action: Action) {
         let before = self.editor.text();
-        if matches!(action, Action::Accept | Action::Back) && self.stale {
-            self.run(&self.source());
+        match action {
+            // A new line does not have to wait for the result.
+            Action::Accept if before.contains('\n') => {}
+            Action::Accept | Action::Back if self.stale => self.run(),
+            Action::Accept | Action::Back => self.finish_run(),
+            _ => {}
         }
         // One line that is not whole yet, such as `SELECT *`, is probably the first of several.
         let finished = !before.contains('\n') && self.mistake.is_none();
         match action {
             Action::Back => return,
             Action::Accept if finished => return,
-            Action::Accept | Action::NewLine => self.editor.insert("\n"),
-            Action::Complete => self.editor.complete(&self.session),
-            Action::Clear => self.editor.clear(),
-            Action::Up => drop(self.editor.press(KeyCode::Up.into())),
-            Action::Down => drop(self.editor.press(KeyCode::Down.into())),
-            _ => {}
+            _ => self.editor.act(action, &self.session),
         }
         self.stale |= self.editor.text() != before;
         self.mode = Mode::Editing;
     }
 
-    fn act_stepping(&mut self, action: Action) -> Result<()> {
+    fn act_stepping(&mut self, action: Action, drawn: &Drawn) -> Result<()> {
         let was_playing = std::mem::take(&mut self.playing);
         match action {
             Action::Edit => {
                 self.remember();
                 self.mode = Mode::Editing;
             }
-            Action::Help => self.mode = Mode::Reading(Page::Help, 0),
             Action::Tables => {
                 self.mode = Mode::Choosing(
                     self.session.table_names().iter().position(|name| name == self.session.current()).unwrap_or(0),
@@ -338,23 +288,31 @@ impl Workbench {
                 }
                 self.playing = true;
             }
-            _ => return self.navigate(action),
+            _ => return self.navigate(action, drawn.hidden_columns),
         }
         Ok(())
     }
 
+    /// Whether Esc has something to stop here, before it would leave.
+    fn has_something_on(&self) -> bool {
+        let on = |stepper: &Stepper| !stepper.twins.is_empty() || stepper.is_shuffled() || stepper.map;
+        self.playing || self.stepper.as_ref().is_some_and(on)
+    }
+
     pub(super) fn stepper_mut(&mut self) -> Result<&mut Stepper> {
+        self.finish_run();
         self.stepper.as_mut().ok_or_else(|| Diagnostic::new("Nothing has run yet. Press e to edit the text."))
     }
 
-    fn navigate(&mut self, action: Action) -> Result<()> {
-        let hidden_columns = self.drawn.hidden_columns;
+    fn navigate(&mut self, action: Action, hidden_columns: usize) -> Result<()> {
+        let at_the_end = match self.role {
+            Role::Own => "Press e to try another window, or t for another table.",
+            Role::Visit => "Esc goes back.",
+            Role::Page => "Enter goes on.",
+        };
         let stepper = self.stepper_mut()?;
         match action {
-            Action::Right if !stepper.forwards() => {
-                self.notice =
-                    "That was the last step. Press e to try another window, or t for another table.".to_owned()
-            }
+            Action::Right if !stepper.forwards() => self.notice = format!("That was the last step. {at_the_end}"),
             Action::Right => {}
             Action::Left => stepper.backwards(),
             Action::Up => stepper.go_to_index(stepper.index().saturating_sub(1)),
@@ -381,5 +339,73 @@ impl Workbench {
             _ => return self.use_tool(action),
         }
         Ok(())
+    }
+}
+
+impl Screen for Workbench {
+    fn keys(&self, _: &Context) -> Vec<Binding> {
+        let own = match self.mode {
+            Mode::Stepping => keys::STEPPING.to_vec(),
+            Mode::Editing => keys::EDITING.to_vec(),
+            Mode::Choosing(_) => keys::CHOOSING.to_vec(),
+            Mode::Answering(..) => keys::ANSWERING.to_vec(),
+            Mode::Cells(_) => keys::CELLS.to_vec(),
+            Mode::Reading(..) => [keys::SCROLLING, keys::READING].concat(),
+        };
+        let mut keys = view::workbench::hinted(self, own);
+        if let Some(quit) = keys.last_mut().filter(|key| key.hint == keys::QUIT.hint && self.role != Role::Own) {
+            *quit = keys::LEAVE;
+        }
+        if self.role == Role::Page && matches!(self.mode, Mode::Stepping | Mode::Reading(Page::Cost(_), _)) {
+            keys.insert(0, keys::GO_ON);
+        }
+        keys
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        let stepping = matches!(self.mode, Mode::Stepping);
+        self.held &= !matches!(input, Input::Key(_) | Input::Action(_));
+        let mut action = None;
+        match input {
+            Input::Action(Action::Quit) => return Ok(Next::Close),
+            Input::Action(Action::GoOn) => return Ok(Next::Done),
+            Input::Action(Action::Back) if stepping && self.role != Role::Own && !self.has_something_on() => {
+                return Ok(Next::Close);
+            }
+            Input::Action(given) => action = Some(given),
+            Input::Click(target) => action = self.click(target),
+            Input::Key(key) => self.press(key),
+            Input::Paste(text) => self.paste(text),
+            Input::Tick => self.playing = self.playing && self.stepper.as_mut().is_some_and(Stepper::forwards),
+            Input::Edited(_) => {}
+        }
+        let done = action.map_or(Ok(()), |action| self.act(action, &context.drawn));
+        context.notice = std::mem::take(&mut self.notice);
+        done.map(|()| Next::Stay)
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, area: Rect) {
+        view::workbench::draw(self, context, canvas, area);
+    }
+
+    fn facts(&self, _: &Context) -> Vec<String> {
+        view::workbench::facts(self)
+    }
+
+    fn help(&self, _: &Context) -> Vec<(&'static str, Vec<Binding>)> {
+        [("Stepping", keys::STEPPING), ("Editing the text", keys::EDITING), ("Editing cells", keys::CELLS)]
+            .map(|(title, table)| (title, table.to_vec()))
+            .into()
+    }
+
+    fn settle(&mut self, _: &mut Context) -> bool {
+        if !self.held && std::mem::take(&mut self.stale) {
+            self.start_run(self.source());
+        }
+        self.look_at_run() || (!matches!(self.mode, Mode::Editing) && self.look_for_pitfalls())
+    }
+
+    fn pace(&self) -> Option<Duration> {
+        self.playing.then(|| Duration::from_millis(PACES[self.speed]))
     }
 }

@@ -171,6 +171,11 @@ impl Walk {
         self.frames.at(place)
     }
 
+    /// The rows in the frame of `row`, in ascending order.
+    pub fn frame_rows(&self, row: usize) -> Vec<usize> {
+        self.frame(&self.layout.place(self.position(row))).map(|position| self.layout.row(position)).sorted().collect()
+    }
+
     /// The result at a position, as text.
     pub fn value(&self, position: usize) -> String {
         cell(&self.values, position)

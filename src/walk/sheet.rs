@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::cell;
 use crate::value::Column;
@@ -152,4 +152,21 @@ pub fn bracket([before, own, after]: [bool; 3], glyphs: [&'static str; 4]) -> &'
         (true, _, false) => glyphs[2],
         (false, _, false) => glyphs[3],
     }
+}
+
+/// `text` cut to `width` cells, with `…` for the rest.
+pub fn shortened(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let mut kept: String = text
+        .chars()
+        .scan(0, |used, c| {
+            *used += c.width().unwrap_or(0);
+            (*used < width).then_some(c)
+        })
+        .collect();
+    // A sequence such as an emoji's can be wider than its characters.
+    while kept.width() >= width && kept.pop().is_some() {}
+    kept + "…"
 }

@@ -33,12 +33,16 @@ const SHRUNK_CASES: usize = 3;
 /// Orders in which Spark is free to meet the same rows: whether they are reversed, and how windows order ties.
 const DEALS: [(bool, Ties); 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
 
+/// Set from outside to make the work stop.
+pub type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
+
 pub struct Grader<'a> {
     task: &'a Task,
     solution: Program,
     nudged: OnceCell<Option<[Program; 2]>>,
     /// The first is the example.
     cases: Vec<Case>,
+    cancel: Cancel,
 }
 
 struct Case {
@@ -79,10 +83,15 @@ impl<'a> Grader<'a> {
     /// An error is a fault of the task.
     pub fn new(task: &'a Task) -> Result<Self> {
         let solution = Program::new(task, &task.solution.source(Language::Sql))?;
-        let mut grader = Self { task, solution, nudged: OnceCell::new(), cases: Vec::new() };
+        let mut grader = Self { task, solution, nudged: OnceCell::new(), cases: Vec::new(), cancel: Cancel::default() };
         let cases = hidden::cases(&task.data)?.into_iter().map(|rows| grader.case(rows));
         grader.cases = cases.collect::<Result<_>>().map_err(|error| error.note("that is on a hidden table"))?;
         Ok(grader)
+    }
+
+    /// Lets the user stop the grading of an answer that is slow. It is then refused.
+    pub fn stopped_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
     }
 
     fn case(&self, rows: hidden::Case) -> Result<Case> {
@@ -104,11 +113,12 @@ impl<'a> Grader<'a> {
         };
         let failing = self.cases.iter().filter(|case| self.failing_deal(&answer, case).is_some()).take(SHRUNK_CASES);
         let size = |case: &Case| case.rows.iter().map(Vec::len).sum::<usize>();
-        match failing.filter_map(|case| self.shrunk(&answer, case)).min_by_key(size) {
+        let verdict = match failing.filter_map(|case| self.shrunk(&answer, case)).min_by_key(size) {
             Some(case) => self.failure(&answer, case),
             None if self.task.ordered && !answer.program.is_sorted() => Verdict::Unsorted,
             None => Verdict::Passed { tables: self.cases.len() },
-        }
+        };
+        answer.program.query.engine.check_cancelled().map_or_else(Verdict::Refused, |()| verdict)
     }
 
     /// The verdict alone, without the search for the smallest counterexample.
@@ -133,7 +143,7 @@ impl<'a> Grader<'a> {
 
     /// Refuses a program that does not run on the example, or whose columns cannot be the right ones.
     fn answer(&self, source: &Span) -> Result<Answer> {
-        let (program, example) = (Program::new(self.task, source)?, &self.cases[0]);
+        let (program, example) = (Program::stopped_by(self.task, source, &self.cancel)?, &self.cases[0]);
         if !program.reads_its_tables() {
             let names = self.task.data.iter().map(|rules| format!("`{}`", rules.name)).join(" and ");
             return Err(Diagnostic::new(format!("this answer does not read {names}"))

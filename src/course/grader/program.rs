@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::Cancel;
 use crate::course::Task;
 use crate::course::document::result_of;
 use crate::diagnostic::{Result, Span};
@@ -51,9 +52,14 @@ impl Stored for Slot {
 
 impl Program {
     pub fn new(task: &Task, source: &Span) -> Result<Self> {
+        Self::stopped_by(task, source, &Cancel::default())
+    }
+
+    pub fn stopped_by(task: &Task, source: &Span, cancel: &Cancel) -> Result<Self> {
         let slot = |table: Table| Slot { fields: table.fields.clone(), table: table.into(), read: false.into() };
         let slots: Vec<Arc<Slot>> = task.examples().into_iter().map(slot).map(Arc::new).collect();
-        let session = task.session_on(slots.iter().map(|slot| slot.clone() as _));
+        let mut session = task.session_on(slots.iter().map(|slot| slot.clone() as _));
+        session.engine.cancel = cancel.clone();
         let query = result_of(&mut session.clone(), source)?;
         let looks_at_rows = slots.iter().any(|slot| slot.read.load(Ordering::Relaxed));
         Ok(Self { source: source.clone(), query, session, slots, looks_at_rows })

@@ -1,13 +1,12 @@
-//! The lines that frame the picture: the title, the query's steps, the stages, the status and the hints.
+//! The lines that frame the picture: the facts, the query's steps, the stages, the status and the hints.
 
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::code::Code;
 use super::{Canvas, Target, cut_bottom, wrapped};
-use crate::diagnostic::{self, Language, plural, printable};
+use crate::diagnostic::{plural, printable};
 use crate::plan::Op;
 use crate::rewrite::Knob;
 use crate::tui::keys::{Action, Binding};
@@ -17,7 +16,7 @@ use crate::tui::tools::Page;
 use crate::tui::workbench::{Mode, Question, Workbench};
 use crate::walk::Stage;
 
-pub fn title(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+pub fn facts(workbench: &Workbench) -> Vec<String> {
     let mut facts = Vec::new();
     if let Some(stepper) = &workbench.stepper {
         let table = stepper
@@ -36,13 +35,11 @@ pub fn title(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
         facts.push(plural(stepper.height(), "row"));
     }
     let doing = match &workbench.mode {
-        Mode::Editing => "editing",
-        Mode::Cells(_) | Mode::Answering(Question::Cell(_), _) => "editing cells",
-        _ if workbench.playing => "playing",
-        _ => "",
+        Mode::Editing => Some("editing"),
+        Mode::Cells(_) | Mode::Answering(Question::Cell(_), _) => Some("editing cells"),
+        _ => workbench.playing.then_some("playing"),
     };
-    let mut row = canvas.put(area, Line::styled(facts.join(" · "), theme::FAINT).right_aligned());
-    canvas.put(&mut row, vec![Span::styled("framewalk  ", theme::STRONG), Span::styled(doing, theme::WARNING)]);
+    facts.into_iter().chain(doing.map(str::to_owned)).chain(workbench.progress()).collect()
 }
 
 /// The steps of the current query, scrolled so that the current one shows.
@@ -115,32 +112,20 @@ pub fn stages(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
     }
 }
 
-/// Takes the lines above the hints: the answer to the last key or else the first pitfall, and any question.
-pub fn status(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, with_pitfall: bool) {
+/// Takes the last lines, if there is a question.
+pub fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     if let Mode::Answering(question, answer) = &workbench.mode {
         let prompt = match question {
             Question::GoTo => "Row number or partition key: ",
             Question::CompareWith => "Compare with: ",
             Question::Cell(_) => "New value: ",
         };
-        let source = diagnostic::Span::source("", &answer.text(), Language::Sql);
-        let code = Code::new(&source);
-        let rows = code.rows(area.width - prompt.len() as u16);
-        let current = rows.iter().rposition(|row| row.start <= answer.cursor()).unwrap_or(0);
-        let mut lines = cut_bottom(area, rows.len().min(2));
-        for (number, row) in rows.iter().enumerate().skip(current.saturating_sub(1)).take(2) {
-            if number == current {
-                let column: usize =
-                    code.pieces(row.start..answer.cursor().min(row.end)).map(|(_, piece)| piece.width()).sum();
-                canvas.cursor = Some(Position::new(lines.x + (prompt.len() + column) as u16, lines.y));
-            }
-            let lead = Span::styled(if number == 0 { prompt.to_owned() } else { " ".repeat(prompt.len()) }, theme::KEY);
-            canvas.put(
-                &mut lines,
-                Line::from_iter([lead].into_iter().chain(code.pieces(row.clone()).map(|(_, piece)| piece))),
-            );
-        }
+        super::code::prompt(prompt, answer, canvas, area);
     }
+}
+
+/// Takes the last lines for the first pitfall.
+pub fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     let findings = workbench.findings();
     // A pitfall is shown once the walk has come to the results that it is about.
     let due = |stepper: &&Stepper| {
@@ -151,11 +136,8 @@ pub fn status(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, with_
         }
     };
     let text = match findings.first() {
-        _ if !workbench.notice.is_empty() => workbench.notice.clone(),
         Some(finding)
-            if with_pitfall
-                && matches!(workbench.mode, Mode::Stepping)
-                && workbench.stepper.as_ref().filter(due).is_some() =>
+            if matches!(workbench.mode, Mode::Stepping) && workbench.stepper.as_ref().filter(due).is_some() =>
         {
             format!("! {}", finding.headline)
         }
@@ -166,24 +148,11 @@ pub fn status(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, with_
     canvas.put_all(&mut cut_bottom(area, lines.len()), lines);
 }
 
-/// As many of the keys that work now as fit. The last two, which lead to help and out, always do.
-pub fn hints(workbench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
-    let hinted = workbench.bindings().iter().filter_map(|binding| Some((binding, hint(workbench, binding)?)));
-    let mut hints: Vec<(&Binding, &str)> = hinted.collect();
+/// The bindings, each with the hint that is true now.
+pub fn hinted(workbench: &Workbench, mut bindings: Vec<Binding>) -> Vec<Binding> {
     // What answers the screen's own question comes straight after the arrows.
-    let urgent = |binding: &Binding| binding.hint.is_empty() || binding.label.starts_with(['←', '↑']);
-    hints.sort_by_key(|(binding, _)| !urgent(binding));
-    let width = |hints: &[(&Binding, &str)]| {
-        hints.iter().map(|(binding, hint)| binding.label.width() + hint.width() + 3).sum::<usize>()
-    };
-    while hints.len() > 2 && width(&hints) > usize::from(area.width) + 2 {
-        hints.remove(hints.len() - 3);
-    }
-    let pieces = |(binding, hint): &(&Binding, &str)| {
-        let target = binding.actions().last().map(Target::Action);
-        [(Span::styled(binding.label, theme::KEY), target), (Span::styled(format!(" {hint}  "), theme::FAINT), target)]
-    };
-    canvas.put_targets(&mut area, hints.iter().flat_map(pieces).collect());
+    bindings.sort_by_key(|binding| !(binding.hint.is_empty() || binding.label.starts_with(['←', '↑'])));
+    bindings.iter().map(|binding| binding.hinted(hint(workbench, binding).unwrap_or(""))).collect()
 }
 
 /// The word for a key, or None if it does nothing now.

@@ -7,12 +7,15 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Canvas, Target, cut_top, mistake_lines};
+use super::{Canvas, Target, cut_bottom, cut_top, mistake_lines};
 use crate::assist::highlight::classes;
 use crate::diagnostic::{self, printable};
+use crate::session::Session;
+use crate::tui::editor::Editor;
 use crate::tui::theme;
 use crate::tui::workbench::{Mode, Workbench};
 use crate::walk::Stage;
+use crate::walk::sheet::shortened;
 
 /// A text with styles laid over parts of it.
 pub struct Code<'a> {
@@ -28,6 +31,11 @@ impl<'a> Code<'a> {
             .into_iter()
             .map(|(range, class)| (range, Style::new().fg(Color::Indexed(class.colour()))));
         Self { text, classes: styled.collect(), marks: Vec::new() }
+    }
+
+    /// Without highlighting.
+    pub fn plain(text: &'a str) -> Self {
+        Self { text, classes: Vec::new(), marks: Vec::new() }
     }
 
     /// The bytes of each line on the screen. Long lines break after a space or before a `.`, where they can.
@@ -51,6 +59,32 @@ impl<'a> Code<'a> {
         }
         rows.push(start..self.text.len());
         rows
+    }
+
+    /// Lays `style` over `span`, if that is a part of this text.
+    pub fn mark(&mut self, span: &diagnostic::Span, style: Style) {
+        self.marks.extend((span.is_known() && span.whole_text() == self.text).then(|| (span.range(), style)));
+    }
+
+    /// Draws at most `room` lines around the byte `anchor`, and puts the text cursor there if the user is `typing`.
+    pub fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize, anchor: usize, typing: bool) {
+        let rows = self.rows(area.width);
+        let anchor_row = rows.iter().rposition(|row| row.start <= anchor).unwrap_or(0);
+        let above = if typing { room / 2 } else { room.saturating_sub(1) / 3 };
+        let top = anchor_row.saturating_sub(above).min(rows.len().saturating_sub(room));
+        for (number, row) in rows.iter().enumerate().skip(top).take(room) {
+            if typing && number == anchor_row && area.height > 0 {
+                let column: usize = self.pieces(row.start..anchor.min(row.end)).map(|(_, piece)| piece.width()).sum();
+                canvas.cursor = Some(Position::new(area.x + column as u16, area.y));
+            }
+            let pieces = self.pieces(row.clone()).map(|(at, piece)| (piece, Some(Target::Text(at))));
+            let line = canvas.put_targets(area, pieces.collect());
+            canvas.drawn.targets.push((line, Target::Text(row.end)));
+            let more = [(number == top && top > 0, "↑"), (number + 1 == top + room && number + 1 < rows.len(), "↓")];
+            for (_, arrow) in more.into_iter().filter(|(more, _)| *more) {
+                canvas.put(&mut Rect { x: line.right() - 1, width: 1, ..line }, Line::styled(arrow, theme::FAINT));
+            }
+        }
     }
 
     /// Each character of a row, with its place in the text.
@@ -92,47 +126,46 @@ pub fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: 
     let source = focus.filter(|span| span.whole_text() != own.text()).unwrap_or(&own);
     let mut code = Code::new(source);
     let here = |span: &&diagnostic::Span| span.is_known() && span.whole_text() == source.whole_text();
-    code.marks.extend(lit.iter().filter(here).map(|span| (span.range(), theme::LIT)));
+    lit.iter().for_each(|span| code.mark(span, theme::LIT));
     let wrong = workbench.mistake.as_ref().map(|mistake| &mistake.span).filter(here);
-    code.marks.extend(wrong.map(|span| (span.range(), theme::ERROR.underlined())));
+    wrong.into_iter().for_each(|span| code.mark(span, theme::MISTAKE));
 
     let cursor = editing.then(|| workbench.editor.cursor());
     let anchor = cursor.or(wrong.or(focus).map(|span| span.range().start)).unwrap_or(usize::MAX);
-    let rows = code.rows(area.width);
-    let anchor_row = rows.iter().rposition(|row| row.start <= anchor).unwrap_or(0);
-    let top =
-        anchor_row.saturating_sub(if editing { room / 2 } else { (room - 1) / 3 }).min(rows.len().saturating_sub(room));
-    for (number, row) in rows.iter().enumerate().skip(top).take(room) {
-        if let Some(cursor) = cursor.filter(|_| number == anchor_row && area.height > 0) {
-            let column: usize = code.pieces(row.start..cursor.min(row.end)).map(|(_, piece)| piece.width()).sum();
-            canvas.cursor = Some(Position::new(area.x + column as u16, area.y));
-        }
-        let line = canvas
-            .put_targets(area, code.pieces(row.clone()).map(|(at, piece)| (piece, Some(Target::Text(at)))).collect());
-        canvas.drawn.targets.push((line, Target::Text(row.end)));
-        let more = [(number == top && top > 0, "↑"), (number + 1 == top + room && number + 1 < rows.len(), "↓")];
-        for (_, arrow) in more.into_iter().filter(|(more, _)| *more) {
-            canvas.put(&mut Rect { x: line.right() - 1, width: 1, ..line }, Line::styled(arrow, theme::FAINT));
-        }
-    }
+    code.draw(canvas, area, room, anchor, editing);
     under_the_text(workbench, canvas, area, editing);
+}
+
+/// Takes the last lines for an answer of one line.
+pub fn prompt(prompt: &str, answer: &Editor, canvas: &mut Canvas, area: &mut Rect) {
+    let source = diagnostic::Span::source("", &answer.text(), diagnostic::Language::Sql);
+    let (code, prompt) = (Code::new(&source), shortened(prompt, usize::from(area.width) * 3 / 4));
+    let indent = prompt.width() as u16;
+    let lines = cut_bottom(area, code.rows(area.width - indent).len().min(2));
+    canvas.put(&mut { lines }, Span::styled(prompt, theme::KEY));
+    code.draw(
+        canvas,
+        &mut Rect { x: lines.x + indent, width: lines.width - indent, ..lines },
+        2,
+        answer.cursor(),
+        true,
+    );
+}
+
+/// One line with what Tab would put in.
+pub fn completions(editor: &Editor, session: &Session) -> Line<'static> {
+    let (choices, chosen) = editor.choices(session);
+    let first = chosen.map_or(0, |chosen| chosen.saturating_sub(2));
+    let choice = |(at, choice): (usize, &String)| {
+        [Span::styled(printable(choice), if chosen == Some(at) { theme::LIT } else { theme::FAINT }), Span::raw("  ")]
+    };
+    let offered = choices.iter().enumerate().skip(first).take(20).flat_map(choice);
+    Line::from_iter((!choices.is_empty()).then(|| Span::styled("Tab ", theme::KEY)).into_iter().chain(offered))
 }
 
 fn under_the_text(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, editing: bool) {
     if editing {
-        let (choices, chosen) = workbench.editor.choices(&workbench.session);
-        let first = chosen.map_or(0, |chosen| chosen.saturating_sub(2));
-        let choice = |(at, choice): (usize, &String)| {
-            [
-                Span::styled(printable(choice), if chosen == Some(at) { theme::LIT } else { theme::FAINT }),
-                Span::raw("  "),
-            ]
-        };
-        let offered = choices.iter().enumerate().skip(first).take(20).flat_map(choice);
-        canvas.put(
-            area,
-            Line::from_iter((!choices.is_empty()).then(|| Span::styled("Tab ", theme::KEY)).into_iter().chain(offered)),
-        );
+        canvas.put(area, completions(&workbench.editor, &workbench.session));
     }
     if let Some(mistake) = &workbench.mistake {
         let lines = mistake_lines(mistake, area.width);

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
-use super::{Canvas, Target};
+use super::{Canvas, Row, Target};
 use crate::diagnostic::plural;
 use crate::tui::theme;
 use crate::value::show::pad;
-use crate::walk::sheet::{Cell, Kind, Sheet, SheetColumn, Tone};
+use crate::walk::sheet::{Cell, Kind, Sheet, SheetColumn, Tone, shortened};
 
 /// A longer cell is cut, and sooner if the pinned columns would not fit otherwise.
 const WIDEST_CELL: usize = 48;
@@ -28,10 +28,16 @@ pub struct Grid<'a> {
 impl Grid<'_> {
     /// Takes the lines that it needs off `area`, at most `room`.
     pub fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize) {
-        let sheet = self.fitted(room);
-        let (columns, hidden) = choose_columns(&sheet, self.scroll, area.width.into());
+        let (rows, hidden) = self.rows(area.width, room);
         canvas.drawn.hidden_columns = hidden;
-        let cells = |cell: &dyn Fn(&SheetColumn) -> &Cell| -> Vec<Span> {
+        rows.into_iter().for_each(|row| canvas.put_row(area, row));
+    }
+
+    /// At most `room` lines, and how many columns did not fit on the right.
+    pub fn rows(&self, width: u16, room: usize) -> (Vec<Row>, usize) {
+        let (sheet, mut rows) = (self.fitted(room), Vec::new());
+        let (columns, hidden) = choose_columns(&sheet, self.scroll, width.into());
+        let cells = |cell: &dyn Fn(&SheetColumn) -> &Cell| -> Vec<Span<'static>> {
             let pieces = |(column, width): &(&SheetColumn, usize)| {
                 let Cell { text, tone } = cell(column);
                 let text = shortened(text, *width);
@@ -47,11 +53,8 @@ impl Grid<'_> {
             (_, 0) => " ‹".to_owned(),
             (scroll, _) => format!(" {}{hidden}›", if scroll > 0 { "‹" } else { "+" }),
         };
-        canvas.put(
-            area,
-            Line::from_iter(cells(&|column| &column.title).into_iter().chain([Span::styled(more, theme::WARNING)]))
-                .style(theme::STRONG),
-        );
+        let titles = cells(&|column| &column.title).into_iter().chain([Span::styled(more, theme::WARNING)]);
+        rows.push(Line::from_iter(titles).style(theme::STRONG).into());
         let beyond = |rows: usize, arrow: &str, framed: usize| {
             let framed = if framed > 0 { format!(", {framed} of them in the frame") } else { String::new() };
             Line::styled(
@@ -60,10 +63,8 @@ impl Grid<'_> {
             )
         };
         if sheet.rows.start > 0 {
-            canvas.put(
-                area,
-                beyond(sheet.rows.start, "↑", (sheet.frame.start..sheet.frame.end.min(sheet.rows.start)).len()),
-            );
+            let framed = sheet.frame.start..sheet.frame.end.min(sheet.rows.start);
+            rows.push(beyond(sheet.rows.start, "↑", framed.len()).into());
         }
         let lane: usize = columns.iter().take(sheet.arrow_lane).map(|(column, width)| column.gap() + width).sum();
         for (at, index) in (sheet.rows.start..=sheet.rows.end).enumerate() {
@@ -73,29 +74,18 @@ impl Grid<'_> {
                 } else {
                     format!("{} {} ", " ".repeat(lane), banner.arrow)
                 };
-                canvas.put(
-                    area,
-                    vec![
-                        Span::styled(arrow, theme::style(Tone::Result)),
-                        Span::styled(&banner.text.text, theme::style(banner.text.tone)),
-                    ],
-                );
+                let text = Span::styled(banner.text.text.clone(), theme::style(banner.text.tone));
+                rows.push(Line::from(vec![Span::styled(arrow, theme::style(Tone::Result)), text]).into());
             }
             if index < sheet.rows.end {
-                let line = canvas.put(area, cells(&|column| &column.cells[at]));
-                canvas.drawn.targets.push((line, Target::Line(index)));
+                rows.push(Row { line: cells(&|column| &column.cells[at]).into(), target: Some(Target::Line(index)) });
             }
         }
         if sheet.rows.end < self.height {
-            canvas.put(
-                area,
-                beyond(
-                    self.height - sheet.rows.end,
-                    "↓",
-                    (sheet.frame.start.max(sheet.rows.end)..sheet.frame.end).len(),
-                ),
-            );
+            let framed = sheet.frame.start.max(sheet.rows.end)..sheet.frame.end;
+            rows.push(beyond(self.height - sheet.rows.end, "↓", framed.len()).into());
         }
+        (rows, hidden)
     }
 
     /// The most rows that fit in `room` lines with their banners. The whole frame is among them if it can be.
@@ -155,20 +145,4 @@ fn choose_columns(sheet: &Sheet, scroll: usize, room: usize) -> (Vec<(&SheetColu
         chosen.push((column, width));
     }
     (chosen, hidden)
-}
-
-fn shortened(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.to_owned();
-    }
-    let mut kept: String = text
-        .chars()
-        .scan(0, |used, c| {
-            *used += c.width().unwrap_or(0);
-            (*used < width).then_some(c)
-        })
-        .collect();
-    // A sequence such as an emoji's can be wider than its characters.
-    while kept.width() >= width && kept.pop().is_some() {}
-    kept + "…"
 }

@@ -1,28 +1,34 @@
-//! Draws the workbench. Nothing here changes its state: what scrolls is worked out from the cursor each time, so a
-//! resize cannot lose the place.
+//! Draws the frame around each screen, and holds the parts that screens are drawn from.
 
 mod bars;
-mod code;
-mod grid;
+mod chrome;
+pub mod code;
+pub mod grid;
 mod pages;
+mod reader;
 mod scene;
+pub mod shown;
+pub mod workbench;
 
-use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget, Wrap};
+pub use reader::{Reader, Row};
+use unicode_width::UnicodeWidthStr;
 
+use super::app::Tab;
 use super::keys::Action;
+use super::screen::{Context, Screen};
 use super::theme;
-use super::workbench::{Mode, Workbench};
 use crate::console::prose;
 use crate::diagnostic::{Diagnostic, printable};
+use crate::walk::sheet::shortened;
 
 const SMALLEST: (u16, u16) = (50, 18);
-/// From this width the text stands beside the picture, not above it.
-const SIDE_BY_SIDE: u16 = 150;
+/// From this width the user's text stands beside the rest, not above or under it.
+pub const SIDE_BY_SIDE: u16 = 150;
 
 /// What a click can land on.
 #[derive(Clone, Copy)]
@@ -41,17 +47,23 @@ pub struct Drawn {
     targets: Vec<(Rect, Target)>,
     /// How many columns did not fit on the right.
     pub hidden_columns: usize,
+    /// The first line in sight of a text that scrolls.
+    pub scroll: usize,
     pub last_scroll: usize,
     pub page_height: usize,
 }
 
 impl Drawn {
+    pub fn has_more_below(&self) -> bool {
+        self.scroll < self.last_scroll
+    }
+
     pub fn target(&self, position: Position) -> Option<Target> {
         self.targets.iter().find(|(area, _)| area.contains(position)).map(|(_, target)| *target)
     }
 }
 
-struct Canvas<'a> {
+pub struct Canvas<'a> {
     buffer: &'a mut Buffer,
     drawn: Drawn,
     cursor: Option<Position>,
@@ -59,13 +71,25 @@ struct Canvas<'a> {
 
 impl Canvas<'_> {
     /// Writes a line at the top of `area`, and takes it off the area.
-    fn put<'l>(&mut self, area: &mut Rect, line: impl Into<Line<'l>>) -> Rect {
+    pub fn put<'l>(&mut self, area: &mut Rect, line: impl Into<Line<'l>>) -> Rect {
         let row = cut_top(area, 1);
         line.into().render(row, self.buffer);
         row
     }
 
-    fn put_all(&mut self, area: &mut Rect, lines: Vec<Line>) {
+    pub fn put_row(&mut self, area: &mut Rect, row: Row) {
+        let place = self.put(area, row.line);
+        self.drawn.targets.extend(row.target.map(|target| (place, target)));
+    }
+
+    /// A page's title, with `aside` on the right.
+    pub fn heading(&mut self, area: &mut Rect, title: &str, aside: &str) {
+        let room = usize::from(area.width).saturating_sub(aside.width() + 2).max(2);
+        let mut row = self.put(area, Line::styled(aside, theme::FAINT).right_aligned());
+        self.put(&mut row, Span::styled(shortened(&printable(title), room), theme::KEY));
+    }
+
+    pub fn put_all(&mut self, area: &mut Rect, lines: Vec<Line>) {
         for line in lines {
             self.put(area, line);
         }
@@ -85,20 +109,20 @@ impl Canvas<'_> {
     }
 }
 
-fn cut_top(area: &mut Rect, height: usize) -> Rect {
+pub fn cut_top(area: &mut Rect, height: usize) -> Rect {
     let top = Rect { height: height.min(area.height.into()) as u16, ..*area };
     (area.y, area.height) = (area.y + top.height, area.height - top.height);
     top
 }
 
-fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
+pub fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
     let height = height.min(area.height.into()) as u16;
     area.height -= height;
     Rect { y: area.bottom(), height, ..*area }
 }
 
 /// `text` as lines that fit `width`.
-fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let lines = |line: &str| {
         textwrap::wrap(&printable(line), prose(usize::from(width).max(1)))
             .into_iter()
@@ -109,7 +133,7 @@ fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
 }
 
 /// An error's reason and its way out.
-fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
+pub fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
     let reason = if mistake.label.is_empty() { String::new() } else { format!(": {}", mistake.label) };
     let mut lines = wrapped(&format!("✗ {}{reason}", mistake.message), width, theme::ERROR);
     lines.extend(
@@ -118,47 +142,31 @@ fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
     lines
 }
 
-pub fn draw(workbench: &Workbench, frame: &mut Frame) -> Drawn {
-    let whole = frame.area();
+/// Takes `width` columns off the left, and draws a rule beside them.
+pub fn cut_left(canvas: &mut Canvas, area: &mut Rect, width: u16) -> Rect {
+    let side = Rect { width, ..*area };
+    (area.x, area.width) = (side.right() + 3, area.width - width - 3);
+    let mut rule = Rect { x: side.right() + 1, width: 1, ..side };
+    (0..rule.height).for_each(|_| _ = canvas.put(&mut rule, Line::styled("│", theme::FAINT)));
+    side
+}
+
+pub fn draw(tab: Tab, screen: &dyn Screen, context: &Context, buffer: &mut Buffer) -> (Drawn, Option<Position>) {
+    let whole = buffer.area;
     if whole.width < SMALLEST.0 || whole.height < SMALLEST.1 {
         let message =
             format!("framewalk needs at least {}x{}. Enlarge the window, or press q to quit.", SMALLEST.0, SMALLEST.1);
-        frame.render_widget(Paragraph::new(message).wrap(Wrap { trim: true }), whole);
-        return Drawn::default();
+        Paragraph::new(message).wrap(Wrap { trim: true }).render(whole, buffer);
+        return (Drawn::default(), None);
     }
-    let mut canvas = Canvas { buffer: frame.buffer_mut(), drawn: Drawn::default(), cursor: None };
+    let mut canvas = Canvas { buffer, drawn: Drawn::default(), cursor: None };
     let mut area = Rect { x: whole.x + 1, width: whole.width - 2, ..whole };
-    bars::title(workbench, &mut canvas, &mut area);
-    bars::hints(workbench, &mut canvas, cut_bottom(&mut area, 1));
-    match &workbench.mode {
-        Mode::Reading(page, scroll) => pages::page(workbench, page, *scroll, &mut canvas, area),
-        Mode::Choosing(chosen) => pages::tables(workbench, *chosen, &mut canvas, area),
-        _ => main_screen(workbench, &mut canvas, area),
-    }
-    let Canvas { drawn, cursor, .. } = canvas;
-    cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
-    drawn
-}
-
-fn main_screen(workbench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
-    let beside = area.width >= SIDE_BY_SIDE;
-    // On a low screen the row's own sentences come before a pitfall, which the hints still point to.
-    let with_pitfall = !beside && area.height >= 20;
-    bars::status(workbench, canvas, &mut area, with_pitfall);
-    if beside {
-        cut_top(&mut area, 1);
-        let mut side = Rect { width: area.width * 2 / 5 - 3, ..area };
-        (area.x, area.width) = (side.right() + 3, area.width - side.width - 3);
-        let mut rule = Rect { x: side.right() + 1, width: 1, ..side };
-        (0..rule.height).for_each(|_| _ = canvas.put(&mut rule, Line::styled("│", theme::FAINT)));
-        let room = usize::from(side.height) * 2 / 3;
-        code::panel(workbench, canvas, &mut side, room);
-        cut_top(&mut side, 1);
-        let lines = pages::beside(workbench, side.width);
-        canvas.put_all(&mut side, lines);
-    } else {
-        let room = usize::from(area.height) / if matches!(workbench.mode, Mode::Editing) { 2 } else { 6 };
-        code::panel(workbench, canvas, &mut area, room.max(2));
-    }
-    scene::draw(workbench, canvas, area);
+    chrome::title(tab, screen.facts(context), &mut canvas, &mut area);
+    let hints = cut_bottom(&mut area, 1);
+    let mut notice = wrapped(&context.notice, area.width, theme::WARNING);
+    notice.truncate(3);
+    canvas.put_all(&mut cut_bottom(&mut area, notice.len()), notice);
+    screen.draw(context, &mut canvas, area);
+    chrome::hints(&screen.keys(context), &mut canvas, hints);
+    (canvas.drawn, canvas.cursor)
 }

@@ -1,4 +1,4 @@
-//! Screens of text: help, pitfalls, cost, a translation, and the list of tables.
+//! Screens of text: pitfalls, cost, a translation, and the list of tables.
 
 use itertools::Itertools;
 use ratatui::layout::Rect;
@@ -6,23 +6,29 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::code::Code;
-use super::{Canvas, Target, cut_top, wrapped};
+use super::{Canvas, Reader, Row, Target, cut_top, wrapped};
 use crate::diagnostic::printable;
 use crate::pitfalls::Finding;
-use crate::tui::keys::{self, Binding};
+use crate::tui::screen::Context;
 use crate::tui::theme;
 use crate::tui::tools::Page;
 use crate::tui::workbench::Workbench;
 use crate::value::show::pad;
 
-pub fn page(workbench: &Workbench, page: &Page, scroll: usize, canvas: &mut Canvas, mut area: Rect) {
+pub fn page(
+    workbench: &Workbench,
+    page: &Page,
+    reader: &Reader,
+    context: &Context,
+    canvas: &mut Canvas,
+    mut area: Rect,
+) {
     let width = area.width.min(120);
     let (title, lines) = match page {
-        Page::Help => ("Keys", help(width)),
         Page::Pitfalls => ("Pitfalls on these rows", pitfalls(&workbench.findings(), width)),
         Page::Cost(cost) => (
             "What it costs in Spark",
-            cost.lines(width.into(), workbench.look.ascii).iter().map(|line| Line::raw(printable(line))).collect(),
+            cost.lines(width.into(), context.look.ascii).iter().map(|line| Line::raw(printable(line))).collect(),
         ),
         Page::Translation(program) => {
             let code = Code::new(program);
@@ -30,40 +36,9 @@ pub fn page(workbench: &Workbench, page: &Page, scroll: usize, canvas: &mut Canv
             (program.language.pick("The same in SQL", "The same in PySpark"), lines.collect())
         }
     };
-    let mut heading = canvas.put(&mut area, Line::styled(title, theme::KEY));
+    canvas.heading(&mut area, title, "");
     cut_top(&mut area, 1);
-    let height = usize::from(area.height);
-    (canvas.drawn.last_scroll, canvas.drawn.page_height) = (lines.len().saturating_sub(height), height);
-    let scroll = scroll.min(canvas.drawn.last_scroll);
-    if lines.len() > height {
-        canvas.put(
-            &mut heading,
-            Line::styled(format!("lines {}-{} of {}", scroll + 1, scroll + height, lines.len()), theme::FAINT)
-                .right_aligned(),
-        );
-    }
-    canvas.put_all(&mut area, lines.into_iter().skip(scroll).take(height).collect());
-}
-
-fn help(width: u16) -> Vec<Line<'static>> {
-    const KEYS: usize = 11;
-    let binding = |binding: &Binding| {
-        let lines = wrapped(binding.help, width - KEYS as u16, Style::new()).into_iter().enumerate();
-        lines
-            .map(|(at, line)| {
-                Line::from_iter(
-                    [Span::styled(pad(if at == 0 { binding.label } else { "" }, KEYS, false), theme::KEY)]
-                        .into_iter()
-                        .chain(line.spans),
-                )
-            })
-            .collect_vec()
-    };
-    let section = |(title, table): (&'static str, &[Binding])| {
-        [Line::styled(title, theme::STRONG)].into_iter().chain(table.iter().flat_map(binding)).collect_vec()
-    };
-    let sections = [("Stepping", keys::STEPPING), ("Editing the text", keys::EDITING), ("Editing cells", keys::CELLS)];
-    Itertools::intersperse(sections.into_iter().map(section), vec![Line::default()]).flatten().collect()
+    reader.draw(canvas, area, lines.into_iter().map(Row::from).collect(), 0..0);
 }
 
 fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {

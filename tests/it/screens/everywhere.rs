@@ -15,7 +15,8 @@ const TOUR: [(&str, &str); 4] = [
 
 fn tour(ascii: bool, colour: bool, check: impl Fn(&Screen)) {
     for (program, keys) in TOUR {
-        let mut screen = Screen::new(Workbench::new(Session::default(), Some(program), ascii, colour));
+        let mut screen =
+            Screen::new(Start::Workbench(Some(program)), Setting { ascii, no_colour: !colour, ..Setting::default() });
         for key in keys.split(' ') {
             check(screen.resize(80, 24).press(key));
             check(screen.resize(200, 50));
@@ -26,7 +27,7 @@ fn tour(ascii: bool, colour: bool, check: impl Fn(&Screen)) {
 #[test]
 fn ascii_leaves_no_other_character() {
     tour(true, true, |screen| assert!(screen.text().is_ascii(), "{}", screen.text()));
-    Screen::new(Workbench::new(Session::default(), None, true, true)).press("c").snapshot("ascii");
+    Screen::new(Start::Workbench(None), Setting { ascii: true, ..Setting::default() }).press("c").snapshot("ascii");
 }
 
 #[test]

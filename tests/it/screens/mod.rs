@@ -1,4 +1,4 @@
-//! Presses keys on the workbench, and reads its screen.
+//! Presses keys and reads the screen.
 
 mod editing;
 mod everywhere;
@@ -7,7 +7,7 @@ mod random;
 mod tools;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use framewalk::internal::{Session, Workbench};
+use framewalk::internal::{App, Setting, Start};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
@@ -26,31 +26,32 @@ w = Window.partitionBy("region").orderBy("sale_date")
 sales.withColumn("total", F.sum("amount").over(w)).show()"#;
 
 struct Screen {
-    workbench: Workbench,
+    app: App,
     size: (u16, u16),
     buffer: Buffer,
     has_quit: bool,
 }
 
 impl Screen {
-    fn new(workbench: Workbench) -> Self {
-        let mut screen = Self { workbench, size: (0, 0), buffer: Buffer::default(), has_quit: false };
+    fn new(start: Start, setting: Setting) -> Self {
+        let mut screen =
+            Self { app: App::new(start, setting), size: (0, 0), buffer: Buffer::default(), has_quit: false };
         screen.resize(80, 24);
         screen
     }
 
     fn of(program: &str) -> Self {
-        Self::new(Workbench::new(Session::default(), Some(program), false, true))
+        Self::new(Start::Workbench(Some(program)), Setting::default())
     }
 
     fn send(&mut self, event: &Event) -> &mut Self {
-        self.has_quit |= !self.workbench.update(event);
+        self.has_quit |= !self.app.update(event);
         self.draw()
     }
 
     fn draw(&mut self) -> &mut Self {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
-        self.buffer = terminal.draw(|frame| self.workbench.draw(frame)).unwrap().buffer.clone();
+        self.buffer = terminal.draw(|frame| self.app.draw(frame)).unwrap().buffer.clone();
         self
     }
 
@@ -137,6 +138,8 @@ fn key(name: &str) -> KeyEvent {
         [Left, Right, Up, Down, Home, End, PageUp, PageDown, Enter, Esc, Tab, BackTab, Backspace].into_iter();
     let code = match name {
         "Space" => Char(' '),
+        "F1" => F(1),
+        "F2" => F(2),
         _ => named.find(|code| format!("{code:?}") == name).unwrap_or_else(|| Char(name.parse().unwrap())),
     };
     code.into()

@@ -6,7 +6,7 @@ use super::*;
 
 #[test]
 fn the_first_screen_has_a_working_window_and_right_walks_through_it() {
-    let mut screen = Screen::new(Workbench::new(Session::default(), None, false, true));
+    let mut screen = Screen::new(Start::Workbench(None), Setting::default());
     screen.snapshot("stage_1_input");
     screen.press("Right").snapshot("stage_2_partition");
     screen.press("Right").snapshot("stage_3_order");
@@ -103,13 +103,13 @@ fn keys_jump_to_a_partition_a_row_and_another_window() {
 #[test]
 fn playing_steps_on_each_tick_and_stops_at_the_end() {
     let mut screen = Screen::of(RUNNING_TOTAL);
-    let pace = screen.press("Space").shows("playing").shows("[2 Partition]").workbench.pace().unwrap();
-    assert!(screen.press("+").workbench.pace().unwrap() < pace);
-    screen.workbench.tick();
-    assert_eq!(screen.draw().shows("[3 Order]").press("Space").workbench.pace(), None);
+    let pace = screen.press("Space").shows("playing").shows("[2 Partition]").app.pace().unwrap();
+    assert!(screen.press("+").app.pace().unwrap() < pace);
+    screen.app.wait(1);
+    assert_eq!(screen.draw().shows("[3 Order]").press("Space").app.pace(), None);
     screen.press("Space");
-    (0..10).for_each(|_| screen.workbench.tick());
-    assert_eq!(screen.draw().shows("[5 Result]").workbench.pace(), None);
+    (0..10).for_each(|_| screen.app.wait(1));
+    assert_eq!(screen.draw().shows("[5 Result]").app.pace(), None);
 }
 
 #[test]

@@ -45,8 +45,8 @@ fn nothing_panics() {
                 8 => screen.mouse(MouseEventKind::ScrollDown, 0, 0),
                 _ => screen.press(random.choice(&keys).unwrap()),
             };
-            screen.workbench.tick();
+            screen.app.wait(1);
         }
-        screen.resize(80, 24).press("Esc Esc ?").shows("Stepping");
+        screen.resize(80, 24).press("Esc Esc").click("Explore").press("Esc Esc ?").shows("Stepping");
     });
 }

@@ -1,0 +1,95 @@
+//! The Drill tab's first screen.
+
+mod interview;
+mod problems;
+mod quiz;
+mod terms;
+
+use std::sync::Arc;
+
+pub use interview::Interview;
+pub use quiz::Quiz;
+use ratatui::layout::Rect;
+
+use super::keys::{self, Action, Binding};
+use super::menu::{self, Item, Menu};
+use super::reading::Reading;
+use super::screen::{Context, Input, Next, Screen};
+use super::view::{Canvas, cut_top};
+use crate::course::{Pack, review};
+use crate::diagnostic::{Diagnostic, Result, plural};
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Review,
+    Problems,
+    Quick,
+    Interview,
+    Strengths,
+}
+
+const ENTRIES: [Entry; 5] = [Entry::Review, Entry::Problems, Entry::Quick, Entry::Interview, Entry::Strengths];
+
+pub struct DrillMenu {
+    pack: Arc<Pack>,
+    menu: Menu,
+}
+
+impl DrillMenu {
+    pub fn new(context: &mut Context) -> Result<Self> {
+        let chosen = if context.progress.due(context.now).is_empty() { Entry::Problems } else { Entry::Review };
+        Ok(Self { pack: context.pack()?, menu: Menu { chosen: chosen as usize } })
+    }
+
+    fn item(&self, entry: Entry, context: &Context) -> Item {
+        let progress = &context.progress;
+        match entry {
+            Entry::Review => {
+                let next = progress.concepts.values().map(|concept| concept.due).min();
+                let aside = match (progress.due(context.now).len(), next) {
+                    (_, None) => "what you miss comes back here".to_owned(),
+                    (0, Some(next)) => format!("nothing is due; the next is {}", review::when(next, context.now)),
+                    (due, _) => format!("{} due", plural(due, "concept")),
+                };
+                Item::new("Review", aside)
+            }
+            Entry::Problems => Item::new("Problems", problems::tally(&self.pack, progress)),
+            Entry::Quick => Item::new("Quick questions", "a few seconds each, and they never run out"),
+            Entry::Interview => Item::new("Mock interview", "against the clock, with a debrief"),
+            Entry::Strengths => Item::new("Strengths", "by concept, and the mistakes that you repeat"),
+        }
+    }
+
+    fn open(&self, entry: Entry, context: &mut Context) -> Result<Next> {
+        let nothing = || Diagnostic::new("Nothing is due. Try a problem, or some quick questions.");
+        Ok(match entry {
+            Entry::Review => Next::open(Quiz::review(context)?.ok_or_else(nothing)?),
+            Entry::Problems => Next::open(problems::Problems::new(self.pack.clone())),
+            Entry::Quick => Next::open(Quiz::quick(context.seed(), context)?),
+            Entry::Interview => Next::open(terms::TermsMenu::default()),
+            Entry::Strengths => Next::open(Reading::new(review::strengths(&self.pack, &context.progress, context.now))),
+        })
+    }
+}
+
+impl Screen for DrillMenu {
+    fn keys(&self, context: &Context) -> Vec<Binding> {
+        [menu::KEYS, &[context.language_key(), keys::HELP, keys::QUIT]].concat()
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        match input {
+            Input::Action(Action::Quit) => return Ok(Next::Close),
+            Input::Action(Action::Translate) => context.switch_language(),
+            _ => {}
+        }
+        let chosen = self.menu.update(input, ENTRIES.len(), &context.drawn);
+        chosen.map_or(Ok(Next::Stay), |at| self.open(ENTRIES[at], context))
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        canvas.heading(&mut area, "Practise for an interview", "");
+        cut_top(&mut area, 1);
+        self.menu.draw(ENTRIES.map(|entry| self.item(entry, context)).into(), canvas, area);
+    }
+}

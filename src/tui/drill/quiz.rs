@@ -1,0 +1,158 @@
+//! One question after another: quick ones without end, or a review of what is due.
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use crate::course::review::{self, Practice};
+use crate::course::{Pack, Shown, quick};
+use crate::diagnostic::Result;
+use crate::tui::asking::Asking;
+use crate::tui::exercise::Exercise;
+use crate::tui::keys::{self, Action, Binding, Key, bind};
+use crate::tui::reading::Reading;
+use crate::tui::screen::{Context, Input, Next, Screen};
+use crate::tui::view::Canvas;
+
+const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(Key::Control('n'), Action::Page(1))]);
+
+pub struct Quiz {
+    pack: Arc<Pack>,
+    /// None for quick questions.
+    due: Option<Vec<Practice>>,
+    seed: u64,
+    at: usize,
+    /// For each one before this that was answered.
+    rights: Vec<bool>,
+    title: String,
+    body: Body,
+}
+
+enum Body {
+    Asking(Box<Asking>),
+    Exercise(Box<Exercise>),
+    Summary(Reading),
+}
+
+impl Quiz {
+    pub fn quick(seed: u64, context: &mut Context) -> Result<Self> {
+        Self::new(None, seed, context)
+    }
+
+    /// None if nothing is due.
+    pub fn review(context: &mut Context) -> Result<Option<Self>> {
+        let due = review::due(&*context.pack()?, &context.progress, context.now);
+        (!due.is_empty()).then(|| Self::new(Some(due), context.seed(), context)).transpose()
+    }
+
+    fn new(due: Option<Vec<Practice>>, seed: u64, context: &mut Context) -> Result<Self> {
+        let (title, body) = (String::new(), Body::Summary(Reading::new(Vec::new())));
+        let mut quiz = Self { pack: context.pack()?, due, seed, at: 0, rights: Vec::new(), title, body };
+        quiz.ask(context)?;
+        Ok(quiz)
+    }
+
+    fn ask(&mut self, context: &Context) -> Result<()> {
+        let practice = self.due.as_ref().map_or(Some(Practice::Quick(None)), |due| due.get(self.at).cloned());
+        (self.title, self.body) = match practice {
+            Some(Practice::Quick(concept)) => {
+                let seed = self.seed.wrapping_add(self.at as u64);
+                let quick = quick::question(seed, concept.as_deref(), context.language())?;
+                let asking = Asking::new(quick.question, vec![quick.concept.to_owned()], true);
+                (self.pack.concept_title(quick.concept).to_owned(), Body::Asking(Box::new(asking)))
+            }
+            Some(Practice::Exercise(document, page)) => {
+                let exercise = Exercise::afresh(self.pack.clone(), document.clone(), page, context);
+                (document.title.clone(), Body::Exercise(Box::new(exercise)))
+            }
+            None => {
+                let score = Shown::Verdict(self.rights.iter().all(|right| *right), format!("{}.", self.score()));
+                let parts = [vec![score], review::strengths(&self.pack, &context.progress, context.now)].concat();
+                ("done".to_owned(), Body::Summary(Reading::new(parts)))
+            }
+        };
+        Ok(())
+    }
+
+    fn was_right(&self) -> Option<bool> {
+        match &self.body {
+            Body::Asking(asking) => asking.was_right(),
+            Body::Exercise(exercise) => exercise.was_right(),
+            Body::Summary(_) => None,
+        }
+    }
+
+    fn score(&self) -> String {
+        let rights: Vec<bool> = self.rights.iter().copied().chain(self.was_right()).collect();
+        format!("{} of {} right", rights.iter().filter(|right| **right).count(), rights.len())
+    }
+
+    fn next(&mut self, context: &mut Context) -> Result<Next> {
+        if matches!(self.body, Body::Summary(_)) {
+            return Ok(Next::Close);
+        }
+        self.settle(context);
+        self.rights.extend(self.was_right());
+        (self.at, self.body) = (self.at + 1, Body::Summary(Reading::new(Vec::new())));
+        self.ask(context).map(|()| Next::Stay)
+    }
+
+    fn screen(&self) -> &dyn Screen {
+        match &self.body {
+            Body::Asking(screen) => screen.as_ref(),
+            Body::Exercise(screen) => screen.as_ref(),
+            Body::Summary(screen) => screen,
+        }
+    }
+
+    fn screen_mut(&mut self) -> &mut dyn Screen {
+        match &mut self.body {
+            Body::Asking(screen) => screen.as_mut(),
+            Body::Exercise(screen) => screen.as_mut(),
+            Body::Summary(screen) => screen,
+        }
+    }
+}
+
+impl Screen for Quiz {
+    fn keys(&self, context: &Context) -> Vec<Binding> {
+        let own = match &self.body {
+            Body::Asking(asking) if asking.is_typing() => vec![SKIP, keys::LANGUAGE_TYPING],
+            Body::Asking(asking) if asking.was_right().is_none() => vec![SKIP, keys::LANGUAGE],
+            Body::Exercise(exercise) if !exercise.is_typing() => vec![SKIP],
+            _ => Vec::new(),
+        };
+        keys::with(self.screen().keys(context), own)
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        match (input, &self.body) {
+            (Input::Action(Action::Page(_)), _) => self.next(context),
+            (Input::Action(Action::Translate), Body::Asking(_)) => {
+                context.switch_language();
+                self.ask(context).map(|()| Next::Stay)
+            }
+            _ => match self.screen_mut().update(input, context)? {
+                Next::Done => self.next(context),
+                next => Ok(next),
+            },
+        }
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        let (title, aside) = match &self.due {
+            Some(due) => {
+                (format!("Review: {}", self.title), format!("{} of {}", due.len().min(self.at + 1), due.len()))
+            }
+            // The concept would give the answer away.
+            None if self.was_right().is_none() => (format!("Question {}", self.at + 1), self.score()),
+            None => (format!("Question {}: {}", self.at + 1, self.title), self.score()),
+        };
+        canvas.heading(&mut area, &title, &aside);
+        self.screen().draw(context, canvas, area);
+    }
+
+    fn settle(&mut self, context: &mut Context) -> bool {
+        self.screen_mut().settle(context)
+    }
+}
