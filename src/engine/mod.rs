@@ -19,6 +19,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
+pub use functions::date_pattern;
 pub use group::first_occurrences;
 use rows::{Need, Rows};
 pub use window::WindowInput;

@@ -291,3 +291,19 @@ pub struct ColumnDefinition {
     /// `CHAR(n)` pads its values with spaces.
     pub padded: bool,
 }
+
+/// What `spark.read` has been asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Files {
+    pub format: Option<String>,
+    pub paths: Vec<String>,
+    pub schema: Option<std::sync::Arc<[Field]>>,
+    /// No two names differ in letter case alone.
+    pub options: Vec<(String, String)>,
+}
+
+impl Files {
+    pub fn option(&self, name: &str) -> Option<&str> {
+        self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}

@@ -16,15 +16,17 @@ mod parse;
 mod python;
 mod spark;
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use machine::Machine;
 use object::Object;
 
 use crate::diagnostic::{Language, Result, Span};
-use crate::plan::Plan;
 use crate::plan::analysis::Environment;
-use crate::plan::syntax::{Existing, TableKind, Term};
+use crate::plan::syntax::{Existing, Files, TableKind, Term};
+use crate::plan::{Plan, Stored};
 use crate::value::Table;
 use crate::value::show::ShowStyle;
 
@@ -41,6 +43,8 @@ pub trait Host: Environment {
     fn note(&mut self, text: &str);
     /// `spark.sql`. A statement that is not a query gives a plan without columns.
     fn sql(&mut self, statement: &Span) -> Result<Plan>;
+    /// `spark.read`.
+    fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>>;
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()>;
     /// Whether there was such a table.
     fn drop_table(&mut self, name: &str) -> bool;

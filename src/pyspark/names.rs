@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-/// The public names of each module and class, under its name in brackets.
+/// The public names of each module and class, and the parameters of a few methods, under its name in brackets.
 static NAMES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let sections = include_str!("names.txt").split('[').filter_map(|section| section.split_once(']'));
     sections.map(|(owner, names)| (owner, names.split_whitespace().collect())).collect()

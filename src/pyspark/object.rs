@@ -13,7 +13,7 @@ use super::machine::{Function, Instance};
 use super::spark::{Column, Grouped, Row};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::Plan;
-use crate::plan::syntax::WindowTerm;
+use crate::plan::syntax::{Files, WindowTerm};
 use crate::value::{Field, Type, Value};
 
 #[derive(Clone)]
@@ -49,6 +49,7 @@ pub enum Object {
     Window(Arc<WindowTerm>),
     Frame(Plan),
     Facet(Facet, Plan),
+    Reader(Shared<Files>),
     Grouped(Arc<Grouped>),
     Rdd(Arc<[Object]>),
     /// Any data type but `StructType`, which `add` changes in place and so is a `Schema`.
@@ -212,6 +213,7 @@ impl Object {
             Self::Facet(Facet::Stat, _) => "DataFrameStatFunctions",
             Self::Facet(Facet::Writer(_), _) => "DataFrameWriter",
             Self::Facet(Facet::Pandas, _) => "pandas.DataFrame",
+            Self::Reader(_) => "DataFrameReader",
             Self::Grouped(_) => "GroupedData",
             Self::Rdd(_) => "RDD",
             Self::Type(ty) => super::spark::types::class_name(ty),
@@ -310,6 +312,7 @@ impl Copier {
             Object::Dict(entries) => (entries.address(), Object::Dict(Shared::new(Dict::new()))),
             Object::Set(items) => (items.address(), Object::Set(Shared::new(items.get()))),
             Object::Iterator(items) => (items.address(), Object::Iterator(Shared::new(items.get()))),
+            Object::Reader(files) => (files.address(), Object::Reader(Shared::new(files.get()))),
             Object::Schema(fields) => (fields.address(), Object::Schema(Shared::new(fields.get()))),
             _ => return object.clone(),
         };

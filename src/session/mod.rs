@@ -32,6 +32,7 @@ pub struct Session {
     current: String,
     configuration: BTreeMap<String, String>,
     python: Interpreter,
+    reader: store::spark::Reader,
     /// By name in lower case.
     loaded: BTreeMap<String, load::Loaded>,
 }
@@ -73,6 +74,7 @@ impl Session {
             current: store::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
             python: Interpreter::default(),
+            reader: store::spark::Reader::default(),
             loaded: BTreeMap::new(),
         }
     }

@@ -6,8 +6,8 @@ use super::tables::{Definition, appended};
 use super::{Event, Session, Sink};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::analysis::{Environment, renamed};
-use crate::plan::syntax::{Existing, Query, Select, Statement, TableKind, Term};
-use crate::plan::{Attribute, Expr, Plan, coerce, same_name};
+use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
+use crate::plan::{Attribute, Expr, Plan, Stored, coerce, same_name};
 use crate::pyspark::Host;
 use crate::sql;
 use crate::value::show::ShowStyle;
@@ -245,6 +245,13 @@ impl Host for Runner<'_> {
             Err(_) => return refusal("spark.sql takes exactly one statement", "call it once for each"),
         };
         Ok(plan.unwrap_or_else(|| Plan::scan(Arc::new(Table::from_rows(Vec::new(), &[])), text)))
+    }
+
+    fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>> {
+        let engine = &self.session.engine;
+        let loaded = self.session.reader.read(files, &|| engine.check_cancelled())?;
+        loaded.notes.iter().for_each(|note| self.note(note));
+        Ok(loaded.table)
     }
 
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()> {

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::{Column, Field, Table, Type, Value, cast, datetime};
+use crate::value::{Column, Field, Table, Type, Value, cast, datetime, decimal};
 
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 /// Links can make folders go round in a circle.
@@ -118,7 +118,9 @@ fn keys(file: &Path, root: &Path) -> Result<Vec<(String, Option<String>)>> {
 }
 
 fn key_type(text: &str) -> Type {
-    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let whole = decimal::parse(text).filter(|number| number.fractional_digit_count() <= 0 && !text.contains('_'));
+    let digits = whole.map(|number| number.digits().saturating_add(number.fractional_digit_count().unsigned_abs()));
     let has_shape = |shape: &str| {
         text.len() >= shape.len()
             && text.bytes().zip(shape.bytes()).all(|(c, wanted)| c == wanted || wanted == b'0' && c.is_ascii_digit())
@@ -126,10 +128,9 @@ fn key_type(text: &str) -> Type {
     match text {
         _ if text.parse::<i32>().is_ok() => Type::Int,
         _ if text.parse::<i64>().is_ok() => Type::BigInt,
-        _ if (1..=38).contains(&digits.len()) && digits.bytes().all(|c| c.is_ascii_digit()) => {
-            Type::Decimal(digits.len() as u8, 0)
-        }
-        _ if text.parse::<f64>().is_ok_and(f64::is_finite) || matches!(digits, "NaN" | "Infinity") => Type::Double,
+        _ if let Some(digits @ ..=38) = digits => Type::Decimal(digits as u8, 0),
+        _ if matches!(unsigned, "NaN" | "Infinity") => Type::Double,
+        _ if !unsigned.starts_with(char::is_alphabetic) && cast::parse_double(text).is_some() => Type::Double,
         _ if text.len() == 10 && has_shape("0000-00-00") && datetime::parse_date(text).is_some() => Type::Date,
         _ if has_shape("0000-00-00 00:00:00")
             && (text.len() == 19 || text.len() == 21 && text.get(19..20) == Some("."))

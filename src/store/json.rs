@@ -37,15 +37,23 @@ pub enum Kind<'a> {
 pub struct Parser<'a> {
     text: &'a str,
     lexer: SliceLexer<'a>,
+    /// Allows comments, and a comma before a closing bracket.
+    lenient: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self::at(text, 0)
+        Self { text, lexer: SliceLexer::new(text.as_bytes()), lenient: false }
     }
 
-    pub fn at(text: &'a str, offset: usize) -> Self {
-        Self { text, lexer: SliceLexer::new(&text.as_bytes()[offset..]) }
+    pub fn lenient(text: &'a str) -> Self {
+        Self { lenient: true, ..Self::new(text) }
+    }
+
+    /// Goes on after the next `end`, or else at the end of the text.
+    pub fn pass(&mut self, end: &str) {
+        let rest = self.text[self.offset()..].split_once(end).map_or("", |(_, rest)| rest);
+        self.lexer = SliceLexer::new(rest.as_bytes());
     }
 
     pub fn offset(&self) -> usize {
@@ -54,7 +62,13 @@ impl<'a> Parser<'a> {
 
     /// The first character of the next value.
     pub fn peek(&mut self) -> Option<u8> {
-        self.lexer.ws_peek()
+        loop {
+            match (self.lexer.ws_peek(), self.lexer.as_slice()) {
+                (_, [b'#', ..] | [b'/', b'/', ..]) if self.lenient => self.pass("\n"),
+                (_, [b'/', b'*', ..]) if self.lenient => self.pass("*/"),
+                (next, _) => return next,
+            }
+        }
     }
 
     /// Passes over `c` if it comes next.
@@ -74,7 +88,7 @@ impl<'a> Parser<'a> {
         let kind = match first {
             _ if depth > MAX_DEPTH => return Err(Error::Depth),
             b'N' | b'I' | b'-' if let Some(word) = special() => {
-                *self = Self::at(text, start + word.len());
+                self.pass(word);
                 Kind::Fraction
             }
             b'0'..=b'9' | b'-' if self.lexer.num_string().validated()?.1.is_int() => Kind::Whole,
@@ -100,6 +114,9 @@ impl<'a> Parser<'a> {
             if !items.is_empty() && !self.eat(b',') {
                 return Err(Expect::CommaOrEnd.into());
             }
+            if self.lenient && self.eat(end) {
+                break;
+            }
             items.push(item(self)?);
         }
         Ok(items)
@@ -113,7 +130,7 @@ pub enum Shape {
     #[default]
     Unknown,
     Bool,
-    /// With the most digits that one has, and whether all fit a BIGINT.
+    /// With the most digits of one that is too large for a BIGINT, and whether any is not.
     Whole(usize, bool),
     Fraction,
     Text,
@@ -129,7 +146,7 @@ impl Shape {
         if let Self::Unknown = self {
             *self = match &value.kind {
                 Kind::Bool(_) => Self::Bool,
-                Kind::Whole | Kind::Fraction => Self::Whole(0, true),
+                Kind::Whole | Kind::Fraction => Self::Whole(0, false),
                 Kind::Text(text) if !text.is_empty() => Self::Text,
                 Kind::List(_) => Self::List(Box::default()),
                 Kind::Object(_) => Self::Object(IndexMap::new()),
@@ -139,10 +156,8 @@ impl Shape {
         match (&mut *self, &value.kind) {
             (_, Kind::Null) | (Self::Bool, Kind::Bool(_)) | (Self::Text, Kind::Text(_)) => {}
             (_, Kind::Text(text)) if text.is_empty() => {}
-            (Self::Whole(digits, small), Kind::Whole) => {
-                *digits = value.raw.trim_start_matches('-').len().max(*digits);
-                *small &= value.raw.len() < 19 || value.raw.parse::<i64>().is_ok();
-            }
+            (Self::Whole(_, has_small), Kind::Whole) if value.raw.parse::<i64>().is_ok() => *has_small = true,
+            (Self::Whole(digits, _), Kind::Whole) => *digits = value.raw.trim_start_matches('-').len().max(*digits),
             (Self::Whole(..) | Self::Fraction, Kind::Whole | Kind::Fraction) => *self = Self::Fraction,
             (Self::List(shape), Kind::List(items)) => items.iter().try_for_each(|item| shape.take(item))?,
             (Self::Object(shapes), Kind::Object(entries)) => take_entries(shapes, entries)?,
@@ -151,11 +166,21 @@ impl Shape {
         Ok(())
     }
 
+    /// Makes text of all but lists and objects.
+    pub fn spell_out(&mut self) {
+        match self {
+            Self::List(shape) => shape.spell_out(),
+            Self::Object(shapes) => shapes.values_mut().for_each(Self::spell_out),
+            _ => *self = Self::Text,
+        }
+    }
+
     /// Spark's type. It sorts a struct's fields, and has none for an object that never has a key.
     pub fn ty(&self) -> Option<Type> {
         Some(match self {
             Self::Bool => Type::Boolean,
-            Self::Whole(_, true) => Type::BigInt,
+            Self::Whole(0, _) => Type::BigInt,
+            Self::Whole(..=20, true) => Type::Decimal(20, 0),
             Self::Whole(digits @ ..=38, _) => Type::Decimal(*digits as u8, 0),
             Self::Whole(..) | Self::Fraction => Type::Double,
             Self::Unknown | Self::Text | Self::Mixed => Type::String,

@@ -13,6 +13,7 @@ mod parquet;
 mod parts;
 pub mod samples;
 pub mod saved;
+pub mod spark;
 mod text;
 mod to_polars;
 

@@ -4,7 +4,7 @@ mod array;
 mod cache;
 mod conditional;
 mod date;
-mod date_pattern;
+pub mod date_pattern;
 mod math;
 mod number_format;
 mod operator;

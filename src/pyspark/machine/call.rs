@@ -113,6 +113,7 @@ impl Machine<'_> {
             Object::Facet(Facet::Na, plan) => self.repair(plan, &args).map(Object::Frame),
             Object::Facet(Facet::Stat, plan) => self.statistic(plan, &args),
             Object::Facet(Facet::Writer(mode), plan) => self.write(plan, mode, &args),
+            Object::Reader(files) => self.reader_method(files, args),
             Object::Column(column) => self.column_method(&Arg::new(receiver.clone(), &column.term.span), args),
             Object::Window(spec) => window::refine(spec, &args),
             Object::Grouped(groups) => self.grouped_method(groups, &args),

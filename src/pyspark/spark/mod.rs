@@ -9,6 +9,7 @@ mod frame;
 mod functions;
 mod grouped;
 mod rdd;
+mod reader;
 mod repair;
 mod reshape;
 mod row;

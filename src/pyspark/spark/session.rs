@@ -4,11 +4,11 @@ use super::Row;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::Plan;
 use crate::plan::analysis::range;
-use crate::plan::syntax::{Existing, Query, QueryKind, TableKind};
+use crate::plan::syntax::{Existing, Files, Query, QueryKind, TableKind};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, type_error};
 use crate::pyspark::machine::Machine;
-use crate::pyspark::object::Object;
+use crate::pyspark::object::{Object, Shared};
 use crate::pyspark::python::format;
 
 const VERSION: &str = "4.3.0";
@@ -23,6 +23,7 @@ pub fn constant(path: &str) -> Option<Object> {
         "pyspark.sql.Window.currentRow" => Object::Int(0),
         "spark.version" | "sc.version" | "pyspark.__version__" => Object::text(VERSION),
         "spark.sparkContext" | "spark._sc" => Object::native("sc"),
+        "spark.read" => Object::Reader(Shared::new(Files::default())),
         "spark.builder" => Object::native(BUILDER),
         _ => return None,
     })
@@ -71,7 +72,7 @@ impl Machine<'_> {
                 self.spend(super::action::QUERY_STEPS)?;
                 self.sql(args).map(Object::Frame)
             }
-            ("spark" | "spark.read", "table") => {
+            ("spark", "table") => {
                 let name = args.one("tableName")?;
                 let table = Query::new(QueryKind::Table(name.text()?.to_owned()), &name.span);
                 self.analyzer().query(&table).map(Object::Frame)
@@ -90,9 +91,8 @@ impl Machine<'_> {
             | ("sc", "setLogLevel" | "setCheckpointDir")
             | ("spark.catalog", "clearCache" | "cacheTable" | "uncacheTable") => Ok(Object::None),
             ("sc", "parallelize") => Ok(Object::Rdd(args.bind(["c"], ["numSlices"])?.0[0].objects()?.into())),
-            ("spark.read" | "spark.readStream", _) | ("sc", "textFile") => {
-                Err(Diagnostic::unsupported("reading files from a program")
-                    .help("start framewalk with --table NAME=PATH, and use NAME or spark.table(\"NAME\")"))
+            ("spark.readStream", _) | ("sc", "textFile") => {
+                Err(args.unsupported(owner).help("use spark.read, which gives a DataFrame"))
             }
             ("spark.udf", _) => Err(Diagnostic::unsupported("user-defined functions")),
             _ => Err(args.unsupported(owner)),

@@ -7,9 +7,9 @@ use crate::value::datetime::{self, DAY};
 /// How `03/04/25` is meant. A year of four digits or a month's name says so itself.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Dmy,
+    Mdy,
+    Ymd,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,16 +32,16 @@ pub fn read(text: &str, order: Order) -> Option<Moment> {
     let (second_gap, third) = (gap(&mut rest)?, word(&mut rest)?);
     let (year, month, day) = match (month_named(first), month_named(second)) {
         (Some(month), _) => (third, month, second),
-        (_, Some(month)) if first.len() == 4 || order == Order::YearFirst && third.len() < 4 => (first, month, third),
+        (_, Some(month)) if first.len() == 4 || order == Order::Ymd && third.len() < 4 => (first, month, third),
         (_, Some(month)) => (third, month, first),
         _ if first_gap != second_gap || !matches!(first_gap, "-" | "/" | "." | ". ") => return None,
         _ if first.len() == 4 => (first, digits(second, 2)?, third),
         // 1.2.10 is a version.
         _ if third.len() < 4 && first_gap != "/" && first.len() + second.len() < 4 => return None,
         _ => match order {
-            Order::DayFirst => (third, digits(second, 2)?, first),
-            Order::MonthFirst => (third, digits(first, 2)?, second),
-            Order::YearFirst => (first, digits(second, 2)?, third),
+            Order::Dmy => (third, digits(second, 2)?, first),
+            Order::Mdy => (third, digits(first, 2)?, second),
+            Order::Ymd => (first, digits(second, 2)?, third),
         },
     };
     let full_year = match (year.len(), digits(year, 4)?) {
@@ -59,7 +59,7 @@ pub fn read(text: &str, order: Order) -> Option<Moment> {
 }
 
 pub fn is_date(text: &str) -> bool {
-    [Order::DayFirst, Order::MonthFirst].iter().any(|order| read(text, *order).is_some())
+    [Order::Dmy, Order::Mdy].iter().any(|order| read(text, *order).is_some())
 }
 
 /// What can be taken for a date only on the user's word: `20260131`, or a spreadsheet's count of days, `46053.5`.

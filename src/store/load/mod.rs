@@ -34,7 +34,7 @@ use super::parquet::ParquetFile;
 use super::{Cancel, FileTable, folder, parts, text, unreadable};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::plan::Stored;
-use crate::value::Table;
+use crate::value::{Table, Type};
 
 /// The name of a table that was pasted.
 pub const PASTED: &str = "pasted";
@@ -159,9 +159,9 @@ fn parquet(path: &Path) -> Result<Arc<dyn Stored>> {
         return Err(unreadable(path, format!("{} is not a Parquet file", other.display()))
             .help("give one file, or a folder of Parquet files; spark.read reads folders of CSV and JSON"));
     }
-    let partitions = listing.partitions(&|_, values| {
-        values.iter().flatten().any(|value| number::is_identifier(value)).then_some(crate::value::Type::String)
-    })?;
+    // Spark would read `007` and `1e3` as numbers, but never writes a number so.
+    let is_code = |value: &&str| number::is_identifier(value) || value.contains(char::is_lowercase);
+    let partitions = listing.partitions(&|_, values| values.iter().flatten().any(is_code).then_some(Type::String))?;
     Ok(Arc::new(parts::Parts::open(listing.files, partitions, parts::Schema::Merged)?))
 }
 
@@ -172,6 +172,7 @@ fn cut(text: &str, kind: Option<Kind>, reading: &mut Reading) -> Result<(Grid, V
             "for UTF-16 without a byte-order mark give --encoding utf-16le or utf-16be; for another kind of file, --read-as",
         ));
     }
+    let text = unfenced(text);
     let start = text.trim_start().trim_start_matches('[').trim_start();
     if kind == Some(Kind::Json) || kind.is_none() && start.starts_with('{') {
         reading.options.check(Kind::Json, reading)?;
@@ -182,6 +183,12 @@ fn cut(text: &str, kind: Option<Kind>, reading: &mut Reading) -> Result<(Grid, V
     let mut grid = boxed.unwrap_or_else(|| delimited::read(text, reading))?;
     grid.trim(reading);
     Ok((grid, Vec::new()))
+}
+
+/// A table that was copied from Markdown can have a line of backticks above and below. Its lines keep their numbers.
+fn unfenced(text: &str) -> &str {
+    let inside = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    inside.and_then(|inside| Some(&inside[inside.find(['\r', '\n'])?..])).unwrap_or(text)
 }
 
 impl<'a> Reading<'a> {
@@ -207,7 +214,7 @@ impl<'a> Reading<'a> {
 }
 
 /// The start of a cell, in quotes, for a message.
-fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 40;
     let dots = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
     format!("\"{}{dots}\"", printable(&text.chars().take(LONGEST).collect::<String>()))

@@ -23,6 +23,12 @@ pub fn plain(text: &str, mark: Mark) -> Option<Cow<'_, str>> {
 }
 
 fn respelt(text: &str, mark: Mark) -> Option<String> {
+    // East Asian keyboards have a wide twin of each ASCII character.
+    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c };
+    if !text.is_ascii() && text.chars().any(|c| narrow(c) != c) {
+        let narrowed: String = text.chars().map(narrow).collect();
+        return respelt(&narrowed, mark).filter(|_| !is_identifier(&narrowed));
+    }
     let negative = (text.strip_prefix(['-', '−']).or_else(|| text.strip_suffix('-')))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
     let body = negative.or_else(|| text.strip_prefix('+')).unwrap_or(text);

@@ -152,9 +152,9 @@ impl Options {
             ("names", "keep" | "tidy") => self.keep_names = word == "keep",
             ("decimal", "point" | ".") => self.decimal = Some(Mark::Point),
             ("decimal", "comma" | ",") => self.decimal = Some(Mark::Comma),
-            ("dates", "dmy") => self.dates = Some(Order::DayFirst),
-            ("dates", "mdy") => self.dates = Some(Order::MonthFirst),
-            ("dates", "ymd") => self.dates = Some(Order::YearFirst),
+            ("dates", "dmy") => self.dates = Some(Order::Dmy),
+            ("dates", "mdy") => self.dates = Some(Order::Mdy),
+            ("dates", "ymd") => self.dates = Some(Order::Ymd),
             ("null", _) => self.nulls.push(value.trim().to_owned()),
             ("type", _) => self.types.push(typed_column(value)?),
             _ => {

@@ -24,14 +24,14 @@ struct Records<'a> {
 
 pub fn read(text: &str, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {
     let mut records = Records { text, grid: Grid::default(), shapes: IndexMap::new(), counted: (0, 1) };
-    let mut parser = Parser::new(text);
+    let mut parser = Parser::lenient(text);
     let mut types = Vec::new();
     while parser.peek().is_some() {
         let (is_list, is_first) = (parser.eat(b'['), records.grid.lines.is_empty());
         while !(is_list && parser.eat(b']')) {
             let start = parser.peek().map(|_| parser.offset()).unwrap_or(text.len());
             if !is_list && reading.options.skips(records.line(&text[start..])) {
-                parser = Parser::at(text, text[start..].find('\n').map_or(text.len(), |end| start + end));
+                parser.pass("\n");
                 break;
             }
             let value =
@@ -72,11 +72,11 @@ impl Records<'_> {
     ) -> Diagnostic {
         let text = self.text;
         let (first, line) = (self.line(&text[start..]), 1 + line_ends(&text[..end]));
-        let found = text[end..].lines().next().map_or("the end".to_owned(), |rest| excerpt(rest));
+        let found = text[end..].lines().next().map_or("the end".to_owned(), excerpt);
         let error = reading.error(format!("it is not JSON in line {line}, at {found}: {error}"));
         match is_list || self.grid.lines.is_empty() && first != line {
             true => {
-                error.help("mend it there: JSON has double quotes, no comments, and no comma before a closing bracket")
+                error.help("mend it there: JSON has double quotes around keys and texts, and commas between values")
             }
             false => error.help(format!("mend the row that starts in line {first}, or give --skip {first}")),
         }
@@ -220,7 +220,7 @@ fn lists_of_rows<'a, 'j>(entries: &'j Entries<'a>, above: &str, found: &mut Vec<
 fn column(cells: &Cells, ty: &Type) -> Option<Column> {
     let read = |cell: Cell| match (cell.text, cell.marked) {
         ("", marked) => Some((marked && *ty == Type::String).then_some("").into()),
-        (raw, true) => value(&Parser::new(raw).value().ok()?, ty),
+        (raw, true) => value(&Parser::lenient(raw).value().ok()?, ty),
         (text, false) => cast::cast(&text.into(), &Type::String, ty).ok(),
     };
     cells.values(ty, |cell| read(cell).ok_or(())).ok()

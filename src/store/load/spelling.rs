@@ -130,7 +130,7 @@ impl Reader<'_> {
         let (numbers, present) =
             self.cells.parse(|cell| self.value(cell, |cell| self.number(cell, mark, number::double)))?;
         // Nan is also a name.
-        self.cells.find(|cell| cell.text.contains(|c: char| c.is_ascii_digit()))?;
+        self.cells.find(|cell| cell.text.contains(char::is_numeric))?;
         Some(Column::from_doubles(&Type::Double, numbers, present))
     }
 
@@ -166,7 +166,7 @@ pub fn is_telling(cell: Cell, spelling: Spelling) -> bool {
         }
         Spelling::Date(_) => {
             !text.bytes().take(4).all(|c| c.is_ascii_digit())
-                && date::read(text, Order::DayFirst) != date::read(text, Order::MonthFirst)
+                && date::read(text, Order::Dmy) != date::read(text, Order::Mdy)
         }
         Spelling::Truth => false,
     }

@@ -121,7 +121,7 @@ fn wanted_types<'a>(names: &[String], reading: &Reading<'a>) -> Result<Vec<Optio
 fn families(subject: &Subject, reading: &Reading) -> Vec<Vec<Spelling>> {
     let options = reading.options;
     let marks = options.decimal.map_or(vec![Mark::Point, Mark::Comma], |mark| vec![mark]);
-    let orders = options.dates.map_or(vec![Order::DayFirst, Order::MonthFirst], |order| vec![order]);
+    let orders = options.dates.map_or(vec![Order::Dmy, Order::Mdy], |order| vec![order]);
     let (numbers, dates) = (marks.into_iter().map(Spelling::Number), orders.into_iter().map(Spelling::Date));
     match subject.reader.wanted {
         Some(Type::String) => Vec::new(),
@@ -213,7 +213,7 @@ fn describe(spelling: Spelling) -> (&'static str, &'static str) {
     match spelling {
         Spelling::Number(Mark::Point) => ("a point as the decimal mark", "--decimal point"),
         Spelling::Number(Mark::Comma) => ("a comma as the decimal mark", "--decimal comma"),
-        Spelling::Date(Order::DayFirst) => ("the day first", "--dates dmy"),
+        Spelling::Date(Order::Dmy) => ("the day first", "--dates dmy"),
         _ => ("the month first", "--dates mdy"),
     }
 }

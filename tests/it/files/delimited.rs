@@ -35,6 +35,8 @@ fn each_spelling_gives_the_clean_table() {
         amounts("\"1234,5\"", "N/A"),
         amounts("$1234.50", "-"),
         amounts("1'234.5", "\\N"),
+        amounts("１２３４．５", ""),
+        format!("```csv\n{PLAIN}```\n"),
         amounts("1.2345E3", "NA"),
         dates("31/01/2026", "03/02/2026"),
         dates("1/31/2026", "2/3/2026"),

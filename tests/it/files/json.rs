@@ -16,6 +16,7 @@ fn each_layout_gives_the_clean_table() {
         format!("\u{feff}{FIRST}\r\n\r\n{SECOND}"),
         format!("[\n{FIRST},\n{SECOND}\n]"),
         format!(r#"{{"count": 2, "result": {{"orders": [{FIRST}, {SECOND}]}}}}"#),
+        format!("// exported today\n[{}, /* last */ {SECOND},]", FIRST.replace('}', ",}")),
         columns.to_owned(),
         split.to_owned(),
     ] {

@@ -4,6 +4,8 @@ mod boxes;
 mod delimited;
 mod json;
 mod output;
+mod saved;
+mod spark;
 
 use itertools::Itertools;
 use serde_json::Value;

@@ -1,0 +1,63 @@
+//! Files that other programs have saved: a workbook, and folders of Parquet that Spark wrote.
+
+use super::{CLEAN, assert_says, load, open, saved, table};
+use crate::support::framewalk;
+
+#[test]
+fn the_first_sheet_with_a_table_is_read_without_its_title_and_its_total() {
+    let output = open(&saved("book.xlsx"), "");
+    assert_says(
+        &output.stderr,
+        &["the sheet `Sales`", "--sheet Kinds", "names are in row 3", "row 7 is a row of totals"],
+    );
+    assert_eq!(table(output), CLEAN);
+}
+
+#[test]
+fn cells_keep_their_kinds() {
+    assert_eq!(
+        table(open(&saved("book.xlsx"), "--sheet kinds")),
+        "at timestamp, clock string, taken string, ok boolean, share double\n\
+         [\"2026-01-31 09:30:00\",\"09:30:00\",\"26:00:00\",true,1.234]\n[\"2026-02-01 00:00:00\",null,null,false,2.5]"
+    );
+}
+
+#[test]
+fn a_workbook_that_has_no_answer_says_why() {
+    assert_says(&open(&saved("book.xlsx"), "--sheet 4").refusal(), &["row 3", "A3*2", "--skip 3"]);
+    assert_eq!(table(open(&saved("book.xlsx"), "--sheet 4 --skip 3")), "a int, twice int\n[1,2]");
+    assert_says(&open(&saved("book.xlsx"), "--sheet Sale").refusal(), &["did you mean `Sales`"]);
+    assert_says(&load("t.xlsx", "a,b\n1,2", "").refusal(), &["t.xlsx", "save it as"]);
+}
+
+#[test]
+fn a_folder_is_one_table_with_the_columns_in_its_names() {
+    let query = "SELECT id, price, at, items, detail, day, region FROM t ORDER BY id";
+    let read =
+        |name| table(framewalk(&["run", "--format", "json", "--table", &format!("t={}", saved(name)), "-e", query]));
+    assert_eq!(read("partitioned"), read("parts"));
+    assert_says(
+        &read("partitioned"),
+        &["day date, region string", r#"[2,null,null,[],null,"2026-01-31","a/b=c: 5%"]"#],
+    );
+}
+
+#[test]
+fn no_column_of_any_part_is_lost_and_nor_is_a_leading_zero() {
+    assert_eq!(
+        table(open(&saved("grown"), "")),
+        "id int, old string, new double, batch string\n[1,\"a\",null,\"01\"]\n[2,null,2.5,\"02\"]"
+    );
+}
+
+#[test]
+fn a_folder_that_is_not_plain_parquet_is_refused() {
+    for (file, said) in
+        [("_delta_log/0.json", "log of its files"), ("part-0.csv", "spark.read"), ("_SUCCESS", "no Parquet file")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(folder.path().join(file).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(file), "").unwrap();
+        assert_says(&open(folder.path().to_str().unwrap(), "").refusal(), &[said]);
+    }
+}
