@@ -1,11 +1,13 @@
 //! Files in and out, the embedded samples, and the clock. Nothing below this layer touches any of them.
 
+pub mod browse;
 mod cells;
 pub mod content;
 pub mod editor;
 mod folder;
 mod from_polars;
 pub mod generate;
+pub mod guard;
 mod json;
 pub mod load;
 pub mod output;

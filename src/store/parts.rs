@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::parquet::ParquetFile;
+use super::guard::GuardedParquet;
 use super::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Stored, same_name};
@@ -33,7 +33,7 @@ impl Parts {
         let mut fields = if let Schema::Given(fields) = &schema { fields.clone() } else { Vec::new() };
         let mut files = Vec::new();
         for path in paths {
-            let file = ParquetFile::open(&path)?;
+            let file = GuardedParquet::open(&path)?;
             let adds = matches!(schema, Schema::Merged) || matches!(schema, Schema::OfFirst) && files.is_empty();
             for field in file.fields() {
                 match fields.iter_mut().find(|known| same_name(&known.name, &field.name)) {
@@ -81,7 +81,7 @@ impl Parts {
         if let Some(key) = place(&self.partitions.fields) {
             return Ok(self.partitions.column(key).take(&vec![at as u32; *height]));
         }
-        let file = ParquetFile::open(path)?;
+        let file = GuardedParquet::open(path)?;
         match place(file.fields()) {
             Some(column)
                 if file.height() != *height || file.fields()[column].ty.to_string() != field.ty.to_string() =>

@@ -35,6 +35,7 @@ pub enum Action {
     NewLine,
     Clear,
     Tables,
+    Open,
     Compare,
     CompareWith,
     Map,
@@ -126,6 +127,8 @@ pub const PAGES_TYPING: Binding = bind(
     "scroll by a page",
     &[(Plain(KeyCode::PageUp), PageUp), (Plain(KeyCode::PageDown), PageDown)],
 );
+const OPEN: Binding =
+    bind("o", "your own file", "open a file as a table; pasting a table does so too", &[(c('o'), Open)]);
 const F2: Key = Plain(KeyCode::F(2));
 
 pub static EVERYWHERE: &[Binding] = &[
@@ -151,6 +154,7 @@ pub static STEPPING: &[Binding] = &[
     bind("c", "compare", "set the window beside its twin; again for the next twin", &[(c('c'), Compare)]),
     bind("Tab", "window", "the next window column (Shift-Tab: the one before)", &[(Plain(KeyCode::Tab), Window(1)), (Plain(KeyCode::BackTab), Window(-1))]),
     bind("t", "table", "choose a table", &[(c('t'), Tables)]),
+    OPEN.hinted(""),
     bind("f", "ROWS/RANGE", "switch between ROWS and RANGE", &[(c('f'), Turn(Knob::Unit))]),
     bind("s", "shuffle", "deal the tied rows in another order that Spark may use", &[(c('s'), Shuffle)]),
     bind("m", "map", "show every row's frame at once", &[(c('m'), Map)]),
@@ -210,7 +214,7 @@ pub static CELLS: &[Binding] = &[
 ];
 
 pub static CHOOSING: &[Binding] =
-    &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), CLOSE];
+    &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), OPEN, CLOSE];
 
 /// Beside those for scrolling.
 pub static READING: &[Binding] = &[

@@ -15,6 +15,7 @@ mod keys;
 mod learn;
 mod lesson;
 mod menu;
+mod picker;
 mod reading;
 mod screen;
 mod start;

@@ -27,7 +27,9 @@ impl Guard {
         let guard = Self { released: Arc::new(true.into()), told_to_end: Arc::default() };
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            release();
+            if !crate::store::guard::is_decoding() {
+                release();
+            }
             report(panic);
         }));
         // Without these handlers SIGTERM still ends the program, only less tidily.

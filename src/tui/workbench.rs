@@ -10,6 +10,7 @@ use super::background::Background;
 use super::cells::CellEditor;
 use super::editor::{Editor, unix_lines};
 use super::keys::{self, Action, Binding};
+use super::picker::Picked;
 use super::screen::{Context, Input, Next, Screen};
 use super::stepper::Stepper;
 use super::tools::Page;
@@ -51,6 +52,7 @@ pub struct Workbench {
     /// What to look for.
     pub(super) caption: Vec<Shown>,
     pub(super) background: Background,
+    pub(super) picked: Option<Picked>,
     role: Role,
     speed: usize,
     /// The text has changed since it last ran.
@@ -98,6 +100,7 @@ impl Workbench {
             playing: false,
             caption: Vec::new(),
             background: Background::default(),
+            picked: None,
             role: Role::Own,
             speed: 2,
             stale: false,
@@ -363,6 +366,10 @@ impl Screen for Workbench {
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        self.take_picked();
+        if let Some(picker) = self.picker(input, context) {
+            return Ok(picker);
+        }
         let stepping = matches!(self.mode, Mode::Stepping);
         self.held &= !matches!(input, Input::Key(_) | Input::Action(_));
         let mut action = None;
@@ -402,7 +409,7 @@ impl Screen for Workbench {
         if !self.held && std::mem::take(&mut self.stale) {
             self.start_run(self.source());
         }
-        self.look_at_run() || (!matches!(self.mode, Mode::Editing) && self.look_for_pitfalls())
+        self.take_picked() || self.look_at_run() || (!matches!(self.mode, Mode::Editing) && self.look_for_pitfalls())
     }
 
     fn pace(&self) -> Option<Duration> {

@@ -30,7 +30,7 @@ use options::Kind;
 pub use options::{OPTIONS, Options};
 use typing::{Content, Points};
 
-use super::parquet::ParquetFile;
+use super::guard::GuardedParquet;
 use super::{Cancel, FileTable, folder, parts, text, unreadable};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::plan::Stored;
@@ -86,8 +86,8 @@ pub fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loaded> {
             let bytes = if is_input { super::read_input()? } else { super::read_bytes(path)? };
             let text = text::decode(&bytes, options.encoding).map_err(|(line, encoding)| {
                 reading.error(format!("line {line} has bytes that are not {} text", encoding.name())).help(
-                    "give --encoding: windows-1252 for a file from Excel in Western Europe or the Americas, or else \
-                     such as utf-16le, macintosh or shift_jis",
+                    "give --encoding windows-1252 for a file from Excel in Western Europe or the Americas, or else \
+                     another, such as utf-16le, macintosh or shift_jis",
                 )
             })?;
             cut(&text, kind, &mut reading)?
@@ -150,7 +150,7 @@ fn kind(path: &Path) -> Option<Kind> {
 
 fn parquet(path: &Path) -> Result<Arc<dyn Stored>> {
     if !path.is_dir() {
-        return Ok(Arc::new(ParquetFile::open(path)?));
+        return Ok(Arc::new(GuardedParquet::open(path)?));
     }
     let listing = folder::Listing::of(&[path.to_owned()], &folder::Search::default())?;
     if let Some(other) =

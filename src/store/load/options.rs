@@ -121,6 +121,19 @@ impl Options {
         Ok(options)
     }
 
+    /// The options that a message offers, as they would be typed.
+    pub fn named_in(message: &str) -> Vec<String> {
+        let option = |rest: &str| {
+            let mut words = shlex::Shlex::new(rest);
+            let (name, value) = (words.next()?, words.next()?);
+            // A comma or a semicolon after a word is the sentence's own.
+            let is_quoted = rest.get(name.len() + 1..)?.starts_with(['\'', '"']);
+            let value = if is_quoted { &value } else { value.trim_end_matches([',', ';']) };
+            Self::default().set(&name, value).ok().map(|()| format!("--{name} {}", quoted(value)))
+        };
+        message.split("--").skip(1).filter_map(option).collect()
+    }
+
     /// Sets one of [`OPTIONS`], or says what its value has to be.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let word = value.to_lowercase();

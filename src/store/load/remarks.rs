@@ -87,7 +87,7 @@ pub fn on_typed(subject: &Subject, spelling: Spelling, column: &Column, reading:
         _ if reader.wanted.is_some() => {}
         Spelling::Date(order) => {
             let is_short = |cell: Cell| date::read(cell.text.trim(), order).is_some_and(|moment| moment.short_year);
-            remark(early(&is_short), "--dates dmy, mdy or ymd says which part is the year".to_owned());
+            remark(early(&is_short), "--dates ymd reads the year first".to_owned());
         }
         Spelling::Number(mark) => {
             // Between commas, "1,2" can also be a list.

@@ -85,10 +85,11 @@ pub fn tables(workbench: &Workbench, chosen: usize, canvas: &mut Canvas, mut are
         .table(&names[chosen])
         .map(|plan| plan.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).join(", "));
     let about = session.tables.sample(&names[chosen]).map_or("", |sample| sample.description());
-    let details =
-        [wrapped(about, area.width, Style::new()), wrapped(&columns.unwrap_or_default(), area.width, theme::FAINT)]
-            .concat();
-    let room = usize::from(area.height).saturating_sub(6);
+    let notes = session.loaded(&names[chosen]).map_or(String::new(), |loaded| loaded.notes.join("\n"));
+    let details = [(about, Style::new()), (&columns.unwrap_or_default(), theme::FAINT), (&notes, theme::WARNING)]
+        .map(|(text, style)| wrapped(text, area.width, style))
+        .concat();
+    let room = usize::from(area.height).saturating_sub(6.max(details.len() + 1)).max(3);
     let first = (chosen + 1).saturating_sub(room);
     for (at, name) in names.iter().enumerate().skip(first).take(room) {
         let (cursor, style) = if at == chosen { ("▶ ", theme::LIT) } else { ("  ", theme::STRONG) };

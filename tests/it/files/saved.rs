@@ -61,3 +61,14 @@ fn a_folder_that_is_not_plain_parquet_is_refused() {
         assert_says(&open(folder.path().to_str().unwrap(), "").refusal(), &[said]);
     }
 }
+
+/// Polars panics on each of these, in the footer or in a page.
+#[test]
+fn a_damaged_parquet_file_is_an_error() {
+    for (at, byte) in [(20, 113), (727, 75), (1063, 43)] {
+        let mut bytes = std::fs::read(saved("parts/part-00000.snappy.parquet")).unwrap();
+        bytes[at] = byte;
+        let error = load("t.parquet", bytes, "").refusal();
+        assert!(error.contains("t.parquet") && !error.contains("panicked"), "{error}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod editing;
 mod everywhere;
+mod picker;
 mod pictures;
 mod random;
 mod tools;
