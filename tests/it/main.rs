@@ -1,14 +1,17 @@
 //! All tests are in this one binary, because each binary has to link Polars.
 
 mod cli;
+mod content;
 mod cost;
 mod docs;
 mod files;
+mod grader;
 mod knobs;
 mod naive;
 mod pitfalls;
 mod property;
 mod python;
+mod quick;
 mod recorded;
 mod repl;
 mod screens;

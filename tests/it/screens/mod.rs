@@ -1,9 +1,12 @@
 //! Presses keys and reads the screen.
 
+mod course;
+mod drills;
 mod editing;
 mod everywhere;
 mod picker;
 mod pictures;
+mod progress;
 mod random;
 mod tools;
 

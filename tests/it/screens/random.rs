@@ -1,4 +1,4 @@
-//! No sequence of keys, clicks and sizes makes the workbench panic.
+//! No sequence of keys, clicks and sizes makes a screen panic.
 
 use rayon::prelude::*;
 
@@ -27,26 +27,57 @@ const KEYS: &str = "Left Right Right Right Up Down Down Home End PageUp PageDown
     Backspace Space Ctrl-l Ctrl-u Ctrl-j 1 2 3 4 4 5 , . / - + < > [ ] { } ! ? $ a c C d e f i m n p s t T u u x 語";
 const EVENTS: usize = 300;
 
+const COURSE_KEYS: &str = "Left Right Right Up Down Down Home End PageUp PageDown Enter Enter Enter Enter Enter Esc Tab \
+    Backspace Space Ctrl-l Ctrl-u Ctrl-j Ctrl-n Ctrl-n Ctrl-b Ctrl-g F1 F2 1 2 4 ! ? c e r S T v w x 語";
+
+impl Screen {
+    fn do_anything(&mut self, random: &mut fastrand::Rng, keys: &str) {
+        let (width, height) = self.size;
+        match random.u8(..40) {
+            0 => self.resize(random.u16(1..55), random.u16(1..20)),
+            1..4 => self.resize(random.u16(50..170), random.u16(18..40)),
+            4..8 => self.mouse(MouseEventKind::Down(MouseButton::Left), random.u16(..width), random.u16(..height)),
+            8 => self.mouse(MouseEventKind::ScrollDown, 0, 0),
+            _ => self.press(random.choice(keys.split_whitespace().collect::<Vec<_>>()).unwrap()),
+        };
+        self.app.wait(1);
+    }
+}
+
 #[test]
-fn nothing_panics() {
-    let keys: Vec<&str> = KEYS.split_whitespace().collect();
+fn nothing_panics_in_the_workbench() {
     PROGRAMS.par_iter().enumerate().for_each(|(seed, program)| {
         let (mut random, mut screen) = (fastrand::Rng::with_seed(seed as u64), Screen::of(program));
         for event in 1..=EVENTS {
-            let (width, height) = screen.size;
-            match random.u8(..40) {
-                // Typing soon spoils a program, so it is put back now and then.
-                _ if event % 50 == 0 => screen.press("Esc Esc").paste(program).press("Esc"),
-                0 => screen.resize(random.u16(1..55), random.u16(1..20)),
-                1..4 => screen.resize(random.u16(50..170), random.u16(18..40)),
-                4..8 => {
-                    screen.mouse(MouseEventKind::Down(MouseButton::Left), random.u16(..width), random.u16(..height))
-                }
-                8 => screen.mouse(MouseEventKind::ScrollDown, 0, 0),
-                _ => screen.press(random.choice(&keys).unwrap()),
-            };
-            screen.app.wait(1);
+            // Typing soon spoils a program, so it is put back now and then.
+            if event % 50 == 0 {
+                screen.resize(80, 24).click("Explore").press("Esc Esc").paste(program).press("Esc");
+            }
+            screen.do_anything(&mut random, KEYS);
         }
-        screen.resize(80, 24).press("Esc Esc").click("Explore").press("Esc Esc ?").shows("Stepping");
+        screen.resize(1, 1).resize(80, 24).click("Explore").press("Esc Esc ?").shows("Stepping");
+    });
+}
+
+#[test]
+fn nothing_panics_in_the_course_or_the_drills() {
+    let starts = [
+        Start::Learn(None),
+        Start::Learn(Some("default-frame")),
+        Start::Learn(Some("shuffles-and-skew")),
+        Start::Drill(None),
+        Start::Drill(Some("kiln-average")),
+        Start::Quick { seed: 1 },
+        Start::Quick { seed: 100 },
+        Start::Interview { minutes: 2, seed: 1 },
+    ];
+    starts.par_iter().enumerate().for_each(|(seed, start)| {
+        let mut random = fastrand::Rng::with_seed(seed as u64);
+        // Esc soon leaves a screen, so it is opened again.
+        for _ in 0..3 {
+            let mut screen = Screen::new(*start, Setting::default());
+            (0..EVENTS / 2).for_each(|_| screen.do_anything(&mut random, COURSE_KEYS));
+            screen.resize(1, 1).resize(80, 24).shows("Ctrl-T");
+        }
     });
 }

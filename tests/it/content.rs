@@ -1,0 +1,56 @@
+//! Reads the built-in lessons and drills as text, apart from the product's own reader.
+
+use std::path::PathBuf;
+
+use crate::support::framewalk;
+
+pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/lessons");
+
+/// The ids on a shelf, by its command: `learn` or `drill`.
+pub fn ids(command: &str) -> Vec<String> {
+    let listed = framewalk(&[command, "list", "--format", "json"]).json_lines();
+    listed.iter().map(|line| line["id"].as_str().unwrap().to_owned()).collect()
+}
+
+pub fn files(shelf: &str) -> Vec<(PathBuf, String)> {
+    let paths = std::fs::read_dir(format!("{FOLDER}/{shelf}")).unwrap().map(|entry| entry.unwrap().path());
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+pub fn text(shelf: &str, id: &str) -> String {
+    let is_it = |(path, _): &(PathBuf, String)| {
+        path.file_stem().unwrap().to_str().unwrap().trim_start_matches(|c: char| c.is_ascii_digit() || c == '-') == id
+    };
+    files(shelf).into_iter().find(is_it).unwrap().1
+}
+
+/// The solution of each exercise in a file. `language` is `sql` or `python`.
+pub fn solutions(text: &str, language: &str) -> Vec<String> {
+    let block =
+        |section: &str| Some(section.split_once(&format!("```{language}\n"))?.1.split_once("```")?.0.to_owned());
+    text.split("\n### Solution").skip(1).map(|section| block(section).unwrap()).collect()
+}
+
+#[test]
+fn check_finds_no_fault_in_the_built_in_pack() {
+    assert!(framewalk(&["check"]).success().starts_with("No faults"));
+}
+
+#[test]
+fn there_are_enough_lessons_and_drills_of_each_level() {
+    assert!(ids("learn").len() >= 24);
+    let drills = framewalk(&["drill", "list", "--format", "json"]).json_lines();
+    let count = |level: &str| drills.iter().filter(|drill| drill["level"] == level).count();
+    assert!(drills.len() >= 60 && count("easy") >= 18 && count("medium") >= 23 && count("hard") >= 14);
+}
+
+#[test]
+fn spark_has_answered_each_solution_as_it_stands() {
+    let recorded = crate::recorded::cases("solutions");
+    let stale = |solution: &&serde_json::Value| {
+        !recorded.iter().any(|case| solution["program"] == case.program && case.expect.is_some())
+    };
+    let solutions = framewalk(&["check", "--solutions"]).json_lines();
+    let stale: Vec<_> = solutions.iter().filter(stale).map(|solution| &solution["id"]).collect();
+    assert!(solutions.len() > 200 && stale.is_empty(), "record these again, as docs/testing.md says: {stale:?}");
+}
