@@ -93,6 +93,12 @@ fn luck_with_ties_fails_and_is_called_that() {
 }
 
 #[test]
+fn a_sort_before_dropping_duplicates_is_luck_too() {
+    let verdict = grade("bids.orderBy(F.desc('amount'), 'bidder').dropDuplicates(['lot'])");
+    assert_eq!(verdict["mistake"], "sort-before-group");
+}
+
+#[test]
 fn known_mistakes_are_named() {
     assert_eq!(top("row_number() OVER (ORDER BY amount DESC, bidder)")["mistake"], "no-partition");
     assert_eq!(top("row_number() OVER (PARTITION BY lot ORDER BY amount, bidder)")["mistake"], "wrong-direction");

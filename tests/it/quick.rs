@@ -26,8 +26,8 @@ impl Rows {
         Self { time, rows: serde_json::from_value(question.table["rows"].clone()).unwrap() }
     }
 
-    /// Each outcome that a row can have, over all orders in which the window may meet its partition.
-    fn outcomes(&self, window: &str, row: usize) -> BTreeSet<Outcome> {
+    /// A row's outcome in each of the orders in which the window may meet its partition.
+    fn outcomes(&self, window: &str, row: usize) -> Vec<Outcome> {
         let (function, clauses) = window.split_once(" OVER ").unwrap();
         let key = |row: usize| {
             let name = clauses.split_once("ORDER BY ")?.1;
@@ -123,16 +123,21 @@ fn check(seed: u64) -> &'static str {
             let right = all.clone().map(|row| rows.values(window, row).into_iter().exactly_one().expect(&context));
             let right = right.collect_vec();
             for wrong in wrong {
-                let surely_differs = all.clone().any(|row| !rows.values(wrong, row).contains(&right[row]));
-                assert!(surely_differs && wrong != window, "{context}, but also {wrong}");
+                // With one tied pair there are two orders, and in each some row has to differ.
+                let own = all.clone().map(|row| rows.values(wrong, row)).collect_vec();
+                let differs = |order: usize| all.clone().any(|row| own[row][order % own[row].len()] != right[row]);
+                assert!(
+                    own.iter().all(|own| own.len() <= 2) && differs(0) && differs(1),
+                    "{context}, but also {wrong}"
+                );
             }
             "choice"
         }
         // Spark's plans for these shapes are among those that the cost model is held against.
         Answer::Shuffles(count) => {
             let partition = |call: &str| call.split_once("PARTITION BY ").map(|(_, key)| key[..3].to_owned());
-            let partitions = window.split(" OVER ").skip(1).map(partition).unique().count();
-            assert_eq!(*count, partitions.to_string(), "{context}");
+            let partitions: Option<BTreeSet<String>> = window.split(" OVER ").skip(1).map(partition).collect();
+            assert_eq!(*count, partitions.map_or(1, |keys| keys.len()).to_string(), "{context}");
             "shuffles"
         }
     }

@@ -11,6 +11,7 @@ pub struct Mistake {
     pub words: &'static str,
 }
 
+pub const SORT_BEFORE_GROUP: &str = "sort-before-group";
 pub const NO_TIEBREAKER: &str = "no-tiebreaker";
 
 const fn mistake(id: &'static str, lesson: &'static str, words: &'static str) -> Mistake {
@@ -18,7 +19,7 @@ const fn mistake(id: &'static str, lesson: &'static str, words: &'static str) ->
 }
 
 #[rustfmt::skip]
-static MISTAKES: [Mistake; 24] = [
+static MISTAKES: [Mistake; 25] = [
     mistake("rank-for-row-number", "ties", "It behaves like `rank`, which gives tied rows one number. Here each row needs its own."),
     mistake("dense-rank-for-row-number", "ties", "It behaves like `dense_rank`, which gives tied rows one number. Here each row needs its own."),
     mistake("row-number-for-rank", "ties", "It behaves like `row_number`, which splits a tie. Here tied rows share a place."),
@@ -40,6 +41,7 @@ static MISTAKES: [Mistake; 24] = [
     mistake("no-order", "running-totals", "It behaves as if a window had no order, so each row sees its whole partition."),
     mistake("ordered-total", "totals-and-shares", "An order has turned a total into a running total. A total needs no order."),
     mistake(NO_TIEBREAKER, "tiebreakers", "The order leaves rows tied that the task tells apart. Add a key that settles the tie."),
+    mistake(SORT_BEFORE_GROUP, "latest-record", "Spark shuffles rows to group them or to drop duplicates, so a sort before that promises nothing."),
     mistake("wrong-direction", "order", "An order runs the wrong way."),
     mistake("nulls-order", "nulls", "NULL sorts at the wrong end. Spark counts it as the smallest value, unless told otherwise."),
     mistake("no-final-order", "order", "The task asks for an order, and Spark promises one only after a final ORDER BY or `orderBy`."),

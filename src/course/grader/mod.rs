@@ -216,7 +216,10 @@ impl<'a> Grader<'a> {
         let by_place = plain.as_ref().is_some_and(|plain| plain.same(&case.plain, false));
         let marked =
             plain.map(|plain| [case.plain.unmatched(&plain, by_place), plain.unmatched(&case.plain, by_place)]);
-        let (mistake, wrong) = self.diagnosis(answer, &case, by_luck);
+        let (mistake, wrong) = match by_luck && deal.1 == Ties::Reversed && answer.program.leans_on_a_sort() {
+            true => (Some(mistakes::SORT_BEFORE_GROUP.to_owned()), None),
+            false => self.diagnosis(answer, &case, by_luck),
+        };
         Verdict::Failed(Box::new(Counterexample {
             tables: case.tables[usize::from(deal.0)].clone(),
             ties: deal.1,

@@ -7,7 +7,7 @@ use super::Cancel;
 use crate::course::Task;
 use crate::course::document::result_of;
 use crate::diagnostic::{Result, Span};
-use crate::plan::{Op, Plan, Stored};
+use crate::plan::{Op, Plan, SortKey, Stored};
 use crate::session::{Prepared, Session};
 use crate::value::{Column, Field, Table};
 use crate::window::Ties;
@@ -71,7 +71,14 @@ impl Program {
         session.iter_mut().for_each(|session| session.engine.ties = ties);
         let mut query = session.map_or(Ok(self.query.clone()), |mut session| result_of(&mut session, &self.source))?;
         query.engine.ties = ties;
+        if ties == Ties::Reversed {
+            query.plan = against_sorts(&query.plan, false, &mut Vec::new());
+        }
         query.table()
+    }
+
+    pub fn leans_on_a_sort(&self) -> bool {
+        !against_sorts(&self.query.plan, false, &mut Vec::new()).is(&self.query.plan)
     }
 
     pub fn reads_its_tables(&self) -> bool {
@@ -92,4 +99,32 @@ impl Program {
         }
         sorted(&self.query.plan)
     }
+}
+
+/// Turns round each sort whose rows go on to be grouped. Spark does not promise that `first` or `dropDuplicates`
+/// meets them in that order, so a right answer does not depend on it.
+fn against_sorts(plan: &Plan, grouped: bool, done: &mut Vec<(Plan, bool, Plan)>) -> Plan {
+    if let Some((.., turned)) = done.iter().find(|(other, was_grouped, _)| other.is(plan) && *was_grouped == grouped) {
+        return turned.clone();
+    }
+    let inputs_grouped = match plan.op {
+        Op::Aggregate { .. } | Op::Distinct { .. } => true,
+        Op::Project(_) | Op::Filter { .. } | Op::Named(_) | Op::Alias => grouped,
+        _ => false,
+    };
+    let inputs: Vec<Plan> = plan.inputs.iter().map(|input| against_sorts(input, inputs_grouped, done)).collect();
+    let turned = match &plan.op {
+        Op::Sort(keys) if grouped => {
+            let turn = |key: &SortKey| SortKey {
+                descending: !key.descending,
+                nulls_first: key.nulls_first.map(|first| !first),
+                ..key.clone()
+            };
+            plan.edited(|node| (node.op, node.inputs) = (Op::Sort(keys.iter().map(turn).collect()), inputs))
+        }
+        _ if inputs.iter().zip(&plan.inputs).all(|(new, old)| new.is(old)) => plan.clone(),
+        _ => plan.edited(|node| node.inputs = inputs),
+    };
+    done.push((plan.clone(), grouped, turned.clone()));
+    turned
 }

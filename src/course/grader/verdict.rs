@@ -87,7 +87,7 @@ impl Counterexample {
     fn headline(&self) -> &'static str {
         match (&self.actual, self.by_luck, self.right_on_example) {
             (Err(_), ..) => "It runs on the example, but stops with an error on these rows.",
-            (_, true, _) => "Right only by luck: Spark may take tied rows in any order, as it does here.",
+            (_, true, _) => "Right only by luck: Spark may meet these rows in another order, as it does here.",
             (_, _, true) => "Right on the example, but not on these rows.",
             _ => "Not right yet. These few rows show it.",
         }

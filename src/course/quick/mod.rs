@@ -190,7 +190,9 @@ impl Draw {
         let groups = [Some(names.group), Some(names.group), Some(names.time), None];
         // Sorted, so that windows with one partition follow each other, as a careful author writes them.
         let partitions = (0..self.random.usize(2..=3)).map(|_| self.random.usize(..groups.len())).sorted();
-        let calls = partitions.collect_vec().into_iter().zip(["sum", "max", "min"]).map(|(group, function)| {
+        let partitions = partitions.collect_vec();
+        let all_together = partitions.iter().any(|group| groups[*group].is_none());
+        let calls = partitions.into_iter().zip(["sum", "max", "min"]).map(|(group, function)| {
             let (group, measure) = (groups[group], names.measure);
             let order =
                 [None, Some(measure), Some(names.time)][self.random.usize(..3)].filter(|key| Some(*key) != group);
@@ -213,8 +215,16 @@ impl Draw {
         let moment = Moment::new(self.data.session(), Span::source("", &text, language));
         let query = moment.query()?;
         let shuffles = crate::cost::model(&query.plan, &query.engine)?.shuffles();
-        let why = "Spark shuffles once for each different partition. Another order within the same partition \
-                   costs a sort, but no shuffle. A window without a partition sends all rows to one task.";
+        let why = match all_together {
+            true => {
+                "A window without a partition sends all rows to one task. Spark runs it first, and then the \
+                     rows are together for any other window too."
+            }
+            false => {
+                "Spark shuffles once for each different partition. Another order within the same partition \
+                      costs a sort, but no shuffle."
+            }
+        };
         Ok(Some(Question {
             prompt: vec![
                 Shown::words("How many shuffles does Spark plan for this?"),
