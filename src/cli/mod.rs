@@ -8,13 +8,14 @@ mod files;
 mod generate;
 mod input;
 mod lint;
+mod manual;
 mod run;
 mod translate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use input::{Input, TableOptions};
 
 use crate::console::trace::{Selection, trace};
@@ -24,9 +25,11 @@ use crate::tui::{self, Look, Options, Start};
 use crate::{assist, repl};
 
 const EXAMPLES: &str = "Examples:
-  framewalk                                     open the workbench
+  framewalk                        open the workbench
+  framewalk learn                  take the course
+  framewalk drill mock             sit a mock interview
   framewalk step -e 'rank() over (order by amount)'
-  framewalk run tutorial.py                     print what Spark prints
+  framewalk run tutorial.py        print what Spark prints
   framewalk run --table t=orders.csv -e 'SELECT * FROM t'";
 
 /// Step through Spark window functions: partitions, order, frames and ties.
@@ -93,6 +96,10 @@ enum Command {
     Generate(generate::Generate),
     /// List the supported functions, or explain one
     Functions { name: Option<String> },
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 impl Screen {
@@ -139,6 +146,8 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             trace(&session.queries(&program)?, format, &selection, out)
         }
         Command::Translate(command) => command.execute(out),
+        Command::Completions { shell } => manual::completions(shell, Arguments::command(), out),
+        Command::Man => manual::man(Arguments::command(), out),
         Command::Functions { name: Some(name) } => emit(out, assist::reference::function(&name)?),
         Command::Functions { name: None } => emit(out, assist::reference::page()),
     }

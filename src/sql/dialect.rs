@@ -67,6 +67,12 @@ impl Dialect for Spark {
         })
     }
 
+    /// Operators of other databases, which in Spark are plain names.
+    fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
+        use Keyword::*;
+        parser.peek_one_of_keywords(&[MEMBER, MATCH, OPERATOR, OVERLAPS]).map(|_| Ok(self.prec_unknown()))
+    }
+
     fn parse_infix(&self, parser: &mut Parser, left: &Expr, precedence: u8) -> Option<Result<Expr, ParserError>> {
         SparkSqlDialect.parse_infix(parser, left, precedence)
     }

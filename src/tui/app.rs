@@ -102,6 +102,8 @@ impl App {
 
     pub fn update(&mut self, event: &Event) -> Option<Request> {
         let input = match event {
+            #[cfg(feature = "internal")]
+            Event::Key(key) if key.code.is_function_key(12) => panic!("F12 asks for a panic, to test what follows one"),
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 let bindings = [keys::EVERYWHERE, &self.screen().keys(&self.context)].concat();
                 keys::action(&bindings, key).map_or(Input::Key(*key), Input::Action)

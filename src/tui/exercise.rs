@@ -219,6 +219,20 @@ impl Exercise {
         Ok(Next::Stay)
     }
 
+    /// The statement and the feedback, and where the feedback starts.
+    fn rows(&self, width: u16) -> (Vec<Row>, usize) {
+        let mut rows = shown::rows(&self.statement, width);
+        rows.extend((!self.feedback.is_empty()).then(Row::default));
+        let start = rows.len();
+        rows.extend(shown::rows(&self.feedback, width));
+        (rows, start)
+    }
+
+    fn draw_task(&self, canvas: &mut Canvas, area: Rect, (rows, start): (Vec<Row>, usize)) {
+        let wanted = if self.feedback.is_empty() { 0..0 } else { start..rows.len() };
+        self.reader.draw(canvas, area, rows, wanted);
+    }
+
     /// Takes at most `room` lines off the bottom, or with none given all of `area`.
     fn draw_answer(&self, canvas: &mut Canvas, area: &mut Rect, room: Option<usize>) {
         let answer = self.answer();
@@ -300,16 +314,16 @@ impl Screen for Exercise {
             let mut right = area;
             area = cut_left(canvas, &mut right, area.width / 2);
             self.draw_answer(canvas, &mut right, None);
-        } else {
-            let room = usize::from(area.height) / if self.editing { 2 } else { 5 };
-            self.draw_answer(canvas, &mut area, Some(room.max(2)));
+            return self.draw_task(canvas, area, self.rows(area.width));
         }
-        let mut rows = shown::rows(&self.statement, area.width);
-        let start = rows.len() + 1;
-        rows.extend((!self.feedback.is_empty()).then(Row::default));
-        rows.extend(shown::rows(&self.feedback, area.width));
-        let wanted = if self.feedback.is_empty() { 0..0 } else { start..rows.len() };
-        self.reader.draw(canvas, area, rows, wanted);
+        let ((rows, start), height) = (self.rows(area.width), usize::from(area.height));
+        let least = match (self.editing, self.feedback.is_empty()) {
+            (true, _) => height * 3 / 5,
+            (_, true) => height / 4,
+            _ => height / 6,
+        };
+        self.draw_answer(canvas, &mut area, Some(least.max(height.saturating_sub(rows.len() + 1)).max(2)));
+        self.draw_task(canvas, area, (rows, start));
     }
 
     fn help(&self, context: &Context) -> Vec<(&'static str, Vec<Binding>)> {

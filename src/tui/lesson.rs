@@ -149,7 +149,7 @@ impl Lesson {
             Body::Reading(_) => vec![turn, keys::EXPLORE, keys::LANGUAGE, TURN_ANYWHERE],
             Body::Asking(asking) if asking.is_typing() => vec![TURN_ANYWHERE.hinted("page"), keys::LANGUAGE_TYPING],
             Body::Asking(_) => vec![turn, keys::LANGUAGE, TURN_ANYWHERE],
-            Body::Stepping(workbench) if matches!(workbench.mode, Mode::Stepping) => {
+            Body::Stepping(workbench) if matches!(workbench.mode, Mode::Stepping | Mode::Reading(..)) => {
                 vec![TURN_ANYWHERE, keys::LANGUAGE.hinted("")]
             }
             Body::Exercise(exercise) if !exercise.is_typing() && self.document.pages.len() > 1 => {

@@ -27,7 +27,7 @@ pub const ERROR: Style = Style::new().fg(RED).bold();
 pub const MISTAKE: Style = ERROR.underlined();
 
 /// Each glyph that the screens use, and what `--ascii` shows in its place.
-const ASCII: [(&str, char); 13] = [
+const ASCII: [(&str, char); 14] = [
     ("┏┗┐┘╭╰", '+'),
     ("┃│▌", '|'),
     ("─", '-'),
@@ -39,6 +39,7 @@ const ASCII: [(&str, char); 13] = [
     ("█", '#'),
     ("·…○░", '.'),
     ("●", 'o'),
+    ("◉", '@'),
     ("≠✗", 'x'),
     ("✓", '*'),
 ];

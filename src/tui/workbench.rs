@@ -131,7 +131,11 @@ impl Workbench {
             }
             Some(View::Compare) => Action::Compare,
             Some(View::Map) => Action::Map,
-            Some(View::Shuffle) => Action::Shuffle,
+            Some(View::Shuffle) => {
+                // Unlike chance, this is sure to move the row that the caption is about.
+                stepper.deal(Ties::Reversed);
+                return workbench;
+            }
             Some(View::Cost) => Action::Cost,
         };
         // A view that this window does not have leaves the plain one.

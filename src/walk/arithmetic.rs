@@ -24,6 +24,7 @@ impl Walk {
             Function::Aggregate(Avg) if count > 1 => {
                 format!("({}) / {count} = {value}", self.operands(place, count, " + "))
             }
+            Function::Aggregate(Sum | Avg | Min | Max) if count == 1 => format!("{} of one value = {value}", call.name),
             Function::Aggregate(StddevSamp | VarSamp) if count == 1 => {
                 format!("{} of one value = {value}: a sample needs two", call.name)
             }

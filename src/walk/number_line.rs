@@ -64,7 +64,7 @@ impl Walk {
             lines[1][cell] = match next.saturating_sub(position) {
                 0 => '─',
                 1 => '●',
-                rows => char::from_digit(rows.min(10) as u32, 10).unwrap_or('+'),
+                _ => '◉',
             };
             position = next;
         }

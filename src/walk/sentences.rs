@@ -184,7 +184,8 @@ impl Walk {
             let value = self.value(place.position);
             explanation.caution = match self.call.call.function() {
                 Function::Window(RowNumber | Ntile) => {
-                    format!("? Nothing orders the tie: Spark may give any of those rows the {value}.")
+                    let rows = if place.peers.len() == 2 { "either row" } else { "any of those rows" };
+                    format!("? Nothing orders the tie: Spark may give {rows} the {value}.")
                 }
                 _ => "? Nothing orders the tie: in another order, other rows would be read.".to_owned(),
             };

@@ -172,3 +172,18 @@ fn every_sample_is_small_and_its_example_adds_a_column() {
         assert_eq!(size(table(&["--on", name, "-e", example])), [rows, columns + 1], "{name}");
     }
 }
+
+#[test]
+fn the_man_page_and_the_completions_know_each_command() {
+    let (page, script) = (framewalk(&["man"]).success(), framewalk(&["completions", "bash"]).success());
+    assert!(page.contains(".TH framewalk 1") && page.contains("FRAMEWALK DRILL MOCK") && page.contains(r"\-\-minutes"));
+    assert!(script.contains("--minutes") && script.contains("translate"));
+}
+
+#[test]
+fn a_full_screen_command_without_a_terminal_says_what_to_use() {
+    for (command, instead) in [(&["learn"][..], "learn show"), (&["drill", "mock"], "`grade`"), (&[], "framewalk run")]
+    {
+        assert!(framewalk(command).refusal().contains(instead), "{command:?}");
+    }
+}

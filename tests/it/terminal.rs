@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native_pty_system};
 
 use crate::support::BINARY;
 
@@ -16,7 +16,7 @@ const CTRL_C: &str = "\x03";
 const CTRL_D: &str = "\x04";
 const UP: &str = "\x1b[A";
 
-struct Terminal {
+pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
@@ -26,9 +26,17 @@ struct Terminal {
 
 impl Terminal {
     fn repl(home: &Path) -> Self {
+        Self::shell(home, "exec framewalk repl")
+    }
+
+    /// Runs a line of `sh` in the folder `home`.
+    pub fn shell(home: &Path, line: &str) -> Self {
         let pair = native_pty_system().openpty(PtySize::default()).unwrap();
-        let mut command = CommandBuilder::new(BINARY);
-        command.arg("repl");
+        let mut command = CommandBuilder::new("sh");
+        command.args(["-c", line]);
+        command.cwd(home);
+        let own = Path::new(BINARY).parent().unwrap().display();
+        command.env("PATH", format!("{own}:{}", std::env::var("PATH").unwrap()));
         command.env("FRAMEWALK_HOME", home);
         command.env("TERM", "xterm-256color");
         let child = pair.slave.spawn_command(command).unwrap();
@@ -43,7 +51,7 @@ impl Terminal {
         Self { child, master: pair.master, keyboard, output, parser: vt100::Parser::default() }
     }
 
-    fn send(&mut self, keys: &str) -> &mut Self {
+    pub fn send(&mut self, keys: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         self
     }
@@ -60,7 +68,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn wait(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
+    pub fn wait(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
         while !holds(self.parser.screen()) {
             match self.output.recv_timeout(PATIENCE) {
                 Ok(bytes) => self.parser.process(&bytes),
@@ -71,7 +79,7 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn shows(&mut self, text: &str) -> &mut Self {
+    pub fn shows(&mut self, text: &str) -> &mut Self {
         self.wait(text, |screen| screen.contents().contains(text))
     }
 
@@ -81,20 +89,36 @@ impl Terminal {
         self.shows(text).wait("a prompt", |screen| screen.contents().trim_end().ends_with("\nsales>"))
     }
 
-    /// The program must end well, and leave the terminal as it found it.
     fn quit(&mut self) {
-        self.send(CTRL_D);
+        assert!(self.send(CTRL_D).ends().success());
+    }
+
+    /// However the program ends, it must leave the terminal as it found it.
+    pub fn ends(&mut self) -> ExitStatus {
         loop {
             match self.output.recv_timeout(PATIENCE) {
                 Ok(bytes) => self.parser.process(&bytes),
-                Err(error) => break assert_eq!(error, RecvTimeoutError::Disconnected),
+                Err(error) => break assert_eq!(error, RecvTimeoutError::Disconnected, "{}", self.text()),
             }
         }
-        assert!(self.child.wait().unwrap().success());
-        let screen = self.parser.screen();
-        assert!(!screen.alternate_screen() && !screen.bracketed_paste() && !screen.hide_cursor());
-        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert!(is_given_back(self.parser.screen()), "{}", self.text());
+        self.child.wait().unwrap()
     }
+
+    pub fn text(&self) -> String {
+        self.parser.screen().contents()
+    }
+
+    fn signal(&mut self, name: &str) -> &mut Self {
+        let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self
+    }
+}
+
+fn is_given_back(screen: &vt100::Screen) -> bool {
+    let mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+    !(screen.alternate_screen() || screen.bracketed_paste() || screen.hide_cursor() || mouse)
 }
 
 impl Drop for Terminal {
@@ -132,5 +156,56 @@ fn from_the_repl_to_the_stepper_and_back() {
 
     let mut terminal = Terminal::repl(home.path());
     terminal.prompts_after(":help").send(UP).shows("SELECT 6 * 7 FROM customers;");
-    terminal.send(&UP.repeat(4)).shows("AS total\nFROM sales;").send("\r").prompts_after(" 490|").quit();
+    terminal.send(&UP.repeat(5)).shows("AS total\nFROM sales;").send("\r").prompts_after(" 490|").quit();
+}
+
+#[test]
+fn the_terminal_is_given_back_after_a_panic() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::shell(home.path(), "RUST_BACKTRACE=0 framewalk; stty -a");
+    terminal.shows("[1 Input]").send("\x1b[24~").shows("F12 asks for a panic").ends();
+    assert!(terminal.text().contains("icanon") && !terminal.text().contains("-icanon"), "{}", terminal.text());
+}
+
+#[test]
+fn the_terminal_is_given_back_after_sigterm() {
+    let home = tempfile::tempdir().unwrap();
+    assert!(!Terminal::shell(home.path(), "exec framewalk learn").shows("Partitions").signal("TERM").ends().success());
+}
+
+#[test]
+fn ctrl_z_goes_to_the_shell_and_fg_comes_back() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::shell(home.path(), "set -m; framewalk; echo stopped; read line; fg");
+    terminal.shows("[1 Input]").send("3").shows("[3 Order]").send("\x1a").shows("stopped");
+    terminal.wait("the plain screen", is_given_back).send("\r").shows("[3 Order]").send("q");
+    assert!(terminal.ends().success());
+}
+
+#[test]
+fn typing_goes_on_during_long_work_and_esc_cancels_it() {
+    let home = tempfile::tempdir().unwrap();
+    let endless = "SELECT rank() OVER (ORDER BY id) FROM range(3000000) WHERE sha2(repeat(string(id), 5000), 256) = ''";
+    let is_a_while = |line: &str| line.contains("working") && !line.contains(" 0.");
+    let mut terminal = Terminal::shell(home.path(), "exec framewalk");
+    terminal.shows("sales · 6 rows").paste(endless).shows("running").send(" AND 1 = 1").shows("AND 1 = 1");
+    terminal
+        .send("\r")
+        .wait("a second of work", |screen| screen.contents().lines().any(is_a_while))
+        .send(CTRL_C)
+        .shows("✗ cancelled");
+    terminal
+        .send(CTRL_C)
+        .wait("stepping", |screen| !screen.contents().contains("editing"))
+        .send("u")
+        .wait("the old query", |screen| !screen.contents().contains('✗'));
+    assert!(terminal.shows("sales · 6 rows").send("q").ends().success());
+}
+
+#[test]
+fn an_answer_can_be_written_in_the_users_own_editor() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("mine.sql"), "SELECT 'from my editor'").unwrap();
+    let mut terminal = Terminal::shell(home.path(), "VISUAL= EDITOR='cp mine.sql' exec framewalk drill kiln-average");
+    assert!(terminal.shows("your answer").send("v").shows("SELECT 'from my editor'").send("qq").ends().success());
 }

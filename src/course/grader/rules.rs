@@ -145,7 +145,7 @@ impl Rules {
         let name = |at: &usize| format!("`{}`", self.example.fields[*at].name);
         let names = |columns: &[usize]| columns.iter().map(name).join(" and ");
         let mut facts: Vec<String> =
-            self.unique.iter().map(|key| format!("no two rows share {}", names(key))).collect();
+            self.unique.iter().map(|key| format!("no two rows have the same {}", names(key))).collect();
         facts.extend(self.gapless.iter().map(|(column, within)| {
             let within = if within.is_empty() { String::new() } else { format!(" for one {}", names(within)) };
             format!("{} has no gap and no repeat{within}", name(column))

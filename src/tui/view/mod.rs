@@ -136,9 +136,9 @@ pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
 pub fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
     let reason = if mistake.label.is_empty() { String::new() } else { format!(": {}", mistake.label) };
     let mut lines = wrapped(&format!("✗ {}{reason}", mistake.message), width, theme::ERROR);
-    lines.extend(
-        mistake.help.iter().take(1).chain(mistake.notes.first()).flat_map(|line| wrapped(line, width, Style::new())),
-    );
+    let more = [("help", mistake.help.first()), ("note", mistake.notes.first())];
+    let more = more.into_iter().filter_map(|(kind, text)| Some(format!("{kind}: {}", text?)));
+    lines.extend(more.flat_map(|line| wrapped(&line, width, Style::new())));
     lines
 }
 

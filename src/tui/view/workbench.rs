@@ -5,9 +5,15 @@ use ratatui::layout::Rect;
 pub use super::bars::{facts, hinted};
 use super::{Canvas, SIDE_BY_SIDE, bars, code, cut_left, cut_top, pages, scene, shown};
 use crate::tui::screen::Context;
+use crate::tui::tools::Page;
 use crate::tui::workbench::{Mode, Workbench};
 
-pub fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas, area: Rect) {
+pub fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+    if matches!(workbench.mode, Mode::Stepping | Mode::Reading(Page::Cost(_), _)) {
+        let caption = workbench.caption.iter().flat_map(|part| shown::lines(part, area.width));
+        let caption = caption.take(usize::from(area.height) / 4).collect();
+        canvas.put_all(&mut area, caption);
+    }
     match &workbench.mode {
         Mode::Reading(page, reader) => pages::page(workbench, page, reader, context, canvas, area),
         Mode::Choosing(chosen) => pages::tables(workbench, *chosen, canvas, area),
@@ -16,11 +22,6 @@ pub fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas, area:
 }
 
 fn main_screen(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mut area: Rect) {
-    if matches!(workbench.mode, Mode::Stepping) {
-        let caption = workbench.caption.iter().flat_map(|part| shown::lines(part, area.width));
-        let caption = caption.take(usize::from(area.height) / 4).collect();
-        canvas.put_all(&mut area, caption);
-    }
     let beside = area.width >= SIDE_BY_SIDE;
     bars::question(workbench, canvas, &mut area);
     // On a low screen the row's own sentences come before a pitfall, which the hints still point to.
