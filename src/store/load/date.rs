@@ -16,12 +16,18 @@ pub enum Order {
 pub struct Moment {
     /// In UTC.
     pub micros: i64,
-    pub has_time: bool,
     /// The year had two digits, so its century is assumed.
     pub short_year: bool,
 }
 
 pub fn read(text: &str, order: Order) -> Option<Moment> {
+    // Large files spell their dates like this.
+    if let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes()
+        && text.bytes().filter(u8::is_ascii_digit).count() == 8
+    {
+        let day = NaiveDate::from_ymd_opt(text[..4].parse().ok()?, text[5..7].parse().ok()?, text[8..].parse().ok()?)?;
+        return Some(Moment { micros: datetime::days(day) * DAY, short_year: false });
+    }
     let mut rest = text;
     let mut first = word(&mut rest)?;
     if first.starts_with(char::is_alphabetic) && first.parse::<Weekday>().is_ok() {
@@ -55,7 +61,7 @@ pub fn read(text: &str, order: Order) -> Option<Moment> {
         "" => 0,
         _ => time(rest.strip_prefix(['T', ' ', ','])?.trim_start().trim_start_matches("at "))?,
     };
-    Some(Moment { micros: midnight + time, has_time: !rest.is_empty(), short_year: year.len() == 2 })
+    Some(Moment { micros: midnight + time, short_year: year.len() == 2 })
 }
 
 pub fn is_date(text: &str) -> bool {

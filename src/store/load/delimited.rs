@@ -12,7 +12,7 @@ use super::typing::Points;
 use super::{Reading, number};
 use crate::diagnostic::Result;
 use crate::store::cells::Cell;
-use crate::store::text::line_ends;
+use crate::store::text::{line_ends, lines};
 
 const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
 const HEAD_BYTES: usize = 1 << 20;
@@ -42,6 +42,12 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     }
     let lengths: Vec<usize> = pieces.par_iter().map(|piece| line_ends(&text[piece.clone()])).collect();
     let first_lines = lengths.iter().scan(start.line, |line, length| Some(std::mem::replace(line, *line + length)));
+    if let [_] = start.names[..]
+        && let Some(at) = lines(text.trim_end()).position(str::is_empty)
+    {
+        let place = reading.place(start.line + at);
+        reading.note(format!("empty lines are left out, such as {place}; in one column, a NULL has to be spelt out"));
+    }
     let reading = &*reading;
     let part = |(piece, first_line)| {
         (reading.cancel)()?;

@@ -28,7 +28,15 @@ pub fn on_text(subject: &Subject, families: &[Vec<Spelling>], reading: &mut Read
     let is_amount = |cell: Cell| number::is_number(&number::without_unit(cell.text.trim(), unit));
     let is_code = || sample.iter().any(|cell| number::is_identifier(cell.text.trim()));
     match meant.and_then(|family| Some((family[0], misfit(reader, family)?))) {
-        Some((_, (_, text))) if number::is_identifier(text.trim()) => {}
+        Some((Spelling::Number(_), (row, text)))
+            if number::is_identifier(text.trim()) && number::is_number(text.trim()) =>
+        {
+            // Codes that show themselves early are no surprise.
+            if row >= SAMPLE {
+                let (cell, option) = (subject.quote(row, text, reading), subject.option("double"));
+                reading.note(format!("`{name}` is text, to keep {cell} as it is; {option} reads its numbers"));
+            }
+        }
         Some((way, (row, text))) => {
             let kind = match way {
                 Spelling::Number(_) => "a number",

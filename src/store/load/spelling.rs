@@ -118,10 +118,20 @@ impl Reader<'_> {
     }
 
     fn whole_numbers(&self, mark: Mark) -> Option<Column> {
-        let whole = |cell: Cell| self.value(cell, |cell| self.number(cell, mark, |plain| plain.parse::<i64>().ok()));
-        // NaN is a number, though no whole one.
-        let (numbers, present) =
-            self.cells.parse(|cell| whole(cell).filter(|read| read.is_some() || self.is_missing(cell)))?;
+        let whole = |cell: Cell| match cell.text.as_bytes() {
+            // Nearly all cells of a large file are plain digits.
+            [b'1'..=b'9', ..]
+                if self.nulls.is_empty()
+                    && let Ok(number) = cell.text.parse::<i64>() =>
+            {
+                Some(Some(number))
+            }
+            // NaN is a number, though no whole one.
+            _ => self
+                .value(cell, |cell| self.number(cell, mark, |plain| plain.parse().ok()))
+                .filter(|read| read.is_some() || self.is_missing(cell)),
+        };
+        let (numbers, present) = self.cells.parse(whole)?;
         let small = numbers.iter().all(|number| i32::try_from(*number).is_ok());
         Some(Column::from_ints(if small { &Type::Int } else { &Type::BigInt }, numbers, present))
     }

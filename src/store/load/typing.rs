@@ -13,7 +13,7 @@ use super::spelling::{Reader, Spelling, is_telling};
 use super::{Reading, excerpt, header, remarks};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::same_name;
-use crate::store::cells::Cells;
+use crate::store::cells::{Cell, Cells};
 use crate::value::{Column, Field, Table, Type};
 
 /// What the point in `1.234` is in a file of this kind, when no cell says.
@@ -182,6 +182,10 @@ fn settle(
     let clue = both.into_iter().filter(|way| clues.contains(way)).exactly_one().ok();
     let is_dates = matches!(both[0], Spelling::Date(_));
     let points = if text.contains('.') { reading.points } else { Points::Unknown };
+    // With a decimal comma, 999 beside "1,234" would have been written "999,000".
+    let is_bare = |cell: Cell| cell.text.trim().parse::<i64>().is_ok();
+    let has_thousands =
+        || reading.points == Points::Decimal && !text.contains('.') && subject.reader.cells.find(is_bare).is_some();
     let (chosen, reason) = match clue {
         Some(Spelling::Number(Mark::Comma)) if points == Points::Decimal => (None, ""),
         Some(Spelling::Number(Mark::Point)) if text.contains('.') => (clue, ""),
@@ -190,6 +194,7 @@ fn settle(
         None if is_dates => {
             (text.trim().split(' ').next().filter(|day| day.contains('.')).map(|_| both[0]), "as is usual")
         }
+        None if has_thousands() => (Some(both[0]), "as is usual"),
         None if points == Points::Decimal => (Some(both[0]), ""),
         None => ((points == Points::LikelyDecimal).then_some(both[0]), "as is usual"),
     };

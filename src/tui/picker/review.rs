@@ -64,7 +64,7 @@ impl Review {
             let columns = if is_small { loaded.table.whole()?.columns() } else { Vec::new() };
             let first = columns
                 .iter()
-                .map(|column| column.values().take(8).map(|value| print::cell(&value, &column.ty)).join("  "));
+                .map(|column| column.values().take(8).map(|value| print::cell(&value, &column.ty)).join(" · "));
             Ok((loaded, first.collect()))
         }));
     }
@@ -195,7 +195,7 @@ fn columns(loaded: &Loaded, first: &[String], width: u16) -> Vec<Line<'static>> 
 }
 
 fn refusal(error: &Diagnostic, width: u16) -> Vec<Line<'static>> {
-    let all = OPTIONS.iter().map(|(name, value, _)| format!("--{name}\u{a0}{value}")).join("  ");
+    let all = OPTIONS.iter().map(|(name, value, _)| format!("--{name}={value}")).join("  ");
     let help = error.help.iter().flat_map(|help| wrapped(help, width, Style::new())).collect();
     [
         wrapped(&format!("✗ {}", error.message), width, theme::ERROR),

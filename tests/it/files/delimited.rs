@@ -144,3 +144,18 @@ fn an_option_belongs_to_the_table_before_it() {
         framewalk_with_input(&["repl"], &format!(":load {bare} --dates mdy\nSELECT month(d) * 11 FROM my_days;"));
     assert_says(&repl.success(), &["my_days (d date)", "33|"]);
 }
+
+#[test]
+fn what_could_surprise_is_said() {
+    let late_code = format!("n\n{}007", "1\n".repeat(1000));
+    for (text, said) in [
+        ("d\n13/01/2026\n01/13/2026", &["d string", "\"01/13/2026\" in line 3 is not a date"][..]),
+        ("k,n\na,\"1,234\"\nb,999", &["n int", "--decimal comma reads it the other way"]),
+        ("n\n1\n\n3", &["2 rows", "empty lines", "line 3"]),
+        (&late_code, &["n string", "\"007\" in line 1002"]),
+    ] {
+        let output = load("t.csv", text, "");
+        assert_says(&output.stderr, said);
+        output.success();
+    }
+}
