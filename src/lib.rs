@@ -21,6 +21,7 @@ mod engine;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal;
+mod parallel;
 mod pitfalls;
 mod plan;
 mod pyspark;

@@ -1,16 +1,15 @@
-//! Expressions, a column at a time.
-
-use rayon::prelude::*;
+//! Expressions, a column at a time. A long column goes a block at a time, so that what lies between stays in cache.
 
 use super::functions::{self, Args};
 use super::{Engine, kernels};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{ConditionalFunction, Function, Operator};
 use crate::plan::{Call, CastMode, ColumnId, Expr, ExprKind};
 use crate::value::{Column, Fault, NO_ROW, Type, Value, cast};
 
-/// So many rows go through a function at a time, each such batch on any core.
-const BATCH: usize = 1 << 16;
+/// An expression of more nodes is taken apart first: the other cores' threads have small stacks.
+const MAX_BLOCKWISE_SIZE: usize = 64;
 
 /// A result has `height` rows, or a single row that stands for them all.
 #[derive(Clone, Copy)]
@@ -57,7 +56,30 @@ impl Evaluator<'_> {
         if self.height == 0 {
             return Ok(Column::from_values(&expr.ty, &[]));
         }
-        self.kind(expr).map_err(|error| error.at(&expr.span))
+        let result = if self.height > BLOCK && suits_blocks(expr) { self.blockwise(expr) } else { self.kind(expr) };
+        result.map_err(|error| error.at(&expr.span))
+    }
+
+    fn blockwise(self, expr: &Expr) -> Result<Column> {
+        let (engine, blocks) = (self.engine, parallel::blocks(self.height));
+        let read: Vec<(ColumnId, Column)> =
+            expr.columns().iter().filter_map(|column| Some((column.id, (self.column)(column.id)?))).collect();
+        if read.iter().all(|(_, column)| column.len() == 1) {
+            return self.kind(expr);
+        }
+        Column::from_pieces(&expr.ty, &blocks, &|at| {
+            engine.check_cancelled()?;
+            let block = &blocks[at];
+            let column = |wanted| {
+                let (_, column) = read.iter().find(|(id, _)| *id == wanted)?;
+                Some(if column.len() == 1 { column.clone() } else { column.slice(block.clone()) })
+            };
+            let result = Evaluator { engine, height: block.len(), column: &column }.kind(expr);
+            result.map(|column| column.spread(block.len())).map_err(|error| {
+                let row = error.row.map(|within| block.start + within);
+                error.in_row(row)
+            })
+        })
     }
 
     fn kind(self, expr: &Expr) -> Result<Column> {
@@ -145,6 +167,15 @@ impl Evaluator<'_> {
         otherwise: Option<&Expr>,
         ty: &Type,
     ) -> Result<Column> {
+        let branches: Vec<(&Expr, &Expr)> = branches.into_iter().collect();
+        if let ([(when, then)], true) = (&branches[..], otherwise.is_none_or(is_at_hand))
+            && is_at_hand(then)
+        {
+            let holds = self.evaluate(when)?.spread(self.height).truths();
+            let otherwise =
+                otherwise.map_or_else(|| Ok(Column::single(ty, Value::Null)), |expr| self.evaluate(expr))?;
+            return Ok(kernels::choose(&holds, self.evaluate(then)?, otherwise, ty));
+        }
         let mut choice = Choice::new(self.height);
         for (when, then) in branches {
             let holds = self.on_rows(when, &choice.open)?.spread(choice.open.len()).truths();
@@ -169,9 +200,12 @@ impl Evaluator<'_> {
         Ok(choice.finish(ty))
     }
 
-    /// The operands of OR (`decisive` is true) or AND. The right one is NULL wherever the left one settles it.
+    /// The operands of OR (`decisive` is true) or AND. A right one that can fail is NULL wherever the left one settles it.
     fn connected(self, left: &Expr, right: &Expr, decisive: bool) -> Result<Vec<Column>> {
         let left = self.evaluate(left)?.spread(self.height);
+        if is_safe(right) {
+            return Ok(vec![left, self.evaluate(right)?.spread(self.height)]);
+        }
         let (truths, valid) = (left.bools(), left.validity());
         let mut choice = Choice::new(self.height);
         let rows =
@@ -188,7 +222,8 @@ impl Evaluator<'_> {
     ) -> Result<Column> {
         let (engine, height) = (self.engine, args.iter().map(Column::len).max().unwrap_or(1));
         let names_row = height == self.height;
-        let batch = |start: usize| -> Result<Column> {
+        let blocks = parallel::blocks(height);
+        Column::from_pieces(ty, &blocks, &|at| {
             engine.check_cancelled()?;
             let mut values: Vec<Value> = args.iter().map(|arg| arg.get(0)).collect();
             let result = |row: usize| {
@@ -201,13 +236,36 @@ impl Evaluator<'_> {
                     fault.settle(engine.settings.ansi).map_err(|error| error.in_row(names_row.then_some(row)))
                 })
             };
-            Ok(Column::from_values(ty, &(start..height.min(start + BATCH)).map(result).collect::<Result<Vec<_>>>()?))
-        };
-        if height <= BATCH {
-            return batch(0);
-        }
-        // Collected as a list of results, so that the error is that of the first row whichever core meets it.
-        let batches: Vec<Result<Column>> = (0..height).into_par_iter().step_by(BATCH).map(batch).collect();
-        Ok(Column::concat(ty, &batches.into_iter().collect::<Result<Vec<_>>>()?))
+            Ok(Column::from_values(ty, &blocks[at].clone().map(result).collect::<Result<Vec<_>>>()?))
+        })
     }
+}
+
+/// A subquery would run again for each block, and a column that is only read would be copied.
+fn suits_blocks(expr: &Expr) -> bool {
+    expr.size <= MAX_BLOCKWISE_SIZE
+        && !is_at_hand(expr)
+        && expr.find(|part| matches!(*part.kind, ExprKind::Subquery(_))).is_none()
+}
+
+/// Whether `expr` takes no work, and so cannot fail.
+fn is_at_hand(expr: &Expr) -> bool {
+    match &*expr.kind {
+        ExprKind::Literal(_) | ExprKind::Column(_) => true,
+        ExprKind::Alias { expr, .. } => is_at_hand(expr),
+        ExprKind::Cast(inner, _) => kernels::relabels(&inner.ty, &expr.ty) && is_at_hand(inner),
+        _ => false,
+    }
+}
+
+/// Whether `expr` is so cheap and sure that it may be worked out for rows that do not ask for it.
+fn is_safe(expr: &Expr) -> bool {
+    use Operator::*;
+    let tests = |call: &Call| match call.function() {
+        Function::Operator(Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual | IsNull | IsNotNull) => {
+            call.args.iter().all(is_at_hand)
+        }
+        _ => false,
+    };
+    is_at_hand(expr) || expr.call().is_some_and(tests)
 }

@@ -7,7 +7,8 @@ use crate::diagnostic::Result;
 use crate::plan::catalog::Function;
 use crate::plan::{Attribute, Expr, Plan};
 use crate::value::{Column, NO_ROW, Table};
-use crate::window::{Codes, Keys, Layout, aggregate};
+use crate::window::aggregate::{self, Aggregate};
+use crate::window::{Codes, Groups};
 
 impl Engine {
     pub(super) fn aggregate(
@@ -27,7 +28,7 @@ impl Engine {
             .any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
         let mut rows =
             self.run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted.iter().copied())).in_order_if(ordered))?;
-        rows.settle();
+        rows.settle(self);
         let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
         let all_keys = [Vec::from_iter(0..keys.len())];
         let mut parts = Vec::new();
@@ -47,16 +48,11 @@ impl Engine {
     fn group(&self, rows: &mut Rows, keys: &[Expr], set: &[usize], calls: &[&Expr]) -> Result<(Vec<Column>, usize)> {
         let values = rows.evaluate_all(keys, self)?;
         let partition: Vec<Column> = set.iter().map(|at| values[*at].clone()).collect();
-        let layout = Layout::new(&Keys { partition: partition.clone(), order: Vec::new() }, rows.height);
-        // Without keys there is one group, even if it has no rows.
-        let groups: Vec<_> =
-            if set.is_empty() { std::iter::once(0..rows.height).collect() } else { layout.partitions().collect() };
-        let first_row = |group: u32| layout.rows().get(groups[group as usize].start).copied().unwrap_or(0);
-        let mut order: Vec<u32> = (0..groups.len() as u32).collect();
-        order.sort_unstable_by_key(|group| first_row(*group));
-        let first_rows: Vec<u32> = order.iter().map(|group| first_row(*group)).collect();
+        let folds = calls.iter().filter_map(|expr| expr.call()).all(aggregate::folds);
+        let groups = Groups::new(&partition, rows.height, folds);
+        let first_rows = &groups.first_rows;
         let key = |(at, key): (usize, &Column)| {
-            if set.contains(&at) { key.take(&first_rows) } else { key.take(&vec![NO_ROW; groups.len()]) }
+            if set.contains(&at) { key.take(first_rows) } else { key.take(&vec![NO_ROW; first_rows.len()]) }
         };
         let mut columns: Vec<Column> = values.iter().enumerate().map(key).collect();
         for (expr, call) in calls.iter().filter_map(|expr| Some((expr, expr.call()?))) {
@@ -64,7 +60,7 @@ impl Engine {
                 let asked = if call.args.is_empty() { keys } else { &call.args };
                 let bits =
                     asked.iter().fold(0, |bits, key| bits << 1 | i64::from(!set.iter().any(|at| keys[*at] == *key)));
-                columns.push(Column::from_ints(&expr.ty, vec![bits; groups.len()], None));
+                columns.push(Column::from_ints(&expr.ty, vec![bits; first_rows.len()], None));
                 continue;
             }
             let mut arguments = self.arguments(rows, call)?;
@@ -76,22 +72,15 @@ impl Engine {
                 );
                 arguments.filter = Some(Column::from_bools(firsts, None));
             }
-            let values = aggregate::evaluate(
-                call,
-                &expr.ty,
-                &arguments,
-                layout.rows(),
-                &mut groups.iter().cloned(),
-                self.settings.ansi,
-            );
-            columns.push(values.map_err(|error| error.in_row(None).at(&expr.span))?.take(&order));
+            let values = groups.evaluate(&Aggregate::new(call, &expr.ty, &arguments, self.context()));
+            columns.push(values.map_err(|error| error.in_row(None).at(&expr.span))?);
         }
-        Ok((columns, groups.len()))
+        Ok((columns, first_rows.len()))
     }
 
     pub(super) fn distinct(&self, input: &Plan, keys: &[Expr], need: &Need) -> Result<Rows> {
         let mut rows = self.run(input, &need.and(keys).in_order())?;
-        rows.settle();
+        rows.settle(self);
         let firsts = first_occurrences(&rows.evaluate_all(keys, self)?, rows.height, None);
         rows.take(&firsts.true_idx_iter().map(|row| row as u32).collect::<Vec<_>>());
         Ok(rows)

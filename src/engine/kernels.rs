@@ -7,12 +7,24 @@ use polars_arrow::bitmap::Bitmap;
 use crate::plan::catalog::{Function, Operator};
 use crate::value::{Column, Storage, Type};
 
+/// Whether a cast leaves what is stored as it is.
+pub fn relabels(from: &Type, to: &Type) -> bool {
+    from == to
+        || (*from == Type::Float && *to == Type::Double)
+        || (from.is_integer() && to.is_integer() && from.bits() <= to.bits())
+}
+
+/// `then` where `holds`, and `otherwise` elsewhere. Each has all rows, or one that stands for all.
+pub fn choose(holds: &Bitmap, then: Column, otherwise: Column, ty: &Type) -> Column {
+    let (steps, second) = ([&otherwise, &then].map(|side| u32::from(side.len() > 1)), otherwise.len() as u32);
+    let pick = |(row, holds): (u32, bool)| row * steps[usize::from(holds)] + second * u32::from(holds);
+    Column::concat(ty, [&otherwise, &then]).take(&(0..holds.len() as u32).zip(holds).map(pick).collect::<Vec<_>>())
+}
+
 pub fn cast(input: &Column, to: &Type) -> Option<Column> {
     let from = &input.ty;
-    let relabelled = || Column::new(to.clone(), input.series().clone());
     match to {
-        _ if from == to || (*from == Type::Float && *to == Type::Double) => Some(relabelled()),
-        _ if from.is_integer() && to.is_integer() && from.bits() <= to.bits() => Some(relabelled()),
+        _ if relabels(from, to) => Some(Column::new(to.clone(), input.series().clone())),
         Type::Double if from.is_integer() => Some(Column::from_doubles(
             to,
             input.ints().iter().map(|number| *number as f64).collect(),
@@ -86,14 +98,17 @@ fn zip<T: Copy + Default>(
     valid: Option<&Bitmap>,
     operation: impl Fn(T, T) -> Option<T>,
 ) -> Option<Vec<T>> {
-    let (left_step, right_step) = (usize::from(left.len() > 1), usize::from(right.len() > 1));
     let mut failed = false;
-    let result = |row: usize| {
-        operation(left[row * left_step], right[row * right_step]).unwrap_or_else(|| {
+    let mut result = |row: usize, left: &T, right: &T| {
+        operation(*left, *right).unwrap_or_else(|| {
             failed |= valid.is_none_or(|valid| valid.get_bit(row));
             T::default()
         })
     };
-    let results = (0..left.len().max(right.len())).map(result).collect();
+    let results = match (left, right) {
+        ([left], _) => right.iter().enumerate().map(|(row, right)| result(row, left, right)).collect(),
+        (_, [right]) => left.iter().enumerate().map(|(row, left)| result(row, left, right)).collect(),
+        _ => left.iter().zip(right).enumerate().map(|(row, (left, right))| result(row, left, right)).collect(),
+    };
     (!failed).then_some(results)
 }

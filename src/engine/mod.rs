@@ -13,10 +13,11 @@ mod lambda;
 mod operators;
 mod rows;
 mod subquery;
+mod top;
 mod window;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use foldhash::HashMap;
 pub use functions::date_pattern;
@@ -27,7 +28,7 @@ pub use window::WindowInput;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{ColumnId, Expr, Plan, Stored};
 use crate::value::{Column, Table, Value};
-use crate::window::Ties;
+use crate::window::{Context, Ties};
 
 /// How many rows a join, `range` or `explode` may make.
 pub const MAX_MADE_ROWS: usize = 50_000_000;
@@ -71,7 +72,7 @@ impl Engine {
     /// The plan's rows, in the order in which Spark shows them on small data.
     pub fn table(&self, plan: &Plan) -> Result<Table> {
         let mut rows = self.run(plan, &Need::all(plan).in_order())?;
-        rows.settle();
+        rows.settle(self);
         rows.table(plan, self)
     }
 
@@ -95,7 +96,11 @@ impl Engine {
     }
 
     pub fn check_cancelled(&self) -> Result<()> {
-        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
+        self.context().check_cancelled()
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        Context { ansi: self.settings.ansi, cancel: &self.cancel }
     }
 }
 

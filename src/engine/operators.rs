@@ -1,5 +1,6 @@
 //! The dispatch on a plan's operator, and the operators that have one input or none.
 
+use super::top::Top;
 use super::{Engine, Need, Rows, check_made_rows};
 use crate::diagnostic::Result;
 use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan, SortKey, Stored};
@@ -27,11 +28,19 @@ impl Engine {
             ),
             Op::Named(_) => self.run(input(), need),
             Op::Filter { condition, .. } => self.filtered(input(), condition.conjuncts(), need),
-            Op::Sort(keys) => self.sort(input(), keys, need),
+            Op::Sort(keys) => {
+                let mut rows = self.to_be_sorted(input(), keys, need)?;
+                rows.settle(self);
+                Ok(rows)
+            }
             Op::Limit { offset, count } => {
-                let mut rows = self.run(input(), &need.clone().in_order())?;
-                rows.settle();
-                rows.take(&(0..rows.height as u32).skip(*offset).take(count.unwrap_or(usize::MAX)).collect::<Vec<_>>());
+                let need = need.clone().in_order();
+                let mut rows = match &input().op {
+                    Op::Sort(keys) => self.to_be_sorted(&input().inputs[0], keys, &need)?,
+                    _ => self.run(input(), &need)?,
+                };
+                let start = rows.height.min(*offset);
+                rows.settle_part(start..rows.height.min(start.saturating_add(count.unwrap_or(usize::MAX))), self);
                 Ok(rows)
             }
             Op::Explode { array, outer, position } => self.explode(plan, array, *outer, *position, need),
@@ -50,10 +59,11 @@ impl Engine {
         let numbers = exprs.iter().any(Expr::counts_rows);
         let eager = numbers || is_local(plan);
         let items = || plan.columns.iter().zip(exprs).filter(|(column, _)| eager || need.has(column));
-        let mut rows =
-            self.run(&plan.inputs[0], &Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order || numbers))?;
+        let below = Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order || numbers);
+        let top = need.top.filter(|_| !eager).and_then(|top| top.below(&plan.columns, exprs));
+        let mut rows = self.run(&plan.inputs[0], &below.with_top(top))?;
         if numbers {
-            rows.settle();
+            rows.settle(self);
         }
         items().for_each(|(column, expr)| rows.defer(column, expr));
         if eager {
@@ -69,7 +79,9 @@ impl Engine {
             let conditions = condition.iter().flat_map(Expr::conjuncts).chain(conditions).collect();
             return self.join(plan, *kind, conditions, need).map_err(|error| error.at(&plan.span));
         }
-        let mut rows = self.run(plan, &need.and(conditions.iter().copied()))?;
+        let numbers = conditions.iter().any(|condition| condition.counts_rows());
+        let top = conditions.iter().copied().find_map(Top::of).filter(|_| !numbers);
+        let mut rows = self.run(plan, &need.and(conditions.iter().copied()).with_top(top))?;
         for (at, condition) in conditions.iter().enumerate() {
             let kept: Vec<u32> =
                 rows.evaluate(condition, self)?.truths().true_idx_iter().map(|row| row as u32).collect();
@@ -79,12 +91,12 @@ impl Engine {
         Ok(rows)
     }
 
-    fn sort(&self, input: &Plan, keys: &[SortKey], need: &Need) -> Result<Rows> {
+    /// The rows of `input`, with `keys` as their order of arrival.
+    fn to_be_sorted(&self, input: &Plan, keys: &[SortKey], need: &Need) -> Result<Rows> {
         let mut rows = self.run(input, &need.and(keys.iter().map(|key| &key.expr)).in_order())?;
         let keys = self.sort_keys(&mut rows, keys)?;
         rows.arrival.splice(0..0, keys);
         rows.retain(need);
-        rows.settle();
         Ok(rows)
     }
 

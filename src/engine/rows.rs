@@ -1,15 +1,18 @@
 //! What one operator hands to the next.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Engine;
 use super::evaluate::Evaluator;
+use super::top::Top;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Attribute, ColumnId, Direction, Expr, Plan};
 use crate::value::{Column, Table, print};
-use crate::window::{Keys, Layout};
+use crate::window::{Keys, Layout, Ties};
 
 /// What the operators above want of an operator.
 #[derive(Clone, Default)]
@@ -17,11 +20,13 @@ pub struct Need {
     columns: HashSet<ColumnId>,
     /// Something can observe the order in which the rows come.
     pub order: bool,
+    /// A filter above. Each way to derive a need forgets it, since few operators may drop rows early.
+    pub top: Option<Top>,
 }
 
 impl Need {
     pub fn all(plan: &Plan) -> Self {
-        Self { columns: plan.columns.iter().map(|column| column.id).collect(), order: false }
+        Self { columns: plan.columns.iter().map(|column| column.id).collect(), ..Self::default() }
     }
 
     pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
@@ -30,7 +35,7 @@ impl Need {
 
     pub fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
         let read = exprs.into_iter().flat_map(Expr::columns).map(|column| column.id);
-        Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order }
+        Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order, top: None }
     }
 
     pub fn in_order(self) -> Self {
@@ -38,7 +43,11 @@ impl Need {
     }
 
     pub fn in_order_if(self, order: bool) -> Self {
-        Self { order, ..self }
+        Self { order, top: None, ..self }
+    }
+
+    pub fn with_top(self, top: Option<Top>) -> Self {
+        Self { top, ..self }
     }
 
     pub fn has(&self, column: &Attribute) -> bool {
@@ -55,11 +64,13 @@ pub struct Rows {
     /// A window does not move rows, so that the next one still breaks ties by the table's order. It leaves its keys
     /// here instead: sorted by them, the rows are in the order in which Spark would hand them on.
     pub arrival: Vec<(Column, Direction)>,
+    /// The last window's layout, which serves the next window too if its keys are the same.
+    laid_out: Option<(Keys, Layout)>,
 }
 
 impl Rows {
     pub fn new(height: usize) -> Self {
-        Self { height, columns: IndexMap::new(), pending: IndexMap::new(), arrival: Vec::new() }
+        Self { height, columns: IndexMap::new(), pending: IndexMap::new(), arrival: Vec::new(), laid_out: None }
     }
 
     pub fn of<'a>(height: usize, columns: impl IntoIterator<Item = (&'a Attribute, Column)>) -> Self {
@@ -143,18 +154,37 @@ impl Rows {
         self.columns.retain(|id, _| wanted.contains(id));
     }
 
+    pub fn layout(&mut self, keys: &Keys, engine: &Engine) -> Result<&Layout> {
+        let layout = match self.laid_out.take().filter(|(known, _)| known.is(keys)) {
+            Some((_, layout)) => layout,
+            None => Layout::new(keys, self.height).with_ties(engine.ties),
+        };
+        engine.check_cancelled()?;
+        Ok(&self.laid_out.insert((keys.clone(), layout)).1)
+    }
+
     /// Keeps these rows, in this order.
     pub fn take(&mut self, rows: &[u32]) {
+        self.laid_out = None;
         let columns = self.columns.values_mut().map(|(_, column)| column);
         columns.chain(self.arrival.iter_mut().map(|(key, _)| key)).for_each(|column| *column = column.take(rows));
         self.height = rows.len();
     }
 
     /// Puts the rows in their order of arrival.
-    pub fn settle(&mut self) {
-        let order = std::mem::take(&mut self.arrival);
-        if !order.is_empty() {
-            self.take(Layout::new(&Keys { partition: Vec::new(), order }, self.height).rows());
+    pub fn settle(&mut self, engine: &Engine) {
+        self.settle_part(0..self.height, engine);
+    }
+
+    /// The same, but keeps only the rows at these positions of that order.
+    pub fn settle_part(&mut self, positions: Range<usize>, engine: &Engine) {
+        let keys = Keys { partition: Vec::new(), order: std::mem::take(&mut self.arrival) };
+        let reusable = |(known, _): &(Keys, Layout)| engine.ties == Ties::InputOrder && known.sorts_as(&keys);
+        match self.laid_out.take().filter(reusable) {
+            Some((_, layout)) => self.take(&layout.rows()[positions]),
+            None if keys.order.is_empty() && positions.len() == self.height => {}
+            None if keys.order.is_empty() => self.take(&positions.map(|row| row as u32).collect_vec()),
+            None => self.take(&keys.first_rows(self.height, positions.end)[positions]),
         }
     }
 

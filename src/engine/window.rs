@@ -2,9 +2,11 @@
 
 use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
-use crate::plan::{Call, Direction, Plan, SortKey, WindowCall, WindowSpec};
+use crate::plan::catalog::WindowFunction;
+use crate::plan::{Bound, Call, Direction, Plan, SortKey, WindowCall, WindowSpec};
 use crate::value::{Column, Table};
-use crate::window::{self, Arguments, Frames, Keys, Layout};
+use crate::window::aggregate::{self, Aggregate};
+use crate::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
 
 /// Up to this many rows the order of arrival is kept even where nothing needs it, so that a later sum of doubles
 /// adds them in Spark's order and prints Spark's digits.
@@ -35,17 +37,30 @@ impl Engine {
         let below =
             need.and(calls.iter().flat_map(|call| call.exprs())).in_order_if(need.order && spec.order.is_empty());
         let mut rows = self.run(input, &below)?;
-        let keys = self.keys(&mut rows, spec)?;
-        let layout = Layout::new(&keys, rows.height).with_ties(self.ties);
-        let positions = layout.positions();
+        let mut keys = self.keys(&mut rows, spec)?;
+        if let Some(leaders) = self.leaders(&keys, rows.height, &calls, need) {
+            rows.take(&leaders);
+            keys = self.keys(&mut rows, spec)?;
+        }
+        let unsorted = self.ties == Ties::InputOrder && calls.iter().all(|call| needs_no_sort(call));
+        let slots = unsorted.then(|| Slots::new(&keys.partition, rows.height)).flatten();
         for call in calls {
             let arguments = self.arguments(&mut rows, &call.call)?;
-            let frames =
-                Frames::new(&call.spec.frame, &keys, &layout).map_err(|error| error.at(&call.spec.clauses.frame));
-            let result =
-                frames.and_then(|frames| window::evaluate(call, &arguments, &layout, &frames, self.settings.ansi));
-            let result = result.map_err(|error| rows.name_row(error))?;
-            rows.add(&call.output, result.take(&positions));
+            let result = match &slots {
+                Some(slots) => Aggregate::new(&call.call, &call.output.ty, &arguments, self.context())
+                    .over_slots(slots)
+                    .map(|values| slots.spread(values))
+                    .map_err(|error| error.at(&call.span)),
+                None => {
+                    let layout = rows.layout(&keys, self)?;
+                    Frames::new(&call.spec.frame, &keys, layout)
+                        .map_err(|error| error.at(&call.spec.clauses.frame))
+                        .and_then(|frames| {
+                            window::evaluate(call, &arguments, (layout, &frames), By::Row, self.context())
+                        })
+                }
+            };
+            rows.add(&call.output, result.map_err(|error| rows.name_row(error))?);
         }
         let observed = need.order || rows.height <= SMALL_TABLE;
         if !spec.order.is_empty() || !observed {
@@ -56,6 +71,14 @@ impl Engine {
                 .splice(0..0, keys.partition.into_iter().map(|key| (key, Direction::ASCENDING)).chain(keys.order));
         }
         Ok(rows)
+    }
+
+    /// Some rows, among which are all that will pass a filter on the ranking. None if all rows must be ranked.
+    fn leaders(&self, keys: &Keys, height: usize, calls: &[&WindowCall], need: &Need) -> Option<Vec<u32>> {
+        // How ties are dealt depends on how many there are.
+        let top = need.top.filter(|_| self.ties == Ties::InputOrder && height > SMALL_TABLE)?;
+        let dense = top.ranking(calls)? == WindowFunction::DenseRank;
+        keys.leaders(height, top.limit, dense)
     }
 
     fn keys(&self, rows: &mut Rows, spec: &WindowSpec) -> Result<Keys> {
@@ -75,4 +98,12 @@ impl Engine {
             within_group: self.sort_keys(rows, &call.within_group)?,
         })
     }
+}
+
+/// Whether the call adds up whole partitions, in the order of the input.
+fn needs_no_sort(window: &WindowCall) -> bool {
+    let WindowSpec { order, frame, .. } = &window.spec;
+    order.is_empty()
+        && (&frame.start, &frame.end) == (&Bound::UnboundedPreceding, &Bound::UnboundedFollowing)
+        && aggregate::folds(&window.call)
 }

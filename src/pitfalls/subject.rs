@@ -16,7 +16,7 @@ use crate::plan::{Attribute, Call, Expr, Frame, Node, Op, Plan, WindowCall};
 use crate::rewrite::{self, Change};
 use crate::value::{Column, Table, Value};
 use crate::walk::{self, Walk};
-use crate::window::{self, Frames, Keys, Layout, Ties};
+use crate::window::{self, By, Frames, Keys, Layout, Ties};
 
 /// Reversal moves every tied row but a middle one, which the shuffles then catch.
 const OTHER_TIES: [Ties; 3] = [Ties::Reversed, Ties::Dealt(1), Ties::Dealt(2)];
@@ -175,9 +175,8 @@ impl Subject<'_> {
         call.spec.frame = frame.clone();
         let layout = Layout::new(keys, self.walk.height()).with_ties(ties);
         let frames = Frames::new(frame, keys, &layout).ok()?;
-        let values =
-            window::evaluate(&call, &self.walk.input.arguments, &layout, &frames, self.query.engine.settings.ansi);
-        Some(values.ok()?.take(&layout.positions()))
+        window::evaluate(&call, &self.walk.input.arguments, (&layout, &frames), By::Row, self.query.engine.context())
+            .ok()
     }
 
     pub fn with_frame(&self, frame: &Frame) -> Option<Column> {

@@ -13,6 +13,7 @@ pub mod load;
 pub mod output;
 mod parquet;
 mod parts;
+mod row_groups;
 pub mod samples;
 pub mod saved;
 pub mod spark;

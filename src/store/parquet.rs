@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use polars::prelude::{DataType, ParquetReader, SerReader};
 
-use super::{from_polars, unreadable};
+use super::{from_polars, row_groups, unreadable};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Stored;
 use crate::value::{Column, Field};
@@ -57,14 +57,19 @@ impl Stored for ParquetFile {
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
         let missing: Vec<usize> = columns.iter().copied().filter(|at| self.columns[*at].get().is_none()).collect();
         if !missing.is_empty() {
-            let names = missing.iter().map(|at| self.fields[*at].name.clone()).collect();
-            let frame =
-                reader(&self.path)?.with_columns(Some(names)).finish().map_err(|error| damaged(&self.path, error))?;
-            if frame.height() != self.height {
-                return Err(unreadable(&self.path, "it has changed since it was opened").help("load it again"));
-            }
+            let mut reader = reader(&self.path)?;
+            let schema = reader.schema().map_err(|error| damaged(&self.path, error))?;
+            let metadata = reader.get_metadata().map_err(|error| damaged(&self.path, error))?;
             for (at, field) in missing.into_iter().map(|at| (at, &self.fields[at])) {
-                let column = from_polars::column(frame.column(&field.name)?.as_materialized_series(), &field.ty)?;
+                let same = |stored: &&polars::prelude::ArrowField| {
+                    metadata.num_rows == self.height
+                        && from_polars::spark_type(&DataType::from_arrow_field(stored)).as_ref() == Some(&field.ty)
+                };
+                let stored = schema.get(&field.name).filter(same);
+                let stored = stored.ok_or_else(|| {
+                    unreadable(&self.path, "it has changed since it was opened").help("load it again")
+                })?;
+                let column = row_groups::column(&self.path, metadata, stored, &field.ty)?;
                 self.columns[at].get_or_init(|| column);
             }
         }

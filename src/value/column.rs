@@ -2,7 +2,7 @@
 
 use polars::prelude::*;
 use polars_arrow::array::{ListArray, PrimitiveArray};
-use polars_arrow::bitmap::Bitmap;
+use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use polars_arrow::offset::Offsets;
 
 use super::{Storage, Type, Value};
@@ -63,6 +63,10 @@ impl Column {
 
     pub fn from_doubles(ty: &Type, numbers: Vec<f64>, validity: Option<Bitmap>) -> Self {
         Self::new(ty.clone(), Float64Chunked::from_vec_validity(PlSmallStr::EMPTY, numbers, validity).into_series())
+    }
+
+    pub fn from_digits(ty: &Type, digits: Vec<i128>, validity: Option<Bitmap>) -> Self {
+        Self::new(ty.clone(), Int128Chunked::from_vec_validity(PlSmallStr::EMPTY, digits, validity).into_series())
     }
 
     pub fn from_bools(truths: Bitmap, validity: Option<Bitmap>) -> Self {
@@ -149,14 +153,14 @@ impl Column {
         self.validity().map_or_else(|| self.bools().clone(), |validity| validity & self.bools())
     }
 
-    /// Gathers `rows`, each of which exists or is [`NO_ROW`].
-    pub fn take(&self, rows: &[u32]) -> Self {
-        let taken = if rows.contains(&NO_ROW) {
-            self.series.take(&rows.iter().map(|row| (*row != NO_ROW).then_some(*row)).collect())
-        } else {
-            self.series.take_slice(rows)
-        };
-        Self::new(self.ty.clone(), taken.expect("the rows to gather exist"))
+    /// Some consecutive rows. Nothing is copied.
+    pub fn slice(&self, rows: std::ops::Range<usize>) -> Self {
+        Self::new(self.ty.clone(), self.series.slice(rows.start as i64, rows.len()))
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.series.0, &other.series.0)
     }
 
     /// Repeats a column of one row. A longer one is already that long.
@@ -166,10 +170,29 @@ impl Column {
 
     /// The parts one after another. They all have the type `ty`.
     pub fn concat<'a>(ty: &Type, parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut whole = Self::from_values(ty, &[]).series;
+        let mut parts = parts.into_iter();
+        let mut whole = parts.next().map_or_else(|| Self::from_values(ty, &[]).series, |first| first.series.clone());
         for part in parts {
             whole.append(&part.series).expect(WELL_FORMED);
         }
         Self::new(ty.clone(), whole)
     }
+}
+
+/// Numbers as a column stores them: a zero for each None, and which are not None.
+pub fn with_validity<T: Default>(numbers: impl Iterator<Item = Option<T>>) -> (Vec<T>, Option<Bitmap>) {
+    let mut nulls = Vec::new();
+    let stored = |(row, number): (usize, Option<T>)| {
+        number.unwrap_or_else(|| {
+            nulls.push(row as u32);
+            T::default()
+        })
+    };
+    let numbers: Vec<T> = numbers.enumerate().map(stored).collect();
+    let validity = (!nulls.is_empty()).then(|| {
+        let mut validity = MutableBitmap::from_len_set(numbers.len());
+        nulls.into_iter().for_each(|row| validity.set(row as usize, false));
+        validity.freeze()
+    });
+    (numbers, validity)
 }

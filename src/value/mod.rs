@@ -5,6 +5,7 @@ mod column;
 pub mod datetime;
 pub mod decimal;
 mod fault;
+mod gather;
 pub mod hash;
 pub mod interval;
 pub mod print;
@@ -15,8 +16,9 @@ mod types;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-pub use column::{Column, NO_ROW};
+pub use column::{Column, NO_ROW, with_validity};
 pub use fault::Fault;
+pub use gather::inverse;
 pub use table::Table;
 pub use types::{Field, Storage, Type, Unit};
 
@@ -68,6 +70,11 @@ impl Value {
     pub fn list(&self) -> &[Value] {
         if let Self::List(items) = self { items } else { &[] }
     }
+}
+
+/// Bits that order integers.
+pub fn int_order(number: i64) -> u64 {
+    number as u64 ^ 1 << 63
 }
 
 /// Bits that order doubles as Spark does.

@@ -25,7 +25,7 @@ use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
 use crate::plan::{Attribute, Expr, Plan, WindowCall, naming};
 use crate::value::{Column, print};
 use crate::window::offset::Reader;
-use crate::window::{self, Frames, Keys, Layout, Place, aggregate};
+use crate::window::{self, By, Frames, Keys, Layout, Place, aggregate};
 
 /// The five stages in which the stepper shows a window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
@@ -71,7 +71,7 @@ impl Walk {
         let input = engine.window_input(input, call)?;
         let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
         let frames = Frames::new(&call.spec.frame, &input.keys, &layout).map_err(|error| error.at(&call.span))?;
-        let values = window::evaluate(call, &input.arguments, &layout, &frames, engine.settings.ansi)?;
+        let values = window::evaluate(call, &input.arguments, (&layout, &frames), By::Position, engine.context())?;
         let is_offset = matches!(call.call.function(), Function::Window(WindowFunction::Lag | WindowFunction::Lead));
         let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
         let counted = aggregate::counted(&call.call, &input.arguments)

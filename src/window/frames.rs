@@ -5,13 +5,20 @@ use std::ops::Range;
 
 use super::{Keys, Layout, Place};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Bound, Frame, FrameUnit};
-use crate::value::{Fault, Storage, Type, Value, datetime, double_order};
+use crate::parallel;
+use crate::plan::{Bound, Direction, Frame, FrameUnit};
+use crate::value::{Column, Fault, Storage, Type, Value, datetime, double_order};
 
 /// From one position to the next, neither end of the frame moves backwards.
 pub struct Frames {
     start: Edge,
     end: Edge,
+}
+
+/// Some consecutive frames, as plain lists for an aggregate to read. Neither list ever falls.
+pub struct Bounds {
+    pub starts: Vec<u32>,
+    pub ends: Vec<u32>,
 }
 
 /// Where one end of the frames lies.
@@ -49,21 +56,65 @@ impl Frames {
         start..self.end.at(place, End::Past).max(start)
     }
 
-    pub fn all<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = Range<usize>> + 'a {
-        layout.places().map(|place| self.at(&place))
+    /// The frames of these positions.
+    pub fn bounds(&self, layout: &Layout, positions: Range<usize>) -> Bounds {
+        let starts = self.start.list(layout, positions.clone(), End::First);
+        let mut ends = self.end.list(layout, positions, End::Past);
+        ends.iter_mut().zip(&starts).for_each(|(end, start)| *end = (*end).max(*start));
+        Bounds { starts, ends }
+    }
+}
+
+impl Bounds {
+    pub fn of(frames: impl Iterator<Item = Range<usize>>) -> Self {
+        let (starts, ends) = frames.map(|frame| (frame.start as u32, frame.end as u32)).unzip();
+        Self { starts, ends }
+    }
+
+    /// The positions from the start of the first frame to the end of the last.
+    pub fn reach(&self) -> Range<usize> {
+        self.starts.first().zip(self.ends.last()).map_or(0..0, |(start, end)| *start as usize..*end as usize)
+    }
+
+    pub fn renumber(&mut self, number: impl Fn(u32) -> u32) {
+        for edges in [&mut self.starts, &mut self.ends] {
+            edges.iter_mut().for_each(|edge| *edge = number(*edge));
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.iter().zip(&self.ends).map(|(start, end)| *start as usize..*end as usize)
     }
 }
 
 impl Edge {
+    fn list(&self, layout: &Layout, positions: Range<usize>, end: End) -> Vec<u32> {
+        parallel::fill(positions.len(), |block, edges: &mut [u32]| {
+            let block = positions.start + block.start..positions.start + block.end;
+            let cells = edges.iter_mut().zip(layout.places_in(block.clone()));
+            // Each kind of edge gets a loop of its own.
+            match self {
+                Self::Partition => cells.for_each(|(edge, place)| *edge = end.of(&place.partition) as u32),
+                Self::Peers => cells.for_each(|(edge, place)| *edge = end.of(&place.peers) as u32),
+                Self::Rows(rows) => cells.for_each(|(edge, place)| *edge = rows_on(&place, *rows) as u32),
+                Self::Listed(listed) => edges.copy_from_slice(&listed[block]),
+            }
+        })
+    }
+
     fn at(&self, place: &Place, end: End) -> usize {
         let Place { position, partition, peers, .. } = place;
         match self {
             Self::Partition => end.of(partition),
             Self::Peers => end.of(peers),
-            Self::Rows(rows) => position.saturating_add_signed(*rows as isize).clamp(partition.start, partition.end),
+            Self::Rows(rows) => rows_on(place, *rows),
             Self::Listed(edges) => edges[*position] as usize,
         }
     }
+}
+
+fn rows_on(place: &Place, rows: i64) -> usize {
+    place.position.saturating_add_signed(rows as isize).max(place.partition.start).min(place.partition.end)
 }
 
 impl End {
@@ -96,78 +147,96 @@ pub fn range_limit(key: &Value, ty: &Type, bound: &Bound, descending: bool) -> R
 
 /// Sweeps a pointer through each partition, keeping it at the edge for the current row.
 fn range_edges(bound: &Bound, end: End, keys: &Keys, layout: &Layout) -> Result<Vec<u32>> {
-    let (key, direction) = &keys.order[0];
-    let key = key.take(layout.rows());
-    let limit = |position: usize, value: Value| {
-        range_limit(&value, &key.ty, bound, direction.descending).map_err(|fault| {
-            let error = Diagnostic::new(format!("the frame's bound lies beyond what {} can hold", key.ty.sql()));
-            let error =
-                error.help("use a smaller offset, make the bound unbounded, or cast the order key to a wider type");
-            if fault.error.unsupported { fault.error } else { error.class("ARITHMETIC_OVERFLOW") }
-                .in_row(Some(layout.row(position)))
-        })
+    let ((key, direction), pieces) = (&keys.order[0], layout.pieces(|_| false));
+    let mut edges = vec![0; layout.rows().len()];
+    let sweep = |(piece, edges): (&Range<usize>, &mut [u32])| {
+        let key = key.take(&layout.rows()[piece.clone()]);
+        Sweep { layout, positions: piece.clone(), key: &key, direction: *direction, bound, end }.edges(edges)
     };
-    let sweep = Sweep {
-        layout,
-        end,
-        descending: direction.descending,
-        nulls_first: direction.nulls_first,
-        valid: key.validity(),
-    };
-    match key.ty.storage() {
-        Storage::Double => {
-            let numbers = key.doubles();
-            sweep.run(|at| double_order(numbers[at]), |at| Ok(double_order(limit(at, numbers[at].into())?.double())))
-        }
-        Storage::Decimal => {
-            let digits = key.digits();
-            sweep.run(|at| digits[at], |at| Ok(limit(at, Value::Decimal(digits[at]))?.digits()))
-        }
-        _ => {
-            let numbers = key.ints();
-            sweep.run(|at| numbers[at], |at| Ok(limit(at, numbers[at].into())?.int()))
-        }
-    }
+    let swept = parallel::map(pieces.iter().zip(parallel::split(&mut edges, pieces.iter().map(Range::len))), sweep);
+    swept.into_iter().collect::<Result<()>>().map(|()| edges)
 }
 
+/// One end of the frames in some whole partitions.
 struct Sweep<'a> {
     layout: &'a Layout,
+    positions: Range<usize>,
+    /// The order key at those positions.
+    key: &'a Column,
+    direction: Direction,
+    bound: &'a Bound,
     end: End,
-    descending: bool,
-    nulls_first: bool,
-    valid: Option<&'a polars_arrow::bitmap::Bitmap>,
 }
 
 impl Sweep<'_> {
-    fn run<T: Ord>(&self, key: impl Fn(usize) -> T, limit: impl Fn(usize) -> Result<T>) -> Result<Vec<u32>> {
-        let is_null = |position: usize| self.valid.is_some_and(|valid| !valid.get_bit(position));
-        let mut edges = Vec::with_capacity(self.layout.rows().len());
+    fn edges(&self, edges: &mut [u32]) -> Result<()> {
+        let ty = &self.key.ty;
+        match ty.storage() {
+            Storage::Double => {
+                let numbers = self.key.doubles();
+                let limit = |at: usize| Ok(double_order(self.limit(at, numbers[at].into())?.double()));
+                self.run(edges, |at| double_order(numbers[at]), limit)
+            }
+            Storage::Decimal => {
+                let digits = self.key.digits();
+                self.run(edges, |at| digits[at], |at| Ok(self.limit(at, Value::Decimal(digits[at]))?.digits()))
+            }
+            _ => {
+                // But for months, an offset is the same distance from every key.
+                let even = self.bound.offset().is_some_and(|offset| !offset.ty.is_year_month());
+                let distance = range_limit(&Value::Int(0), ty, self.bound, self.direction.descending).ok();
+                let distance = distance.filter(|_| even).map(|distance| distance.int());
+                let (numbers, range) = (self.key.ints(), ty.int_range());
+                let limit = |at: usize| match distance.and_then(|distance| numbers[at].checked_add(distance)) {
+                    Some(limit) if range.contains(&limit) => Ok(limit),
+                    _ => Ok(self.limit(at, numbers[at].into())?.int()),
+                };
+                self.run(edges, |at| numbers[at], limit)
+            }
+        }
+    }
+
+    fn limit(&self, at: usize, key: Value) -> Result<Value> {
+        let ty = &self.key.ty;
+        range_limit(&key, ty, self.bound, self.direction.descending).map_err(|fault| {
+            let error = Diagnostic::new(format!("the frame's bound lies beyond what {} can hold", ty.sql()));
+            let error =
+                error.help("use a smaller offset, make the bound unbounded, or cast the order key to a wider type");
+            if fault.error.unsupported { fault.error } else { error.class("ARITHMETIC_OVERFLOW") }
+                .in_row(Some(self.layout.row(self.positions.start + at)))
+        })
+    }
+
+    /// `key` and `limit` count from the first of the positions.
+    fn run<T: Ord>(
+        &self,
+        edges: &mut [u32],
+        key: impl Fn(usize) -> T,
+        limit: impl Fn(usize) -> Result<T>,
+    ) -> Result<()> {
+        let (valid, first, direction) = (self.key.validity(), self.positions.start, self.direction);
+        let is_null = |position: usize| valid.is_some_and(|valid| !valid.get_bit(position - first));
+        let null_side = if direction.nulls_first { Ordering::Less } else { Ordering::Greater };
+        let last_passed = if self.end == End::Past { Ordering::Equal } else { Ordering::Less };
         let mut pointer = 0;
-        for place in self.layout.places() {
+        for (edge, place) in edges.iter_mut().zip(self.layout.places_in(self.positions.clone())) {
             pointer = pointer.max(place.partition.start);
             if is_null(place.position) {
                 // NULL is no distance from NULL, and every distance from anything else.
                 pointer = self.end.of(&place.peers);
             } else if place.position == place.peers.start {
-                let limit = limit(place.position)?;
-                let side = |position: usize| match (is_null(position), self.descending) {
-                    (true, _) => {
-                        if self.nulls_first {
-                            Ordering::Less
-                        } else {
-                            Ordering::Greater
-                        }
-                    }
-                    (false, false) => key(position).cmp(&limit),
-                    (false, true) => limit.cmp(&key(position)),
+                let limit = limit(place.position - first)?;
+                let side = |position: usize| match (is_null(position), direction.descending) {
+                    (true, _) => null_side,
+                    (false, false) => key(position - first).cmp(&limit),
+                    (false, true) => limit.cmp(&key(position - first)),
                 };
-                let passes = |side: Ordering| side.is_lt() || (side.is_eq() && self.end == End::Past);
-                while pointer < place.partition.end && passes(side(pointer)) {
+                while pointer < place.partition.end && side(pointer) <= last_passed {
                     pointer += 1;
                 }
             }
-            edges.push(pointer as u32);
+            *edge = pointer as u32;
         }
-        Ok(edges)
+        Ok(())
     }
 }

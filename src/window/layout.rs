@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
-use super::codes::{self, Codes};
+use super::Slots;
+use super::key::Key;
+use super::sort::{self, NEW_PARTITION, NEW_PEERS, Sorted};
+use crate::parallel;
 use crate::plan::Direction;
-use crate::value::Column;
+use crate::value::{Column, inverse};
 
 /// The values of a window's PARTITION BY and ORDER BY, in the order of the input.
 #[derive(Clone, Default)]
@@ -24,7 +27,7 @@ pub struct Layout {
 }
 
 /// A position, and the partition and peers around it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Place {
     pub position: usize,
     pub partition: Range<usize>,
@@ -44,50 +47,52 @@ pub enum Ties {
     Dealt(u64),
 }
 
-impl Layout {
-    pub fn new(keys: &Keys, rows: usize) -> Self {
-        let mut partition = Codes::of_keys(keys.partition.iter().map(|column| (column, Direction::ASCENDING)), rows);
-        let order = Codes::of_keys(keys.order.iter().map(|(column, direction)| (column, *direction)), rows);
-        let row_bits = codes::bits(rows as u64);
-        if partition.bits + order.bits + row_bits > u128::BITS {
-            partition = partition.dense();
-        }
-        if partition.bits + order.bits + row_bits <= u64::BITS {
-            Self::sorted(partition, order, row_bits, |packed| packed as u64)
-        } else {
-            Self::sorted(partition, order, row_bits, |packed| packed)
-        }
+impl Keys {
+    /// All keys, as those of one sort.
+    fn all(&self) -> impl Iterator<Item = (&Column, Direction)> {
+        let order = self.order.iter().map(|(column, direction)| (column, *direction));
+        self.partition.iter().map(|column| (column, Direction::ASCENDING)).chain(order)
     }
 
-    /// Sorts integers that hold the partition, the order and the row, from the high bits down.
-    fn sorted<T: Copy + Ord + Send + Into<u128>>(
-        partition: Codes,
-        order: Codes,
-        row_bits: u32,
-        narrow: impl Fn(u128) -> T,
-    ) -> Self {
-        let order_bits = order.bits;
-        let pack = |((partition, order), row): ((u64, u64), u32)| {
-            narrow((u128::from(partition) << order_bits | u128::from(order)) << row_bits | u128::from(row))
+    /// Whether both have the very same columns in the same directions, wherever their partition keys end.
+    pub fn sorts_as(&self, other: &Self) -> bool {
+        self.all().count() == other.all().count()
+            && self.all().zip(other.all()).all(|(own, other)| own.0.is(other.0) && own.1 == other.1)
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.partition.len() == other.partition.len() && self.sorts_as(other)
+    }
+
+    /// At least the first `wanted` of the rows, in order. To find a few, as for LIMIT, the others are not sorted.
+    pub fn first_rows(&self, rows: usize, wanted: usize) -> Vec<u32> {
+        let key = Key::new(self.all());
+        let Some(leaders) = Slots::one(rows).leaders(&key, wanted, false) else {
+            return sort::sort(&key, 0, rows).rows;
         };
-        let mut packed: Vec<T> = partition.values.into_iter().zip(order.values).zip(0..).map(pack).collect();
-        codes::sort(&mut packed);
-        let mut layout = Self { rows: Vec::with_capacity(packed.len()), partitions: Vec::new(), peers: Vec::new() };
-        let mut previous = None;
-        for (position, packed) in (0..).zip(packed) {
-            let key = packed.into() >> row_bits;
-            layout.rows.push((packed.into() ^ key << row_bits) as u32);
-            if previous != Some(key) {
-                layout.peers.push(position);
-                if previous.is_none_or(|previous| previous >> order_bits != key >> order_bits) {
-                    layout.partitions.push(position);
-                }
-            }
-            previous = Some(key);
-        }
-        layout.peers.push(layout.rows.len() as u32);
-        layout.partitions.push(layout.rows.len() as u32);
-        layout
+        let taken: Vec<_> = self.all().map(|(column, direction)| (column.take(&leaders), direction)).collect();
+        let sorted =
+            sort::sort(&Key::new(taken.iter().map(|(column, direction)| (column, *direction))), 0, leaders.len());
+        parallel::convert(&sorted.rows, |at| leaders[*at as usize])
+    }
+
+    /// See [`Slots::leaders`]. None also if the partitions are too many.
+    pub fn leaders(&self, rows: usize, limit: usize, dense: bool) -> Option<Vec<u32>> {
+        let slots = Slots::new(&self.partition, rows)?;
+        slots.leaders(&Key::new(self.order.iter().map(|(column, direction)| (column, *direction))), limit, dense)
+    }
+}
+
+impl Layout {
+    pub fn new(keys: &Keys, rows: usize) -> Self {
+        let Sorted { rows, marks } = {
+            let partition = Key::ascending(&keys.partition);
+            let partition_bits = partition.bits;
+            let key = keys.order.iter().fold(partition, |key, (column, direction)| key.then(column, *direction));
+            sort::sort(&key, partition_bits, rows)
+        };
+        let partitions = parallel::starts(&marks, |mark| *mark == NEW_PARTITION);
+        Self { rows, partitions, peers: parallel::starts(&marks, |mark| *mark >= NEW_PEERS) }
     }
 
     /// Another layout that Spark would be as free to use.
@@ -118,9 +123,7 @@ impl Layout {
 
     /// The position of each row.
     pub fn positions(&self) -> Vec<u32> {
-        let mut positions = vec![0; self.rows.len()];
-        self.rows.iter().zip(0..).for_each(|(row, position)| positions[*row as usize] = position);
-        positions
+        inverse(&self.rows)
     }
 
     pub fn partition_count(&self) -> usize {
@@ -137,26 +140,54 @@ impl Layout {
 
     /// Any one place, by binary search.
     pub fn place(&self, position: usize) -> Place {
-        let containing =
-            |starts: &[u32], position: usize| starts.partition_point(|start| *start as usize <= position) - 1;
         let (partition_number, group) = (containing(&self.partitions, position), containing(&self.peers, position));
         let partition = self.partition(partition_number);
         let groups_before = group - containing(&self.peers, partition.start);
         Place { position, partition, peers: between(&self.peers, group), partition_number, groups_before }
     }
 
-    /// Every place in turn, each in constant time.
     pub fn places(&self) -> impl Iterator<Item = Place> {
-        let (mut partition_number, mut group, mut first_group) = (0, 0, 0);
-        (0..self.rows.len()).map(move |position| {
-            group += usize::from(self.peers[group + 1] as usize == position);
-            if self.partitions[partition_number + 1] as usize == position {
-                (partition_number, first_group) = (partition_number + 1, group);
+        self.places_in(0..self.rows.len())
+    }
+
+    /// Each of these places in turn, in constant time.
+    pub fn places_in(&self, positions: Range<usize>) -> impl Iterator<Item = Place> {
+        let (mut place, mut group) = match positions.is_empty() {
+            true => Default::default(),
+            false => (self.place(positions.start), containing(&self.peers, positions.start)),
+        };
+        positions.map(move |position| {
+            if position == place.peers.end {
+                group += 1;
+                place.peers = position..self.peers[group + 1] as usize;
+                place.groups_before += 1;
+                if position == place.partition.end {
+                    place.partition_number += 1;
+                    place.partition = self.partition(place.partition_number);
+                    place.groups_before = 0;
+                }
             }
-            let (partition, peers) = (self.partition(partition_number), between(&self.peers, group));
-            Place { position, partition, peers, partition_number, groups_before: group - first_group }
+            Place { position, ..place.clone() }
         })
     }
+
+    /// The positions in pieces of about a block. A piece ends inside a partition only at a place that `may_cut`.
+    pub fn pieces(&self, may_cut: impl Fn(&Place) -> bool) -> Vec<Range<usize>> {
+        let cut = |block: &Range<usize>| {
+            let place = self.place(block.start);
+            if may_cut(&place) { place.position } else { place.partition.start }
+        };
+        let mut cuts: Vec<usize> = parallel::blocks(self.rows.len())[1..].iter().map(cut).collect();
+        cuts.push(0);
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts.push(self.rows.len());
+        cuts.array_windows().map(|[start, end]| *start..*end).collect()
+    }
+}
+
+fn containing(starts: &[u32], position: usize) -> usize {
+    starts.partition_point(|start| *start as usize <= position) - 1
 }
 
 fn between(starts: &[u32], number: usize) -> Range<usize> {

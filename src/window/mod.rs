@@ -4,23 +4,41 @@
 //! 2. [`Frames`] gives each row's frame as a range of positions in that order.
 //! 3. A function only reads those bounds: ranks are arithmetic, offsets are gathers, aggregates slide.
 //!
+//! A large layout is cut into pieces. Each core takes one at a time, gathers just the values that its frames reach,
+//! and so works within its cache. Where the order does not matter, [`Slots`] does without the sort.
+//!
 //! A *row* is an index into the input. A *position* is an index into the sorted order.
 
 pub mod aggregate;
 mod codes;
 mod frames;
+mod groups;
+mod key;
 mod layout;
 pub mod offset;
 pub mod ranking;
+mod ranks;
+mod slots;
+mod sort;
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use aggregate::Aggregate;
 pub use codes::Codes;
-pub use frames::{Frames, range_limit};
+pub use frames::{Bounds, Frames, range_limit};
+pub use groups::Groups;
 pub use layout::{Keys, Layout, Place, Ties};
+pub use slots::Slots;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{Function, WindowFunction};
 use crate::plan::{Direction, WindowCall};
 use crate::value::Column;
+
+/// A piece gathers its first frame anew, so it starts inside a partition only at a frame of at most so many rows.
+const MAX_OVERLAP: usize = BLOCK / 4;
 
 /// The values of a call's expressions, in the order of the input.
 #[derive(Clone, Default)]
@@ -31,24 +49,68 @@ pub struct Arguments {
     pub within_group: Vec<(Column, Direction)>,
 }
 
-/// The call's value at each position.
+/// What an evaluation needs of the engine.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub ansi: bool,
+    pub cancel: &'a AtomicBool,
+}
+
+impl Context<'_> {
+    pub fn check_cancelled(self) -> Result<()> {
+        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
+    }
+
+    /// Ends early on a cancel, so what is made from it counts only after [`Self::check_cancelled`].
+    fn until_cancelled<T>(self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+        items.take_while(move |_| !self.cancel.load(Ordering::Relaxed))
+    }
+}
+
+/// The order of a call's results.
+#[derive(Clone, Copy)]
+pub enum By {
+    Position,
+    Row,
+}
+
 pub fn evaluate(
     window: &WindowCall,
     arguments: &Arguments,
-    layout: &Layout,
-    frames: &Frames,
-    ansi: bool,
+    (layout, frames): (&Layout, &Frames),
+    by: By,
+    context: Context,
 ) -> Result<Column> {
-    let call = &window.call;
-    let result = match call.function() {
-        Function::Window(WindowFunction::Lag | WindowFunction::Lead) => Ok(offset::evaluate(call, arguments, layout)),
-        Function::Window(function) if function != WindowFunction::NthValue => {
-            Ok(ranking::evaluate(function, call, layout))
+    let (call, ty) = (&window.call, &window.output.ty);
+    let in_pieces = |pieces: Vec<Range<usize>>, evaluate: &(dyn Fn(Range<usize>) -> Result<Column> + Sync)| {
+        let make = |at: usize| {
+            context.check_cancelled()?;
+            evaluate(pieces[at].clone()).map_err(|error| {
+                let row = error.row.map(|within| layout.row(pieces[at].start + within));
+                error.in_row(row).at(&window.span)
+            })
+        };
+        match by {
+            By::Position => Column::from_pieces(ty, &pieces, &make),
+            By::Row => Column::scattered(ty, &pieces, layout.rows(), &make),
         }
-        _ => aggregate::evaluate(call, &window.output.ty, arguments, layout.rows(), &mut frames.all(layout), ansi),
     };
-    result.map_err(|error| {
-        let row = error.row.map(|position| layout.row(position));
-        error.in_row(row).at(&window.span)
-    })
+    let height = layout.rows().len();
+    match call.function() {
+        Function::Window(WindowFunction::Lag | WindowFunction::Lead) => {
+            let shifted = offset::evaluator(call, arguments, layout);
+            in_pieces(parallel::blocks(height), &|piece| Ok(shifted(piece)))
+        }
+        Function::Window(function) if function != WindowFunction::NthValue => {
+            in_pieces(parallel::blocks(height), &|piece| Ok(ranking::evaluate(function, call, layout.places_in(piece))))
+        }
+        _ => {
+            let aggregate = Aggregate::new(call, ty, arguments, context);
+            let pieces = match aggregate.collects() {
+                true => parallel::pieces(height, height),
+                false => layout.pieces(|place| frames.at(place).len() <= MAX_OVERLAP),
+            };
+            in_pieces(pieces, &|piece| aggregate.over_frames(layout.rows(), frames.bounds(layout, piece)))
+        }
+    }
 }

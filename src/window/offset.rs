@@ -1,5 +1,7 @@
 //! lag and lead: the value so many rows away.
 
+use std::ops::Range;
+
 use super::{Arguments, Layout, Place};
 use crate::plan::Call;
 use crate::plan::catalog::WindowFunction;
@@ -24,6 +26,7 @@ impl Reader {
     }
 
     /// None if the partition ends first.
+    #[inline]
     pub fn source(&self, place: &Place) -> Option<usize> {
         let step = self.step as isize;
         let source = match &self.candidates {
@@ -38,15 +41,23 @@ impl Reader {
     }
 }
 
-pub(super) fn evaluate(call: &Call, arguments: &Arguments, layout: &Layout) -> Column {
+/// What gives the call's values at some consecutive positions.
+pub(super) fn evaluator<'a>(
+    call: &Call,
+    arguments: &Arguments,
+    layout: &'a Layout,
+) -> impl Fn(Range<usize>) -> Column + use<'a> {
     let (values, defaults) = (&arguments.values[0], &arguments.values[1]);
-    let reader = Reader::new(call, values, layout);
-    let sources =
-        layout.places().map(|place| (reader.source(&place).map(|source| layout.rows()[source]), place.position));
-    if defaults.series().null_count() == defaults.len() {
-        return values.take(&sources.map(|(row, _)| row.unwrap_or(NO_ROW)).collect::<Vec<_>>());
-    }
+    let (reader, rows) = (Reader::new(call, values, layout), layout.rows());
     // The default may be a column, so it is gathered too: from the current row, in a second half.
-    let rows = sources.map(|(row, position)| row.unwrap_or(values.len() as u32 + layout.rows()[position]));
-    Column::concat(&values.ty, [values, defaults]).take(&rows.collect::<Vec<_>>())
+    let has_defaults = defaults.series().null_count() < defaults.len();
+    let values = if has_defaults { Column::concat(&values.ty, [values, defaults]) } else { values.clone() };
+    move |positions| {
+        let row = |place: Place| match reader.source(&place) {
+            Some(source) => rows[source],
+            None if has_defaults => rows.len() as u32 + rows[place.position],
+            None => NO_ROW,
+        };
+        values.take(&layout.places_in(positions).map(row).collect::<Vec<_>>())
+    }
 }

@@ -1,29 +1,31 @@
 //! Rankings: arithmetic on the bounds of a row's partition and peers.
 
-use super::{Layout, Place};
+use super::Place;
 use crate::plan::Call;
 use crate::plan::catalog::WindowFunction;
 use crate::value::{Column, Type};
 
-pub(super) fn evaluate(function: WindowFunction, call: &Call, layout: &Layout) -> Column {
-    let whole = |rank: &dyn Fn(&Place) -> usize| {
-        Column::from_ints(&Type::Int, layout.places().map(|place| rank(&place) as i64).collect(), None)
-    };
-    let share = |fraction: fn(&Place) -> (usize, usize)| {
-        let shares = layout.places().map(|place| fraction(&place)).map(|(part, all)| part as f64 / all.max(1) as f64);
-        Column::from_doubles(&Type::Double, shares.collect(), None)
-    };
+pub(super) fn evaluate(function: WindowFunction, call: &Call, places: impl Iterator<Item = Place>) -> Column {
     match function {
-        WindowFunction::Rank => whole(&rank),
-        WindowFunction::DenseRank => whole(&dense_rank),
-        WindowFunction::PercentRank => share(percent_rank),
-        WindowFunction::CumeDist => share(cume_dist),
+        WindowFunction::Rank => whole(places, rank),
+        WindowFunction::DenseRank => whole(places, dense_rank),
+        WindowFunction::PercentRank => share(places, percent_rank),
+        WindowFunction::CumeDist => share(places, cume_dist),
         WindowFunction::Ntile => {
             let buckets = call.constant(0).int() as usize;
-            whole(&|place| ntile(place, buckets))
+            whole(places, |place| ntile(place, buckets))
         }
-        _ => whole(&row_number),
+        _ => whole(places, row_number),
     }
+}
+
+fn whole(places: impl Iterator<Item = Place>, rank: impl Fn(&Place) -> usize) -> Column {
+    Column::from_ints(&Type::Int, places.map(|place| rank(&place) as i64).collect(), None)
+}
+
+fn share(places: impl Iterator<Item = Place>, fraction: impl Fn(&Place) -> (usize, usize)) -> Column {
+    let shares = places.map(|place| fraction(&place)).map(|(part, all)| part as f64 / all.max(1) as f64);
+    Column::from_doubles(&Type::Double, shares.collect(), None)
 }
 
 pub fn row_number(place: &Place) -> usize {

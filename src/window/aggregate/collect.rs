@@ -6,27 +6,32 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::FrameIter;
-use super::slide::step;
+use super::fold::step;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Direction;
 use crate::value::{Column, Type, Value, hash};
-use crate::window::Codes;
+use crate::window::{Codes, Context};
 
 /// How many values one call may collect, over all its rows.
 const MAX_COLLECTED: usize = 20_000_000;
 
 /// The distinct codes in a frame, each with how often it occurs and one position at which it does.
-#[derive(Default)]
-struct Tally {
+struct Tally<'a> {
+    context: Context<'a>,
     held: std::ops::Range<usize>,
     codes: BTreeMap<u64, (usize, usize)>,
 }
 
-impl Tally {
+impl<'a> Tally<'a> {
+    fn new(context: Context<'a>) -> Self {
+        Self { context, held: 0..0, codes: BTreeMap::new() }
+    }
+
     /// Moves to `frame`, and reports each code's old and new count on the way.
     fn advance(&mut self, frame: std::ops::Range<usize>, codes: &[u64], mut changed: impl FnMut(u64, usize, usize)) {
         let (leaving, entering) = step(&mut self.held, frame);
-        for (position, by) in leaving.map(|position| (position, -1)).chain(entering.map(|position| (position, 1))) {
+        let changes = leaving.map(|position| (position, -1)).chain(entering.map(|position| (position, 1)));
+        for (position, by) in self.context.until_cancelled(changes) {
             let code = codes[position];
             let (old, example) = self.codes.remove(&code).unwrap_or((0, position));
             let new = old.saturating_add_signed(by);
@@ -58,8 +63,8 @@ pub fn list(values: &Column, ty: &Type, frames: FrameIter) -> Result<Column> {
     arrays(values, ty, frames.map(Vec::from_iter))
 }
 
-pub fn set(values: &Column, ty: &Type, frames: FrameIter) -> Result<Column> {
-    let (codes, mut tally) = (Codes::of(values, Direction::ASCENDING), Tally::default());
+pub fn set(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
+    let (codes, mut tally) = (Codes::of(values, Direction::ASCENDING), Tally::new(context));
     let distinct = frames.map(|frame| {
         tally.advance(frame, &codes.values, |_, _, _| {});
         tally.codes.values().map(|(_, example)| *example).collect()
@@ -78,9 +83,14 @@ pub fn joined(values: &Column, delimiter: &str, order: &[(Column, Direction)], f
 }
 
 /// A position of the most frequent value. Of a tie, that of the value that sorts first.
-pub fn mode(values: &Column, descending: bool, frames: FrameIter) -> impl Iterator<Item = Option<usize>> {
+pub fn mode(
+    values: &Column,
+    descending: bool,
+    frames: FrameIter,
+    context: Context,
+) -> impl Iterator<Item = Option<usize>> {
     let codes = Codes::of(values, Direction { descending, nulls_first: true });
-    let (mut tally, mut ranking) = (Tally::default(), BTreeSet::new());
+    let (mut tally, mut ranking) = (Tally::new(context), BTreeSet::new());
     frames.map(move |frame| {
         tally.advance(frame, &codes.values, |code, old, new| {
             ranking.remove(&(Reverse(old), code));
@@ -91,7 +101,7 @@ pub fn mode(values: &Column, descending: bool, frames: FrameIter) -> impl Iterat
 }
 
 /// HyperLogLog++ as far as it counts linearly: from how many of its registers the values' hashes fall into.
-pub fn approximate_count(values: &Column, deviation: &Value, frames: FrameIter) -> Result<Column> {
+pub fn approximate_count(values: &Column, deviation: &Value, frames: FrameIter, context: Context) -> Result<Column> {
     /// The estimates up to which it does so, for 4 to 18 bits of register.
     const LINEAR_UP_TO: [u32; 15] =
         [10, 20, 40, 80, 220, 400, 900, 1800, 3100, 6500, 11500, 20000, 50000, 120000, 350000];
@@ -100,9 +110,12 @@ pub fn approximate_count(values: &Column, deviation: &Value, frames: FrameIter) 
     let limit = LINEAR_UP_TO
         .get(bits.wrapping_sub(4))
         .ok_or_else(|| Diagnostic::unsupported("an rsd outside 0.003 to 0.39"))?;
-    let registers: Vec<u64> =
-        values.values().map(|value| hash::xxhash64(&value, &values.ty, hash::SEED) >> (64 - bits)).collect();
-    let (mut tally, size) = (Tally::default(), f64::from(1 << bits));
+    let registers: Vec<u64> = context
+        .until_cancelled(values.values())
+        .map(|value| hash::xxhash64(&value, &values.ty, hash::SEED) >> (64 - bits))
+        .collect();
+    context.check_cancelled()?;
+    let (mut tally, size) = (Tally::new(context), f64::from(1 << bits));
     let estimate = |frame| {
         tally.advance(frame, &registers, |_, _, _| {});
         let estimate = size * (size / (size - tally.codes.len() as f64)).ln();

@@ -1,9 +1,9 @@
 //! min and max, for any type: the position of the row that sorts first or last.
 
-use super::FrameIter;
-use super::slide::{Fold, slide};
+use super::fold::{Fold, Sets};
+use crate::parallel;
 use crate::plan::Direction;
-use crate::value::Column;
+use crate::value::{Column, Storage, double_order, int_order};
 use crate::window::Codes;
 
 /// The highest code wins, and of equal ones the latest, as in Spark's max_by.
@@ -13,20 +13,22 @@ impl Fold for Highest {
     type State = (u64, usize);
     const ROUNDS: bool = false;
 
-    fn rows(&self) -> usize {
-        self.0.len()
-    }
-
     fn add(&self, best: (u64, usize), position: usize) -> (u64, usize) {
-        best.max((self.0[position], position))
+        self.merge(best, (self.0[position], position))
     }
 
     fn merge(&self, left: (u64, usize), right: (u64, usize)) -> (u64, usize) {
-        left.max(right)
+        if left.0 > right.0 { left } else { right }
     }
 }
 
-pub fn positions(values: &Column, largest: bool, frames: FrameIter) -> impl Iterator<Item = Option<usize>> {
-    let codes = Codes::of(values, Direction { descending: !largest, nulls_first: true });
-    slide(Highest(codes.values), frames).map(|state| state.map(|((_, position), _)| position))
+pub fn positions(values: &Column, largest: bool, sets: impl Sets) -> impl Iterator<Item = Option<usize>> {
+    // NULLs are in no set, so they need no code of their own.
+    let flip = if largest { 0 } else { u64::MAX };
+    let codes = match values.ty.storage() {
+        Storage::Int => parallel::convert(values.ints(), |number| int_order(*number) ^ flip),
+        Storage::Double => parallel::convert(values.doubles(), |number| double_order(*number) ^ flip),
+        _ => Codes::of(values, Direction { descending: !largest, nulls_first: true }).values,
+    };
+    sets.states(Highest(codes)).map(|state| state.map(|((_, position), _)| position))
 }

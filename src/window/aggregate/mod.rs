@@ -5,24 +5,34 @@
 
 mod collect;
 mod extreme;
+mod fold;
 mod moments;
 mod percentile;
-mod slide;
 mod sum;
 
 use std::ops::Range;
 
-use polars::prelude::{Float64Chunked, IntoSeries};
+use fold::{Counting, InSlots, Sets};
 use polars_arrow::bitmap::Bitmap;
 
-use super::Arguments;
-use crate::diagnostic::Result;
+use super::{Arguments, Bounds, Context, Layout, Slots};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel::{self, BLOCK};
 use crate::plan::Call;
 use crate::plan::catalog::{AggregateFunction, Function};
-use crate::value::{Column, NO_ROW, Type};
+use crate::value::{Column, NO_ROW, Type, with_validity};
 
 /// Ranges of positions whose ends never move backwards.
-pub type FrameIter<'a> = &'a mut dyn Iterator<Item = Range<usize>>;
+type FrameIter<'a> = &'a mut dyn Iterator<Item = Range<usize>>;
+
+/// A call, and the values that it reads.
+pub struct Aggregate<'a> {
+    call: &'a Call,
+    ty: &'a Type,
+    arguments: &'a Arguments,
+    counted: Option<Bitmap>,
+    context: Context<'a>,
+}
 
 /// Which rows of the input count towards `call`. None if all do.
 pub fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
@@ -42,80 +52,138 @@ pub fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
         .reduce(|a, b| &a & &b)
 }
 
-/// The call's value on each frame. `rows` gives the input's row at each position.
-pub fn evaluate(
-    call: &Call,
-    ty: &Type,
-    arguments: &Arguments,
-    rows: &[u32],
-    frames: FrameIter,
-    ansi: bool,
-) -> Result<Column> {
-    let Some(counted) = counted(call, arguments) else { return over_counted(call, ty, arguments, rows, frames, ansi) };
-    let (mut kept, mut kept_before) = (Vec::new(), Vec::with_capacity(rows.len() + 1));
-    for row in rows {
-        kept_before.push(kept.len() as u32);
-        kept.extend(counted.get_bit(*row as usize).then_some(*row));
-    }
-    kept_before.push(kept.len() as u32);
-    let mut frames = frames.map(|frame| kept_before[frame.start] as usize..kept_before[frame.end] as usize);
-    over_counted(call, ty, arguments, &kept, &mut frames, ansi)
+/// Whether `call` keeps a state of a fixed size, to which rows are added one by one. It then needs no sort.
+pub fn folds(call: &Call) -> bool {
+    use AggregateFunction::*;
+    let Function::Aggregate(function) = call.function() else { return false };
+    matches!(function, Count | CountIf | Sum | Avg | Min | Max | BoolAnd | BoolOr | MinBy | MaxBy)
+        || matches!(function, StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis)
+        || matches!(function, Corr | CovarSamp | CovarPop)
 }
 
-fn over_counted(
-    call: &Call,
-    ty: &Type,
-    arguments: &Arguments,
-    rows: &[u32],
-    frames: FrameIter,
-    ansi: bool,
-) -> Result<Column> {
-    use AggregateFunction::*;
-    let ordered = arguments.within_group.first();
-    let argument =
-        |at: usize| arguments.values.get(at).or(ordered.map(|(key, _)| key)).expect("analysis checks the arguments");
-    let values = |at: usize| argument(at).take(rows);
-    let pick = |positions: &mut dyn Iterator<Item = Option<usize>>| {
-        argument(0)
-            .take(&positions.map(|position| position.map_or(NO_ROW, |position| rows[position])).collect::<Vec<_>>())
-    };
-    let Function::Aggregate(function) = call.function() else {
-        let skipped = call.constant(1).int() as usize - 1;
-        return Ok(pick(&mut frames.map(|mut frame| frame.nth(skipped))));
-    };
-    let descending = ordered.is_some_and(|(_, direction)| direction.descending);
-    Ok(match function {
-        Count | CountIf => Column::from_ints(ty, frames.map(|frame| frame.len() as i64).collect(), None),
-        First | AnyValue => pick(&mut frames.map(|mut frame| frame.next())),
-        Last => pick(&mut frames.map(|mut frame| frame.next_back())),
-        Sum => sum::sum(&values(0), ty, frames, ansi)?,
-        Avg => sum::average(&values(0), ty, frames, ansi)?,
-        Min | BoolAnd => pick(&mut extreme::positions(&values(0), false, frames)),
-        Max | BoolOr => pick(&mut extreme::positions(&values(0), true, frames)),
-        MinBy | MaxBy => pick(&mut extreme::positions(&values(1), function == MaxBy, frames)),
-        StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis => {
-            moments::spread(function, values(0).doubles(), frames)
+impl<'a> Aggregate<'a> {
+    pub fn new(call: &'a Call, ty: &'a Type, arguments: &'a Arguments, context: Context<'a>) -> Self {
+        Self { call, ty, arguments, counted: counted(call, arguments), context }
+    }
+
+    /// Whether it keeps whole frames. The limit on that is for the whole column, which is therefore not cut.
+    pub(super) fn collects(&self) -> bool {
+        use AggregateFunction::{CollectList, CollectSet, ListAgg};
+        matches!(self.call.function(), Function::Aggregate(CollectList | CollectSet | ListAgg))
+    }
+
+    /// The value in each slot, for a call that [`folds`]. An error names the slot's first row.
+    pub fn over_slots(&self, slots: &Slots) -> Result<Column> {
+        self.context.check_cancelled()?;
+        let sets = InSlots { slots, counted: self.counted.as_ref() };
+        self.folded(sets, |at| self.argument(at).clone(), |row| row as u32).map_err(|error| {
+            let row = error.row.and_then(|slot| (0..slots.rows).find(|row| slots.of(*row) == slot));
+            error.in_row(row)
+        })
+    }
+
+    /// The value in each partition.
+    pub fn over_partitions(&self, layout: &Layout) -> Result<Column> {
+        let (count, height) = (layout.partition_count(), layout.rows().len());
+        let pieces = parallel::pieces(count, if self.collects() { count } else { count.div_ceil(height / BLOCK + 1) });
+        Column::from_pieces(self.ty, &pieces, &|at| {
+            self.over_frames(layout.rows(), Bounds::of(pieces[at].clone().map(|number| layout.partition(number))))
+        })
+    }
+
+    /// The value on each frame. `rows` gives the input's row at each position. An error names the frame's index.
+    pub fn over_frames(&self, rows: &[u32], mut frames: Bounds) -> Result<Column> {
+        self.context.check_cancelled()?;
+        let (rows, first) = (&rows[frames.reach()], frames.reach().start as u32);
+        let Some(counted) = &self.counted else {
+            frames.renumber(|position| position - first);
+            return self.over_counted(rows, &frames);
+        };
+        let counts = parallel::convert(rows, |row| counted.get_bit(*row as usize));
+        let (mut kept, mut kept_before, mut next) = (vec![0; rows.len()], vec![0; rows.len() + 1], 0);
+        for (row, counts, before) in itertools::izip!(rows, counts, &mut kept_before[1..]) {
+            kept[next] = *row;
+            next += usize::from(counts);
+            *before = next as u32;
         }
-        Corr | CovarSamp | CovarPop => moments::association(function, values(0).doubles(), values(1).doubles(), frames),
-        Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => {
-            percentile::evaluate(function, call, &values(0), descending, ty, frames)?
-        }
-        Mode => pick(&mut collect::mode(&values(0), descending, frames)),
-        CollectList => collect::list(&values(0), ty, frames)?,
-        CollectSet => collect::set(&values(0), ty, frames)?,
-        ApproxCountDistinct => collect::approximate_count(&values(0), call.constant(1), frames)?,
-        Grouping | GroupingId => {
-            return Err(crate::diagnostic::Diagnostic::new(format!("`{}` takes no window", call.name))
-                .help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
-        }
-        ListAgg => {
-            let order: Vec<_> =
-                arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
-            collect::joined(&values(0), call.constant(1).text(), &order, frames)?
-        }
-    })
+        frames.renumber(|position| kept_before[(position - first) as usize]);
+        self.over_counted(&kept[..next], &frames)
+    }
+
+    fn argument(&self, at: usize) -> &Column {
+        let ordered = self.arguments.within_group.first().map(|(key, _)| key);
+        self.arguments.values.get(at).or(ordered).expect("analysis checks the arguments")
+    }
+
+    /// The first argument in these rows.
+    fn pick(&self, rows: impl Iterator<Item = Option<u32>>) -> Column {
+        self.argument(0).take(&rows.map(|row| row.unwrap_or(NO_ROW)).collect::<Vec<_>>())
+    }
+
+    fn over_counted(&self, rows: &[u32], bounds: &Bounds) -> Result<Column> {
+        use AggregateFunction::*;
+        let (call, ty, context) = (self.call, self.ty, self.context);
+        let values = |at: usize| self.argument(at).take(rows);
+        let row = |position: Option<usize>| position.map(|position| rows[position]);
+        let Function::Aggregate(function) = call.function() else {
+            let skipped = call.constant(1).int() as usize - 1;
+            return Ok(self.pick(bounds.iter().map(|mut frame| row(frame.nth(skipped)))));
+        };
+        let descending = self.arguments.within_group.first().is_some_and(|(_, direction)| direction.descending);
+        let frames: FrameIter = &mut context.until_cancelled(bounds.iter());
+        let column = match function {
+            Count | CountIf => Column::from_ints(ty, bounds.iter().map(|frame| frame.len() as i64).collect(), None),
+            First | AnyValue => self.pick(bounds.iter().map(|mut frame| row(frame.next()))),
+            Last => self.pick(bounds.iter().map(|mut frame| row(frame.next_back()))),
+            Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => {
+                percentile::evaluate(function, call, &values(0), descending, ty, frames, context)?
+            }
+            Mode => self.pick(collect::mode(&values(0), descending, frames, context).map(row)),
+            CollectList => collect::list(&values(0), ty, frames)?,
+            CollectSet => collect::set(&values(0), ty, frames, context)?,
+            ApproxCountDistinct => collect::approximate_count(&values(0), call.constant(1), frames, context)?,
+            Grouping | GroupingId => {
+                return Err(Diagnostic::new(format!("`{}` takes no window", call.name))
+                    .help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
+            }
+            ListAgg => {
+                let order: Vec<_> =
+                    self.arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
+                collect::joined(&values(0), call.constant(1).text(), &order, frames)?
+            }
+            _ => self.folded(bounds, values, |position| rows[position])?,
+        };
+        context.check_cancelled().map(|()| column)
+    }
+
+    /// `values` gives an argument at each of the positions that `sets` names, and `row` the input's row at one.
+    fn folded(&self, sets: impl Sets, values: impl Fn(usize) -> Column, row: impl Fn(usize) -> u32) -> Result<Column> {
+        use AggregateFunction::*;
+        let Function::Aggregate(function) = self.call.function() else { unreachable!("only aggregates fold") };
+        Ok(match function {
+            Count | CountIf => {
+                let counts = sets.states(Counting).map(|state| state.map_or(0, |((), count)| count as i64));
+                Column::from_ints(self.ty, counts.collect(), None)
+            }
+            Sum => sum::sum(&values(0), self.ty, sets, self.context)?,
+            Avg => sum::average(&values(0), self.ty, sets, self.context)?,
+            Min | Max | BoolAnd | BoolOr | MinBy | MaxBy => {
+                let compared = values(usize::from(matches!(function, MinBy | MaxBy)));
+                let positions = extreme::positions(&compared, matches!(function, Max | BoolOr | MaxBy), sets);
+                self.pick(positions.map(|position| position.map(&row)))
+            }
+            StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis => {
+                moments::spread(function, values(0).doubles(), sets)
+            }
+            Corr | CovarSamp | CovarPop => {
+                moments::association(function, values(0).doubles(), values(1).doubles(), sets)
+            }
+            _ => unreachable!("`folds` lists the aggregates that come here"),
+        })
+    }
 }
 
 fn doubles(numbers: impl Iterator<Item = Option<f64>>) -> Column {
-    Column::new(Type::Double, numbers.collect::<Float64Chunked>().into_series())
+    let (numbers, validity) = with_validity(numbers);
+    Column::from_doubles(&Type::Double, numbers, validity)
 }

@@ -1,7 +1,7 @@
 //! Variance and its kin. The updates are Welford's, in the order of Spark's operations, so the digits agree.
 
-use super::slide::{Fold, slide};
-use super::{FrameIter, doubles};
+use super::doubles;
+use super::fold::{Fold, Sets};
 use crate::plan::catalog::AggregateFunction::{self, *};
 use crate::value::Column;
 
@@ -20,10 +20,6 @@ struct Spread<'a>(&'a [f64]);
 impl Fold for Spread<'_> {
     type State = Moments;
     const ROUNDS: bool = true;
-
-    fn rows(&self) -> usize {
-        self.0.len()
-    }
 
     fn add(&self, old: Moments, position: usize) -> Moments {
         let (n, delta) = (old.n + 1.0, self.0[position] - old.mean);
@@ -53,8 +49,8 @@ impl Fold for Spread<'_> {
     }
 }
 
-pub fn spread(function: AggregateFunction, values: &[f64], frames: FrameIter) -> Column {
-    doubles(slide(Spread(values), frames).map(|state| {
+pub fn spread(function: AggregateFunction, values: &[f64], sets: impl Sets) -> Column {
+    doubles(sets.states(Spread(values)).map(|state| {
         let (Moments { n, m2, m3, m4, .. }, _) = state?;
         match function {
             VarPop => Some(m2 / n),
@@ -84,10 +80,6 @@ impl Fold for Association<'_> {
     type State = CoMoments;
     const ROUNDS: bool = true;
 
-    fn rows(&self) -> usize {
-        self.0.len()
-    }
-
     fn add(&self, old: CoMoments, position: usize) -> CoMoments {
         let (n, a, b) = (old.n + 1.0, self.0[position], self.1[position]);
         let (dx, dy) = (a - old.x, b - old.y);
@@ -104,8 +96,8 @@ impl Fold for Association<'_> {
     }
 }
 
-pub fn association(function: AggregateFunction, x: &[f64], y: &[f64], frames: FrameIter) -> Column {
-    doubles(slide(Association(x, y), frames).map(|state| {
+pub fn association(function: AggregateFunction, x: &[f64], y: &[f64], sets: impl Sets) -> Column {
+    doubles(sets.states(Association(x, y)).map(|state| {
         let (CoMoments { n, xy, xx, yy, .. }, _) = state?;
         match function {
             CovarPop => Some(xy / n),

@@ -1,12 +1,12 @@
 //! Percentiles of a sliding frame, by counting its values in a Fenwick tree.
 
 use super::FrameIter;
-use super::slide::step;
+use super::fold::step;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::catalog::AggregateFunction::{self, *};
 use crate::plan::{Call, Direction};
 use crate::value::{Column, Storage, Type, Value, cast, decimal};
-use crate::window::Codes;
+use crate::window::{Codes, Context};
 
 /// How many of the frame's values have each code. Node `i` sums the `i & -i` codes that end at `i - 1`.
 struct Counts(Vec<i32>);
@@ -39,8 +39,9 @@ pub fn evaluate(
     descending: bool,
     ty: &Type,
     frames: FrameIter,
+    context: Context,
 ) -> Result<Column> {
-    let codes = Codes::of(values, Direction { descending, nulls_first: true }).dense();
+    let codes = Codes::dense(values, Direction { descending, nulls_first: true });
     let mut examples = vec![0; codes.count()];
     codes.values.iter().enumerate().for_each(|(position, code)| examples[*code as usize] = position);
     let fractions = fractions(function, call);
@@ -53,8 +54,9 @@ pub fn evaluate(
             results.push(Value::clone(same));
             continue;
         }
-        leaving.for_each(|position| counts.change(codes.values[position], -1));
-        entering.for_each(|position| counts.change(codes.values[position], 1));
+        context.until_cancelled(leaving).for_each(|position| counts.change(codes.values[position], -1));
+        context.until_cancelled(entering).for_each(|position| counts.change(codes.values[position], 1));
+        context.check_cancelled()?;
         if function == PercentileApprox && 2 * held.len() as i64 >= call.constant(2).int().max(3) {
             let error = Diagnostic::unsupported(format!("{} on {} values at this accuracy", call.name, held.len()));
             return Err(error

@@ -1,0 +1,96 @@
+//! Work on all cores, a block of rows at a time. One block is done on the spot, so a small table starts no thread.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use polars_arrow::bitmap::Bitmap;
+use rayon::prelude::*;
+
+/// A few columns of so many rows fit in one core's cache.
+pub const BLOCK: usize = 1 << 15;
+
+/// `0..rows` in pieces of `size`. There is at least one, which may be empty.
+pub fn pieces(rows: usize, size: usize) -> Vec<Range<usize>> {
+    (0..rows.max(1)).step_by(size.max(1)).map(|start| start..rows.min(start + size.max(1))).collect()
+}
+
+pub fn blocks(rows: usize) -> Vec<Range<usize>> {
+    pieces(rows, BLOCK)
+}
+
+/// One piece for each core, for work that keeps a table of its own. None is shorter than `least`, but for the last.
+pub fn shares(rows: usize, least: usize) -> Vec<Range<usize>> {
+    let least = least.max(BLOCK);
+    pieces(rows, if rows <= least { least } else { rows.div_ceil(rayon::current_num_threads()).max(least) })
+}
+
+/// The result of each task, in the order of the tasks.
+pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let tasks: Vec<T> = tasks.into_iter().collect();
+    if tasks.len() <= 1 {
+        return tasks.into_iter().map(work).collect();
+    }
+    const OWN: &str = "each task is run once, by one thread";
+    let cells: Vec<_> = tasks.into_iter().map(|task| Mutex::new((Some(task), None))).collect();
+    run(cells.len(), &|at| {
+        let (task, result) = &mut *cells[at].lock().expect(OWN);
+        *result = task.take().map(&work);
+    });
+    cells.into_iter().map(|cell| cell.into_inner().expect(OWN).1.expect(OWN)).collect()
+}
+
+/// Not generic, so that rayon is compiled once and not for each caller.
+fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..tasks).into_par_iter().with_max_len(1).for_each(work);
+}
+
+/// Consecutive parts of `items` with these lengths, which different threads can write.
+pub fn split<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
+    lengths.into_iter().map(move |length| items.split_off_mut(..length).expect("the parts fit in the whole"))
+}
+
+/// A list of `rows` items, of which `write` gives one block at a time.
+pub fn fill<T: Clone + Default + Send>(rows: usize, write: impl Fn(Range<usize>, &mut [T]) + Sync) -> Vec<T> {
+    let mut items = vec![T::default(); rows];
+    if rows <= BLOCK {
+        write(0..rows, &mut items);
+    } else {
+        map(blocks(rows).into_iter().zip(items.chunks_mut(BLOCK)), |(block, items)| write(block, items));
+    }
+    items
+}
+
+/// `convert` of each item.
+pub fn convert<T: Sync, R: Clone + Default + Send>(items: &[T], convert: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    fill(items.len(), |block, results| {
+        results.iter_mut().zip(&items[block]).for_each(|(result, item)| *result = convert(item));
+    })
+}
+
+/// Whether `holds` for each item.
+pub fn bitmap<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Bitmap {
+    let bytes = fill(items.len().div_ceil(8), |block, bytes: &mut [u8]| {
+        for (byte, eight) in bytes.iter_mut().zip(items[block.start * 8..].chunks(8)) {
+            *byte = eight.iter().rfold(0, |byte, item| byte << 1 | u8::from(holds(item)));
+        }
+    });
+    Bitmap::from_u8_vec(bytes, items.len())
+}
+
+/// The indexes of the items for which `holds`, and then the number of items.
+pub fn starts<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Vec<u32> {
+    let counts =
+        map(items.chunks(BLOCK), |block| block.iter().map(|item| u32::from(holds(item))).sum::<u32>() as usize);
+    let mut found = vec![0; counts.iter().sum::<usize>() + 1];
+    map(blocks(items.len()).into_iter().zip(split(&mut found, counts)), |(block, found)| {
+        // Each index is written, and kept only by moving on: there is no branch to mispredict.
+        let mut next = 0;
+        for (index, item) in (block.start as u32..).zip(&items[block]) {
+            let Some(slot) = found.get_mut(next) else { break };
+            *slot = index;
+            next += usize::from(holds(item));
+        }
+    });
+    found.last_mut().into_iter().for_each(|last| *last = items.len() as u32);
+    found
+}

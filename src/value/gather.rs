@@ -1,0 +1,139 @@
+//! Moves the rows of columns: gathers them, scatters them, and joins pieces that were made on different cores.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+
+use polars_arrow::bitmap::{Bitmap, BitmapBuilder};
+
+use super::{Column, NO_ROW, Storage, Type};
+use crate::diagnostic::Result;
+use crate::parallel::{self, BLOCK};
+
+/// Gives the piece with this index.
+type Maker<'a> = &'a (dyn Fn(usize) -> Result<Column> + Sync);
+
+impl Column {
+    /// Gathers `rows`, each of which exists or is [`NO_ROW`].
+    pub fn take(&self, rows: &[u32]) -> Self {
+        fn gather<T: Copy + Default + Send + Sync>(values: &[T], rows: &[u32]) -> Vec<T> {
+            parallel::convert(rows, |row| values.get(*row as usize).copied().unwrap_or_default())
+        }
+        let bits = |bits: &Bitmap| parallel::bitmap(rows, |row| bits.get(*row as usize).unwrap_or(false));
+        let validity = || match self.validity() {
+            Some(valid) => Some(bits(valid)),
+            None => rows.contains(&NO_ROW).then(|| parallel::bitmap(rows, |row| *row != NO_ROW)),
+        };
+        match self.ty.storage() {
+            Storage::Int => Self::from_ints(&self.ty, gather(self.ints(), rows), validity()),
+            Storage::Double => Self::from_doubles(&self.ty, gather(self.doubles(), rows), validity()),
+            Storage::Decimal => Self::from_digits(&self.ty, gather(self.digits(), rows), validity()),
+            Storage::Bool => Self::from_bools(bits(self.bools()), validity()),
+            Storage::Text if rows.len() > BLOCK => {
+                Self::concat(&self.ty, &parallel::map(rows.chunks(BLOCK), |rows| self.take(rows)))
+            }
+            Storage::Text | Storage::Nested => {
+                let taken = if rows.contains(&NO_ROW) {
+                    self.series().take(&rows.iter().map(|row| (*row != NO_ROW).then_some(*row)).collect())
+                } else {
+                    self.series().take_slice(rows)
+                };
+                Self::new(self.ty.clone(), taken.expect("the rows to gather exist"))
+            }
+        }
+    }
+
+    /// The column that has these consecutive pieces. Of several errors, that of the first piece is given.
+    ///
+    /// Numbers are copied into place as each piece is made, so the pieces never take memory all at once.
+    pub fn from_pieces(ty: &Type, pieces: &[Range<usize>], make: Maker) -> Result<Self> {
+        Ok(match ty.storage() {
+            _ if pieces.len() == 1 => make(0)?,
+            Storage::Int => {
+                let (numbers, validity) = joined(pieces, make, Self::ints)?;
+                Self::from_ints(ty, numbers, validity)
+            }
+            Storage::Double => {
+                let (numbers, validity) = joined(pieces, make, Self::doubles)?;
+                Self::from_doubles(ty, numbers, validity)
+            }
+            Storage::Decimal => {
+                let (digits, validity) = joined(pieces, make, Self::digits)?;
+                Self::from_digits(ty, digits, validity)
+            }
+            _ => Self::concat(ty, &parallel::map(0..pieces.len(), make).into_iter().collect::<Result<Vec<_>>>()?),
+        })
+    }
+
+    /// Like [`Self::from_pieces`], but the value at index `i` goes to row `rows[i]`. Each row is named once.
+    pub fn scattered(ty: &Type, pieces: &[Range<usize>], rows: &[u32], make: Maker) -> Result<Self> {
+        if rows.len() <= BLOCK || !matches!(ty.storage(), Storage::Int | Storage::Double) {
+            return Ok(Self::from_pieces(ty, pieces, make)?.take(&inverse(rows)));
+        }
+        // The atomics only let threads share the lists. No two of them write the same row.
+        let words: Vec<AtomicU64> = vec![0; rows.len()].into_iter().map(AtomicU64::new).collect();
+        let valid: Vec<AtomicU8> = (0..rows.len().div_ceil(8)).map(|_| AtomicU8::new(u8::MAX)).collect();
+        let place = |at: usize| -> Result<()> {
+            let (piece, rows) = (make(at)?, &rows[pieces[at].clone()]);
+            parallel::map(parallel::blocks(rows.len()), |block| {
+                let (words, rows) = (&words[..], &rows[block.clone()]);
+                let store = |row: &u32, word: u64| words[*row as usize].store(word, Relaxed);
+                if ty.storage() == Storage::Int {
+                    rows.iter().zip(&piece.ints()[block]).for_each(|(row, number)| store(row, *number as u64));
+                } else {
+                    rows.iter().zip(&piece.doubles()[block]).for_each(|(row, number)| store(row, number.to_bits()));
+                }
+            });
+            if let Some(present) = piece.validity() {
+                for row in (!present).true_idx_iter().map(|at| rows[at]) {
+                    valid[row as usize / 8].fetch_and(!(1 << (row % 8)), Relaxed);
+                }
+            }
+            Ok(())
+        };
+        parallel::map(0..pieces.len(), place).into_iter().collect::<Result<()>>()?;
+        let validity = Bitmap::from_u8_vec(valid.into_iter().map(AtomicU8::into_inner).collect(), rows.len());
+        let validity = (validity.unset_bits() > 0).then_some(validity);
+        let words = words.into_iter().map(AtomicU64::into_inner);
+        Ok(match ty.storage() {
+            Storage::Int => Self::from_ints(ty, words.map(|word| word as i64).collect(), validity),
+            _ => Self::from_doubles(ty, words.map(f64::from_bits).collect(), validity),
+        })
+    }
+}
+
+/// For each row, the index at which `rows` names it.
+pub fn inverse(rows: &[u32]) -> Vec<u32> {
+    use std::sync::atomic::AtomicU32;
+    let indexes: Vec<AtomicU32> = vec![0; rows.len()].into_iter().map(AtomicU32::new).collect();
+    parallel::map(parallel::blocks(rows.len()), |block| {
+        let indexes = &indexes[..];
+        (block.start as u32..).zip(&rows[block]).for_each(|(index, row)| indexes[*row as usize].store(index, Relaxed));
+    });
+    indexes.into_iter().map(AtomicU32::into_inner).collect()
+}
+
+fn joined<T: Copy + Default + Send>(
+    pieces: &[Range<usize>],
+    make: Maker,
+    stored: fn(&Column) -> &[T],
+) -> Result<(Vec<T>, Option<Bitmap>)> {
+    let mut values = vec![T::default(); pieces.last().map_or(0, |last| last.end)];
+    let copy = |(at, values): (usize, &mut [T])| {
+        let piece = make(at)?;
+        values.copy_from_slice(stored(&piece));
+        Ok(piece.validity().cloned())
+    };
+    let validities = parallel::map(parallel::split(&mut values, pieces.iter().map(Range::len)).enumerate(), copy);
+    let validities: Vec<Option<Bitmap>> = validities.into_iter().collect::<Result<_>>()?;
+    if validities.iter().all(Option::is_none) {
+        return Ok((values, None));
+    }
+    let mut validity = BitmapBuilder::with_capacity(values.len());
+    for (piece, valid) in pieces.iter().zip(validities) {
+        match valid {
+            Some(valid) => validity.extend_from_bitmap(&valid),
+            None => validity.extend_constant(piece.len(), true),
+        }
+    }
+    Ok((values, validity.into_opt_validity()))
+}

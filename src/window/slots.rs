@@ -1,0 +1,89 @@
+//! Partitions without a sort. Where the partition keys take few bits, those bits are an index into a table.
+
+use super::key::Key;
+use crate::parallel;
+use crate::value::Column;
+
+/// The slot of each row. Rows share one if they share a partition, and some slots may have no rows.
+pub struct Slots {
+    /// None if there are no keys, and so all rows are in slot 0.
+    of_rows: Option<Vec<u32>>,
+    pub rows: usize,
+    pub count: usize,
+}
+
+impl Slots {
+    /// None if the table would not be much shorter than the rows.
+    pub fn new(keys: &[Column], rows: usize) -> Option<Self> {
+        let key = Key::ascending(keys);
+        if key.bits > (rows / 4).max(16).ilog2() {
+            return None;
+        }
+        let write = |block: std::ops::Range<usize>, slots: &mut [u32]| {
+            key.scan(0..key.bits, block.clone(), |rows, keys| {
+                slots[rows.start - block.start..].iter_mut().zip(keys).for_each(|(slot, key)| *slot = *key as u32);
+            });
+        };
+        Some(Self { of_rows: (key.bits > 0).then(|| parallel::fill(rows, write)), rows, count: 1 << key.bits })
+    }
+
+    pub(super) fn one(rows: usize) -> Self {
+        Self { of_rows: None, rows, count: 1 }
+    }
+
+    pub fn of_rows(&self) -> Option<&[u32]> {
+        self.of_rows.as_deref()
+    }
+
+    pub fn of(&self, row: usize) -> usize {
+        self.of_rows().map_or(0, |slots| slots[row] as usize)
+    }
+
+    /// The first row of each partition, in the order of the rows.
+    pub fn first_rows(&self) -> Vec<u32> {
+        let Some(slots) = self.of_rows() else { return Vec::from_iter((self.rows > 0).then_some(0)) };
+        let mut seen = vec![false; self.count];
+        let firsts = (0..).zip(slots).filter(|(_, slot)| !std::mem::replace(&mut seen[**slot as usize], true));
+        firsts.map(|(row, _)| row).collect()
+    }
+
+    /// Gives each row the value of its slot.
+    pub fn spread(&self, values: Column) -> Column {
+        match self.of_rows() {
+            Some(slots) => values.take(slots),
+            None => values.spread(self.rows),
+        }
+    }
+
+    /// Rows, in their own order, among which are all that have a rank of at most `limit` by `key`, or with `dense`
+    /// a dense rank. Ranked among themselves those get the same numbers, and the others still get larger ones.
+    ///
+    /// None if the limit is too high for this to be cheaper than the sort.
+    pub(super) fn leaders(&self, key: &Key, limit: usize, dense: bool) -> Option<Vec<u32>> {
+        const MAX_LIMIT: usize = 100;
+        let table = (1..=MAX_LIMIT).contains(&limit).then(|| self.count * limit).filter(|table| *table <= self.rows)?;
+        // Keys that differ only in later bits count as tied, which keeps more rows and never fewer.
+        let leading = 0..key.bits.min(u64::BITS);
+        let leaders = parallel::map(parallel::shares(self.rows, 4 * table), |share| {
+            // Each slot's lowest keys so far, in order.
+            let mut lowest = vec![u64::MAX; table];
+            key.scan(leading.clone(), share.clone(), |rows, keys| {
+                for (row, key) in rows.zip(keys) {
+                    let lowest = &mut lowest[self.of(row) * limit..][..limit];
+                    if *key < lowest[limit - 1] && !(dense && lowest.contains(key)) {
+                        let at = lowest.partition_point(|lower| lower <= key);
+                        lowest.copy_within(at..limit - 1, at + 1);
+                        lowest[at] = *key;
+                    }
+                }
+            });
+            let mut leaders = Vec::new();
+            key.scan(leading.clone(), share, |rows, keys| {
+                let leading = rows.zip(keys).filter(|(row, key)| **key <= lowest[self.of(*row) * limit + limit - 1]);
+                leaders.extend(leading.map(|(row, _)| row as u32));
+            });
+            leaders
+        });
+        Some(leaders.concat())
+    }
+}
