@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from live_spark import session
 from pyspark.sql import DataFrame, SparkSession, Window, functions
+
+from live_spark import session
 from record_cases import Case, read, write
 
 DATASETS = Path(__file__).parent.parent / "datasets"

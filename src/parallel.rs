@@ -1,17 +1,28 @@
 //! Work on all cores, a block of rows at a time. One block is done on the spot, so a small table starts no thread.
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use polars_arrow::bitmap::Bitmap;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// A few columns of so many rows fit in one core's cache.
-pub const BLOCK: usize = 1 << 15;
+/// A few columns of so many rows fit in one core's cache. A debug build cuts far finer, and every size that chooses
+/// between two methods follows this one, so that tests reach all of them on tables which they can check row by row.
+pub const BLOCK: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 15 };
+
+/// Not rayon's global pool, all of whose threads may be waiting for the very queries that ask for work here.
+static POOL: LazyLock<ThreadPool> =
+    LazyLock::new(|| ThreadPoolBuilder::new().stack_size(16 << 20).build().expect("the system can start a thread"));
 
 /// `0..rows` in pieces of `size`. There is at least one, which may be empty.
 pub fn pieces(rows: usize, size: usize) -> Vec<Range<usize>> {
     (0..rows.max(1)).step_by(size.max(1)).map(|start| start..rows.min(start + size.max(1))).collect()
+}
+
+/// Pieces of these lengths, one after another from 0.
+pub fn consecutive(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
 }
 
 pub fn blocks(rows: usize) -> Vec<Range<usize>> {
@@ -21,7 +32,7 @@ pub fn blocks(rows: usize) -> Vec<Range<usize>> {
 /// One piece for each core, for work that keeps a table of its own. None is shorter than `least`, but for the last.
 pub fn shares(rows: usize, least: usize) -> Vec<Range<usize>> {
     let least = least.max(BLOCK);
-    pieces(rows, if rows <= least { least } else { rows.div_ceil(rayon::current_num_threads()).max(least) })
+    pieces(rows, if rows <= least { least } else { rows.div_ceil(POOL.current_num_threads()).max(least) })
 }
 
 /// The result of each task, in the order of the tasks.
@@ -41,7 +52,7 @@ pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T
 
 /// Not generic, so that rayon is compiled once and not for each caller.
 fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..tasks).into_par_iter().with_max_len(1).for_each(work);
+    POOL.install(|| (0..tasks).into_par_iter().with_max_len(1).for_each(work));
 }
 
 /// Consecutive parts of `items` with these lengths, which different threads can write.

@@ -2,8 +2,9 @@
 
 use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
+use crate::parallel::BLOCK;
 use crate::plan::catalog::WindowFunction;
-use crate::plan::{Bound, Call, Direction, Plan, SortKey, WindowCall, WindowSpec};
+use crate::plan::{Call, Direction, Plan, SortKey, WindowCall, WindowSpec};
 use crate::value::{Column, Table};
 use crate::window::aggregate::{self, Aggregate};
 use crate::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
@@ -76,7 +77,7 @@ impl Engine {
     /// Some rows, among which are all that will pass a filter on the ranking. None if all rows must be ranked.
     fn leaders(&self, keys: &Keys, height: usize, calls: &[&WindowCall], need: &Need) -> Option<Vec<u32>> {
         // How ties are dealt depends on how many there are.
-        let top = need.top.filter(|_| self.ties == Ties::InputOrder && height > SMALL_TABLE)?;
+        let top = need.top.filter(|_| self.ties == Ties::InputOrder && height > BLOCK)?;
         let dense = top.ranking(calls)? == WindowFunction::DenseRank;
         keys.leaders(height, top.limit, dense)
     }
@@ -102,8 +103,5 @@ impl Engine {
 
 /// Whether the call adds up whole partitions, in the order of the input.
 fn needs_no_sort(window: &WindowCall) -> bool {
-    let WindowSpec { order, frame, .. } = &window.spec;
-    order.is_empty()
-        && (&frame.start, &frame.end) == (&Bound::UnboundedPreceding, &Bound::UnboundedFollowing)
-        && aggregate::folds(&window.call)
+    window.spec.order.is_empty() && window.spec.frame.is_whole_partition() && aggregate::folds(&window.call)
 }

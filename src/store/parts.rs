@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::guard::GuardedParquet;
 use super::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use crate::plan::{Stored, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
@@ -113,8 +112,8 @@ impl Stored for Parts {
                 return Ok(column.clone());
             }
             let field = &self.fields[*at];
-            let parts = (0..self.files.len()).into_par_iter().map(|file| self.part(file, field));
-            let whole = Column::concat(&field.ty, &parts.collect::<Result<Vec<_>>>()?);
+            let pieces = parallel::consecutive(self.files.iter().map(|(_, height)| *height));
+            let whole = Column::from_pieces(&field.ty, &pieces, &|file| self.part(file, field))?;
             Ok(self.columns[*at].get_or_init(|| whole).clone())
         };
         columns.iter().map(column).collect()

@@ -10,19 +10,15 @@ use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader, RowGroup
 
 use super::{from_polars, unreadable};
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::value::{Column, Type};
 
 /// `metadata` and `field` are those of the file, and `ty` is the field's [`from_polars::spark_type`].
 pub fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
     let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
-    let mut end = 0;
-    let rows = |group: &&RowGroupMetadata| {
-        end += group.num_rows();
-        end - group.num_rows()..end
-    };
-    let pieces: Vec<Range<usize>> = groups.iter().map(rows).collect();
+    let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));
     let damaged = |error: PolarsError| unreadable(path, error).help("give a whole Parquet file");
-    if end != metadata.num_rows {
+    if pieces.last().map_or(0, |last| last.end) != metadata.num_rows {
         return Err(damaged(malformed("its row groups do not add up to its rows")));
     }
     Column::from_pieces(ty, &pieces, &|at| from_polars::column(&decode(path, groups[at], field).map_err(damaged)?, ty))

@@ -165,7 +165,7 @@ pub static STEPPING: &[Binding] = &[
     bind(", .", "", "the query's step before, its next step", &[(c(','), Step(-1)), (c('.'), Step(1))]),
     bind("PgUp PgDn", "", "the partition before, the next one (also K J)", PAGES),
     bind("Home End", "", "the first row, the last row (also g G)", ENDS),
-    bind("/", "go to", "go to a row by its number, or to a partition by its key", &[(c('/'), GoTo)]),
+    bind("/", "go to", "go to a row by number, a partition by key, or the largest", &[(c('/'), GoTo)]),
     bind("- +", "", "play slower, faster", &[(c('-'), Speed(-1)), (c('+'), Speed(1)), (c('='), Speed(1))]),
     bind("< >", "", "scroll a wide table sideways (also H L)", &[(c('<'), Scroll(-1)), (c('H'), Scroll(-1)), (c('>'), Scroll(1)), (c('L'), Scroll(1))]),
     bind("C", "", "compare with a window that you type", &[(c('C'), CompareWith)]),

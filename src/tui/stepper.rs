@@ -208,7 +208,7 @@ impl Stepper {
         }
     }
 
-    /// Goes to the row with this number, or else to the partition with this key. `=7` is always a key.
+    /// Goes to the row with this number, to the `largest` partition, or else to the one with this key. `=7` is always a key.
     pub fn search(&mut self, wanted: &str) -> Result<()> {
         if let Some(number) =
             wanted.trim_start_matches('#').parse().ok().filter(|number| (1..=self.height()).contains(number))
@@ -217,8 +217,14 @@ impl Stepper {
             return Ok(());
         }
         let key = wanted.rsplit('=').next().unwrap_or(wanted).trim();
-        let found =
-            self.walk().and_then(|walk| Some(walk.layout.row(walk.layout.partition(walk.find_partition(key)?).start)));
+        let found = self.walk().and_then(|walk| {
+            let number = if wanted.eq_ignore_ascii_case("largest") {
+                walk.largest_partition()
+            } else {
+                walk.find_partition(key)
+            };
+            number.map(|number| walk.first_row(number))
+        });
         self.row = found
             .ok_or_else(|| Diagnostic::new(format!("No row has that number, and no partition has the key {key}.")))?;
         Ok(())
@@ -268,9 +274,10 @@ fn with_ties(engine: &Engine, ties: Ties) -> Engine {
 
 fn scene(engine: &Engine, step: &Step, ties: Ties) -> Result<Scene> {
     let Some(call) = step.window() else { return StepTable::new(&with_ties(engine, ties), step).map(Scene::Table) };
-    let walk = |ties| Walk::new(&with_ties(engine, ties), &step.plan.inputs[0], call).map(Box::new);
-    let (dealt, before) = (walk(ties)?, (ties != Ties::InputOrder).then(|| walk(Ties::InputOrder)).transpose()?);
+    let walk = |ties| Walk::new(&with_ties(engine, ties), &step.plan.inputs[0], call);
+    let (dealt, before) =
+        (Box::new(walk(ties)?.for_stepping()), (ties != Ties::InputOrder).then(|| walk(Ties::InputOrder)).transpose()?);
     // An earlier window's shuffle can change which rows get here, and then there is no row to set beside each.
-    let before = before.filter(|before| before.height() == dealt.height());
+    let before = before.filter(|before| before.height() == dealt.height()).map(Box::new);
     Ok(Scene::Window(dealt, before))
 }

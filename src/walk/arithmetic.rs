@@ -52,11 +52,13 @@ impl Walk {
             cells if cells.len() == 1 && !(separator.contains('+') && cells[0].starts_with('-')) => cells.concat(),
             cells => format!("({})", cells.join(", ")),
         };
-        let mut positions = self.frame(place).filter(|position| self.counts(*position));
+        let frame = self.frame(place);
+        let after = |position: &usize| self.nth_counted(position + 1..frame.end, 0);
+        let positions = std::iter::successors(self.nth_counted(frame.clone(), 0), after);
         if count <= MAX_OPERANDS {
             return positions.map(operand).join(separator);
         }
-        let last = positions.next_back().map(operand);
+        let last = self.last_counted(frame.clone()).map(operand);
         positions.take(3).map(operand).chain([format!("… {} more …", count - 4)]).chain(last).join(separator)
     }
 

@@ -8,6 +8,7 @@ pub mod compare;
 pub mod number_line;
 pub mod outline;
 pub mod picture;
+mod search;
 mod sentences;
 pub mod sheet;
 pub mod step_table;
@@ -17,10 +18,12 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use polars_arrow::bitmap::Bitmap;
+use polars_arrow::bitmap::bitmask::BitMask;
 pub use sentences::Explanation;
 
 use crate::diagnostic::Result;
 use crate::engine::{Engine, WindowInput};
+use crate::parallel;
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
 use crate::plan::{Attribute, Expr, Plan, WindowCall, naming};
 use crate::value::{Column, print};
@@ -75,7 +78,7 @@ impl Walk {
         let is_offset = matches!(call.call.function(), Function::Window(WindowFunction::Lag | WindowFunction::Lead));
         let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
         let counted = aggregate::counted(&call.call, &input.arguments)
-            .map(|counted| layout.rows().iter().map(|row| counted.get_bit(*row as usize)).collect());
+            .map(|counted| parallel::bitmap(layout.rows(), |row| counted.get_bit(*row as usize)));
         Ok(Self {
             call: call.clone(),
             positions: layout.positions(),
@@ -107,6 +110,12 @@ impl Walk {
         }
     }
 
+    /// Does now what the first look at the stage of partitions would, so that no step has to wait.
+    pub fn for_stepping(self) -> Self {
+        self.gathered();
+        self
+    }
+
     fn gathered(&self) -> &(Layout, Vec<u32>) {
         self.gathered.get_or_init(|| {
             let layout =
@@ -136,13 +145,27 @@ impl Walk {
 
     /// The position of that row, if there is one.
     pub fn source(&self, place: &Place) -> Option<usize> {
-        let mut candidates = self.frame(place).filter(|position| self.counts(*position));
+        let frame = self.frame(place);
         match (&self.reader, self.call.call.function()) {
             (Some(reader), _) => reader.source(place),
-            (_, Function::Window(_)) => candidates.nth((self.call.call.constant(1).int() as usize).saturating_sub(1)),
-            (_, Function::Aggregate(AggregateFunction::Last)) => candidates.next_back(),
-            _ => candidates.next(),
+            (_, Function::Window(_)) => {
+                self.nth_counted(frame, (self.call.call.constant(1).int() as usize).saturating_sub(1))
+            }
+            (_, Function::Aggregate(AggregateFunction::Last)) => self.last_counted(frame),
+            _ => self.nth_counted(frame, 0),
         }
+    }
+
+    /// The position that counts after `skipped` others of `positions` have. Millions of NULLs may lie between.
+    fn nth_counted(&self, mut positions: Range<usize>, skipped: usize) -> Option<usize> {
+        let Some(counted) = &self.counted else { return positions.nth(skipped) };
+        BitMask::from_bitmap(counted).sliced(0, positions.end).nth_set_bit_idx(skipped, positions.start)
+    }
+
+    fn last_counted(&self, mut positions: Range<usize>) -> Option<usize> {
+        let Some(counted) = &self.counted else { return positions.next_back() };
+        let skipped = BitMask::from_bitmap(counted).sliced(positions.start, positions.len()).trailing_zeros();
+        positions.nth_back(skipped)
     }
 
     /// False for a NULL that is skipped, or a row that FILTER leaves out.
@@ -186,20 +209,9 @@ impl Walk {
         self.values.take(&self.positions)
     }
 
-    /// The first partition that has `key` as one of its keys' values, or else as the start of one.
-    pub fn find_partition(&self, key: &str) -> Option<usize> {
-        let key = key.to_lowercase();
-        let find = |matches: &dyn Fn(&str) -> bool| {
-            let has_key =
-                |row: usize| self.input.keys.partition.iter().any(|values| matches(&cell(values, row).to_lowercase()));
-            self.layout.partitions().position(|partition| has_key(self.layout.row(partition.start)))
-        };
-        find(&|value| value == key).or_else(|| find(&|value| value.starts_with(&key)))
-    }
-
     /// A partition by its keys, such as `region = north`.
     pub fn partition_name(&self, number: usize) -> String {
-        let row = self.layout.row(self.layout.partition(number).start);
+        let row = self.first_row(number);
         let keys = self.call.spec.partition.iter().zip(&self.input.keys.partition);
         keys.map(|(key, values)| format!("{} = {}", label(key), cell(values, row))).join(", ")
     }

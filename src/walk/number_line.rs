@@ -1,6 +1,7 @@
 //! The picture of a RANGE offset: the order key's values on a line, so that gaps show.
 
 use super::Walk;
+use super::search::first_where;
 use super::sheet::{Cell, Tone};
 use crate::plan::Bound;
 use crate::value::{Type, Value, decimal, print};
@@ -114,13 +115,4 @@ fn write_if_free(line: &mut [char], cell: usize, label: &str) {
     {
         line[start..].iter_mut().zip(label.chars()).for_each(|(cell, c)| *cell = c);
     }
-}
-
-/// Binary search for the first position at which `holds`, or the end.
-fn first_where(mut positions: std::ops::Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
-    while !positions.is_empty() {
-        let middle = positions.start.midpoint(positions.end);
-        if holds(middle) { positions.end = middle } else { positions.start = middle + 1 }
-    }
-    positions.start
 }

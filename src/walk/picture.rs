@@ -59,6 +59,9 @@ impl<'a> Picture<'a> {
         let mut sheet = Sheet::new(rows);
         if let Some(place) = &focus {
             sheet.frame = walk.reach(place).filter(|_| walk.call.uses_frame()).unwrap_or_default();
+            if !sheet.frame.is_empty() {
+                sheet.frame_ends = [sheet.frame.start, sheet.frame.end - 1].map(|position| self.landmark(position));
+            }
             self.add_frame_lane(&mut sheet, walk, Tone::Frame);
             self.twin.iter().for_each(|twin| self.add_frame_lane(&mut sheet, &twin.walk, Tone::Twin));
         }
@@ -84,6 +87,15 @@ impl<'a> Picture<'a> {
             self.add_banners(&mut sheet, focus.as_ref(), arrow.as_ref());
         }
         sheet
+    }
+
+    /// A row by its number and its first order key, such as `row 7 (day = 3)`.
+    fn landmark(&self, position: usize) -> String {
+        let (walk, row) = (self.walk, self.walk.layout.row(position));
+        match walk.call.spec.order.first().zip(walk.input.keys.order.first()) {
+            Some((key, (values, _))) => format!("row {} ({} = {})", row + 1, label(&key.expr), cell(values, row)),
+            None => format!("row {}", row + 1),
+        }
     }
 
     /// The bracket around the rows that are in the current row's frame in `walk`.

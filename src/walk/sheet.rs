@@ -85,11 +85,20 @@ pub struct Sheet {
     pub arrow_lane: usize,
     /// The indexes that the current frame covers, also beyond `rows`.
     pub frame: Range<usize>,
+    /// Its first and its last row in words, for when they are out of sight.
+    pub frame_ends: [String; 2],
 }
 
 impl Sheet {
     pub fn new(rows: Range<usize>) -> Self {
-        Self { rows, columns: Vec::new(), banners: Vec::new(), arrow_lane: 0, frame: 0..0 }
+        Self {
+            rows,
+            columns: Vec::new(),
+            banners: Vec::new(),
+            arrow_lane: 0,
+            frame: 0..0,
+            frame_ends: Default::default(),
+        }
     }
 
     /// Adds a column, with the cell that `make` gives for each index.

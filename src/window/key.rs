@@ -8,7 +8,7 @@ use std::ops::Range;
 use polars_arrow::bitmap::Bitmap;
 
 use super::ranks;
-use crate::parallel;
+use crate::parallel::{self, BLOCK};
 use crate::plan::Direction;
 use crate::value::{Column, Storage, double_order, int_order};
 
@@ -144,7 +144,7 @@ impl<'a> Key<'a> {
 
     /// Hands the `wanted` bits of consecutive `rows` to `visit`, in batches that stay in the fastest cache.
     pub fn scan(&self, wanted: Range<u32>, rows: Range<usize>, mut visit: impl FnMut(Range<usize>, &[u64])) {
-        const BATCH: usize = 1024;
+        const BATCH: usize = BLOCK / 16;
         let mut words = vec![0; rows.len().min(BATCH)];
         for start in rows.clone().step_by(BATCH) {
             let batch = start..rows.end.min(start + BATCH);

@@ -9,7 +9,7 @@ use crate::parallel::{self, BLOCK};
 use crate::value::{Column, Value};
 
 /// A table of more texts than this has left the cache, and sorting the rest is cheaper than looking them up.
-const MAX_REMEMBERED: usize = 1 << 18;
+const MAX_REMEMBERED: usize = 8 * BLOCK;
 
 pub fn of_values(column: &Column) -> Vec<u32> {
     let mut seen: HashMap<Value, u32> = HashMap::default();

@@ -1,7 +1,10 @@
-//! Partitions without a sort. Where the partition keys take few bits, those bits are an index into a table.
+//! Partitions without a sort. Where the partition keys take few bits, those bits are an index into a table. Wider
+//! keys are numbered by hashing, if they have few values.
+
+use foldhash::HashMap;
 
 use super::key::Key;
-use crate::parallel;
+use crate::parallel::{self, BLOCK};
 use crate::value::Column;
 
 /// The slot of each row. Rows share one if they share a partition, and some slots may have no rows.
@@ -13,11 +16,11 @@ pub struct Slots {
 }
 
 impl Slots {
-    /// None if the table would not be much shorter than the rows.
+    /// None if the table would be too long to be of use.
     pub fn new(keys: &[Column], rows: usize) -> Option<Self> {
         let key = Key::ascending(keys);
         if key.bits > (rows / 4).max(16).ilog2() {
-            return None;
+            return Self::hashed(&key, rows);
         }
         let write = |block: std::ops::Range<usize>, slots: &mut [u32]| {
             key.scan(0..key.bits, block.clone(), |rows, keys| {
@@ -25,6 +28,45 @@ impl Slots {
             });
         };
         Some(Self { of_rows: (key.bits > 0).then(|| parallel::fill(rows, write)), rows, count: 1 << key.bits })
+    }
+
+    /// Each core numbers the keys of its share as it meets them, and the shares' numbers are then made to agree.
+    fn hashed(key: &Key, rows: usize) -> Option<Self> {
+        /// A larger table has left the cache, and is slower than the sort.
+        const MAX_HASHED: usize = 8 * BLOCK;
+        fn number(numbers: &mut HashMap<u64, u32>, key: u64) -> u32 {
+            let next = numbers.len() as u32;
+            *numbers.entry(key).or_insert(next)
+        }
+        if key.bits > u64::BITS {
+            return None;
+        }
+        let (shares, mut slots) = (parallel::shares(rows, 0), vec![0; rows]);
+        let lengths = || shares.iter().map(|share| share.len());
+        let seen = parallel::map(shares.iter().zip(parallel::split(&mut slots, lengths())), |(share, slots)| {
+            let mut numbers = HashMap::default();
+            for (start, slots) in share.clone().step_by(BLOCK).zip(slots.chunks_mut(BLOCK)) {
+                key.scan(0..key.bits, start..start + slots.len(), |rows, keys| {
+                    let cells = slots[rows.start - start..].iter_mut().zip(keys);
+                    cells.for_each(|(slot, key)| *slot = number(&mut numbers, *key));
+                });
+                if numbers.len() > MAX_HASHED {
+                    return None;
+                }
+            }
+            Some(numbers)
+        });
+        let mut all = HashMap::default();
+        let agreed = |own: Option<HashMap<u64, u32>>| {
+            let mut agreed = vec![0; own.as_ref()?.len()];
+            own?.into_iter().for_each(|(key, own)| agreed[own as usize] = number(&mut all, key));
+            Some(agreed)
+        };
+        let agreed: Vec<Vec<u32>> = seen.into_iter().map(agreed).collect::<Option<_>>()?;
+        parallel::map(parallel::split(&mut slots, lengths()).zip(agreed), |(slots, agreed)| {
+            slots.iter_mut().for_each(|slot| *slot = agreed[*slot as usize]);
+        });
+        Some(Self { of_rows: Some(slots), rows, count: all.len() })
     }
 
     pub(super) fn one(rows: usize) -> Self {

@@ -8,12 +8,12 @@ use super::key::{Key, bits};
 use crate::parallel::{self, BLOCK};
 
 /// A bucket has about two to this power rows, if the keys are spread evenly.
-const BUCKET_BITS: u32 = 12;
+const BUCKET_BITS: u32 = BLOCK.ilog2() - 3;
 /// With more buckets than two to this power, dealing the rows misses the cache.
 const MAX_DEALT_BITS: u32 = 12;
 const MAX_DIGIT_BITS: u32 = 11;
 /// Fewer words than this are sorted by comparison.
-const LEAST_FOR_RADIX: usize = 256;
+const LEAST_FOR_RADIX: usize = BLOCK.isqrt();
 
 /// How a row differs from the one before it. With neither, the mark is 0.
 pub const NEW_PEERS: u8 = 1;

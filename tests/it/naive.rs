@@ -106,15 +106,32 @@ impl Key {
 }
 
 impl Window {
-    /// For each row in window order, the line that `trace --format json` should print.
-    pub fn trace(&self, table: &[Row]) -> Vec<Value> {
+    /// The rows of each partition, in order.
+    pub fn partitions(&self, table: &[Row]) -> Vec<Vec<usize>> {
         let keys = self.partition.iter().map(|column| Key { column: *column, descending: false, nulls_first: None });
         let keys = keys.collect_vec();
         let sorted = (0..table.len())
             .sorted_by(|a, b| compare(&keys, &table[*a], &table[*b]).then(compare(&self.order, &table[*a], &table[*b])))
             .collect_vec();
+        sorted.chunk_by(|a, b| compare(&keys, &table[*a], &table[*b]).is_eq()).map(<[usize]>::to_vec).collect()
+    }
+
+    /// Each row's value, in the order of the table.
+    pub fn values(&self, table: &[Row]) -> Vec<Value> {
+        let mut values = vec![Value::Null; table.len()];
+        for rows in self.partitions(table) {
+            let partition = Partition { window: self, rows: rows.iter().map(|row| &table[*row]).collect() };
+            for (at, row) in rows.iter().enumerate() {
+                values[*row] = partition.value(at, &partition.reach(at).unwrap_or_default());
+            }
+        }
+        values
+    }
+
+    /// For each row in window order, the line that `trace --format json` should print.
+    pub fn trace(&self, table: &[Row]) -> Vec<Value> {
         let mut lines = Vec::new();
-        for (number, rows) in sorted.chunk_by(|a, b| compare(&keys, &table[*a], &table[*b]).is_eq()).enumerate() {
+        for (number, rows) in self.partitions(table).iter().enumerate() {
             let partition = Partition { window: self, rows: rows.iter().map(|row| &table[*row]).collect() };
             let numbers = |positions: Vec<usize>| positions.into_iter().map(|position| rows[position]).collect_vec();
             lines.extend(rows.iter().enumerate().map(|(at, row)| {

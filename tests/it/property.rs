@@ -1,5 +1,7 @@
 //! Holds the engine's values, and the walk's partitions, peers and frames, against the naive evaluator.
 
+mod blocks;
+
 use framewalk::internal::Session;
 use itertools::Itertools;
 use proptest::collection::vec;
@@ -24,13 +26,17 @@ const HUGE: usize = 4;
 /// Finite, since one NaN would decide every wide frame.
 const TAME: usize = 5;
 
+/// Short ones are compared as numbers, and long ones by their first 16 bytes and then in full.
+const WORDS: [&str; 8] =
+    ["", "a", "B", "ab", "é", "a long word", "a long word, and then more", "a long word, and then less"];
+
 fn row(spread: i64) -> impl Strategy<Value = Row> {
     let reals = vec![-1.5, -0.0, 0.0, 0.1, 1.0, 2.0, 2.5, f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
     let cells = [
         (0..3i64).prop_map(Cell::Int).boxed(),
         (-spread..spread).prop_map(Cell::Int).boxed(),
         select(reals).prop_map(Cell::Double).boxed(),
-        select(vec!["", "a", "B", "ab", "é"]).prop_map(Cell::Text).boxed(),
+        select(WORDS.to_vec()).prop_map(Cell::Text).boxed(),
         select(vec![i64::MIN, -1, 0, 1 << 40, i64::MAX]).prop_map(Cell::Int).boxed(),
         (-500..500).prop_map(|tenths| Cell::Double(f64::from(tenths) / 10.0)).boxed(),
     ];

@@ -116,7 +116,7 @@ pub fn stages(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
 pub fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     if let Mode::Answering(question, answer) = &workbench.mode {
         let prompt = match question {
-            Question::GoTo => "Row number or partition key: ",
+            Question::GoTo => "Row number, partition key or largest: ",
             Question::CompareWith => "Compare with: ",
             Question::Cell(_) => "New value: ",
         };

@@ -55,8 +55,8 @@ impl Grid<'_> {
         };
         let titles = cells(&|column| &column.title).into_iter().chain([Span::styled(more, theme::WARNING)]);
         rows.push(Line::from_iter(titles).style(theme::STRONG).into());
-        let beyond = |rows: usize, arrow: &str, framed: usize| {
-            let framed = if framed > 0 { format!(", {framed} of them in the frame") } else { String::new() };
+        let beyond = |rows: usize, arrow: &str, framed: usize, end: String| {
+            let framed = if framed > 0 { format!(", {framed} in the frame, which {end}") } else { String::new() };
             Line::styled(
                 format!("   {arrow} {}{framed}", plural(rows, "more row")),
                 if framed.is_empty() { theme::FAINT } else { theme::KEY },
@@ -64,7 +64,7 @@ impl Grid<'_> {
         };
         if sheet.rows.start > 0 {
             let framed = sheet.frame.start..sheet.frame.end.min(sheet.rows.start);
-            rows.push(beyond(sheet.rows.start, "↑", framed.len()).into());
+            rows.push(beyond(sheet.rows.start, "↑", framed.len(), format!("starts at {}", sheet.frame_ends[0])).into());
         }
         let lane: usize = columns.iter().take(sheet.arrow_lane).map(|(column, width)| column.gap() + width).sum();
         for (at, index) in (sheet.rows.start..=sheet.rows.end).enumerate() {
@@ -83,7 +83,10 @@ impl Grid<'_> {
         }
         if sheet.rows.end < self.height {
             let framed = sheet.frame.start.max(sheet.rows.end)..sheet.frame.end;
-            rows.push(beyond(self.height - sheet.rows.end, "↓", framed.len()).into());
+            rows.push(
+                beyond(self.height - sheet.rows.end, "↓", framed.len(), format!("ends at {}", sheet.frame_ends[1]))
+                    .into(),
+            );
         }
         (rows, hidden)
     }

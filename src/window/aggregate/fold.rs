@@ -39,9 +39,15 @@ pub trait Sets {
     fn states<F: Fold>(self, fold: F) -> impl Iterator<Item = Option<(F::State, usize)>>;
 }
 
-impl Sets for &Bounds {
+/// Frames that move forwards, in a table of `height` rows.
+pub struct InFrames<'a> {
+    pub frames: &'a Bounds,
+    pub height: usize,
+}
+
+impl Sets for InFrames<'_> {
     fn states<F: Fold>(self, fold: F) -> impl Iterator<Item = Option<(F::State, usize)>> {
-        slide(fold, self)
+        slide(fold, self.frames, self.height <= SMALL_TABLE)
     }
 }
 
@@ -72,10 +78,9 @@ impl Sets for InSlots<'_> {
 
 /// The frame is held in two parts. `suffixes` has the state of each suffix of the positions before `middle`, longest
 /// last, and `tail` that of the rest. A new row joins the tail, and a row that leaves pops a suffix.
-fn slide<F: Fold>(fold: F, frames: &Bounds) -> impl Iterator<Item = Option<(F::State, usize)>> {
+fn slide<F: Fold>(fold: F, frames: &Bounds, small: bool) -> impl Iterator<Item = Option<(F::State, usize)>> {
     let (mut suffixes, mut tail) = (Vec::<F::State>::new(), F::State::default());
     let (mut held, mut middle) = (0..0, 0);
-    let small = frames.reach().end <= SMALL_TABLE;
     frames.iter().map(move |frame| {
         if frame.is_empty() {
             return None;

@@ -12,7 +12,7 @@ mod sum;
 
 use std::ops::Range;
 
-use fold::{Counting, InSlots, Sets};
+use fold::{Counting, InFrames, InSlots, Sets};
 use polars_arrow::bitmap::Bitmap;
 
 use super::{Arguments, Bounds, Context, Layout, Slots};
@@ -94,10 +94,11 @@ impl<'a> Aggregate<'a> {
     /// The value on each frame. `rows` gives the input's row at each position. An error names the frame's index.
     pub fn over_frames(&self, rows: &[u32], mut frames: Bounds) -> Result<Column> {
         self.context.check_cancelled()?;
+        let height = rows.len();
         let (rows, first) = (&rows[frames.reach()], frames.reach().start as u32);
         let Some(counted) = &self.counted else {
             frames.renumber(|position| position - first);
-            return self.over_counted(rows, &frames);
+            return self.over_counted(rows, InFrames { frames: &frames, height });
         };
         let counts = parallel::convert(rows, |row| counted.get_bit(*row as usize));
         let (mut kept, mut kept_before, mut next) = (vec![0; rows.len()], vec![0; rows.len() + 1], 0);
@@ -107,7 +108,7 @@ impl<'a> Aggregate<'a> {
             *before = next as u32;
         }
         frames.renumber(|position| kept_before[(position - first) as usize]);
-        self.over_counted(&kept[..next], &frames)
+        self.over_counted(&kept[..next], InFrames { frames: &frames, height })
     }
 
     fn argument(&self, at: usize) -> &Column {
@@ -120,9 +121,9 @@ impl<'a> Aggregate<'a> {
         self.argument(0).take(&rows.map(|row| row.unwrap_or(NO_ROW)).collect::<Vec<_>>())
     }
 
-    fn over_counted(&self, rows: &[u32], bounds: &Bounds) -> Result<Column> {
+    fn over_counted(&self, rows: &[u32], sets: InFrames) -> Result<Column> {
         use AggregateFunction::*;
-        let (call, ty, context) = (self.call, self.ty, self.context);
+        let (call, ty, context, bounds) = (self.call, self.ty, self.context, sets.frames);
         let values = |at: usize| self.argument(at).take(rows);
         let row = |position: Option<usize>| position.map(|position| rows[position]);
         let Function::Aggregate(function) = call.function() else {
@@ -151,7 +152,7 @@ impl<'a> Aggregate<'a> {
                     self.arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
                 collect::joined(&values(0), call.constant(1).text(), &order, frames)?
             }
-            _ => self.folded(bounds, values, |position| rows[position])?,
+            _ => self.folded(sets, values, |position| rows[position])?,
         };
         context.check_cancelled().map(|()| column)
     }

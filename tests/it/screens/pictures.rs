@@ -118,3 +118,22 @@ fn a_large_screen_is_put_to_use() {
     Screen::of(TOP_PER_DEPT).resize(200, 50).press("4 Down Down").snapshot("large_query");
     Screen::of(PYSPARK).resize(200, 50).press("c").snapshot("large_pyspark_compare");
 }
+
+#[test]
+fn search_goes_to_a_partition_by_its_key_or_its_size() {
+    let mut screen =
+        Screen::of("SELECT count(*) OVER (PARTITION BY k) FROM (SELECT if(id % 7 = 0, 250, id) AS k FROM range(400))");
+    screen.press("4 /").write("largest").press("Enter").shows("all of partition k = 250: 59 rows");
+    screen.press("/").write("=39").press("Enter").shows("all of partition k = 39: 1 row");
+    // 35 is a multiple of 7, and so only the start of a key. So is 350.
+    screen.press("/").write("k = 35").press("Enter").shows("all of partition k = 351: 1 row");
+}
+
+#[test]
+fn a_frame_taller_than_the_screen_shows_its_ends_and_its_count() {
+    let call = "sum(if(id % 100 = 0, id, NULL)) OVER (ORDER BY id ROWS BETWEEN 450 PRECEDING AND 420 FOLLOWING)";
+    let mut screen = Screen::of(&format!("SELECT {call} FROM range(1000)"));
+    screen.press("4 /").write("501").press("Enter");
+    screen.shows("in the frame, which starts at row 51 (id = 50)").shows("which ends at row 921 (id = 920)");
+    screen.shows("862 NULLs are skipped").shows("100 + 200 + 300 + … 5 more … + 900 = 4500").snapshot("tall_frame");
+}

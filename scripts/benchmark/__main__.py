@@ -1,0 +1,168 @@
+"""Measures framewalk beside DuckDB and Polars, and prints the tables of docs/performance.md.
+
+Run `python scripts/benchmark` after `pip install duckdb polars psutil`, on Linux or macOS.
+"""
+
+import argparse
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import polars as pl
+from queries import COMMON, HARDER, USER, Query, checksum, write_events
+from stepping import step_times
+
+ROOT = Path(__file__).resolve().parents[2]
+MIB = 1 << 20
+
+# A child counts its parent's memory as its own first peak, so a small process stands between.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
+
+TUTORIAL = """from pyspark.sql import SparkSession, Window, functions as F
+spark = SparkSession.builder.appName("tutorial").getOrCreate()
+staff = spark.createDataFrame(
+    [("Ana", "Sales", 4100), ("Bo", "Sales", 4100), ("Cy", "Sales", 3000), ("Di", "Legal", 3900)],
+    ["name", "team", "pay"])
+by_pay = Window.partitionBy("team").orderBy(F.desc("pay"))
+for call in [F.row_number(), F.rank(), F.dense_rank(), F.ntile(2), F.lag("pay"), F.sum("pay"), F.avg("pay")]:
+    staff.withColumn("result", call.over(by_pay)).show()
+"""
+
+
+@dataclass
+class Bench:
+    binary: str
+    folder: Path
+    rows: int
+    runs: int
+
+    def events(self, rows: int, presorted: bool = False) -> Path:
+        path = self.folder / f"events-{rows}{'-sorted' * presorted}.parquet"
+        if not path.exists():
+            write_events(path, rows, presorted)
+        return path
+
+    def command(self, query: Query, rows: int) -> list[str]:
+        table = f"events={self.events(rows, query.presorted)}"
+        return [self.binary, "run", "--table", table, "--format", "json", "-e", checksum(query, "spark")]
+
+    def best(self, run: Callable[[], float]) -> tuple[float, float]:
+        """The shortest time, and the answer."""
+        times = []
+        for _ in range(self.runs):
+            start = time.perf_counter()
+            answer = run()
+            times.append(time.perf_counter() - start)
+        return min(times), answer
+
+    def own(self, query: Query, rows: int) -> tuple[float, float, float]:
+        """framewalk's seconds, answer and peak MiB."""
+        command = self.command(query, rows)
+        seconds, answer = self.best(lambda: float(json.loads(subprocess.check_output(command))["rows"][0][0]))
+        return seconds, answer, int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / MIB
+
+    def peers(self, query: Query) -> list[tuple[float, float]]:
+        path = self.events(self.rows, query.presorted)
+        duckdb.read_parquet(str(path)).create_view("events")
+        total = pl.col("w").cast(pl.Float64).sum()
+        return [
+            self.best(lambda: float(duckdb.sql(checksum(query, "duckdb")).fetchall()[0][0])),
+            self.best(lambda: float(query.polars(pl.scan_parquet(path)).select(total).collect().item())),
+        ]
+
+    def compare(self, queries: list[Query]) -> None:
+        heading("Query", "framewalk, s", "DuckDB, s", "Polars, s", "Ratio", "Peak, MiB")
+        ratios = []
+        for query in queries:
+            seconds, answer, peak = self.own(query, self.rows)
+            times, answers = zip(*self.peers(query), strict=True)
+            if not all(math.isclose(answer, other, rel_tol=1e-9) for other in answers):
+                sys.exit(f"{query.name}: framewalk gives {answer}, and the peers {answers}")
+            ratios.append(seconds / min(times))
+            line(query.name, *(f"{figure:.2f}" for figure in (seconds, *times, ratios[-1])), f"{peak:.0f}")
+        line("**Geometric mean**", "", "", "", f"**{statistics.geometric_mean(ratios):.2f}**", "")
+
+    def growth(self) -> None:
+        sizes = (self.rows // 2, self.rows * 5)
+        small, large = (f"{rows / 1e6:g}M" for rows in sizes)
+        heading("Query", f"{small}, s", f"{large}, s", "Factor", f"{small}, MiB", f"{large}, MiB", "Factor")
+        for query in COMMON:
+            (short, _, low), (long, _, high) = (self.own(query, rows) for rows in sizes)
+            times = (f"{short:.2f}", f"{long:.2f}", f"{long / short:.1f}")
+            line(query.name, *times, f"{low:.0f}", f"{high:.0f}", f"{high / low:.1f}")
+
+    def latency(self) -> None:
+        heading("What is timed", "Median, ms", "Longest, ms")
+
+        def report(name: str, times: list[float]) -> None:
+            line(name, f"{statistics.median(times) * 1e3:.1f}", f"{max(times) * 1e3:.1f}")
+
+        def tutorial() -> float:
+            start = time.perf_counter()
+            subprocess.check_output([self.binary, "run", "-e", TUTORIAL])
+            return time.perf_counter() - start
+
+        report("A PySpark tutorial program, as a whole process", [tutorial() for _ in range(20)])
+        for name, call, key in [
+            (
+                "a total of 7 days for each user",
+                f"sum(amount) OVER ({USER} RANGE 604800 PRECEDING)",
+                str(self.rows // 101),
+            ),
+            ("`rank` with many ties", "rank() OVER (PARTITION BY region ORDER BY amount)", "region-7"),
+            ("one partition, nearly all NULL", "last_value(if(ts = 0, ts, NULL), true) OVER (ORDER BY ts)", None),
+        ]:
+            command = [self.binary, "step", "--table", f"events={self.events(self.rows)}", "-e", call]
+            report(f"A step: {name}", step_times(command, str(self.folder), self.rows, key))
+
+
+def line(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def heading(*titles: str) -> None:
+    line(*titles)
+    print("|---|" + "--:|" * (len(titles) - 1))
+
+
+PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
+    "common": ("Common queries", lambda bench: bench.compare(COMMON)),
+    "harder": ("Harder keys and values", lambda bench: bench.compare(HARDER)),
+    "growth": ("Growth", Bench.growth),
+    "latency": ("Latency", Bench.latency),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", help="the framewalk to measure (default: build this one for release)")
+    parser.add_argument("--data", type=Path, help="a folder in which to keep the tables for the next time")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
+    options = parser.parse_args()
+    if not options.binary:
+        subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+    duckdb.sql("SET enable_progress_bar = false")
+    print(f"{options.rows:,} rows, {os.cpu_count()} cores, DuckDB {duckdb.__version__}, Polars {pl.__version__}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.data or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        bench = Bench(options.binary or str(ROOT / "target/release/framewalk"), folder, options.rows, options.runs)
+        for title, measure in (PARTS[part] for part in options.only):
+            print(f"\n## {title}\n")
+            measure(bench)
+
+
+main()
