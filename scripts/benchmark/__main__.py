@@ -77,7 +77,7 @@ class Bench:
         duckdb.read_parquet(str(path)).create_view("events")
         total = pl.col("w").cast(pl.Float64).sum()
         return [
-            self.best(lambda: float(duckdb.sql(checksum(query, "duckdb")).fetchall()[0][0])),
+            self.best(lambda: float(duckdb.execute(checksum(query, "duckdb")).fetchall()[0][0])),
             self.best(lambda: float(query.polars(pl.scan_parquet(path)).select(total).collect().item())),
         ]
 
