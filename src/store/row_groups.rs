@@ -11,7 +11,7 @@ use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader, RowGroup
 use super::{from_polars, unreadable};
 use crate::diagnostic::Result;
 use crate::parallel;
-use crate::value::{Column, Type};
+use crate::value::{Column, NO_ROW, Type};
 
 /// `metadata` and `field` are those of the file, and `ty` is the field's [`from_polars::spark_type`].
 pub fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
@@ -20,6 +20,9 @@ pub fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Typ
     let damaged = |error: PolarsError| unreadable(path, error).help("give a whole Parquet file");
     if pieces.last().map_or(0, |last| last.end) != metadata.num_rows {
         return Err(damaged(malformed("its row groups do not add up to its rows")));
+    }
+    if metadata.num_rows >= NO_ROW as usize {
+        return Err(unreadable(path, "it has more than four billion rows").help("give a part of the table"));
     }
     Column::from_pieces(ty, &pieces, &|at| from_polars::column(&decode(path, groups[at], field).map_err(damaged)?, ty))
 }
