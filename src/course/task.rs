@@ -161,7 +161,8 @@ impl Document {
         shown.extend(self.show(&page.why, language));
         shown.extend(self.titled("The trap", &task.trap, language));
         for other in &task.other_solutions {
-            shown.extend([Shown::Heading("Another way".to_owned()), Shown::Code(other.source(language))]);
+            let foreign = if other.has(language) { String::new() } else { format!(", in {}", language.other()) };
+            shown.extend([Shown::Heading(format!("Another way{foreign}")), Shown::Code(other.source(language))]);
         }
         shown
     }

@@ -40,13 +40,30 @@ impl Workbench {
         true
     }
 
+    pub(super) fn start_if_stale(&mut self) {
+        if std::mem::take(&mut self.stale) {
+            self.start_run(self.source());
+        }
+    }
+
+    /// For a key that needs the result.
     pub(super) fn finish_run(&mut self) {
+        self.start_if_stale();
         while self.look_at_run() {
-            if self.session.engine.check_cancelled().is_err() && self.background.run.take().is_some() {
-                self.mistake =
-                    Some(Diagnostic::new("cancelled").help("the tables are intact; change the text to run it"));
+            if self.session.engine.check_cancelled().is_err() {
+                self.cancel_run();
             }
         }
+    }
+
+    /// False if nothing was running.
+    pub(super) fn cancel_run(&mut self) -> bool {
+        let was_running = self.background.run.take().is_some();
+        if was_running {
+            self.mistake =
+                Some(Diagnostic::new("cancelled").help("the tables are intact. Press e to edit, or u to undo"));
+        }
+        was_running
     }
 
     /// False once those of the current query are known.

@@ -56,7 +56,7 @@ pub struct Workbench {
     role: Role,
     speed: usize,
     /// The text has changed since it last ran.
-    stale: bool,
+    pub(super) stale: bool,
     /// It was pasted, so it waits for a key before it runs.
     held: bool,
     history: Vec<Snapshot>,
@@ -152,8 +152,7 @@ impl Workbench {
     }
 
     fn run(&mut self) {
-        (self.stale, self.held) = (false, false);
-        self.start_run(self.source());
+        self.stale = true;
         self.finish_run();
     }
 
@@ -245,15 +244,12 @@ impl Workbench {
 
     fn act_editing(&mut self, action: Action) {
         let before = self.editor.text();
-        match action {
-            // A new line does not have to wait for the result.
-            Action::Accept if before.contains('\n') => {}
-            Action::Accept | Action::Back if self.stale => self.run(),
-            Action::Accept | Action::Back => self.finish_run(),
-            _ => {}
+        let on_one_line = !before.contains('\n');
+        if action == Action::Accept && on_one_line {
+            self.finish_run();
         }
         // One line that is not whole yet, such as `SELECT *`, is probably the first of several.
-        let finished = !before.contains('\n') && self.mistake.is_none();
+        let finished = on_one_line && (self.mistake.is_none() || self.session.engine.check_cancelled().is_err());
         match action {
             Action::Back => return,
             Action::Accept if finished => return,
@@ -276,6 +272,7 @@ impl Workbench {
                 )
             }
             Action::GoTo => self.mode = Mode::Answering(Question::GoTo, Box::new(Editor::new(""))),
+            Action::Back if self.cancel_run() => {}
             Action::Undo => self.undo()?,
             Action::Speed(by) => {
                 (self.speed, self.playing) = (self.speed.saturating_add_signed(by).min(PACES.len() - 1), was_playing);
@@ -410,8 +407,8 @@ impl Screen for Workbench {
     }
 
     fn settle(&mut self, _: &mut Context) -> bool {
-        if !self.held && std::mem::take(&mut self.stale) {
-            self.start_run(self.source());
+        if !self.held {
+            self.start_if_stale();
         }
         self.take_picked() || self.look_at_run() || (!matches!(self.mode, Mode::Editing) && self.look_for_pitfalls())
     }

@@ -195,7 +195,6 @@ fn typing_goes_on_during_long_work_and_esc_cancels_it() {
         .send(CTRL_C)
         .shows("✗ cancelled");
     terminal
-        .send(CTRL_C)
         .wait("stepping", |screen| !screen.contents().contains("editing"))
         .send("u")
         .wait("the old query", |screen| !screen.contents().contains('✗'));

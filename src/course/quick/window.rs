@@ -25,6 +25,9 @@ const NTILE: Function = ["ntile(3)", "ntile(3)"];
 const CUME_DIST: Function = ["cume_dist()", "cume_dist()"];
 const PERCENT_RANK: Function = ["percent_rank()", "percent_rank()"];
 
+/// The frame of a longer window goes on a line of its own.
+const ONE_LINE: usize = 58;
+
 /// Functions that are taken for one another.
 const LOOK_ALIKES: [&[Function]; 4] =
     [&[ROW_NUMBER, RANK, DENSE_RANK], &[LAG, LEAD, LAG_TWO], &[FIRST, LAST, FILL], &[CUME_DIST, PERCENT_RANK]];
@@ -146,13 +149,16 @@ impl Window {
     }
 
     pub fn source(self, names: &Situation, language: Language) -> Span {
-        let [function, clauses @ ..] = self.parts(names, language);
+        let [function, mut clauses @ ..] = self.parts(names, language);
+        if self.frame.is_some() && function.len() + clauses.concat().len() > ONE_LINE {
+            clauses[2].insert_str(0, "\n    ");
+        }
         let text = match language {
             Language::Sql => format!("{function} OVER ({})", clauses.iter().filter(|part| !part.is_empty()).join(" ")),
             Language::PySpark if clauses.concat().is_empty() => format!("{function}.over(Window.partitionBy())"),
             Language::PySpark => format!("{function}.over(Window{})", clauses.concat()),
         };
-        Span::source("", &text, language)
+        Span::source("", &text.replace(" \n", "\n"), language)
     }
 
     /// In words, the change that turns this window into `other`.

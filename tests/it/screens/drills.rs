@@ -50,7 +50,11 @@ fn each_kind_of_quick_question_takes_its_right_answer() {
 
     let (seed, question) = seed_of(|question| matches!(&question.answer, Answer::Frame(rows) if rows.len() == 2));
     let (Answer::Frame(rows), mut screen) = (question.answer, quiz(seed)) else { unreachable!() };
-    rows.iter().for_each(|row| _ = screen.click(&format!(" {}  ", row + 1)));
+    for row in rows {
+        let is_it = |line: &str| line.trim_start_matches([' ', '▶']).starts_with(&format!("{} ", row + 1));
+        let line = screen.text().lines().position(is_it).unwrap();
+        screen.mouse(MouseEventKind::Down(MouseButton::Left), 5, line as u16);
+    }
     screen.press("Enter").shows("✓ Right: 2 rows");
 }
 
