@@ -71,7 +71,7 @@ fn each_command_that_is_shown_works() {
         for (name, text) in [("query.sql", query), ("orders.csv", "customer,amount\nAda,5\nBo,7\n")] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        std::fs::write(folder.path().join("orders.xlsx"), include_bytes!("../files/orders.xlsx")).unwrap();
+        std::fs::write(folder.path().join("orders.xlsx"), include_bytes!("../files/book.xlsx")).unwrap();
         let blocks = text.split("```sh\n").skip(1).flat_map(|rest| rest.split("```").next().unwrap().lines());
         let commands = blocks.filter_map(|line| line.split(" #").next()).filter(|line| line.starts_with("framewalk"));
         let run = |command: &str| {
