@@ -60,9 +60,9 @@ impl Walk {
 
         let mut lines = [(); 3].map(|()| vec![' '; width]);
         let mut position = beyond(&|value| value >= low);
-        for cell in 0..axis.cells {
+        for (cell, glyph) in lines[1].iter_mut().enumerate().take(axis.cells) {
             let next = beyond(&|value| value > high || (value >= low && axis.cell(value) > cell));
-            lines[1][cell] = match next.saturating_sub(position) {
+            *glyph = match next.saturating_sub(position) {
                 0 => '─',
                 1 => '●',
                 _ => '◉',

@@ -290,9 +290,8 @@ impl<'a> Picture<'a> {
         match walk.call.call.function() {
             _ if self.stage != Stage::Frame || self.twin.is_some() => add_own(sheet),
             Function::Window(own @ (RowNumber | Rank | DenseRank)) => {
-                let rankings: [(_, fn(&Place) -> usize); 3] =
-                    [(RowNumber, ranking::row_number), (Rank, ranking::rank), (DenseRank, ranking::dense_rank)];
-                for (function, rank) in rankings {
+                let rankings: [fn(&Place) -> usize; 3] = [ranking::row_number, ranking::rank, ranking::dense_rank];
+                for (function, rank) in [RowNumber, Rank, DenseRank].into_iter().zip(rankings) {
                     let name = Function::from(function).entry().names[0];
                     if function == own {
                         self.add_result(sheet, walk, name, Tone::Result)

@@ -60,7 +60,7 @@ impl Rows {
 
     fn value(&self, function: &str, order: &[usize], keys: &[Option<i64>], at: usize, frame: &[usize]) -> String {
         let measure = |row: &usize| self.rows[*row].2;
-        let (known, before) = (frame.iter().filter_map(measure), keys.iter().filter(|key| **key < keys[at]));
+        let (mut known, before) = (frame.iter().filter_map(measure), keys.iter().filter(|key| **key < keys[at]));
         let share = |part: usize, all: usize| format!("{:?}", part as f64 / all.max(1) as f64);
         let value = match function.split_once('(').unwrap().0 {
             "sum" => known.reduce(|a, b| a + b),
@@ -73,7 +73,7 @@ impl Rows {
             "lag" => at.checked_sub(1).and_then(|at| measure(&order[at])),
             "lead" => order.get(at + 1).and_then(measure),
             "first_value" => frame.first().and_then(measure),
-            "last_value" if function.contains("IGNORE") => known.last(),
+            "last_value" if function.contains("IGNORE") => known.next_back(),
             "last_value" => frame.last().and_then(measure),
             "ntile" => (0..order.len()).map(|place| place as i64 % 3 + 1).sorted().nth(at),
             "percent_rank" => return share(before.count(), order.len() - 1),
