@@ -18,6 +18,7 @@ from pathlib import Path
 
 import duckdb
 import polars as pl
+from grading import verdict_times
 from queries import COMMON, HARDER, USER, Query, checksum, write_events
 from stepping import step_times
 
@@ -114,6 +115,8 @@ class Bench:
             return time.perf_counter() - start
 
         report("A PySpark tutorial program, as a whole process", [tutorial() for _ in range(20)])
+        report("`drill grade` on each drill's solutions, as a whole process", verdict_times(self.binary, right=True))
+        report("The same on their wrong answers, with the counterexample", verdict_times(self.binary, right=False))
         for name, call, key in [
             (
                 "a total of 7 days for each user",
