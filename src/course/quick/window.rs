@@ -114,7 +114,8 @@ impl Window {
                 Vec::new()
             }
             (_, None) => {
-                others.push(Self { order: None, ..self });
+                // Without an order all rows tie, and which of them is first or last would be chance.
+                others.extend([SUM, MAX, COUNT].contains(&self.function).then_some(Self { order: None, ..self }));
                 vec![SO_FAR, Some(Frame(Unit::Rows, None, None))]
             }
             (_, Some(Frame(unit, start, end))) => {
