@@ -31,7 +31,7 @@ pub fn title(current: Tab, mut facts: Vec<String>, canvas: &mut Canvas, area: &m
     while !fits(brevity, &facts) && !facts.is_empty() {
         facts.remove(0);
     }
-    let mut row = canvas.put(area, Line::styled(facts.join(" · "), theme::FAINT).right_aligned());
+    let mut row = canvas.put(area, Span::styled(facts.join(" · "), theme::FAINT).into_right_aligned_line());
     canvas.put_targets(&mut row, pieces(brevity));
 }
 

@@ -1,5 +1,8 @@
 //! What happens in each stage, and why one row got its value, in that row's own values.
 
+mod frame;
+mod rankings;
+
 use itertools::Itertools;
 
 use super::{Stage, Walk, cell, label};
@@ -215,85 +218,6 @@ impl Walk {
         self.values.get(position).int()
     }
 
-    fn explain_ranking(&self, function: WindowFunction, place: &Place) -> Explanation {
-        let (whereabouts, value, size) = (self.whereabouts(place), self.value(place.position), place.partition.len());
-        let (rank, dense_rank, keys) = (ranking::rank(place), ranking::dense_rank(place), self.order_names());
-        let it = if place.peers.len() > 1 { "this row's tie" } else { "this row" };
-        let before = match rank - 1 {
-            0 => format!("No row of {whereabouts} comes before {it}"),
-            1 => format!("1 row of {whereabouts} comes before {it}"),
-            rows => format!("{rows} rows of {whereabouts} come before {it}"),
-        };
-        let (words, arithmetic) = match function {
-            WindowFunction::RowNumber => {
-                let ties = if place.peers.len() > 1 {
-                    format!(" {} tie, yet get different numbers.", self.name_rows(place.peers.clone()))
-                } else {
-                    String::new()
-                };
-                (
-                    format!(
-                        "This row comes {} in {whereabouts}, so row_number is {value}.{ties}",
-                        ordinal(ranking::row_number(place))
-                    ),
-                    String::new(),
-                )
-            }
-            WindowFunction::PercentRank if size == 1 => {
-                (format!("This is the only row of {whereabouts}, so percent_rank is 0."), String::new())
-            }
-            WindowFunction::PercentRank => (
-                format!("{before}, out of {}.", plural(size - 1, "other row")),
-                format!("(rank - 1) / (rows - 1) = {} / {} = {value}", rank - 1, size - 1),
-            ),
-            WindowFunction::CumeDist => {
-                let upto = ranking::cume_dist(place).0;
-                let last = if place.peers.len() > 1 { "the last row that ties with this one" } else { "this one" };
-                (
-                    format!(
-                        "Counting from the start of {whereabouts} to {last} gives {}, out of {size}.",
-                        plural(upto, "row")
-                    ),
-                    format!("{upto} / {size} = {value}"),
-                )
-            }
-            WindowFunction::Ntile => (self.ntile_words(place), String::new()),
-            _ => {
-                let distinct = match dense_rank - 1 {
-                    0 => "Both rankings start there, so dense_rank is 1 too".to_owned(),
-                    1 => format!("1 distinct {keys} does, so dense_rank is 2"),
-                    values => format!("{values} distinct values of {keys} do, so dense_rank is {dense_rank}"),
-                };
-                let ties = if place.peers.len() > 1 {
-                    format!(" {} tie, and share their rank.", self.name_rows(place.peers.clone()))
-                } else {
-                    String::new()
-                };
-                (format!("{before}, so rank is {rank}. {distinct}.{ties}"), String::new())
-            }
-        };
-        Explanation { words, arithmetic, caution: String::new() }
-    }
-
-    fn ntile_words(&self, place: &Place) -> String {
-        let (rows, buckets) = (place.partition.len(), self.call.call.constant(0).int() as usize);
-        let (size, spare) = (rows / buckets, rows % buckets);
-        let dealt = match (size, spare) {
-            (0, _) => "with fewer rows than buckets, each row gets its own".to_owned(),
-            (_, 0) => format!("{size} in each"),
-            (_, 1) => format!("{size} in each, and the 1 left over goes to the first, which holds {}", size + 1),
-            _ => format!("{size} in each, and the {spare} left over go to the first {spare}, which hold {}", size + 1),
-        };
-        let (number, whereabouts) = (ranking::row_number(place), self.whereabouts(place));
-        format!(
-            "ntile deals the {} of {whereabouts} into {}: {dealt}. This row comes {}, so it is in bucket {}.",
-            plural(rows, "row"),
-            plural(buckets, "bucket"),
-            ordinal(number),
-            self.value(place.position)
-        )
-    }
-
     fn explain_offset(&self, place: &Place) -> Explanation {
         let call = &self.call.call;
         let (name, column, value) = (call.name, label(&call.args[0]), self.value(place.position));
@@ -326,113 +250,6 @@ impl Walk {
                 )
             }
         })
-    }
-
-    fn frame_words(&self, place: &Place) -> String {
-        let (spec, frame, whereabouts) = (&self.call.spec, self.frame(place), self.whereabouts(place));
-        if spec.frame.is_whole_partition() {
-            let reason = if spec.frame_implied { "With no order, the" } else { "The" };
-            return format!(
-                "{reason} frame is all of {whereabouts}: {}.{}",
-                plural(frame.len(), "row"),
-                if frame.len() > 1 { " Each of them has this same frame." } else { "" }
-            );
-        }
-        if spec.frame.has_range_offset() {
-            return self.range_words(place);
-        }
-        let by_peers = spec.frame.unit == FrameUnit::Range;
-        let (earlier, later) = (place.peers.start..place.position, place.position + 1..place.peers.end);
-        let edge = |bound: &Bound, tied: bool, side: &str| match bound.rows() {
-            None => format!("the {side} row of {whereabouts}"),
-            Some(0) if by_peers && tied => format!("the {side} row that ties with this one"),
-            Some(0) => "this row".to_owned(),
-            Some(rows) => format!(
-                "{} {} this one",
-                plural(rows.unsigned_abs() as usize, "row"),
-                if rows < 0 { "before" } else { "after" }
-            ),
-        };
-        let (from, to) =
-            (edge(&spec.frame.start, !earlier.is_empty(), "first"), edge(&spec.frame.end, !later.is_empty(), "last"));
-        let mut words = format!("The frame runs from {from} to {to}.");
-        for (bound, peers, side) in [(&spec.frame.start, earlier, "earlier"), (&spec.frame.end, later, "later")] {
-            if by_peers && *bound == Bound::CurrentRow && !peers.is_empty() {
-                let (comes, has, them) =
-                    if peers.len() == 1 { ("comes", "has", "it") } else { ("come", "have", "them") };
-                words += &format!(
-                    " {} {comes} {side} but {has} the same {}, so RANGE takes {them} in.",
-                    self.name_rows(peers),
-                    self.order_names()
-                );
-            }
-        }
-        let wanted = spec.frame.start.rows().zip(spec.frame.end.rows()).map(|(start, end)| end - start + 1);
-        let cut = |bound: &Bound| {
-            bound.rows().is_some_and(|rows| {
-                !place.position.checked_add_signed(rows as isize).is_some_and(|at| place.partition.contains(&at))
-            })
-        };
-        if wanted.is_some_and(|wanted| wanted <= 0) {
-            words += " It ends before it starts, so it is empty.";
-        } else if frame.is_empty() {
-            words += &format!(" There is no such row in {whereabouts}, so it is empty.");
-        } else if cut(&spec.frame.start) || cut(&spec.frame.end) {
-            let instead = wanted.map_or(String::new(), |wanted| format!(", not {wanted}"));
-            words +=
-                &format!(" The edge of {whereabouts} cuts it short: it has {}{instead}.", plural(frame.len(), "row"));
-        }
-        words
-    }
-
-    fn range_words(&self, place: &Place) -> String {
-        let (spec, frame) = (&self.call.spec, self.frame(place));
-        let ((keys, direction), name) = (&self.input.keys.order[0], self.order_names());
-        let (key, rows) = (keys.get(self.layout.row(place.position)), plural(frame.len(), "row"));
-        if key.is_null() {
-            return format!(
-                "This row's {name} is NULL. No distance can be measured from NULL, so an offset reaches only the other NULLs: the frame has {rows}."
-            );
-        }
-        let limit = |bound: &Bound| {
-            let limit = bound.rows().and_then(|_| range_limit(&key, &keys.ty, bound, direction.descending).ok());
-            limit.map(|limit| print::cell(&limit, &keys.ty))
-        };
-        let (mut low, mut high) = (limit(&spec.frame.start), limit(&spec.frame.end));
-        if direction.descending {
-            std::mem::swap(&mut low, &mut high);
-        }
-        let span = match (low, high) {
-            (Some(low), Some(high)) => format!("from {low} to {high}"),
-            (Some(low), None) => format!("{low} or above"),
-            (_, high) => format!("up to {}", high.unwrap_or_default()),
-        };
-        let is_null = |position: usize| keys.is_null(self.layout.row(position));
-        let found = match frame.len() {
-            0 => "There is none, so the frame is empty".to_owned(),
-            _ if is_null(frame.start) || is_null(frame.end - 1) => {
-                format!("With the NULLs at its unbounded end, that is {rows}")
-            }
-            _ => format!("That is {rows}"),
-        };
-        let reversed = if direction.descending { " The order is descending, so PRECEDING means larger." } else { "" };
-        let own = print::cell(&key, &keys.ty);
-        format!(
-            "This row's {name} is {own}, so the frame is each row of {} whose {name} is {span}. {found}.{reversed}",
-            self.whereabouts(place)
-        )
-    }
-
-    fn skipped_words(&self, place: &Place) -> String {
-        let call = &self.call.call;
-        let conditional = call.filter.is_some() || call.name == "count_if";
-        match self.skipped_in(self.frame(place)) {
-            0 => String::new(),
-            1 if conditional => " 1 row does not count.".to_owned(),
-            rows if conditional => format!(" {rows} rows do not count."),
-            1 => " 1 NULL is skipped.".to_owned(),
-            rows => format!(" {rows} NULLs are skipped."),
-        }
     }
 }
 
