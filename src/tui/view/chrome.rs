@@ -1,7 +1,7 @@
 //! The first and the last line of each screen: the tabs, and the hints.
 
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Canvas, Target};

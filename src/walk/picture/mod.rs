@@ -8,10 +8,9 @@ use super::compare::Twin;
 use super::sheet::{Banner, Cell, Kind, Sheet, Tone, bracket};
 use super::{Stage, Walk, cell, label};
 use crate::diagnostic::{plural, printable};
-use crate::plan::catalog::{Function, WindowFunction};
 use crate::plan::{Direction, Expr};
 use crate::value::Column;
-use crate::window::{Place, ranking};
+use crate::window::Place;
 
 const FRAME_BRACKET: [&str; 4] = ["┏", "┃", "┗", "["];
 

@@ -1,15 +1,11 @@
 //! The columns on a picture's right: the results, what helps to read them, and the frame map.
 
 use super::Picture;
-use std::ops::Range;
 
-use crate::diagnostic::{plural, printable};
+use crate::diagnostic::printable;
 use crate::plan::catalog::{Function, WindowFunction};
-use crate::plan::{Direction, Expr};
-use crate::value::Column;
-use crate::walk::compare::Twin;
-use crate::walk::sheet::{Banner, Cell, Kind, Sheet, Tone, bracket};
-use crate::walk::{Stage, Walk, cell, label};
+use crate::walk::sheet::{Cell, Kind, Sheet, Tone, bracket};
+use crate::walk::{Stage, Walk};
 use crate::window::{Place, ranking};
 
 impl Picture<'_> {

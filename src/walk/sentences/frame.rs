@@ -1,14 +1,10 @@
 //! Where a row's frame runs, and why.
 
-use itertools::Itertools;
-
-use super::{Explanation, ordinal};
-use crate::diagnostic::{plural, printable};
-use crate::plan::catalog::{Function, WindowFunction};
-use crate::plan::{Bound, FrameUnit, SortKey};
-use crate::value::{Type, print};
-use crate::walk::{Stage, Walk, cell, label};
-use crate::window::{Place, range_limit, ranking};
+use crate::diagnostic::plural;
+use crate::plan::{Bound, FrameUnit};
+use crate::value::print;
+use crate::walk::Walk;
+use crate::window::{Place, range_limit};
 
 impl Walk {
     pub(super) fn frame_words(&self, place: &Place) -> String {

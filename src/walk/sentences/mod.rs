@@ -8,9 +8,9 @@ use itertools::Itertools;
 use super::{Stage, Walk, cell, label};
 use crate::diagnostic::{plural, printable};
 use crate::plan::catalog::{Function, WindowFunction};
-use crate::plan::{Bound, FrameUnit, SortKey};
-use crate::value::{Type, print};
-use crate::window::{Place, range_limit, ranking};
+use crate::plan::{FrameUnit, SortKey};
+use crate::value::Type;
+use crate::window::Place;
 
 #[derive(Default)]
 pub struct Explanation {

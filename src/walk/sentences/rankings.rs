@@ -1,14 +1,10 @@
 //! Why a row got its rank, its share or its bucket.
 
-use itertools::Itertools;
-
 use super::{Explanation, ordinal};
-use crate::diagnostic::{plural, printable};
-use crate::plan::catalog::{Function, WindowFunction};
-use crate::plan::{Bound, FrameUnit, SortKey};
-use crate::value::{Type, print};
-use crate::walk::{Stage, Walk, cell, label};
-use crate::window::{Place, range_limit, ranking};
+use crate::diagnostic::plural;
+use crate::plan::catalog::WindowFunction;
+use crate::walk::Walk;
+use crate::window::{Place, ranking};
 
 impl Walk {
     pub(super) fn explain_ranking(&self, function: WindowFunction, place: &Place) -> Explanation {
