@@ -27,7 +27,7 @@ MIB = 1 << 20
 
 # A child counts its parent's memory as its own first peak, so a small process stands between.
 PEAK = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
 
 TUTORIAL = """from pyspark.sql import SparkSession, Window, functions as F
@@ -70,7 +70,9 @@ class Bench:
     def own(self, query: Query, rows: int) -> tuple[float, float, float]:
         """framewalk's seconds, answer and peak MiB."""
         command = self.command(query, rows)
-        seconds, answer = self.best(lambda: float(json.loads(subprocess.check_output(command))["rows"][0][0]))
+        seconds, answer = self.best(
+            lambda: float(json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["rows"][0][0])
+        )
         return seconds, answer, int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / MIB
 
     def peers(self, query: Query) -> list[tuple[float, float]]:
