@@ -18,6 +18,7 @@ mod cost;
 mod course;
 mod diagnostic;
 mod engine;
+mod export;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal;

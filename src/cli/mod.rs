@@ -4,11 +4,13 @@ mod check;
 mod cost;
 mod course;
 mod drill;
+mod export;
 mod files;
 mod generate;
 mod input;
 mod lint;
 mod manual;
+mod new;
 mod run;
 mod translate;
 
@@ -90,10 +92,14 @@ enum Command {
     Learn(course::Learn),
     /// Practise for an interview: problems, quick questions, reviews and mock interviews
     Drill(drill::Drill),
+    /// Start a pack of your own, with a lesson, a drill, a demo and a dataset
+    New(new::New),
     /// Run everything in a pack of lessons, drills and demos, and report its faults
     Check(check::Check),
     /// Write a table of made-up orders, of any size and with a chosen skew
     Generate(generate::Generate),
+    /// Write the walk as a web page, a picture or a worksheet
+    Export(export::Export),
     /// List the supported functions, or explain one
     Functions { name: Option<String> },
     /// Print a script that completes these commands in a shell
@@ -145,6 +151,8 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             let (mut session, program) = input.open()?;
             trace(&session.queries(&program)?, format, &selection, out)
         }
+        Command::New(command) => command.execute(out),
+        Command::Export(command) => command.execute(),
         Command::Translate(command) => command.execute(out),
         Command::Completions { shell } => manual::completions(shell, Arguments::command(), out),
         Command::Man => manual::man(Arguments::command(), out),

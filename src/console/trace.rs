@@ -23,13 +23,13 @@ const MAX_LISTED: usize = 10_000_000;
 pub struct Selection {
     /// Only this window call, counted from 0
     #[arg(long, value_name = "N")]
-    window: Option<usize>,
+    pub window: Option<usize>,
     /// Only this partition, counted from 0
     #[arg(long, value_name = "N")]
-    partition: Option<usize>,
+    pub partition: Option<usize>,
     /// Only this row of the window's input, counted from 0
     #[arg(long, value_name = "N", conflicts_with = "partition")]
-    row: Option<usize>,
+    pub row: Option<usize>,
 }
 
 pub fn trace(queries: &[Prepared], format: TextOrJson, selection: &Selection, out: &mut dyn Write) -> Result<()> {
@@ -57,7 +57,7 @@ pub fn trace(queries: &[Prepared], format: TextOrJson, selection: &Selection, ou
 }
 
 impl Selection {
-    fn positions(&self, walk: &Walk) -> Result<Range<usize>> {
+    pub fn positions(&self, walk: &Walk) -> Result<Range<usize>> {
         match (self.row, self.partition) {
             (Some(row), _) if row >= walk.height() => Err(out_of_range("row", row, walk.height())),
             (Some(row), _) => Ok(walk.position(row)..walk.position(row) + 1),
@@ -70,7 +70,7 @@ impl Selection {
     }
 }
 
-fn out_of_range(noun: &str, number: usize, count: usize) -> Diagnostic {
+pub fn out_of_range(noun: &str, number: usize, count: usize) -> Diagnostic {
     Diagnostic::new(format!("there is no {noun} {number}"))
         .help(format!("this has {}, counted from 0", plural(count, noun)))
 }

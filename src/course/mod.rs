@@ -68,6 +68,17 @@ impl Shelf {
 }
 
 impl Pack {
+    /// Starts a pack that is named after its folder.
+    pub fn create(folder: &Path) -> Result<()> {
+        let whole = std::path::absolute(folder).unwrap_or_default();
+        let title = whole.file_name().map_or("course".into(), |name| name.to_string_lossy());
+        let name = title.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+        let title = toml::Value::from(&*title);
+        let manifest =
+            format!("format = {FORMAT}\n# Progress is kept under this name.\nname = \"{name}\"\ntitle = {title}\n");
+        crate::store::starter::create(folder, &manifest)
+    }
+
     /// The pack in `folder`, or the built-in one.
     pub fn open(folder: Option<&Path>) -> Result<Self> {
         let (pack, faults) = Self::read(folder)?;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::document::result_of;
 use super::{Ask, Focus};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
-use crate::plan::{Attribute, Plan};
+use crate::plan::{Attribute, Plan, WindowCall};
 use crate::session::{Prepared, Session};
 use crate::value::{Table, cast};
 use crate::walk::{Stage, Walk};
@@ -53,11 +53,17 @@ impl Moment {
 
     pub fn walk(&self) -> Result<Walk> {
         let query = self.query()?;
+        let (input, call) = self.call(&query)?;
+        Walk::new(&query.engine, &input, &call)
+    }
+
+    /// The window's input and its call, in what [`Self::query`] gave.
+    pub fn call(&self, query: &Prepared) -> Result<(Plan, WindowCall)> {
         let windows = query.plan.windows();
         let (node, call) = windows.get(self.window).ok_or_else(|| {
             Diagnostic::new(format!("there is no window {}: the query has {}", self.window + 1, windows.len()))
         })?;
-        Walk::new(&query.engine, &node.inputs[0], call)
+        Ok((node.inputs[0].clone(), call.clone()))
     }
 
     fn find_row(&self, condition: &str, input: &Table) -> Result<usize> {

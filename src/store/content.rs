@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Language, Result, Span};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
-const MANIFEST: &str = "pack.toml";
+pub(super) const MANIFEST: &str = "pack.toml";
 
 pub enum Content {
     BuiltIn,
@@ -22,7 +22,7 @@ impl Content {
             Self::BuiltIn => Ok(embedded(BUILT_IN.get_file(MANIFEST).expect("lessons/ has a manifest"))),
             Self::Folder(root) if root.join(MANIFEST).is_file() => self.read(&root.join(MANIFEST)),
             Self::Folder(root) => Err(Diagnostic::new(format!("{} is not a pack", root.display()))
-                .help(format!("give a folder that has a {MANIFEST}"))),
+                .help(format!("give a folder that has a {MANIFEST}, or start one with `framewalk new DIR`"))),
         }
     }
 

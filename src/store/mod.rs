@@ -17,6 +17,7 @@ mod row_groups;
 pub mod samples;
 pub mod saved;
 pub mod spark;
+pub mod starter;
 mod text;
 mod to_polars;
 
@@ -110,6 +111,13 @@ impl AtomicFile {
         };
         let (file, swap) = create().map_err(|error| unwritable(path, &error))?;
         Ok(Self { path: path.to_owned(), file: io::BufWriter::new(file), swap })
+    }
+
+    /// Writes a whole text.
+    pub fn write(path: &Path, text: &str) -> Result<()> {
+        let mut file = Self::create(path)?;
+        file.file.write_all(text.as_bytes()).map_err(|error| unwritable(path, &error))?;
+        file.commit()
     }
 
     pub fn writer(&mut self) -> &mut dyn Write {

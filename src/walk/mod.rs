@@ -31,7 +31,7 @@ use crate::window::offset::Reader;
 use crate::window::{self, By, Frames, Keys, Layout, Place, aggregate};
 
 /// The five stages in which the stepper shows a window.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
     #[default]
@@ -91,6 +91,11 @@ impl Walk {
             counted,
             gathered: OnceLock::new(),
         })
+    }
+
+    pub fn stage_name(&self, stage: Stage) -> &'static str {
+        let fourth = if self.call.uses_frame() { "Frame" } else { "Each row" };
+        ["Input", "Partition", "Order", fourth, "Result"][stage as usize]
     }
 
     /// The row that stands on line `index` in this stage.

@@ -1,5 +1,6 @@
 //! A query as the steps in which it runs: FROM, WHERE, GROUP BY, each window, QUALIFY, ORDER BY.
 
+use super::Stage;
 use crate::diagnostic::{Span, printable};
 use crate::plan::{Expr, ExprKind, FilterClause, Op, Plan, WindowCall};
 
@@ -27,6 +28,18 @@ pub enum StepKind {
 impl Step {
     pub fn window(&self) -> Option<&WindowCall> {
         if let StepKind::Window(call) = &self.kind { Some(call) } else { None }
+    }
+
+    /// The parts of the text that act in this step, or in this stage of it. The first is the one to keep in sight.
+    pub fn acting(&self, stage: Stage) -> Vec<Span> {
+        let spans = match (self.window(), stage) {
+            (Some(call), Stage::Partition) => vec![&call.spec.clauses.partition],
+            (Some(call), Stage::Order) => vec![&call.spec.clauses.order],
+            (Some(call), Stage::Frame) => vec![&call.spec.clauses.frame, &call.function_span],
+            (Some(_), Stage::Input) => Vec::new(),
+            _ => vec![&self.span],
+        };
+        spans.into_iter().filter(|span| span.is_known()).cloned().collect()
     }
 }
 

@@ -1,0 +1,110 @@
+"""Steps through exported pages and pictures in Chromium.
+
+Usage: python scripts/check_page.py target/debug/framewalk
+It needs `chromium` on the PATH, and `pip install playwright`.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, expect, sync_playwright
+
+MARKUP = ["<b>bold</b>", "</script><script>window.ran=1</script>", "<img src=x onerror=ran=1>&amp;"]
+NAME = "<u>name</u>"
+QUERY = f"""SELECT *, sum(amount) OVER (ORDER BY day) AS total -- </code><!--
+FROM VALUES ('{MARKUP[0]}', 1, 10), ('{MARKUP[1]}', 1, 20), ('{MARKUP[2]}', 2, 40) AS t(`{NAME}`, day, amount)"""
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def opened(browser: Browser, path: Path, faults: list[str], script: bool = True, width: int = 1100) -> Page:
+    """Adds each script error, and each request for anything but the file itself, to `faults`."""
+    page = browser.new_page(viewport={"width": width, "height": 800}, java_script_enabled=script, offline=True)
+    page.on("pageerror", lambda error: faults.append(error.message))
+    page.on("request", lambda request: faults.append(request.url) if request.url != path.as_uri() else None)
+    page.goto(path.as_uri())
+    return page
+
+
+def check_stepping(page: Page) -> None:
+    slide = page.locator(".slide:visible")
+    expect(slide).to_have_count(1)
+    for text in MARKUP:
+        expect(slide.get_by_role("cell", name=text, exact=True)).to_be_visible()
+    expect(slide.get_by_role("columnheader", name=NAME, exact=True)).to_be_visible()
+    expect(page.locator(".query:visible code")).to_have_text(QUERY)
+
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".count")).to_have_text("Step 1 of 7")
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    # The first two rows tie, so both are in the frame of each.
+    for frame, total in [(2, "30"), (2, "30"), (3, "70")]:
+        expect(slide.locator("tr.framed")).to_have_count(frame)
+        expect(slide.locator(".current")).to_have_text(total)
+        expect(page.get_by_role("status")).to_contain_text(f"= {total}")
+        page.get_by_role("button", name="Next").click()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".count")).to_have_text("Step 7 of 7")
+    page.get_by_role("button", name="Back").click()
+    expect(slide.locator(".current")).to_have_text("70")
+    page.get_by_role("button", name="3 Order").click()
+    expect(page.locator(".query:visible code mark")).to_have_text("ORDER BY day")
+    page.get_by_role("button", name="Play").click()
+    expect(slide.locator(".current")).to_have_text("30", timeout=30_000)
+    assert page.evaluate("window.ran") is None
+
+    page.emulate_media(media="print")
+    expect(slide).to_have_count(7)
+
+
+def check_demo(page: Page) -> None:
+    answer = page.get_by_text("Payments 3 and 4 are counted already")
+    expect(answer).to_be_hidden()
+    page.get_by_text("The answer", exact=True).click()
+    expect(answer).to_be_visible()
+    page.get_by_text("See why").click()
+    expect(page.locator(".slide:visible .current")).to_have_text("100")
+
+
+def check_picture(page: Page) -> None:
+    """Seeks through the animation: one slide shows at a time, and each has its turn."""
+    expect(page.locator("parsererror, script, img, b")).to_have_count(0)
+    assert set(MARKUP) <= set(page.locator("text").all_text_contents())
+    seen: list[list[int]] = page.evaluate(
+        """() => [...Array(100).keys()].map((tick) => {
+            for (const one of document.getAnimations())
+                one.currentTime = (one.effect.getTiming().duration * (tick + 0.5)) / 100;
+            const slides = [...document.querySelectorAll("g[class^=slide]")];
+            return slides.flatMap((slide, at) => (getComputedStyle(slide).opacity === "1" ? [at] : []));
+        })"""
+    )
+    assert all(len(slides) == 1 for slides in seen), seen
+    assert list(dict.fromkeys(slides[0] for slides in seen)) == list(range(7)), seen
+
+
+def main() -> None:
+    chromium = shutil.which("chromium")
+    if len(sys.argv) != 2 or chromium is None:
+        sys.exit(__doc__)
+    faults: list[str] = []
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        walk, picture, demo = (Path(folder, name) for name in ["walk.html", "walk.svg", "demo.html"])
+        for path, source in [(walk, ["-e", QUERY]), (picture, ["-e", QUERY]), (demo, ["--demo", "default-frame"])]:
+            subprocess.run([sys.argv[1], "export", *source, "--output", path], check=True)
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        check_stepping(opened(browser, walk, faults))
+        check_demo(opened(browser, demo, faults))
+        check_picture(opened(browser, picture, faults))
+        expect(opened(browser, walk, faults, script=False).locator(".slide:visible")).to_have_count(7)
+        for path in [walk, demo]:
+            phone = opened(browser, path, faults, width=360)
+            assert phone.evaluate("document.documentElement.scrollWidth") <= 360, f"{path.name} is wider than a phone"
+    assert not faults, faults
+    print("The pages and the picture work in Chromium.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+//! Handouts: a page that steps in a browser, a picture, or a worksheet.
+//!
+//! 1. A program, a lesson or a demo becomes a [`Handout`]: prose, tables, questions and walks.
+//! 2. Each walk is recorded as a [`Tour`], whose slides hold the sheets and sentences that the stepper shows.
+//! 3. `html`, `svg` or `markdown` writes that down. None of them computes anything, and nor does the page's script.
+
+mod code;
+mod document;
+mod drawing;
+mod figure;
+mod html;
+mod markdown;
+mod pick;
+mod svg;
+mod tour;
+mod worksheet;
+
+use std::path::Path;
+
+use code::Code;
+use itertools::Itertools;
+pub use pick::Pick;
+pub use tour::Tour;
+
+use crate::diagnostic::{Diagnostic, Result, Span, printable};
+use crate::session::Prepared;
+use crate::store::AtomicFile;
+use crate::value::Table;
+use crate::walk::cell;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Page,
+    Picture,
+    Worksheet,
+}
+
+pub struct Handout {
+    pub title: String,
+    pub parts: Vec<Part>,
+}
+
+pub enum Part {
+    Heading(String),
+    Paragraph(Vec<Words>),
+    /// Whether it is numbered, and its items.
+    List(bool, Vec<Vec<Words>>),
+    Code(Code, &'static str),
+    /// Lines that keep their places, such as an error.
+    Verbatim(String),
+    Table(Listing),
+    /// What the reader should not see at once, under a label: folded on a page, and in the key of a worksheet.
+    Answer(String, Vec<Part>),
+    Tour(Tour),
+}
+
+pub enum Words {
+    Plain(String),
+    Strong(String),
+    Code(String),
+}
+
+/// A table as text.
+#[derive(Clone)]
+pub struct Listing {
+    pub name: String,
+    /// Each title, and whether the column holds numbers.
+    pub columns: Vec<(String, bool)>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Form {
+    pub fn of_file(path: &Path) -> Result<Self> {
+        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("html" | "htm") => Ok(Self::Page),
+            Some("svg") => Ok(Self::Picture),
+            Some("md") => Ok(Self::Worksheet),
+            _ => Err(Diagnostic::new(format!("the name {} does not say what to write", path.display()))
+                .help("end it in .html for a page, .svg for a picture, or .md for a worksheet")),
+        }
+    }
+}
+
+impl Handout {
+    /// The walk through `queries`, which `program` shows, or for a worksheet the questions about them.
+    pub fn of_program(program: &Span, queries: &[Prepared], pick: &Pick, form: Form) -> Result<Self> {
+        let parts = match form {
+            Form::Worksheet => worksheet::of_program(program, queries, pick)?,
+            _ => vec![Part::Tour(Tour::record(queries, pick)?)],
+        };
+        let calls = queries.iter().flat_map(|query| query.plan.windows());
+        let names = calls.map(|(_, call)| call.call.name).unique().collect_vec();
+        let subject = match &names[..] {
+            [] => "A query".to_owned(),
+            [name] => format!("{name} over a window"),
+            [most @ .., last] if most.len() < 3 => format!("{} and {last}", most.join(", ")),
+            _ => "Window functions".to_owned(),
+        };
+        let title = format!("{subject}{}", if form == Form::Worksheet { ": a worksheet" } else { ", step by step" });
+        Ok(Self { title, parts })
+    }
+
+    /// Replaces the file only with a complete new one.
+    pub fn save(&self, form: Form, path: &Path) -> Result<()> {
+        let text = match form {
+            Form::Page => html::page(self),
+            Form::Worksheet => markdown::worksheet(self),
+            Form::Picture => {
+                let first =
+                    self.parts.iter().find_map(|part| if let Part::Tour(tour) = part { Some(tour) } else { None });
+                let none = || Diagnostic::new("there is no walk here to draw").help("export it as .html or .md");
+                svg::picture(&self.title, first.ok_or_else(none)?)
+            }
+        };
+        AtomicFile::write(path, &text)
+    }
+}
+
+impl Part {
+    fn text(text: impl Into<String>) -> Self {
+        Self::Paragraph(vec![Words::Plain(text.into())])
+    }
+
+    fn code(program: &Span) -> Self {
+        Self::Code(Code::new(program, &[]), program.language.pick("sql", "python"))
+    }
+}
+
+impl Listing {
+    fn new(name: &str, table: &Table) -> Self {
+        Self::of_rows(name, table, 0..table.height())
+    }
+
+    fn of_rows(name: &str, table: &Table, rows: impl Iterator<Item = usize>) -> Self {
+        let columns = table.columns();
+        Self {
+            name: printable(name),
+            columns: table.fields.iter().map(|field| (printable(&field.name), field.ty.is_numeric())).collect(),
+            rows: rows.map(|row| columns.iter().map(|column| cell(column, row)).collect()).collect(),
+        }
+    }
+
+    /// With nothing in the columns that `blank` picks by their places.
+    fn blanked(mut self, blank: impl Fn(usize) -> bool) -> Self {
+        let cells = self.rows.iter_mut().flat_map(|row| row.iter_mut().enumerate());
+        cells.filter(|(at, _)| blank(*at)).for_each(|(_, cell)| cell.clear());
+        self
+    }
+}

@@ -1,0 +1,93 @@
+// Shows one slide of each tour at a time. Without this script, all of them show.
+"use strict";
+
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+function setUp(tour) {
+  const all = (selector) => [...tour.querySelectorAll(selector)];
+  const slides = all(".slide");
+  const [back, next, play, count] = all(".back, .next, .play, .count");
+  const rows = (slide) => [...slide.querySelectorAll("tr[data-row]")];
+  let at = Number(tour.dataset.start);
+  let timer = null;
+
+  function show() {
+    for (const element of all("[data-first]")) {
+      const now = Number(element.dataset.first) <= at && at <= Number(element.dataset.last);
+      if (element.tagName === "BUTTON") element.setAttribute("aria-current", now ? "step" : "false");
+      else element.classList.toggle("away", !now);
+    }
+    count.textContent = `Step ${at + 1} of ${slides.length}`;
+    back.setAttribute("aria-disabled", at === 0);
+    next.setAttribute("aria-disabled", at === slides.length - 1);
+  }
+
+  function go(to) {
+    if (to < 0 || to >= slides.length || to === at) return;
+    const before = new Map(rows(slides[at]).map((row) => [row.dataset.row, row.offsetTop]));
+    const sameStep = slides[to].dataset.step === slides[at].dataset.step;
+    const scrolled = slides[at].querySelector(".scroll").scrollLeft;
+    at = to;
+    show();
+    slides[at].querySelector(".scroll").scrollLeft = scrolled;
+    const words = [".place", ".why"].map((part) => slides[at].querySelector(part).textContent);
+    tour.querySelector("[role=status]").textContent = words.join(". ");
+    // Each row glides from where it stood, so that the eye can follow it.
+    for (const row of sameStep && !calm.matches ? rows(slides[at]) : []) {
+      const moved = before.get(row.dataset.row) - row.offsetTop;
+      if (moved) row.animate({ transform: [`translateY(${moved}px)`, "none"] }, { duration: 450, easing: "ease-in-out" });
+    }
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    play.textContent = "Play";
+  }
+
+  function jump(to) {
+    pause();
+    go(to);
+  }
+
+  back.onclick = () => jump(at - 1);
+  next.onclick = () => jump(at + 1);
+  play.onclick = () => {
+    if (timer) return pause();
+    go((at + 1) % slides.length);
+    play.textContent = "Pause";
+    timer = setInterval(() => (at + 1 < slides.length ? go(at + 1) : pause()), 3000);
+  };
+  for (const button of all("button[data-first]")) button.onclick = () => jump(Number(button.dataset.first));
+  tour.classList.add("live");
+  show();
+  return { tour, step: (by) => jump(at + by) };
+}
+
+const tours = [...document.querySelectorAll(".tour")].filter((tour) => tour.querySelector(".controls")).map(setUp);
+
+// The arrows move the tour that has the focus if it is in sight, or else the one of which most is.
+addEventListener("keydown", (event) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const scrolls = event.target.matches(".scroll, .verbatim") && event.target.scrollWidth > event.target.clientWidth;
+  if (!by || scrolls || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const seen = ({ tour }) => {
+    const box = tour.getBoundingClientRect();
+    return tour.closest("details:not([open])") ? 0 : Math.min(box.bottom, innerHeight) - Math.max(box.top, 0);
+  };
+  const visible = tours.filter((one) => seen(one) > 0).sort((a, b) => seen(b) - seen(a));
+  const chosen = visible.find(({ tour }) => tour.contains(document.activeElement)) ?? visible[0];
+  if (!chosen) return;
+  event.preventDefault();
+  chosen.step(by);
+});
+
+// Paper cannot be unfolded.
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll("details:not([open])")];
+  for (const answer of folded) answer.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const answer of folded) answer.open = false;
+});

@@ -1,0 +1,101 @@
+//! A program as questions: each window's rows with its column left blank, and then the query's result.
+
+use itertools::Itertools;
+
+use super::pick::{MAX_ROWS, Pick, too_many_rows};
+use super::{Listing, Part, Words};
+use crate::diagnostic::{Result, Span, printable};
+use crate::plan::Plan;
+use crate::session::Prepared;
+use crate::walk::outline::{Step, StepKind};
+use crate::walk::{Stage, Walk};
+
+pub fn of_program(program: &Span, queries: &[Prepared], pick: &Pick) -> Result<Vec<Part>> {
+    let mut parts = vec![Part::code(program)];
+    let mut questions = 0;
+    let mut heading = |subject: &str| {
+        questions += 1;
+        Part::Heading(format!("{questions}. {subject}"))
+    };
+    for (query, steps) in pick.steps(queries)? {
+        let listing = |step: &Step, plan: &Plan, name: &str| match query.engine.table(plan)? {
+            table if table.height() > MAX_ROWS => Err(too_many_rows(&step.title, table.height(), queries)),
+            table => Ok(Listing::new(name, &table)),
+        };
+        for (at, step) in steps.iter().enumerate() {
+            if let Some(call) = step.window() {
+                let walk = Walk::new(&query.engine, &step.plan.inputs[0], call)?;
+                parts.push(heading(&step.title));
+                parts.extend(window(&walk, &step.plan.inputs[0], pick)?);
+            } else if at + 1 == steps.len() {
+                let result = listing(step, &query.plan, "")?;
+                parts.extend([heading("The result"), Part::text("Write down the rows that the query gives.")]);
+                parts.extend(blank_result(result));
+            } else if matches!(step.kind, StepKind::Source) && !feeds_a_window(&steps[at + 1]) {
+                parts.push(Part::Table(listing(step, &step.plan, step.title.trim_start_matches("FROM "))?));
+            }
+        }
+    }
+    Ok(parts)
+}
+
+/// A window's question shows its input anyway.
+fn feeds_a_window(next: &Step) -> bool {
+    next.window().is_some()
+}
+
+/// An empty table to fill in, and the answer. Spare lines keep it from giving away how many rows there are.
+pub fn blank_result(result: Listing) -> [Part; 2] {
+    let lines = (result.rows.len() + 1).next_multiple_of(5);
+    let blank = Listing { rows: vec![vec![String::new(); result.columns.len()]; lines], ..result.clone() };
+    [Part::Table(blank), Part::Answer("The result".to_owned(), vec![Part::Table(result)])]
+}
+
+fn window(walk: &Walk, input: &Plan, pick: &Pick) -> Result<Vec<Part>> {
+    let asked = pick.positions(walk)?;
+    // One row's value cannot be worked out without the rest of its partition.
+    let shown = pick.selection.row.map_or(asked.clone(), |row| walk.layout.place(walk.position(row)).partition);
+    if shown.len() > MAX_ROWS {
+        let error = super::pick::too_large("this row's partition", shown.len());
+        return Err(error.help("filter the rows first, or export the row as .html or .svg"));
+    }
+    let rows = shown.map(|position| walk.layout.row(position)).collect_vec();
+    let name = printable(&walk.call.output.name);
+    let mut blank = answered(walk, &rows.iter().copied().sorted().collect_vec());
+    let (last, earlier) = (blank.columns.len() - 1, from_windows(input));
+    blank = blank.blanked(|at| at == last || earlier.contains(&at.wrapping_sub(1)));
+
+    let which = pick.selection.row.map_or("each row".to_owned(), |row| format!("row {}", row + 1));
+    let carry = if earlier.is_empty() { "" } else { " The other empty columns come from earlier windows." };
+    let task = vec![
+        Words::Plain("Work out ".to_owned()),
+        Words::Code(printable(&walk.call.span.one_line())),
+        Words::Plain(format!(" for {which}.{carry}")),
+    ];
+    let reason = |position: usize| {
+        let row = walk.layout.row(position);
+        let lines = walk.explain(Stage::Frame, row).lines().join(" ");
+        vec![Words::Strong(format!("Row {}: {}.", row + 1, walk.value(position))), Words::Plain(format!(" {lines}"))]
+    };
+    let key = vec![Part::Table(answered(walk, &rows)), Part::List(false, asked.map(reason).collect())];
+    Ok(vec![Part::Paragraph(task), Part::Table(blank), Part::Answer(name, key)])
+}
+
+/// These rows of a window's input, between their numbers and their results.
+pub fn answered(walk: &Walk, rows: &[usize]) -> Listing {
+    let mut listing = Listing::of_rows("", &walk.input.table, rows.iter().copied());
+    listing.columns.insert(0, ("#".to_owned(), true));
+    listing.columns.push((printable(&walk.call.output.name), walk.values.ty.is_numeric()));
+    for (cells, row) in listing.rows.iter_mut().zip(rows) {
+        cells.insert(0, (row + 1).to_string());
+        cells.push(walk.value(walk.position(*row)));
+    }
+    listing
+}
+
+/// The places of the columns of `plan` that no step before its windows has: they would give earlier answers away.
+fn from_windows(plan: &Plan) -> Vec<usize> {
+    let given = plan.nodes().into_iter().filter(|node| node.windows().is_empty()).collect_vec();
+    let is_given = |name: &str| given.iter().any(|node| node.columns.iter().any(|column| column.name == name));
+    plan.columns.iter().positions(|column| !is_given(&column.name)).collect()
+}
