@@ -59,7 +59,11 @@ impl PackOptions {
     }
 
     pub fn open(&self, start: Start) -> Result<()> {
-        let options = Options { pack: Some(self.pack()?), language: self.lang, ..self.screen.options() };
+        self.open_with(self.pack()?, start)
+    }
+
+    pub fn open_with(&self, pack: Pack, start: Start) -> Result<()> {
+        let options = Options { pack: Some(pack), language: self.lang, ..self.screen.options() };
         tui::open(Session::new(), start, options)
     }
 }

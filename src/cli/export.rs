@@ -9,7 +9,7 @@ use crate::course::{Pack, Shelf};
 use crate::diagnostic::{Language, Result};
 use crate::export::{Form, Handout, Pick};
 
-const FOR_PROGRAMS: [&str; 8] = ["file", "expression", "tables", "on", "window", "partition", "row", "stage"];
+const FOR_PROGRAMS: [&str; 8] = ["file", "expression", "table", "on", "window", "partition", "row", "stage"];
 
 #[derive(Args)]
 #[command(
@@ -50,8 +50,8 @@ impl Export {
         let ids = [&self.lesson, &self.drill, &self.demo];
         let mut handout = match Shelf::ALL.into_iter().zip(ids).find_map(|(shelf, id)| Some((shelf, id.as_ref()?))) {
             Some((shelf, id)) => {
-                let pack = Pack::open(self.pack.as_deref())?;
-                Handout::of_document(pack.find(shelf, id)?, shelf, self.lang.unwrap_or(Language::Sql), form)?
+                let document = Pack::open(self.pack.as_deref())?.named(shelf, id)?;
+                Handout::of_document(&document, self.lang.unwrap_or_default(), form)?
             }
             None => {
                 let (mut session, program) = self.input.open()?;

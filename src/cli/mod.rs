@@ -11,6 +11,7 @@ mod input;
 mod lint;
 mod manual;
 mod new;
+mod present;
 mod run;
 mod translate;
 
@@ -92,6 +93,8 @@ enum Command {
     Learn(course::Learn),
     /// Practise for an interview: problems, quick questions, reviews and mock interviews
     Drill(drill::Drill),
+    /// Show a demo to a room
+    Present(present::Present),
     /// Start a pack of your own, with a lesson, a drill, a demo and a dataset
     New(new::New),
     /// Run everything in a pack of lessons, drills and demos, and report its faults
@@ -151,6 +154,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
             let (mut session, program) = input.open()?;
             trace(&session.queries(&program)?, format, &selection, out)
         }
+        Command::Present(command) => command.execute(out),
         Command::New(command) => command.execute(out),
         Command::Export(command) => command.execute(),
         Command::Translate(command) => command.execute(out),

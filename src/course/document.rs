@@ -79,7 +79,7 @@ pub enum Ask {
     Count,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum View {
     Compare,
@@ -189,6 +189,23 @@ impl Document {
 }
 
 impl Page {
+    /// The title without the word for the page's kind.
+    pub fn subject(&self) -> String {
+        let rest = self.title.split_once(':').filter(|_| !matches!(self.kind, PageKind::Read));
+        let mut letters = rest.map_or(&*self.title, |(_, rest)| rest.trim()).chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    }
+
+    /// Whether it has a result or an answer that a demo keeps back at first.
+    pub fn hides_something(&self) -> bool {
+        let runs = |block: &Block| matches!(block, Block::Query(_, Outcome::Result | Outcome::Refusal));
+        match self.kind {
+            PageKind::Read => !self.why.is_empty() || self.blocks.iter().any(runs),
+            PageKind::Step(..) => false,
+            PageKind::Predict(..) | PageKind::Exercise(_) => true,
+        }
+    }
+
     pub fn task(&self) -> Option<&Task> {
         if let PageKind::Exercise(task) = &self.kind { Some(task) } else { None }
     }

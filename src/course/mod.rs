@@ -5,6 +5,7 @@
 
 pub mod check;
 mod document;
+mod draft;
 pub mod grader;
 pub mod interview;
 mod markdown;
@@ -22,6 +23,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
+pub use draft::Draft;
 pub use moment::Moment;
 use serde::Deserialize;
 pub use show::{Emphasis, Listing, Shown};
@@ -29,7 +31,7 @@ pub use task::Task;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::session::Session;
-use crate::store::content::Content;
+use crate::store::content::{self, Content};
 
 /// The version of the format that docs/packs.md describes.
 const FORMAT: u32 = 1;
@@ -125,6 +127,16 @@ impl Pack {
             let near = crate::diagnostic::closest(id, ids).map(|id| format!("did you mean `{id}`?"));
             error.help(near.unwrap_or_else(|| format!("`framewalk {command} list` names them")))
         })
+    }
+
+    /// By its id or, for a name that ends in `.md`, read from that file, which then joins the pack.
+    pub fn named(&mut self, shelf: Shelf, name: &str) -> Result<Arc<Document>> {
+        if !name.to_lowercase().ends_with(".md") {
+            return self.find(shelf, name).cloned();
+        }
+        let document = Arc::new(read::document(&content::loose(Path::new(name))?, shelf, &Session::new())?);
+        self.shelves[shelf as usize].insert(0, document.clone());
+        Ok(document)
     }
 
     /// The title of the lesson that teaches a concept, or else the concept's id.

@@ -93,7 +93,7 @@ impl Section {
     }
 }
 
-fn last_query(blocks: &[Block]) -> Option<&Query> {
+pub(super) fn last_query(blocks: &[Block]) -> Option<&Query> {
     blocks.iter().rev().find_map(|block| if let Block::Query(query, _) = block { Some(query) } else { None })
 }
 

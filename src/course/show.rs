@@ -115,8 +115,27 @@ impl Document {
                     shown.extend([self.solution(page, task, language), self.follow_up(task, None, language)].concat());
                 }
             }
+            if !page.notes.is_empty() {
+                let label =
+                    Shown::Prose { marker: String::new(), pieces: vec![("NOTES".to_owned(), Emphasis::Strong)] };
+                shown.extend([label].into_iter().chain(self.show(&page.notes, language)));
+            }
         }
         Ok(shown)
+    }
+
+    /// Like [`Self::show`], without the queries' results and the paragraphs that quote them.
+    pub fn pose(&self, blocks: &[Block], language: Language) -> Vec<Shown> {
+        let mut hidden = false;
+        let posed = blocks.iter().filter_map(|block| match block {
+            Block::Query(query, outcome) => {
+                hidden |= *outcome != Outcome::Nothing;
+                Some(Block::Query(query.clone(), Outcome::Nothing))
+            }
+            Block::Prose(prose) if hidden && prose.pieces.iter().any(|(text, _)| text.contains("{{")) => None,
+            _ => Some(block.clone()),
+        });
+        self.show(&posed.collect_vec(), language)
     }
 
     pub(super) fn show_block(&self, block: &Block, language: Language) -> Result<Vec<Shown>> {

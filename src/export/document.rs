@@ -25,8 +25,8 @@ struct Author<'a> {
 }
 
 impl Handout {
-    pub fn of_document(document: &Document, shelf: Shelf, language: Language, form: Form) -> Result<Self> {
-        let author = Author { document, language, form, hides_results: shelf == Shelf::Demos };
+    pub fn of_document(document: &Document, language: Language, form: Form) -> Result<Self> {
+        let author = Author { document, language, form, hides_results: document.shelf == Shelf::Demos };
         let pages = document.pages.iter().enumerate().map(|(at, page)| {
             let asked = at.checked_sub(1).is_some_and(|at| matches!(document.pages[at].kind, PageKind::Predict(..)));
             author.page(page, asked).map_err(|error| error.placed(&page.span))

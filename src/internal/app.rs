@@ -30,6 +30,7 @@ pub enum Start<'a> {
     Workbench(Option<&'a str>),
     Learn(Option<&'a str>),
     Drill(Option<&'a str>),
+    Present(Option<&'a str>),
     Quick { seed: u64 },
     Interview { minutes: u32, seed: u64 },
 }
@@ -40,6 +41,7 @@ impl App {
             Start::Workbench(text) => tui::Start::Workbench(text.map(|text| setting.session.0.source("<text>", text))),
             Start::Learn(id) => tui::Start::Learn(id.map(str::to_owned)),
             Start::Drill(id) => tui::Start::Drill(id.map(str::to_owned)),
+            Start::Present(id) => tui::Start::Present(id.map(str::to_owned)),
             Start::Quick { seed } => tui::Start::Quick(Some(seed)),
             Start::Interview { minutes, seed } => tui::Start::Interview(Terms { minutes, level: None, seed }),
         };

@@ -76,6 +76,11 @@ impl Content {
     }
 }
 
+/// A document that the user names, outside any pack.
+pub fn loose(path: &Path) -> Result<Span> {
+    Ok(source(path, &read_text(path)?))
+}
+
 fn embedded(file: &include_dir::File) -> Span {
     source(&Path::new("lessons").join(file.path()), &String::from_utf8_lossy(file.contents()))
 }

@@ -6,6 +6,7 @@ use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventK
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
+use super::demos::Demos;
 use super::drill::DrillMenu;
 use super::help::Help;
 use super::keys::{self, Action};
@@ -20,6 +21,7 @@ pub enum Tab {
     Explore,
     Learn,
     Drill,
+    Demos,
 }
 
 /// What only the terminal's owner can do.
@@ -38,12 +40,13 @@ pub struct App {
 }
 
 impl Tab {
-    pub const ALL: [Self; 3] = [Self::Explore, Self::Learn, Self::Drill];
+    pub const ALL: [Self; 4] = [Self::Explore, Self::Learn, Self::Drill, Self::Demos];
 
     fn first_screen(self, context: &mut Context) -> Result<Box<dyn Screen>> {
         Ok(match self {
             Self::Explore => Box::new(Workbench::new(context.session.clone(), None)),
             Self::Learn => Box::new(Contents::new(context)?),
+            Self::Demos => Box::new(Demos::new(context)?),
             Self::Drill => Box::new(DrillMenu::new(context)?),
         })
     }

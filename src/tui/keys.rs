@@ -63,6 +63,8 @@ pub enum Action {
     Solution,
     OwnEditor,
     Save,
+    SaveDemo,
+    Notes,
 }
 
 #[derive(Clone, Copy)]
@@ -181,6 +183,8 @@ pub static STEPPING: &[Binding] = &[
     bind("a", "", "apply the pitfall's fix", &[(c('a'), Fix)]),
     bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),
     bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
+    bind("o", "export", "write a web page, a picture of this step, or a worksheet", &[(c('o'), Save)]),
+    bind("S", "", "save this as a demo", &[(c('S'), SaveDemo)]),
     bind("Esc", "", "stop playing, comparing or shuffling", &[ESCAPE]),
     HELP,
     QUIT,

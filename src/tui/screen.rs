@@ -31,6 +31,11 @@ pub trait Screen: Send {
         vec![context.language().to_string()]
     }
 
+    /// For a room: it has no title bar, and nothing on it is faint.
+    fn is_projected(&self) -> bool {
+        false
+    }
+
     /// The sections of the help page.
     fn help(&self, context: &Context) -> Vec<(&'static str, Vec<Binding>)> {
         vec![("On this screen", self.keys(context))]
@@ -82,6 +87,8 @@ pub struct Context {
     pub drawn: Drawn,
     /// An answer to the last key, above the hints.
     pub notice: String,
+    /// The demo that was shown last, and its slide.
+    pub last_slide: Option<(String, usize)>,
     pack: Option<Arc<Pack>>,
 }
 
@@ -96,7 +103,7 @@ impl Context {
     pub fn new(session: Session, pack: Option<Pack>, home: Option<PathBuf>, look: Look, now: i64) -> Self {
         let progress = Progress::open(home.as_deref(), pack.as_ref().and_then(|pack| pack.name.as_deref()));
         let (folder, drawn, notice) = Default::default();
-        Self { look, session, progress, now, folder, drawn, notice, pack: pack.map(Arc::new) }
+        Self { look, session, progress, now, folder, drawn, notice, last_slide: None, pack: pack.map(Arc::new) }
     }
 
     pub fn pack(&mut self) -> Result<Arc<Pack>> {

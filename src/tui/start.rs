@@ -3,6 +3,7 @@
 use super::app::{App, Tab};
 use super::drill::{Interview, Quiz};
 use super::lesson::Lesson;
+use super::presenter::Presenter;
 use super::screen::{Context, Screen};
 use super::workbench::Workbench;
 use crate::course::Shelf;
@@ -18,6 +19,8 @@ pub enum Start {
     Drill(Option<String>),
     Quick(Option<u64>),
     Interview(Terms),
+    /// The demo with this id, or the list.
+    Present(Option<String>),
 }
 
 impl Start {
@@ -25,6 +28,7 @@ impl Start {
         match self {
             Self::Workbench(_) => "`framewalk run` prints a result and `framewalk trace` the walk",
             Self::Learn(_) => "`framewalk learn list` names the lessons and `framewalk learn show ID` prints one",
+            Self::Present(_) => "`framewalk present list` names the demos and `framewalk present notes ID` prints one",
             _ => "use `framewalk drill list`, `show`, `solution` and `grade`",
         }
     }
@@ -44,6 +48,11 @@ impl Start {
             Self::Drill(None) => (Tab::Drill, Quiz::review(&mut context)?.map(boxed)),
             Self::Quick(seed) => (Tab::Drill, Some(boxed(Quiz::quick(seed.unwrap_or(context.seed()), &mut context)?))),
             Self::Interview(terms) => (Tab::Drill, Some(boxed(Interview::new(terms, &mut context)?))),
+            Self::Present(None) => (Tab::Demos, None),
+            Self::Present(Some(id)) => {
+                let demo = context.pack()?.find(Shelf::Demos, &id)?.clone();
+                (Tab::Demos, Some(boxed(Presenter::open(demo, &mut context))))
+            }
             Self::Workbench(program) => {
                 context.notice = match &context.progress.bookmark {
                     _ if program.is_some() => "",

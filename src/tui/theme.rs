@@ -64,6 +64,11 @@ impl Look {
     }
 }
 
+/// A projector washes grey out.
+pub fn sharpen(screen: &mut Buffer) {
+    screen.content.iter_mut().filter(|cell| cell.fg == GREY).for_each(|cell| cell.fg = Color::Reset);
+}
+
 pub fn style(tone: Tone) -> Style {
     match tone {
         Tone::Plain => Style::new(),

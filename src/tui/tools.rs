@@ -1,8 +1,11 @@
 //! What the workbench can do to a window: compare it, turn its knobs, shuffle its ties, and read about it.
 
+use std::path::Path;
+
 use super::cells::CellEditor;
 use super::editor::Editor;
 use super::keys::Action;
+use super::saving::Saving;
 use super::view::{Drawn, Reader};
 use super::workbench::{Mode, Question, Workbench};
 use crate::cost::{self, Cost};
@@ -36,7 +39,9 @@ pub fn example(session: &Session) -> String {
 
 impl Workbench {
     pub(super) fn use_tool(&mut self, action: Action) -> Result<()> {
-        if self.mistake.is_some() && matches!(action, Action::Turn(_) | Action::Fix | Action::Translate) {
+        if self.mistake.is_some()
+            && matches!(action, Action::Turn(_) | Action::Fix | Action::Translate | Action::Save | Action::SaveDemo)
+        {
             return Err(Diagnostic::new("The text has a mistake. Press e to mend it, or u to undo."));
         }
         if matches!(action, Action::Fix | Action::Pitfalls) {
@@ -88,6 +93,8 @@ impl Workbench {
                 self.notice = "These rows show no pitfall in this query.".to_owned()
             }
             Action::Pitfalls => self.mode = Mode::Reading(Page::Pitfalls, Reader::default()),
+            Action::Save => self.ask_for_file(Saving::Handout)?,
+            Action::SaveDemo => self.ask_for_file(Saving::Demo)?,
             Action::Cells => self.mode = Mode::Cells(CellEditor::new(self.stepper_mut()?)?),
             Action::Cost => {
                 let query = self.stepper_mut()?.query();
@@ -179,12 +186,19 @@ impl Workbench {
         Ok(())
     }
 
-    pub(super) fn act_answering(&mut self, action: Action, question: Question, mut answer: Box<Editor>) -> Result<()> {
+    pub(super) fn act_answering(
+        &mut self,
+        action: Action,
+        mut question: Question,
+        mut answer: Box<Editor>,
+        folder: &Path,
+    ) -> Result<()> {
         let text = answer.text();
-        let done = match (action, &question) {
+        let done = match (action, &mut question) {
             (Action::Accept, Question::GoTo) => self.stepper_mut().and_then(|stepper| stepper.search(text.trim())),
             (Action::Accept, Question::CompareWith) => self.compare_with(&text),
             (Action::Accept, Question::Cell(cells)) => self.set_cell(cells, &text),
+            (Action::Accept, Question::File(saving, warned)) => self.save(*saving, folder, text.trim(), warned),
             (Action::Back, _) => Ok(()),
             _ => {
                 if action == Action::Complete {

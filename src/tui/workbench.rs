@@ -11,6 +11,7 @@ use super::cells::CellEditor;
 use super::editor::{Editor, unix_lines};
 use super::keys::{self, Action, Binding};
 use super::picker::Picked;
+use super::saving::Saving;
 use super::screen::{Context, Input, Next, Screen};
 use super::stepper::Stepper;
 use super::tools::Page;
@@ -76,6 +77,8 @@ pub(super) enum Question {
     GoTo,
     CompareWith,
     Cell(CellEditor),
+    /// With the name of a file that the user has been told exists.
+    File(Saving, Option<String>),
 }
 
 /// All that undo brings back.
@@ -229,12 +232,13 @@ impl Workbench {
         None
     }
 
-    fn act(&mut self, action: Action, drawn: &Drawn) -> Result<()> {
+    fn act(&mut self, action: Action, context: &Context) -> Result<()> {
+        let drawn = &context.drawn;
         match std::mem::replace(&mut self.mode, Mode::Stepping) {
             Mode::Stepping => return self.act_stepping(action, drawn),
             Mode::Editing => self.act_editing(action),
             Mode::Choosing(chosen) => return self.act_choosing(action, chosen),
-            Mode::Answering(question, answer) => return self.act_answering(action, question, answer),
+            Mode::Answering(question, answer) => return self.act_answering(action, question, answer, &context.folder),
             Mode::Cells(cells) => return self.act_on_cells(action, cells),
             Mode::Reading(Page::Pitfalls, _) if action == Action::Fix => return self.use_tool(action),
             Mode::Reading(page, reader) => self.act_reading(action, page, reader, drawn),
@@ -387,7 +391,7 @@ impl Screen for Workbench {
             Input::Tick => self.playing = self.playing && self.stepper.as_mut().is_some_and(Stepper::forwards),
             Input::Edited(_) => {}
         }
-        let done = action.map_or(Ok(()), |action| self.act(action, &context.drawn));
+        let done = action.map_or(Ok(()), |action| self.act(action, context));
         context.notice = std::mem::take(&mut self.notice);
         done.map(|()| Next::Stay)
     }

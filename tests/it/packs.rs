@@ -41,7 +41,9 @@ fn a_new_pack_works_with_each_command() {
         ("drill", "--drill", "ride-before"),
         ("present", "--demo", "longest-ride"),
     ];
-    for (_, option, id) in shelves {
+    for (command, option, id) in shelves {
+        let listed = framewalk(&[command, "list", "--pack", &pack.folder, "--format", "json"]).json_lines();
+        assert_eq!(listed.iter().map(|line| &line["id"]).collect::<Vec<_>>(), [id]);
         assert!(export(&[option, id, "--pack", &pack.folder], "md").contains("| Ida |"));
     }
 }

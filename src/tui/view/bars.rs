@@ -118,6 +118,7 @@ pub fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
         let prompt = match question {
             Question::GoTo => "Row number, partition key or largest: ",
             Question::CompareWith => "Compare with: ",
+            Question::File(saving, _) => saving.prompt(),
             Question::Cell(_) => "New value: ",
         };
         super::code::prompt(prompt, answer, canvas, area);

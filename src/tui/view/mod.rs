@@ -89,6 +89,14 @@ impl Canvas<'_> {
         self.put(&mut row, Span::styled(shortened(&printable(title), room), theme::KEY));
     }
 
+    /// A title for the back of a room: a bar across the screen.
+    pub fn banner(&mut self, area: &mut Rect, title: Span, aside: &str) {
+        let style = title.style.bold().reversed();
+        let room = usize::from(area.width).saturating_sub(aside.width() + 4);
+        let words = crate::value::show::pad(&shortened(&printable(&title.content), room), room, false);
+        self.put(area, Span::styled(format!(" {words}  {aside} "), style));
+    }
+
     pub fn put_all(&mut self, area: &mut Rect, lines: Vec<Line>) {
         for line in lines {
             self.put(area, line);
@@ -161,12 +169,17 @@ pub fn draw(tab: Tab, screen: &dyn Screen, context: &Context, buffer: &mut Buffe
     }
     let mut canvas = Canvas { buffer, drawn: Drawn::default(), cursor: None };
     let mut area = Rect { x: whole.x + 1, width: whole.width - 2, ..whole };
-    chrome::title(tab, screen.facts(context), &mut canvas, &mut area);
+    if !screen.is_projected() {
+        chrome::title(tab, screen.facts(context), &mut canvas, &mut area);
+    }
     let hints = cut_bottom(&mut area, 1);
     let mut notice = wrapped(&context.notice, area.width, theme::WARNING);
     notice.truncate(3);
     canvas.put_all(&mut cut_bottom(&mut area, notice.len()), notice);
     screen.draw(context, &mut canvas, area);
+    if screen.is_projected() {
+        theme::sharpen(canvas.buffer);
+    }
     chrome::hints(&screen.keys(context), &mut canvas, hints);
     (canvas.drawn, canvas.cursor)
 }

@@ -2,6 +2,7 @@
 
 mod course;
 mod drills;
+mod demos;
 mod editing;
 mod everywhere;
 mod picker;

@@ -1,0 +1,125 @@
+//! Writes what is on the workbench to a file, as a handout or as a demo.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::editor::Editor;
+use super::stepper::{Scene, Stepper};
+use super::workbench::{Mode, Question, Workbench};
+use crate::console::trace::Selection;
+use crate::course::{Draft, Moment, View};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::export::{Form, Handout, Part, Pick, Tour};
+use crate::store::AtomicFile;
+use crate::walk::Stage;
+use crate::walk::picture::Picture;
+
+/// How many cells wide a frame map is drawn.
+const MAP_WIDTH: usize = 20;
+
+#[derive(Clone, Copy)]
+pub enum Saving {
+    Handout,
+    Demo,
+}
+
+impl Saving {
+    pub fn prompt(self) -> &'static str {
+        match self {
+            Self::Handout => "Export to (.html .svg .md): ",
+            Self::Demo => "Save the demo as: ",
+        }
+    }
+}
+
+impl Workbench {
+    pub(super) fn ask_for_file(&mut self, saving: Saving) -> Result<()> {
+        self.stepper_mut()?;
+        let name = match saving {
+            Saving::Handout => "walk.html",
+            Saving::Demo => "demo.md",
+        };
+        self.mode = Mode::Answering(Question::File(saving, None), Box::new(Editor::new(name)));
+        Ok(())
+    }
+
+    /// `warned` is the name that the user has been told exists.
+    pub(super) fn save(
+        &mut self,
+        saving: Saving,
+        folder: &Path,
+        name: &str,
+        warned: &mut Option<String>,
+    ) -> Result<()> {
+        let (path, source, session) = (&folder.join(name), self.source(), self.session.clone());
+        if matches!(saving, Saving::Demo) && !name.ends_with(".md") {
+            return Err(Diagnostic::new("A demo is Markdown, so end its name in .md."));
+        }
+        let form = Form::of_file(Path::new(name))?;
+        if path.exists() && warned.replace(name.to_owned()).as_deref() != Some(name) {
+            return Err(Diagnostic::new(format!("{name} exists. Press Enter again to replace it.")));
+        }
+        let stepper = self.stepper_mut()?;
+        self.notice = match saving {
+            Saving::Handout => {
+                let (handout, part) = handout(stepper, &source, form)?;
+                handout.save(form, path)?;
+                format!("Wrote {part} to {name}.")
+            }
+            Saving::Demo => {
+                AtomicFile::write(path, &demo(stepper, Moment::new(session, source), path)?)?;
+                format!("Saved. `framewalk present {name}` shows it.")
+            }
+        };
+        Ok(())
+    }
+}
+
+/// A picture is of this very step. The other forms take the most that fits, and say what that is.
+fn handout(stepper: &Stepper, source: &Span, form: Form) -> Result<(Handout, &'static str)> {
+    if form == Form::Picture {
+        let tour = match stepper.scene.as_ref().map_err(Clone::clone)? {
+            Scene::Table(table) => Tour::still_table(stepper.step(), table, stepper.row)?,
+            Scene::Window(walk, unshuffled) => {
+                let twin = stepper.twins.first().filter(|_| stepper.stage == Stage::Frame);
+                let picture = Picture {
+                    row: Some(stepper.row),
+                    revealed: stepper.map,
+                    map: if stepper.map || twin.is_some() { MAP_WIDTH } else { 0 },
+                    twin,
+                    unshuffled: unshuffled.as_deref(),
+                    ..Picture::new(walk, stepper.stage)
+                };
+                Tour::still(stepper.step(), picture)?
+            }
+        };
+        return Ok((Handout { title: stepper.step().title.clone(), parts: vec![Part::Tour(tour)] }, "this step"));
+    }
+    let of = |selection| Handout::of_program(source, &stepper.queries, &Pick { selection, stage: None }, form);
+    let whole = of(Selection::default()).map(|handout| (handout, "the whole walk"));
+    let Some(walk) = stepper.walk().filter(|walk| whole.is_err() && walk.height() > 0) else { return whole };
+    let ids = stepper.queries.iter().flat_map(|query| query.plan.windows()).map(|(_, call)| call.output.id);
+    let window = ids.unique().position(|id| id == walk.call.output.id);
+    let partition = Some(walk.layout.place(walk.position(stepper.row)).partition_number);
+    of(Selection { window, partition, row: None }).map(|handout| (handout, "this partition's walk")).or_else(|_| {
+        of(Selection { window, partition: None, row: Some(stepper.row) }).map(|handout| (handout, "this row's step"))
+    })
+}
+
+fn demo(stepper: &Stepper, mut moment: Moment, path: &Path) -> Result<String> {
+    // A demo is about the last table that its program shows.
+    let windows = stepper.queries.last().map(|query| query.plan.windows()).unwrap_or_default();
+    let window =
+        stepper.walk().and_then(|walk| windows.iter().position(|(_, call)| call.output.id == walk.call.output.id));
+    (moment.window, moment.row) = window.map_or((0, 0), |window| (window, stepper.row));
+    let views = [
+        (window.is_none(), View::End),
+        (!stepper.twins.is_empty(), View::Compare),
+        (stepper.is_shuffled(), View::Shuffle),
+        (stepper.map, View::Map),
+    ];
+    let title = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
+    Draft { title: &title, moment: &moment, view: views.into_iter().find(|(on, _)| *on).map(|(_, view)| view) }
+        .markdown()
+}

@@ -1,0 +1,154 @@
+//! Demos before a room, and files that the workbench writes.
+
+use std::fs;
+
+use rayon::prelude::*;
+
+use super::*;
+use crate::support::framewalk;
+
+/// Each demo, a line of its surprise, and a line of its fix. The values follow from the demo's rows by the
+/// definition of each function.
+const DEMOS: [(&str, &str, &str); 12] = [
+    // 10 + 20 + 30 + 40, and then 10 + 20.
+    ("default-frame", "2 2026-03-03 20 100", "2 2026-03-03 20 30"),
+    ("last-value", "2 shipped shipped", "2 shipped delivered"),
+    ("ordered-total", "food 300 800", "food 300 1000"),
+    ("rankings", "Sami 70 4", "Sami 70 3"),
+    ("changing-top-row", "Kyiv 1 ≠ was 2", "Kyiv 1"),
+    ("second-highest", "no rows", "Cyrus 7000 2"),
+    ("seven-rows", "2026-06-21 10 70", "2026-06-21 10 20"),
+    ("missing-month", "2026-04-01 150 120", "2026-04-01 150 NULL"),
+    ("null-wins", "Birch 25 Cedar", "Birch 25 Birch"),
+    ("filter-first", "Wen 1", "Wen junior 3"),
+    ("missing-partition", "B 1 100 950", "B 1 100 NULL"),
+    ("skew", "NULL b2 6", "NULL b2 1"),
+];
+
+fn demo(id: &str) -> Screen {
+    Screen::new(Start::Present(Some(id)), Setting::default())
+}
+
+/// A workbench that writes into the folder.
+fn saving(program: &str) -> (Screen, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let setting = Setting { home: Some(folder.path().to_owned()), ..Setting::default() };
+    (Screen::new(Start::Workbench(Some(program)), setting), folder)
+}
+
+impl Screen {
+    fn answer(&mut self, text: &str) -> &mut Self {
+        self.press(&["Backspace"; 12].join(" ")).write(text).press("Enter")
+    }
+}
+
+#[test]
+fn each_demo_surprises_and_is_whole_on_a_small_screen() {
+    let listed = framewalk(&["present", "list", "--format", "json"]).json_lines();
+    assert!(listed.iter().map(|line| line["id"].as_str().unwrap()).eq(DEMOS.map(|(id, ..)| id)));
+    DEMOS.par_iter().for_each(|(id, surprise, fix)| {
+        for keys in ["Home", "T"] {
+            let mut screen = demo(id);
+            screen.press(keys);
+            let mut surprised_at = None;
+            for slide in 0..6 {
+                screen.lacks("more line").lacks("more row").lacks("✗").lacks("Notes");
+                surprised_at = surprised_at.or(screen.has(surprise).then_some(slide));
+                if slide < 5 {
+                    screen.press("N").shows("Notes").lacks("has none").press("N PageDown");
+                }
+            }
+            // The set-up and the question come first.
+            assert!(surprised_at.is_some_and(|slide| slide >= 2), "{id}: {surprised_at:?}");
+            screen.shows(fix).press("PageUp").lacks(fix).press("Space Space").shows("last slide");
+        }
+    });
+}
+
+#[test]
+fn the_slides_of_a_demo() {
+    let mut screen = demo("default-frame");
+    screen.press("Space").snapshot("demo_question").press("Right").snapshot("demo_surprise");
+    screen.press("Space").snapshot("demo_why").press("Space N").snapshot("demo_notes");
+    screen.press("Esc Esc").snapshot("demos");
+}
+
+#[test]
+fn a_what_if_leaves_the_script_as_it_was() {
+    let mut screen = demo("default-frame");
+    let script = screen.press("Space Space Space").text();
+    screen.press("f").shows("What if").shows("10 + 20 = 30").snapshot("demo_what_if");
+    screen.press("i").press("a Esc c Esc");
+    assert_eq!(screen.text(), script);
+    screen.press("w").shows("6 rows").press("PageDown").shows("The fix");
+}
+
+#[test]
+fn a_typo_loses_neither_the_place_nor_the_picture() {
+    let mut screen = demo("last-value");
+    let script = screen.press("Space Space").text();
+    screen.press("e").write(" )(").shows("✗").shows("shipped").press("Esc Esc");
+    assert_eq!(screen.text(), script);
+    screen.press("Esc").shows("Demos for a room").press("Enter");
+    assert_eq!(screen.text(), script);
+}
+
+#[test]
+fn a_what_if_does_not_give_the_answer_away() {
+    demo("default-frame").press("Space w").shows("What if").lacks("100");
+}
+
+#[test]
+fn notes_are_printed_with_the_script() {
+    let notes = framewalk(&["present", "notes", "default-frame"]).success();
+    assert!(notes.contains("Ask for hands on 30") && notes.contains("It is 100, not 30"), "{notes}");
+}
+
+#[test]
+fn the_workbench_exports_with_one_key() {
+    let (mut screen, folder) = saving(RUNNING_TOTAL);
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    screen.press("o Enter").shows("Wrote the whole walk to walk.html");
+    assert!(read("walk.html").contains("100 + 150 + 150 + 90 = 490"));
+    screen.press("f o Enter").shows("walk.html exists");
+    assert!(!read("walk.html").contains("ROWS BETWEEN"));
+    screen.press("Enter").shows("Wrote");
+    assert!(read("walk.html").contains("ROWS"));
+    screen.press("u 4 c o").answer("slide.pdf").shows("end it in .html").answer("slide.svg").shows("this step");
+    assert!(read("slide.svg").contains("RANGE (default)"));
+}
+
+#[test]
+fn of_a_large_table_the_workbench_exports_what_fits() {
+    let (mut screen, _folder) = saving("SELECT sum(id) OVER (PARTITION BY id < 95 ORDER BY id) FROM range(100)");
+    screen.press("o Enter").shows("this row's step").press("End o Enter Enter").shows("this partition's walk");
+}
+
+/// Saves the workbench into a new pack, and opens that demo.
+#[track_caller]
+fn saved(program: &str, keys: &str) -> Screen {
+    let (mut screen, folder) = saving(program);
+    let pack = folder.path().join("pack");
+    framewalk(&["new", pack.to_str().unwrap()]).success();
+    screen.press(keys).press("S").answer("pack/demos/mine.md").shows("Saved");
+    let file = pack.join("demos/mine.md");
+    assert!(framewalk(&["present", "notes", file.to_str().unwrap()]).success().starts_with("mine"));
+    framewalk(&["check", pack.to_str().unwrap(), "mine"]).success();
+    Screen::new(Start::Present(Some("mine")), Setting { pack: Some(pack), ..Setting::default() })
+}
+
+#[test]
+fn a_saved_demo_keeps_the_edits_and_the_row() {
+    // A copy of the first sale makes a tie of 100, 100 and 150.
+    let mut screen = saved(RUNNING_TOTAL, "i a Esc 4 End Up Up");
+    screen.press("Space").shows("90 ?").press("Space").shows("90 590").press("Space").shows("= 590");
+    saved(PYSPARK, "4 m").press("End").shows("withColumn").shows("██");
+    saved(TOP_PER_DEPT, ". .").press("End").shows("place");
+}
+
+#[test]
+fn a_saved_demo_keeps_what_markdown_cannot() {
+    let program = "SELECT *, count(x) OVER (ORDER BY n) AS seen FROM VALUES (1, ''), (2, 'NULL'), (3, '```') t(n, x)";
+    saved(program, "i a Esc 4 End").press("End").shows("4 rows");
+    saved("row_number() OVER (ORDER BY region)", "s").press("End").shows("≠ was");
+}
