@@ -39,7 +39,8 @@ impl Draft<'_> {
             [true, false].map(|asks| self.write(&tables, &program, &query.plan, condition.as_deref(), asks))
         });
         drafts.find(|draft| shows(draft, &result)).ok_or_else(|| {
-            Diagnostic::new("these rows cannot be written into a demo").help("export them as .html instead")
+            Diagnostic::new("this cannot be written as a demo that needs no other file")
+                .help("E exports it as a web page")
         })
     }
 
@@ -67,7 +68,8 @@ impl Draft<'_> {
 
 /// Whether `draft` has no faults, and its query gives `result`.
 fn shows(draft: &str, result: &Table) -> bool {
-    let Ok(demo) = read::document(&Span::source("", draft, Language::Sql), Shelf::Demos, &Session::new()) else {
+    let Ok(demo) = read::document(&Span::source("", draft, Language::Sql), Shelf::Demos, &Session::without_files())
+    else {
         return false;
     };
     let gives = |demo: &Document| {

@@ -91,7 +91,7 @@ impl Pack {
     pub fn read(folder: Option<&Path>) -> Result<(Self, Vec<Diagnostic>)> {
         let content = folder.map_or(Content::BuiltIn, |folder| Content::Folder(folder.to_owned()));
         let manifest = manifest(&content.manifest()?)?;
-        let mut session = Session::new();
+        let mut session = Session::without_files();
         for path in content.paths("datasets")? {
             session.load(&path.file_stem().unwrap_or_default().to_string_lossy(), &path, &Default::default())?;
         }
@@ -134,7 +134,7 @@ impl Pack {
         if !name.to_lowercase().ends_with(".md") {
             return self.find(shelf, name).cloned();
         }
-        let document = Arc::new(read::document(&content::loose(Path::new(name))?, shelf, &Session::new())?);
+        let document = Arc::new(read::document(&content::loose(Path::new(name))?, shelf, &Session::without_files())?);
         self.shelves[shelf as usize].insert(0, document.clone());
         Ok(document)
     }

@@ -108,7 +108,7 @@ impl Task {
     }
 
     pub(super) fn session_on(&self, tables: impl Iterator<Item = std::sync::Arc<dyn crate::plan::Stored>>) -> Session {
-        let mut session = Session::new();
+        let mut session = Session::without_files();
         self.data.iter().zip(tables).for_each(|(rules, table)| session.supply(&rules.name, table));
         session.set_current(&self.data[0].name).expect("the table has just been supplied");
         session

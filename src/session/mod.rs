@@ -32,7 +32,8 @@ pub struct Session {
     current: String,
     configuration: BTreeMap<String, String>,
     python: Interpreter,
-    reader: store::spark::Reader,
+    /// None where programs may read no file.
+    reader: Option<store::spark::Reader>,
     /// By name in lower case.
     loaded: BTreeMap<String, load::Loaded>,
 }
@@ -67,6 +68,11 @@ impl Prepared {
 }
 
 impl Session {
+    /// For a pack, whose queries somebody else wrote.
+    pub fn without_files() -> Self {
+        Self { reader: None, ..Self::new() }
+    }
+
     pub fn new() -> Self {
         Self {
             tables: Tables::default(),
@@ -74,7 +80,7 @@ impl Session {
             current: store::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
             python: Interpreter::default(),
-            reader: store::spark::Reader::default(),
+            reader: Some(store::spark::Reader::default()),
             loaded: BTreeMap::new(),
         }
     }

@@ -249,7 +249,11 @@ impl Host for Runner<'_> {
 
     fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>> {
         let engine = &self.session.engine;
-        let loaded = self.session.reader.read(files, &|| engine.check_cancelled())?;
+        let reader = self.session.reader.as_ref().ok_or_else(|| {
+            Diagnostic::unsupported("reading a file in a lesson, a drill or a demo")
+                .help("use a table by its name; each file in a pack's datasets folder is one")
+        })?;
+        let loaded = reader.read(files, &|| engine.check_cancelled())?;
         loaded.notes.iter().for_each(|note| self.note(note));
         Ok(loaded.table)
     }

@@ -48,7 +48,7 @@ impl Screen for Demos {
         let demos = self.pack.shelf(Shelf::Demos);
         canvas.heading(&mut area, "Demos for a room", "");
         let words = match demos {
-            [] => "This pack has no demos. S in the workbench saves one.",
+            [] => "This pack has no demos. D in the workbench saves one.",
             _ => "Each sets a question, reveals a surprise, and shows why, and the fix.",
         };
         let lines = wrapped(words, area.width, Style::new());

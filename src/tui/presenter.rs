@@ -36,8 +36,12 @@ const SCRIPT: &[Binding] = &[
     CLICKER,
     bind("↑↓", "", "move among the rows, or scroll (also k j)", keys::UPRIGHT),
     bind("Home End", "", "the first slide, the last (also g G)", keys::ENDS),
-    Binding { help: "open the workbench here, as you left it. Any of its keys opens it afresh", ..keys::EXPLORE }
-        .hinted("what if"),
+    bind(
+        "w",
+        "what if",
+        "open the workbench here, as you left it. Any of its keys opens it afresh",
+        &[(c('w'), Action::Explore)],
+    ),
     bind("N", "notes", "show or hide the speaker's notes", &[(c('N'), Action::Notes)]),
     keys::LANGUAGE.hinted(""),
     keys::HELP,

@@ -108,7 +108,7 @@ impl Rules {
     /// The rows that meet the condition. As in a CHECK constraint, one for which it is NULL does.
     pub(super) fn admitted(&self, rows: Rows) -> Result<Rows> {
         let Some(condition) = &self.condition else { return Ok(rows) };
-        let (session, scan) = (Session::new(), Plan::scan(Arc::new(self.table(&rows)), &condition.span));
+        let (session, scan) = (Session::without_files(), Plan::scan(Arc::new(self.table(&rows)), &condition.span));
         let expr = session.analyzer().expr(&scan, condition)?;
         let verdicts = scan.project(vec![(Attribute::of("", &expr), expr)], &condition.span);
         let verdicts = session.engine.table(&verdicts)?.column(0);

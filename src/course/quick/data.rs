@@ -61,7 +61,7 @@ impl Data {
     }
 
     pub fn session(&self) -> Session {
-        let mut session = Session::new();
+        let mut session = Session::without_files();
         session.supply(self.situation.table, Arc::new(self.table.clone()));
         session.set_current(self.situation.table).expect("the table has just been supplied");
         session

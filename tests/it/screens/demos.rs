@@ -108,20 +108,20 @@ fn notes_are_printed_with_the_script() {
 fn the_workbench_exports_with_one_key() {
     let (mut screen, folder) = saving(RUNNING_TOTAL);
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
-    screen.press("o Enter").shows("Wrote the whole walk to walk.html");
+    screen.press("E Enter").shows("Wrote the whole walk to walk.html");
     assert!(read("walk.html").contains("100 + 150 + 150 + 90 = 490"));
-    screen.press("f o Enter").shows("walk.html exists");
+    screen.press("f E Enter").shows("walk.html exists");
     assert!(!read("walk.html").contains("ROWS BETWEEN"));
     screen.press("Enter").shows("Wrote");
     assert!(read("walk.html").contains("ROWS"));
-    screen.press("u 4 c o").answer("slide.pdf").shows("end it in .html").answer("slide.svg").shows("this step");
+    screen.press("u 4 c E").answer("slide.pdf").shows("end it in .html").answer("slide.svg").shows("this step");
     assert!(read("slide.svg").contains("RANGE (default)"));
 }
 
 #[test]
 fn of_a_large_table_the_workbench_exports_what_fits() {
     let (mut screen, _folder) = saving("SELECT sum(id) OVER (PARTITION BY id < 95 ORDER BY id) FROM range(100)");
-    screen.press("o Enter").shows("this row's step").press("End o Enter Enter").shows("this partition's walk");
+    screen.press("E Enter").shows("this row's step").press("End E Enter Enter").shows("this partition's walk");
 }
 
 /// Saves the workbench into a new pack, and opens that demo.
@@ -130,7 +130,7 @@ fn saved(program: &str, keys: &str) -> Screen {
     let (mut screen, folder) = saving(program);
     let pack = folder.path().join("pack");
     framewalk(&["new", pack.to_str().unwrap()]).success();
-    screen.press(keys).press("S").answer("pack/demos/mine.md").shows("Saved");
+    screen.press(keys).press("D").answer("pack/demos/mine.md").shows("Saved");
     let file = pack.join("demos/mine.md");
     assert!(framewalk(&["present", "notes", file.to_str().unwrap()]).success().starts_with("mine"));
     framewalk(&["check", pack.to_str().unwrap(), "mine"]).success();

@@ -81,3 +81,28 @@ fn nothing_panics_in_the_course_or_the_drills() {
         }
     });
 }
+
+#[test]
+fn nothing_panics_before_a_room() {
+    let keys: Vec<&str> = KEYS
+        .split_whitespace()
+        .chain(["PageDown", "Space", "N", "E", "D", "w"].repeat(2))
+        .filter(|key| *key != "/")
+        .collect();
+    ["default-frame", "changing-top-row", "second-highest", "skew"].par_iter().enumerate().for_each(|(seed, id)| {
+        let home = tempfile::tempdir().unwrap();
+        let setting = Setting { home: Some(home.path().to_owned()), ..Setting::default() };
+        let (mut random, mut screen) =
+            (fastrand::Rng::with_seed(seed as u64), Screen::new(Start::Present(Some(id)), setting));
+        for _ in 0..EVENTS {
+            let (width, height) = screen.size;
+            match random.u8(..20) {
+                0 => screen.resize(random.u16(48..170), random.u16(17..40)),
+                1 => screen.mouse(MouseEventKind::Down(MouseButton::Left), random.u16(..width), random.u16(1..height)),
+                _ if screen.has("Demos for a room") => screen.press("Enter"),
+                _ => screen.press(random.choice(&keys).unwrap()),
+            };
+        }
+        screen.resize(80, 24).press("Esc Esc Esc Esc Esc Esc").shows("Demos for a room");
+    });
+}
