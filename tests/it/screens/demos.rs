@@ -37,6 +37,10 @@ fn saving(program: &str) -> (Screen, tempfile::TempDir) {
 }
 
 impl Screen {
+    fn has_line(&self, words: &str) -> bool {
+        self.text().lines().any(|line| line.split_whitespace().collect::<Vec<_>>().join(" ").contains(words))
+    }
+
     fn answer(&mut self, text: &str) -> &mut Self {
         self.press(&["Backspace"; 12].join(" ")).write(text).press("Enter")
     }
@@ -53,14 +57,15 @@ fn each_demo_surprises_and_is_whole_on_a_small_screen() {
             let mut surprised_at = None;
             for slide in 0..6 {
                 screen.lacks("more line").lacks("more row").lacks("✗").lacks("Notes");
-                surprised_at = surprised_at.or(screen.has(surprise).then_some(slide));
+                surprised_at = surprised_at.or(screen.has_line(surprise).then_some(slide));
                 if slide < 5 {
                     screen.press("N").shows("Notes").lacks("has none").press("N PageDown");
                 }
             }
             // The set-up and the question come first.
             assert!(surprised_at.is_some_and(|slide| slide >= 2), "{id}: {surprised_at:?}");
-            screen.shows(fix).press("PageUp").lacks(fix).press("Space Space").shows("last slide");
+            assert!(screen.has_line(fix) && !screen.press("PageUp").has_line(fix), "{id}");
+            screen.press("Space Space").shows("last slide");
         }
     });
 }
