@@ -64,9 +64,9 @@ impl Look {
     }
 }
 
-/// A projector washes grey out.
+/// A projector washes out grey, and green on a dark ground.
 pub fn sharpen(screen: &mut Buffer) {
-    screen.content.iter_mut().filter(|cell| cell.fg == GREY).for_each(|cell| cell.fg = Color::Reset);
+    screen.content.iter_mut().filter(|cell| [GREY, GREEN].contains(&cell.fg)).for_each(|cell| cell.fg = Color::Reset);
 }
 
 pub fn style(tone: Tone) -> Style {

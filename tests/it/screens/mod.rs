@@ -1,8 +1,8 @@
 //! Presses keys and reads the screen.
 
 mod course;
-mod drills;
 mod demos;
+mod drills;
 mod editing;
 mod everywhere;
 mod picker;
