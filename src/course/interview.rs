@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::grader::{Grader, Verdict};
-use super::{Document, Level, Pack, Shelf, Shown};
+use super::{Document, Emphasis, Level, Pack, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 
 #[derive(Clone, Copy)]
@@ -91,9 +91,14 @@ impl Round {
             }
             None => shown.push(Shown::Verdict(false, "Not answered.".to_owned())),
         }
-        shown.extend(drill.solution(page, task, language));
+        let mut answers = drill.solution(page, task, language);
         let own = Some(self.follow_up.trim()).filter(|own| !own.is_empty());
-        shown.extend(drill.follow_up(task, own.map(|own| Shown::plain(&format!("You said: {own}"))), language));
+        answers.extend(drill.follow_up(task, own.map(|own| Shown::plain(&format!("You said: {own}"))), language));
+        // Only the problems are headings here.
+        shown.extend(answers.into_iter().map(|part| match part {
+            Shown::Heading(title) => Shown::Prose { marker: String::new(), pieces: vec![(title, Emphasis::Strong)] },
+            part => part,
+        }));
         shown
     }
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::moment::same_value;
 use super::{Ask, Document, Focus, Moment, Page, Query, Shown, View};
 use crate::diagnostic::{Language, Result, Span, plural, printable};
+use crate::value::cast;
 use crate::walk::{Stage, Walk};
 
 pub struct Question {
@@ -59,11 +60,20 @@ impl Question {
         Ok(Self { prompt: Vec::new(), rows: prediction.walk, expected, why, moment, view })
     }
 
+    /// False for a slip of the finger: words where numbers are wanted, or too few of them.
+    pub fn could_be(&self, typed: &str) -> bool {
+        let Expected::Values(values) = &self.expected else { return false };
+        let is_number = |word: &str| cast::parse_double(word).is_some();
+        let fits = words(typed).count() == values.len()
+            && words(typed).all(|word| is_number(word) || same_value(word, "NULL"));
+        fits || !values.iter().all(|(_, value)| is_number(value))
+    }
+
     pub fn accepts(&self, reply: &Reply) -> bool {
         match (&self.expected, reply) {
             (Expected::Values(values), Reply::Typed(text)) if values.len() == 1 => same_value(text, &values[0].1),
             (Expected::Values(values), Reply::Typed(text)) => {
-                let typed = text.split([' ', ',']).filter(|word| !word.is_empty()).collect_vec();
+                let typed = words(text).collect_vec();
                 typed.len() == values.len()
                     && typed.iter().zip(values).all(|(word, (_, value))| same_value(word, value))
             }
@@ -93,6 +103,10 @@ impl Question {
             false => Shown::Verdict(false, format!("You said {given}. The answer is {answer}.")),
         }
     }
+}
+
+fn words(typed: &str) -> impl Iterator<Item = &str> {
+    typed.split([' ', ',']).filter(|word| !word.is_empty())
 }
 
 /// By the numbers that the picture gives them.

@@ -105,7 +105,8 @@ impl Repl<'_> {
             .join("");
         let current = printable(self.session.current());
         self.say(format_args!(
-            "Enter SQL that ends with `;`, PySpark, or a bare expression, which adds a column to {current}.\n\
+            "Enter SQL that ends with `;`, PySpark, or a bare expression.\n\
+             A bare expression adds a column to {current}.\n\
              An empty line ends any entry. Tab completes, and Ctrl-C cancels.\n\n{commands}"
         ))
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::highlight::{CmdKind, Highlighter};
-use rustyline::hint::Hinter;
+use rustyline::hint::{Hint, Hinter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
 use super::commands::COMMANDS;
@@ -21,7 +21,24 @@ pub struct Helper {
 impl rustyline::Helper for Helper {}
 
 impl Hinter for Helper {
-    type Hint = String;
+    type Hint = Unfinished;
+
+    /// rustyline has no second prompt, and a bare empty line looks like a hang.
+    fn hint(&self, entry: &str, cursor: usize, _: &rustyline::Context) -> Option<Unfinished> {
+        (entry.ends_with('\n') && cursor == entry.len()).then_some(Unfinished)
+    }
+}
+
+pub struct Unfinished;
+
+impl Hint for Unfinished {
+    fn display(&self) -> &str {
+        "  (go on, or press Enter to run it)"
+    }
+
+    fn completion(&self) -> Option<&str> {
+        None
+    }
 }
 
 impl Completer for Helper {

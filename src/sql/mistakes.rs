@@ -59,6 +59,9 @@ pub fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, message: &s
         );
     } else if let Some(opener) = tokens.unclosed(range.clone()) {
         return syntax("this parenthesis is never closed".to_owned(), &place(opener), "add the `)` that is missing");
+    } else if is(found, &["BY"]) && expected.contains("ROWS") {
+        let help = "a window has PARTITION BY, which does for it what GROUP BY does for a query, and ORDER BY";
+        return syntax(format!("a window has no `{before} BY`"), &place(at.saturating_sub(1)), help);
     } else if is(found, &["PARTITION"]) || is(before, &["PARTITION", "ORDER", "OVER"]) || is(found, &["BY"]) {
         "a window reads OVER (PARTITION BY ... ORDER BY ... ROWS BETWEEN ... AND ...), in that order".to_owned()
     } else if expected.contains("PRECEDING") || expected.contains("ROWS") {

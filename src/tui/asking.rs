@@ -40,6 +40,7 @@ pub struct Asking {
     /// A line of the picture, or a choice.
     cursor: usize,
     marked: Vec<usize>,
+    meant_no_row: bool,
     reply: Option<Reply>,
     /// Enter goes on to the stepper after a miss, not straight to the next question.
     explains_a_miss: bool,
@@ -53,7 +54,17 @@ impl Asking {
             _ => 0,
         };
         let (typed, reader) = (Editor::new(""), Reader::default());
-        Self { question, concepts, typed, cursor, marked: Vec::new(), reply: None, explains_a_miss, reader }
+        Self {
+            question,
+            concepts,
+            typed,
+            cursor,
+            marked: Vec::new(),
+            meant_no_row: false,
+            reply: None,
+            explains_a_miss,
+            reader,
+        }
     }
 
     /// None until it is answered.
@@ -70,7 +81,15 @@ impl Asking {
             Expected::Values(_) if self.typed.text().trim().is_empty() => {
                 return Err(Diagnostic::new("Type your answer first. A guess is fine, and NULL is an answer too."));
             }
+            Expected::Values(_) if !self.question.could_be(&self.typed.text()) => {
+                return Err(Diagnostic::new("Type a number for each ?, or NULL."));
+            }
             Expected::Values(_) => Reply::Typed(self.typed.text()),
+            Expected::Frame(_) if self.marked.is_empty() && !std::mem::replace(&mut self.meant_no_row, true) => {
+                return Err(Diagnostic::new(
+                    "Mark each row of the frame with space. If it is empty, press Enter again.",
+                ));
+            }
             Expected::Frame(_) => Reply::Marked(self.marked.clone()),
             Expected::Choice { .. } => Reply::Chosen(self.cursor),
         };

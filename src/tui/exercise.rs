@@ -13,7 +13,7 @@ use super::view::code::{Code, completions};
 use super::view::{Canvas, Reader, Row, SIDE_BY_SIDE, Target, cut_bottom, cut_left, shown};
 use super::workbench::{Role, Workbench};
 use crate::course::grader::{Grader, Verdict};
-use crate::course::{Document, Focus, Listing, Moment, Pack, Page, Shown, Task};
+use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::Session;
 
@@ -28,6 +28,7 @@ const RUN: Binding = bind(
     "run your answer on the example (also Ctrl-G)",
     &[(c('r'), Action::Run), (Key::Control('g'), Action::Run)],
 );
+const EXPLORE_TYPING: Binding = bind("Ctrl-O", "", keys::EXPLORE.help, &[(Key::Control('o'), Action::Explore)]);
 const HINT: Binding = bind("!", "hint", "show the next hint", &[(c('!'), Action::Hint)]);
 const SOLUTION: Binding = bind("S", "solution", "show the solution", &[(c('S'), Action::Solution)]);
 const OWN_EDITOR: Binding = bind("v", "$EDITOR", "write in your own editor", &[(c('v'), Action::OwnEditor)]);
@@ -54,6 +55,8 @@ pub struct Exercise {
     first_try: Option<bool>,
     /// It has passed, or the solution has been seen.
     through: bool,
+    /// By the last key.
+    asked_for_solution: bool,
     reader: Reader,
 }
 
@@ -86,6 +89,7 @@ impl Exercise {
             counts: true,
             first_try: None,
             through: false,
+            asked_for_solution: false,
             reader: Reader::default(),
         }
     }
@@ -124,20 +128,16 @@ impl Exercise {
     }
 
     fn tell(&mut self, feedback: Vec<Shown>, subject: Option<(Moment, &'static str)>) {
-        // A refusal is mended at once. Anything else is read first.
-        self.editing &= matches!(feedback[..], [Shown::Refusal(_)]);
         (self.feedback, self.subject, self.reader) = (feedback, subject, Reader::default());
     }
 
     /// False if it is refused.
-    fn run(&mut self) -> bool {
+    fn run(&mut self) -> Result<bool> {
         let (_, task) = parts(&self.document, self.page);
-        let yours = Moment::new(self.session.clone(), self.answer()).query().and_then(|query| query.table());
-        let expected = self.document.prepare(&task.solution, self.language).and_then(|query| query.table());
-        let both = yours.and_then(|yours| Ok(vec![Listing::new("expected", expected?), Listing::new("yours", yours)]));
-        let ran = both.is_ok();
-        self.tell(vec![both.map_or_else(Shown::Refusal, Shown::Tables)], None);
-        ran
+        let trial = Grader::new(task)?.stopped_by(&self.session.engine.cancel).try_on_example(&self.answer());
+        let ran = trial.is_ok();
+        self.tell(trial.unwrap_or_else(|refusal| vec![Shown::Refusal(refusal)]), None);
+        Ok(ran)
     }
 
     fn check(&mut self, context: &mut Context) -> Result<()> {
@@ -154,6 +154,7 @@ impl Exercise {
             context.progress.change(self.document.outcome(self.page, &verdict, counts, context.now));
         }
         self.through |= verdict.passed();
+        self.editing &= !verdict.passed();
         self.tell(feedback, subject);
         Ok(())
     }
@@ -193,6 +194,7 @@ impl Exercise {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Result<Next> {
+        let asked_before = std::mem::replace(&mut self.asked_for_solution, action == Action::Solution);
         match action {
             Action::Back if self.editing => self.editing = false,
             Action::Back => return Ok(Next::Close),
@@ -200,10 +202,14 @@ impl Exercise {
             Action::GoOn => return Ok(Next::Done),
             Action::Edit => self.editing = true,
             Action::OwnEditor => return Ok(Next::Edit(self.answer())),
-            Action::Run => drop(self.run()),
-            Action::Check if self.in_interview => return Ok(if self.run() { Next::Done } else { Next::Stay }),
+            Action::Run => drop(self.run()?),
+            Action::Check if self.in_interview => return Ok(if self.run()? { Next::Done } else { Next::Stay }),
             Action::Check => self.check(context)?,
             Action::Hint => self.hint()?,
+            // It may be the first letter of a SELECT, typed before the editor was open.
+            Action::Solution if !self.through && !asked_before => {
+                "Press S again to see the solution, or Enter to write your own.".clone_into(&mut context.notice);
+            }
             Action::Solution => self.solution(),
             Action::Translate => self.switch_language(context),
             Action::Explore => {
@@ -273,7 +279,10 @@ impl Screen for Exercise {
         };
         match (self.in_interview, self.editing, &self.subject) {
             (true, ..) => {}
-            (_, true, _) => keys.insert(2, keys::LANGUAGE_TYPING.hinted("")),
+            (_, true, subject) => {
+                let explore = EXPLORE_TYPING.hinted(subject.as_ref().map_or("", |(_, words)| words));
+                keys.splice(1..1, [explore, keys::LANGUAGE_TYPING.hinted("")]);
+            }
             (_, _, subject) => {
                 let explore = keys::EXPLORE.hinted(subject.as_ref().map_or("", |(_, words)| words));
                 let helps = [HINT, SOLUTION].map(|key| key.hinted_if(!self.through));
@@ -290,6 +299,10 @@ impl Screen for Exercise {
         match input {
             Input::Action(action) => next = self.act(action, context),
             Input::Key(key) if self.editing => drop(self.editor.press(key)),
+            Input::Key(_) if !self.through => {
+                self.asked_for_solution = false;
+                "Press Enter first, to write your answer.".clone_into(&mut context.notice);
+            }
             Input::Paste(text) if self.editing => self.editor.insert(text),
             Input::Paste(text) | Input::Edited(text) => {
                 self.editor.replace(text.trim_end());
@@ -318,9 +331,9 @@ impl Screen for Exercise {
         }
         let ((rows, start), height) = (self.rows(area.width), usize::from(area.height));
         let least = match (self.editing, self.feedback.is_empty()) {
-            (true, _) => height * 3 / 5,
-            (_, true) => height / 4,
-            _ => height / 6,
+            (true, true) => height * 3 / 5,
+            (true, false) => height * 2 / 5,
+            (false, _) => height / 4,
         };
         self.draw_answer(canvas, &mut area, Some(least.max(height.saturating_sub(rows.len() + 1)).max(2)));
         self.draw_task(canvas, area, (rows, start));

@@ -179,6 +179,7 @@ impl Workbench {
                     (workbench.editor, workbench.session, workbench.stepper) =
                         (Editor::new(&example(&session)), session, None)
                 });
+                "This is an example on that table. u brings back the text that was here.".clone_into(&mut self.notice);
             }
             Action::Up => self.mode = Mode::Choosing(chosen.saturating_sub(1)),
             _ => self.mode = Mode::Choosing((chosen + usize::from(action == Action::Down)).min(names.len() - 1)),

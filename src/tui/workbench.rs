@@ -205,6 +205,8 @@ impl Workbench {
             _ => {
                 self.remember();
                 (self.editor, self.mode, self.playing) = (Editor::new(text), Mode::Editing, false);
+                // The picture is of another text, and must not pass for this one's.
+                self.stepper = None;
             }
         }
         let lines = unix_lines(text).lines().count();

@@ -21,7 +21,7 @@ use program::Program;
 pub use rules::Rules;
 pub use verdict::{Counterexample, Verdict};
 
-use super::Task;
+use super::{Listing, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
 use crate::plan::same_name;
 use crate::value::Table;
@@ -119,6 +119,32 @@ impl<'a> Grader<'a> {
             None => Verdict::Passed { tables: self.cases.len() },
         };
         answer.program.query.engine.check_cancelled().map_or_else(Verdict::Refused, |()| verdict)
+    }
+
+    /// The answer's result on the example beside the expected one, with the rows that differ marked.
+    pub fn try_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
+        let example = &self.cases[0];
+        let mut listings = vec![Listing::new("expected", example.expected.clone())];
+        let words = match self.answer(source) {
+            Ok(answer) => {
+                let yours = answer.run(example, DEALS[0])?;
+                let (plain, ordered) = (Plain::new(&yours), self.task.ordered);
+                listings[0].marked = example.plain.unmatched(&plain, ordered);
+                listings
+                    .push(Listing { marked: plain.unmatched(&example.plain, ordered), ..Listing::new("yours", yours) });
+                match plain.same(&example.plain, ordered) {
+                    true => "That is the expected result. Submitting tries other data too.".to_owned(),
+                    false => "That is not the expected result yet.".to_owned(),
+                }
+            }
+            // Half an answer is still worth seeing.
+            Err(unfit) => {
+                listings
+                    .push(Listing::new("yours", Program::stopped_by(self.task, source, &self.cancel)?.query.table()?));
+                format!("Not there yet: {}.", unfit.message)
+            }
+        };
+        Ok(vec![Shown::words(&words), Shown::Tables(listings)])
     }
 
     /// The verdict alone, without the search for the smallest counterexample.

@@ -1,9 +1,11 @@
 //! What the grader found, and how the learner is told.
 
+use itertools::Itertools;
+
 use super::mistakes;
 use crate::course::{Document, Listing, Moment, Pack, Shelf, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::value::Table;
+use crate::value::{Table, Value};
 use crate::window::Ties;
 
 pub enum Verdict {
@@ -105,8 +107,13 @@ impl Counterexample {
         [Shown::Tables(input.collect()), Shown::Tables(results)].into_iter().chain(error).collect()
     }
 
-    /// The answer on these tables, for the stepper.
+    /// The answer on these tables, for the stepper, at the row that has most in common with the first wrong one.
     pub fn moment(&self, task: &Task, answer: &Span) -> Moment {
-        Moment { ties: self.ties, ..Moment::new(task.session(&self.tables), answer.clone()) }
+        let moment = Moment { ties: self.ties, ..Moment::new(task.session(&self.tables), answer.clone()) };
+        let sides = self.actual.iter().zip([&self.marked[1]]).chain([(&self.expected, &self.marked[0])]);
+        let wrong = sides.filter_map(|(table, marked)| table.rows().nth(*marked.first()?)).next().unwrap_or_default();
+        let likeness = |row: Vec<Value>| row.iter().filter(|value| wrong.contains(value)).count();
+        let row = moment.walk().ok().and_then(|walk| walk.input.table.rows().map(likeness).position_max());
+        Moment { row: row.unwrap_or(0), ..moment }
     }
 }

@@ -46,15 +46,20 @@ pub fn question(seed: u64, concept: Option<&str>, language: Language) -> Result<
         None => TOPICS.get(random.usize(..=TOPICS.len())),
     };
     let concept = topic.map_or(SHUFFLES, |(concept, _)| *concept);
-    for _ in 0..DRAWS {
+    // Some kinds fail more often than others, so one is kept to for a while.
+    let mut kind = random.u8(..6);
+    for draws in 1..=DRAWS {
+        if draws % 12 == 0 {
+            kind = random.u8(..6);
+        }
         let data = Data::new(&mut random, ["nulls", "forward-fill"].contains(&concept));
         let window = Window::about(topic.unwrap_or(&TOPICS[0]), &mut random);
         let draw = Draw { random: random.fork(), language, data, window };
-        let question = match random.u8(..6) {
+        let question = match kind {
             _ if topic.is_none() => draw.shuffles(),
             0 | 1 if concept == "ties" => draw.rankings(),
             1 | 2 if window.uses_frame() => draw.about_a_row(Ask::Frame),
-            3 => draw.pick_the_window(),
+            2 | 3 => draw.pick_the_window(),
             4 => draw.find_the_bug(),
             _ => draw.about_a_row(Ask::Value),
         };
@@ -253,5 +258,9 @@ fn same(a: &Column, b: &Column) -> bool {
 
 fn explanation(walk: &Walk, row: usize) -> Vec<Shown> {
     let explanation = walk.explain(Stage::Frame, row);
-    vec![Shown::words(format!("{} {}", explanation.words, explanation.arithmetic).trim())]
+    [explanation.words, explanation.arithmetic]
+        .iter()
+        .filter(|part| !part.is_empty())
+        .map(|part| Shown::plain(part))
+        .collect()
 }

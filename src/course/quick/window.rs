@@ -71,7 +71,7 @@ const fn back(unit: Unit, by: i64, end: i64) -> Option<Frame> {
 #[rustfmt::skip]
 pub static TOPICS: [Topic; 14] = [
     ("partitions", &[(MAX, None, None), (COUNT, None, None)]),
-    ("order", &[(FIRST, BY_MEASURE, None), (ROW_NUMBER, BY_MEASURE, None)]),
+    ("order", &[(FIRST, BY_MEASURE, None), (SUM, BY_MEASURE, SO_FAR)]),
     ("row-number", &[(ROW_NUMBER, BY_TIME, None), (ROW_NUMBER, BY_MEASURE, None)]),
     ("ties", &[(RANK, BY_MEASURE, None), (DENSE_RANK, BY_MEASURE, None)]),
     ("lag-and-lead", &[(LAG, BY_TIME, None), (LEAD, BY_TIME, None), (LAG_TWO, BY_TIME, None)]),

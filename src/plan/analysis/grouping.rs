@@ -106,12 +106,11 @@ impl Grouping {
         let (name, language) = (naming::spell(column), column.span.language);
         if self.keys.is_empty() {
             let over = language.pick("OVER ()", ".over(Window.partitionBy())");
-            let example = language.pick(format!("sum({name}) {over}"), format!("F.sum(\"{name}\"){over}"));
             return Diagnostic::new(format!(
                 "`{name}` has a value for each row, but an aggregate here makes one row of them all"
             ))
             .at(&column.span)
-            .help(format!("to keep the rows, give the aggregate a window, as in {example}"))
+            .help(format!("to keep the rows, give the aggregate a window: write {over} straight after it"))
             .help(language.pick(
                 "to get a row for each group, add GROUP BY",
                 "to get a row for each group, use groupBy(...).agg(...)",

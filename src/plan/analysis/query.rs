@@ -101,6 +101,7 @@ impl Analyzer<'_> {
             Diagnostic::new(format!("there is no table `{name}`"))
                 .at(span)
                 .suggest(name, "tables", self.ctes.iter().map(|(name, _)| name).chain(&tables).map(String::as_str))
+                .note("your own table can come from CREATE TEMP VIEW ... AS VALUES before the query, or from a file")
                 .class("TABLE_OR_VIEW_NOT_FOUND")
         })?;
         Ok(plan.renumbered(|_| true).alias(name.rsplit('.').next().unwrap_or(name), span))

@@ -32,6 +32,7 @@ pub struct Interview {
     began: i64,
     /// Esc has been pressed once.
     leaving: bool,
+    saved: bool,
     phase: Phase,
 }
 
@@ -46,7 +47,7 @@ impl Interview {
         let pack = context.pack()?;
         let rounds = terms.rounds(&pack)?;
         let (phase, deadline) = (problem(&pack, &rounds[0], context), context.now + i64::from(terms.minutes) * 60);
-        Ok(Self { pack, terms, rounds, at: 0, deadline, began: context.now, leaving: false, phase })
+        Ok(Self { pack, terms, rounds, at: 0, deadline, began: context.now, leaving: false, saved: false, phase })
     }
 
     /// Hands in what is on the screen and goes on, or with `ending` goes to the debrief.
@@ -83,10 +84,11 @@ impl Interview {
         interview::debrief(self.terms, &self.rounds, &self.pack, context.language())
     }
 
-    fn save(&self, context: &mut Context) -> Result<()> {
+    fn save(&mut self, context: &mut Context) -> Result<()> {
         let text = format!("# Mock interview\n\n{}", plain::markdown(&self.debrief(context)));
         let path = store::write_new(&context.folder, &format!("interview-{}", self.terms.seed), "md", &text)?;
-        context.notice = format!("Saved as {}.", path.display());
+        context.notice = format!("Saved as {}.", std::path::absolute(&path).unwrap_or(path).display());
+        self.saved = true;
         Ok(())
     }
 
@@ -141,6 +143,10 @@ impl Screen for Interview {
             Next::Close if self.is_running() => {
                 self.leaving = true;
                 "Press Esc again to end the interview and see the debrief.".clone_into(&mut context.notice);
+            }
+            Next::Close if !was_leaving && !self.saved => {
+                self.leaving = true;
+                "The debrief is not saved. o saves it, and Esc again closes it.".clone_into(&mut context.notice);
             }
             next => return Ok(next),
         }

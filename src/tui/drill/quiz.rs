@@ -119,6 +119,7 @@ impl Screen for Quiz {
         let own = match &self.body {
             Body::Asking(asking) if asking.is_typing() => vec![SKIP, keys::LANGUAGE_TYPING],
             Body::Asking(asking) if asking.was_right().is_none() => vec![SKIP, keys::LANGUAGE],
+            Body::Asking(_) => vec![SKIP.hinted("")],
             Body::Exercise(exercise) if !exercise.is_typing() => vec![SKIP],
             _ => Vec::new(),
         };

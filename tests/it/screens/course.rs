@@ -19,6 +19,9 @@ impl Screen {
 
     /// Writes an answer to the exercise on the screen, and submits it.
     pub(super) fn submit(&mut self, answer: &str) -> &mut Self {
+        if self.has("Esc done") {
+            self.press("Ctrl-l");
+        }
         self.paste(answer).press("Ctrl-s")
     }
 }
@@ -40,6 +43,7 @@ fn each_lesson_can_be_played_to_its_end() {
             match () {
                 () if screen.has("That was") => break,
                 () if screen.has("Your answer:") => screen.press("1 Enter"),
+                () if screen.has("space mark") => screen.press("Space Enter"),
                 () if screen.has("Enter write") => screen.submit(&solutions.next().unwrap()).shows("✓ Right"),
                 () => screen.press("Enter"),
             };
@@ -85,7 +89,7 @@ fn a_wrong_answer_gets_a_counterexample_that_can_be_stepped_through() {
     screen
         .submit("SELECT item, price, rank() OVER (ORDER BY price DESC) AS band FROM items")
         .snapshot("counterexample");
-    screen.press("w").shows("items · 3 rows").press("Esc").shows("yours");
+    screen.press("Ctrl-o").shows("items · 3 rows").shows("3 of 3").press("Esc").shows("yours");
     screen.resize(170, 40).snapshot("large_counterexample");
 }
 
@@ -93,7 +97,14 @@ fn a_wrong_answer_gets_a_counterexample_that_can_be_stepped_through() {
 fn hints_come_one_at_a_time_and_the_solution_is_always_there() {
     let mut screen = ties();
     screen.turn_to("Exercise:").press("!").shows("Hint 1 of").lacks("Hint 2").press("!").shows("Hint 2 of");
-    screen.press("S").shows("dense_rank() OVER (ORDER BY price DESC)").press("w").shows("[4 Each row]");
+    screen
+        .press("S")
+        .shows("S again")
+        .lacks("The solution")
+        .press("S")
+        .shows("dense_rank() OVER (ORDER BY price DESC)")
+        .press("w")
+        .shows("[4 Each row]");
 }
 
 #[test]
@@ -101,6 +112,20 @@ fn an_answer_that_is_refused_stays_open_with_the_place_underlined() {
     let mut screen = ties();
     screen.turn_to("Exercise:").submit("SELECT itme FROM items").shows("item").shows("Esc done");
     assert!(screen.marked(Modifier::UNDERLINED).contains("itme"));
+}
+
+#[test]
+fn typing_goes_on_after_a_run_and_gives_nothing_away_before_one() {
+    let mut screen = ties();
+    screen.turn_to("Exercise:").write("SEL").shows("Press Enter first").lacks("The solution");
+    screen.press("Enter Ctrl-g").shows("not the expected result").shows("≠").write(" limit 1").shows("items limit 1");
+}
+
+#[test]
+fn a_slip_is_not_taken_for_a_prediction() {
+    ties().press("Enter").write("thre").press("Enter").shows("Type a number").lacks("You said");
+    let mut screen = Screen::new(Start::Learn(Some("default-frame")), Setting::default());
+    screen.turn_to("in frame").press("Enter").lacks("You said").press("Enter").shows("You said no row");
 }
 
 #[test]

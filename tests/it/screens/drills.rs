@@ -101,12 +101,13 @@ fn a_mock_interview_runs_to_its_debrief() {
     screen.shows("45:00 left").shows("1 of 3").snapshot("interview").press("! S").lacks("Hint").lacks("The solution");
     screen.app.wait(200);
     let first = solution(&screen);
-    screen.submit("SELECT (").shows("✗").press("Esc").submit(&first).shows("41:40 left").lacks("Right");
+    screen.submit("SELECT (").shows("✗").submit(&first).shows("41:40 left").lacks("Right");
     screen.write("With <b>RANGE</b>").snapshot("follow_up").press("Enter").shows("2 of 3");
     let wrong = format!("SELECT * FROM ({}) LIMIT 1", solution(&screen));
     screen.paste(&wrong).app.wait(3_000);
     screen.draw().shows("Time is up").shows("1 of 3 right, in 45:00 of 45 minutes").snapshot("debrief");
-    screen.press("o").shows("Saved as").press("o").shows("interview-7-2.md");
+    screen.press("o").shows("Saved as").press("o").shows("Saved as");
+    assert!(home.path().join("interview-7-2.md").exists());
     let saved = std::fs::read_to_string(home.path().join("interview-7.md")).unwrap();
     for part in ["What to study", first.trim(), "You said: With", "expected", "yours", "Not answered", "--seed 7"] {
         assert!(saved.contains(part) && !saved.contains("<b>"), "{part}:\n{saved}");
@@ -132,5 +133,12 @@ fn the_terms_of_an_interview_are_chosen_and_leaving_is_asked_twice() {
         .shows("Esc again")
         .press("Down Esc")
         .lacks("Debrief");
-    screen.press("Esc").shows("0 of 3 right").shows("--level easy");
+    screen
+        .press("Esc")
+        .shows("0 of 3 right")
+        .shows("--level easy")
+        .press("Esc")
+        .shows("not saved")
+        .press("Esc")
+        .shows("Start the clock");
 }
