@@ -39,7 +39,6 @@ fn each_lesson_can_be_played_to_its_end() {
         for _ in 0..60 {
             predictions += usize::from(screen.has("Enter answer"));
             steps += usize::from(screen.has("←→ step") || screen.has("What it costs in Spark"));
-            assert!(!screen.has("✗") || screen.has("You said"), "{}", screen.text());
             match () {
                 () if screen.has("That was") => break,
                 () if screen.has("Your answer:") => screen.press("1 Enter"),

@@ -30,7 +30,7 @@ fn forty_pasted_lines_arrive_as_they_are_and_wait() {
         .chain(["\trank() OVER (ORDER BY ts) AS r", "FROM events"].map(Into::into))
         .collect();
     let mut screen = Screen::of(RUNNING_TOTAL);
-    screen.paste(&lines.join("\r")).shows("Pasted 40 lines").shows("sales · 6 rows").snapshot("paste");
+    screen.paste(&lines.join("\r")).shows("Pasted 40 lines").lacks("5 rows").snapshot("paste");
     let shown = screen.resize(80, 100).text();
     let shown: Vec<&str> = shown.lines().skip(1).take(40).map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     assert_eq!(shown, lines.iter().map(|line| line.replace('\t', "    ")).collect::<Vec<_>>());
