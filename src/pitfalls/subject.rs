@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::usage::Usage;
 use super::{Fix, clip};
@@ -23,6 +24,8 @@ const OTHER_TIES: [Ties; 3] = [Ties::Reversed, Ties::Dealt(1), Ties::Dealt(2)];
 /// How many of a row's cells name it, and how wide a cell may be in a sentence.
 const NAMING_CELLS: usize = 5;
 const CELL_WIDTH: usize = 30;
+/// Fewer rows are not worth another thread.
+const ROWS_FOR_A_CORE: usize = 1 << 14;
 
 /// A table that is shown.
 pub struct Query<'e> {
@@ -137,7 +140,8 @@ impl Digest {
             columns.iter().for_each(|column| feed(&column.get(row), &mut hasher));
             hasher.finish()
         };
-        Self { height: table.height(), hash: (0..table.height()).map(row).fold(0, u64::wrapping_add) }
+        let hashes = (0..table.height()).into_par_iter().with_min_len(ROWS_FOR_A_CORE).map(row);
+        Self { height: table.height(), hash: hashes.reduce(|| 0, u64::wrapping_add) }
     }
 }
 

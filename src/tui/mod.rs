@@ -24,9 +24,11 @@ mod screen;
 mod slide;
 mod start;
 mod stepper;
+mod stepping;
 mod terminal;
 mod theme;
 mod tools;
+mod undo;
 mod view;
 mod workbench;
 

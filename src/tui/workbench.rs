@@ -1,6 +1,5 @@
 //! The workbench's state, and what each event does to it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use crossterm::event::KeyEvent;
@@ -14,18 +13,16 @@ use super::picker::Picked;
 use super::saving::Saving;
 use super::screen::{Context, Input, Next, Screen};
 use super::stepper::Stepper;
+use super::stepping::PACES;
 use super::tools::Page;
-use super::view::{self, Canvas, Drawn, Reader, Target};
+use super::undo::Snapshot;
+use super::view::{self, Canvas, Reader, Target};
 use crate::course::{Focus, Moment, Shown, View};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::pitfalls::Finding;
 use crate::session::Session;
-use crate::value::Table;
 use crate::walk::Stage;
 use crate::window::Ties;
-
-/// The time between steps at each speed of play, in milliseconds.
-const PACES: [u64; 6] = [4000, 2500, 1500, 800, 400, 120];
 
 /// What a workbench is opened as.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,13 +51,13 @@ pub struct Workbench {
     pub(super) caption: Vec<Shown>,
     pub(super) background: Background,
     pub(super) picked: Option<Picked>,
-    role: Role,
-    speed: usize,
+    pub(super) role: Role,
+    pub(super) speed: usize,
     /// The text has changed since it last ran.
     pub(super) stale: bool,
     /// It was pasted, so it waits for a key before it runs.
     held: bool,
-    history: Vec<Snapshot>,
+    pub(super) history: Vec<Snapshot>,
 }
 
 pub(super) enum Mode {
@@ -79,13 +76,6 @@ pub(super) enum Question {
     Cell(CellEditor),
     /// With the name of a file that the user has been told exists.
     File(Saving, Option<String>),
-}
-
-/// All that undo brings back.
-struct Snapshot {
-    text: String,
-    table: String,
-    edits: Vec<(Table, Arc<Table>)>,
 }
 
 impl Workbench {
@@ -154,39 +144,9 @@ impl Workbench {
         self.session.source("", &self.editor.text())
     }
 
-    fn run(&mut self) {
+    pub(super) fn run(&mut self) {
         self.stale = true;
         self.finish_run();
-    }
-
-    /// Makes a change that `u` can undo, and runs the text again.
-    pub(super) fn change(&mut self, change: impl FnOnce(&mut Self)) {
-        self.remember();
-        change(self);
-        self.run();
-    }
-
-    fn remember(&mut self) {
-        let snapshot = Snapshot {
-            text: self.editor.text(),
-            table: self.session.current().to_owned(),
-            edits: self.session.engine.edits.clone(),
-        };
-        self.history.push(snapshot);
-    }
-
-    pub(super) fn undo(&mut self) -> Result<()> {
-        let (text, session) = (self.editor.text(), &self.session);
-        let differs = |past: &Snapshot| {
-            past.text != text || past.table != session.current() || past.edits != session.engine.edits
-        };
-        let past = std::iter::from_fn(|| self.history.pop())
-            .find(differs)
-            .ok_or_else(|| Diagnostic::new("There is nothing to undo."))?;
-        (self.editor, self.session.engine.edits) = (Editor::new(&past.text), past.edits);
-        self.session.set_current(&past.table)?;
-        self.run();
-        Ok(())
     }
 
     /// Types a key, where there is a text to type in.
@@ -263,92 +223,6 @@ impl Workbench {
         }
         self.stale |= self.editor.text() != before;
         self.mode = Mode::Editing;
-    }
-
-    fn act_stepping(&mut self, action: Action, drawn: &Drawn) -> Result<()> {
-        let was_playing = std::mem::take(&mut self.playing);
-        match action {
-            Action::Edit => {
-                self.remember();
-                self.mode = Mode::Editing;
-            }
-            Action::Tables => {
-                self.mode = Mode::Choosing(
-                    self.session.table_names().iter().position(|name| name == self.session.current()).unwrap_or(0),
-                )
-            }
-            Action::GoTo => self.mode = Mode::Answering(Question::GoTo, Box::new(Editor::new(""))),
-            Action::Back if self.cancel_run() => {}
-            Action::Undo => self.undo()?,
-            Action::Speed(by) => {
-                (self.speed, self.playing) = (self.speed.saturating_add_signed(by).min(PACES.len() - 1), was_playing);
-                self.notice = format!(
-                    "Speed {} of {}: a step every {} s.",
-                    self.speed + 1,
-                    PACES.len(),
-                    PACES[self.speed] as f64 / 1000.0
-                );
-            }
-            Action::Play if was_playing => {}
-            Action::Play => {
-                let stepper = self.stepper_mut()?;
-                if !stepper.forwards() {
-                    stepper.go_to_step(0);
-                    (stepper.stage, stepper.row) = (Stage::Input, 0);
-                }
-                self.playing = true;
-            }
-            _ => return self.navigate(action, drawn.hidden_columns),
-        }
-        Ok(())
-    }
-
-    /// Whether Esc has something to stop here, before it would leave.
-    fn has_something_on(&self) -> bool {
-        let on = |stepper: &Stepper| !stepper.twins.is_empty() || stepper.is_shuffled() || stepper.map;
-        self.playing || self.stepper.as_ref().is_some_and(on)
-    }
-
-    pub(super) fn stepper_mut(&mut self) -> Result<&mut Stepper> {
-        self.finish_run();
-        self.stepper.as_mut().ok_or_else(|| Diagnostic::new("Nothing has run yet. Press e to edit the text."))
-    }
-
-    fn navigate(&mut self, action: Action, hidden_columns: usize) -> Result<()> {
-        let at_the_end = match self.role {
-            Role::Own => "Press e to try another window, or t for another table.",
-            Role::Visit => "Esc goes back.",
-            Role::Page => "Enter goes on.",
-        };
-        let stepper = self.stepper_mut()?;
-        match action {
-            Action::Right if !stepper.forwards() => self.notice = format!("That was the last step. {at_the_end}"),
-            Action::Right => {}
-            Action::Left => stepper.backwards(),
-            Action::Up => stepper.go_to_index(stepper.index().saturating_sub(1)),
-            Action::Down => stepper.go_to_index(stepper.index() + 1),
-            Action::PageUp => stepper.go_to_partition(-1),
-            Action::PageDown => stepper.go_to_partition(1),
-            Action::Home => stepper.go_to_index(0),
-            Action::End => stepper.go_to_index(usize::MAX),
-            Action::Stage(stage) => {
-                if stepper.walk().is_none() {
-                    stepper.go_to_window(1);
-                }
-                stepper.stage = stage;
-            }
-            Action::Step(by) => stepper.go_to_step(stepper.at.saturating_add_signed(by)),
-            Action::Window(by) => stepper.go_to_window(by),
-            Action::Scroll(by) if by < 0 || hidden_columns > 0 => {
-                stepper.scroll = stepper.scroll.saturating_add_signed(by)
-            }
-            Action::Scroll(_) => {}
-            Action::Back if !stepper.twins.is_empty() => stepper.twins.clear(),
-            Action::Back if stepper.is_shuffled() => stepper.deal(Ties::InputOrder),
-            Action::Back => stepper.map = false,
-            _ => return self.use_tool(action),
-        }
-        Ok(())
     }
 }
 

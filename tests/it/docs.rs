@@ -46,7 +46,8 @@ fn each_link_leads_to_a_file_and_a_heading() {
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             assert!(target.exists(), "{}: {link}", path.display());
             let is_it = |line: &str| {
-                line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', ','], "") == anchor
+                line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['`', ',', '.'], "")
+                    == anchor
             };
             assert!(
                 anchor.is_empty() || std::fs::read_to_string(target).unwrap().lines().any(is_it),
@@ -80,9 +81,9 @@ fn each_command_that_is_shown_works() {
                 ["--engine", "--master", "--remote", "--verify"].iter().any(|flag| command.contains(flag));
             let line = command.replace("--rows 10m", "--rows 10k") + if needs_spark { " --help" } else { "" };
             let mut terminal = Terminal::shell(folder.path(), &format!("{line}; echo status $?"));
-            terminal.wait(command, |screen| screen.alternate_screen() || screen.contents().contains("status "));
+            terminal.wait(command, |screen| screen.bracketed_paste() || screen.contents().contains("status "));
             terminal.wait(command, |screen| {
-                ["status 0", "q quit", "Esc "].iter().any(|end| screen.contents().contains(end))
+                ["status 0", "q quit", "Esc ", "sales>"].iter().any(|end| screen.contents().contains(end))
             });
         };
         commands.map(run).count()

@@ -20,7 +20,7 @@ use crate::tui::view::{Canvas, Reader, cut_top, shown};
 const SKIP: Binding = bind("Ctrl-N", "move on", "hand in the answer as it is", &[(Key::Control('n'), Action::Page(1))]);
 const SAY: Binding = bind("Enter", "go on", "hand in this answer, and go on", &[keys::ENTER]);
 const SAVE: Binding =
-    bind("o", "save as Markdown", "save the debrief in the current folder", &[(c('o'), Action::Save)]);
+    bind("E", "save as Markdown", "save the debrief in the current folder", &[(c('E'), Action::Save)]);
 
 pub struct Interview {
     pack: Arc<Pack>,
@@ -136,7 +136,7 @@ impl Screen for Interview {
         match self.pass_on(input, context)? {
             // Enter, held down to read on, must not throw the debrief away.
             Next::Done if !self.is_running() => {
-                "That is all. o saves it, and Esc closes it.".clone_into(&mut context.notice)
+                "That is all. E saves it, and Esc closes it.".clone_into(&mut context.notice)
             }
             Next::Done => self.hand_in(false, context)?,
             Next::Close if self.is_running() && was_leaving => self.hand_in(true, context)?,
@@ -146,7 +146,7 @@ impl Screen for Interview {
             }
             Next::Close if !was_leaving && !self.saved => {
                 self.leaving = true;
-                "The debrief is not saved. o saves it, and Esc again closes it.".clone_into(&mut context.notice);
+                "The debrief is not saved. E saves it, and Esc again closes it.".clone_into(&mut context.notice);
             }
             next => return Ok(next),
         }

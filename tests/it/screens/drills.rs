@@ -106,7 +106,7 @@ fn a_mock_interview_runs_to_its_debrief() {
     let wrong = format!("SELECT * FROM ({}) LIMIT 1", solution(&screen));
     screen.paste(&wrong).app.wait(3_000);
     screen.draw().shows("Time is up").shows("1 of 3 right, in 45:00 of 45 minutes").snapshot("debrief");
-    screen.press("o").shows("Saved as").press("o").shows("Saved as");
+    screen.press("E").shows("Saved as").press("E").shows("Saved as");
     assert!(home.path().join("interview-7-2.md").exists());
     let saved = std::fs::read_to_string(home.path().join("interview-7.md")).unwrap();
     for part in ["What to study", first.trim(), "You said: With", "expected", "yours", "Not answered", "--seed 7"] {
