@@ -34,13 +34,19 @@ def comparable(table: Table, *, ordered: bool) -> list[list[str]]:
     return unordered([{**table, "rows": [row]} for row in table["rows"]] if ordered else [table])
 
 
+def without_settings(case: Case) -> list[Table]:
+    """Only SQL answers a change of a setting with a table."""
+    return [table for table in case["expect"] if not str(table["rows"]).startswith("[['spark.sql.")]
+
+
 def difference(spark: SparkSession, case: Case, translation: str) -> str | None:
     answer = record(spark, {"lang": OTHER[case["lang"]][1], "program": translation, "total_order": True})
     if "error" in answer:
         return str(answer["message"])
-    if len(answer["expect"]) != len(case["expect"]):
-        return f"{len(answer['expect'])} tables, not {len(case['expect'])}"
-    for old, new in zip(case["expect"], answer["expect"], strict=True):
+    before, after = without_settings(case), without_settings(answer)
+    if len(after) != len(before):
+        return f"{len(after)} tables, not {len(before)}"
+    for old, new in zip(before, after, strict=True):
         if old["columns"] != new["columns"]:
             return f"the columns {new['columns']}, not {old['columns']}"
         if comparable(old, ordered=old["ordered"]) != comparable(new, ordered=old["ordered"]):

@@ -81,6 +81,8 @@ def cell(value: object) -> object:
             return value.total_seconds()
         case list() | Row():
             return [cell(item) for item in value]
+        case dict():
+            return {str(cell(key)): cell(item) for key, item in value.items()}
         case _:
             return value
 

@@ -39,10 +39,8 @@ def run_sql(spark: SparkSession, program: str) -> list[Table]:
     """Runs statements that each end with a semicolon at the end of a line."""
     statements = re.split(r";[ \t]*(?:--.*)?(?:\n|$)", program)
     with isolated(spark):
-        codes = ((statement, re.sub(r"--.*", "", statement).split()) for statement in statements)
-        frames = ((spark.sql(statement), words[0].upper()) for statement, words in codes if words)
-        # SET echoes its setting as a table, which framewalk does not show.
-        return [table(frame) for frame, verb in frames if frame.columns and verb != "SET"]
+        frames = (spark.sql(statement) for statement in statements if re.sub(r"--.*", "", statement).strip())
+        return [table(frame) for frame in frames if frame.columns]
 
 
 def run_python(spark: SparkSession, program: str, *, reverse: bool = False) -> list[Table]:

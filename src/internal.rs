@@ -27,8 +27,15 @@ impl Default for Session {
 impl Session {
     /// What `run --format json` prints.
     pub fn run(&mut self, text: &str) -> Result<String, String> {
+        self.run_as("<text>", text)
+    }
+
+    /// The same for a file of this name, whose extension gives the language.
+    pub fn run_as(&mut self, name: &str, text: &str) -> Result<String, String> {
         let mut printer = Printer::new(Format::Json, false);
-        self.capture(text, |session, program, out| session.run(program, &mut |event| printer.print(event, out)))
+        self.capture_as(name, text, |session, program, out| {
+            session.run(program, &mut |event| printer.print(event, out))
+        })
     }
 
     /// What `trace --format json` prints.
@@ -43,7 +50,16 @@ impl Session {
         text: &str,
         command: impl FnOnce(&mut session::Session, &Span, &mut Vec<u8>) -> Result<()> + Send,
     ) -> Result<String, String> {
-        let (program, mut out) = (self.0.source("<text>", text), Vec::new());
+        self.capture_as("<text>", text, command)
+    }
+
+    fn capture_as(
+        &mut self,
+        name: &str,
+        text: &str,
+        command: impl FnOnce(&mut session::Session, &Span, &mut Vec<u8>) -> Result<()> + Send,
+    ) -> Result<String, String> {
+        let (program, mut out) = (self.0.source(name, text), Vec::new());
         on_large_stack(|| command(&mut self.0, &program, &mut out)).map_err(|error| error.render(false))?;
         Ok(String::from_utf8_lossy(&out).into_owned())
     }

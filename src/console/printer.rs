@@ -11,6 +11,9 @@ use crate::session::Event;
 use crate::store::output;
 use crate::value::show::ShowStyle;
 
+/// The box of `show()` is laid out in memory, to find its widths.
+const MAX_SHOWN_ROWS: usize = 1_000_000;
+
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
     /// What Spark prints
@@ -86,6 +89,10 @@ impl Printer {
         match (event, self.format) {
             (Event::Show(query, style), format) => {
                 let mut table = query.table()?;
+                if format == Format::Text && table.height().min(style.rows) > MAX_SHOWN_ROWS {
+                    let error = Diagnostic::unsupported(format!("more than {MAX_SHOWN_ROWS} rows in show()"));
+                    return Err(error.help("show fewer, or write them all with --format csv"));
+                }
                 for field in table.fields.iter_mut().filter(|_| self.brief_titles && style == ShowStyle::FULL) {
                     if let Some((call, _)) = field.name.split_once(" OVER (") {
                         field.name = format!("{call} OVER ...");

@@ -83,8 +83,13 @@ impl Engine {
         }
         let partners = |row: usize| &buckets[codes.values[row] as usize];
         let tested: usize = (0..left_height).map(|row| partners(row).len()).sum();
-        if others.is_empty() || tested > MAX_TESTED_PAIRS {
+        if others.is_empty() {
             check_made_rows(tested, "a join")?;
+        } else if tested > MAX_TESTED_PAIRS {
+            return Err(Diagnostic::unsupported(format!(
+                "a join that tests more than {MAX_TESTED_PAIRS} pairs of rows"
+            ))
+            .help("add an equality to its condition, or use a window with a RANGE frame"));
         }
         let candidates =
             (0..left_height).flat_map(|left| partners(left).iter().map(move |right| (left as u32, *right)));
@@ -108,7 +113,9 @@ impl Engine {
         let mut rows = Rows::new(pairs.left.len());
         for (side, picked) in sides.iter_mut().zip([&pairs.left, &pairs.right]) {
             for column in side.plan.columns.iter().filter(|column| need.has(column)) {
-                rows.add(column, side.rows.column(column, self)?.take(picked));
+                let values = side.rows.column(column, self)?;
+                super::budget::check_copies(&values, picked.len())?;
+                rows.add(column, values.take(picked));
             }
         }
         Ok(rows)

@@ -1,12 +1,13 @@
 //! Expressions, a column at a time. A long column goes a block at a time, so that what lies between stays in cache.
 
+use super::budget::check_copies;
 use super::functions::{self, Args};
 use super::{Engine, kernels};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{ConditionalFunction, Function, Operator};
 use crate::plan::{Call, CastMode, ColumnId, Expr, ExprKind};
-use crate::value::{Column, Fault, NO_ROW, Type, Value, cast};
+use crate::value::{Column, Fault, NO_ROW, Storage, Type, Value, cast};
 
 /// An expression of more nodes is taken apart first: the other cores' threads have small stacks.
 const MAX_BLOCKWISE_SIZE: usize = 64;
@@ -34,10 +35,12 @@ impl Choice {
         Self { pieces: Vec::new(), picks: vec![NO_ROW; height], open: (0..height as u32).collect() }
     }
 
-    fn assign(&mut self, rows: &[u32], piece: Column) {
+    fn assign(&mut self, rows: &[u32], piece: Column) -> Result<()> {
+        check_copies(&piece, rows.len())?;
         let (start, stride) = (self.pieces.iter().map(Column::len).sum::<usize>() as u32, u32::from(piece.len() > 1));
         rows.iter().zip(0..).for_each(|(row, at)| self.picks[*row as usize] = start + at * stride);
         self.pieces.push(piece);
+        Ok(())
     }
 
     /// Takes the rows for which `chosen` holds out of the open ones. It is given their places among those.
@@ -82,6 +85,13 @@ impl Evaluator<'_> {
         })
     }
 
+    /// The value of `expr` as a column of `height` rows.
+    pub fn in_each_row(self, expr: &Expr) -> Result<Column> {
+        let column = self.evaluate(expr)?;
+        check_copies(&column, self.height).map_err(|error| error.at(&expr.span))?;
+        Ok(column.spread(self.height))
+    }
+
     fn kind(self, expr: &Expr) -> Result<Column> {
         let ty = &expr.ty;
         match &*expr.kind {
@@ -123,12 +133,20 @@ impl Evaluator<'_> {
     }
 
     fn call(self, call: &Call, ty: &Type) -> Result<Column> {
-        use ConditionalFunction::{Coalesce, If, IfNull, Nvl2};
+        use ConditionalFunction::{Coalesce, Decode, If, IfNull, Nvl2};
         let args = match (call.function(), &call.args[..]) {
             (Function::Lambda(function), _) => return self.with_lambda(function, call, ty),
             (Function::Conditional(Coalesce | IfNull), args) => return self.coalesce(args, ty),
             (Function::Conditional(If), [when, then, otherwise]) => {
                 return self.case([(when, then)], Some(otherwise), ty);
+            }
+            (Function::Conditional(Decode), [subject, cases @ ..]) => {
+                let (pairs, otherwise) = cases.as_chunks::<2>();
+                let test = |[search, _]: &[Expr; 2]| {
+                    Expr::condition(Operator::NullSafeEqual, vec![subject.clone(), search.clone()])
+                };
+                let tests: Vec<Expr> = pairs.iter().map(test).collect();
+                return self.case(tests.iter().zip(pairs.iter().map(|[_, result]| result)), otherwise.first(), ty);
             }
             (Function::Conditional(Nvl2), [value, then, otherwise]) => {
                 return self.case(
@@ -142,6 +160,10 @@ impl Evaluator<'_> {
             }
             (_, args) => args.iter().map(|arg| self.evaluate(arg)).collect::<Result<_>>()?,
         };
+        if let Some(function) = &call.user_function {
+            return function
+                .apply(&args.into_iter().map(|arg| arg.spread(self.height)).collect::<Vec<_>>(), self.height);
+        }
         let settings = &self.engine.settings;
         let apply = |values: &[Value]| functions::apply(&Args { values, call, result: ty, settings });
         kernels::call(call.function(), &args, ty).map_or_else(|| self.row_by_row(&args, ty, apply), Ok)
@@ -180,11 +202,11 @@ impl Evaluator<'_> {
         for (when, then) in branches {
             let holds = self.on_rows(when, &choice.open)?.spread(choice.open.len()).truths();
             let rows = choice.close(|at| holds.get_bit(at));
-            choice.assign(&rows, self.on_rows(then, &rows)?);
+            choice.assign(&rows, self.on_rows(then, &rows)?)?;
         }
         if let Some(otherwise) = otherwise {
             let rows = std::mem::take(&mut choice.open);
-            choice.assign(&rows, self.on_rows(otherwise, &rows)?);
+            choice.assign(&rows, self.on_rows(otherwise, &rows)?)?;
         }
         Ok(choice.finish(ty))
     }
@@ -195,7 +217,7 @@ impl Evaluator<'_> {
             let rows = choice.open.clone();
             let values = self.on_rows(arg, &rows)?;
             choice.close(|at| !values.is_null(at.min(values.len() - 1)));
-            choice.assign(&rows, values);
+            choice.assign(&rows, values)?;
         }
         Ok(choice.finish(ty))
     }
@@ -210,7 +232,7 @@ impl Evaluator<'_> {
         let mut choice = Choice::new(self.height);
         let rows =
             choice.close(|row| truths.get_bit(row) != decisive || valid.is_some_and(|valid| !valid.get_bit(row)));
-        choice.assign(&rows, self.on_rows(right, &rows)?);
+        choice.assign(&rows, self.on_rows(right, &rows)?)?;
         Ok(vec![left.clone(), choice.finish(&Type::Boolean)])
     }
 
@@ -222,6 +244,7 @@ impl Evaluator<'_> {
     ) -> Result<Column> {
         let (engine, height) = (self.engine, args.iter().map(Column::len).max().unwrap_or(1));
         let names_row = height == self.height;
+        let budget = engine.budget.as_ref().filter(|_| matches!(ty.storage(), Storage::Text | Storage::Nested));
         let blocks = parallel::blocks(height);
         Column::from_pieces(ty, &blocks, &|at| {
             engine.check_cancelled()?;
@@ -232,20 +255,23 @@ impl Evaluator<'_> {
                     .zip(args)
                     .filter(|(_, arg)| arg.len() > 1)
                     .for_each(|(value, arg)| *value = arg.get(row));
-                function(&values).or_else(|fault| {
+                let value = function(&values).or_else(|fault| {
                     fault.settle(engine.settings.ansi).map_err(|error| error.in_row(names_row.then_some(row)))
-                })
+                })?;
+                let varying = values.iter().zip(args).filter(|(_, arg)| arg.len() > 1).map(|(value, _)| value);
+                budget.map_or(Ok(()), |budget| budget.grow(&value, varying)).map(|()| value)
             };
             Ok(Column::from_values(ty, &blocks[at].clone().map(result).collect::<Result<Vec<_>>>()?))
         })
     }
 }
 
-/// A subquery would run again for each block, and a column that is only read would be copied.
+/// A subquery would run again for each block, a UDF needs the large stack, and a column that is only read would be copied.
 fn suits_blocks(expr: &Expr) -> bool {
     expr.size <= MAX_BLOCKWISE_SIZE
         && !is_at_hand(expr)
         && expr.find(|part| matches!(*part.kind, ExprKind::Subquery(_))).is_none()
+        && expr.find(|part| part.call().is_some_and(|call| call.user_function.is_some())).is_none()
 }
 
 /// Whether `expr` takes no work, and so cannot fail.

@@ -31,9 +31,11 @@ impl Engine {
         rows.settle(self);
         let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
         let all_keys = [Vec::from_iter(0..keys.len())];
-        let mut parts = Vec::new();
+        let (mut parts, mut made) = (Vec::new(), 0);
         for set in if sets.is_empty() { &all_keys } else { sets } {
             let (columns, groups) = self.group(&mut rows, keys, set, &wanted)?;
+            made += if sets.is_empty() { 0 } else { groups };
+            super::check_made_rows(made, "a ROLLUP or CUBE")?;
             parts.push(Table::new(outputs.iter().map(|column| column.field()).collect(), &columns, groups));
         }
         // Unlike an aggregate without GROUP BY, the grand total of a ROLLUP has no row if there are no rows.

@@ -4,6 +4,7 @@
 //! worked out until it is read. Spark's optimizer has the same effect, and programs lean on it: a division by zero
 //! in a row that a later filter drops, or in a column that nothing shows, is no error.
 
+mod budget;
 mod combine;
 mod evaluate;
 mod functions;
@@ -55,6 +56,8 @@ pub struct Engine {
     outer: HashMap<ColumnId, Column>,
     /// Inside a recursion: the rows of its last round.
     previous: HashMap<ColumnId, Table>,
+    /// While a column is computed: what it has cost so far.
+    budget: Option<Arc<budget::Budget>>,
 }
 
 impl Engine {
@@ -66,6 +69,7 @@ impl Engine {
             cancel: Arc::default(),
             outer: HashMap::default(),
             previous: HashMap::default(),
+            budget: None,
         }
     }
 
@@ -93,6 +97,11 @@ impl Engine {
             }
         }
         Ok(table.clone())
+    }
+
+    /// This engine with a budget, which the columns of a subquery share with the column that it stands in.
+    fn metered(&self) -> Self {
+        Self { budget: Some(self.budget.clone().unwrap_or_default()), ..self.clone() }
     }
 
     pub fn check_cancelled(&self) -> Result<()> {

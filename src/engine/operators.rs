@@ -4,7 +4,7 @@ use super::top::Top;
 use super::{Engine, Need, Rows, check_made_rows};
 use crate::diagnostic::Result;
 use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan, SortKey, Stored};
-use crate::value::{Column, Type, Value};
+use crate::value::{Column, NO_ROW, Type};
 
 impl Engine {
     pub(super) fn run(&self, plan: &Plan, need: &Need) -> Result<Rows> {
@@ -102,22 +102,28 @@ impl Engine {
 
     fn explode(&self, plan: &Plan, array: &Expr, outer: bool, position: bool, need: &Need) -> Result<Rows> {
         let mut rows = self.run(&plan.inputs[0], &need.and([array]))?;
-        let (mut parents, mut positions, mut elements) = (Vec::new(), Vec::new(), Vec::new());
-        for (row, array) in (0..).zip(rows.evaluate(array, self)?.values()) {
-            let items = array.list();
-            let padding = (outer && items.is_empty()).then_some((Value::Null, &Value::Null));
-            for (position, item) in (0i64..).map(Value::Int).zip(items).chain(padding) {
+        let arrays = rows.evaluate(array, self)?;
+        let (elements, lengths) = arrays.elements();
+        let height = lengths.iter().map(|places| places.len().max(usize::from(outer))).sum();
+        check_made_rows(height, "an explode")?;
+        let (mut parents, mut picks, mut positions) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, places) in (0..).zip(lengths) {
+            let padding = (outer && places.is_empty()).then_some(NO_ROW);
+            for (at, pick) in (0..).zip(places.chain(padding)) {
                 parents.push(row);
-                positions.push(position);
-                elements.push(item.clone());
+                picks.push(pick);
+                positions.extend(position.then_some(at));
             }
-            check_made_rows(parents.len(), "an explode")?;
         }
         rows.retain(need);
+        rows.check_copies(height)?;
         rows.take(&parents);
-        let own = plan.columns.iter().rev().take(1 + usize::from(position));
-        own.zip([elements, positions])
-            .for_each(|(column, values)| rows.add(column, Column::from_values(&column.ty, &values)));
+        let own = &plan.columns[plan.columns.len() - 1 - usize::from(position)..];
+        if position {
+            let present = picks.iter().map(|pick| *pick != NO_ROW).collect();
+            rows.add(&own[0], Column::from_ints(&own[0].ty, positions, Some(present)));
+        }
+        rows.add(&own[own.len() - 1], elements.take(&picks));
         Ok(rows)
     }
 }

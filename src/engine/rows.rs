@@ -99,8 +99,8 @@ impl Rows {
             return self.numbered(expr).and_then(|expr| self.evaluate(&expr, engine));
         }
         let column = |id: ColumnId| self.columns.get(&id).map(|(_, column)| column.clone());
-        let evaluator = Evaluator { engine, height: self.height, column: &column };
-        evaluator.evaluate(expr).map(|column| column.spread(self.height)).map_err(|error| self.name_row(error))
+        let evaluator = Evaluator { engine: &engine.metered(), height: self.height, column: &column };
+        evaluator.in_each_row(expr).map_err(|error| self.name_row(error))
     }
 
     /// `expr` with a column of the rows' numbers in place of `monotonically_increasing_id()`.
@@ -161,6 +161,11 @@ impl Rows {
         };
         engine.check_cancelled()?;
         Ok(&self.laid_out.insert((keys.clone(), layout)).1)
+    }
+
+    /// Checks that the rows can be repeated until there are `height` of them.
+    pub fn check_copies(&self, height: usize) -> Result<()> {
+        self.columns.values().try_for_each(|(_, column)| super::budget::check_copies(column, height))
     }
 
     /// Keeps these rows, in this order.

@@ -8,9 +8,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Subquery, SubqueryKind};
 use crate::value::{Column, Type, Value};
 
-/// How often one correlated subquery may run.
-const MAX_RUNS: usize = 20_000;
-
 /// What one run of a subquery gave.
 enum Answer {
     Value(Value),
@@ -31,12 +28,7 @@ impl Evaluator<'_> {
         for row in 0..height {
             let key = values(&outer, row);
             if !answers.contains_key(&key) {
-                if answers.len() == MAX_RUNS {
-                    let error = Diagnostic::unsupported(format!(
-                        "a correlated subquery over more than {MAX_RUNS} distinct values"
-                    ));
-                    return Err(error.help("write it as a window function or a join"));
-                }
+                self.engine.budget.iter().filter(|_| !outer.is_empty()).try_for_each(|budget| budget.run_subquery())?;
                 let mut engine = self.engine.clone();
                 let bound = itertools::izip!(&subquery.outer, &outer, &key);
                 engine

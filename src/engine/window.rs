@@ -93,8 +93,10 @@ impl Engine {
     pub(super) fn arguments(&self, rows: &mut Rows, call: &Call) -> Result<Arguments> {
         let varying =
             call.args.iter().enumerate().filter(|(at, _)| call.entry.param(*at).is_some_and(|param| !param.constant));
+        let values = rows.evaluate_all(varying.map(|(_, arg)| arg), self)?;
+        values.iter().try_for_each(super::budget::check_longest)?;
         Ok(Arguments {
-            values: rows.evaluate_all(varying.map(|(_, arg)| arg), self)?,
+            values,
             filter: call.filter.as_ref().map(|filter| rows.evaluate(filter, self)).transpose()?,
             within_group: self.sort_keys(rows, &call.within_group)?,
         })

@@ -25,6 +25,7 @@ fn meet(a: &Type, b: &Type, ansi: bool, promote_text: bool) -> Option<Type> {
     };
     Some(match (a, b) {
         (Array(a), Array(b)) => Array(field(a, b)?.into()),
+        (Map(a), Map(b)) => Map([field(&a[0], &b[0])?, field(&a[1], &b[1])?].into()),
         (Struct(a), Struct(b))
             if a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| super::same_name(&a.name, &b.name)) =>
         {
@@ -33,7 +34,7 @@ fn meet(a: &Type, b: &Type, ansi: bool, promote_text: bool) -> Option<Type> {
         _ if a == b => a.clone(),
         (Void, other) | (other, Void) => other.clone(),
         (String, other) | (other, String) if promote_text => match other {
-            Array(_) | Struct(_) => return None,
+            Array(_) | Struct(_) | Map(_) => return None,
             Boolean if !ansi => return None,
             _ if !ansi => String,
             Interval(..) => return None,
@@ -84,7 +85,8 @@ pub fn assignable(from: &Type, to: &Type) -> bool {
         (Type::Struct(from), Type::Struct(to)) => {
             from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| assignable(&from.ty, &to.ty))
         }
-        (Type::Array(_) | Type::Struct(_), _) => false,
+        (Type::Map(_), Type::Map(_)) => assignable(&from.as_entries(), &to.as_entries()),
+        (Type::Array(_) | Type::Struct(_) | Type::Map(_), _) => false,
         (Type::Interval(..), Type::Interval(..)) => from.is_year_month() == to.is_year_month(),
         (_, Type::String) => true,
         _ => from == to || (from.is_numeric() && to.is_numeric()) || (from.is_datetime() && to.is_datetime()),

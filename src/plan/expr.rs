@@ -18,6 +18,7 @@ pub struct Expr {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "it is always behind an Arc")]
 pub enum ExprKind {
     Literal(Value),
     Column(Attribute),
@@ -65,6 +66,7 @@ pub struct Call {
     pub within_group: Vec<SortKey>,
     /// The positions of the arguments that analysis has rewritten, with their names as they were written.
     pub written_names: Vec<(usize, String)>,
+    pub user_function: Option<Arc<dyn super::UserFunction>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,6 +98,7 @@ impl Call {
             filter: None,
             within_group: Vec::new(),
             written_names: Vec::new(),
+            user_function: None,
         }
     }
 
@@ -125,6 +128,7 @@ impl PartialEq for Call {
     fn eq(&self, other: &Self) -> bool {
         (self.function(), &self.args, self.distinct, self.skips_nulls(), &self.filter, &self.within_group)
             == (other.function(), &other.args, other.distinct, other.skips_nulls(), &other.filter, &other.within_group)
+            && self.user_function == other.user_function
     }
 }
 

@@ -7,8 +7,10 @@ pub mod analysis;
 pub mod catalog;
 pub mod coerce;
 mod expr;
+pub mod limits;
 pub mod naming;
 pub mod syntax;
+mod user_function;
 mod window;
 
 use std::fmt;
@@ -16,6 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
+pub use user_function::UserFunction;
 pub use window::{Bound, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
 
 use crate::diagnostic::{Result, Span};
@@ -36,6 +39,8 @@ pub struct Node {
     pub repartition: Option<Repartition>,
     pub span: Span,
     pub depth: usize,
+    /// The operators that run, counting a shared one each time.
+    pub size: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -226,6 +231,11 @@ impl Plan {
             _ => Vec::new(),
         };
         let depth = 1 + inputs.iter().map(|input| input.depth).max().unwrap_or(0);
+        let subquery =
+            |part: &Expr| if let ExprKind::Subquery(subquery) = &*part.kind { subquery.plan.size } else { 0 };
+        let subqueries =
+            op.exprs().into_iter().filter(|expr| expr.column().is_none()).flat_map(Expr::parts).map(subquery);
+        let size = inputs.iter().map(|input| input.size).chain(subqueries).fold(1, usize::saturating_add);
         Self(Arc::new(Node {
             op,
             inputs,
@@ -234,6 +244,7 @@ impl Plan {
             repartition: None,
             span: span.clone(),
             depth,
+            size,
         }))
     }
 

@@ -14,6 +14,14 @@ pub fn column_name(expr: &Expr) -> String {
         ExprKind::Field(parent, at) if !parent.parts().iter().any(|part| part.call().is_some()) => {
             field_name(parent, *at)
         }
+        // `m.key`, written as one name.
+        ExprKind::Call(call)
+            if call.function() == Operator::Item.into()
+                && call.args[1].span.range() == expr.span.range()
+                && expr.span.is_known() =>
+        {
+            spell(&call.args[1])
+        }
         ExprKind::Cast(inner, _) if matches!(*inner.kind, ExprKind::Column(_) | ExprKind::Alias { .. }) => {
             column_name(inner)
         }

@@ -11,6 +11,8 @@ use crate::value::{Field, Type, Value};
 pub struct Term {
     pub kind: Arc<TermKind>,
     pub span: Span,
+    /// The number of nodes outside its subqueries, counting a shared one each time.
+    pub size: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +65,8 @@ pub struct CallTerm {
     pub ignore_nulls: Option<bool>,
     pub filter: Option<Term>,
     pub within_group: Vec<SortKey<Term>>,
+    /// What is called, if that is not found by its name.
+    pub user_function: Option<Arc<dyn super::UserFunction>>,
 }
 
 /// What follows OVER, or a PySpark `WindowSpec`.
@@ -74,9 +78,30 @@ pub struct WindowTerm {
     pub clauses: Clauses,
 }
 
+impl TermKind {
+    pub fn children(&self) -> Vec<&Term> {
+        match self {
+            Self::Literal(..) | Self::Name(_) | Self::ColumnOf { .. } | Self::AllOf(_) => Vec::new(),
+            Self::Star { except: terms, .. } | Self::Subquery { needles: terms, .. } => terms.iter().collect(),
+            Self::Call(call) => {
+                call.args.iter().chain(&call.filter).chain(call.within_group.iter().map(|key| &key.expr)).collect()
+            }
+            Self::Over(call, window) => {
+                [call].into_iter().chain(&window.partition).chain(window.order.iter().map(|key| &key.expr)).collect()
+            }
+            Self::Cast { term, .. } | Self::Lambda(_, term) | Self::Alias(term, _) => vec![term],
+            Self::Case { branches, otherwise } => {
+                branches.iter().flat_map(|(when, then)| [when, then]).chain(otherwise).collect()
+            }
+            Self::Item(parent, key) => vec![parent, key],
+        }
+    }
+}
+
 impl Term {
     pub fn new(kind: TermKind, span: &Span) -> Self {
-        Self { kind: Arc::new(kind), span: span.clone() }
+        let size = kind.children().iter().fold(1usize, |size, child| size.saturating_add(child.size));
+        Self { kind: Arc::new(kind), span: span.clone(), size }
     }
 
     pub fn literal(value: impl Into<Value>, ty: Type, span: &Span) -> Self {
@@ -266,6 +291,13 @@ pub enum Statement {
         key: String,
         value: String,
     },
+    CreateDatabase {
+        name: String,
+        existing: Existing,
+    },
+    Use(String),
+    /// CACHE TABLE and its kin, which change no answer.
+    Cache(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

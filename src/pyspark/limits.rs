@@ -6,7 +6,6 @@ use crate::diagnostic::{Diagnostic, Result};
 #[derive(Clone, Copy)]
 pub struct Limit(pub usize, &'static str);
 
-pub const PROGRAM_SIZE: Limit = Limit(8_000_000, "bytes in a program");
 pub const NESTING: Limit = Limit(200, "levels of nesting");
 pub const CHAIN: Limit = Limit(10_000, "operators and calls in one chain");
 /// A step is one statement or expression, or one item that is made or read.
@@ -16,7 +15,7 @@ pub const ITEMS: Limit = Limit(1_000_000, "items in a Python value");
 pub const TEXT_SIZE: Limit = Limit(16_000_000, "bytes in a string");
 pub const DECIMAL_DIGITS: Limit = Limit(1_000, "digits in a Decimal");
 pub const COLLECTED_ROWS: Limit = Limit(1_000_000, "rows in collect()");
-pub const COLUMNS: Limit = Limit(10_000, "columns in a DataFrame");
+pub const COLUMNS: Limit = Limit(crate::plan::limits::MAX_COLUMNS, "columns in a DataFrame");
 
 impl Limit {
     pub fn check(self, amount: usize) -> Result<()> {

@@ -26,7 +26,7 @@ use object::Object;
 use crate::diagnostic::{Language, Result, Span};
 use crate::plan::analysis::Environment;
 use crate::plan::syntax::{Existing, Files, TableKind, Term};
-use crate::plan::{Plan, Stored};
+use crate::plan::{Plan, Stored, UserFunction};
 use crate::value::Table;
 use crate::value::show::ShowStyle;
 
@@ -46,6 +46,7 @@ pub trait Host: Environment {
     /// `spark.read`.
     fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>>;
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()>;
+    fn register(&mut self, function: Arc<dyn UserFunction>);
     /// Whether there was such a table.
     fn drop_table(&mut self, name: &str) -> bool;
     fn set_config(&mut self, key: &str, value: &str) -> Result<()>;
@@ -107,9 +108,7 @@ impl Interpreter {
 /// A clone has its own lists and dicts, so that trying a program on it leaves the original as it was.
 impl Clone for Interpreter {
     fn clone(&self) -> Self {
-        let mut copier = object::Copier::default();
-        let globals = self.globals.iter().map(|(name, object)| (name.clone(), copier.copy(object, 0))).collect();
-        Self { globals, last_frame: self.last_frame.clone() }
+        Self { globals: object::Copier::default().variables(&self.globals), last_frame: self.last_frame.clone() }
     }
 }
 

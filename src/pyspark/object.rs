@@ -9,8 +9,8 @@ use indexmap::IndexMap;
 
 use super::exception::misuse;
 use super::limits;
-use super::machine::{Function, Instance};
-use super::spark::{Column, Grouped, Row};
+use super::machine::{Function, Instance, Partial};
+use super::spark::{Column, Grouped, Row, Udf};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::Plan;
 use crate::plan::syntax::{Files, WindowTerm};
@@ -40,6 +40,7 @@ pub enum Object {
     Iterator(Shared<VecDeque<Object>>),
     Function(Arc<Function>),
     Method(Arc<Method>),
+    Partial(Arc<Partial>),
     Instance(Arc<Instance>),
     /// A module, a class, a function or a stateless object of Python or PySpark, by its path: `math.sqrt`.
     Native(Arc<str>),
@@ -52,6 +53,7 @@ pub enum Object {
     Reader(Shared<Files>),
     Grouped(Arc<Grouped>),
     Rdd(Arc<[Object]>),
+    Udf(Arc<Udf>),
     /// Any data type but `StructType`, which `add` changes in place and so is a `Schema`.
     Type(Type),
     Field(Arc<Field>),
@@ -84,6 +86,7 @@ pub enum Facet {
 }
 
 /// A value that several variables can name and change. A lock is never held while other objects are visited.
+#[derive(Default)]
 pub struct Shared<T>(Arc<Mutex<T>>);
 
 impl<T> Shared<T> {
@@ -202,7 +205,7 @@ impl Object {
             Self::Range(..) => "range",
             Self::View(name, _) => name,
             Self::Iterator(_) => "generator",
-            Self::Function(_) | Self::Native(_) => "function",
+            Self::Function(_) | Self::Native(_) | Self::Udf(_) | Self::Partial(_) => "function",
             Self::Method(_) => "method",
             Self::Exception(error) => super::exception::classify(error).0,
             Self::Row(_) => "Row",
@@ -249,7 +252,7 @@ impl Object {
             Self::Iterator(items) => 32 + items.lock().len(),
             Self::Rdd(items) => 32 + items.len(),
             Self::Dict(_) | Self::Set(_) => 32 + 4 * self.len().unwrap_or(0),
-            Self::Column(_) | Self::Window(_) | Self::Function(_) | Self::Decimal(_) => 64,
+            Self::Column(_) | Self::Window(_) | Self::Function(_) | Self::Partial(_) | Self::Decimal(_) => 64,
             Self::Method(_) => 8,
             Self::Frame(plan) => 200 + 4 * plan.columns.len(),
             _ => self.len().map_or(0, |len| 32 + len),
@@ -305,7 +308,11 @@ impl Object {
 pub struct Copier(HashMap<usize, Object>);
 
 impl Copier {
-    pub fn copy(&mut self, object: &Object, depth: usize) -> Object {
+    pub fn variables(&mut self, variables: &IndexMap<String, Object>) -> IndexMap<String, Object> {
+        variables.iter().map(|(name, object)| (name.clone(), self.copy(object, 0))).collect()
+    }
+
+    fn copy(&mut self, object: &Object, depth: usize) -> Object {
         let (address, copy) = match object {
             _ if depth > limits::NESTING.0 => return object.clone(),
             Object::List(items) => (items.address(), Object::List(Shared::new(Vec::new()))),

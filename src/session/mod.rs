@@ -15,7 +15,7 @@ pub use tables::Tables;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::engine::{Engine, Settings};
 use crate::plan::analysis::Analyzer;
-use crate::plan::{ExprKind, Plan, Stored, WindowCall};
+use crate::plan::{ExprKind, Plan, Stored, UserFunction, WindowCall};
 use crate::pyspark::{Interpreter, Last};
 use crate::store::{self, load};
 use crate::value::Table;
@@ -31,6 +31,8 @@ pub struct Session {
     /// The table to which a bare expression adds its column.
     current: String,
     configuration: BTreeMap<String, String>,
+    /// The functions that programs have registered for SQL.
+    functions: Vec<Arc<dyn UserFunction>>,
     python: Interpreter,
     /// None where programs may read no file.
     reader: Option<store::spark::Reader>,
@@ -79,6 +81,7 @@ impl Session {
             engine: Engine::new(Settings { ansi: true, now: store::now() }),
             current: store::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
+            functions: Vec::new(),
             python: Interpreter::default(),
             reader: Some(store::spark::Reader::default()),
             loaded: BTreeMap::new(),

@@ -7,7 +7,7 @@ use super::{Event, Session, Sink};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::analysis::{Environment, renamed};
 use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
-use crate::plan::{Attribute, Expr, Plan, Stored, coerce, same_name};
+use crate::plan::{Attribute, Expr, Plan, Stored, UserFunction, coerce, same_name};
 use crate::pyspark::Host;
 use crate::sql;
 use crate::value::show::ShowStyle;
@@ -77,6 +77,9 @@ impl Runner<'_> {
                     return Err(error.help("write DROP ... IF EXISTS").class("TABLE_OR_VIEW_NOT_FOUND"));
                 }
             }
+            Statement::CreateDatabase { name, existing } => self.session.tables.create_database(&name, existing)?,
+            Statement::Use(name) => self.session.tables.use_database(&name)?,
+            Statement::Cache(name) => drop(self.session.analyzer().table(&name, span)?),
             Statement::Set { key, value } => {
                 self.set_config(&key, &value)?;
                 let fields = ["key", "value"].map(|name| Field { nullable: false, ..Field::new(name, Type::String) });
@@ -184,6 +187,10 @@ impl Environment for Session {
         self.tables.names()
     }
 
+    fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>> {
+        self.functions.iter().rfind(|function| same_name(function.name(), name)).cloned()
+    }
+
     fn ansi(&self) -> bool {
         self.engine.settings.ansi
     }
@@ -200,6 +207,10 @@ impl Environment for Runner<'_> {
 
     fn table_names(&self) -> Vec<String> {
         self.session.tables.names()
+    }
+
+    fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>> {
+        self.session.user_function(name)
     }
 
     fn ansi(&self) -> bool {
@@ -268,6 +279,10 @@ impl Host for Runner<'_> {
         }
         self.refresh_views(name);
         Ok(())
+    }
+
+    fn register(&mut self, function: Arc<dyn UserFunction>) {
+        self.session.functions.push(function);
     }
 
     fn drop_table(&mut self, name: &str) -> bool {

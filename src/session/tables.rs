@@ -13,9 +13,13 @@ use crate::value::{Table, Value};
 
 #[derive(Clone, Default)]
 pub struct Tables {
-    /// By name in lower case.
+    /// By [`Tables::key`].
     own: IndexMap<String, Own>,
     supplied: IndexMap<String, Plan>,
+    /// The databases that the program has created, in lower case.
+    databases: Vec<String>,
+    /// The one that it uses, if that is not `default`.
+    current: Option<String>,
 }
 
 /// What a program has created.
@@ -33,9 +37,51 @@ pub enum Definition {
     DataFrame,
 }
 
+const DEFAULT_DATABASE: &str = "default";
+
 impl Tables {
+    /// A name in lower case, with its database only if that is not the one in use.
+    fn key(&self, name: &str) -> String {
+        let name = name.to_lowercase();
+        let name = name.strip_prefix("spark_catalog.").unwrap_or(&name);
+        let database = self.current.as_deref().unwrap_or(DEFAULT_DATABASE);
+        name.strip_prefix(database).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name).to_owned()
+    }
+
+    fn has_database(&self, name: &str) -> bool {
+        same_name(name, DEFAULT_DATABASE) || self.databases.contains(&name.to_lowercase())
+    }
+
+    pub(super) fn create_database(&mut self, name: &str, existing: Existing) -> Result<()> {
+        if self.has_database(name) && existing == Existing::Refuse {
+            return Err(Diagnostic::new(format!("the database `{name}` already exists"))
+                .help("add IF NOT EXISTS")
+                .class("SCHEMA_ALREADY_EXISTS"));
+        }
+        self.databases.push(name.to_lowercase());
+        Ok(())
+    }
+
+    pub(super) fn use_database(&mut self, name: &str) -> Result<()> {
+        if !self.has_database(name) {
+            return Err(Diagnostic::new(format!("there is no database `{name}`"))
+                .help("make it with CREATE DATABASE")
+                .class("SCHEMA_NOT_FOUND"));
+        }
+        let old = self.current.clone().unwrap_or(DEFAULT_DATABASE.to_owned());
+        if !same_name(&old, name) && self.own.values().any(|own| matches!(own.definition, Definition::View(..))) {
+            return Err(Diagnostic::unsupported("changing the database after CREATE VIEW")
+                .help("put USE first, or write database.table"));
+        }
+        self.current = Some(name.to_lowercase());
+        for (key, own) in std::mem::take(&mut self.own) {
+            let in_old = matches!(own.definition, Definition::Table(..)) && !key.contains('.');
+            self.own.insert(self.key(&if in_old { format!("{old}.{key}") } else { key }), own);
+        }
+        Ok(())
+    }
     pub fn get(&self, name: &str) -> Option<Plan> {
-        let key = name.to_lowercase();
+        let key = self.key(name);
         let sample = || samples::find(name).map(samples::Sample::plan);
         self.own.get(&key).map(|own| own.plan.clone()).or_else(|| self.supplied.get(&key).cloned()).or_else(sample)
     }
@@ -51,17 +97,17 @@ impl Tables {
 
     /// The sample of this name, unless another table has taken its place.
     pub fn sample(&self, name: &str) -> Option<&'static samples::Sample> {
-        let key = name.to_lowercase();
+        let key = self.key(name);
         samples::find(name).filter(|_| !self.own.contains_key(&key) && !self.supplied.contains_key(&key))
     }
 
     pub(super) fn supply(&mut self, name: &str, table: Arc<dyn Stored>) {
         self.remove(name);
-        self.supplied.insert(name.to_lowercase(), Plan::scan(table, &Span::default()).named(name));
+        self.supplied.insert(self.key(name), Plan::scan(table, &Span::default()).named(name));
     }
 
     pub(super) fn own(&self, name: &str) -> Option<&Own> {
-        self.own.get(&name.to_lowercase())
+        self.own.get(&self.key(name))
     }
 
     pub(super) fn define(&mut self, name: &str, plan: &Plan, definition: Definition, existing: Existing) -> Result<()> {
@@ -72,7 +118,7 @@ impl Tables {
                     .help("drop it first, or for a view write CREATE OR REPLACE")
                     .class("TABLE_OR_VIEW_ALREADY_EXISTS"));
             }
-            _ => drop(self.own.insert(name.to_lowercase(), Own { plan: plan.named(name), definition })),
+            _ => drop(self.own.insert(self.key(name), Own { plan: plan.named(name), definition })),
         }
         Ok(())
     }
@@ -95,15 +141,15 @@ impl Tables {
     }
 
     pub(super) fn remove(&mut self, name: &str) -> bool {
-        self.own.shift_remove(&name.to_lowercase()).is_some()
+        self.own.shift_remove(&self.key(name)).is_some()
     }
 
     /// The SQL views that read `name`, directly or not, in the order in which they were made.
     pub(super) fn views_over(&self, name: &str) -> Vec<(String, Query, Vec<String>)> {
-        let is_it = |node: &Plan| matches!(&node.op, Op::Named(own) if same_name(own, name));
+        let is_it = |node: &Plan| matches!(&node.op, Op::Named(own) if self.key(own) == self.key(name));
         let view = |own: &Own| match (&own.plan.op, &own.definition) {
             (Op::Named(view), Definition::View(query, columns))
-                if !same_name(view, name) && own.plan.nodes().iter().any(is_it) =>
+                if self.key(view) != self.key(name) && own.plan.nodes().iter().any(is_it) =>
             {
                 Some((view.clone(), query.clone(), columns.clone()))
             }

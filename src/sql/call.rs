@@ -4,10 +4,10 @@ use sqlparser::ast::{self, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentC
 
 use super::mistakes::foreign;
 use super::{Lowering, types};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::syntax::{CallTerm, Term, TermKind, WindowTerm};
 use crate::plan::{Bound, Clauses, Frame, FrameUnit, SortKey, same_name};
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// Types whose names are also functions that cast, as in `double(x)`.
 const CAST_FUNCTIONS: [&str; 11] =
@@ -232,6 +232,14 @@ fn special_form(mut call: CallTerm) -> Result<TermKind> {
     if let ([term], true) = (&call.args[..], CAST_FUNCTIONS.contains(&name.as_str())) {
         let to = types::lower(&ast::DataType::Custom(ast::Ident::new(&name).into(), Vec::new()))?;
         return Ok(TermKind::Cast { term: term.clone(), to, or_null: false });
+    }
+    if let ("from_json", [_, schema]) = (name.as_str(), &mut call.args[..])
+        && let TermKind::Literal(Value::Text(text), _) = &*schema.kind
+    {
+        let text = Span::built("the schema", text, Language::Sql);
+        let ty = super::parse_type(&text)
+            .or_else(|_| super::parse_fields(&text).map(|fields| Type::Struct(fields.into())))?;
+        *schema = Term::literal(Value::Null, ty, &schema.span);
     }
     let with_unit = match name.as_str() {
         "timestampdiff" | "datediff" | "date_diff" | "timediff" => "timestampdiff",

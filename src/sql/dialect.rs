@@ -87,6 +87,7 @@ impl Dialect for Spark {
         supports_cross_join_constraint,
         supports_cte_without_as,
         supports_filter_during_aggregation,
+        supports_from_first_select,
         supports_group_by_expr,
         supports_group_by_with_modifier,
         supports_interval_options,

@@ -32,9 +32,12 @@ pub fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, message: &s
     if let Some((at, construct)) = UNREAD.iter().find_map(|(words, construct)| Some((anywhere(words)?, construct))) {
         return Diagnostic::unsupported(construct).at(&place(at));
     }
-    if let Some(values) = anywhere("FROM VALUES").filter(|from| !["(", ""].contains(&tokens.word(from + 2))) {
+    if let Some(values) =
+        range.clone().find(|at| tokens.spells(*at, "VALUES") && !["(", ""].contains(&tokens.word(at + 1)))
+        && at.abs_diff(values) < 3
+    {
         return Diagnostic::unsupported("VALUES without parentheses")
-            .at(&place(values + 2))
+            .at(&place(values + 1))
             .help("write VALUES (1), (2), (3)");
     }
     if tokens.spells(at, "EXCLUDE") {

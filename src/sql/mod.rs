@@ -4,6 +4,7 @@ mod call;
 mod dialect;
 mod literal;
 mod mistakes;
+mod pipe;
 mod query;
 mod statement;
 mod table;
@@ -86,9 +87,7 @@ impl<'a> Lowering<'a> {
 
     /// Runs one level of a recursive descent. A long chain such as `a + b + ...` passes the parser's own limit.
     fn nested<T>(&mut self, descend: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= crate::plan::analysis::MAX_DEPTH {
-            return Err(crate::plan::analysis::too_deep());
-        }
+        crate::plan::limits::check_depth(self.depth + 1)?;
         self.depth += 1;
         let result = descend(self);
         self.depth -= 1;

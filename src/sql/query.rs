@@ -14,11 +14,7 @@ impl Lowering<'_> {
         if query.fetch.is_some() {
             return Err(foreign("FETCH FIRST", USE_LIMIT, &self.word_after(&lowered.span, "FETCH")));
         }
-        if !query.pipe_operators.is_empty() {
-            return Err(Diagnostic::unsupported("the pipe operator |>")
-                .at(&lowered.span)
-                .help("write a CTE for each step"));
-        }
+
         if !query.locks.is_empty() || query.for_clause.is_some() {
             return Err(foreign("FOR clause", "remove it", &self.word_after(&lowered.span, "FOR")));
         }
@@ -43,6 +39,7 @@ impl Lowering<'_> {
             }
             None => {}
         }
+        lowered = query.pipe_operators.iter().try_fold(lowered, |input, step| self.pipe(input, step))?;
         let Some(with) = &query.with else { return Ok(lowered) };
         let cte = |cte: &ast::Cte| {
             let columns = cte.alias.columns.iter().map(|column| column.name.value.clone()).collect();
@@ -112,6 +109,9 @@ impl Lowering<'_> {
 
     fn select(&mut self, select: &ast::Select) -> Result<Query> {
         let keyword = self.tokens.token(select.select_token.0.span);
+        if select.flavor == ast::SelectFlavor::FromFirstNoSelect {
+            return self.from(select)?.ok_or_else(|| Diagnostic::new("FROM needs a table").help("name one"));
+        }
         self.refuse_foreign_clauses(select, &keyword)?;
         // A window that only renames another may stand before it.
         let (renames, specs): (Vec<_>, Vec<_>) =

@@ -33,14 +33,17 @@ impl Lowering<'_> {
         let opening = tokens.span(range.start..range.end.min(range.start + 2));
         let unsupported = || {
             let error = Diagnostic::unsupported(format!("`{} ...`", opening.one_line())).at(&opening);
-            error.help("it runs queries, CREATE TABLE, CREATE VIEW, INSERT, DROP and SET")
+            error.help("it runs queries, CREATE TABLE, CREATE VIEW, INSERT, DROP, USE and SET")
         };
         if tokens.spells(range.start, "SET") {
             let setting = tokens.span(range.start + 1..range.end);
             let (key, value) = setting.text().split_once('=').ok_or_else(unsupported)?;
             return Ok(Statement::Set { key: key.trim().to_owned(), value: value.trim().to_owned() });
         }
-        if !["(", "SELECT", "WITH", "VALUES", "CREATE", "INSERT", "DROP"]
+        if let Some(statement) = self.housekeeping(range.clone()) {
+            return Ok(statement);
+        }
+        if !["(", "SELECT", "FROM", "WITH", "VALUES", "CREATE", "INSERT", "DROP"]
             .iter()
             .any(|word| tokens.spells(range.start, word))
         {
@@ -84,6 +87,22 @@ impl Lowering<'_> {
             } if names.len() == 1 => Ok(Statement::Drop { name: object_name(&names[0]), if_exists }),
             _ => Err(unsupported()),
         }
+    }
+
+    /// The statements that are a few fixed words and a name.
+    fn housekeeping(&self, range: Range<usize>) -> Option<Statement> {
+        let name_after = |openings: &[&str]| {
+            let words = openings.iter().find(|words| self.tokens.spells(range.start, words))?;
+            let name = self
+                .tokens
+                .parse(range.start + words.split(' ').count()..range.end, |parser| parser.parse_object_name(false));
+            name.ok().map(|name| object_name(&name))
+        };
+        let create = |existing| move |name| Statement::CreateDatabase { name, existing };
+        (name_after(&["CREATE DATABASE IF NOT EXISTS", "CREATE SCHEMA IF NOT EXISTS"]).map(create(Existing::Keep)))
+            .or_else(|| name_after(&["CREATE DATABASE", "CREATE SCHEMA"]).map(create(Existing::Refuse)))
+            .or_else(|| name_after(&["USE DATABASE", "USE SCHEMA", "USE"]).map(Statement::Use))
+            .or_else(|| name_after(&["CACHE TABLE", "CACHE LAZY TABLE", "UNCACHE TABLE"]).map(Statement::Cache))
     }
 
     /// All that shows of PARTITIONED BY, whose tokens are `clause`, is that its columns come last.

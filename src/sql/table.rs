@@ -6,25 +6,28 @@ use sqlparser::ast::{self, JoinConstraint, JoinOperator, TableFactor};
 use super::Lowering;
 use super::mistakes::foreign;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::JoinKind;
-use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Term, Unpivot};
+use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Select, Term, TermKind, Unpivot};
+use crate::plan::{JoinKind, SubqueryKind};
 
 /// The name that Spark gives a derived table without one.
 pub const UNNAMED: &str = "__auto_generated_subquery_name";
 
-/// A name without its quotes, and without the default catalog and database.
+/// A name without its quotes.
 pub fn object_name(name: &ast::ObjectName) -> String {
-    let parts = name.0.iter().filter_map(ast::ObjectNamePart::as_ident).map(|part| part.value.as_str()).collect_vec();
-    let implied = |(at, part): &(usize, &&str)| {
-        at + 1 < parts.len() && ["spark_catalog", "default"].contains(&part.to_lowercase().as_str())
-    };
-    parts.iter().enumerate().skip_while(implied).map(|(_, part)| part).join(".")
+    name.0.iter().filter_map(ast::ObjectNamePart::as_ident).map(|part| &part.value).join(".")
 }
 
 impl Lowering<'_> {
     pub(super) fn from(&mut self, select: &ast::Select) -> Result<Option<Query>> {
         let mut from: Option<Query> = None;
         for table in &select.from {
+            if let Some(left) = &from
+                && is_lateral(&table.relation)
+            {
+                let joined = self.lateral(left.clone(), &table.relation, JoinKind::Inner, JoinOn::Nothing)?;
+                from = Some(table.joins.iter().try_fold(joined, |left, join| self.join(left, join))?);
+                continue;
+            }
             let right = self.joins(table)?;
             from = Some(match from {
                 Some(left) => Query::new(
@@ -50,43 +53,68 @@ impl Lowering<'_> {
     }
 
     fn joins(&mut self, table: &ast::TableWithJoins) -> Result<Query> {
-        let mut left = self.table(&table.relation)?;
-        for join in &table.joins {
-            let right = self.table(&join.relation)?;
-            let (kind, constraint) = match &join.join_operator {
-                JoinOperator::Join(on) | JoinOperator::Inner(on) => (JoinKind::Inner, on),
-                JoinOperator::CrossJoin(on) => (JoinKind::Cross, on),
-                JoinOperator::Left(on) | JoinOperator::LeftOuter(on) => (JoinKind::Left, on),
-                JoinOperator::Right(on) | JoinOperator::RightOuter(on) => (JoinKind::Right, on),
-                JoinOperator::FullOuter(on) => (JoinKind::Full, on),
-                JoinOperator::Semi(on) | JoinOperator::LeftSemi(on) => (JoinKind::Semi, on),
-                JoinOperator::Anti(on) | JoinOperator::LeftAnti(on) => (JoinKind::Anti, on),
-                JoinOperator::AsOf { .. } => {
-                    return Err(Diagnostic::unsupported("ASOF JOIN")
-                        .at(&right.span)
-                        .help("join, then keep the latest row with row_number"));
-                }
-                _ => {
-                    return Err(foreign(
-                        "such join",
-                        "use INNER, LEFT, RIGHT, FULL, CROSS, LEFT SEMI or LEFT ANTI JOIN",
-                        &right.span,
-                    ));
-                }
-            };
-            let on = match constraint {
-                JoinConstraint::On(condition) => JoinOn::Condition(self.term(condition)?),
-                JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
-                    JoinOn::Using(names.iter().map(object_name).collect())
-                }
-                JoinConstraint::Natural => JoinOn::Natural,
-                JoinConstraint::None => JoinOn::Nothing,
-            };
-            let table = self.tokens.widen(&right.span, 1, 0);
-            let span = if let JoinOn::Condition(condition) = &on { table.to(&condition.span) } else { table };
-            left = Query::new(QueryKind::Join { left, right, kind, on }, &span);
+        table.joins.iter().try_fold(self.table(&table.relation)?, |left, join| self.join(left, join))
+    }
+
+    pub(super) fn join(&mut self, left: Query, join: &ast::Join) -> Result<Query> {
+        let right = self.table(&join.relation)?;
+        let (kind, constraint) = match &join.join_operator {
+            JoinOperator::Join(on) | JoinOperator::Inner(on) => (JoinKind::Inner, on),
+            JoinOperator::CrossJoin(on) => (JoinKind::Cross, on),
+            JoinOperator::Left(on) | JoinOperator::LeftOuter(on) => (JoinKind::Left, on),
+            JoinOperator::Right(on) | JoinOperator::RightOuter(on) => (JoinKind::Right, on),
+            JoinOperator::FullOuter(on) => (JoinKind::Full, on),
+            JoinOperator::Semi(on) | JoinOperator::LeftSemi(on) => (JoinKind::Semi, on),
+            JoinOperator::Anti(on) | JoinOperator::LeftAnti(on) => (JoinKind::Anti, on),
+            JoinOperator::AsOf { .. } => {
+                return Err(Diagnostic::unsupported("ASOF JOIN")
+                    .at(&right.span)
+                    .help("join, then keep the latest row with row_number"));
+            }
+            _ => {
+                return Err(foreign(
+                    "such join",
+                    "use INNER, LEFT, RIGHT, FULL, CROSS, LEFT SEMI or LEFT ANTI JOIN",
+                    &right.span,
+                ));
+            }
+        };
+        let on = match constraint {
+            JoinConstraint::On(condition) => JoinOn::Condition(self.term(condition)?),
+            JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
+                JoinOn::Using(names.iter().map(object_name).collect())
+            }
+            JoinConstraint::Natural => JoinOn::Natural,
+            JoinConstraint::None => JoinOn::Nothing,
+        };
+        if is_lateral(&join.relation) {
+            return self.lateral(left, &join.relation, kind, on);
         }
-        Ok(left)
+        let table = self.tokens.widen(&right.span, 1, 0);
+        let span = if let JoinOn::Condition(condition) = &on { table.to(&condition.span) } else { table };
+        Ok(Query::new(QueryKind::Join { left, right, kind, on }, &span))
+    }
+
+    /// A table that reads the row on its left. Its rows for that row are gathered into an array, and spread again.
+    fn lateral(&mut self, input: Query, table: &TableFactor, kind: JoinKind, on: JoinOn) -> Result<Query> {
+        let right = self.table(table)?;
+        let span = &right.span.clone();
+        let filter = match (kind, on) {
+            (JoinKind::Inner | JoinKind::Cross | JoinKind::Left, JoinOn::Nothing) => None,
+            (JoinKind::Inner | JoinKind::Cross | JoinKind::Left, JoinOn::Condition(condition)) => Some(condition),
+            _ => {
+                return Err(Diagnostic::unsupported("this kind of LATERAL join")
+                    .at(span)
+                    .help("use an inner or a left join with ON"));
+            }
+        };
+        let name = if let QueryKind::Alias { name, .. } = &*right.kind { name.clone() } else { UNNAMED.to_owned() };
+        let rows = Term::call("collect_list", vec![Term::call("struct", vec![Term::star(span)], span)], span);
+        let select = Select { items: vec![rows], from: Some(right), filter, ..Select::default() };
+        let query = Query::new(QueryKind::Select(Box::new(select)), span);
+        let array = Term::new(TermKind::Subquery { kind: SubqueryKind::Scalar, query, needles: Vec::new() }, span);
+        let (generator, outer) = (Term::call("inline", vec![array], span), kind == JoinKind::Left);
+        Ok(Query::new(QueryKind::LateralView { input, generator, outer, name, columns: Vec::new() }, span))
     }
 
     fn table(&mut self, table: &TableFactor) -> Result<Query> {
@@ -105,7 +133,12 @@ impl Lowering<'_> {
                 };
                 (Query::new(kind, &span), alias)
             }
-            TableFactor::Derived { lateral: false, subquery, alias, sample: None } => {
+            TableFactor::Function { name, args, alias, .. } => {
+                let (name, span) = (object_name(name), self.place(name));
+                let call = CallTerm { name, args: self.arguments(args, &span)?, ..CallTerm::default() };
+                (Query::new(QueryKind::Function(call), &span), alias)
+            }
+            TableFactor::Derived { subquery, alias, sample: None, .. } => {
                 let query = self.query(subquery)?;
                 let span = if matches!(*query.kind, QueryKind::Values(_)) {
                     query.span.clone()
@@ -158,9 +191,6 @@ impl Lowering<'_> {
             }
             _ => {
                 let construct = match table {
-                    TableFactor::Derived { lateral: true, .. } | TableFactor::Function { .. } => {
-                        "LATERAL in FROM, other than LATERAL VIEW"
-                    }
                     TableFactor::Unpivot { .. } => "UNPIVOT into several value columns",
                     TableFactor::Pivot { .. } => "this form of PIVOT",
                     _ => &format!("`{table}` in FROM"),
@@ -174,12 +204,16 @@ impl Lowering<'_> {
         })
     }
 
-    fn aliased(&mut self, items: &[ast::ExprWithAlias]) -> Result<Vec<Term>> {
+    pub(super) fn aliased(&mut self, items: &[ast::ExprWithAlias]) -> Result<Vec<Term>> {
         let item = |item: &ast::ExprWithAlias| {
             Ok(item.alias.iter().fold(self.term(&item.expr)?, |term, alias| term.alias(&alias.value)))
         };
         items.iter().map(item).collect()
     }
+}
+
+fn is_lateral(table: &TableFactor) -> bool {
+    matches!(table, TableFactor::Derived { lateral: true, .. } | TableFactor::Function { lateral: true, .. })
 }
 
 fn names(alias: &ast::TableAlias) -> (String, Vec<String>) {

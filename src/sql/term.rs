@@ -11,7 +11,8 @@ use crate::value::{Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Result<Term> {
-        self.nested(|lowering| lowering.term_kind(expr))
+        let term = self.nested(|lowering| lowering.term_kind(expr))?;
+        crate::plan::limits::check_expression(term.size).map_err(|error| error.at(&term.span)).map(|()| term)
     }
 
     pub(super) fn terms<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Term>> {

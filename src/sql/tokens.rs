@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
-use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer};
+use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, Word};
 
 use super::dialect::Spark;
 use super::{literal, mistakes};
@@ -16,6 +17,9 @@ use crate::value::{Type, Value};
 
 /// How deep parentheses and subqueries may nest.
 const MAX_NESTING: usize = 200;
+/// The parser's tree takes some hundred bytes for each token, and ten thousand for each SELECT.
+const MAX_TOKENS: usize = 1_000_000;
+const MAX_SELECTS: usize = 20_000;
 
 pub struct Tokens {
     text: Span,
@@ -32,8 +36,19 @@ impl Tokens {
     pub fn read(text: &Span) -> Result<Self> {
         let text = text.clone().in_language(Language::Sql);
         let raw = scan(&text)?;
+        let selects =
+            raw.iter().filter(|(token, _)| matches!(token, Token::Word(word) if word.keyword == Keyword::SELECT));
+        for (count, most, what) in
+            [(raw.len(), MAX_TOKENS, "words and signs"), (selects.count(), MAX_SELECTS, "SELECTs")]
+        {
+            if count > most {
+                let error = Diagnostic::unsupported(format!("SQL of more than {most} {what}"));
+                return Err(error.help("put the data in a file, and load it with --table"));
+            }
+        }
         let mut read =
             Self { text, tokens: Vec::new(), openers: Vec::new(), closers: HashMap::new(), intervals: HashMap::new() };
+        let raw = with_rows_in_parentheses(raw);
         let mut rest = &raw[..];
         while !rest.is_empty() {
             let (token, length) = read.merge(rest)?;
@@ -89,6 +104,9 @@ impl Tokens {
                 (Token::SingleQuotedString((0..length).map(|at| literal::unquote(source(at))).collect()), length)
             }
             Token::DoubleEq => (Token::Eq, 1),
+            Token::Word(word) if is_plain_name(source(0), source(1)) => {
+                (Token::Word(Word { keyword: Keyword::NoKeyword, ..word.clone() }), 1)
+            }
             token => (token.clone(), 1),
         })
     }
@@ -123,7 +141,8 @@ impl Tokens {
         parsed.map_err(|error| match error {
             ParserError::RecursionLimitExceeded => {
                 Diagnostic::unsupported(format!("SQL that is nested more than {MAX_NESTING} levels deep"))
-                    .at(&self.span(range))
+                    .at(&self.span(range.start..range.start + 1))
+                    .help("give the inner parts names, as CTEs")
             }
             ParserError::ParserError(message) | ParserError::TokenizerError(message) => {
                 let (message, column) = message.rsplit_once(" at Line: 1, Column: ").unwrap_or((&message, ""));
@@ -219,6 +238,48 @@ impl Tokens {
             Some(opener) => self.span(opener.saturating_sub(before)..self.skip_parentheses(opener)),
             None => inner.clone(),
         }
+    }
+}
+
+/// `FROM VALUES 1, -2` as `FROM VALUES (1), (-2)`, which is all that sqlparser reads.
+fn with_rows_in_parentheses(raw: Vec<(Token, Range<usize>)>) -> Vec<(Token, Range<usize>)> {
+    let keyword =
+        |at: usize| if let Some((Token::Word(word), _)) = raw.get(at) { word.keyword } else { Keyword::NoKeyword };
+    let (mut tokens, mut in_values, mut at) = (Vec::new(), false, 0);
+    while at < raw.len() {
+        let last = at + usize::from(raw[at].0 == Token::Minus || keyword(at) == Keyword::DATE);
+        let is_literal = keyword(last) == Keyword::NULL
+            || matches!(raw.get(last), Some((Token::Number(..) | Token::SingleQuotedString(_), _)));
+        // A word that touches a number is its suffix.
+        let ends = || !matches!(raw.get(last + 1), Some((Token::Word(_), next)) if next.start == raw[last].1.end);
+        if in_values && is_literal && ends() {
+            let (start, end) = (raw[at].1.start, raw[last].1.end);
+            tokens.push((Token::LParen, start..start));
+            tokens.extend_from_slice(&raw[at..=last]);
+            tokens.push((Token::RParen, end..end));
+            at = last + 1;
+            continue;
+        }
+        let opens =
+            keyword(at) == Keyword::VALUES && matches!(keyword(at.wrapping_sub(1)), Keyword::FROM | Keyword::JOIN);
+        in_values = opens || (in_values && raw[at].0 == Token::Comma);
+        tokens.push(raw[at].clone());
+        at += 1;
+    }
+    tokens
+}
+
+/// Whether a word that sqlparser would take for syntax is a name to Spark, as in `SELECT a member FROM t`.
+fn is_plain_name(word: &str, next: &str) -> bool {
+    let is_next = |wanted: &str| next.eq_ignore_ascii_case(wanted);
+    match word.to_lowercase().as_str() {
+        "member" | "match" | "operator" | "overlaps" | "glob" | "xor" | "returning" | "prewhere" => true,
+        "cluster" | "sort" | "distribute" | "connect" => !is_next("by"),
+        "similar" => !is_next("to"),
+        "global" => !is_next("temp") && !is_next("temporary"),
+        "struct" => !is_next("(") && !is_next("<") && !is_next("<>"),
+        "top" => !next.starts_with(|c: char| c.is_ascii_digit() || c == '('),
+        _ => false,
     }
 }
 

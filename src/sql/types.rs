@@ -8,6 +8,7 @@ use crate::value::{Field, Type, Unit, decimal};
 pub fn lower(ty: &DataType) -> Result<Type> {
     match ty {
         DataType::Array(ArrayElemTypeDef::AngleBracket(element)) => return Ok(Type::array(lower(element)?, true)),
+        DataType::Map(key, value, ..) => return Ok(Type::map(lower(key)?, lower(value)?, true)),
         DataType::Struct(fields, _) => {
             let field = |field: &sqlparser::ast::StructField| {
                 Ok(Field::new(field.field_name.as_ref().map_or("", |name| &name.value), lower(&field.field_type)?))
@@ -43,7 +44,7 @@ pub fn lower(ty: &DataType) -> Result<Type> {
         {
             Type::Interval(unit(first)?, unit(last)?)
         }
-        ["MAP" | "BINARY" | "VARIANT" | "TIME" | "INTERVAL", ..] => {
+        ["BINARY" | "VARIANT" | "TIME" | "INTERVAL", ..] => {
             return Err(Diagnostic::unsupported(format!("the type {text}")));
         }
         _ => return Err(unknown(&text)),

@@ -29,6 +29,10 @@ pub fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
         (Value::List(items), Type::Struct(fields)) => {
             items.iter().zip(fields.iter()).map(|(item, field)| json_value(item, &field.ty)).collect()
         }
+        (_, Type::Map(entry)) => value
+            .entries()
+            .map(|(key, item)| (print::cell(key, &entry[0].ty), json_value(item, &entry[1].ty)))
+            .collect(),
         _ => json!(print::cell(value, ty)),
     }
 }

@@ -17,10 +17,10 @@ pub fn frame(table: &Table) -> Result<DataFrame> {
     Ok(DataFrame::new(table.height(), columns)?)
 }
 
-/// Spark would read an interval back as a plain number, and has no Parquet type for a bare NULL.
+/// Spark would read an interval back as a plain number and a map as an array, and has no Parquet type for a bare NULL.
 fn check(ty: &Type) -> Result<(), &Type> {
     match ty {
-        Type::Void | Type::Interval(..) => Err(ty),
+        Type::Void | Type::Interval(..) | Type::Map(_) => Err(ty),
         Type::Array(element) => check(&element.ty),
         Type::Struct(fields)
             if fields.is_empty() || !itertools::Itertools::all_unique(&mut fields.iter().map(|field| &field.name)) =>

@@ -19,7 +19,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::Stored;
+use crate::plan::catalog::{AggregateFunction, Function, Generator, JsonFunction};
+use crate::plan::{Expr, Plan, Stored};
 use crate::session::{Event, Prepared, Session};
 use crate::value::Table;
 use crate::value::show::ShowStyle;
@@ -35,6 +36,22 @@ enum Statement {
     Ansi(bool),
     Show(Select, ShowStyle),
     Collect(Select),
+}
+
+/// Refuses the calls that one language lacks, or whose plan no longer says what would have to be written.
+fn refuse_opaque_calls(plan: &Plan) -> Result<()> {
+    let opaque = |part: &Expr| {
+        let what = match part.call()?.function() {
+            Function::User => "a UDF",
+            Function::Aggregate(AggregateFunction::Product) => "`product`",
+            Function::Json(JsonFunction::From) => "`from_json`",
+            Function::Generator(Generator::TimeWindow) => "`window(...)`",
+            _ => return None,
+        };
+        Some(Diagnostic::unsupported(format!("translating {what}")).at(&part.span))
+    };
+    let in_node = |node: &Plan| node.op.exprs().into_iter().flat_map(Expr::parts).find_map(opaque);
+    plan.nodes().iter().find_map(in_node).map_or(Ok(()), Err)
 }
 
 /// The program in `to` that shows the tables which these events show.
@@ -56,6 +73,7 @@ pub fn program(events: &[Event], to: Language) -> Result<String> {
                 continue;
             }
         };
+        refuse_opaque_calls(&query.plan)?;
         if query.engine.settings.ansi != ansi {
             ansi = !ansi;
             statements.push(Statement::Ansi(ansi));

@@ -17,7 +17,8 @@ pub fn exists(from: &Type, to: &Type, ansi: bool) -> bool {
         (Struct(from), Struct(to)) => {
             from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| exists(&from.ty, &to.ty, ansi))
         }
-        (Array(_) | Struct(_), _) | (_, Array(_) | Struct(_) | Void) => false,
+        (Map(_), Map(_)) => exists(&from.as_entries(), &to.as_entries(), ansi),
+        (Array(_) | Struct(_) | Map(_), _) | (_, Array(_) | Struct(_) | Map(_) | Void) => false,
         (String, _) => true,
         (Interval(..), Interval(..)) => from.is_year_month() == to.is_year_month(),
         (Interval(..), other) | (other, Interval(..)) => exact(other),
@@ -58,6 +59,7 @@ pub fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
             .map(|(item, from, to)| cast(item, &from.ty, &to.ty))
             .collect::<Result<Vec<_>, _>>()?
             .into(),
+        (_, Map(_), Map(_)) => cast(value, &from.as_entries(), &to.as_entries())?,
         (Value::Int(days), Date, Timestamp | TimestampNtz) => datetime::midnight(*days)?.into(),
         (_, Date, _) | (Value::List(_), ..) => Value::Null,
         (Value::Int(micros), Timestamp | TimestampNtz, Date) => micros.div_euclid(DAY).into(),

@@ -48,6 +48,7 @@ impl Column {
                 let lists = ListArray::<i64>::new(dtype, offsets.into(), items, validity());
                 Series::from_arrow(PlSmallStr::EMPTY, Box::new(lists)).expect(WELL_FORMED)
             }
+            (Type::Map(_), _) => Self::from_values(&ty.as_entries(), values).series,
             (_, Storage::Bool) => cells(values, Value::is_true).collect::<BooleanChunked>().into_series(),
             (_, Storage::Double) => cells(values, Value::double).collect::<Float64Chunked>().into_series(),
             (_, Storage::Decimal) => cells(values, Value::digits).collect::<Int128Chunked>().into_series(),
@@ -102,6 +103,7 @@ impl Column {
                 let items = self.series.list().expect(WELL_FORMED).get_as_series(row);
                 items.map(|items| Self::new(element.ty.clone(), items).values().collect::<Vec<_>>()).into()
             }
+            (Type::Map(_), _) => Self::new(self.ty.as_entries(), self.series.clone()).get(row),
             (_, Storage::Bool) => self.bools().get_bit(row).into(),
             (_, Storage::Double) => self.doubles()[row].into(),
             (_, Storage::Decimal) => Value::Decimal(self.digits()[row]),
@@ -112,6 +114,13 @@ impl Column {
 
     pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
         (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// Of a column of arrays: all their elements end to end, and where those of each row stand among them.
+    pub fn elements(&self) -> (Self, Vec<std::ops::Range<u32>>) {
+        let (offsets, items) = (self.array::<ListArray<i64>>().offsets(), self.series.list().expect(WELL_FORMED));
+        let places = |row: usize| if self.is_null(row) { 0..0 } else { offsets[row] as u32..offsets[row + 1] as u32 };
+        (Self::new(self.ty.parts()[0].ty.clone(), items.get_inner()), (0..self.len()).map(places).collect())
     }
 
     /// Which rows are not NULL, or None if that is all of them.

@@ -37,7 +37,7 @@ pub enum Value {
     /// The digits of a decimal, without the point.
     Decimal(i128),
     Text(String),
-    /// The elements of an array or the fields of a struct.
+    /// The elements of an array, the fields of a struct or the entries of a map.
     List(Vec<Value>),
 }
 
@@ -69,6 +69,16 @@ impl Value {
 
     pub fn list(&self) -> &[Value] {
         if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// Roughly the memory that it takes in a column.
+    pub fn bytes(&self) -> usize {
+        16 + self.text().len() + self.list().iter().map(Self::bytes).sum::<usize>()
+    }
+
+    /// The keys and values of a map.
+    pub fn entries(&self) -> impl Iterator<Item = (&Value, &Value)> {
+        self.list().iter().filter_map(|entry| entry.list().first().zip(entry.list().get(1)))
     }
 }
 

@@ -32,6 +32,11 @@ fn spell(value: &Value, ty: &Type, null: &str) -> String {
                 items.iter().zip(fields.iter()).map(|(item, field)| spell(item, &field.ty, null)).join(", ")
             )
         }
+        (_, Type::Map(entry)) => {
+            let pair =
+                |(key, value)| format!("{} -> {}", spell(key, &entry[0].ty, null), spell(value, &entry[1].ty, null));
+            format!("{{{}}}", value.entries().map(pair).join(", "))
+        }
         (Value::List(items), _) => {
             let element = ty.element().map_or(ty, |element| &element.ty);
             format!("[{}]", items.iter().map(|item| spell(item, element, null)).join(", "))

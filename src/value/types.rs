@@ -27,6 +27,8 @@ pub enum Type {
     Interval(Unit, Unit),
     Array(Arc<Field>),
     Struct(Arc<[Field]>),
+    /// Its key and its value. It is stored as an array of such pairs.
+    Map(Arc<[Field; 2]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,13 +85,37 @@ impl Type {
         if let Self::Array(element) = self { Some(element) } else { None }
     }
 
+    pub fn map(key: Self, value: Self, contains_null: bool) -> Self {
+        let field = |name: &str, ty, nullable| Field { name: name.into(), ty, nullable };
+        Self::Map(Arc::new([field("key", key, false), field("value", value, contains_null)]))
+    }
+
+    /// An array's element, a struct's fields, or a map's key and value.
+    pub fn parts(&self) -> &[Field] {
+        match self {
+            Self::Array(element) => std::slice::from_ref(element),
+            Self::Struct(fields) => fields,
+            Self::Map(entry) => &entry[..],
+            _ => &[],
+        }
+    }
+
+    pub fn has_map(&self) -> bool {
+        matches!(self, Self::Map(_)) || self.parts().iter().any(|part| part.ty.has_map())
+    }
+
+    /// The array of structs in which a map is stored.
+    pub fn as_entries(&self) -> Self {
+        Self::array(Self::Struct(self.parts().into()), false)
+    }
+
     pub fn storage(&self) -> Storage {
         match self {
             Self::Boolean => Storage::Bool,
             Self::Float | Self::Double => Storage::Double,
             Self::Decimal(..) => Storage::Decimal,
             Self::String => Storage::Text,
-            Self::Array(_) | Self::Struct(_) => Storage::Nested,
+            Self::Array(_) | Self::Struct(_) | Self::Map(_) => Storage::Nested,
             _ => Storage::Int,
         }
     }
@@ -162,6 +188,7 @@ impl Type {
     pub fn sql(&self) -> String {
         match self {
             Self::Array(element) => format!("ARRAY<{}>", element.ty.sql()),
+            Self::Map(entry) => format!("MAP<{}, {}>", entry[0].ty.sql(), entry[1].ty.sql()),
             Self::Struct(fields) => {
                 format!(
                     "STRUCT<{}>",
@@ -182,6 +209,7 @@ impl fmt::Display for Type {
             Self::Interval(first, last) if first == last => write!(f, "interval {first}"),
             Self::Interval(first, last) => write!(f, "interval {first} to {last}"),
             Self::Array(element) => write!(f, "array<{}>", element.ty),
+            Self::Map(entry) => write!(f, "map<{},{}>", entry[0].ty, entry[1].ty),
             Self::Struct(fields) => {
                 write!(f, "struct<{}>", fields.iter().map(|field| format!("{}:{}", field.name, field.ty)).join(","))
             }

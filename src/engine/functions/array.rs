@@ -22,6 +22,7 @@ pub fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
         Contains if items.contains(&args[1]) => true.into(),
         Contains => (!items.contains(&Value::Null)).then_some(false).into(),
         Position => items.iter().position(|item| *item == args[1]).map_or(0, |at| at as i64 + 1).into(),
+        ElementAt | TryElementAt if matches!(args.ty(0), Type::Map(_)) => super::map::get(&args[0], &args[1]),
         ElementAt => element_at(items, args[1].int())?,
         TryElementAt => super::or_null(element_at(items, args[1].int()))?,
         Get => usize::try_from(args[1].int()).ok().and_then(|at| items.get(at)).cloned().into(),

@@ -12,6 +12,10 @@ pub fn apply(function: ConditionalFunction, args: &Args) -> Result<Value, Fault>
         Coalesce | IfNull => known.next().cloned().into(),
         Nvl2 => args[if args[0].is_null() { 2 } else { 1 }].clone(),
         If => args[if args[0].is_true() { 1 } else { 2 }].clone(),
+        Decode => {
+            let case = args[1..].chunks(2).find(|case| case.len() == 1 || case[0] == args[0]);
+            case.and_then(|case| case.last()).cloned().into()
+        }
         NullIf if args[0] == args[1] => Value::Null,
         NullIf => cast::cast(&args[0], args.ty(0), args.result)?,
         NullIfZero if args[0] == zero()? => Value::Null,

@@ -1,6 +1,6 @@
 //! Dates and times.
 
-use chrono::{Datelike, NaiveDate, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveTime, Offset, TimeZone};
 
 use super::Args;
 use super::date_pattern::{self, DAYS, MONTHS};
@@ -66,9 +66,21 @@ pub fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
         UnixMillis => int(0).div_euclid(1000).into(),
         TimestampSeconds => from_seconds(args)?,
         TimestampMillis => total(&[(int(0), 1000)], args.result)?.into(),
+        FromUtc => total(&[(int(0), 1), (zone_offset(args[1].text(), int(0))?, 1)], args.result)?.into(),
+        ToUtc => to_utc(args[1].text(), int(0))?.into(),
         CurrentDate => args.settings.now.div_euclid(DAY).into(),
         CurrentTimestamp => args.settings.now.into(),
     })
+}
+
+/// The `start` and `end` of each stretch of `window(...)` that a timestamp falls in, the latest first.
+pub fn stretches(args: &Args) -> Result<Value, Fault> {
+    let [time, length, slide, offset] = [0, 1, 2, 3].map(|at| i128::from(args[at].int()));
+    let latest = time - (time - offset).rem_euclid(slide);
+    let count = super::bounded_length((latest + length - time + slide - 1) / slide)?;
+    let bound = |micros: i128| i64::try_from(micros).map(Value::Int).map_err(|_| datetime::out_of_range());
+    let stretch = |start: i128| Ok(vec![bound(start)?, bound(start + length)?].into());
+    (0..count as i128).map(|at| stretch(latest - at * slide)).collect::<Result<_, _>>().map(Value::List)
 }
 
 /// The first argument as a `ty`. A pattern counts only for text.
@@ -88,6 +100,31 @@ fn total(terms: &[(i64, i64)], ty: &Type) -> Result<i64, Fault> {
         let error = Diagnostic::new("the result is too far in time to be held");
         error.help("check the unit of the number: seconds, milliseconds or days").class("DATETIME_OVERFLOW").into()
     })
+}
+
+/// How far the clocks of `zone` are ahead of UTC at an instant.
+fn zone_offset(zone: &str, instant: i64) -> Result<i64, Fault> {
+    // Java reads the three-letter names otherwise than the zone database does.
+    let Some(named) = zone.parse::<chrono_tz::Tz>().ok().filter(|_| zone.contains('/')) else {
+        return datetime::parse_zone(zone)?.filter(|_| !zone.is_empty()).ok_or_else(|| {
+            Diagnostic::unsupported(format!("the time zone '{zone}'"))
+                .help("write one such as 'Asia/Tokyo' or '+09:00'")
+                .into()
+        });
+    };
+    let moment = datetime::timestamp(instant)?;
+    if moment.year() > 2099 {
+        return Err(Diagnostic::unsupported("named time zones after the year 2099").into());
+    }
+    Ok(i64::from(named.offset_from_utc_datetime(&moment).fix().local_minus_utc()) * SECOND)
+}
+
+/// A time that the clocks skip, or show twice, takes the offset from before the change.
+fn to_utc(zone: &str, clock: i64) -> Result<i64, Fault> {
+    let before = zone_offset(zone, clock.saturating_sub(DAY))?;
+    let after = zone_offset(zone, clock.saturating_add(DAY))?;
+    let fits = |offset: i64| zone_offset(zone, clock.saturating_sub(offset)).map(|actual| actual == offset);
+    Ok(clock.saturating_sub(if !fits(before)? && fits(after)? { after } else { before }))
 }
 
 fn step(args: &Args) -> (Unit, i64) {

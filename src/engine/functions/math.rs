@@ -57,6 +57,11 @@ pub fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
         Atan2 => (x + 0.0).atan2(args[1].double() + 0.0).into(),
         Radians => x.to_radians().into(),
         Degrees => x.to_degrees().into(),
+        Tanh => x.tanh().into(),
+        Expm1 => x.exp_m1().into(),
+        Hypot => x.hypot(args[1].double()).into(),
+        Rint => x.round_ties_even().into(),
+        Factorial => (0..=20).contains(&args[0].int()).then(|| (1..=args[0].int()).product::<i64>()).into(),
         Hash => (hash_all(args, hash::murmur3) as i32).into(),
         XxHash64 => (hash_all(args, hash::xxhash64) as i64).into(),
     })

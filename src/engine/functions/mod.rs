@@ -5,6 +5,8 @@ mod cache;
 mod conditional;
 mod date;
 pub mod date_pattern;
+mod json;
+mod map;
 mod math;
 mod number_format;
 mod operator;
@@ -16,7 +18,7 @@ pub use operator::connect;
 use super::Settings;
 use crate::diagnostic::Diagnostic;
 use crate::plan::Call;
-use crate::plan::catalog::{Function, Nulls};
+use crate::plan::catalog::{Function, Generator, Nulls};
 use crate::value::{Fault, Type, Value};
 
 /// One row's arguments. Each has the type that the catalog entry asked for.
@@ -55,7 +57,14 @@ pub fn apply(args: &Args) -> Result<Value, Fault> {
         Function::Date(function) => date::apply(function, args),
         Function::Text(function) => text::apply(function, args),
         Function::Array(function) => array::apply(function, args),
-        Function::Window(_) | Function::Aggregate(_) | Function::Lambda(_) | Function::Generator(_) => {
+        Function::Map(function) => map::apply(function, args),
+        Function::Json(function) => json::apply(function, args),
+        Function::Generator(Generator::TimeWindow) => date::stretches(args),
+        Function::Window(_)
+        | Function::Aggregate(_)
+        | Function::Lambda(_)
+        | Function::Generator(_)
+        | Function::User => {
             let error = Diagnostic::new(format!("`{}` cannot stand here", args.call.name));
             Err(error.help("give it a column of its own in a select list").into())
         }

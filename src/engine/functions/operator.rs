@@ -36,6 +36,7 @@ pub fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
         Not => (!args[0].is_true()).into(),
         IsNull => args[0].is_null().into(),
         IsNotNull => (!args[0].is_null()).into(),
+        Item if matches!(args.ty(0), Type::Map(_)) => super::map::get(&args[0], &args[1]),
         Item => {
             let (items, index) = (args[0].list(), args[1].int());
             usize::try_from(index).ok().and_then(|at| items.get(at)).cloned().ok_or_else(|| {

@@ -4,13 +4,19 @@ use itertools::Itertools;
 use sha2::Digest;
 
 use super::{Args, array, bounded_length, number_format, regex};
+use crate::diagnostic::Diagnostic;
 use crate::plan::catalog::TextFunction;
 use crate::value::{Fault, Value};
+
+const MAX_COMPARISONS: usize = 100_000_000;
 
 pub fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault> {
     use TextFunction::*;
     let [text, second, third] = [0, 1, 2].map(|at| args.get(at).map_or("", Value::text));
     let int = |at: usize| args[at].int();
+    if matches!(function, Trim | LeftTrim | RightTrim | BothTrim | Translate | SubstringIndex | Levenshtein) {
+        check_comparisons(text, second)?;
+    }
     Ok(match function {
         Concat if args.result.element().is_some() => {
             bounded_length(args.iter().map(array::weight).sum())?;
@@ -76,6 +82,11 @@ pub fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault> {
             let (before, rest) = text.split_at(offset(text, int(3) - 1));
             (before.to_owned() + &regex::replace(rest, second, third)?).into()
         }
+        RegexpCount => (regex::extract(text, second, 0, usize::MAX)?.len() as i64).into(),
+        RegexpSubstr => regex::extract(text, second, 0, 1)?.pop().filter(|found| !found.text().is_empty()).into(),
+        Levenshtein => (strsim::levenshtein(text, second) as i64).into(),
+        Space => " ".repeat(bounded_length(int(0).into())?).into(),
+        TypeOf => args.ty(0).to_string().into(),
         FormatNumber => number_format::format_number(&args[0], args.ty(0), &args[1])?.into(),
         FormatString | Printf => number_format::printf(args)?.into(),
         Ascii => text.chars().next().map_or(0, u32::from).into(),
@@ -99,6 +110,15 @@ pub fn join<'a>(parts: impl Iterator<Item = &'a str>, separator: &str) -> Result
         bounded_length(joined.len() as i128)?;
     }
     Ok(joined.into())
+}
+
+/// For the functions that hold each character of one text against each of the other.
+fn check_comparisons(a: &str, b: &str) -> Result<(), Fault> {
+    if a.len().saturating_mul(b.len()) <= MAX_COMPARISONS {
+        return Ok(());
+    }
+    let error = Diagnostic::unsupported(format!("more than {MAX_COMPARISONS} comparisons of characters in one call"));
+    Err(error.help("shorten one of the two texts").into())
 }
 
 fn length(text: &str) -> i64 {

@@ -1,8 +1,10 @@
 //! A function call: its catalog entry, its arguments and their casts, and its type.
 
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
-use crate::plan::catalog::{self, Accepts, AggregateFunction, Function, Nulls, Presence, Typing, WindowFunction};
+use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
+use crate::plan::catalog::{
+    self, Accepts, AggregateFunction, Function, Generator, Nulls, Presence, Typing, WindowFunction,
+};
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::plan::{Call, Expr, ExprKind};
 use crate::value::{Type, Value};
@@ -19,13 +21,22 @@ impl Analyzer<'_> {
         let expr = expr?;
         match expr.call() {
             Some(call) if matches!(call.function(), Function::Window(_)) => Err(needs_over(call, scope, span)),
+            Some(call) if call.function() == Generator::TimeWindow.into() => {
+                super::generator::time_window_column(&expr, scope)
+            }
             Some(call) if aggregates => refuse_nesting(call).map(|()| expr.clone()),
             _ => Ok(expr),
         }
     }
 
     pub(super) fn call(&mut self, term: &CallTerm, scope: &Scope, span: &Span) -> Result<Expr> {
-        let (entry, name) = catalog::find(&term.name).ok_or_else(|| catalog::unknown_function(&term.name))?;
+        // A Python `Column` names Spark's own function, even if the program has registered one of that name.
+        let registered = || self.environment.user_function(&term.name).filter(|_| span.language == Language::Sql);
+        let user_function = term.user_function.clone().or_else(registered);
+        let (entry, name) = match user_function {
+            Some(_) => (&catalog::USER_FUNCTION, catalog::USER_FUNCTION.names[0]),
+            None => catalog::find(&term.name).ok_or_else(|| catalog::unknown_function(&term.name))?,
+        };
         check_modifiers(term, entry.function, name)?;
         let call = Call {
             name,
@@ -35,6 +46,7 @@ impl Analyzer<'_> {
             filter: term.filter.as_ref().map(|filter| self.condition(filter, scope, "FILTER")).transpose()?,
             within_group: self.sort_keys(&term.within_group, scope)?,
             written_names: Vec::new(),
+            user_function,
             entry,
         };
         self.typed(call, span)
@@ -97,6 +109,7 @@ impl Analyzer<'_> {
                 typing.rewrite(at, self.folded(&typing.call.args[at])?);
             }
         }
+        catalog::check_map_arguments(typing.call)?;
         let ty = (entry.typing)(&mut typing)?;
         let nullable = match entry.nulls {
             Nulls::Strict | Nulls::IfAny => call.args.iter().any(|arg| arg.nullable),

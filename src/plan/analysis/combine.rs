@@ -1,11 +1,11 @@
 //! Two relations made one: joins and set operations.
 
 use super::select::row_condition;
-use super::{Analyzer, MAX_DEPTH, Scope, reach};
+use super::{Analyzer, Scope, reach};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::plan::catalog::{ConditionalFunction, Operator};
+use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
 use crate::plan::syntax::{CallTerm, JoinOn, Term, TermKind};
-use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, coerce, same_name};
+use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, coerce, limits, same_name};
 use crate::value::Type;
 
 impl Analyzer<'_> {
@@ -64,9 +64,7 @@ impl Analyzer<'_> {
     /// UNION, INTERSECT or EXCEPT, which match columns by position.
     pub fn set(&mut self, left: &Plan, right: &Plan, kind: SetKind, all: bool, span: &Span) -> Result<Plan> {
         let name = format!("{kind:?}").to_uppercase();
-        if left.depth.max(right.depth) > MAX_DEPTH {
-            return Err(super::too_deep().at(span));
-        }
+        limits::check_plan(left).and(limits::check_plan(right))?;
         if left.columns.len() != right.columns.len() {
             let message = format!(
                 "{name} needs as many columns on each side, not {} and {}",
@@ -92,6 +90,9 @@ impl Analyzer<'_> {
                 .help("columns are matched by position, not by name: reorder or cast them")
                 .class("INCOMPATIBLE_COLUMN_TYPE")
             })?);
+        }
+        if kind != SetKind::Union || !all {
+            types.iter().try_for_each(|ty| refuse_map(ty, &name, span))?;
         }
         let (left, right) = (with_types(left, &types), with_types(right, &types));
         let columns = itertools::izip!(left.columns.iter(), right.columns.iter(), types).map(|(a, b, ty)| {

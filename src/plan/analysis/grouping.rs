@@ -22,6 +22,11 @@ impl Grouping {
             return Err(Diagnostic::unsupported(format!("more than {MAX_GROUPING_SETS} grouping sets"))
                 .help("use fewer keys in CUBE"));
         }
+        if let Some(key) = keys.iter().find(|key| key.ty.has_map()) {
+            return Err(Diagnostic::unsupported("a map as a key of groups")
+                .at(&key.span)
+                .help("group by sort_array(map_entries(m))"));
+        }
         let mut grouping =
             Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new(), sets: Vec::new() };
         let mut positions = Vec::new();

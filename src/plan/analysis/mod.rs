@@ -5,6 +5,7 @@
 mod call;
 mod combine;
 mod extract;
+mod generator;
 mod grouping;
 mod query;
 mod reach;
@@ -16,21 +17,19 @@ mod window;
 
 pub use query::{range, renamed};
 use scope::Scope;
+use std::sync::Arc;
 
 use super::syntax::Term;
-use super::{Attribute, Expr, Plan};
+use super::{Attribute, Expr, Plan, UserFunction};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Value;
-
-/// How deep expressions and queries may nest, and how many operators may follow one another.
-pub const MAX_DEPTH: usize = 2_000;
-/// How many operands and operators one expression may have.
-pub const MAX_EXPRESSION_SIZE: usize = 100_000;
 
 /// What analysis needs from the session.
 pub trait Environment {
     fn table(&self, name: &str) -> Option<Plan>;
     fn table_names(&self) -> Vec<String>;
+    /// A function that the program has registered.
+    fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>>;
     /// `spark.sql.ansi.enabled`.
     fn ansi(&self) -> bool;
     /// The value of an expression that reads no column.
@@ -87,17 +86,10 @@ impl<'a> Analyzer<'a> {
 
     /// Runs one level of a recursive descent.
     fn nested<T>(&mut self, descend: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= MAX_DEPTH {
-            return Err(too_deep());
-        }
+        super::limits::check_depth(self.depth + 1)?;
         self.depth += 1;
         let result = descend(self);
         self.depth -= 1;
         result
     }
-}
-
-pub fn too_deep() -> Diagnostic {
-    Diagnostic::unsupported(format!("nesting or chains deeper than {MAX_DEPTH} levels"))
-        .help("do the work in fewer steps: one select can add many columns")
 }

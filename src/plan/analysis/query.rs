@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Analyzer, Scope, extract};
+use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
-use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, coerce, same_name};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, coerce, limits, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// The rows of VALUES.
@@ -32,7 +32,8 @@ impl Stored for Inline {
 
 impl Analyzer<'_> {
     pub fn query(&mut self, query: &Query) -> Result<Plan> {
-        self.nested(|analyzer| analyzer.query_kind(query)).map_err(|error| error.at(&query.span))
+        let plan = self.nested(|analyzer| analyzer.query_kind(query));
+        plan.and_then(|plan| limits::check_plan(&plan).map(|()| plan)).map_err(|error| error.at(&query.span))
     }
 
     fn query_kind(&mut self, query: &Query) -> Result<Plan> {
@@ -75,7 +76,8 @@ impl Analyzer<'_> {
             }
             QueryKind::LateralView { input, generator, outer, name, columns } => {
                 let input = self.query(input)?;
-                let exploded = extract::explode(&input, &self.expr(&input, generator)?, *outer, columns)?;
+                let generator = self.expr(&input, generator)?;
+                let exploded = self.explode(&input, &generator, *outer, columns)?;
                 let qualify = |column: &Attribute| match input.columns.contains(column) {
                     true => column.clone(),
                     false => Attribute { qualifier: Some(name.clone()), ..column.clone() },
@@ -179,7 +181,8 @@ impl Analyzer<'_> {
 
     fn table_function(&mut self, call: &CallTerm, span: &Span) -> Result<Plan> {
         if !same_name(&call.name, "range") {
-            return extract::explode(&one_row(span), &self.plain_call(call, &Scope::default(), span)?, false, &[]);
+            let generator = self.plain_call(call, &Scope::default(), span)?;
+            return self.explode(&one_row(span), &generator, false, &[]);
         }
         let number = |term: &Term| {
             let cast = Term::new(TermKind::Cast { term: term.clone(), to: Type::BigInt, or_null: false }, &term.span);

@@ -8,6 +8,7 @@ use super::scope::Layer;
 use super::select::{ordinal, refuse_window, row_condition};
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::catalog::refuse_map;
 use crate::plan::syntax::{Term, TermKind};
 use crate::plan::{Attribute, Expr, FilterClause, Op, Plan, SortKey, same_name};
 
@@ -36,6 +37,7 @@ impl Analyzer<'_> {
             }
         }
         keys.iter().try_for_each(|key| refuse_window(&key.expr, clause))?;
+        keys.iter().try_for_each(|key| refuse_map(&key.expr.ty, clause, &key.span))?;
         if let Some(aggregate) = keys.iter().find_map(|key| key.expr.find(Expr::is_aggregate))
             && groups.is_some()
             && having_looks_past_select(input)

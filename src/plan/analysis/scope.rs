@@ -17,6 +17,8 @@ pub struct Scope {
     /// Aliases of this SELECT that do not exist yet, each with whether it is a window's, and the clause that asks.
     pub too_early: Option<(&'static str, Vec<(String, bool)>)>,
     pub plan: Option<Plan>,
+    /// This SELECT's call of `window(...)`, and the column that holds its result.
+    pub time_window: Option<(Expr, Attribute)>,
 }
 
 #[derive(Clone)]
@@ -214,9 +216,7 @@ impl Analyzer<'_> {
 
     pub(super) fn column(&mut self, path: &[String], scope: &Scope, span: &Span) -> Result<Expr> {
         match self.name(path, scope, span)? {
-            Some((expr, fields)) => {
-                fields.iter().try_fold(expr, |parent, field| super::term::field(parent, field, span))
-            }
+            Some((expr, fields)) => fields.iter().try_fold(expr, |parent, field| self.member(parent, field, span)),
             None if path.len() == 1
                 && ["current_date", "current_timestamp"].iter().any(|name| same_name(name, &path[0])) =>
             {

@@ -2,11 +2,11 @@
 
 use super::grouping::Grouping;
 use super::scope::{Layer, ambiguous};
-use super::{Analyzer, MAX_DEPTH, Scope, extract, reach};
+use super::{Analyzer, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::catalog::{ConditionalFunction, Operator};
+use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
-use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, naming, same_name};
+use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, limits, naming, same_name};
 use crate::value::{Type, Value};
 
 /// One column of a select list.
@@ -39,16 +39,13 @@ impl Item {
 impl Analyzer<'_> {
     /// Applies `select` to `input`, which takes the place of its FROM.
     pub fn select(&mut self, input: &Plan, select: &Select, span: &Span) -> Result<Plan> {
-        if input.depth > MAX_DEPTH {
-            return Err(super::too_deep().at(span));
-        }
         let mut plan = input.clone();
         if let Some(filter) = &select.filter {
             let scope = Scope { too_early: Some(("WHERE", alias_names(&select.items))), ..Scope::of(input) };
             let condition = self.condition(filter, &scope, "WHERE")?;
             plan = reach::filtered(&plan, row_condition(condition, "WHERE")?, FilterClause::Where, &filter.span);
         }
-        let scope = Scope::of(&plan);
+        let (mut plan, scope) = self.time_window(plan, select)?;
         let mut items = self.items(&select.items, &scope)?;
         let aggregates = items.iter().any(|item| item.expr.find(Expr::is_aggregate).is_some());
         let mut grouping = None;
@@ -82,9 +79,10 @@ impl Analyzer<'_> {
         for item in &mut items {
             item.expr = self.two_valued(&item.expr)?;
         }
-        plan = extract::generators(plan, &mut items)?;
+        plan = self.generators(plan, &mut items)?;
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
-        Ok(if select.distinct { distinct(&plan, span) } else { plan })
+        limits::check_plan(&plan)?;
+        if select.distinct { distinct(&plan, span) } else { Ok(plan) }
     }
 
     /// In a select list Spark answers IN and NOT IN over a subquery by a join, which says false where SQL says NULL.
@@ -104,6 +102,7 @@ impl Analyzer<'_> {
         scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
         let mut items = Vec::new();
         for term in terms {
+            limits::check_width(items.len())?;
             // `s.k` as a name gives the column `k`, but `s["k"]` gives `s.k`.
             if let TermKind::Item(..) = &*term.kind {
                 let expr = self.term(term, &scope)?;
@@ -153,6 +152,26 @@ impl Analyzer<'_> {
         scope.too_early = Some(("HAVING", windowed.iter().map(|item| (item.name.clone(), true)).collect()));
         let condition = self.condition(having, &scope, "HAVING")?;
         refuse_window(&condition, "HAVING")?;
+        let shadowed = |part: &&Expr| {
+            let hides = |item: &Item| {
+                item.expr != **part && item.aliases.iter().any(|alias| same_name(alias, part.span.text()))
+            };
+            part.column().is_some()
+                && having.span.contains(&part.span)
+                && items.iter().filter(|item| item.expr.find(Expr::is_window).is_none()).any(hides)
+        };
+        let aggregated =
+            condition.parts().into_iter().filter(|part| part.is_aggregate()).flat_map(Expr::parts).find(shadowed);
+        if let Some(column) = aggregated.filter(|_| !windowed.is_empty()) {
+            return Err(Diagnostic::new(format!(
+                "`{}` is both a column and an alias of this SELECT",
+                column.span.text()
+            ))
+            .at(&column.span)
+            .label("beside a window function, Spark mixes the two up in HAVING")
+            .help("give the alias another name")
+            .class("MISSING_ATTRIBUTES"));
+        }
         Ok(condition)
     }
 
@@ -214,8 +233,10 @@ fn refuse_correlation(item: &Expr) -> Result<()> {
     })
 }
 
-pub(super) fn distinct(plan: &Plan, span: &Span) -> Plan {
-    plan.then(Op::Distinct { keys: plan.columns.iter().map(|column| column.expr(span)).collect(), closed: true }, span)
+fn distinct(plan: &Plan, span: &Span) -> Result<Plan> {
+    plan.columns.iter().try_for_each(|column| refuse_map(&column.ty, "DISTINCT", span))?;
+    Ok(plan
+        .then(Op::Distinct { keys: plan.columns.iter().map(|column| column.expr(span)).collect(), closed: true }, span))
 }
 
 fn aliases<'i>(items: impl Iterator<Item = &'i Item>) -> Layer {
@@ -233,13 +254,7 @@ pub(super) fn unaliased(expr: Expr) -> Expr {
 /// The aliases of a select list, each with whether it names a window's result.
 fn alias_names(terms: &[Term]) -> Vec<(String, bool)> {
     fn has_window(term: &Term) -> bool {
-        match &*term.kind {
-            TermKind::Over(..) => true,
-            TermKind::Call(call) => call.args.iter().any(has_window),
-            TermKind::Cast { term, .. } => has_window(term),
-            TermKind::Case { branches, .. } => branches.iter().any(|(when, then)| has_window(when) || has_window(then)),
-            _ => false,
-        }
+        matches!(*term.kind, TermKind::Over(..)) || term.kind.children().into_iter().any(has_window)
     }
     let alias = |term: &Term| match &*term.kind {
         TermKind::Alias(inner, names) => Some((names[0].clone(), has_window(inner))),

@@ -1,19 +1,18 @@
 //! From a term to a typed expression.
 
-use super::{Analyzer, MAX_EXPRESSION_SIZE, Scope};
+use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::catalog::Operator;
 use crate::plan::syntax::{Query, Term, TermKind};
-use crate::plan::{Attribute, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, same_name};
+use crate::plan::{
+    Attribute, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, limits, same_name,
+};
 use crate::value::{Type, cast};
 
 impl Analyzer<'_> {
     pub(super) fn term(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
         let expr = self.nested(|analyzer| analyzer.term_kind(term, scope)).map_err(|error| error.at(&term.span))?;
-        if expr.size > MAX_EXPRESSION_SIZE {
-            let error = Diagnostic::unsupported(format!("an expression of more than {MAX_EXPRESSION_SIZE} parts"));
-            return Err(error.at(&term.span).help("compute it in steps, each a column of its own"));
-        }
+        limits::check_expression(expr.size).and(limits::check_type(&expr.ty)).map_err(|error| error.at(&term.span))?;
         Ok(expr)
     }
 
@@ -33,7 +32,7 @@ impl Analyzer<'_> {
             TermKind::Item(parent, key) => {
                 let (parent, key) = (self.term(parent, scope)?, self.term(key, scope)?);
                 match key.literal_value() {
-                    Some(name) if key.ty == Type::String => field(parent, name.text(), span),
+                    Some(name) if key.ty == Type::String => self.member(parent, name.text(), span),
                     _ => self.typed(crate::plan::Call::new(Operator::Item, vec![parent, key]), span),
                 }
             }
@@ -50,6 +49,15 @@ impl Analyzer<'_> {
                 .help("pass it to a function such as transform or filter")
                 .class("INVALID_LAMBDA_FUNCTION_CALL")),
         }
+    }
+
+    /// `parent.name`: a struct's field, or a map's value.
+    pub(super) fn member(&self, parent: Expr, name: &str, span: &Span) -> Result<Expr> {
+        if !matches!(parent.ty, Type::Map(_)) {
+            return field(parent, name, span);
+        }
+        let key = Expr::literal(name.into(), Type::String, span);
+        self.typed(crate::plan::Call::new(Operator::Item, vec![parent, key]), span)
     }
 
     /// A term that must be true or false, as in `clause`.

@@ -1,7 +1,7 @@
 //! UNPIVOT: a row for each of several columns.
 
 use super::select::Item;
-use super::{Analyzer, Scope, extract};
+use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::catalog::{ArrayFunction, Generator, Operator};
 use crate::plan::syntax::Unpivot;
@@ -49,7 +49,7 @@ impl Analyzer<'_> {
         };
         let pairs =
             self.typed(Call::new(ArrayFunction::Array, values.into_iter().map(pair).collect::<Result<_>>()?), span)?;
-        let long = extract::explode(input, &self.typed(Call::new(Generator::Explode, vec![pairs]), span)?, false, &[])?;
+        let long = self.explode(input, &self.typed(Call::new(Generator::Explode, vec![pairs]), span)?, false, &[])?;
         let part = |field: &str| super::term::field(long.columns[long.columns.len() - 1].expr(span), field, span);
         ids.extend([
             Item::aliased(unpivot.name.clone(), part("name")?),

@@ -2,7 +2,7 @@
 
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
+use crate::plan::catalog::{AggregateFunction, Function, WindowFunction, refuse_map};
 use crate::plan::syntax::{Term, TermKind, WindowTerm};
 use crate::plan::{Attribute, Bound, Call, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
 use crate::value::{Type, Unit, Value, cast};
@@ -13,8 +13,11 @@ impl Analyzer<'_> {
         let result = self.call(call, scope, &function.span).map_err(|error| error.at(&function.span))?;
         let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
         let call = call.ok_or_else(|| not_for_windows(function))?.clone();
-        let partition = window.partition.iter().map(|key| self.term(key, scope)).collect::<Result<_>>()?;
+        let partition: Vec<Expr> = window.partition.iter().map(|key| self.term(key, scope)).collect::<Result<_>>()?;
         let order = self.sort_keys(&window.order, scope)?;
+        for key in partition.iter().chain(order.iter().map(|key| &key.expr)) {
+            refuse_map(&key.ty, "a window", &key.span)?;
+        }
         check_function(&call, window, scope, &function.span)?;
         let written = window
             .frame

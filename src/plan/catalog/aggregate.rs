@@ -17,6 +17,8 @@ catalog! { AggregateFunction in Aggregate;
         [spelt |call, args| call.filter.is_none().then(|| format!("approx_count_distinct({})", args[0]))];
     /// The mean. NULLs are skipped: they do not count as 0.
     Avg "avg" | "mean" (col: ANY) -> avg, Handled;
+    /// The values multiplied together. Only PySpark has it.
+    Product "product" (col: DOUBLE) -> product, Handled;
     /// The smallest value.
     Min "min" (col: ANY) -> first, Handled;
     /// The largest value. NaN is larger than any number.
@@ -53,6 +55,14 @@ catalog! { AggregateFunction in Aggregate;
     CovarSamp "covar_samp" (col1: DOUBLE, col2: DOUBLE) -> double, Handled;
     /// The covariance of a population of pairs.
     CovarPop "covar_pop" (col1: DOUBLE, col2: DOUBLE) -> double, Handled;
+    /// The slope of the least-squares line of `y` on `x`, through the pairs that have no NULL.
+    RegrSlope "regr_slope" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// That line's `y` where `x` is 0.
+    RegrIntercept "regr_intercept" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// The share of the variance of `y` that the line explains.
+    RegrR2 "regr_r2" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// The number of pairs that have no NULL.
+    RegrCount "regr_count" (y: NUMBER, x: NUMBER) -> bigint, Never;
     /// The middle value, or the mean of the middle two. Its window takes no order or frame.
     Median "median" (col: QUANTITY) -> median, Handled;
     /// The value at a fraction of the way through the sorted values, interpolated. Also takes an array of fractions.
@@ -76,6 +86,15 @@ catalog! { AggregateFunction in Aggregate;
     Grouping "grouping" (col: ANY) -> flag, Never;
     /// The grouping flags of these keys, or of all keys, as the bits of one number.
     GroupingId "grouping_id" (cols: ANY.repeated()) -> bigint, Never;
+}
+
+fn product(typing: &mut Typing) -> Result<Type> {
+    if written_in_pyspark(typing.call) {
+        return Ok(Type::Double);
+    }
+    Err(Diagnostic::new("`product` exists only in PySpark")
+        .help("for positive numbers, write exp(sum(ln(x)))")
+        .class("UNRESOLVED_ROUTINE"))
 }
 
 fn flag(_: &mut Typing) -> Result<Type> {

@@ -1,5 +1,6 @@
 //! Arrays and structs.
 
+use super::map::lookup;
 use super::operator::element;
 use super::signature::*;
 use crate::diagnostic::{Diagnostic, Result};
@@ -14,17 +15,17 @@ catalog! { ArrayFunction in Array;
     /// A struct of names and values in turn.
     NamedStruct "named_struct" (cols: ANY.repeated()) -> paired_fields, Never;
     /// The number of elements. For NULL it is NULL, or -1 outside ANSI mode.
-    Size "size" | "cardinality" (col: ARRAY) -> int, IfAny;
+    Size "size" | "cardinality" (col: COLLECTION) -> int, IfAny;
     /// The number of elements.
     ArraySize "array_size" (col: ARRAY) -> int;
     /// Whether the value is an element. NULL, not false, if it is not and the array has a NULL.
     Contains "array_contains" (col: ARRAY, value: ANY.literal()) -> contains, Fallible;
     /// Where the value first stands, from 1, or 0.
     Position "array_position" (col: ARRAY, value: ANY.literal()) -> position;
-    /// An element, counted from 1, or from the end if negative.
-    ElementAt "element_at" (col: ARRAY, extraction: EXACT_INT.literal()) -> element, Fallible;
+    /// An element, counted from 1, or from the end if negative; or a map's value for a key.
+    ElementAt "element_at" (col: COLLECTION, extraction: ANY.literal()) -> lookup, Fallible;
     /// element_at, but NULL past the end.
-    TryElementAt "try_element_at" (col: ARRAY, extraction: EXACT_INT) -> element, Fallible;
+    TryElementAt "try_element_at" (col: COLLECTION, extraction: ANY) -> lookup, Fallible;
     /// An element, counted from 0, or NULL past the end.
     Get "get" (col: ARRAY, index: INT.name_or_literal()) -> element, Fallible;
     /// `length` elements from `start`, counted from 1, or from the end if negative.

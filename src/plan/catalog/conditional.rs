@@ -1,9 +1,9 @@
 //! Functions that choose among their arguments.
 
 use super::signature::*;
-use crate::diagnostic::Result;
-use crate::plan::coerce;
-use crate::value::Type;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{Expr, coerce};
+use crate::value::{Type, Value};
 
 catalog! { ConditionalFunction in Conditional;
     /// The first argument that is not NULL.
@@ -15,6 +15,8 @@ catalog! { ConditionalFunction in Conditional;
     /// The second argument if the condition is true, and else the third.
     If "if" (condition: BOOLEAN, then: ANY, otherwise: ANY) -> branches, IfAny
         [spelt |_, args| Some(format!("(IF({}))", args.join(", ")))];
+    /// The result after the first search that equals the value, where NULL equals NULL; else the last argument or NULL.
+    Decode "decode" (col: ANY, search: ANY, results: ANY.repeated()) -> decode, Handled;
     /// NULL if the two are equal, and else the first.
     NullIf "nullif" (col1: ANY, col2: ANY) -> null_if, Handled;
     /// NULL for zero, and else the number.
@@ -42,6 +44,24 @@ fn null_if(typing: &mut Typing) -> Result<Type> {
     let ty = typing.ty(0);
     equal_null(typing)?;
     Ok(ty)
+}
+
+fn decode(typing: &mut Typing) -> Result<Type> {
+    let (ansi, count) = (typing.ansi, typing.call.args.len());
+    if count == 2 {
+        return Err(Diagnostic::unsupported("`decode` of bytes"));
+    }
+    let is_compared = |at: usize| at == 0 || (at % 2 == 1 && at + 1 < count);
+    let (compared, results): (Vec<_>, Vec<_>) =
+        typing.call.args.iter_mut().enumerate().partition(|(at, _)| is_compared(*at));
+    coerce::unify(compared.into_iter().map(|(_, arg)| arg), |a, b| coerce::comparable(a, b, ansi), "decode")?;
+    // Without a last argument, Spark falls back on a NULL that is text.
+    let mut fallback = (count % 2 == 1).then(|| Expr::literal(Value::Null, Type::String, &Default::default()));
+    coerce::unify(
+        results.into_iter().map(|(_, arg)| arg).chain(&mut fallback),
+        |a, b| coerce::common(a, b, ansi),
+        "decode",
+    )
 }
 
 fn floating(typing: &mut Typing) -> Result<Type> {

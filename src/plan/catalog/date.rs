@@ -105,6 +105,10 @@ catalog! { DateFunction in Date;
     TimestampMillis "timestamp_millis" (col: ANY) -> from_count;
     /// The timestamp that many microseconds after 1970 began.
     TimestampMicros "timestamp_micros" (col: ANY) -> from_count;
+    /// What the clocks of a zone, such as 'Europe/Paris', show at a time in UTC.
+    FromUtc "from_utc_timestamp" (timestamp: TIMESTAMP, tz: TEXT.literal()) -> zoned;
+    /// The time in UTC at which the clocks of a zone show this.
+    ToUtc "to_utc_timestamp" (timestamp: TIMESTAMP, tz: TEXT.literal()) -> zoned;
     /// Today, in UTC.
     CurrentDate "current_date" | "curdate" () -> date [spelt |_, args| renamed("current_date", args)];
     /// The time at which the query began.
@@ -274,6 +278,11 @@ fn make_day_time(typing: &mut Typing) -> Result<Type> {
     }
     typing.cast(3, &seconds);
     Ok(Type::DAY_TIME)
+}
+
+fn zoned(typing: &mut Typing) -> Result<Type> {
+    typing.cast(0, &Type::Timestamp);
+    Ok(Type::Timestamp)
 }
 
 fn year_month(_: &mut Typing) -> Result<Type> {

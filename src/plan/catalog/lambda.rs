@@ -14,6 +14,12 @@ catalog! { LambdaFunction in Lambda;
     Exists "exists" (col: ARRAY, f: LAMBDA) -> test, Fallible;
     /// Whether the lambda is true for every element.
     ForAll "forall" (col: ARRAY, f: LAMBDA) -> test, Fallible;
+    /// The lambda's result for the first elements of two arrays, then for the second ones. The shorter gives NULLs.
+    ZipWith "zip_with" (left: ARRAY, right: ARRAY, f: LAMBDA) -> zipped;
+    /// The entries of a map for whose key and value the lambda is true.
+    MapFilter "map_filter" (col: MAP, f: LAMBDA) -> filter;
+    /// A map with the lambda's result for each key and value as the new value.
+    TransformValues "transform_values" (col: MAP, f: LAMBDA) -> new_values;
     /// Folds the elements into one value, from left to right.
     Aggregate "aggregate" | "reduce" (col: ARRAY, initialValue: ANY, merge: LAMBDA, finish: LAMBDA.optional()) -> fold, Fallible
         [spelt fold_name];
@@ -27,6 +33,9 @@ impl LambdaFunction {
         match (self, earlier) {
             (Self::Aggregate, [_, initial]) => vec![initial.ty.clone(), element],
             (Self::Aggregate, [_, initial, _]) => vec![initial.ty.clone()],
+            (Self::ZipWith | Self::MapFilter | Self::TransformValues, _) => {
+                earlier.iter().flat_map(|collection| collection.ty.parts()).map(|part| part.ty.clone()).collect()
+            }
             (Self::Transform | Self::Filter, _) => vec![element, Type::Int],
             _ => vec![element],
         }
@@ -41,6 +50,14 @@ fn fold_name(call: &Call, args: &[String]) -> Option<String> {
 
 fn transform(typing: &mut Typing) -> Result<Type> {
     Ok(Type::array(typing.ty(1), typing.call.args[1].nullable))
+}
+
+fn zipped(typing: &mut Typing) -> Result<Type> {
+    Ok(Type::array(typing.ty(2), typing.call.args[2].nullable))
+}
+
+fn new_values(typing: &mut Typing) -> Result<Type> {
+    Ok(Type::map(typing.ty(0).parts()[0].ty.clone(), typing.ty(1), typing.call.args[1].nullable))
 }
 
 fn filter(typing: &mut Typing) -> Result<Type> {

@@ -76,6 +76,16 @@ catalog! { MathFunction in Math;
     Radians "radians" (col: DOUBLE) -> double, Fallible [spelt capitals];
     /// Radians as degrees.
     Degrees "degrees" (col: DOUBLE) -> double, Fallible [spelt capitals];
+    /// The hyperbolic tangent.
+    Tanh "tanh" (col: DOUBLE) -> double, Fallible [spelt capitals];
+    /// exp(x) - 1, the inverse of log1p.
+    Expm1 "expm1" (col: DOUBLE) -> double, Fallible [spelt capitals];
+    /// The distance of a point from the origin.
+    Hypot "hypot" (col1: DOUBLE.name_or_literal(), col2: DOUBLE.name_or_literal()) -> double [spelt capitals];
+    /// The nearest whole number, as a DOUBLE. A half goes to the even one.
+    Rint "rint" (col: DOUBLE) -> double, Fallible;
+    /// The factorial of 0 to 20, and else NULL.
+    Factorial "factorial" (col: INT) -> bigint, Fallible;
     /// The 32-bit hash by which Spark deals rows to tasks.
     Hash "hash" (col: ANY, cols: ANY.repeated()) -> int, Never;
     /// A 64-bit hash.

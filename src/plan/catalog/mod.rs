@@ -45,7 +45,9 @@ mod conditional;
 mod date;
 mod foreign;
 mod generator;
+mod json;
 mod lambda;
+mod map;
 mod math;
 mod operator;
 mod signature;
@@ -58,12 +60,16 @@ pub use conditional::ConditionalFunction;
 pub use date::{DateField, DateFunction, time_step};
 pub use foreign::unknown_function;
 pub use generator::Generator;
+pub use json::JsonFunction;
 pub use lambda::LambdaFunction;
+pub use map::{MapFunction, check_map_arguments, refuse_map};
 pub use math::MathFunction;
 pub use operator::Operator;
 pub use signature::{Accepts, Entry, Nulls, Presence, PythonArgument, Typing};
 pub use text::TextFunction;
 pub use window::WindowFunction;
+
+use crate::value::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
@@ -77,14 +83,29 @@ pub enum Function {
     Date(DateFunction),
     Text(TextFunction),
     Array(ArrayFunction),
+    Map(MapFunction),
+    Json(JsonFunction),
     /// Takes a lambda.
     Lambda(LambdaFunction),
     /// Makes several rows of one.
     Generator(Generator),
+    /// One that the program defines.
+    User,
 }
 
+/// Stands for each function that a program defines. It has no name, and is not on the reference page.
+pub static USER_FUNCTION: Entry = Entry {
+    function: Function::User,
+    names: &["udf"],
+    params: &[signature::ANY.repeated()],
+    typing: |typing| Ok(typing.call.user_function.as_ref().map_or(Type::Void, |function| function.result().clone())),
+    nulls: Nulls::Handled,
+    spelling: Some(|call, args| signature::renamed(call.user_function.as_ref()?.name(), args)),
+    summary: "",
+};
+
 /// The families in the order of the reference page, each with its title.
-pub static FAMILIES: [(&str, &[Entry]); 10] = [
+pub static FAMILIES: [(&str, &[Entry]); 12] = [
     ("Window functions", window::ENTRIES),
     ("Aggregates", aggregate::ENTRIES),
     ("Operators", operator::ENTRIES),
@@ -93,8 +114,10 @@ pub static FAMILIES: [(&str, &[Entry]); 10] = [
     ("Dates and times", date::ENTRIES),
     ("Text", text::ENTRIES),
     ("Arrays and structs", array::ENTRIES),
-    ("Arrays with a lambda", lambda::ENTRIES),
-    ("Rows from arrays", generator::ENTRIES),
+    ("Maps", map::ENTRIES),
+    ("JSON", json::ENTRIES),
+    ("Functions with a lambda", lambda::ENTRIES),
+    ("Functions that make rows", generator::ENTRIES),
 ];
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
@@ -120,6 +143,9 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
 
 impl Function {
     pub fn entry(self) -> &'static Entry {
-        entries().find(|entry| entry.function == self).expect("`catalog!` makes an entry for each variant")
+        entries()
+            .chain([&USER_FUNCTION])
+            .find(|entry| entry.function == self)
+            .expect("`catalog!` makes an entry for each variant")
     }
 }

@@ -50,8 +50,8 @@ catalog! { Operator in Operator;
     IsNull "isnull" (col: ANY) -> boolean, Never;
     /// IS NOT NULL.
     IsNotNull "isnotnull" (col: ANY) -> boolean, Never;
-    /// An array's element, counted from 0.
-    Item "[]" (array: ARRAY, index: INT) -> element, Fallible;
+    /// An array's element, counted from 0, or a map's value for a key.
+    Item "[]" (col: COLLECTION, key: ANY) -> super::map::lookup, Fallible;
 }
 
 /// The operator itself, or the one that a function such as `try_add` stands for.

@@ -71,6 +71,9 @@ pub enum Accepts {
     Date,
     Timestamp,
     Array,
+    Map,
+    /// An array or a map.
+    Collection,
     Lambda,
 }
 
@@ -110,6 +113,8 @@ pub const TEXT: Param = Param::new(Accepts::Text);
 pub const DATE: Param = Param::new(Accepts::Date);
 pub const TIMESTAMP: Param = Param::new(Accepts::Timestamp);
 pub const ARRAY: Param = Param::new(Accepts::Array);
+pub const MAP: Param = Param::new(Accepts::Map);
+pub const COLLECTION: Param = Param::new(Accepts::Collection);
 pub const LAMBDA: Param = Param::new(Accepts::Lambda);
 
 impl Param {
@@ -164,8 +169,10 @@ impl Accepts {
         let untyped = matches!(given, Type::Void | Type::String);
         let wanted = match self {
             Self::Any | Self::Lambda => return Some(given.clone()),
-            Self::Array if *given == Type::Void => return Some(Type::array(Type::Void, true)),
-            Self::Array => return given.element().map(|_| given.clone()),
+            Self::Map | Self::Collection if matches!(given, Type::Map(_)) => return Some(given.clone()),
+            Self::Map => return None,
+            Self::Array | Self::Collection if *given == Type::Void => return Some(Type::array(Type::Void, true)),
+            Self::Array | Self::Collection => return given.element().map(|_| given.clone()),
             Self::Quantity if given.is_interval() => return Some(given.clone()),
             Self::Number | Self::Quantity if given.is_numeric() => return Some(given.clone()),
             Self::Timestamp if *given == Type::TimestampNtz => return Some(given.clone()),
@@ -193,6 +200,8 @@ impl Accepts {
             Self::Date => "a date",
             Self::Timestamp => "a timestamp",
             Self::Array => "an array",
+            Self::Map => "a map",
+            Self::Collection => "an array or a map",
             Self::Lambda => "a lambda",
         }
     }

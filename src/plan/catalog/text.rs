@@ -77,6 +77,16 @@ catalog! { TextFunction in Text;
     /// Replaces each match. $1 in the replacement is the match's first group.
     RegexpReplace "regexp_replace"
         (string: TEXT, pattern: TEXT.literal(), replacement: TEXT.literal(), position: INT.or(1).constant()) -> regexp_replace;
+    /// The number of matches.
+    RegexpCount "regexp_count" (str: TEXT, regexp: TEXT) -> int, Fallible;
+    /// The first match, or NULL.
+    RegexpSubstr "regexp_substr" (str: TEXT, regexp: TEXT) -> string, Fallible;
+    /// The fewest characters to insert, delete or change to make one text of the other.
+    Levenshtein "levenshtein" (left: TEXT, right: TEXT) -> int;
+    /// `n` spaces.
+    Space "space" (n: INT) -> string;
+    /// The name of the value's type.
+    TypeOf "typeof" (col: ANY) -> string, Never;
     /// A number with commas and `d` digits after the point, or by a pattern such as '#,##0.00'.
     FormatNumber "format_number" (col: ANY, d: ANY.literal()) -> format_number, Fallible;
     /// Fills in a format such as '%s: %.1f%%'.

@@ -15,7 +15,7 @@ impl Machine<'_> {
     pub fn attribute(&mut self, object: &Object, name: &str, span: &Span) -> Result<Object> {
         let property = match object {
             Object::Native(path) => return import::attribute(path, name),
-            Object::Instance(instance) => return instance.attribute(name),
+            Object::Instance(instance) => return self.instance_attribute(instance, name, span),
             _ if name == "__class__" => Some(Object::native(&object.class())),
             Object::Function(function) if name == "__name__" => Some(Object::text(&function.name)),
             Object::Frame(plan) => self.frame_property(plan, name, span)?,

@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::Machine;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::analysis::{MAX_DEPTH, too_deep};
+use crate::plan::limits::check_plan;
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{self, misuse};
 use crate::pyspark::object::{Facet, Method, Object};
@@ -44,6 +44,8 @@ impl Machine<'_> {
         let span = args.span.clone();
         let result = self.nested(|machine| match callee {
             Object::Function(function) => machine.invoke(function, args),
+            Object::Instance(instance) => machine.call_instance(instance, args),
+            Object::Partial(partial) => machine.call_partial(partial, args),
             _ => machine.call_native(callee, args),
         });
         result.map_err(|error| error.at(&span))
@@ -66,14 +68,12 @@ impl Machine<'_> {
             Object::Native(_) => self.function_of(owner, args)?,
             Object::Method(method) => self.method(method, args)?,
             Object::Row(row) => row.instantiate(&args)?,
-            Object::Instance(class) => self.instantiate(class, args)?,
+            Object::Udf(udf) => self.call_udf(udf, &args)?,
+
             _ => return Err(not_callable(callee)),
         };
         if let Some(plan) = result.plan().filter(|plan| !plan.columns.is_empty()) {
-            limits::COLUMNS.check(plan.columns.len())?;
-            if plan.depth > MAX_DEPTH {
-                return Err(too_deep());
-            }
+            check_plan(plan)?;
             self.last_frame = Some(plan.clone());
         }
         if quick { self.spend(4).map(|()| result) } else { self.made(result) }
@@ -109,7 +109,7 @@ impl Machine<'_> {
         let receiver = &method.receiver;
         match receiver {
             Object::Frame(plan) => self.frame_method(plan, args),
-            Object::Instance(object) => self.instance_method(object, &method.name, args),
+
             Object::Facet(Facet::Na, plan) => self.repair(plan, &args).map(Object::Frame),
             Object::Facet(Facet::Stat, plan) => self.statistic(plan, &args),
             Object::Facet(Facet::Writer(mode), plan) => self.write(plan, mode, &args),

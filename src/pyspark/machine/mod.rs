@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
-pub use class::Instance;
+pub use class::{Instance, Partial};
 pub use function::Function;
 use function::Locals;
 
@@ -80,6 +80,10 @@ impl<'a> Machine<'a> {
         Analyzer::new(&*self.host)
     }
 
+    pub fn globals(&self) -> &IndexMap<String, Object> {
+        self.globals
+    }
+
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
         limits::STEPS.check(self.steps)
@@ -95,6 +99,8 @@ impl<'a> Machine<'a> {
         match &object {
             Object::Str(text) => limits::TEXT_SIZE.check(text.value.len())?,
             Object::Range(..) => {}
+            Object::Column(column) => crate::plan::limits::check_expression(column.term.size)?,
+            Object::Frame(plan) => crate::plan::limits::check_plan(plan)?,
             other => limits::ITEMS.check(other.len().unwrap_or(0))?,
         }
         self.spend(object.weight())?;

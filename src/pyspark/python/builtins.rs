@@ -93,7 +93,10 @@ impl Machine<'_> {
                         .fold_ok(false, |a, b| a || b)?,
                 )
             }
-            "callable" => Object::Bool(matches!(only()?, Object::Function(_) | Object::Method(_) | Object::Native(_))),
+            "callable" => Object::Bool(matches!(
+                only()?,
+                Object::Function(_) | Object::Method(_) | Object::Native(_) | Object::Partial(_) | Object::Udf(_)
+            )),
             name @ ("getattr" | "hasattr") => {
                 let ([owner, attribute], [_]) = args.bind(["object", "name"], ["default"])?;
                 match self.attribute(&owner.object, attribute.text()?, &args.whole) {

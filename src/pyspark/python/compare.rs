@@ -43,6 +43,7 @@ fn identical(a: &Object, b: &Object) -> bool {
         (Set(a), Set(b)) => a.address() == b.address(),
         (Tuple(a), Tuple(b)) => Arc::ptr_eq(a, b),
         (Function(a), Function(b)) => Arc::ptr_eq(a, b),
+        (Instance(a), Instance(b)) => Arc::ptr_eq(a, b),
         (Column(a), Column(b)) => Arc::ptr_eq(a, b),
         (Window(a), Window(b)) => Arc::ptr_eq(a, b),
         (Frame(a), Frame(b)) => a.is(b),
@@ -90,6 +91,7 @@ fn same(a: &Object, b: &Object, walk: &mut Walk) -> Result<bool> {
     match (a, b) {
         _ if identical(a, b) => Ok(true),
         (Column(_), _) | (_, Column(_)) => Err(column::not_a_bool()),
+        (Instance(_), Instance(_)) => Err(Diagnostic::unsupported("comparing objects of the program's own classes")),
         (List(_), List(_)) | (Tuple(_) | Row(_), Tuple(_) | Row(_)) | (Range(..), Range(..)) | (View(..), View(..)) => {
             Ok(a.len() == b.len() && all_same(&mut a.items()?.into_iter().zip(b.items()?.into_iter().map(Some)))?)
         }

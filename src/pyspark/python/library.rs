@@ -1,6 +1,7 @@
 //! The few modules beside PySpark that programs lean on.
 
 use std::f64::consts;
+use std::sync::Arc;
 
 use bigdecimal::RoundingMode;
 use itertools::Itertools;
@@ -10,7 +11,7 @@ use super::number;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{type_error, value_error};
-use crate::pyspark::machine::Machine;
+use crate::pyspark::machine::{Machine, Partial};
 use crate::pyspark::object::{Facet, Object};
 use crate::pyspark::spark::{self, Row};
 use crate::value::show::ShowStyle;
@@ -35,6 +36,12 @@ impl Machine<'_> {
             ("datetime" | "datetime.date" | "datetime.datetime", _) => self.calendar_function(owner, &args),
             ("decimal", "Decimal") => number::decimal(&args),
             ("math", _) => math(&args),
+            ("statistics", _) => self.statistics(&args),
+            ("textwrap", "dedent") => Ok(Object::text(textwrap::dedent(args.one("text")?.text()?))),
+            ("functools", "partial") if !args.positional.is_empty() => {
+                let mut args = args;
+                Ok(Object::Partial(Arc::new(Partial { function: args.positional.remove(0).object, args })))
+            }
             ("operator", _) => self.operator(&args),
             ("itertools" | "itertools.chain", _) => self.itertools(&args),
             ("functools", "reduce") => {
@@ -70,6 +77,20 @@ impl Machine<'_> {
                 }
                 Ok(Object::None)
             }
+            ("logging", "getLogger") => Ok(Object::native("logging.Logger")),
+            ("logging" | "logging.Logger", "debug" | "info" | "warning" | "error" | "basicConfig" | "setLevel") => {
+                self.host.note(&format!("skipped the logging call `{}`", args.span.one_line()));
+                Ok(Object::None)
+            }
+            ("time", "time" | "perf_counter") => {
+                self.host.note("the clock stands still while a program runs, so what it times takes 0 seconds");
+                let now = self.analyzer().constant(&crate::plan::syntax::Term::call(
+                    "current_timestamp",
+                    Vec::new(),
+                    &args.span,
+                ))?;
+                Ok(Object::Float(now.literal_value().map_or(0, |micros| micros.int()) as f64 / 1e6))
+            }
             ("findspark", "init" | "find") | ("warnings", "filterwarnings" | "simplefilter") => Ok(Object::None),
             ("pandas", _) => Err(spark::no_pandas()),
             _ => Err(args.unsupported(owner)),
@@ -100,7 +121,7 @@ impl Machine<'_> {
         match args.name.as_str() {
             "chain" => Ok(Object::iterator(self.lists(args.all()?)?.concat())),
             "from_iterable" => Ok(Object::iterator(self.lists(&args.one("iterable")?.items()?)?.concat())),
-            "product" => {
+            "product" if args.keywords.is_empty() => {
                 let lists = self.lists(args.all()?)?;
                 self.tuples(lists.iter().map(|list| list.iter().cloned()).multi_cartesian_product())
             }

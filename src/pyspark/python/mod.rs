@@ -9,5 +9,6 @@ pub mod format;
 pub mod library;
 pub mod number;
 pub mod repr;
+mod statistics;
 pub mod subscript;
 pub mod text;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Row;
+use super::{Row, java_map};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::syntax::Term;
 use crate::pyspark::arguments::Arg;
@@ -50,7 +50,7 @@ pub fn scalar_type(object: &Object) -> Option<Type> {
 }
 
 /// `object` as a value of `field`. PySpark converts nothing here, not even an int to a double, except into text.
-fn value(object: &Object, field: &Field) -> Result<Value> {
+pub fn value(object: &Object, field: &Field) -> Result<Value> {
     let ty = &field.ty;
     Ok(match (object, ty) {
         (Object::None, _) if field.nullable => Value::Null,
@@ -80,6 +80,12 @@ fn value(object: &Object, field: &Field) -> Result<Value> {
             Value::List(object.items()?.iter().map(|item| value(item, element)).collect::<Result<_>>()?)
         }
         (_, Type::Struct(fields)) => Value::List(record(object, fields)?),
+        (Object::Dict(_), Type::Map(entry)) => {
+            let pair = |(key, item): (Object, Object)| Ok((value(&key, &entry[0])?, value(&item, &entry[1])?));
+            let pairs = object.pairs().into_iter().flatten().map(pair).collect::<Result<_>>()?;
+            let entries = java_map::received(pairs, &entry[0].ty)?.into_iter();
+            Value::List(entries.map(|(key, item)| vec![key, item].into()).collect())
+        }
         _ => return Err(unacceptable(object, field)?),
     })
 }
@@ -123,7 +129,7 @@ fn unacceptable(object: &Object, field: &Field) -> Result<Diagnostic> {
 }
 
 /// What `collect()` makes of a cell.
-fn object(value: &Value, ty: &Type) -> Result<Object> {
+pub fn object(value: &Value, ty: &Type) -> Result<Object> {
     Ok(match (value, ty) {
         (Value::Null, _) => Object::None,
         (Value::Bool(truth), _) => Object::Bool(*truth),
@@ -140,6 +146,15 @@ fn object(value: &Value, ty: &Type) -> Result<Object> {
         (Value::Decimal(digits), _) => Object::Decimal(Arc::new(decimal::exact(*digits, ty.scale()))),
         (Value::Text(text), _) => Object::text(text),
         (Value::List(items), Type::Struct(fields)) => row(items, fields, &names(fields))?,
+        (_, Type::Map(entry)) => {
+            let pair = |(key, item)| Ok((object(key, &entry[0].ty)?, object(item, &entry[1].ty)?));
+            Object::dict(
+                java_map::sent(value.entries().collect(), &entry[0].ty)?
+                    .into_iter()
+                    .map(pair)
+                    .collect::<Result<Vec<_>>>()?,
+            )?
+        }
         (Value::List(items), _) => {
             let element = ty.element().map_or(ty, |element| &element.ty);
             Object::list(items.iter().map(|item| object(item, element)).collect::<Result<Vec<_>>>()?)

@@ -10,7 +10,7 @@ use crate::pyspark::exception::{misuse, type_error, value_error};
 use crate::pyspark::limits::{self, Walk};
 use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
-use crate::value::{Field, Table, Type, Value};
+use crate::value::{Field, Storage, Table, Type, Value};
 
 const GIVE_A_SCHEMA: &str = "give the types, as in createDataFrame(rows, \"id int, name string\")";
 
@@ -43,7 +43,7 @@ impl Machine<'_> {
     }
 
     /// A list that stands in a value many times is copied each time.
-    fn spend_on_copy(&mut self, object: &Object, walk: &mut Walk) -> Result<()> {
+    pub(super) fn spend_on_copy(&mut self, object: &Object, walk: &mut Walk) -> Result<()> {
         self.spend(1 + object.as_text().map_or(0, |text| text.len() / 16))?;
         let parts = match object {
             Object::List(_) | Object::Tuple(_) | Object::Row(_) => object.items()?,
@@ -106,7 +106,13 @@ fn type_of(object: &Object) -> Result<Type> {
             Ok(Type::array(element?, true))
         }
         Object::Tuple(_) | Object::Row(_) => Ok(Type::Struct(row_fields(object)?.into())),
-        Object::Dict(_) => Err(Diagnostic::unsupported("maps")),
+        Object::Dict(_) => {
+            let widen = |[key, value]: [Type; 2], (own_key, own_value): (Object, Object)| {
+                Ok([merge(&key, &type_of(&own_key)?, "a dict")?, merge(&value, &type_of(&own_value)?, "a dict")?])
+            };
+            let mut known = object.pairs().into_iter().flatten().filter(|(_, value)| !value.is_none());
+            known.try_fold([Type::Void, Type::Void], widen).map(|[key, value]| Type::map(key, value, true))
+        }
         _ => convert::scalar_type(object).ok_or_else(|| {
             misuse(object, format!("a DataFrame cannot hold a {}", object.type_name()))
                 .help("give numbers, strings, dates, lists or tuples")
@@ -127,10 +133,13 @@ fn merge_fields(mut known: Vec<Field>, more: &[Field]) -> Result<Vec<Field>> {
 }
 
 fn merge(a: &Type, b: &Type, place: &str) -> Result<Type> {
-    let atomic = |ty: &Type| !matches!(ty, Type::Array(_) | Type::Struct(_));
+    let atomic = |ty: &Type| ty.storage() != Storage::Nested;
     match (a, b) {
         (Type::Void, ty) | (ty, Type::Void) => Ok(ty.clone()),
         (Type::Array(a), Type::Array(b)) => Ok(Type::array(merge(&a.ty, &b.ty, place)?, true)),
+        (Type::Map(a), Type::Map(b)) => {
+            Ok(Type::map(merge(&a[0].ty, &b[0].ty, place)?, merge(&a[1].ty, &b[1].ty, place)?, true))
+        }
         (Type::Struct(a), Type::Struct(b)) => Ok(Type::Struct(merge_fields(a.to_vec(), b)?.into())),
         (Type::String, ty) | (ty, Type::String) if atomic(ty) => Ok(Type::String),
         _ if a == b => Ok(a.clone()),
@@ -141,5 +150,5 @@ fn merge(a: &Type, b: &Type, place: &str) -> Result<Type> {
 }
 
 fn has_void(ty: &Type) -> bool {
-    *ty == Type::Void || types::parts(ty).iter().any(|field| has_void(&field.ty))
+    *ty == Type::Void || ty.parts().iter().any(|field| has_void(&field.ty))
 }

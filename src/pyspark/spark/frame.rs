@@ -4,8 +4,9 @@ use super::Grouped;
 use super::column::{self, Column};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::analysis::renamed;
+use crate::plan::catalog::refuse_map;
 use crate::plan::syntax::{JoinOn, Query, QueryKind, Select, Term, TermKind};
-use crate::plan::{Attribute, JoinKind, Op, Plan, Repartition, SetKind, SortKey, SubqueryKind, same_name};
+use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, Repartition, SetKind, SortKey, SubqueryKind, same_name};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::raise;
 use crate::pyspark::machine::Machine;
@@ -225,7 +226,8 @@ fn distinct(plan: &Plan, names: Option<Arg>, span: &Span) -> Result<Plan> {
     if let Some(single) = names.as_ref().filter(|names| !names.is_collection()) {
         return Err(single.wrong("a list of names").help(format!("write [{}]", single.span.one_line())));
     }
-    let keys = subset(plan, names)?.into_iter().map(|at| plan.columns[at].expr(span)).collect();
+    let keys: Vec<Expr> = subset(plan, names)?.into_iter().map(|at| plan.columns[at].expr(span)).collect();
+    keys.iter().try_for_each(|key| refuse_map(&key.ty, "dropping duplicates", span))?;
     Ok(plan.then(Op::Distinct { keys, closed: false }, span))
 }
 

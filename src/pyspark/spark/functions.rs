@@ -12,7 +12,8 @@ use crate::sql;
 use crate::value::{Type, Value};
 
 /// PySpark's names for functions that SQL calls otherwise, each with whether it adds DISTINCT.
-const SYNONYMS: [(&str, &str, bool); 14] = [
+const SYNONYMS: [(&str, &str, bool); 15] = [
+    ("create_map", "map", false),
     ("mean", "avg", false),
     ("negate", "negative", false),
     ("pow", "power", false),
@@ -44,7 +45,8 @@ impl Machine<'_> {
                 Ok(directed(args.one("col")?.column_or_name()?, name, span))
             }
             "broadcast" => args.one("df")?.plan().cloned().map(Object::Frame),
-            "udf" | "pandas_udf" | "udtf" => Err(Diagnostic::unsupported("user-defined functions")
+            "udf" => self.define_udf(&args),
+            name @ ("pandas_udf" | "udtf") => Err(Diagnostic::unsupported(format!("`{name}`"))
                 .help("write it with Spark's own functions, such as F.when")),
             _ => self.catalog_call(args).map(Object::from),
         }
@@ -75,7 +77,15 @@ impl Machine<'_> {
             }
             "make_dt_interval" if args.none().is_ok() => args = args.passing([Term::integer(0, &args.span).into()]),
             "count" if !distinct => drop(args.one("col")?),
-            "array" | "struct" => args.positional = args.spread()?,
+            "array" | "struct" | "map" | "map_concat" => args.positional = args.spread()?,
+            "from_json" => {
+                let ([column, schema], [options]) = args.bind(["col", "schema"], ["options"])?;
+                if options.is_some() || matches!(schema.object, Object::Column(_)) {
+                    return Err(Diagnostic::unsupported("options or a computed schema in from_json"));
+                }
+                let typed = Term::literal(Value::Null, super::types::data_type(&schema)?, &schema.span);
+                (args.positional, args.keywords) = (vec![column, schema.part(typed.into())], Vec::new());
+            }
             "lag" | "lead" => {
                 let help = format!("to skip NULLs, write F.expr(\"{name}(x) IGNORE NULLS\").over(w)");
                 args.slots(&["col", "offset", "default"]).map_err(|error| error.help(help))?;

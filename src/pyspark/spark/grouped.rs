@@ -124,7 +124,6 @@ impl Machine<'_> {
 fn by_column(dict: &Arg) -> Result<Vec<Term>> {
     let mut calls = Vec::new();
     for (name, function) in dict.pairs()? {
-        let hash = name.text()?.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
         let called = match function.text()?.to_lowercase().as_str() {
             "mean" | "average" => "avg".to_owned(),
             "std" => "stddev".to_owned(),
@@ -132,7 +131,7 @@ fn by_column(dict: &Arg) -> Result<Vec<Term>> {
             other => other.to_owned(),
         };
         let call = Term::call(&called, vec![column::named(name.text()?, &name.span)?], &name.span.to(&function.span));
-        calls.push(((hash ^ (hash >> 16)) % 16, call));
+        calls.push((super::java_map::bucket(super::java_map::text_hash(name.text()?), 16), call));
     }
     if calls.len() > 4 {
         return Err(Diagnostic::unsupported("a dict of more than four aggregates")

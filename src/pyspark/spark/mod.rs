@@ -8,6 +8,7 @@ mod create;
 mod frame;
 mod functions;
 mod grouped;
+mod java_map;
 mod rdd;
 mod reader;
 mod repair;
@@ -16,11 +17,13 @@ mod row;
 pub mod session;
 mod summary;
 pub mod types;
+mod udf;
 pub mod window;
 
 pub use column::Column;
 pub use grouped::Grouped;
 pub use row::Row;
+pub use udf::Udf;
 
 use crate::diagnostic::Diagnostic;
 

@@ -94,7 +94,7 @@ impl Machine<'_> {
             ("spark.readStream", _) | ("sc", "textFile") => {
                 Err(args.unsupported(owner).help("use spark.read, which gives a DataFrame"))
             }
-            ("spark.udf", _) => Err(Diagnostic::unsupported("user-defined functions")),
+            ("spark.udf", "register") => self.register_udf(args),
             _ => Err(args.unsupported(owner)),
         }
     }

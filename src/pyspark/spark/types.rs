@@ -33,6 +33,7 @@ pub fn class_name(ty: &Type) -> &'static str {
     match ty {
         Type::Decimal(..) => "DecimalType",
         Type::Array(_) => "ArrayType",
+        Type::Map(_) => "MapType",
         Type::Struct(_) => "StructType",
         _ if ty.is_year_month() => "YearMonthIntervalType",
         _ => SIMPLE.into_iter().find(|(simple, ..)| simple == ty).map_or("DayTimeIntervalType", |(_, class, _)| class),
@@ -42,6 +43,7 @@ pub fn class_name(ty: &Type) -> &'static str {
 fn type_name(ty: &Type) -> String {
     match ty {
         Type::Array(_) => "array".to_owned(),
+        Type::Map(_) => "map".to_owned(),
         Type::Struct(_) => "struct".to_owned(),
         _ => SIMPLE.into_iter().find(|(simple, ..)| simple == ty).map_or(ty.to_string(), |(.., name)| name.to_owned()),
     }
@@ -103,19 +105,10 @@ fn added_type(arg: &Arg) -> Result<Type> {
 
 fn type_object(arg: &Arg) -> Result<Type> {
     fn size(ty: &Type, walk: &mut Walk) -> Result<usize> {
-        parts(ty).iter().map(|field| walk.visit(|walk| Ok(1 + size(&field.ty, walk)?))).sum()
+        ty.parts().iter().map(|field| walk.visit(|walk| Ok(1 + size(&field.ty, walk)?))).sum()
     }
     let ty = as_type(&arg.object).ok_or_else(|| arg.wrong("a DataType, such as IntegerType()"))?;
     limits::COLUMNS.check(size(&ty, &mut Walk::default())?).map(|()| ty)
-}
-
-/// An array's element, or a struct's fields.
-pub fn parts(ty: &Type) -> &[Field] {
-    match ty {
-        Type::Array(element) => std::slice::from_ref(element),
-        Type::Struct(fields) => fields,
-        _ => &[],
-    }
 }
 
 fn nullable(arg: Option<Arg>) -> Result<bool> {
@@ -145,6 +138,10 @@ pub fn construct(args: &Args) -> Result<Object> {
             let ([element], [contains_null]) = args.bind(["elementType"], ["containsNull"])?;
             Type::array(type_object(&element)?, nullable(contains_null)?).into()
         }
+        "MapType" => {
+            let ([key, value], [contains_null]) = args.bind(["keyType", "valueType"], ["valueContainsNull"])?;
+            Type::map(type_object(&key)?, type_object(&value)?, nullable(contains_null)?).into()
+        }
         "StructField" => {
             let ([name, ty], [may_be_null, _]) = args.bind(["name", "dataType"], ["nullable", "metadata"])?;
             Object::Field(Arc::new(Field {
@@ -171,6 +168,8 @@ pub fn property(object: &Object, name: &str) -> Option<Object> {
             Object::Bool(field.nullable)
         }
         (Object::Type(Type::Array(element)), "elementType") => element.ty.clone().into(),
+        (Object::Type(Type::Map(entry)), "keyType") => entry[0].ty.clone().into(),
+        (Object::Type(Type::Map(entry)), "valueType") => entry[1].ty.clone().into(),
         (Object::Type(Type::Decimal(precision, _)), "precision") => Object::Int((*precision).into()),
         (Object::Type(Type::Decimal(_, scale)), "scale") => Object::Int((*scale).into()),
         _ => return None,
@@ -208,6 +207,7 @@ pub fn repr(ty: &Type) -> String {
         Type::Decimal(precision, scale) => format!("{precision},{scale}"),
         Type::Interval(first, last) => format!("{}, {}", place(first), place(last)),
         Type::Array(element) => format!("{}, {}", repr(&element.ty), boolean(element.nullable)),
+        Type::Map(entry) => format!("{}, {}, {}", repr(&entry[0].ty), repr(&entry[1].ty), boolean(entry[1].nullable)),
         Type::Struct(fields) => format!("[{}]", fields.iter().map(field_repr).join(", ")),
         _ => String::new(),
     };
@@ -220,15 +220,18 @@ pub fn field_repr(field: &Field) -> String {
 
 /// The schema as a tree, down to `levels` levels.
 pub fn tree(fields: &[Field], levels: usize) -> String {
-    fn lines(fields: &[Field], flag: &str, depth: usize, levels: usize) -> String {
+    fn lines(parent: &Type, depth: usize, levels: usize) -> String {
         let line = |field: &Field| {
-            let inner = if field.ty.element().is_some() { "containsNull" } else { "nullable" };
-            let below =
-                if depth + 1 < levels { lines(parts(&field.ty), inner, depth + 1, levels) } else { String::new() };
-            let indent = " |   ".repeat(depth);
-            format!("{indent} |-- {}: {} ({flag} = {})\n{below}", field.name, type_name(&field.ty), field.nullable)
+            let flag = match parent {
+                Type::Map(_) if field.name == "key" => String::new(),
+                Type::Map(_) => format!(" (valueContainsNull = {})", field.nullable),
+                Type::Array(_) => format!(" (containsNull = {})", field.nullable),
+                _ => format!(" (nullable = {})", field.nullable),
+            };
+            let below = if depth + 1 < levels { lines(&field.ty, depth + 1, levels) } else { String::new() };
+            format!("{} |-- {}: {}{flag}\n{below}", " |   ".repeat(depth), field.name, type_name(&field.ty))
         };
-        fields.iter().map(line).collect()
+        parent.parts().iter().map(line).collect()
     }
-    format!("root\n{}", lines(fields, "nullable", 0, levels))
+    format!("root\n{}", lines(&Type::Struct(fields.into()), 0, levels))
 }

@@ -36,6 +36,8 @@ impl Writer<'_> {
             ) if pattern.literal_value().is_some() && text.written().ty == Type::String => {
                 return self.method(own.entry.names[0], args).map(Some);
             }
+            (Function::Map(crate::plan::catalog::MapFunction::Map), _) => ("create_map", self.arguments(args)?),
+            (Function::Conditional(ConditionalFunction::Decode), _) => return Ok(None),
             _ if counts_rows(own) => ("count", vec![string("*")]),
             (Function::Aggregate(Aggregate::Count), _) if own.distinct => ("count_distinct", self.arguments(args)?),
             (Function::Aggregate(Aggregate::Sum), _) if own.distinct => ("sum_distinct", self.arguments(args)?),

@@ -50,6 +50,7 @@ pub fn string(text: &str) -> String {
 pub fn type_name(ty: &Type) -> Result<String> {
     Ok(match ty {
         Type::Array(element) => format!("ARRAY<{}>", type_name(&element.ty)?),
+        Type::Map(entry) => format!("MAP<{}, {}>", type_name(&entry[0].ty)?, type_name(&entry[1].ty)?),
         Type::Struct(fields) => {
             let fields = fields.iter().map(|field| Ok(format!("{}: {}", name(&field.name)?, type_name(&field.ty)?)));
             format!("STRUCT<{}>", fields.collect::<Result<Vec<_>>>()?.join(", "))
@@ -69,6 +70,7 @@ pub fn literal(value: &Value, ty: &Type) -> Result<String> {
         (Value::Null, _) => *ty != Type::Void,
         (Value::Decimal(_), _) => !is_natural(value, ty),
         (Value::List(items), Type::Array(element)) => items.is_empty() && element.ty != Type::Void,
+        (Value::List(entries), Type::Map(_)) => entries.is_empty(),
         _ => false,
     };
     let text = narrowest(value, ty)?;
@@ -99,6 +101,11 @@ pub fn narrowest(value: &Value, ty: &Type) -> Result<String> {
         (Value::List(items), Type::Array(element)) => {
             let items: Vec<_> = items.iter().map(|item| literal(item, &element.ty)).try_collect()?;
             format!("array({})", items.join(", "))
+        }
+        (Value::List(_), Type::Map(entry)) => {
+            let parts =
+                value.entries().flat_map(|(key, item)| [literal(key, &entry[0].ty), literal(item, &entry[1].ty)]);
+            format!("map({})", parts.collect::<Result<Vec<_>>>()?.join(", "))
         }
         (Value::List(items), Type::Struct(fields)) => {
             let pairs = fields.iter().zip(items);

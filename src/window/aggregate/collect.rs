@@ -45,12 +45,14 @@ impl<'a> Tally<'a> {
 fn gather(ty: &Type, lists: impl Iterator<Item = Vec<usize>>, make: impl Fn(Vec<usize>) -> Value) -> Result<Column> {
     let mut total = 0;
     let value = |positions: Vec<usize>| {
-        total += positions.len();
+        let (count, made) = (positions.len(), make(positions));
+        // A long text or an array counts as several values.
+        total += count.max(made.bytes() / 32);
         if total > MAX_COLLECTED {
             let error = Diagnostic::unsupported(format!("collecting more than {MAX_COLLECTED} values in one column"));
             return Err(error.help("use a narrower frame, or GROUP BY to get one row for each partition"));
         }
-        Ok(make(positions))
+        Ok(made)
     };
     Ok(Column::from_values(ty, &lists.map(value).collect::<Result<Vec<_>>>()?))
 }

@@ -41,7 +41,9 @@ pub fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
     let needed: Vec<&Column> = match call.function() {
         Function::Window(_) | Function::Aggregate(First | Last | AnyValue) if !call.skips_nulls() => Vec::new(),
         Function::Aggregate(MinBy | MaxBy) => vec![&values[1]],
-        Function::Aggregate(Count | Corr | CovarSamp | CovarPop) => values.iter().collect(),
+        Function::Aggregate(Count | Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount) => {
+            values.iter().collect()
+        }
         _ => values.first().or(arguments.within_group.first().map(|(key, _)| key)).into_iter().collect(),
     };
     let conditions = arguments.filter.iter().chain(values.iter().filter(|_| call.function() == CountIf.into()));
@@ -58,7 +60,7 @@ pub fn folds(call: &Call) -> bool {
     let Function::Aggregate(function) = call.function() else { return false };
     matches!(function, Count | CountIf | Sum | Avg | Min | Max | BoolAnd | BoolOr | MinBy | MaxBy)
         || matches!(function, StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis)
-        || matches!(function, Corr | CovarSamp | CovarPop)
+        || matches!(function, Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount | Product)
 }
 
 impl<'a> Aggregate<'a> {
@@ -133,7 +135,9 @@ impl<'a> Aggregate<'a> {
         let descending = self.arguments.within_group.first().is_some_and(|(_, direction)| direction.descending);
         let frames: FrameIter = &mut context.until_cancelled(bounds.iter());
         let column = match function {
-            Count | CountIf => Column::from_ints(ty, bounds.iter().map(|frame| frame.len() as i64).collect(), None),
+            Count | CountIf | RegrCount => {
+                Column::from_ints(ty, bounds.iter().map(|frame| frame.len() as i64).collect(), None)
+            }
             First | AnyValue => self.pick(bounds.iter().map(|mut frame| row(frame.next()))),
             Last => self.pick(bounds.iter().map(|mut frame| row(frame.next_back()))),
             Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => {
@@ -162,7 +166,7 @@ impl<'a> Aggregate<'a> {
         use AggregateFunction::*;
         let Function::Aggregate(function) = self.call.function() else { unreachable!("only aggregates fold") };
         Ok(match function {
-            Count | CountIf => {
+            Count | CountIf | RegrCount => {
                 let counts = sets.states(Counting).map(|state| state.map_or(0, |((), count)| count as i64));
                 Column::from_ints(self.ty, counts.collect(), None)
             }
@@ -176,7 +180,8 @@ impl<'a> Aggregate<'a> {
             StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis => {
                 moments::spread(function, values(0).doubles(), sets)
             }
-            Corr | CovarSamp | CovarPop => {
+            Product => moments::product(values(0).doubles(), sets),
+            Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 => {
                 moments::association(function, values(0).doubles(), values(1).doubles(), sets)
             }
             _ => unreachable!("`folds` lists the aggregates that come here"),

@@ -98,13 +98,37 @@ impl Fold for Association<'_> {
 
 pub fn association(function: AggregateFunction, x: &[f64], y: &[f64], sets: impl Sets) -> Column {
     doubles(sets.states(Association(x, y)).map(|state| {
-        let (CoMoments { n, xy, xx, yy, .. }, _) = state?;
+        let (CoMoments { n, x, y, xy, xx, yy }, _) = state?;
         match function {
             CovarPop => Some(xy / n),
+            // A regression takes its dependent value first.
+            RegrSlope => quotient(xy, yy),
+            RegrIntercept => quotient(xy, yy).map(|slope| x - slope * y),
+            RegrR2 => (yy != 0.0).then(|| quotient(xy * xy, xx * yy).unwrap_or(1.0)),
             CovarSamp => quotient(xy, n - 1.0),
             _ => quotient(xy, (xx * yy).sqrt()).filter(|_| n > 1.0),
         }
     }))
+}
+
+struct Factors<'a>(&'a [f64]);
+
+impl Fold for Factors<'_> {
+    /// None stands for 1.
+    type State = Option<f64>;
+    const ROUNDS: bool = true;
+
+    fn add(&self, product: Option<f64>, position: usize) -> Option<f64> {
+        self.merge(product, Some(self.0[position]))
+    }
+
+    fn merge(&self, a: Option<f64>, b: Option<f64>) -> Option<f64> {
+        Some(a.unwrap_or(1.0) * b.unwrap_or(1.0))
+    }
+}
+
+pub fn product(values: &[f64], sets: impl Sets) -> Column {
+    doubles(sets.states(Factors(values)).map(|state| state?.0))
 }
 
 fn quotient(dividend: f64, divisor: f64) -> Option<f64> {
