@@ -81,7 +81,9 @@ def main() -> None:
         spark.conf.set("spark.sql.leafNodeDefaultParallelism", 2)
         samples = load_samples(spark)
         cases = read(args.cases)
-        write(args.cases, [case if args.missing and "expect" in case else record(spark, samples, case) for case in cases])
+        write(
+            args.cases, [case if args.missing and "expect" in case else record(spark, samples, case) for case in cases]
+        )
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ mod pyspark;
 mod repl;
 mod rewrite;
 mod session;
+mod spark;
 mod sql;
 mod store;
 mod translate;

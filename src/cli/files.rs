@@ -6,8 +6,9 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use crate::console::announce;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::session::Session;
+use crate::spark::Spark;
 use crate::store::load::{self, OPTIONS, Options};
 
 #[derive(Default)]
@@ -18,6 +19,30 @@ impl Files {
         for (name, path, options) in &self.0 {
             session.load(name, path, options)?;
             session.loaded(name).inspect(|loaded| announce(name, loaded));
+        }
+        Ok(())
+    }
+
+    /// A file of this machine is read as always, so that both engines get the same table. Spark reads all others.
+    pub fn load_on(&self, spark: &Spark, session: &mut Session) -> Result<()> {
+        for (name, path, options) in &self.0 {
+            let is_parquet = path.extension().is_none_or(|kind| kind == "parquet" || kind == "pq");
+            if path == Path::new("-") || path.is_file() || (path.is_dir() && is_parquet) {
+                session.load(name, path, options)?;
+                let loaded = session.loaded(name).inspect(|loaded| announce(name, loaded));
+                if let Some(shared) = loaded.filter(|_| is_parquet).and_then(|own| spark.share(&own.table, path)) {
+                    session.supply(name, shared);
+                }
+            } else if *options == Options::default() {
+                session.supply(name, spark.open(path)?);
+                session.set_current(name)?;
+            } else {
+                return Err(Diagnostic::new(format!(
+                    "{} is no file here, so its options cannot apply",
+                    path.display()
+                ))
+                .help("check the path, or read it in the program, with spark.read and Spark's own options"));
+            }
         }
         Ok(())
     }

@@ -1,12 +1,14 @@
 //! The arguments that say what to run, and on which tables.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::files::Files;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::session::Session;
+use crate::spark::Spark;
 use crate::store;
 
 #[derive(Args, Default)]
@@ -38,8 +40,16 @@ pub struct Program {
 
 impl TableOptions {
     pub fn session(&self) -> Result<Session> {
+        self.session_on(None)
+    }
+
+    fn session_on(&self, spark: Option<&Arc<Spark>>) -> Result<Session> {
         let mut session = Session::new();
-        self.files.load(&mut session)?;
+        session.cluster = spark.map(|spark| spark.clone() as _);
+        match spark {
+            Some(spark) => self.files.load_on(spark, &mut session)?,
+            None => self.files.load(&mut session)?,
+        }
         self.on.iter().try_for_each(|name| session.set_current(name))?;
         Ok(session)
     }
@@ -47,11 +57,15 @@ impl TableOptions {
 
 impl Input {
     pub fn open(&self) -> Result<(Session, Span)> {
+        self.open_on(None)
+    }
+
+    pub fn open_on(&self, spark: Option<&Arc<Spark>>) -> Result<(Session, Span)> {
         if self.program.file.as_deref() == Some(Path::new("-")) && self.tables.files.reads_input() {
             return Err(Diagnostic::new("standard input cannot be both the program and a table")
                 .help("give the program with -e, or in a file"));
         }
-        let session = self.tables.session()?;
+        let session = self.tables.session_on(spark)?;
         let program = self.program.read(&session)?;
         Ok((session, program))
     }

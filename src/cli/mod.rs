@@ -13,6 +13,7 @@ mod manual;
 mod new;
 mod present;
 mod run;
+mod spark;
 mod translate;
 
 use std::io::{self, Write};

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::input::Input;
+use super::spark::Engines;
 use crate::console::printer::{Format, Printer};
 use crate::diagnostic::Result;
 use crate::store::AtomicFile;
@@ -23,10 +24,15 @@ pub struct Run {
     /// In CSV, leave text that starts with =, +, - or @ as it is, though a spreadsheet may run it
     #[arg(long)]
     raw_csv: bool,
+    #[command(flatten)]
+    engines: Engines,
 }
 
 impl Run {
     pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+        if self.engines.wants_spark() {
+            return self.engines.run(&self.input, self.format, self.output.as_deref(), self.raw_csv, out);
+        }
         let format = Format::choose(self.format, self.output.as_deref(), Format::Text)?;
         let (mut session, program) = self.input.open()?;
         let mut printer = Printer::new(format, self.raw_csv);

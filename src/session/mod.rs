@@ -1,5 +1,6 @@
 //! Tables, variables and settings: how every front end runs input.
 
+mod cluster;
 mod language;
 mod runner;
 mod tables;
@@ -8,8 +9,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use runner::ANSI;
+pub use cluster::Cluster;
 use runner::Runner;
+pub use runner::{ANSI, FIXED_SETTINGS};
 pub use tables::Tables;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
@@ -28,6 +30,8 @@ const MAX_PROGRAM_BYTES: usize = 4 << 20;
 pub struct Session {
     pub tables: Tables,
     pub engine: Engine,
+    /// Real Spark, if that is to compute what a program collects, and to find tables.
+    pub cluster: Option<Arc<dyn Cluster>>,
     /// The table to which a bare expression adds its column.
     current: String,
     configuration: BTreeMap<String, String>,
@@ -79,6 +83,7 @@ impl Session {
         Self {
             tables: Tables::default(),
             engine: Engine::new(Settings { ansi: true, now: store::now() }),
+            cluster: None,
             current: store::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
             functions: Vec::new(),
@@ -125,7 +130,7 @@ impl Session {
 
     /// A table, a view, or a Python variable that holds a DataFrame.
     pub fn table(&self, name: &str) -> Result<Plan> {
-        self.variable(name).or_else(|| self.tables.get(name)).ok_or_else(|| {
+        self.variable(name).map_or_else(|| self.stored_anywhere(name), |plan| Ok(Some(plan)))?.ok_or_else(|| {
             let names = self.table_names();
             Diagnostic::new(format!("there is no table `{name}`")).suggest(
                 name,

@@ -16,7 +16,7 @@ use crate::value::{Field, Table, Type, Value};
 pub const ANSI: &str = "spark.sql.ansi.enabled";
 
 /// Settings that change answers, each with the values under which ours are right.
-const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
+pub const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
     ("spark.sql.session.timeZone", &["UTC", "GMT", "Etc/UTC", "Z", "+00:00"]),
     ("spark.sql.caseSensitive", &["false"]),
     ("spark.sql.legacy.timeParserPolicy", &["CORRECTED"]),
@@ -122,7 +122,7 @@ impl Runner<'_> {
                 .help("make one with CREATE TABLE, and insert into that"));
         };
         let source = self.session.analyzer().query(query)?;
-        let rows = self.session.engine.table(&fitted(&source, &old.fields, columns, &query.span)?)?;
+        let rows = self.session.rows(&fitted(&source, &old.fields, columns, &query.span)?)?;
         let kept = if overwrite { Arc::new(Table::from_rows(old.fields.clone(), &[])) } else { old };
         self.session.tables.define_table(
             name,
@@ -183,6 +183,10 @@ impl Environment for Session {
         self.tables.get(name)
     }
 
+    fn look_up(&self, name: &str) -> Result<Option<Plan>> {
+        self.stored_anywhere(name)
+    }
+
     fn table_names(&self) -> Vec<String> {
         self.tables.names()
     }
@@ -205,6 +209,10 @@ impl Environment for Runner<'_> {
         self.session.tables.get(name)
     }
 
+    fn look_up(&self, name: &str) -> Result<Option<Plan>> {
+        self.session.look_up(name)
+    }
+
     fn table_names(&self) -> Vec<String> {
         self.session.tables.names()
     }
@@ -225,11 +233,11 @@ impl Environment for Runner<'_> {
 impl Host for Runner<'_> {
     fn collect(&mut self, plan: &Plan) -> Result<Table> {
         (self.sink)(Event::Collect(self.session.prepare(plan.clone())))?;
-        self.session.engine.table(plan)
+        self.session.rows(plan)
     }
 
     fn count(&mut self, plan: &Plan) -> Result<usize> {
-        self.session.engine.count(plan)
+        self.session.count(plan)
     }
 
     fn show(&mut self, plan: &Plan, style: ShowStyle) -> Result<()> {
@@ -271,7 +279,12 @@ impl Host for Runner<'_> {
 
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()> {
         if kind == TableKind::Table {
-            let mut table = self.session.engine.table(plan)?;
+            if self.session.cluster.is_some() {
+                self.note(&format!(
+                    "`{name}` lasts for this run and is not saved on the cluster: for that, use --output"
+                ));
+            }
+            let mut table = self.session.rows(plan)?;
             table.fields.iter_mut().for_each(|field| field.nullable = true);
             self.session.tables.define_table(name, table, Vec::new(), existing, &plan.span)?;
         } else {

@@ -26,6 +26,11 @@ impl Data {
         }
     }
 
+    /// A query that gives its rows.
+    pub fn values(&self) -> Result<String> {
+        Ok(super::sql::literal::finished(&super::sql::values(self)?))
+    }
+
     pub fn rows(&self) -> Result<Vec<Vec<Value>>> {
         Ok(self.stored.whole()?.rows().collect())
     }

@@ -24,7 +24,7 @@ use crate::plan::{Expr, Plan, Stored};
 use crate::session::{Event, Prepared, Session};
 use crate::value::Table;
 use crate::value::show::ShowStyle;
-use data::Data;
+pub use data::Data;
 use lower::Lowering;
 use select::Select;
 
@@ -100,6 +100,18 @@ pub fn program(events: &[Event], to: Language) -> Result<String> {
     }
     check(&mut session, &Span::source("translation", &text, to), &shown.collect_vec())?;
     Ok(text)
+}
+
+/// One query as one SELECT for Spark to run. `view` makes a view of each table that it reads, and gives the name.
+pub fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -> Result<String> {
+    let mut lowering = Lowering::new(Language::Sql, query.engine.clone());
+    lowering.lowered.portable = true;
+    let select = lowering.query(&query.plan, &query.engine)?;
+    let mut lowered = lowering.into_lowered();
+    for data in &mut lowered.tables {
+        data.name = view(data)?;
+    }
+    Ok(sql::literal::finished(&sql::Writer::new(&lowered).statement(&select)?))
 }
 
 fn printed(text: &str) -> String {

@@ -19,6 +19,7 @@ mod quick;
 mod recorded;
 mod repl;
 mod screens;
+mod spark;
 mod support;
 mod terminal;
 mod translate;

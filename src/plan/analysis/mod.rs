@@ -27,6 +27,8 @@ use crate::value::Value;
 /// What analysis needs from the session.
 pub trait Environment {
     fn table(&self, name: &str) -> Option<Plan>;
+    /// The same for a name that can only be a table's, and so is worth looking for in a cluster's catalog too.
+    fn look_up(&self, name: &str) -> Result<Option<Plan>>;
     fn table_names(&self) -> Vec<String>;
     /// A function that the program has registered.
     fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>>;

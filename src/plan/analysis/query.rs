@@ -98,7 +98,8 @@ impl Analyzer<'_> {
     /// A CTE, a view or a table. Each use gets columns of its own, so that it can be joined to itself.
     pub fn table(&self, name: &str, span: &Span) -> Result<Plan> {
         let cte = self.ctes.iter().rfind(|(known, _)| same_name(known, name)).map(|(_, plan)| plan.clone());
-        let plan = cte.or_else(|| self.environment.table(name)).ok_or_else(|| {
+        let found = if cte.is_some() { cte } else { self.environment.look_up(name).map_err(|error| error.at(span))? };
+        let plan = found.ok_or_else(|| {
             let tables = self.environment.table_names();
             Diagnostic::new(format!("there is no table `{name}`"))
                 .at(span)

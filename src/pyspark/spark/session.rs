@@ -85,7 +85,7 @@ impl Machine<'_> {
             }
             ("spark.catalog", "dropTempView") => Ok(Object::Bool(self.host.drop_table(args.one("viewName")?.text()?))),
             ("spark.catalog", "tableExists") => {
-                Ok(Object::Bool(self.host.table(args.one("tableName")?.text()?).is_some()))
+                Ok(Object::Bool(self.host.look_up(args.one("tableName")?.text()?)?.is_some()))
             }
             ("spark" | "sc", "stop")
             | ("sc", "setLogLevel" | "setCheckpointDir")

@@ -61,7 +61,7 @@ impl<'t> Chain<'t> {
             [target, sign, value @ ..] if target.is(name) && sign.is("=") => Piece::joined(value),
             _ => None,
         });
-        Self::read(assigned.last()?)
+        Self::read(assigned.next_back()?)
     }
 
     /// The links that the root brings with it, earliest first. None if the text does not show them.

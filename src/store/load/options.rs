@@ -49,7 +49,7 @@ pub enum Ragged {
     Skip,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Options {
     pub(super) kind: Option<Kind>,
     pub(super) encoding: &'static Encoding,

@@ -1,0 +1,115 @@
+//! Tables on their way to Spark, and files that Spark reads or writes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::wire::Frame;
+use super::{Link, Spark};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::Stored;
+use crate::session::{Cluster, Prepared};
+use crate::store::{AtomicFile, output};
+use crate::translate::Data;
+use crate::value::{Field, Table};
+
+/// A longer table travels as Parquet, since Spark parses VALUES slowly.
+const MAX_VALUES_ROWS: usize = 1000;
+
+/// CSV as other programs write it. Spark's own has no header, escapes with a backslash and trims spaces.
+const CSV: [(&str, &str); 4] =
+    [("header", "true"), ("escape", "\""), ("ignoreLeadingWhiteSpace", "false"), ("ignoreTrailingWhiteSpace", "false")];
+
+/// The format of a folder that Spark writes.
+#[derive(Clone, Copy)]
+pub enum Saved {
+    Parquet,
+    Json,
+    Csv { raw: bool },
+}
+
+impl Spark {
+    /// Has Spark read a file or a folder, whose extension says what kind it is.
+    pub fn open(&self, path: &Path) -> Result<Arc<dyn Stored>> {
+        let mut link = self.link();
+        let frame = link.open(path)?;
+        Ok(link.remote(&frame)?)
+    }
+
+    /// `table` as Spark reads it from its file, which saves sending the rows. None if Spark cannot see the file, or
+    /// gives it other columns.
+    pub fn share(&self, table: &Arc<dyn Stored>, path: &Path) -> Option<Arc<dyn Stored>> {
+        let mut link = self.link();
+        let frame = link.open(&std::path::absolute(path).ok()?).ok()?;
+        let remote = link.remote(&frame).ok().filter(|remote| remote.fields == table.fields())?;
+        remote.copy.get_or_init(|| table.clone());
+        Some(remote)
+    }
+
+    pub fn save(&self, query: &Prepared, path: &Path, format: Saved) -> Result<()> {
+        if self.verify {
+            self.table(query)?;
+        }
+        // Spark's default cuts a timestamp to milliseconds.
+        let moments = [
+            ("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX"),
+            ("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"),
+        ];
+        let (name, options) = match format {
+            Saved::Parquet => ("parquet", BTreeMap::new()),
+            Saved::Json => ("json", moments.into()),
+            Saved::Csv { .. } => ("csv", CSV.into_iter().chain(moments).collect()),
+        };
+        let mut link = self.link();
+        let id = link.query(query)?.id;
+        link.process.ask(&json!({
+            "do": "write", "id": id, "path": path.to_string_lossy(), "format": name, "options": options,
+            "guard_formulas": matches!(format, Saved::Csv { raw: false }),
+        }))
+    }
+}
+
+impl Link {
+    fn open(&mut self, path: &Path) -> Result<Frame> {
+        let extension = |path: &Path| path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        let kind = extension(path).filter(|kind| kind != "gz").or_else(|| extension(&path.with_extension("")));
+        let delimited =
+            |separator| CSV.into_iter().chain([("inferSchema", "true"), ("multiLine", "true"), ("sep", separator)]);
+        // By default Spark turns a row that it cannot read into NULLs, in silence.
+        let strict = [("mode", "FAILFAST")];
+        let (format, options): (_, BTreeMap<_, _>) = match kind.as_deref() {
+            Some("csv") => ("csv", delimited(",").chain(strict).collect()),
+            Some("tsv") => ("csv", delimited("\t").chain(strict).collect()),
+            Some("json" | "jsonl" | "ndjson") => ("json", strict.into()),
+            Some("orc") => ("orc", BTreeMap::new()),
+            _ => ("parquet", BTreeMap::new()),
+        };
+        let paths = [path.to_string_lossy()];
+        self.process.ask(&json!({"do": "read", "format": format, "paths": paths, "options": options, "schema": null}))
+    }
+
+    /// Gives Spark the rows of a table that is on this machine.
+    pub(super) fn send(&mut self, data: &Data) -> Result<Frame> {
+        if data.stored.height() <= MAX_VALUES_ROWS {
+            // One task keeps ties in the table's order. It also keeps Spark from computing every row ahead of its
+            // filters, as it does over VALUES and not over a real table.
+            let hint = if data.stored.is_inline() { "" } else { "/*+ COALESCE(1) */" };
+            let sql = format!("SELECT {hint} * FROM ({})", data.values()?);
+            return self.process.ask(&json!({"do": "query", "sql": sql}));
+        }
+        let table = data.stored.whole()?;
+        let numbered = |(at, field): (usize, &Field)| Field { name: format!("_{at}"), ..field.clone() };
+        let table =
+            Table::new(table.fields.iter().enumerate().map(numbered).collect(), &table.columns(), table.height());
+        let path = self.process.scratch_file(&format!("table-{}.parquet", self.views.len()));
+        let mut file = AtomicFile::create(&path)?;
+        output::write_parquet(output::row_groups(&table)?, file.writer()).map_err(|error| {
+            Diagnostic::new(format!("cannot write {}: {error}", path.display()))
+                .help("set TMPDIR to a folder that has room")
+        })?;
+        file.commit()?;
+        self.process.ask(&json!({"do": "upload", "path": path.to_string_lossy()}))
+    }
+}
