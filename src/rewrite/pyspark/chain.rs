@@ -57,7 +57,7 @@ impl<'t> Chain<'t> {
             a.is(";") || b.is(";") || (gap.contains('\n') && !gap.trim_start().starts_with('\\'))
         };
         let earlier = parts.chunk_by(|a, b| !breaks(a, b)).filter(|line| line[line.len() - 1].end <= self.root.start);
-        let assigned = earlier.filter_map(|statement| match statement {
+        let mut assigned = earlier.filter_map(|statement| match statement {
             [target, sign, value @ ..] if target.is(name) && sign.is("=") => Piece::joined(value),
             _ => None,
         });
