@@ -160,17 +160,19 @@ class Driver:
         reader = self.spark.read.format(format).options(**options)
         return self.keep((reader.schema(schema) if schema else reader).load(paths))
 
-    def upload(self, path: str) -> dict[str, object]:
+    def upload(self, path: str, schema: str) -> dict[str, object]:
         """A Parquet file of this machine, which only a local Spark can be trusted to see."""
         if is_local(self.master):
-            frame = self.spark.read.parquet("file:" + path)
-        else:
-            try:
-                import pyarrow.parquet
-            except ImportError as error:
-                raise Refusal("NO_PYARROW", str(error)) from error
-            frame = self.spark.createDataFrame(pyarrow.parquet.read_table(path))
-        return self.keep(frame)
+            return self.keep(self.spark.read.parquet("file:" + path))
+        try:
+            import pyarrow.parquet
+        except ImportError as error:
+            raise Refusal("NO_PYARROW", str(error)) from error
+        from pyspark.sql.pandas.types import to_arrow_schema
+
+        # The file's own Arrow types include views of strings, which Spark refuses.
+        wanted = self.spark.createDataFrame([], schema).schema
+        return self.keep(self.spark.createDataFrame(pyarrow.parquet.read_table(path).cast(to_arrow_schema(wanted))))
 
     def query(self, sql: str) -> dict[str, object]:
         return self.keep(self.spark.sql(sql))

@@ -12,8 +12,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Stored;
 use crate::session::{Cluster, Prepared};
 use crate::store::{AtomicFile, output};
-use crate::translate::Data;
-use crate::value::{Field, Table};
+use crate::translate::{self, Data};
+use crate::value::{Field, Table, Type};
 
 /// A longer table travels as Parquet, since Spark parses VALUES slowly.
 const MAX_VALUES_ROWS: usize = 1000;
@@ -110,6 +110,7 @@ impl Link {
                 .help("set TMPDIR to a folder that has room")
         })?;
         file.commit()?;
-        self.process.ask(&json!({"do": "upload", "path": path.to_string_lossy()}))
+        let schema = translate::type_name(&Type::Struct(table.fields.into()))?;
+        self.process.ask(&json!({"do": "upload", "path": path.to_string_lossy(), "schema": schema}))
     }
 }

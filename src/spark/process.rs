@@ -91,9 +91,10 @@ impl Process {
             "NO_PYARROW" => missing("sending a long table to a cluster needs PyArrow", "run `pip install pyarrow`"),
             "NO_SERVER" => Diagnostic::new(format!("no Spark Connect server answers at {message}"))
                 .help("check the address in --remote, and that the server is running"),
-            "JAVA_GATEWAY_EXITED" => {
-                self.with_log(Diagnostic::new("Spark's Java process did not start").help(INSTALL_JAVA))
-            }
+            "JAVA_GATEWAY_EXITED" => self.with_log(
+                Diagnostic::new("Spark's Java process did not start")
+                    .help("check the URL in --master, and that `java -version` says 17 or 21"),
+            ),
             "" => of_spark,
             "PATH_ALREADY_EXISTS" => {
                 Diagnostic::new(format!("Spark says: {}", message.split(" Set mode").next().unwrap_or(message)))

@@ -22,8 +22,8 @@ use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, Generator, JsonFunction};
 use crate::plan::{Expr, Plan, Stored};
 use crate::session::{Event, Prepared, Session};
-use crate::value::Table;
 use crate::value::show::ShowStyle;
+use crate::value::{Table, Type};
 pub use data::Data;
 use lower::Lowering;
 use select::Select;
@@ -112,6 +112,11 @@ pub fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -
         data.name = view(data)?;
     }
     Ok(sql::literal::finished(&sql::Writer::new(&lowered).statement(&select)?))
+}
+
+/// A type as SQL spells it, with any names in quotes.
+pub fn type_name(ty: &Type) -> Result<String> {
+    sql::literal::type_name(ty).map(|text| sql::literal::finished(&text))
 }
 
 fn printed(text: &str) -> String {

@@ -144,6 +144,18 @@ fn each_type_comes_back_as_it_is() {
 
 #[test]
 #[ignore = "needs Spark"]
+fn a_long_table_of_this_machine_is_sent_to_the_server() {
+    let program = "CREATE TABLE t AS SELECT id, CAST(id AS INT) AS n, id / 8 AS x, CAST(id AS DECIMAL(9,2)) AS price,
+        nullif('k' || id % 7, 'k0') AS key, id > 5 AS flag, DATE '2026-01-31' AS day, timestamp_seconds(id) AS moment,
+        TIMESTAMP_NTZ '2026-01-31 09:30:00' AS clock, array('a', 'b') AS items, named_struct('a b', 'c') AS pair
+        FROM range(1500);
+        SELECT * FROM t";
+    let output = on_server(&["--verify", "--format", "json", "-e", program]);
+    assert_eq!(rows(output).as_array().unwrap().len(), 1500);
+}
+
+#[test]
+#[ignore = "needs Spark"]
 fn tables_may_be_the_clusters_alone() {
     let totals = json!([["Ada", 10], ["Ada", 40], ["Bo", 5]]);
     let answer = |arguments: &[&str]| rows(on_server(&[&["--format", "json"], arguments].concat()));
