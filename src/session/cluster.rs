@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Prepared, Session};
 use crate::diagnostic::{Result, Span};
+use crate::plan::syntax::Files;
 use crate::plan::{Plan, Stored};
 use crate::value::Table;
 
@@ -11,6 +12,8 @@ pub trait Cluster: Send + Sync {
     fn table(&self, query: &Prepared) -> Result<Table>;
     fn count(&self, query: &Prepared) -> Result<usize>;
     fn catalog_table(&self, name: &str) -> Result<Option<Arc<dyn Stored>>>;
+    /// `spark.read`. To check Spark's reading against, `here` reads the same paths on this machine.
+    fn read(&self, files: &Files, here: &mut dyn FnMut() -> Option<Arc<dyn Stored>>) -> Result<Arc<dyn Stored>>;
 }
 
 impl Session {

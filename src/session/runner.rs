@@ -272,7 +272,11 @@ impl Host for Runner<'_> {
             Diagnostic::unsupported("reading a file in a lesson, a drill or a demo")
                 .help("use a table by its name; each file in a pack's datasets folder is one")
         })?;
-        let loaded = reader.read(files, &|| engine.check_cancelled())?;
+        let here = || reader.read(files, &|| engine.check_cancelled());
+        if let Some(cluster) = &self.session.cluster {
+            return cluster.read(files, &mut || here().ok().map(|loaded| loaded.table));
+        }
+        let loaded = here()?;
         loaded.notes.iter().for_each(|note| self.note(note));
         Ok(loaded.table)
     }

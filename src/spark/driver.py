@@ -158,7 +158,7 @@ class Driver:
 
     def read(self, format: str, paths: list[str], options: dict[str, str], schema: str | None) -> dict[str, object]:
         reader = self.spark.read.format(format).options(**options)
-        return self.keep((reader.schema(schema) if schema else reader).load(paths))
+        return self.keep((reader.schema(schema) if schema else reader).load(paths[0] if len(paths) == 1 else paths))
 
     def upload(self, path: str, schema: str) -> dict[str, object]:
         """A Parquet file of this machine, which only a local Spark can be trusted to see."""

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::remote::Remote;
 use super::wire::Frame;
 use super::{Link, Spark};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::plan::Stored;
+use crate::plan::syntax::Files;
 use crate::session::{Cluster, Prepared};
 use crate::store::{AtomicFile, output};
 use crate::translate::{self, Data};
@@ -17,6 +19,9 @@ use crate::value::{Field, Table, Type};
 
 /// A longer table travels as Parquet, since Spark parses VALUES slowly.
 const MAX_VALUES_ROWS: usize = 1000;
+
+/// What `spark.read` may name. Other sources, such as JDBC, would run the text of their options.
+const FORMATS: [&str; 9] = ["parquet", "csv", "json", "text", "orc", "avro", "xml", "delta", "iceberg"];
 
 /// CSV as other programs write it. Spark's own has no header, escapes with a backslash and trims spaces.
 const CSV: [(&str, &str); 4] =
@@ -72,6 +77,26 @@ impl Spark {
 }
 
 impl Link {
+    pub(super) fn read(&mut self, files: &Files) -> Result<Arc<Remote>> {
+        let format = files.format.as_deref().unwrap_or(FORMATS[0]).to_lowercase();
+        if !FORMATS.contains(&format.as_str()) {
+            let error = Diagnostic::unsupported(format!("reading the format `{}`", printable(&format)));
+            return Err(error.suggest(&format, "formats", FORMATS));
+        }
+        // Spark hands such an option on to Hadoop, where it can name a server or a class to load.
+        if let Some((name, _)) = files.options.iter().find(|(name, _)| name.contains('.')) {
+            return Err(Diagnostic::unsupported(format!("the setting `{}` in spark.read", printable(name)))
+                .help("put it in spark-defaults.conf, with spark.hadoop. before its name"));
+        }
+        let schema = files.schema.clone().map(|fields| translate::type_name(&Type::Struct(fields))).transpose()?;
+        let options = files.options.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("path"));
+        let frame = self.process.ask(&json!({
+            "do": "read", "format": format, "paths": files.paths, "schema": schema,
+            "options": options.cloned().collect::<BTreeMap<_, _>>(),
+        }))?;
+        self.remote(&frame)
+    }
+
     fn open(&mut self, path: &Path) -> Result<Frame> {
         let extension = |path: &Path| path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
         let kind = extension(path).filter(|kind| kind != "gz").or_else(|| extension(&path.with_extension("")));

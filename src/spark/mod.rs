@@ -25,6 +25,7 @@ use remote::Remote;
 use wire::Frame;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::syntax::Files;
 use crate::plan::{Op, Stored};
 use crate::session::{ANSI, Cluster, FIXED_SETTINGS, Prepared};
 use crate::translate::{self, Data};
@@ -139,6 +140,15 @@ impl Cluster for Spark {
             link.catalog.insert(key.clone(), table.map(|table| table as _));
         }
         Ok(link.catalog[&key].clone())
+    }
+
+    fn read(&self, files: &Files, here: &mut dyn FnMut() -> Option<Arc<dyn Stored>>) -> Result<Arc<dyn Stored>> {
+        let remote = self.link().read(files)?;
+        if let Some(ours) = self.verify.then(here).flatten() {
+            verify::columns(ours.fields(), &remote.fields)?;
+            remote.copy.get_or_init(|| ours);
+        }
+        Ok(remote)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::{EitherOrBoth, Itertools};
 
-use crate::diagnostic::{Diagnostic, Result, plural, printable};
+use crate::diagnostic::{Diagnostic, Result, plural};
 use crate::pitfalls;
 use crate::plan::{Attribute, Op};
 use crate::session::Prepared;
@@ -36,16 +36,19 @@ pub fn counts(ours: &usize, sparks: &usize) -> Result<()> {
     Err(Diagnostic::new(format!("the engines differ: Spark counts {sparks}, and the built-in one {ours}")))
 }
 
+pub fn columns(ours: &[Field], sparks: &[Field]) -> Result<()> {
+    if ours == sparks {
+        return Ok(());
+    }
+    let listed = |fields: &[Field]| fields.iter().map(|field| format!("{} {}", field.name, field.ty)).join(", ");
+    Err(Diagnostic::new("the engines differ in their columns")
+        .note(format!("Spark has {}", listed(sparks)))
+        .note(format!("the built-in engine has {}", listed(ours))))
+}
+
 pub fn tables(query: &Prepared, ours: &Table, sparks: &Table) -> Result<()> {
     let differ = |what: &str| Diagnostic::new(format!("the engines differ in {what}")).at(&query.plan.span);
-    if ours.fields != sparks.fields {
-        let [ours, sparks] = [ours, sparks].map(|table| {
-            table.fields.iter().map(|field| format!("{} {}", printable(&field.name), field.ty)).join(", ")
-        });
-        return Err(differ("their columns")
-            .note(format!("Spark has {sparks}"))
-            .note(format!("the built-in engine has {ours}")));
-    }
+    columns(&ours.fields, &sparks.fields).map_err(|error| error.at(&query.plan.span))?;
     let (fields, rows) = (&ours.fields, [ours, sparks].map(|table| table.rows().collect_vec()));
     let mut what = "their rows";
     let mut apart = unmatched(&rows[0], &rows[1], fields);

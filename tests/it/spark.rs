@@ -172,12 +172,24 @@ print(v.dtypes, same.count(), v.agg(F.max('spent')).collect())";
 
 #[test]
 #[ignore = "needs Spark"]
+fn spark_read_takes_its_schema_and_options_along() {
+    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    fs::write(file.path(), "a;b\n007;31.01.2026\n").unwrap();
+    let options = "schema='`the code` string, day date', sep=';', header=True, dateFormat='dd.MM.yyyy'";
+    let program = format!("spark.read.csv({}, {options}).show()", json!(file.path()));
+    assert_eq!(rows(on_server(&["--verify", "--format", "json", "-e", &program])), json!([["007", "2026-01-31"]]));
+}
+
+#[test]
+#[ignore = "needs Spark"]
 fn what_cannot_be_answered_is_refused_with_the_cause() {
     for (arguments, cause) in [
         (&["-e", "SELECT * FROM shop.nothing"][..], "there is no table `shop.nothing`"),
         (&["-e", "SELECT * FROM blobs"], "the type binary of the column `bytes`"),
         (&["-e", "SELECT spent / (day - 1) FROM shop.visits"], "DIVIDE_BY_ZERO"),
         (&["-e", "SELECT * FROM t", "--table", "t=nothing.parquet"], "PATH_NOT_FOUND"),
+        (&["-e", "spark.read.format('jdbc').load('t').show()"], "reading the format `jdbc`"),
+        (&["-e", "spark.read.option('fs.file.impl', 'x').csv('t').show()"], "the setting `fs.file.impl`"),
         (&["-e", "SELECT 1; SELECT 2", "--output", "two.parquet"], "shows 2 tables"),
     ] {
         let refusal = on_server(arguments).refusal();
