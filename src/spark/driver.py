@@ -153,12 +153,17 @@ class Driver:
         self.frames.append(frame)
         return {"id": len(self.frames) - 1, "fields": fields(frame.schema)}
 
+    def struct(self, text: str) -> T.StructType:
+        kind = self.spark.range(0).select(F.lit(None).cast(text)).schema.fields[0].dataType
+        assert isinstance(kind, T.StructType)
+        return kind
+
     def table(self, name: str) -> dict[str, object] | None:
         return self.keep(self.spark.table(name)) if self.spark.catalog.tableExists(name) else None
 
     def read(self, format: str, paths: list[str], options: dict[str, str], schema: str | None) -> dict[str, object]:
         reader = self.spark.read.format(format).options(**options)
-        return self.keep((reader.schema(schema) if schema else reader).load(paths[0] if len(paths) == 1 else paths))
+        return self.keep((reader.schema(self.struct(schema)) if schema else reader).load(paths[0] if len(paths) == 1 else paths))
 
     def upload(self, path: str, schema: str) -> dict[str, object]:
         """A Parquet file of this machine, which only a local Spark can be trusted to see."""
@@ -171,7 +176,7 @@ class Driver:
         from pyspark.sql.pandas.types import to_arrow_schema
 
         # The file's own Arrow types include views of strings, which Spark refuses.
-        wanted = self.spark.createDataFrame([], schema).schema
+        wanted = self.struct(schema)
         return self.keep(self.spark.createDataFrame(pyarrow.parquet.read_table(path).cast(to_arrow_schema(wanted))))
 
     def query(self, sql: str) -> dict[str, object]:

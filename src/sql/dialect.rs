@@ -3,9 +3,10 @@
 use std::any::TypeId;
 
 use sqlparser::ast::Expr;
-use sqlparser::dialect::{DatabricksDialect, Dialect, SparkSqlDialect};
+use sqlparser::dialect::{DatabricksDialect, Dialect, Precedence, SparkSqlDialect};
 use sqlparser::keywords::{self, Keyword};
 use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::Token;
 
 #[derive(Debug)]
 pub struct Spark;
@@ -67,9 +68,13 @@ impl Dialect for Spark {
         })
     }
 
-    /// Operators of other databases, which in Spark are plain names.
     fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
         use Keyword::*;
+        // `||` binds like `+` in Spark, and like `*` in the parser: `1 || 2 * 3` is '16'.
+        if parser.peek_token_ref().token == Token::StringConcat {
+            return Some(Ok(self.prec_value(Precedence::PlusMinus)));
+        }
+        // Operators of other databases, which in Spark are plain names.
         parser.peek_one_of_keywords(&[MEMBER, MATCH, OPERATOR, OVERLAPS]).map(|_| Ok(self.prec_unknown()))
     }
 
