@@ -163,7 +163,10 @@ class Driver:
 
     def read(self, format: str, paths: list[str], options: dict[str, str], schema: str | None) -> dict[str, object]:
         reader = self.spark.read.format(format).options(**options)
-        return self.keep((reader.schema(self.struct(schema)) if schema else reader).load(paths[0] if len(paths) == 1 else paths))
+        if schema:
+            reader = reader.schema(self.struct(schema))
+        # Delta and Iceberg take one path, and no list.
+        return self.keep(reader.load(paths[0] if len(paths) == 1 else paths))
 
     def upload(self, path: str, schema: str) -> dict[str, object]:
         """A Parquet file of this machine, which only a local Spark can be trusted to see."""
@@ -173,11 +176,7 @@ class Driver:
             import pyarrow.parquet
         except ImportError as error:
             raise Refusal("NO_PYARROW", str(error)) from error
-        from pyspark.sql.pandas.types import to_arrow_schema
-
-        # The file's own Arrow types include views of strings, which Spark refuses.
-        wanted = self.struct(schema)
-        return self.keep(self.spark.createDataFrame(pyarrow.parquet.read_table(path).cast(to_arrow_schema(wanted))))
+        return self.keep(self.spark.createDataFrame(pyarrow.parquet.read_table(path), self.struct(schema)))
 
     def query(self, sql: str) -> dict[str, object]:
         return self.keep(self.spark.sql(sql))

@@ -173,7 +173,7 @@ print(v.dtypes, same.count(), v.agg(F.max('spent')).collect())";
 #[test]
 #[ignore = "needs Spark"]
 fn spark_read_takes_its_schema_and_options_along() {
-    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    let file = tempfile::Builder::new().prefix("codes").suffix(".csv").tempfile().unwrap();
     fs::write(file.path(), "a;b\n007;31.01.2026\n").unwrap();
     let options = "schema='`the code` string, day date', sep=';', header=True, dateFormat='dd.MM.yyyy'";
     let program = format!("spark.read.csv({}, {options}).show()", json!(file.path()));
