@@ -39,6 +39,9 @@ def described(name: str, kind: T.DataType, nullable: bool) -> dict[str, object]:
     shape: dict[str, object]
     if isinstance(kind, T.ArrayType):
         shape = {"array": described("element", kind.elementType, kind.containsNull)}
+    elif isinstance(kind, T.MapType):
+        entry = [described("key", kind.keyType, False), described("value", kind.valueType, kind.valueContainsNull)]
+        shape = {"map": entry}
     elif isinstance(kind, T.StructType):
         shape = {"struct": fields(kind)}
     else:
@@ -54,6 +57,9 @@ def encoded(column: Column, kind: T.DataType) -> Column:
     """The value as framewalk stores it. Python's own types lack months and far years, and follow the local clock."""
     if isinstance(kind, T.ArrayType):
         return F.transform(column, lambda element: encoded(element, kind.elementType))
+    if isinstance(kind, T.MapType):
+        entry = T.StructType([T.StructField("key", kind.keyType), T.StructField("value", kind.valueType)])
+        return encoded(F.map_entries(column), T.ArrayType(entry))
     if isinstance(kind, T.StructType):
         plain = T.StructType([T.StructField(f"_{at}", field.dataType) for at, field in enumerate(kind.fields)])
         parts = [encoded(column.cast(plain)[field.name], field.dataType).alias(field.name) for field in plain.fields]

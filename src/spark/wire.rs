@@ -27,6 +27,7 @@ struct Described {
 enum Shape {
     Named(String),
     Array(Box<Described>),
+    Map(Box<[Described; 2]>),
     Struct(Vec<Described>),
 }
 
@@ -50,6 +51,7 @@ impl Described {
                 sql::parse_type(&Span::source("", name, Language::Sql)).map_err(|_| printable(name))?
             }
             Shape::Array(element) => Type::Array(element.field()?.into()),
+            Shape::Map(entry) => Type::Map([entry[0].field()?, entry[1].field()?].into()),
             Shape::Struct(fields) => Type::Struct(fields.iter().map(Self::field).collect::<Result<_, _>>()?),
         };
         Ok(Field { name: self.name.clone(), ty, nullable: self.nullable })
@@ -76,6 +78,7 @@ fn value(cell: &Json, ty: &Type) -> Option<Value> {
         (_, Storage::Double) => Value::Double(cell.as_str()?.parse().ok()?),
         (_, Storage::Decimal) => decimal::fit(&decimal::parse(cell.as_str()?)?, ty).ok()?,
         (_, Storage::Text) => Value::Text(cell.as_str()?.to_owned()),
+        (Type::Map(_), _) => value(cell, &ty.as_entries())?,
         (Type::Struct(fields), _) => Value::List(values(cell.as_array()?, fields)?),
         (_, Storage::Nested) => {
             let element = &ty.element()?.ty;

@@ -17,7 +17,7 @@ const EVERY_TYPE: &str = r"SELECT NULL AS a, true AS a, 1Y, 2S, 9223372036854775
     double('-inf'), 12345678901234567890.123456789012345678, 0.00000000, 'é''\n\\😀', DATE '0001-01-01',
     TIMESTAMP '2026-03-29 02:30:00.000001', TIMESTAMP_NTZ '1500-01-01 00:00:00', INTERVAL '-1-2' YEAR TO MONTH,
     INTERVAL '3' YEAR, INTERVAL '1 02:03:04.5' DAY TO SECOND, array(DATE '2026-01-31', NULL),
-    array(named_struct('x y', 1.5D, 'z', array(1)), NULL)";
+    array(named_struct('x y', 1.5D, 'z', array(1)), NULL), map('k', DATE '2026-01-31', 'none', NULL)";
 
 fn remote() -> String {
     std::env::var("FRAMEWALK_TEST_REMOTE").expect("run this test through scripts/with_connect_server.py")
