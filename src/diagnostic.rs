@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize, clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
 #[value(rename_all = "lower")]
-pub enum Language {
+pub(crate) enum Language {
     #[default]
     Sql,
     PySpark,
@@ -26,12 +26,12 @@ impl fmt::Display for Language {
 }
 
 impl Language {
-    pub fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         self.pick(Self::PySpark, Self::Sql)
     }
 
     /// Chooses between two spellings of the same thing.
-    pub fn pick<T>(self, sql: T, pyspark: T) -> T {
+    pub(crate) fn pick<T>(self, sql: T, pyspark: T) -> T {
         match self {
             Self::Sql => sql,
             Self::PySpark => pyspark,
@@ -41,7 +41,7 @@ impl Language {
 
 /// A text that the user gave: a file, a REPL entry, the editor's contents.
 #[derive(Debug, Default)]
-pub struct Source {
+pub(crate) struct Source {
     pub name: String,
     pub text: String,
     /// A program put it together, as with an f-string, so an edit to it is no edit to what the user typed.
@@ -52,7 +52,7 @@ pub struct Source {
 ///
 /// All spans are equal, so that two expressions are equal wherever they were typed.
 #[derive(Clone, Default)]
-pub struct Span {
+pub(crate) struct Span {
     source: Option<Arc<Source>>,
     start: usize,
     end: usize,
@@ -62,12 +62,12 @@ pub struct Span {
 
 impl Span {
     /// The whole of a new source.
-    pub fn source(name: &str, text: &str, language: Language) -> Self {
+    pub(crate) fn source(name: &str, text: &str, language: Language) -> Self {
         Self::of(Source { name: name.to_owned(), text: text.to_owned(), built: false }, language)
     }
 
     /// The whole of a text that a program put together.
-    pub fn built(name: &str, text: &str, language: Language) -> Self {
+    pub(crate) fn built(name: &str, text: &str, language: Language) -> Self {
         Self::of(Source { name: name.to_owned(), text: text.to_owned(), built: true }, language)
     }
 
@@ -76,18 +76,18 @@ impl Span {
     }
 
     /// Whether it stands in a text that the user can edit.
-    pub fn is_typed(&self) -> bool {
+    pub(crate) fn is_typed(&self) -> bool {
         self.source.as_ref().is_some_and(|source| !source.built)
     }
 
     /// The part at `range`, counted in bytes from this span's start.
-    pub fn slice(&self, range: Range<usize>) -> Self {
+    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let at = |offset: usize| self.whole_text().floor_char_boundary((self.start + offset).min(self.end));
         Self { start: at(range.start), end: at(range.end.max(range.start)), ..self.clone() }
     }
 
     /// The least span that covers both, or this one if they lie in different sources.
-    pub fn to(&self, other: &Self) -> Self {
+    pub(crate) fn to(&self, other: &Self) -> Self {
         match self.source {
             None => other.clone(),
             Some(_) if !self.shares_source(other) => self.clone(),
@@ -95,41 +95,41 @@ impl Span {
         }
     }
 
-    pub fn in_language(mut self, language: Language) -> Self {
+    pub(crate) fn in_language(mut self, language: Language) -> Self {
         self.language = language;
         self
     }
 
-    pub fn shares_source(&self, other: &Self) -> bool {
+    pub(crate) fn shares_source(&self, other: &Self) -> bool {
         matches!((&self.source, &other.source), (Some(a), Some(b)) if Arc::ptr_eq(a, b))
     }
 
-    pub fn contains(&self, other: &Self) -> bool {
+    pub(crate) fn contains(&self, other: &Self) -> bool {
         self.shares_source(other) && self.start <= other.start && other.end <= self.end
     }
 
-    pub fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         self.source.is_some()
     }
 
-    pub fn range(&self) -> Range<usize> {
+    pub(crate) fn range(&self) -> Range<usize> {
         self.start..self.end
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.whole_text()[self.range()]
     }
 
     /// The text with each run of white space as one space, for quoting in a sentence.
-    pub fn one_line(&self) -> String {
+    pub(crate) fn one_line(&self) -> String {
         self.text().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    pub fn source_name(&self) -> &str {
+    pub(crate) fn source_name(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.name)
     }
 
-    pub fn whole_text(&self) -> &str {
+    pub(crate) fn whole_text(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.text)
     }
 }
@@ -148,10 +148,10 @@ impl fmt::Debug for Span {
 
 /// Why framewalk gives no answer. Boxed, so that a `Result` stays small.
 #[derive(Clone, Debug)]
-pub struct Diagnostic(Box<Report>);
+pub(crate) struct Diagnostic(Box<Report>);
 
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub(crate) struct Report {
     pub message: String,
     pub span: Span,
     /// The reason, printed under the caret.
@@ -167,19 +167,19 @@ pub struct Report {
 }
 
 impl Diagnostic {
-    pub fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Report { message: message.into(), ..Report::default() }))
     }
 
     /// Valid Spark that framewalk lacks.
-    pub fn unsupported(construct: impl fmt::Display) -> Self {
+    pub(crate) fn unsupported(construct: impl fmt::Display) -> Self {
         let mut error = Self::new(format!("framewalk does not support {construct}"));
         error.0.unsupported = true;
         error
     }
 
     /// Places the error, unless it already has a more exact place.
-    pub fn at(mut self, span: &Span) -> Self {
+    pub(crate) fn at(mut self, span: &Span) -> Self {
         if !self.span.is_known() {
             self.0.span = span.clone();
         }
@@ -187,7 +187,7 @@ impl Diagnostic {
     }
 
     /// Places the error in a file, from which the text that it is about was taken.
-    pub fn placed(mut self, span: &Span) -> Self {
+    pub(crate) fn placed(mut self, span: &Span) -> Self {
         let inner = std::mem::replace(&mut self.0.span, span.clone());
         match span.whole_text()[span.start..].find(inner.whole_text()).filter(|_| inner.is_known()) {
             _ if inner.shares_source(span) => self.0.span = inner,
@@ -199,33 +199,33 @@ impl Diagnostic {
         self
     }
 
-    pub fn label(mut self, label: impl Into<String>) -> Self {
+    pub(crate) fn label(mut self, label: impl Into<String>) -> Self {
         self.0.label = label.into();
         self
     }
 
-    pub fn help(mut self, help: impl Into<String>) -> Self {
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help.push(help.into());
         self
     }
 
-    pub fn note(mut self, note: impl Into<String>) -> Self {
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
         self
     }
 
-    pub fn class(mut self, class: &'static str) -> Self {
+    pub(crate) fn class(mut self, class: &'static str) -> Self {
         self.0.class = Some(class);
         self
     }
 
-    pub fn in_row(mut self, row: Option<usize>) -> Self {
+    pub(crate) fn in_row(mut self, row: Option<usize>) -> Self {
         self.0.row = row;
         self
     }
 
     /// Offers the name that the user most likely meant, or else lists the `known` ones.
-    pub fn suggest<'a>(self, typed: &str, kind: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn suggest<'a>(self, typed: &str, kind: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         match closest(typed, known.iter().copied()) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
@@ -234,7 +234,7 @@ impl Diagnostic {
         }
     }
 
-    pub fn render(&self, colour: bool) -> String {
+    pub(crate) fn render(&self, colour: bool) -> String {
         let mut group = annotate_snippets::Group::with_title(Level::ERROR.primary_title(&self.message));
         if let Some(source) = &self.span.source {
             let caret = AnnotationKind::Primary.span(self.span.range()).label(&self.label);
@@ -266,14 +266,14 @@ impl From<polars::error::PolarsError> for Diagnostic {
 }
 
 /// The known name that is within a few slips of the finger from `typed`.
-pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let slips = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());
     known.into_iter().min_by_key(|name| slips(name)).filter(|name| slips(name) <= (typed.chars().count() + 1) / 3)
 }
 
 /// The text with its control characters spelt out, so that it cannot steer a terminal.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.chars().fold(String::with_capacity(text.len()), |mut safe, c| {
         if c.is_control() {
             safe.extend(c.escape_default());
@@ -285,6 +285,6 @@ pub fn printable(text: &str) -> String {
 }
 
 /// "1 row", "2 rows".
-pub fn plural(count: usize, noun: &str) -> String {
+pub(crate) fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

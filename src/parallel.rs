@@ -9,34 +9,34 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A few columns of so many rows fit in one core's cache. A debug build cuts far finer, and every size that chooses
 /// between two methods follows this one, so that tests reach all of them on tables which they can check row by row.
-pub const BLOCK: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 15 };
+pub(crate) const BLOCK: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 15 };
 
 /// Not rayon's global pool, all of whose threads may be waiting for the very queries that ask for work here.
 static POOL: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().stack_size(16 << 20).build().expect("the system can start a thread"));
 
 /// `0..rows` in pieces of `size`. There is at least one, which may be empty.
-pub fn pieces(rows: usize, size: usize) -> Vec<Range<usize>> {
+pub(crate) fn pieces(rows: usize, size: usize) -> Vec<Range<usize>> {
     (0..rows.max(1)).step_by(size.max(1)).map(|start| start..rows.min(start + size.max(1))).collect()
 }
 
 /// Pieces of these lengths, one after another from 0.
-pub fn consecutive(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+pub(crate) fn consecutive(lengths: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
     lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
 }
 
-pub fn blocks(rows: usize) -> Vec<Range<usize>> {
+pub(crate) fn blocks(rows: usize) -> Vec<Range<usize>> {
     pieces(rows, BLOCK)
 }
 
 /// One piece for each core, for work that keeps a table of its own. None is shorter than `least`, but for the last.
-pub fn shares(rows: usize, least: usize) -> Vec<Range<usize>> {
+pub(crate) fn shares(rows: usize, least: usize) -> Vec<Range<usize>> {
     let least = least.max(BLOCK);
     pieces(rows, if rows <= least { least } else { rows.div_ceil(POOL.current_num_threads()).max(least) })
 }
 
 /// The result of each task, in the order of the tasks.
-pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+pub(crate) fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let tasks: Vec<T> = tasks.into_iter().collect();
     if tasks.len() <= 1 {
         return tasks.into_iter().map(work).collect();
@@ -56,12 +56,15 @@ fn run(tasks: usize, work: &(dyn Fn(usize) + Sync)) {
 }
 
 /// Consecutive parts of `items` with these lengths, which different threads can write.
-pub fn split<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize>) -> impl Iterator<Item = &mut [T]> {
+pub(crate) fn split<T>(
+    mut items: &mut [T],
+    lengths: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
     lengths.into_iter().map(move |length| items.split_off_mut(..length).expect("the parts fit in the whole"))
 }
 
 /// A list of `rows` items, of which `write` gives one block at a time.
-pub fn fill<T: Clone + Default + Send>(rows: usize, write: impl Fn(Range<usize>, &mut [T]) + Sync) -> Vec<T> {
+pub(crate) fn fill<T: Clone + Default + Send>(rows: usize, write: impl Fn(Range<usize>, &mut [T]) + Sync) -> Vec<T> {
     let mut items = vec![T::default(); rows];
     if rows <= BLOCK {
         write(0..rows, &mut items);
@@ -72,14 +75,14 @@ pub fn fill<T: Clone + Default + Send>(rows: usize, write: impl Fn(Range<usize>,
 }
 
 /// `convert` of each item.
-pub fn convert<T: Sync, R: Clone + Default + Send>(items: &[T], convert: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn convert<T: Sync, R: Clone + Default + Send>(items: &[T], convert: impl Fn(&T) -> R + Sync) -> Vec<R> {
     fill(items.len(), |block, results| {
         results.iter_mut().zip(&items[block]).for_each(|(result, item)| *result = convert(item));
     })
 }
 
 /// Whether `holds` for each item.
-pub fn bitmap<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Bitmap {
+pub(crate) fn bitmap<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Bitmap {
     let bytes = fill(items.len().div_ceil(8), |block, bytes: &mut [u8]| {
         for (byte, eight) in bytes.iter_mut().zip(items[block.start * 8..].chunks(8)) {
             *byte = eight.iter().rfold(0, |byte, item| byte << 1 | u8::from(holds(item)));
@@ -89,7 +92,7 @@ pub fn bitmap<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Bitmap
 }
 
 /// The indexes of the items for which `holds`, and then the number of items.
-pub fn starts<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Vec<u32> {
+pub(crate) fn starts<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Vec<u32> {
     let counts =
         map(items.chunks(BLOCK), |block| block.iter().map(|item| u32::from(holds(item))).sum::<u32>() as usize);
     let mut found = vec![0; counts.iter().sum::<usize>() + 1];

@@ -12,8 +12,8 @@ DRILLS = Path(__file__).resolve().parents[2] / "lessons" / "drills"
 def answers(section: str) -> Iterator[tuple[str, str]]:
     """Each drill's id with each block under a heading that starts with `section`."""
     for path in sorted(DRILLS.glob("*.md")):
-        for text in re.findall(rf"^### {section}.*?(?=^### |\Z)", path.read_text(), re.M | re.S):
-            for answer in re.findall(r"```(?:sql|python)\n(.*?)```", text, re.S):
+        for text in re.findall(rf"^### {section}.*?(?=^### |\Z)", path.read_text(), re.MULTILINE | re.DOTALL):
+            for answer in re.findall(r"```(?:sql|python)\n(.*?)```", text, re.DOTALL):
                 yield path.stem, answer
 
 
@@ -22,7 +22,8 @@ def verdict_times(binary: str, right: bool) -> list[float]:
     times = []
     for drill, answer in answers("Solution" if right else "Wrong"):
         start = time.perf_counter()
-        status = subprocess.run([binary, "drill", "grade", drill, "-e", answer], capture_output=True).returncode
+        command = [binary, "drill", "grade", drill, "-e", answer]
+        status = subprocess.run(command, check=False, capture_output=True).returncode
         times.append(time.perf_counter() - start)
         if status != (0 if right else 1):
             raise SystemExit(f"{drill}: the status is {status} for\n{answer}")

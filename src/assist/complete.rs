@@ -43,7 +43,7 @@ const METHODS: [&str; 20] = [
 const COLUMN_MAKERS: [&str; 6] = ["col(", "lit(", "desc(", "asc(", "when(", "expr("];
 
 /// Where the word before `cursor` starts, and what it could become, the likeliest first.
-pub fn complete(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String>) {
+pub(crate) fn complete(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String>) {
     let before = text[..cursor].trim_end_matches(is_word_character);
     let (start, typed) = (before.len(), &text[before.len()..cursor]);
     let language = session.source("", text).language;

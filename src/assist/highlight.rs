@@ -11,7 +11,7 @@ const PYTHON_KEYWORDS: [&str; 22] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Class {
+pub(crate) enum Class {
     Keyword,
     Function,
     Literal,
@@ -20,7 +20,7 @@ pub enum Class {
 
 impl Class {
     /// A colour of the 256 that reads on both light and dark backgrounds.
-    pub fn colour(self) -> u8 {
+    pub(crate) fn colour(self) -> u8 {
         match self {
             Self::Keyword => 32,
             Self::Function => 133,
@@ -31,7 +31,7 @@ impl Class {
 }
 
 /// The stretches of `text` that have a class, in order.
-pub fn classes(text: &str, language: Language) -> Vec<(Range<usize>, Class)> {
+pub(crate) fn classes(text: &str, language: Language) -> Vec<(Range<usize>, Class)> {
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];

@@ -1,8 +1,8 @@
 //! Help with typing, for the REPL and the workbench alike: highlighting, completion and the function reference.
 
-pub mod complete;
-pub mod highlight;
-pub mod reference;
+pub(crate) mod complete;
+pub(crate) mod highlight;
+pub(crate) mod reference;
 
 /// Also the order in which they are offered.
 const SQL_KEYWORDS: [&str; 66] = [

@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::plan::catalog::{self, Entry, FAMILIES, Function};
 
 /// How to call a function, and what it does.
-pub fn function(name: &str) -> Result<String> {
+pub(crate) fn function(name: &str) -> Result<String> {
     let (entry, name) = catalog::find(name).ok_or_else(|| catalog::unknown_function(name))?;
     let others = entry.names.iter().filter(|other| **other != name).join(", ");
     let use_with = match entry.function {
@@ -21,7 +21,7 @@ pub fn function(name: &str) -> Result<String> {
 }
 
 /// The reference page, in Markdown.
-pub fn page() -> String {
+pub(crate) fn page() -> String {
     let row = |entry: &Entry| {
         let others = entry.names[1..].iter().map(|name| format!(", `{name}`")).join("");
         format!("| `{}`{others} | {} |\n", usage(entry, entry.names[0]), entry.summary.replace('*', "\\*"))

@@ -11,7 +11,7 @@ use crate::course::{Pack, Shelf, check};
 use crate::diagnostic::{Diagnostic, Result, plural};
 
 #[derive(Args)]
-pub struct Check {
+pub(crate) struct Check {
     /// The pack's folder [default: the built-in lessons, drills and demos]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
@@ -24,7 +24,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn execute(self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
         let (pack, mut faults) = Pack::read(self.folder.as_deref())?;
         let all =
             Shelf::ALL.into_iter().flat_map(|shelf| pack.shelf(shelf).iter().map(move |document| (shelf, document)));

@@ -10,7 +10,7 @@ use crate::console::cost::cost;
 use crate::diagnostic::Result;
 
 #[derive(Args)]
-pub struct Cost {
+pub(crate) struct Cost {
     #[command(flatten)]
     input: Input,
     #[arg(long, default_value = "text")]
@@ -21,7 +21,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (mut session, program) = self.input.open()?;
         cost(&session.queries(&program)?, self.format, self.ascii, out)
     }

@@ -14,7 +14,7 @@ use crate::session::Session;
 use crate::tui::{self, Options, Start};
 
 #[derive(Args)]
-pub struct PackOptions {
+pub(crate) struct PackOptions {
     /// Use the pack in this folder, in place of the built-in one
     #[arg(long, value_name = "DIR", global = true)]
     pack: Option<PathBuf>,
@@ -26,7 +26,7 @@ pub struct PackOptions {
 }
 
 #[derive(Args)]
-pub struct Learn {
+pub(crate) struct Learn {
     #[command(subcommand)]
     command: Option<LearnCommand>,
     /// Open this lesson
@@ -44,32 +44,32 @@ enum LearnCommand {
 }
 
 #[derive(Args)]
-pub struct List {
+pub(crate) struct List {
     #[arg(long, default_value = "text")]
     format: TextOrJson,
 }
 
 impl PackOptions {
-    pub fn pack(&self) -> Result<Pack> {
+    pub(crate) fn pack(&self) -> Result<Pack> {
         Pack::open(self.pack.as_deref())
     }
 
-    pub fn language(&self) -> Language {
+    pub(crate) fn language(&self) -> Language {
         self.lang.unwrap_or_default()
     }
 
-    pub fn open(&self, start: Start) -> Result<()> {
+    pub(crate) fn open(&self, start: Start) -> Result<()> {
         self.open_with(self.pack()?, start)
     }
 
-    pub fn open_with(&self, pack: Pack, start: Start) -> Result<()> {
+    pub(crate) fn open_with(&self, pack: Pack, start: Start) -> Result<()> {
         let options = Options { pack: Some(pack), language: self.lang, ..self.screen.options() };
         tui::open(Session::new(), start, options)
     }
 }
 
 impl List {
-    pub fn execute(&self, pack: &Pack, shelf: Shelf, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, pack: &Pack, shelf: Shelf, out: &mut dyn Write) -> Result<()> {
         let documents = pack.shelf(shelf);
         let width = documents.iter().map(|document| document.id.chars().count()).max().unwrap_or(0);
         documents.iter().try_for_each(|document| {
@@ -90,7 +90,7 @@ impl List {
 }
 
 impl Learn {
-    pub fn execute(self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
         match self.command {
             None => self.options.open(Start::Learn(self.id)),
             Some(LearnCommand::List(list)) => list.execute(&self.options.pack()?, Shelf::Course, out),

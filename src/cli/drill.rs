@@ -16,7 +16,7 @@ use crate::store::{self, output::json_table};
 use crate::tui::Start;
 
 #[derive(Args)]
-pub struct Drill {
+pub(crate) struct Drill {
     #[command(subcommand)]
     command: Option<DrillCommand>,
     /// Open this problem
@@ -66,7 +66,7 @@ enum DrillCommand {
 }
 
 impl Drill {
-    pub fn execute(self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
         let (language, options) = (self.options.language(), self.options);
         match self.command {
             None => options.open(Start::Drill(self.id)),

@@ -16,7 +16,7 @@ const FOR_PROGRAMS: [&str; 8] = ["file", "expression", "table", "on", "window", 
     group(ArgGroup::new("document").conflicts_with_all(FOR_PROGRAMS)),
     mut_arg("file", |file| file.required_unless_present("document")),
 )]
-pub struct Export {
+pub(crate) struct Export {
     #[command(flatten)]
     input: Input,
     /// The file to write: .html to step through, .svg for a picture, or .md for a worksheet and its key
@@ -45,7 +45,7 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn execute(&self) -> Result<()> {
+    pub(crate) fn execute(&self) -> Result<()> {
         let form = Form::of_file(&self.output)?;
         let ids = [&self.lesson, &self.drill, &self.demo];
         let mut handout = match Shelf::ALL.into_iter().zip(ids).find_map(|(shelf, id)| Some((shelf, id.as_ref()?))) {

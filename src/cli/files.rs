@@ -12,10 +12,10 @@ use crate::spark::Spark;
 use crate::store::load::{self, OPTIONS, Options};
 
 #[derive(Default)]
-pub struct Files(Vec<(String, PathBuf, Options)>);
+pub(crate) struct Files(Vec<(String, PathBuf, Options)>);
 
 impl Files {
-    pub fn load(&self, session: &mut Session) -> Result<()> {
+    pub(crate) fn load(&self, session: &mut Session) -> Result<()> {
         for (name, path, options) in &self.0 {
             session.load(name, path, options)?;
             session.loaded(name).inspect(|loaded| announce(name, loaded));
@@ -24,7 +24,7 @@ impl Files {
     }
 
     /// A file of this machine is read as always, so that both engines get the same table. Spark reads all others.
-    pub fn load_on(&self, spark: &Spark, session: &mut Session) -> Result<()> {
+    pub(crate) fn load_on(&self, spark: &Spark, session: &mut Session) -> Result<()> {
         for (name, path, options) in &self.0 {
             let is_parquet = path.extension().is_none_or(|kind| kind == "parquet" || kind == "pq");
             if path == Path::new("-") || path.is_file() || (path.is_dir() && is_parquet) {
@@ -47,7 +47,7 @@ impl Files {
         Ok(())
     }
 
-    pub fn reads_input(&self) -> bool {
+    pub(crate) fn reads_input(&self) -> bool {
         self.0.iter().any(|(_, path, _)| path == Path::new("-"))
     }
 }

@@ -18,7 +18,7 @@ use crate::store::output::{self, ROW_GROUP_ROWS};
 use crate::value::Table;
 
 #[derive(Args)]
-pub struct Generate {
+pub(crate) struct Generate {
     /// How many rows, such as 5000, 200k or 10m
     #[arg(long, value_name = "COUNT", value_parser = count)]
     rows: u64,
@@ -56,7 +56,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Generate {
-    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let Some(path) = &self.output else { return write(self.batches(), Format::Csv, out) };
         let format = Format::choose(None, Some(path), Format::Csv)?;
         let mut file = AtomicFile::create(path)?;

@@ -12,7 +12,7 @@ use crate::spark::Spark;
 use crate::store;
 
 #[derive(Args, Default)]
-pub struct TableOptions {
+pub(crate) struct TableOptions {
     #[command(flatten)]
     files: Files,
     /// The table to which a bare expression adds its column [default: the last --table, or sales]
@@ -21,7 +21,7 @@ pub struct TableOptions {
 }
 
 #[derive(Args)]
-pub struct Input {
+pub(crate) struct Input {
     #[command(flatten)]
     program: Program,
     #[command(flatten)]
@@ -29,7 +29,7 @@ pub struct Input {
 }
 
 #[derive(Args)]
-pub struct Program {
+pub(crate) struct Program {
     /// A .sql or .py file, or - for standard input
     #[arg(value_name = "INPUT", required_unless_present = "expression", conflicts_with = "expression")]
     file: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Program {
 }
 
 impl TableOptions {
-    pub fn session(&self) -> Result<Session> {
+    pub(crate) fn session(&self) -> Result<Session> {
         self.session_on(None)
     }
 
@@ -56,11 +56,11 @@ impl TableOptions {
 }
 
 impl Input {
-    pub fn open(&self) -> Result<(Session, Span)> {
+    pub(crate) fn open(&self) -> Result<(Session, Span)> {
         self.open_on(None)
     }
 
-    pub fn open_on(&self, spark: Option<&Arc<Spark>>) -> Result<(Session, Span)> {
+    pub(crate) fn open_on(&self, spark: Option<&Arc<Spark>>) -> Result<(Session, Span)> {
         if self.program.file.as_deref() == Some(Path::new("-")) && self.tables.files.reads_input() {
             return Err(Diagnostic::new("standard input cannot be both the program and a table")
                 .help("give the program with -e, or in a file"));
@@ -72,7 +72,7 @@ impl Input {
 }
 
 impl Program {
-    pub fn read(&self, session: &Session) -> Result<Span> {
+    pub(crate) fn read(&self, session: &Session) -> Result<Span> {
         let (name, text) = match (&self.expression, self.file.as_deref()) {
             (Some(text), _) => ("<text>".to_owned(), text.clone()),
             (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), store::read_text(path)?),

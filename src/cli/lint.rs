@@ -10,7 +10,7 @@ use crate::console::lint::lint;
 use crate::diagnostic::Result;
 
 #[derive(Args)]
-pub struct Lint {
+pub(crate) struct Lint {
     #[command(flatten)]
     input: Input,
     #[arg(long, default_value = "text")]
@@ -21,7 +21,7 @@ pub struct Lint {
 }
 
 impl Lint {
-    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (mut session, program) = self.input.open()?;
         lint(&session.queries(&program)?, self.format, self.explain, out)
     }

@@ -9,7 +9,7 @@ use clap_mangen::roff::{Roff, roman};
 use crate::console::unwritable;
 use crate::diagnostic::Result;
 
-pub fn completions(shell: Shell, mut command: clap::Command, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn completions(shell: Shell, mut command: clap::Command, out: &mut dyn Write) -> Result<()> {
     // The generator panics if its writer fails.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "framewalk", &mut script);
@@ -17,7 +17,7 @@ pub fn completions(shell: Shell, mut command: clap::Command, out: &mut dyn Write
 }
 
 /// One page, with a section for each command.
-pub fn man(command: clap::Command, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn man(command: clap::Command, out: &mut dyn Write) -> Result<()> {
     let mut command = command.disable_help_subcommand(true);
     command.build();
     let page = Man::new(command.clone());

@@ -122,7 +122,7 @@ impl Screen {
     }
 }
 
-pub fn main() -> ExitCode {
+pub(crate) fn main() -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout());
     let result = execute(Arguments::parse(), &mut out);
     match out.flush().map_err(unwritable).and(result) {

@@ -10,14 +10,14 @@ use crate::course::Pack;
 use crate::diagnostic::{Result, printable};
 
 #[derive(Args)]
-pub struct New {
+pub(crate) struct New {
     /// A folder that is new or empty
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
 
 impl New {
-    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         Pack::create(&self.folder)?;
         let path = printable(&self.folder.to_string_lossy());
         let folder = shlex::try_quote(&path).unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::tui::Start;
 
 #[derive(Args)]
-pub struct Present {
+pub(crate) struct Present {
     #[command(subcommand)]
     command: Option<PresentCommand>,
     /// A demo's id, or a .md file
@@ -29,7 +29,7 @@ enum PresentCommand {
 }
 
 impl Present {
-    pub fn execute(self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
         let mut pack = self.options.pack()?;
         match self.command {
             None => {

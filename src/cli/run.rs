@@ -12,7 +12,7 @@ use crate::diagnostic::Result;
 use crate::store::AtomicFile;
 
 #[derive(Args)]
-pub struct Run {
+pub(crate) struct Run {
     #[command(flatten)]
     input: Input,
     /// How tables are written [default: by the extension of --output, or text]
@@ -29,7 +29,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         if self.engines.wants_spark() {
             return self.engines.run(&self.input, self.format, self.output.as_deref(), self.raw_csv, out);
         }

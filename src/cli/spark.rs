@@ -17,7 +17,7 @@ use crate::spark::{Address, Saved, Spark};
 
 #[derive(Args)]
 #[command(next_help_heading = "Real Spark")]
-pub struct Engines {
+pub(crate) struct Engines {
     /// What computes the tables [default: builtin, or spark with one of the options below]
     #[arg(long)]
     engine: Option<Engine>,
@@ -46,7 +46,7 @@ fn connect_url(url: &str) -> Result<String, &'static str> {
 
 impl Engines {
     /// Exits if the options contradict each other.
-    pub fn wants_spark(&self) -> bool {
+    pub(crate) fn wants_spark(&self) -> bool {
         let implied = self.verify || self.master.is_some() || self.remote.is_some();
         if implied && self.engine == Some(Engine::Builtin) {
             let message = "--master, --remote and --verify need Spark, so leave out --engine builtin\n";
@@ -55,7 +55,7 @@ impl Engines {
         implied || self.engine == Some(Engine::Spark)
     }
 
-    pub fn run(
+    pub(crate) fn run(
         &self,
         input: &Input,
         format: Option<Format>,

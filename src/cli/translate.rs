@@ -10,7 +10,7 @@ use crate::diagnostic::{Language, Result};
 use crate::translate;
 
 #[derive(Args)]
-pub struct Translate {
+pub(crate) struct Translate {
     #[command(flatten)]
     input: Input,
     /// The language to write
@@ -19,7 +19,7 @@ pub struct Translate {
 }
 
 impl Translate {
-    pub fn execute(&self, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (mut session, program) = self.input.open()?;
         emit(out, translate::program(&session.events(&program)?, self.to)?)
     }

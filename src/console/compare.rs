@@ -16,7 +16,7 @@ const MAX_ROWS: usize = 40;
 const MAP_CELLS: usize = 12;
 
 /// Sets the last window of `queries` beside the call in `other`, or without one beside its telling twin.
-pub fn compare(session: &Session, queries: &[Prepared], other: Option<&str>, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn compare(session: &Session, queries: &[Prepared], other: Option<&str>, out: &mut dyn Write) -> Result<()> {
     let last = queries.iter().rev().find_map(|query| Some((&query.engine, query.plan.windows().pop()?)));
     let (engine, (node, call)) = last.ok_or_else(|| {
         Diagnostic::new("the last query has no window").help("enter one first, such as rank() OVER (ORDER BY amount)")

@@ -9,7 +9,7 @@ use crate::cost::{Cost, Pass, Task, model};
 use crate::diagnostic::Result;
 use crate::session::Prepared;
 
-pub fn cost(queries: &[Prepared], format: TextOrJson, ascii: bool, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn cost(queries: &[Prepared], format: TextOrJson, ascii: bool, out: &mut dyn Write) -> Result<()> {
     for (number, query) in (1..).zip(queries) {
         let cost = model(&query.plan, &query.engine)?;
         match format {

@@ -7,13 +7,13 @@ use crate::diagnostic::{Result, printable};
 use crate::pitfalls::{self, Finding};
 use crate::session::Prepared;
 
-pub fn findings(queries: &[Prepared]) -> Result<Vec<Finding>> {
+pub(crate) fn findings(queries: &[Prepared]) -> Result<Vec<Finding>> {
     let each = queries.iter().map(|query| pitfalls::check(&query.plan, &query.engine));
     Ok(pitfalls::distinct(each.collect::<Result<Vec<_>>>()?.concat()))
 }
 
 /// With `explain`, the text also says what each pitfall is.
-pub fn lint(queries: &[Prepared], format: TextOrJson, explain: bool, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn lint(queries: &[Prepared], format: TextOrJson, explain: bool, out: &mut dyn Write) -> Result<()> {
     let findings = findings(queries)?;
     if findings.is_empty() && format == TextOrJson::Text {
         remark("This data shows no pitfalls.");

@@ -1,10 +1,10 @@
 //! Plain output, for the command line and the REPL. Results go to standard output, all else to standard error.
 
-pub mod compare;
-pub mod cost;
-pub mod lint;
-pub mod printer;
-pub mod trace;
+pub(crate) mod compare;
+pub(crate) mod cost;
+pub(crate) mod lint;
+pub(crate) mod printer;
+pub(crate) mod trace;
 
 use std::io::{self, IsTerminal, Write};
 
@@ -12,47 +12,47 @@ use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::store::load::Loaded;
 
 /// The width to which prose is wrapped.
-pub const WIDTH: usize = 80;
+pub(crate) const WIDTH: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum TextOrJson {
+pub(crate) enum TextOrJson {
     Text,
     /// One object a line
     Json,
 }
 
 /// Lines break at spaces only, so that a date or a negative number stays whole.
-pub fn prose<'a>(width: usize) -> textwrap::Options<'a> {
+pub(crate) fn prose<'a>(width: usize) -> textwrap::Options<'a> {
     textwrap::Options::new(width)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
 }
 
-pub fn report(error: &Diagnostic) {
+pub(crate) fn report(error: &Diagnostic) {
     remark(&error.render(io::stderr().is_terminal() && colour_allowed()));
 }
 
 /// Says which columns a table has got, and what was assumed on the way.
-pub fn announce(name: &str, loaded: &Loaded) {
+pub(crate) fn announce(name: &str, loaded: &Loaded) {
     remark(&printable(&format!("{name} has {}", loaded.summary())));
     remarks(&loaded.notes);
 }
 
-pub fn remarks(notes: &[String]) {
+pub(crate) fn remarks(notes: &[String]) {
     notes.iter().for_each(|note| remark(&printable(&format!("note: {note}"))));
 }
 
-pub fn colour_allowed() -> bool {
+pub(crate) fn colour_allowed() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Writes to standard error. If even that fails, there is nowhere left to say so.
-pub fn remark(text: &str) {
+pub(crate) fn remark(text: &str) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
 /// A closed pipe, as after `| head`, becomes an error without a message, which ends the program quietly.
-pub fn unwritable(error: io::Error) -> Diagnostic {
+pub(crate) fn unwritable(error: io::Error) -> Diagnostic {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Diagnostic::new(""),
         _ => Diagnostic::new(format!("cannot write the output: {error}")).help("check that the disk has room"),
@@ -60,6 +60,6 @@ pub fn unwritable(error: io::Error) -> Diagnostic {
 }
 
 /// Writes `text` as it is.
-pub fn emit(out: &mut dyn Write, text: impl std::fmt::Display) -> Result<()> {
+pub(crate) fn emit(out: &mut dyn Write, text: impl std::fmt::Display) -> Result<()> {
     write!(out, "{text}").map_err(unwritable)
 }

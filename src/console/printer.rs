@@ -15,7 +15,7 @@ use crate::value::show::ShowStyle;
 const MAX_SHOWN_ROWS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     /// What Spark prints
     #[default]
     Text,
@@ -31,7 +31,7 @@ pub enum Format {
 
 impl Format {
     /// The format that was asked for, or else that of the file, or else `usual`.
-    pub fn choose(asked: Option<Self>, file: Option<&Path>, usual: Self) -> Result<Self> {
+    pub(crate) fn choose(asked: Option<Self>, file: Option<&Path>, usual: Self) -> Result<Self> {
         match asked.map(Ok).or(file.map(Self::of_file)).transpose()?.unwrap_or(usual) {
             Self::Parquet if file.is_none() => {
                 Err(Diagnostic::new("Parquet is not text to print").help("give --output PATH"))
@@ -58,7 +58,7 @@ impl Format {
 
 /// Writes what a program does.
 #[derive(Default)]
-pub struct Printer {
+pub(crate) struct Printer {
     format: Format,
     raw_csv: bool,
     brief_titles: bool,
@@ -66,17 +66,17 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(format: Format, raw_csv: bool) -> Self {
+    pub(crate) fn new(format: Format, raw_csv: bool) -> Self {
         Self { format, raw_csv, ..Self::default() }
     }
 
     /// Spark's name for an unnamed window is wider than most terminals. This printer cuts it, but not in `show()`.
-    pub fn with_brief_titles(brief_titles: bool) -> Self {
+    pub(crate) fn with_brief_titles(brief_titles: bool) -> Self {
         Self { brief_titles, ..Self::default() }
     }
 
     /// An empty Parquet file is no Parquet file.
-    pub fn finish(&self) -> Result<()> {
+    pub(crate) fn finish(&self) -> Result<()> {
         match (self.format, self.tables) {
             (Format::Parquet, 0) => {
                 Err(Diagnostic::new("this program shows no table to save").help("end it with a SELECT or with show()"))
@@ -85,7 +85,7 @@ impl Printer {
         }
     }
 
-    pub fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
+    pub(crate) fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
         match (event, self.format) {
             (Event::Show(query, style), format) => {
                 let mut table = query.table()?;

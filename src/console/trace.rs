@@ -20,7 +20,7 @@ const MAX_LISTED: usize = 10_000_000;
 
 /// Which part to trace, by the numbers of the JSON form.
 #[derive(Args, Default)]
-pub struct Selection {
+pub(crate) struct Selection {
     /// Only this window call, counted from 0
     #[arg(long, value_name = "N")]
     pub window: Option<usize>,
@@ -32,7 +32,12 @@ pub struct Selection {
     pub row: Option<usize>,
 }
 
-pub fn trace(queries: &[Prepared], format: TextOrJson, selection: &Selection, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn trace(
+    queries: &[Prepared],
+    format: TextOrJson,
+    selection: &Selection,
+    out: &mut dyn Write,
+) -> Result<()> {
     let calls =
         queries.iter().flat_map(|query| query.plan.windows().into_iter().map(move |(node, call)| (query, node, call)));
     let calls = calls.unique_by(|(_, _, call)| call.output.id).collect_vec();
@@ -57,7 +62,7 @@ pub fn trace(queries: &[Prepared], format: TextOrJson, selection: &Selection, ou
 }
 
 impl Selection {
-    pub fn positions(&self, walk: &Walk) -> Result<Range<usize>> {
+    pub(crate) fn positions(&self, walk: &Walk) -> Result<Range<usize>> {
         match (self.row, self.partition) {
             (Some(row), _) if row >= walk.height() => Err(out_of_range("row", row, walk.height())),
             (Some(row), _) => Ok(walk.position(row)..walk.position(row) + 1),
@@ -70,7 +75,7 @@ impl Selection {
     }
 }
 
-pub fn out_of_range(noun: &str, number: usize, count: usize) -> Diagnostic {
+pub(crate) fn out_of_range(noun: &str, number: usize, count: usize) -> Diagnostic {
     Diagnostic::new(format!("there is no {noun} {number}"))
         .help(format!("this has {}, counted from 0", plural(count, noun)))
 }

@@ -15,14 +15,14 @@ use crate::value::{Storage, Type};
 const MAX_STEPS: usize = 20_000;
 
 /// A source of rows, and the steps that follow it.
-pub struct Pipeline {
+pub(crate) struct Pipeline {
     pub source: Source,
     pub steps: Vec<Step>,
     /// The estimated size of one row of the result, in bytes.
     pub width: usize,
 }
 
-pub enum Source {
+pub(crate) enum Source {
     /// With its number of rows, if Spark can estimate that.
     Table(Option<usize>),
     /// `range`, which comes sorted.
@@ -36,7 +36,7 @@ pub enum Source {
     Union(Box<[Pipeline; 2]>, Vec<Key>),
 }
 
-pub enum Step {
+pub(crate) enum Step {
     /// The columns that it makes, each with the one that it only renames.
     Project(Vec<(ColumnId, Option<ColumnId>)>),
     Filter(Vec<Expr>),
@@ -58,7 +58,7 @@ pub enum Step {
 
 /// What rows are spread or sorted by. Spark gives a computed key a column of its own, so it has an id too.
 #[derive(Clone)]
-pub struct Key {
+pub(crate) struct Key {
     pub id: ColumnId,
     pub expr: Expr,
     pub direction: Direction,
@@ -66,7 +66,7 @@ pub struct Key {
     pub private: bool,
 }
 
-pub struct Window {
+pub(crate) struct Window {
     pub calls: Vec<WindowCall>,
     pub partition: Vec<Key>,
     pub order: Vec<Key>,
@@ -89,7 +89,7 @@ impl Key {
         Self { id, expr: expr.clone(), direction: Direction::ASCENDING, private: false }
     }
 
-    pub fn of(expr: &Expr) -> Self {
+    pub(crate) fn of(expr: &Expr) -> Self {
         Self::new(expr.column().map_or_else(ColumnId::fresh, |column| column.id), expr)
     }
 
@@ -97,7 +97,7 @@ impl Key {
         keys.iter().map(|key| Self { direction: key.direction(), ..Self::of(&key.expr) }).collect()
     }
 
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         naming::spell(&self.expr) + if self.direction.descending { " descending" } else { "" }
     }
 }
@@ -112,7 +112,7 @@ fn all_columns(plan: &Plan) -> Needed {
     plan.columns.iter().map(|column| column.id).collect()
 }
 
-pub fn lower(plan: &Plan) -> Result<Pipeline> {
+pub(crate) fn lower(plan: &Plan) -> Result<Pipeline> {
     Lowering::default().pipeline(plan, &all_columns(plan), Vec::new())
 }
 

@@ -11,7 +11,7 @@ mod physical;
 mod tasks;
 mod text;
 
-pub use tasks::Task;
+pub(crate) use tasks::Task;
 
 use crate::diagnostic::Result;
 use crate::engine::Engine;
@@ -20,18 +20,18 @@ use crate::plan::Plan;
 /// The default of `spark.sql.shuffle.partitions`.
 const TASKS: usize = 200;
 
-pub struct Cost {
+pub(crate) struct Cost {
     /// In the order in which they run.
     pub operators: Vec<Operator>,
 }
 
-pub struct Operator {
+pub(crate) struct Operator {
     pub kind: Kind,
     /// What it does to these rows, in plain words.
     pub description: String,
 }
 
-pub enum Kind {
+pub(crate) enum Kind {
     Shuffle,
     Sort,
     Window(Pass),
@@ -44,29 +44,29 @@ pub enum Kind {
 }
 
 /// One Window operator.
-pub struct Pass {
+pub(crate) struct Pass {
     /// The names of the calls that share it.
     pub calls: Vec<String>,
     /// The tasks that get rows, by number. None where Spark divides the rows by sampling them.
     pub tasks: Option<Vec<Task>>,
 }
 
-pub fn model(plan: &Plan, engine: &Engine) -> Result<Cost> {
+pub(crate) fn model(plan: &Plan, engine: &Engine) -> Result<Cost> {
     let mut pipeline = logical::lower(plan)?;
     optimize::optimize(&mut pipeline);
     Ok(Cost { operators: physical::operators(&pipeline, engine)? })
 }
 
 impl Cost {
-    pub fn shuffles(&self) -> usize {
+    pub(crate) fn shuffles(&self) -> usize {
         self.operators.iter().filter(|operator| matches!(operator.kind, Kind::Shuffle)).count()
     }
 
-    pub fn sorts(&self) -> usize {
+    pub(crate) fn sorts(&self) -> usize {
         self.operators.iter().filter(|operator| matches!(operator.kind, Kind::Sort)).count()
     }
 
-    pub fn passes(&self) -> impl Iterator<Item = &Pass> {
+    pub(crate) fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.operators
             .iter()
             .filter_map(|operator| if let Kind::Window(pass) = &operator.kind { Some(pass) } else { None })

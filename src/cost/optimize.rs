@@ -7,7 +7,7 @@ use crate::plan::{Expr, Frame, FrameUnit, Op, WindowCall};
 /// The default of `spark.sql.optimizer.windowGroupLimitThreshold`.
 const MAX_GROUP_LIMIT: usize = 1_000;
 
-pub fn optimize(pipeline: &mut Pipeline) {
+pub(crate) fn optimize(pipeline: &mut Pipeline) {
     if let Source::Join { sides, .. } | Source::Union(sides, _) = &mut pipeline.source {
         for side in sides.iter_mut() {
             optimize(side);
@@ -21,7 +21,7 @@ pub fn optimize(pipeline: &mut Pipeline) {
 }
 
 /// The position of the nearest step before `at` that does more than make columns.
-pub fn previous(steps: &[Step], at: usize) -> Option<usize> {
+pub(crate) fn previous(steps: &[Step], at: usize) -> Option<usize> {
     steps[..at].iter().rposition(|step| !matches!(step, Step::Project(_)))
 }
 

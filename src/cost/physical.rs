@@ -91,7 +91,7 @@ struct Planner<'e> {
     operators: Vec<Operator>,
 }
 
-pub fn operators(pipeline: &Pipeline, engine: &Engine) -> Result<Vec<Operator>> {
+pub(crate) fn operators(pipeline: &Pipeline, engine: &Engine) -> Result<Vec<Operator>> {
     let mut planner = Planner { engine, operators: Vec::new() };
     planner.pipeline(pipeline, true)?;
     Ok(planner.operators)

@@ -9,7 +9,7 @@ use crate::value::{hash, print};
 use crate::window::{Keys, Layout};
 
 #[derive(Clone, Default)]
-pub struct Task {
+pub(crate) struct Task {
     pub number: usize,
     pub rows: usize,
     /// How many different values of the keys it gets.
@@ -20,7 +20,7 @@ pub struct Task {
 }
 
 /// The tasks that get any rows of `input` when it is shuffled by `keys` among `count` tasks.
-pub fn deal(input: &Plan, keys: &[Expr], count: usize, engine: &Engine) -> Result<Vec<Task>> {
+pub(crate) fn deal(input: &Plan, keys: &[Expr], count: usize, engine: &Engine) -> Result<Vec<Task>> {
     let items = keys.iter().map(|key| (Attribute::of("key", key), key.clone())).collect();
     let table = engine.table(&input.project(items, &input.span))?;
     let keys = Keys { partition: table.columns(), order: Vec::new() };

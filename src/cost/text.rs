@@ -14,7 +14,7 @@ const MARGIN: usize = 13;
 
 impl Cost {
     /// Lines that fit `width` columns, if that is at least 40.
-    pub fn lines(&self, width: usize, ascii: bool) -> Vec<String> {
+    pub(crate) fn lines(&self, width: usize, ascii: bool) -> Vec<String> {
         let width = width.max(40);
         let counts = [(self.shuffles(), "shuffle"), (self.sorts(), "sort"), (self.passes().count(), "Window operator")];
         let mut lines = wrap(&counts.map(|(count, noun)| plural(count, noun)).join(", "), "", width);
@@ -53,7 +53,7 @@ impl Cost {
 const SAMPLED: &str = "The rows are already divided by ranges of the key, so no hash picks their tasks.";
 
 impl Kind {
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Shuffle => "Shuffle",
             Self::Sort => "Sort",

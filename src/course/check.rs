@@ -21,7 +21,7 @@ struct Checker<'a> {
     faults: Vec<Diagnostic>,
 }
 
-pub fn faults(pack: &Pack, shelf: Shelf, document: &Document) -> Vec<Diagnostic> {
+pub(crate) fn faults(pack: &Pack, shelf: Shelf, document: &Document) -> Vec<Diagnostic> {
     let mut checker = Checker { pack, document, faults: Vec::new() };
     document.pages.iter().for_each(|page| checker.page(page));
     if let Some((page, task)) = document.exercise().filter(|_| shelf == Shelf::Drills) {
@@ -208,7 +208,7 @@ fn versions(query: &Query) -> impl Iterator<Item = (&Span, Span)> {
 }
 
 /// Each solution as a whole program with its example tables, in the form that the recording script reads.
-pub fn solution_cases(document: &Document) -> Vec<serde_json::Value> {
+pub(crate) fn solution_cases(document: &Document) -> Vec<serde_json::Value> {
     let tasks = document.pages.iter().filter_map(Page::task);
     let solutions = tasks.flat_map(|task| {
         [&task.solution]

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::{Prepared, Session};
 use crate::walk::Stage;
 
-pub struct Document {
+pub(crate) struct Document {
     pub id: String,
     pub title: String,
     /// The title's place in the file.
@@ -23,7 +23,7 @@ pub struct Document {
 /// The settings under a drill's title.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct About {
+pub(crate) struct About {
     pub level: Level,
     pub patterns: Vec<String>,
     pub concepts: Vec<String>,
@@ -31,14 +31,14 @@ pub struct About {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub(crate) enum Level {
     Easy,
     #[default]
     Medium,
     Hard,
 }
 
-pub struct Page {
+pub(crate) struct Page {
     pub title: String,
     pub span: Span,
     pub kind: PageKind,
@@ -49,7 +49,7 @@ pub struct Page {
     pub notes: Vec<Block>,
 }
 
-pub enum PageKind {
+pub(crate) enum PageKind {
     Read,
     Predict(Query, Focus),
     Step(Query, Focus),
@@ -59,7 +59,7 @@ pub enum PageKind {
 /// The place in a query that a page is about.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Focus {
+pub(crate) struct Focus {
     /// A SQL condition on the window's input.
     pub row: Option<String>,
     /// Counted from 1.
@@ -72,7 +72,7 @@ pub struct Focus {
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Ask {
+pub(crate) enum Ask {
     #[default]
     Value,
     Frame,
@@ -81,7 +81,7 @@ pub enum Ask {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum View {
+pub(crate) enum View {
     Compare,
     Map,
     Shuffle,
@@ -90,7 +90,7 @@ pub enum View {
 }
 
 #[derive(Clone)]
-pub enum Block {
+pub(crate) enum Block {
     Prose(Prose),
     /// A table, by its name.
     Table(String, Span),
@@ -101,7 +101,7 @@ pub enum Block {
 
 /// A paragraph, or an item of a list.
 #[derive(Clone)]
-pub struct Prose {
+pub(crate) struct Prose {
     /// An item's bullet or number.
     pub marker: String,
     pub pieces: Vec<(String, Emphasis)>,
@@ -112,7 +112,7 @@ pub struct Prose {
 
 /// What is shown under a query.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
+pub(crate) enum Outcome {
     Nothing,
     Result,
     Refusal,
@@ -120,7 +120,7 @@ pub enum Outcome {
 
 /// One query, in one language or in both.
 #[derive(Clone)]
-pub struct Query {
+pub(crate) struct Query {
     /// Each is a stretch of the file, with its language.
     pub versions: Vec<Span>,
     /// The table that a bare expression reads.
@@ -129,50 +129,50 @@ pub struct Query {
 
 impl Query {
     /// The version in `language`, or else the only one, as a text of its own.
-    pub fn source(&self, language: Language) -> Span {
+    pub(crate) fn source(&self, language: Language) -> Span {
         let version = self.versions.iter().find(|version| version.language == language).unwrap_or(&self.versions[0]);
         Span::source("", version.text().trim_end(), version.language)
     }
 
-    pub fn has(&self, language: Language) -> bool {
+    pub(crate) fn has(&self, language: Language) -> bool {
         self.versions.iter().any(|version| version.language == language)
     }
 }
 
 impl Document {
     /// A session with the file's tables, ready for `query`.
-    pub fn session(&self, query: &Query) -> Result<Session> {
+    pub(crate) fn session(&self, query: &Query) -> Result<Session> {
         let mut session = self.session.clone();
         query.on.iter().try_for_each(|name| session.set_current(name))?;
         Ok(session)
     }
 
-    pub fn prepare(&self, query: &Query, language: Language) -> Result<Prepared> {
+    pub(crate) fn prepare(&self, query: &Query, language: Language) -> Result<Prepared> {
         result_of(&mut self.session(query)?, &query.source(language))
     }
 
-    pub fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<super::Moment> {
+    pub(crate) fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<super::Moment> {
         super::Moment::new(self.session(query)?, query.source(language)).focused(focus)
     }
 
     /// What the work on the exercise on this page is saved under. It outlasts changes to the other pages.
-    pub fn key(&self, page: usize) -> String {
+    pub(crate) fn key(&self, page: usize) -> String {
         let number = self.pages[..=page].iter().filter_map(Page::task).count();
         format!("{}/{}/{number}", self.shelf.noun(), self.id)
     }
 
     /// The indexes of the pages that are exercises.
-    pub fn exercise_pages(&self) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn exercise_pages(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.pages.len()).filter(|page| self.pages[*page].task().is_some())
     }
 
     /// What it practises: a drill names its concepts, and a lesson is one.
-    pub fn concepts(&self) -> Vec<String> {
+    pub(crate) fn concepts(&self) -> Vec<String> {
         if self.shelf == super::Shelf::Course { vec![self.id.clone()] } else { self.about.concepts.clone() }
     }
 
     /// The query on this page, or else the nearest before it, or else the next.
-    pub fn query_near(&self, page: usize) -> Option<&Query> {
+    pub(crate) fn query_near(&self, page: usize) -> Option<&Query> {
         self.pages[..=page].iter().rev().chain(&self.pages[page..]).find_map(|page| match &page.kind {
             PageKind::Predict(query, _) | PageKind::Step(query, _) => Some(query),
             PageKind::Exercise(_) => None,
@@ -183,21 +183,21 @@ impl Document {
     }
 
     /// The first exercise, which in a drill is the only one.
-    pub fn exercise(&self) -> Option<(&Page, &Task)> {
+    pub(crate) fn exercise(&self) -> Option<(&Page, &Task)> {
         self.pages.iter().find_map(|page| Some((page, page.task()?)))
     }
 }
 
 impl Page {
     /// The title without the word for the page's kind.
-    pub fn subject(&self) -> String {
+    pub(crate) fn subject(&self) -> String {
         let rest = self.title.split_once(':').filter(|_| !matches!(self.kind, PageKind::Read));
         let mut letters = rest.map_or(&*self.title, |(_, rest)| rest.trim()).chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
     }
 
     /// Whether it has a result or an answer that a demo keeps back at first.
-    pub fn hides_something(&self) -> bool {
+    pub(crate) fn hides_something(&self) -> bool {
         let runs = |block: &Block| matches!(block, Block::Query(_, Outcome::Result | Outcome::Refusal));
         match self.kind {
             PageKind::Read => !self.why.is_empty() || self.blocks.iter().any(runs),
@@ -206,7 +206,7 @@ impl Page {
         }
     }
 
-    pub fn task(&self) -> Option<&Task> {
+    pub(crate) fn task(&self) -> Option<&Task> {
         if let PageKind::Exercise(task) = &self.kind { Some(task) } else { None }
     }
 }

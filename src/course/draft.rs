@@ -14,7 +14,7 @@ use crate::window::Ties;
 /// How many rows of a table are written into a demo.
 const MAX_ROWS: usize = 1000;
 
-pub struct Draft<'a> {
+pub(crate) struct Draft<'a> {
     pub title: &'a str,
     pub moment: &'a Moment,
     pub view: Option<View>,
@@ -22,7 +22,7 @@ pub struct Draft<'a> {
 
 impl Draft<'_> {
     /// A file that needs no other. It is read back and checked, so it shows the rows that the workbench does.
-    pub fn markdown(&self) -> Result<String> {
+    pub(crate) fn markdown(&self) -> Result<String> {
         let moment = Moment { ties: Ties::InputOrder, ..self.moment.clone() };
         let query = moment.query()?;
         let (result, tables) = (query.table()?, tables(&moment.session, &query)?);

@@ -9,7 +9,7 @@ use super::{Document, Emphasis, Level, Pack, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub(crate) struct Terms {
     pub minutes: u32,
     /// With none, the problems grow harder.
     pub level: Option<Level>,
@@ -17,7 +17,7 @@ pub struct Terms {
 }
 
 /// One problem, and what the candidate made of it.
-pub struct Round {
+pub(crate) struct Round {
     pub drill: Arc<Document>,
     /// The exercise's.
     pub page: usize,
@@ -28,10 +28,10 @@ pub struct Round {
 }
 
 impl Terms {
-    pub const USUAL_MINUTES: u32 = 45;
+    pub(crate) const USUAL_MINUTES: u32 = 45;
 
     /// As many problems as the time allows, and at least one. No two start from the same pattern.
-    pub fn rounds(self, pack: &Pack) -> Result<Vec<Round>> {
+    pub(crate) fn rounds(self, pack: &Pack) -> Result<Vec<Round>> {
         let mut drills = pack.shelf(Shelf::Drills).iter().filter(|drill| drill.exercise().is_some()).collect_vec();
         drills.retain(|drill| self.level.is_none_or(|level| drill.about.level == level));
         fastrand::Rng::with_seed(self.seed).shuffle(&mut drills);
@@ -61,12 +61,12 @@ fn allowance(drill: &Document) -> u32 {
 }
 
 /// As a clock shows them.
-pub fn minutes_and_seconds(seconds: i64) -> String {
+pub(crate) fn minutes_and_seconds(seconds: i64) -> String {
     format!("{}:{:02}", seconds.max(0) / 60, seconds.max(0) % 60)
 }
 
 impl Round {
-    pub fn submit(&mut self, answer: Span, cancel: &super::grader::Cancel) -> Result<()> {
+    pub(crate) fn submit(&mut self, answer: Span, cancel: &super::grader::Cancel) -> Result<()> {
         let Some((_, task)) = self.drill.exercise() else { return Ok(()) };
         if answer.text().trim() != task.starter_text(answer.language) && !answer.text().trim().is_empty() {
             let verdict = Grader::new(task)?.stopped_by(cancel).grade(&answer);
@@ -103,7 +103,7 @@ impl Round {
     }
 }
 
-pub fn debrief(terms: Terms, rounds: &[Round], pack: &Pack, language: Language) -> Vec<Shown> {
+pub(crate) fn debrief(terms: Terms, rounds: &[Round], pack: &Pack, language: Language) -> Vec<Shown> {
     let (passed, all) = (rounds.iter().filter(|round| round.passed()).count(), rounds.len());
     let used = minutes_and_seconds(rounds.iter().map(|round| round.seconds).sum());
     let level = terms.level.map(|level| format!(" --level {level}")).unwrap_or_default();

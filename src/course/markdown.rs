@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use super::show::Emphasis;
 use crate::diagnostic::Span;
 
-pub enum Element {
+pub(crate) enum Element {
     Heading(usize, String),
     /// A paragraph or, with a marker, an item of a list.
     Prose {
@@ -33,7 +33,7 @@ struct Reader {
     rows: Vec<Vec<(String, Span)>>,
 }
 
-pub fn elements(file: &Span) -> Vec<(Element, Span)> {
+pub(crate) fn elements(file: &Span) -> Vec<(Element, Span)> {
     let (text, mut reader) = (file.text(), Reader::default());
     let masked = masked(text);
     for (event, range) in Parser::new_ext(&masked, Options::ENABLE_TABLES).into_offset_iter() {
@@ -66,7 +66,7 @@ fn masked(text: &str) -> String {
 }
 
 /// Where the inside of each `{{...}}` stands.
-pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut from = 0;
     std::iter::from_fn(move || {
         let start = from + text[from..].find("{{")? + 2;

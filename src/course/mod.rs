@@ -3,31 +3,31 @@
 //! A [`Pack`] is read from Markdown into [`Document`]s. A front end asks a document to [`Document::show`] a page,
 //! which runs its queries, and draws the [`Shown`] parts that come back.
 
-pub mod check;
+pub(crate) mod check;
 mod document;
 mod draft;
-pub mod grader;
-pub mod interview;
+pub(crate) mod grader;
+pub(crate) mod interview;
 mod markdown;
 mod moment;
-pub mod plain;
-pub mod progress;
-pub mod question;
-pub mod quick;
+pub(crate) mod plain;
+pub(crate) mod progress;
+pub(crate) mod question;
+pub(crate) mod quick;
 mod read;
-pub mod review;
+pub(crate) mod review;
 mod show;
 mod task;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
-pub use draft::Draft;
-pub use moment::Moment;
+pub(crate) use document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
+pub(crate) use draft::Draft;
+pub(crate) use moment::Moment;
 use serde::Deserialize;
-pub use show::{Emphasis, Listing, Shown};
-pub use task::Task;
+pub(crate) use show::{Emphasis, Listing, Shown};
+pub(crate) use task::Task;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::session::Session;
@@ -37,13 +37,13 @@ use crate::store::content::{self, Content};
 const FORMAT: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shelf {
+pub(crate) enum Shelf {
     Course,
     Drills,
     Demos,
 }
 
-pub struct Pack {
+pub(crate) struct Pack {
     /// What its progress is kept under. None for the built-in pack.
     pub name: Option<String>,
     pub title: String,
@@ -58,20 +58,20 @@ struct Manifest {
 }
 
 impl Shelf {
-    pub const ALL: [Self; 3] = [Self::Course, Self::Drills, Self::Demos];
+    pub(crate) const ALL: [Self; 3] = [Self::Course, Self::Drills, Self::Demos];
 
     fn folder(self) -> &'static str {
         ["course", "drills", "demos"][self as usize]
     }
 
-    pub fn noun(self) -> &'static str {
+    pub(crate) fn noun(self) -> &'static str {
         ["lesson", "drill", "demo"][self as usize]
     }
 }
 
 impl Pack {
     /// Starts a pack that is named after its folder.
-    pub fn create(folder: &Path) -> Result<()> {
+    pub(crate) fn create(folder: &Path) -> Result<()> {
         let whole = std::path::absolute(folder).unwrap_or_default();
         let title = whole.file_name().map_or("course".into(), |name| name.to_string_lossy());
         let name = title.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
@@ -82,13 +82,13 @@ impl Pack {
     }
 
     /// The pack in `folder`, or the built-in one.
-    pub fn open(folder: Option<&Path>) -> Result<Self> {
+    pub(crate) fn open(folder: Option<&Path>) -> Result<Self> {
         let (pack, faults) = Self::read(folder)?;
         faults.into_iter().next().map_or(Ok(pack), |fault| Err(fault.note("`framewalk check` lists every fault")))
     }
 
     /// The files that can be read, and the fault in each of the others.
-    pub fn read(folder: Option<&Path>) -> Result<(Self, Vec<Diagnostic>)> {
+    pub(crate) fn read(folder: Option<&Path>) -> Result<(Self, Vec<Diagnostic>)> {
         let content = folder.map_or(Content::BuiltIn, |folder| Content::Folder(folder.to_owned()));
         let manifest = manifest(&content.manifest()?)?;
         let mut session = Session::without_files();
@@ -114,11 +114,11 @@ impl Pack {
         Ok((pack, faults))
     }
 
-    pub fn shelf(&self, shelf: Shelf) -> &[Arc<Document>] {
+    pub(crate) fn shelf(&self, shelf: Shelf) -> &[Arc<Document>] {
         &self.shelves[shelf as usize]
     }
 
-    pub fn find(&self, shelf: Shelf, id: &str) -> Result<&Arc<Document>> {
+    pub(crate) fn find(&self, shelf: Shelf, id: &str) -> Result<&Arc<Document>> {
         let documents = self.shelf(shelf);
         documents.iter().find(|document| document.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
             let command = ["learn", "drill", "present"][shelf as usize];
@@ -130,7 +130,7 @@ impl Pack {
     }
 
     /// By its id or, for a name that ends in `.md`, read from that file, which then joins the pack.
-    pub fn named(&mut self, shelf: Shelf, name: &str) -> Result<Arc<Document>> {
+    pub(crate) fn named(&mut self, shelf: Shelf, name: &str) -> Result<Arc<Document>> {
         if !name.to_lowercase().ends_with(".md") {
             return self.find(shelf, name).cloned();
         }
@@ -140,7 +140,7 @@ impl Pack {
     }
 
     /// The title of the lesson that teaches a concept, or else the concept's id.
-    pub fn concept_title<'a>(&'a self, concept: &'a str) -> &'a str {
+    pub(crate) fn concept_title<'a>(&'a self, concept: &'a str) -> &'a str {
         self.find(Shelf::Course, concept).map_or(concept, |lesson| &lesson.title)
     }
 }
@@ -162,6 +162,6 @@ fn manifest(file: &Span) -> Result<Manifest> {
 }
 
 /// A seed that is new each second, and short enough to read out to a class.
-pub fn seed_at(seconds: i64) -> u64 {
+pub(crate) fn seed_at(seconds: i64) -> u64 {
     fastrand::Rng::with_seed(seconds.unsigned_abs()).u64(..1_000_000)
 }

@@ -14,7 +14,7 @@ use crate::walk::{Stage, Walk};
 use crate::window::Ties;
 
 #[derive(Clone)]
-pub struct Moment {
+pub(crate) struct Moment {
     pub session: Session,
     pub program: Span,
     /// Among the query's windows as they are written, from 0.
@@ -25,7 +25,7 @@ pub struct Moment {
 }
 
 /// A question about a moment, with the engine's answer.
-pub struct Prediction {
+pub(crate) struct Prediction {
     pub row: usize,
     /// The stage in which the rows are shown. A count has no walk.
     pub walk: Option<(Walk, Stage)>,
@@ -33,11 +33,11 @@ pub struct Prediction {
 }
 
 impl Moment {
-    pub fn new(session: Session, program: Span) -> Self {
+    pub(crate) fn new(session: Session, program: Span) -> Self {
         Self { session, program, window: 0, row: 0, ties: Ties::InputOrder }
     }
 
-    pub fn focused(mut self, focus: &Focus) -> Result<Self> {
+    pub(crate) fn focused(mut self, focus: &Focus) -> Result<Self> {
         self.window = focus.window.unwrap_or(1).saturating_sub(1);
         if let Some(condition) = &focus.row {
             self.row = self.find_row(condition, &self.walk()?.input.table)?;
@@ -45,20 +45,20 @@ impl Moment {
         Ok(self)
     }
 
-    pub fn query(&self) -> Result<Prepared> {
+    pub(crate) fn query(&self) -> Result<Prepared> {
         let mut query = result_of(&mut self.session.clone(), &self.program)?;
         query.engine.ties = self.ties;
         Ok(query)
     }
 
-    pub fn walk(&self) -> Result<Walk> {
+    pub(crate) fn walk(&self) -> Result<Walk> {
         let query = self.query()?;
         let (input, call) = self.call(&query)?;
         Walk::new(&query.engine, &input, &call)
     }
 
     /// The window's input and its call, in what [`Self::query`] gave.
-    pub fn call(&self, query: &Prepared) -> Result<(Plan, WindowCall)> {
+    pub(crate) fn call(&self, query: &Prepared) -> Result<(Plan, WindowCall)> {
         let windows = query.plan.windows();
         let (node, call) = windows.get(self.window).ok_or_else(|| {
             Diagnostic::new(format!("there is no window {}: the query has {}", self.window + 1, windows.len()))
@@ -77,7 +77,7 @@ impl Moment {
         })
     }
 
-    pub fn prediction(&self, ask: Ask, stage: Option<Stage>) -> Result<Prediction> {
+    pub(crate) fn prediction(&self, ask: Ask, stage: Option<Stage>) -> Result<Prediction> {
         let walk = (ask != Ask::Count).then(|| self.walk()).transpose()?;
         if let Some(walk) = &walk {
             if walk.height() == 0 {
@@ -94,12 +94,12 @@ impl Moment {
 
 impl Prediction {
     /// The value or the count.
-    pub fn answer(&self) -> String {
+    pub(crate) fn answer(&self) -> String {
         self.walk.as_ref().map_or(self.result.height().to_string(), |(walk, _)| walk.value(walk.position(self.row)))
     }
 
     /// The rows of the frame, in ascending order.
-    pub fn frame(&self) -> Vec<usize> {
+    pub(crate) fn frame(&self) -> Vec<usize> {
         self.walk.as_ref().map(|(walk, _)| walk.frame_rows(self.row)).unwrap_or_default()
     }
 }

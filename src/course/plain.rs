@@ -22,7 +22,7 @@ fn joined(parts: &[Shown], write: impl Fn(&Shown) -> String) -> String {
     written.collect()
 }
 
-pub fn text(parts: &[Shown]) -> String {
+pub(crate) fn text(parts: &[Shown]) -> String {
     joined(parts, |part| match part {
         Shown::Heading(title) => format!("{}\n{}", printable(title), "-".repeat(title.chars().count())),
         Shown::Prose { marker, pieces } => {
@@ -44,7 +44,7 @@ pub fn text(parts: &[Shown]) -> String {
     })
 }
 
-pub fn markdown(parts: &[Shown]) -> String {
+pub(crate) fn markdown(parts: &[Shown]) -> String {
     joined(parts, |part| match part {
         Shown::Heading(title) => format!("## {}", markdown_text(title)),
         Shown::Prose { marker, pieces } => {

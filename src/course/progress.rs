@@ -11,14 +11,14 @@ use super::grader::Verdict;
 use crate::diagnostic::Language;
 use crate::store::saved::{Saved, Versioned};
 
-pub const DAY: i64 = 24 * 60 * 60;
+pub(crate) const DAY: i64 = 24 * 60 * 60;
 /// The days until a concept is due, by how often in a row it has been known when due.
 const WAITS: [i64; 7] = [0, 1, 3, 7, 14, 30, 60];
-pub const FULL_STRENGTH: usize = WAITS.len() - 1;
+pub(crate) const FULL_STRENGTH: usize = WAITS.len() - 1;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Progress {
+pub(crate) struct Progress {
     pub language: Language,
     pub bookmark: Option<Bookmark>,
     /// The ids of the lessons that were read to the end.
@@ -33,14 +33,14 @@ pub struct Progress {
 
 /// Where the learner stopped.
 #[derive(Clone, Deserialize, Serialize)]
-pub struct Bookmark {
+pub(crate) struct Bookmark {
     pub lesson: String,
     pub page: usize,
 }
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Work {
+pub(crate) struct Work {
     /// The answer as it was left, in each language.
     pub drafts: BTreeMap<Language, String>,
     /// It has passed at some time.
@@ -51,7 +51,7 @@ pub struct Work {
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Concept {
+pub(crate) struct Concept {
     pub right: usize,
     pub wrong: usize,
     pub strength: usize,
@@ -65,21 +65,21 @@ impl Versioned for Progress {
 
 impl Progress {
     /// `pack` is None for the built-in one.
-    pub fn open(home: Option<&Path>, pack: Option<&str>) -> Saved<Self> {
+    pub(crate) fn open(home: Option<&Path>, pack: Option<&str>) -> Saved<Self> {
         let name = pack.map_or("progress.json".to_owned(), |pack| format!("progress-{pack}.json"));
         Saved::open(home.map(|home| home.join(name)))
     }
 
-    pub fn work(&mut self, key: &str) -> &mut Work {
+    pub(crate) fn work(&mut self, key: &str) -> &mut Work {
         self.exercises.entry(key.to_owned()).or_default()
     }
 
-    pub fn has_passed(&self, key: &str) -> bool {
+    pub(crate) fn has_passed(&self, key: &str) -> bool {
         self.exercises.get(key).is_some_and(|work| work.passed)
     }
 
     /// A right answer before the concept is due adds no strength, so that cramming does not put off a review.
-    pub fn answered(&mut self, concept: &str, right: bool, now: i64) {
+    pub(crate) fn answered(&mut self, concept: &str, right: bool, now: i64) {
         let concept = self.concepts.entry(concept.to_owned()).or_default();
         let count = if right { &mut concept.right } else { &mut concept.wrong };
         *count = count.saturating_add(1);
@@ -90,7 +90,7 @@ impl Progress {
     }
 
     /// The weakest come first.
-    pub fn due(&self, now: i64) -> Vec<&str> {
+    pub(crate) fn due(&self, now: i64) -> Vec<&str> {
         let due = self.concepts.iter().filter(|(_, concept)| concept.due <= now);
         due.sorted_by_key(|(_, concept)| (concept.strength, concept.due)).map(|(id, _)| id.as_str()).collect()
     }
@@ -98,7 +98,13 @@ impl Progress {
 
 impl Document {
     /// What a verdict on the exercise on this page changes. Only one that `counts` moves a review.
-    pub fn outcome(&self, page: usize, verdict: &Verdict, counts: bool, now: i64) -> impl Fn(&mut Progress) + use<> {
+    pub(crate) fn outcome(
+        &self,
+        page: usize,
+        verdict: &Verdict,
+        counts: bool,
+        now: i64,
+    ) -> impl Fn(&mut Progress) + use<> {
         let (key, passed, mistake) = (self.key(page), verdict.passed(), verdict.mistake().map(str::to_owned));
         let concepts = self.concepts();
         move |progress| {

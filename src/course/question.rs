@@ -8,7 +8,7 @@ use crate::diagnostic::{Language, Result, Span, plural, printable};
 use crate::value::cast;
 use crate::walk::{Stage, Walk};
 
-pub struct Question {
+pub(crate) struct Question {
     pub prompt: Vec<Shown>,
     /// The rows that it is about, and the stage in which they are drawn.
     pub rows: Option<(Walk, Stage)>,
@@ -20,7 +20,7 @@ pub struct Question {
     pub view: Option<View>,
 }
 
-pub enum Expected {
+pub(crate) enum Expected {
     /// Values to type, each with its name.
     Values(Vec<(String, String)>),
     /// Rows to mark, in ascending order.
@@ -31,14 +31,14 @@ pub enum Expected {
     },
 }
 
-pub struct Choice {
+pub(crate) struct Choice {
     pub label: Shown,
     /// The window that it stands for.
     pub window: Span,
 }
 
 #[derive(Clone)]
-pub enum Reply {
+pub(crate) enum Reply {
     Typed(String),
     Marked(Vec<usize>),
     Chosen(usize),
@@ -46,7 +46,7 @@ pub enum Reply {
 
 impl Question {
     /// Asks about the row of `moment`.
-    pub fn about(moment: Moment, ask: Ask, stage: Option<Stage>) -> Result<Self> {
+    pub(crate) fn about(moment: Moment, ask: Ask, stage: Option<Stage>) -> Result<Self> {
         let prediction = moment.prediction(ask, stage)?;
         let expected = match (ask, &prediction.walk) {
             (Ask::Frame, _) => Expected::Frame(prediction.frame()),
@@ -61,7 +61,7 @@ impl Question {
     }
 
     /// False for a slip of the finger: words where numbers are wanted, or too few of them.
-    pub fn could_be(&self, typed: &str) -> bool {
+    pub(crate) fn could_be(&self, typed: &str) -> bool {
         let Expected::Values(values) = &self.expected else { return false };
         let is_number = |word: &str| cast::parse_double(word).is_some();
         let fits = words(typed).count() == values.len()
@@ -69,7 +69,7 @@ impl Question {
         fits || !values.iter().all(|(_, value)| is_number(value))
     }
 
-    pub fn accepts(&self, reply: &Reply) -> bool {
+    pub(crate) fn accepts(&self, reply: &Reply) -> bool {
         match (&self.expected, reply) {
             (Expected::Values(values), Reply::Typed(text)) if values.len() == 1 => same_value(text, &values[0].1),
             (Expected::Values(values), Reply::Typed(text)) => {
@@ -83,7 +83,7 @@ impl Question {
         }
     }
 
-    pub fn answer(&self) -> String {
+    pub(crate) fn answer(&self) -> String {
         match &self.expected {
             Expected::Values(values) => values.iter().map(|(_, value)| value).join(", "),
             Expected::Frame(frame) => rows(frame),
@@ -91,7 +91,7 @@ impl Question {
         }
     }
 
-    pub fn verdict(&self, reply: &Reply) -> Shown {
+    pub(crate) fn verdict(&self, reply: &Reply) -> Shown {
         let answer = self.answer();
         let given = match reply {
             Reply::Typed(text) => text.trim().to_owned(),
@@ -116,7 +116,7 @@ fn rows(rows: &[usize]) -> String {
 }
 
 impl Document {
-    pub fn question(&self, page: &Page, query: &Query, focus: &Focus, language: Language) -> Result<Question> {
+    pub(crate) fn question(&self, page: &Page, query: &Query, focus: &Focus, language: Language) -> Result<Question> {
         let mut question = Question::about(self.moment(query, focus, language)?, focus.ask, focus.stage)?;
         question.prompt = self.show(&page.blocks, language);
         question.why.extend(self.show(&page.why, language));

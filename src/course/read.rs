@@ -13,7 +13,7 @@ use crate::value::{Table, Type, Value, cast};
 
 /// What stands under one heading.
 #[derive(Default)]
-pub struct Section {
+pub(crate) struct Section {
     level: usize,
     /// The heading's words before a colon, in lower case, and those after it.
     pub kind: String,
@@ -31,7 +31,7 @@ struct Context {
     query: Option<Query>,
 }
 
-pub fn document(file: &Span, shelf: Shelf, datasets: &Session) -> Result<Document> {
+pub(crate) fn document(file: &Span, shelf: Shelf, datasets: &Session) -> Result<Document> {
     let mut context = Context { session: datasets.clone(), table: None, query: None };
     let mut sections = context.sections(file)?.into_iter().peekable();
     let head = sections.next().filter(|head| head.level == 1).ok_or_else(|| untitled(&file.slice(0..0)))?;
@@ -66,7 +66,7 @@ fn untitled(place: &Span) -> Diagnostic {
     Diagnostic::new("a file starts with its title").at(place).help("write a line such as `# Running totals` first")
 }
 
-pub fn settings<T: DeserializeOwned>(text: &Span) -> Result<T> {
+pub(crate) fn settings<T: DeserializeOwned>(text: &Span) -> Result<T> {
     toml::from_str(text.text()).map_err(|error| {
         Diagnostic::new(format!("these settings cannot be read: {}", error.message()))
             .at(&text.slice(error.span().unwrap_or(0..0)))
@@ -74,17 +74,17 @@ pub fn settings<T: DeserializeOwned>(text: &Span) -> Result<T> {
 }
 
 impl Section {
-    pub fn settings<T: DeserializeOwned + Default>(&self) -> Result<T> {
+    pub(crate) fn settings<T: DeserializeOwned + Default>(&self) -> Result<T> {
         self.settings.as_ref().map_or_else(|| Ok(T::default()), settings)
     }
 
-    pub fn query(&self) -> Result<Query> {
+    pub(crate) fn query(&self) -> Result<Query> {
         last_query(&self.blocks).cloned().ok_or_else(|| {
             Diagnostic::new("this section has no query").at(&self.span).help("add a sql or a python block")
         })
     }
 
-    pub fn unknown(&self, known: &[&str]) -> Diagnostic {
+    pub(crate) fn unknown(&self, known: &[&str]) -> Diagnostic {
         Diagnostic::new(format!("this page can have no section `{}`", self.title)).at(&self.span).suggest(
             &self.kind,
             "sections that it can have",
@@ -236,7 +236,7 @@ impl Context {
 }
 
 /// A cell as an author writes it.
-pub fn value(text: &str, ty: &Type) -> Result<Value> {
+pub(crate) fn value(text: &str, ty: &Type) -> Result<Value> {
     if text.is_empty() || text.eq_ignore_ascii_case("null") {
         return Ok(Value::Null);
     }

@@ -12,7 +12,7 @@ use crate::value::show::pad;
 use crate::walk::sheet::shortened;
 
 #[derive(Clone)]
-pub enum Practice {
+pub(crate) enum Practice {
     /// A quick question, on a concept or on any.
     Quick(Option<String>),
     /// The exercise on this page.
@@ -21,7 +21,7 @@ pub enum Practice {
 
 /// One thing for each concept that is due: the exercise that was missed, or else a quick question, or else the
 /// concept's drill that has not been passed yet.
-pub fn due(pack: &Pack, progress: &Progress, now: i64) -> Vec<Practice> {
+pub(crate) fn due(pack: &Pack, progress: &Progress, now: i64) -> Vec<Practice> {
     let documents = pack.shelf(Shelf::Drills).iter().chain(pack.shelf(Shelf::Course));
     let exercises = documents.flat_map(|document| document.exercise_pages().map(move |page| (document, page)));
     let practice = |concept: &str| {
@@ -44,7 +44,7 @@ pub fn due(pack: &Pack, progress: &Progress, now: i64) -> Vec<Practice> {
 }
 
 /// Such as `now` or `in 3 days`.
-pub fn when(due: i64, now: i64) -> String {
+pub(crate) fn when(due: i64, now: i64) -> String {
     let hours = due.saturating_sub(now).max(0).unsigned_abs().div_ceil(DAY as u64 / 24) as usize;
     match hours {
         0 => "now".to_owned(),
@@ -53,7 +53,7 @@ pub fn when(due: i64, now: i64) -> String {
     }
 }
 
-pub fn strengths(pack: &Pack, progress: &Progress, now: i64) -> Vec<Shown> {
+pub(crate) fn strengths(pack: &Pack, progress: &Progress, now: i64) -> Vec<Shown> {
     const TITLE: usize = 36;
     let mut shown = vec![Shown::Heading("Strength by concept".to_owned())];
     if progress.concepts.is_empty() {

@@ -14,7 +14,7 @@ use crate::walk::{Stage, Walk};
 const PRINTED_ROWS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Emphasis {
+pub(crate) enum Emphasis {
     Plain,
     Strong,
     Code,
@@ -22,7 +22,7 @@ pub enum Emphasis {
 
 /// A part of a page. The terminal, plain text and Markdown each have one way to draw it.
 #[derive(Clone)]
-pub enum Shown {
+pub(crate) enum Shown {
     Heading(String),
     /// A paragraph or, with a marker, an item of a list.
     Prose {
@@ -39,7 +39,7 @@ pub enum Shown {
 }
 
 #[derive(Clone)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub caption: String,
     pub table: Table,
     /// The rows that differ from those of the table beside it.
@@ -47,39 +47,39 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn new(caption: impl Into<String>, table: Table) -> Self {
+    pub(crate) fn new(caption: impl Into<String>, table: Table) -> Self {
         Self { caption: caption.into(), table, marked: Vec::new() }
     }
 }
 
 impl Shown {
     /// A paragraph in which backticks mark code.
-    pub fn words(text: &str) -> Self {
+    pub(crate) fn words(text: &str) -> Self {
         Self::item("", text)
     }
 
     /// A paragraph of the user's own, in which nothing is markup.
-    pub fn plain(text: &str) -> Self {
+    pub(crate) fn plain(text: &str) -> Self {
         Self::Prose { marker: String::new(), pieces: vec![(text.split_whitespace().join(" "), Emphasis::Plain)] }
     }
 
-    pub fn item(marker: &str, text: &str) -> Self {
+    pub(crate) fn item(marker: &str, text: &str) -> Self {
         let emphases = [Emphasis::Plain, Emphasis::Code].into_iter().cycle();
         Self::Prose { marker: marker.to_owned(), pieces: text.split('`').map(str::to_owned).zip(emphases).collect() }
     }
 
-    pub fn is_item(&self) -> bool {
+    pub(crate) fn is_item(&self) -> bool {
         matches!(self, Self::Prose { marker, .. } if !marker.is_empty())
     }
 
-    pub fn table(caption: &str, table: Table) -> Self {
+    pub(crate) fn table(caption: &str, table: Table) -> Self {
         Self::Tables(vec![Listing::new(caption, table)])
     }
 }
 
 impl Document {
     /// A block that fails shows its error, so that a fault in a pack costs only that block.
-    pub fn show(&self, blocks: &[Block], language: Language) -> Vec<Shown> {
+    pub(crate) fn show(&self, blocks: &[Block], language: Language) -> Vec<Shown> {
         let shown = |block| self.show_block(block, language).unwrap_or_else(|error| vec![Shown::Refusal(error)]);
         let join = |first, second| match (first, second) {
             (Shown::Tables(first), Shown::Tables(second)) => Ok(Shown::Tables([first, second].concat())),
@@ -89,7 +89,7 @@ impl Document {
     }
 
     /// All pages, each with its answers, to be read without a terminal.
-    pub fn whole(&self, language: Language) -> Result<Vec<Shown>> {
+    pub(crate) fn whole(&self, language: Language) -> Result<Vec<Shown>> {
         let mut shown = vec![Shown::Heading(self.title.clone())];
         for page in &self.pages {
             shown.extend((self.pages.len() > 1).then(|| Shown::Heading(page.title.clone())));
@@ -125,7 +125,7 @@ impl Document {
     }
 
     /// Like [`Self::show`], without the queries' results and the paragraphs that quote them.
-    pub fn pose(&self, blocks: &[Block], language: Language) -> Vec<Shown> {
+    pub(crate) fn pose(&self, blocks: &[Block], language: Language) -> Vec<Shown> {
         let mut hidden = false;
         let posed = blocks.iter().filter_map(|block| match block {
             Block::Query(query, outcome) => {

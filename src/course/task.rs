@@ -14,7 +14,7 @@ use crate::value::Table;
 const SECTIONS: [&str; 9] =
     ["starter", "hint", "solution", "another solution", "why", "wrong", "trap", "follow-up", "model answer"];
 
-pub struct Task {
+pub(crate) struct Task {
     /// The result's columns whose names matter.
     pub names: Vec<String>,
     pub ordered: bool,
@@ -31,7 +31,7 @@ pub struct Task {
     pub model_answer: Vec<Block>,
 }
 
-pub struct Wrong {
+pub(crate) struct Wrong {
     pub mistake: String,
     pub words: Vec<Block>,
     pub query: Query,
@@ -98,12 +98,12 @@ impl Task {
         Ok(Self { data, ..task })
     }
 
-    pub fn examples(&self) -> Vec<Table> {
+    pub(crate) fn examples(&self) -> Vec<Table> {
         self.data.iter().map(|rules| rules.example.clone()).collect()
     }
 
     /// A session in which the task's names stand for `tables`.
-    pub fn session(&self, tables: &[Table]) -> Session {
+    pub(crate) fn session(&self, tables: &[Table]) -> Session {
         self.session_on(tables.iter().map(|table| std::sync::Arc::new(table.clone()) as _))
     }
 
@@ -115,7 +115,7 @@ impl Task {
     }
 
     /// What the editor starts with.
-    pub fn starter_text(&self, language: Language) -> String {
+    pub(crate) fn starter_text(&self, language: Language) -> String {
         let table = &self.data[0].name;
         match self.starter.as_ref().filter(|starter| starter.has(language)) {
             Some(starter) => starter.source(language).text().to_owned(),
@@ -124,7 +124,7 @@ impl Task {
     }
 
     /// The solution with the imports that it needs outside framewalk.
-    pub fn solution_program(&self, language: Language) -> String {
+    pub(crate) fn solution_program(&self, language: Language) -> String {
         program(&self.solution.source(language))
     }
 }
@@ -142,7 +142,7 @@ pub(super) fn program(answer: &Span) -> String {
 
 impl Document {
     /// The task, with the result that it expects on the example and all that the hidden tables keep to.
-    pub fn statement(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
+    pub(crate) fn statement(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
         let mut shown = self.show(&page.blocks, language);
         match (self.prepare(&task.solution, language).and_then(|query| query.table()), shown.last_mut()) {
             (Ok(expected), Some(Shown::Tables(tables))) => tables.push(super::Listing::new("expected", expected)),
@@ -156,7 +156,7 @@ impl Document {
     }
 
     /// The solution and its explanation.
-    pub fn solution(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
+    pub(crate) fn solution(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
         let mut shown = vec![Shown::Heading("The solution".to_owned()), Shown::Code(task.solution.source(language))];
         shown.extend(self.show(&page.why, language));
         shown.extend(self.titled("The trap", &task.trap, language));
@@ -168,13 +168,13 @@ impl Document {
     }
 
     /// The interviewer's next question, and a model answer. `own` is the candidate's.
-    pub fn follow_up(&self, task: &Task, own: Option<Shown>, language: Language) -> Vec<Shown> {
+    pub(crate) fn follow_up(&self, task: &Task, own: Option<Shown>, language: Language) -> Vec<Shown> {
         let question = self.titled("The follow-up question", &task.follow_up, language);
         question.into_iter().chain(own).chain(self.titled("A model answer", &task.model_answer, language)).collect()
     }
 
     /// Nothing if there are no blocks.
-    pub fn titled(&self, title: &str, blocks: &[Block], language: Language) -> Vec<Shown> {
+    pub(crate) fn titled(&self, title: &str, blocks: &[Block], language: Language) -> Vec<Shown> {
         let heading = (!blocks.is_empty()).then(|| Shown::Heading(title.to_owned()));
         heading.into_iter().chain(self.show(blocks, language)).collect()
     }

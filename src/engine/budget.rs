@@ -14,20 +14,20 @@ const LONG_ARRAY: usize = 1_000;
 const MAX_RUNS: usize = 20_000;
 
 #[derive(Default)]
-pub struct Budget {
+pub(crate) struct Budget {
     growth: AtomicUsize,
     runs: AtomicUsize,
 }
 
 impl Budget {
     /// Pays for `result`, which a function made of arguments that were there already.
-    pub fn grow<'a>(&self, result: &Value, arguments: impl Iterator<Item = &'a Value>) -> Result<()> {
+    pub(crate) fn grow<'a>(&self, result: &Value, arguments: impl Iterator<Item = &'a Value>) -> Result<()> {
         let Some(excess) = result.bytes().checked_sub(FREE_GROWTH) else { return Ok(()) };
         let growth = excess.saturating_sub(arguments.map(Value::bytes).sum());
         check_growth(self.growth.fetch_add(growth, Relaxed) + growth)
     }
 
-    pub fn run_subquery(&self) -> Result<()> {
+    pub(crate) fn run_subquery(&self) -> Result<()> {
         if self.runs.fetch_add(1, Relaxed) < MAX_RUNS {
             return Ok(());
         }
@@ -37,7 +37,7 @@ impl Budget {
 }
 
 /// Checks that the rows of `column` can be repeated until there are `height` of them.
-pub fn check_copies(column: &Column, height: usize) -> Result<()> {
+pub(crate) fn check_copies(column: &Column, height: usize) -> Result<()> {
     if height <= column.len() || !matches!(column.ty.storage(), Storage::Text | Storage::Nested) {
         return Ok(());
     }
@@ -46,7 +46,7 @@ pub fn check_copies(column: &Column, height: usize) -> Result<()> {
 }
 
 /// Checks that a window could give the longest array of `column` to each row, as `first` does.
-pub fn check_longest(column: &Column) -> Result<()> {
+pub(crate) fn check_longest(column: &Column) -> Result<()> {
     if column.ty.element().is_none() {
         return Ok(());
     }

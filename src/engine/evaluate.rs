@@ -14,7 +14,7 @@ const MAX_BLOCKWISE_SIZE: usize = 64;
 
 /// A result has `height` rows, or a single row that stands for them all.
 #[derive(Clone, Copy)]
-pub struct Evaluator<'a> {
+pub(crate) struct Evaluator<'a> {
     pub engine: &'a Engine,
     pub height: usize,
     pub column: &'a dyn Fn(ColumnId) -> Option<Column>,
@@ -55,7 +55,7 @@ impl Choice {
 }
 
 impl Evaluator<'_> {
-    pub fn evaluate(self, expr: &Expr) -> Result<Column> {
+    pub(crate) fn evaluate(self, expr: &Expr) -> Result<Column> {
         if self.height == 0 {
             return Ok(Column::from_values(&expr.ty, &[]));
         }
@@ -86,7 +86,7 @@ impl Evaluator<'_> {
     }
 
     /// The value of `expr` as a column of `height` rows.
-    pub fn in_each_row(self, expr: &Expr) -> Result<Column> {
+    pub(crate) fn in_each_row(self, expr: &Expr) -> Result<Column> {
         let column = self.evaluate(expr)?;
         check_copies(&column, self.height).map_err(|error| error.at(&expr.span))?;
         Ok(column.spread(self.height))
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
     }
 
     /// The value of `expr` in some rows only.
-    pub fn on_rows(self, expr: &Expr, rows: &[u32]) -> Result<Column> {
+    pub(crate) fn on_rows(self, expr: &Expr, rows: &[u32]) -> Result<Column> {
         if rows.len() == self.height {
             return self.evaluate(expr);
         }
@@ -236,7 +236,7 @@ impl Evaluator<'_> {
         Ok(vec![left.clone(), choice.finish(&Type::Boolean)])
     }
 
-    pub fn row_by_row(
+    pub(crate) fn row_by_row(
         self,
         args: &[Column],
         ty: &Type,

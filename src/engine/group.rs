@@ -90,7 +90,7 @@ impl Engine {
 }
 
 /// The first row with each combination of values, out of the `eligible` rows.
-pub fn first_occurrences(columns: &[Column], height: usize, eligible: Option<Bitmap>) -> Bitmap {
+pub(crate) fn first_occurrences(columns: &[Column], height: usize, eligible: Option<Bitmap>) -> Bitmap {
     let codes = Codes::groups(columns, height);
     let mut seen = vec![false; codes.count()];
     let is_first = |(row, code): (usize, &u64)| {

@@ -8,20 +8,20 @@ use crate::plan::catalog::{Function, Operator};
 use crate::value::{Column, Storage, Type};
 
 /// Whether a cast leaves what is stored as it is.
-pub fn relabels(from: &Type, to: &Type) -> bool {
+pub(crate) fn relabels(from: &Type, to: &Type) -> bool {
     from == to
         || (*from == Type::Float && *to == Type::Double)
         || (from.is_integer() && to.is_integer() && from.bits() <= to.bits())
 }
 
 /// `then` where `holds`, and `otherwise` elsewhere. Each has all rows, or one that stands for all.
-pub fn choose(holds: &Bitmap, then: Column, otherwise: Column, ty: &Type) -> Column {
+pub(crate) fn choose(holds: &Bitmap, then: Column, otherwise: Column, ty: &Type) -> Column {
     let (steps, second) = ([&otherwise, &then].map(|side| u32::from(side.len() > 1)), otherwise.len() as u32);
     let pick = |(row, holds): (u32, bool)| row * steps[usize::from(holds)] + second * u32::from(holds);
     Column::concat(ty, [&otherwise, &then]).take(&(0..holds.len() as u32).zip(holds).map(pick).collect::<Vec<_>>())
 }
 
-pub fn cast(input: &Column, to: &Type) -> Option<Column> {
+pub(crate) fn cast(input: &Column, to: &Type) -> Option<Column> {
     let from = &input.ty;
     match to {
         _ if relabels(from, to) => Some(Column::new(to.clone(), input.series().clone())),
@@ -34,7 +34,7 @@ pub fn cast(input: &Column, to: &Type) -> Option<Column> {
     }
 }
 
-pub fn call(function: Function, args: &[Column], ty: &Type) -> Option<Column> {
+pub(crate) fn call(function: Function, args: &[Column], ty: &Type) -> Option<Column> {
     use Operator::*;
     let Function::Operator(operator) = function else { return None };
     let truths = match (operator, args) {

@@ -18,7 +18,7 @@ fn paired(left: &Value, right: &Value) -> Value {
 }
 
 impl Evaluator<'_> {
-    pub fn with_lambda(self, function: LambdaFunction, call: &Call, ty: &Type) -> Result<Column> {
+    pub(crate) fn with_lambda(self, function: LambdaFunction, call: &Call, ty: &Type) -> Result<Column> {
         use LambdaFunction::*;
         let values = |at: usize| self.in_each_row(&call.args[at]).map(|column| column.values().collect());
         let mut arrays: Vec<Value> = values(0)?;

@@ -21,10 +21,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use foldhash::HashMap;
-pub use functions::date_pattern;
-pub use group::first_occurrences;
+pub(crate) use functions::date_pattern;
+pub(crate) use group::first_occurrences;
 use rows::{Need, Rows};
-pub use window::WindowInput;
+pub(crate) use window::WindowInput;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{ColumnId, Expr, Plan, Stored};
@@ -32,11 +32,11 @@ use crate::value::{Column, Table, Value};
 use crate::window::{Context, Ties};
 
 /// How many rows a join, `range` or `explode` may make.
-pub const MAX_MADE_ROWS: usize = 50_000_000;
+pub(crate) const MAX_MADE_ROWS: usize = 50_000_000;
 
 /// What a result depends on besides its plan.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// `spark.sql.ansi.enabled`.
     pub ansi: bool,
     /// The timestamp that `current_timestamp()` gives.
@@ -44,7 +44,7 @@ pub struct Settings {
 }
 
 #[derive(Clone)]
-pub struct Engine {
+pub(crate) struct Engine {
     pub settings: Settings,
     /// How windows order their peers.
     pub ties: Ties,
@@ -61,7 +61,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(settings: Settings) -> Self {
+    pub(crate) fn new(settings: Settings) -> Self {
         Self {
             settings,
             ties: Ties::InputOrder,
@@ -74,23 +74,23 @@ impl Engine {
     }
 
     /// The plan's rows, in the order in which Spark shows them on small data.
-    pub fn table(&self, plan: &Plan) -> Result<Table> {
+    pub(crate) fn table(&self, plan: &Plan) -> Result<Table> {
         let mut rows = self.run(plan, &Need::all(plan).in_order())?;
         rows.settle(self);
         rows.table(plan, self)
     }
 
-    pub fn count(&self, plan: &Plan) -> Result<usize> {
+    pub(crate) fn count(&self, plan: &Plan) -> Result<usize> {
         Ok(self.run(plan, &Need::default())?.height)
     }
 
     /// The value of an expression that reads no column.
-    pub fn fold(&self, expr: &Expr) -> Result<Value> {
+    pub(crate) fn fold(&self, expr: &Expr) -> Result<Value> {
         Ok(Rows::new(1).evaluate(expr, self)?.get(0))
     }
 
     /// What a scan of `table` reads. Edits are matched by content, since a program makes its tables anew at each run.
-    pub fn edited(&self, table: &Arc<dyn Stored>) -> Result<Arc<dyn Stored>> {
+    pub(crate) fn edited(&self, table: &Arc<dyn Stored>) -> Result<Arc<dyn Stored>> {
         for (original, edited) in self.edits.iter().filter(|(original, _)| original.height() == table.height()) {
             if *original == table.whole()? {
                 return Ok(edited.clone());
@@ -104,11 +104,11 @@ impl Engine {
         Self { budget: Some(self.budget.clone().unwrap_or_default()), ..self.clone() }
     }
 
-    pub fn check_cancelled(&self) -> Result<()> {
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
         self.context().check_cancelled()
     }
 
-    pub fn context(&self) -> Context<'_> {
+    pub(crate) fn context(&self) -> Context<'_> {
         Context { ansi: self.settings.ansi, cancel: &self.cancel }
     }
 }

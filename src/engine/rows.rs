@@ -16,7 +16,7 @@ use crate::window::{Keys, Layout, Ties};
 
 /// What the operators above want of an operator.
 #[derive(Clone, Default)]
-pub struct Need {
+pub(crate) struct Need {
     columns: HashSet<ColumnId>,
     /// Something can observe the order in which the rows come.
     pub order: bool,
@@ -25,37 +25,37 @@ pub struct Need {
 }
 
 impl Need {
-    pub fn all(plan: &Plan) -> Self {
+    pub(crate) fn all(plan: &Plan) -> Self {
         Self { columns: plan.columns.iter().map(|column| column.id).collect(), ..Self::default() }
     }
 
-    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+    pub(crate) fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
         Self::default().and(exprs)
     }
 
-    pub fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+    pub(crate) fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
         let read = exprs.into_iter().flat_map(Expr::columns).map(|column| column.id);
         Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order, top: None }
     }
 
-    pub fn in_order(self) -> Self {
+    pub(crate) fn in_order(self) -> Self {
         self.in_order_if(true)
     }
 
-    pub fn in_order_if(self, order: bool) -> Self {
+    pub(crate) fn in_order_if(self, order: bool) -> Self {
         Self { order, top: None, ..self }
     }
 
-    pub fn with_top(self, top: Option<Top>) -> Self {
+    pub(crate) fn with_top(self, top: Option<Top>) -> Self {
         Self { top, ..self }
     }
 
-    pub fn has(&self, column: &Attribute) -> bool {
+    pub(crate) fn has(&self, column: &Attribute) -> bool {
         self.columns.contains(&column.id)
     }
 }
 
-pub struct Rows {
+pub(crate) struct Rows {
     pub height: usize,
     /// The columns that have been worked out, each with its name for error messages.
     columns: IndexMap<ColumnId, (String, Column)>,
@@ -69,22 +69,22 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(height: usize) -> Self {
+    pub(crate) fn new(height: usize) -> Self {
         Self { height, columns: IndexMap::new(), pending: IndexMap::new(), arrival: Vec::new(), laid_out: None }
     }
 
-    pub fn of<'a>(height: usize, columns: impl IntoIterator<Item = (&'a Attribute, Column)>) -> Self {
+    pub(crate) fn of<'a>(height: usize, columns: impl IntoIterator<Item = (&'a Attribute, Column)>) -> Self {
         let mut rows = Self::new(height);
         columns.into_iter().for_each(|(attribute, column)| rows.add(attribute, column));
         rows
     }
 
-    pub fn add(&mut self, attribute: &Attribute, column: Column) {
+    pub(crate) fn add(&mut self, attribute: &Attribute, column: Column) {
         self.columns.insert(attribute.id, (attribute.name.clone(), column));
     }
 
     /// Adds a column that is worked out when it is first read.
-    pub fn defer(&mut self, attribute: &Attribute, expr: &Expr) {
+    pub(crate) fn defer(&mut self, attribute: &Attribute, expr: &Expr) {
         match expr.column().map(|source| (source, self.columns.get(&source.id))) {
             Some((source, _)) if source == attribute => {}
             Some((_, Some((_, column)))) => self.add(attribute, column.clone()),
@@ -93,7 +93,7 @@ impl Rows {
     }
 
     /// The value of `expr` in each row.
-    pub fn evaluate(&mut self, expr: &Expr, engine: &Engine) -> Result<Column> {
+    pub(crate) fn evaluate(&mut self, expr: &Expr, engine: &Engine) -> Result<Column> {
         self.prepare(expr, engine)?;
         if expr.counts_rows() {
             return self.numbered(expr).and_then(|expr| self.evaluate(&expr, engine));
@@ -124,7 +124,7 @@ impl Rows {
         Ok(())
     }
 
-    pub fn evaluate_all<'a>(
+    pub(crate) fn evaluate_all<'a>(
         &mut self,
         exprs: impl IntoIterator<Item = &'a Expr>,
         engine: &Engine,
@@ -132,18 +132,18 @@ impl Rows {
         exprs.into_iter().map(|expr| self.evaluate(expr, engine)).collect()
     }
 
-    pub fn column(&mut self, attribute: &Attribute, engine: &Engine) -> Result<Column> {
+    pub(crate) fn column(&mut self, attribute: &Attribute, engine: &Engine) -> Result<Column> {
         self.evaluate(&attribute.expr(&Default::default()), engine)
     }
 
-    pub fn table(&mut self, plan: &Plan, engine: &Engine) -> Result<Table> {
+    pub(crate) fn table(&mut self, plan: &Plan, engine: &Engine) -> Result<Table> {
         let columns: Vec<Column> =
             plan.columns.iter().map(|column| self.column(column, engine)).collect::<Result<_>>()?;
         Ok(Table::new(plan.fields(), &columns, self.height))
     }
 
     /// Frees the columns that nothing will read.
-    pub fn retain(&mut self, need: &Need) {
+    pub(crate) fn retain(&mut self, need: &Need) {
         let mut wanted = need.columns.clone();
         for (id, (_, expr)) in self.pending.iter().rev() {
             if wanted.contains(id) {
@@ -154,7 +154,7 @@ impl Rows {
         self.columns.retain(|id, _| wanted.contains(id));
     }
 
-    pub fn layout(&mut self, keys: &Keys, engine: &Engine) -> Result<&Layout> {
+    pub(crate) fn layout(&mut self, keys: &Keys, engine: &Engine) -> Result<&Layout> {
         let layout = match self.laid_out.take().filter(|(known, _)| known.is(keys)) {
             Some((_, layout)) => layout,
             None => Layout::new(keys, self.height).with_ties(engine.ties),
@@ -164,12 +164,12 @@ impl Rows {
     }
 
     /// Checks that the rows can be repeated until there are `height` of them.
-    pub fn check_copies(&self, height: usize) -> Result<()> {
+    pub(crate) fn check_copies(&self, height: usize) -> Result<()> {
         self.columns.values().try_for_each(|(_, column)| super::budget::check_copies(column, height))
     }
 
     /// Keeps these rows, in this order.
-    pub fn take(&mut self, rows: &[u32]) {
+    pub(crate) fn take(&mut self, rows: &[u32]) {
         self.laid_out = None;
         let columns = self.columns.values_mut().map(|(_, column)| column);
         columns.chain(self.arrival.iter_mut().map(|(key, _)| key)).for_each(|column| *column = column.take(rows));
@@ -177,12 +177,12 @@ impl Rows {
     }
 
     /// Puts the rows in their order of arrival.
-    pub fn settle(&mut self, engine: &Engine) {
+    pub(crate) fn settle(&mut self, engine: &Engine) {
         self.settle_part(0..self.height, engine);
     }
 
     /// The same, but keeps only the rows at these positions of that order.
-    pub fn settle_part(&mut self, positions: Range<usize>, engine: &Engine) {
+    pub(crate) fn settle_part(&mut self, positions: Range<usize>, engine: &Engine) {
         let keys = Keys { partition: Vec::new(), order: std::mem::take(&mut self.arrival) };
         let reusable = |(known, _): &(Keys, Layout)| engine.ties == Ties::InputOrder && known.sorts_as(&keys);
         match self.laid_out.take().filter(reusable) {
@@ -194,7 +194,7 @@ impl Rows {
     }
 
     /// Says in which row `error` arose, by that row's values.
-    pub fn name_row(&self, error: Diagnostic) -> Diagnostic {
+    pub(crate) fn name_row(&self, error: Diagnostic) -> Diagnostic {
         let Some(row) = error.row.filter(|row| *row < self.height) else { return error };
         let cell =
             |(name, column): &(String, Column)| format!("{name} = {}", print::cell(&column.get(row), &column.ty));

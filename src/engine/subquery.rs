@@ -16,7 +16,7 @@ enum Answer {
 }
 
 impl Evaluator<'_> {
-    pub fn subquery(self, subquery: &Subquery, ty: &Type) -> Result<Column> {
+    pub(crate) fn subquery(self, subquery: &Subquery, ty: &Type) -> Result<Column> {
         let outer: Vec<Column> = subquery.outer.iter().map(|(_, expr)| self.evaluate(expr)).collect::<Result<_>>()?;
         let needles: Vec<Column> =
             subquery.needles.iter().map(|needle| self.evaluate(needle)).collect::<Result<_>>()?;

@@ -5,14 +5,14 @@ use crate::plan::{Attribute, ColumnId, Expr, WindowCall};
 
 /// The rows in which `column` is above `limit` are going to be dropped.
 #[derive(Clone, Copy)]
-pub struct Top {
+pub(crate) struct Top {
     column: ColumnId,
     pub limit: usize,
 }
 
 impl Top {
     /// What `condition` says, if it compares a column with an integer.
-    pub fn of(condition: &Expr) -> Option<Self> {
+    pub(crate) fn of(condition: &Expr) -> Option<Self> {
         use Operator::*;
         let call = condition.call()?;
         let Function::Operator(operator) = call.function() else { return None };
@@ -30,13 +30,13 @@ impl Top {
     }
 
     /// The same, said of the input of a projection.
-    pub fn below(self, columns: &[Attribute], exprs: &[Expr]) -> Option<Self> {
+    pub(crate) fn below(self, columns: &[Attribute], exprs: &[Expr]) -> Option<Self> {
         let (_, expr) = columns.iter().zip(exprs).find(|(column, _)| column.id == self.column)?;
         Some(Self { column: expr.column()?.id, ..self })
     }
 
     /// The ranking that is filtered, unless one of `calls` reads the rows that come after the current one's peers.
-    pub fn ranking(self, calls: &[&WindowCall]) -> Option<WindowFunction> {
+    pub(crate) fn ranking(self, calls: &[&WindowCall]) -> Option<WindowFunction> {
         use WindowFunction::{DenseRank, Rank, RowNumber};
         let ranking = |call: &&WindowCall| match call.call.function() {
             Function::Window(function @ (RowNumber | Rank | DenseRank)) => Some(function),

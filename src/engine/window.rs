@@ -15,7 +15,7 @@ const SMALL_TABLE: usize = 2_000;
 
 /// All that a window call reads, row for row.
 #[derive(Clone)]
-pub struct WindowInput {
+pub(crate) struct WindowInput {
     pub table: Table,
     pub keys: Keys,
     pub arguments: Arguments,
@@ -23,7 +23,7 @@ pub struct WindowInput {
 
 impl Engine {
     /// What `call` reads from `input`, with the rows in the order that breaks its ties.
-    pub fn window_input(&self, input: &Plan, call: &WindowCall) -> Result<WindowInput> {
+    pub(crate) fn window_input(&self, input: &Plan, call: &WindowCall) -> Result<WindowInput> {
         let mut rows = self.run(input, &Need::all(input))?;
         Ok(WindowInput {
             table: rows.table(input, self)?,

@@ -9,14 +9,14 @@ use crate::assist::highlight::{Class, classes};
 use crate::diagnostic::{Span, printable};
 
 #[derive(Clone, PartialEq)]
-pub struct Run {
+pub(crate) struct Run {
     pub text: String,
     pub class: Option<Class>,
     pub lit: bool,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Code {
+pub(crate) struct Code {
     pub lines: Vec<Vec<Run>>,
     /// The line to keep in sight.
     focus: usize,
@@ -24,7 +24,7 @@ pub struct Code {
 
 impl Run {
     /// Its class in the style sheets.
-    pub fn style(&self) -> &'static str {
+    pub(crate) fn style(&self) -> &'static str {
         match self.class {
             Some(Class::Keyword) => "keyword",
             Some(Class::Function) => "function",
@@ -37,7 +37,7 @@ impl Run {
 
 impl Code {
     /// The whole text in which `focus` stands.
-    pub fn new(focus: &Span, lit: &[Range<usize>]) -> Self {
+    pub(crate) fn new(focus: &Span, lit: &[Range<usize>]) -> Self {
         let text = focus.whole_text().trim_end();
         let classes = classes(text, focus.language);
         let mut lines = vec![Vec::new()];
@@ -57,7 +57,7 @@ impl Code {
     }
 
     /// At most `count` lines. A `…` stands for those that are left out.
-    pub fn excerpt(mut self, count: usize) -> Self {
+    pub(crate) fn excerpt(mut self, count: usize) -> Self {
         let top = self.focus.saturating_sub(count / 3).min(self.lines.len().saturating_sub(count));
         let more_below = top + count < self.lines.len();
         self.lines = self.lines.drain(..).skip(top).take(count).collect();
@@ -71,7 +71,7 @@ impl Code {
     }
 
     /// With long lines broken to `width` cells, after a space where there is one.
-    pub fn wrapped(&self, width: usize) -> Self {
+    pub(crate) fn wrapped(&self, width: usize) -> Self {
         let (mut lines, mut focus) = (Vec::new(), 0);
         for (number, line) in self.lines.iter().enumerate() {
             focus = if number == self.focus { lines.len() } else { focus };
@@ -98,7 +98,7 @@ impl Code {
         Self { lines, focus }
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.lines.iter().map(|line| line.iter().map(|run| &run.text).join("")).join("\n")
     }
 }

@@ -25,7 +25,7 @@ struct Author<'a> {
 }
 
 impl Handout {
-    pub fn of_document(document: &Document, language: Language, form: Form) -> Result<Self> {
+    pub(crate) fn of_document(document: &Document, language: Language, form: Form) -> Result<Self> {
         let author = Author { document, language, form, hides_results: document.shelf == Shelf::Demos };
         let pages = document.pages.iter().enumerate().map(|(at, page)| {
             let asked = at.checked_sub(1).is_some_and(|at| matches!(document.pages[at].kind, PageKind::Predict(..)));

@@ -13,31 +13,31 @@ use crate::console::prose;
 use crate::walk::sheet::{Cell, Kind, Sheet, SheetColumn, Tone, shortened};
 
 /// The width of a character, and the heights of a line of text and of a table's row, in pixels.
-pub const CELL: usize = 9;
+pub(crate) const CELL: usize = 9;
 const LINE: usize = 23;
-pub const ROW: usize = 27;
-pub const MARGIN: usize = 24;
+pub(crate) const ROW: usize = 27;
+pub(crate) const MARGIN: usize = 24;
 /// In characters.
-pub const LEAST_WIDTH: usize = 78;
+pub(crate) const LEAST_WIDTH: usize = 78;
 const WIDEST_CELL: usize = 40;
 
 /// Shapes, and how far down they have come.
 #[derive(Default)]
-pub struct Drawing {
+pub(crate) struct Drawing {
     pub shapes: String,
     pub y: usize,
 }
 
 /// XML has no way to write the last two characters of a plane.
-pub fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     encode_text(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-pub fn width_of(sheet: &Sheet) -> usize {
+pub(crate) fn width_of(sheet: &Sheet) -> usize {
     sheet.columns.iter().map(|column| column.gap() + column.width.min(WIDEST_CELL)).sum::<usize>() + 1
 }
 
-pub fn implied(slide: &Slide, cells: usize) -> Vec<(String, bool)> {
+pub(crate) fn implied(slide: &Slide, cells: usize) -> Vec<(String, bool)> {
     let lines = |(part, lit): &(String, bool)| {
         textwrap::wrap(part, prose(cells - 2)).into_iter().map(|line| (line.into_owned(), *lit)).collect_vec()
     };
@@ -80,7 +80,7 @@ impl Drawing {
         self.block("keyword", [x - 2, self.y + LINE - 3, cells * CELL + 4, 2], 0);
     }
 
-    pub fn query(&mut self, code: &Code, slide: &Slide, lines: usize, cells: usize) {
+    pub(crate) fn query(&mut self, code: &Code, slide: &Slide, lines: usize, cells: usize) {
         let (left, bottom) = (MARGIN + CELL, self.y + lines * LINE + 20);
         self.block("panel", [MARGIN - 4, self.y - 4, cells * CELL + 8, lines * LINE + 20], 8);
         self.y += 6;
@@ -108,7 +108,7 @@ impl Drawing {
     }
 
     /// The query's step, the five stages with this one lit, and the row's place.
-    pub fn whereabouts(&mut self, tour: &Tour, slide: &Slide, cells: usize) {
+    pub(crate) fn whereabouts(&mut self, tour: &Tour, slide: &Slide, cells: usize) {
         let right = (MARGIN + cells * CELL, "end");
         if tour.steps.len() > 1 || slide.stage.is_none() {
             let title = shortened(&tour.steps[slide.step], cells / 2);
@@ -138,7 +138,7 @@ impl Drawing {
     }
 
     /// `places` holds the height at which each row last stood, from which it glides.
-    pub fn sheet(&mut self, sheet: &Sheet, places: &mut HashMap<String, usize>, slide: usize) {
+    pub(crate) fn sheet(&mut self, sheet: &Sheet, places: &mut HashMap<String, usize>, slide: usize) {
         let width = width_of(sheet) * CELL;
         self.row(sheet, |column| &column.title, "strong ");
         self.block("rule", [MARGIN, self.y - 1, width, 1], 0);
@@ -221,7 +221,7 @@ impl Drawing {
     }
 
     /// Gives its width.
-    pub fn number_line(&mut self, name: &str, [values, dots, frame]: &[Cell; 3]) -> usize {
+    pub(crate) fn number_line(&mut self, name: &str, [values, dots, frame]: &[Cell; 3]) -> usize {
         let name = shortened(name, 14);
         let left = MARGIN + (name.width() + 2) * CELL;
         let centre = |cell: usize| left + cell * CELL + CELL / 2;
@@ -256,7 +256,7 @@ impl Drawing {
         left - MARGIN + (values.text.width().max(glyphs.len()).max(dots.text.width()) + 1) * CELL
     }
 
-    pub fn sentences(&mut self, slide: &Slide, cells: usize) {
+    pub(crate) fn sentences(&mut self, slide: &Slide, cells: usize) {
         if let Some((name, lines)) = &slide.number_line {
             self.number_line(name, lines);
         }

@@ -4,7 +4,7 @@ use crate::walk::sheet::{Cell, Kind, Sheet, Tone};
 
 /// One row's piece of a bracket or an arrow.
 #[derive(Clone, Copy)]
-pub enum Stroke {
+pub(crate) enum Stroke {
     /// Around a frame it stands on the left of its rows, and around a tie or a bucket on the right.
     Bracket {
         left: bool,
@@ -21,7 +21,7 @@ pub enum Stroke {
 }
 
 /// The stroke that a cell starts with, and the text after it. A user's text is never in such a column.
-pub fn stroke(kind: Kind, cell: &Cell) -> (Option<Stroke>, &str) {
+pub(crate) fn stroke(kind: Kind, cell: &Cell) -> (Option<Stroke>, &str) {
     let bracket = |left, opens, closes| Stroke::Bracket { left, opens, closes };
     let mut characters = cell.text.trim_start().chars();
     let stroke = match (kind, characters.next()) {
@@ -42,12 +42,12 @@ pub fn stroke(kind: Kind, cell: &Cell) -> (Option<Stroke>, &str) {
 }
 
 /// The number that the sheet's row `at` keeps as it moves.
-pub fn row_number(sheet: &Sheet, at: usize) -> &str {
+pub(crate) fn row_number(sheet: &Sheet, at: usize) -> &str {
     &sheet.columns[sheet.arrow_lane + 1].cells[at].text
 }
 
 /// Its class in the style sheets.
-pub fn style(tone: Tone) -> &'static str {
+pub(crate) fn style(tone: Tone) -> &'static str {
     match tone {
         Tone::Plain => "",
         Tone::Faint => "faint",
@@ -63,7 +63,7 @@ pub fn style(tone: Tone) -> &'static str {
 }
 
 /// Each colour's name, and its value on a light and on a dark page.
-pub const PALETTE: [(&str, &str, &str); 12] = [
+pub(crate) const PALETTE: [(&str, &str, &str); 12] = [
     ("paper", "#ffffff", "#14171c"),
     ("panel", "#f4f5f7", "#1e232b"),
     ("rule", "#d5d9df", "#39414d"),
@@ -79,7 +79,7 @@ pub const PALETTE: [(&str, &str, &str); 12] = [
 ];
 
 /// The colour of the text and strokes of each class.
-pub const INKS: [(&str, &str); 13] = [
+pub(crate) const INKS: [(&str, &str); 13] = [
     ("faint", "grey"),
     ("struck", "grey"),
     ("key", "blue"),

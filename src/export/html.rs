@@ -13,7 +13,7 @@ use crate::walk::sheet::{Kind, Sheet, SheetColumn, Tone};
 /// The page can load nothing and send nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-pub fn page(handout: &Handout) -> String {
+pub(crate) fn page(handout: &Handout) -> String {
     let title = printable(&handout.title);
     let title = text(&title);
     let light = PALETTE.iter().map(|(name, light, _)| format!("--{name}:{light};")).join("");

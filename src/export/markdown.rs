@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Handout, Listing, Part, Tour, Words};
 use crate::store::output::markdown_text;
 
-pub fn worksheet(handout: &Handout) -> String {
+pub(crate) fn worksheet(handout: &Handout) -> String {
     let (mut sheet, mut key) = (vec![format!("# {}", line(&handout.title))], Vec::new());
     let mut heading = None;
     for part in &handout.parts {

@@ -19,8 +19,8 @@ use std::path::Path;
 
 use code::Code;
 use itertools::Itertools;
-pub use pick::Pick;
-pub use tour::Tour;
+pub(crate) use pick::Pick;
+pub(crate) use tour::Tour;
 
 use crate::diagnostic::{Diagnostic, Result, Span, printable};
 use crate::session::Prepared;
@@ -29,18 +29,18 @@ use crate::value::Table;
 use crate::walk::cell;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub(crate) enum Form {
     Page,
     Picture,
     Worksheet,
 }
 
-pub struct Handout {
+pub(crate) struct Handout {
     pub title: String,
     pub parts: Vec<Part>,
 }
 
-pub enum Part {
+pub(crate) enum Part {
     Heading(String),
     Paragraph(Vec<Words>),
     /// Whether it is numbered, and its items.
@@ -54,7 +54,7 @@ pub enum Part {
     Tour(Tour),
 }
 
-pub enum Words {
+pub(crate) enum Words {
     Plain(String),
     Strong(String),
     Code(String),
@@ -62,7 +62,7 @@ pub enum Words {
 
 /// A table as text.
 #[derive(Clone)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub name: String,
     /// Each title, and whether the column holds numbers.
     pub columns: Vec<(String, bool)>,
@@ -70,7 +70,7 @@ pub struct Listing {
 }
 
 impl Form {
-    pub fn of_file(path: &Path) -> Result<Self> {
+    pub(crate) fn of_file(path: &Path) -> Result<Self> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("html" | "htm") => Ok(Self::Page),
             Some("svg") => Ok(Self::Picture),
@@ -83,7 +83,7 @@ impl Form {
 
 impl Handout {
     /// The walk through `queries`, which `program` shows, or for a worksheet the questions about them.
-    pub fn of_program(program: &Span, queries: &[Prepared], pick: &Pick, form: Form) -> Result<Self> {
+    pub(crate) fn of_program(program: &Span, queries: &[Prepared], pick: &Pick, form: Form) -> Result<Self> {
         let parts = match form {
             Form::Worksheet => worksheet::of_program(program, queries, pick)?,
             _ => vec![Part::Tour(Tour::record(queries, pick)?)],
@@ -101,7 +101,7 @@ impl Handout {
     }
 
     /// Replaces the file only with a complete new one.
-    pub fn save(&self, form: Form, path: &Path) -> Result<()> {
+    pub(crate) fn save(&self, form: Form, path: &Path) -> Result<()> {
         let text = match form {
             Form::Page => html::page(self),
             Form::Worksheet => markdown::worksheet(self),

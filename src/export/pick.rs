@@ -13,10 +13,10 @@ use crate::walk::outline::{self, Step};
 use crate::walk::{Stage, Walk};
 
 /// How many rows a table in a handout may have.
-pub const MAX_ROWS: usize = 60;
+pub(crate) const MAX_ROWS: usize = 60;
 
 #[derive(Args, Default)]
-pub struct Pick {
+pub(crate) struct Pick {
     #[command(flatten)]
     pub selection: Selection,
     /// Only this stage of a window [default: all, or with --row the frame]
@@ -25,13 +25,13 @@ pub struct Pick {
 }
 
 impl Pick {
-    pub fn is_everything(&self) -> bool {
+    pub(crate) fn is_everything(&self) -> bool {
         let Selection { window, partition, row } = self.selection;
         window.or(partition).or(row).is_none() && self.stage.is_none()
     }
 
     /// The steps of each query. Once anything is picked, those are its windows alone.
-    pub fn steps<'a>(&self, queries: &'a [Prepared]) -> Result<Vec<(&'a Prepared, Vec<Step>)>> {
+    pub(crate) fn steps<'a>(&self, queries: &'a [Prepared]) -> Result<Vec<(&'a Prepared, Vec<Step>)>> {
         if queries.is_empty() {
             return Err(Diagnostic::new("there is no table to export")
                 .help("give a window expression, a SELECT, or a PySpark program that makes a DataFrame"));
@@ -57,13 +57,13 @@ impl Pick {
         Ok(outlines)
     }
 
-    pub fn stages(&self) -> Vec<Stage> {
+    pub(crate) fn stages(&self) -> Vec<Stage> {
         let only = self.stage.or(self.selection.row.map(|_| Stage::Frame));
         only.map_or(Stage::ALL.to_vec(), |stage| vec![stage])
     }
 
     /// The positions to walk through, unless they are too many.
-    pub fn positions(&self, walk: &Walk) -> Result<Range<usize>> {
+    pub(crate) fn positions(&self, walk: &Walk) -> Result<Range<usize>> {
         let positions = self.selection.positions(walk)?;
         if positions.len() <= MAX_ROWS {
             return Ok(positions);
@@ -74,7 +74,7 @@ impl Pick {
 }
 
 /// For a table that is not a window's. The way out is to pick a part of a window, if there is one.
-pub fn too_many_rows(step: &str, rows: usize, queries: &[Prepared]) -> Diagnostic {
+pub(crate) fn too_many_rows(step: &str, rows: usize, queries: &[Prepared]) -> Diagnostic {
     let first = queries.iter().find_map(|query| Some((query, query.plan.windows().into_iter().next()?)));
     let help = match first.and_then(|(query, (node, call))| Walk::new(&query.engine, &node.inputs[0], &call).ok()) {
         Some(walk) if walk.height() <= MAX_ROWS => "export a window alone with --window 0".to_owned(),
@@ -84,7 +84,7 @@ pub fn too_many_rows(step: &str, rows: usize, queries: &[Prepared]) -> Diagnosti
     too_large(&format!("the step `{step}`"), rows).help(help)
 }
 
-pub fn too_large(what: &str, rows: usize) -> Diagnostic {
+pub(crate) fn too_large(what: &str, rows: usize) -> Diagnostic {
     Diagnostic::new(format!("{what} has {rows} rows, and a handout takes at most {MAX_ROWS}"))
 }
 

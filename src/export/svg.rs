@@ -18,7 +18,7 @@ const STYLE: &str = "svg{font:15px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono
     .small{font-size:14px}.italic{font-style:italic}.frame,.twin,.result,.key,.strong,.current{font-weight:bold}\
     .struck{text-decoration:line-through}.key{text-decoration:underline}";
 
-pub fn picture(title: &str, tour: &Tour) -> String {
+pub(crate) fn picture(title: &str, tour: &Tour) -> String {
     let cells = tour.slides.iter().map(|slide| width_of(&slide.sheet)).fold(LEAST_WIDTH, usize::max);
     let codes = tour.slides.iter().map(|slide| slide.code.wrapped(cells - 2).excerpt(CODE_LINES)).collect_vec();
     // Each part starts at the same height on every slide, so that only what changes moves.
@@ -78,7 +78,7 @@ pub fn picture(title: &str, tour: &Tour) -> String {
 }
 
 /// For a page, whose style sheet colours it. The sentence under it says the same.
-pub fn inline_number_line(name: &str, lines: &[Cell; 3]) -> String {
+pub(crate) fn inline_number_line(name: &str, lines: &[Cell; 3]) -> String {
     let mut drawing = Drawing::default();
     let width = drawing.number_line(name, lines);
     let size = format!("width=\"{width}\" height=\"{0}\" viewBox=\"{MARGIN} 0 {width} {0}\"", drawing.y);

@@ -25,7 +25,7 @@ const NUMBER_LINE_CELLS: usize = 54;
 const NEIGHBOURS: usize = 12;
 
 #[derive(Default)]
-pub struct Tour {
+pub(crate) struct Tour {
     /// The titles of the query's steps.
     pub steps: Vec<String>,
     /// There is at least one.
@@ -35,7 +35,7 @@ pub struct Tour {
     text: usize,
 }
 
-pub struct Slide {
+pub(crate) struct Slide {
     /// An index into the tour's steps.
     pub step: usize,
     pub code: Rc<Code>,
@@ -58,7 +58,7 @@ pub struct Slide {
 
 impl Tour {
     /// The steps that `pick` leaves of these queries.
-    pub fn record(queries: &[Prepared], pick: &Pick) -> Result<Self> {
+    pub(crate) fn record(queries: &[Prepared], pick: &Pick) -> Result<Self> {
         let mut tour = Self::default();
         for (query, steps) in pick.steps(queries)? {
             let mut findings = None;
@@ -84,7 +84,7 @@ impl Tour {
     }
 
     /// One picture of a window, just as it is.
-    pub fn still(step: &Step, picture: Picture) -> Result<Self> {
+    pub(crate) fn still(step: &Step, picture: Picture) -> Result<Self> {
         let mut tour = Self { steps: vec![step.title.clone()], ..Self::default() };
         let rows = around(picture.walk, picture.stage, picture.row.unwrap_or(0));
         tour.add_picture(Rc::new(code(step, picture.stage)), picture, picture.sheet(rows))?;
@@ -92,14 +92,14 @@ impl Tour {
     }
 
     /// One picture of a step that is not a window.
-    pub fn still_table(step: &Step, table: &StepTable, row: usize) -> Result<Self> {
+    pub(crate) fn still_table(step: &Step, table: &StepTable, row: usize) -> Result<Self> {
         let mut tour = Self::default();
         tour.add_table(step, table, Some(row))?;
         Ok(tour)
     }
 
     /// `picture` with the cursor on each row in turn. It opens at the picture's own row.
-    pub fn each_row(step: &Step, picture: Picture) -> Result<Self> {
+    pub(crate) fn each_row(step: &Step, picture: Picture) -> Result<Self> {
         let walk = picture.walk;
         if !(1..=MAX_ROWS).contains(&walk.height()) {
             return Self::still(step, picture);
@@ -115,7 +115,7 @@ impl Tour {
     }
 
     /// Opens at this stage of a step, on this row if the stage has a slide for each.
-    pub fn open_at(&mut self, step: usize, stage: Stage, row: usize) {
+    pub(crate) fn open_at(&mut self, step: usize, stage: Stage, row: usize) {
         let is_it = |slide: &Slide| {
             slide.step == step
                 && slide.stage.is_none_or(|(own, _)| own == stage && (own != Stage::Frame || slide.row == Some(row)))
@@ -124,7 +124,7 @@ impl Tour {
     }
 
     /// Where a slide stands, in words.
-    pub fn title(&self, slide: &Slide) -> String {
+    pub(crate) fn title(&self, slide: &Slide) -> String {
         let step = (self.steps.len() > 1 || slide.stage.is_none()).then(|| self.steps[slide.step].as_str());
         let stage = slide.stage.map(|(stage, names)| names[stage as usize]);
         step.into_iter().chain(stage).chain([&*slide.whereabouts]).filter(|part| !part.is_empty()).join(" · ")

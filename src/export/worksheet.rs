@@ -10,7 +10,7 @@ use crate::session::Prepared;
 use crate::walk::outline::{Step, StepKind};
 use crate::walk::{Stage, Walk};
 
-pub fn of_program(program: &Span, queries: &[Prepared], pick: &Pick) -> Result<Vec<Part>> {
+pub(crate) fn of_program(program: &Span, queries: &[Prepared], pick: &Pick) -> Result<Vec<Part>> {
     let mut parts = vec![Part::code(program)];
     let mut questions = 0;
     let mut heading = |subject: &str| {
@@ -45,7 +45,7 @@ fn feeds_a_window(next: &Step) -> bool {
 }
 
 /// An empty table to fill in, and the answer. Spare lines keep it from giving away how many rows there are.
-pub fn blank_result(result: Listing) -> [Part; 2] {
+pub(crate) fn blank_result(result: Listing) -> [Part; 2] {
     let lines = (result.rows.len() + 1).next_multiple_of(5);
     let blank = Listing { rows: vec![vec![String::new(); result.columns.len()]; lines], ..result.clone() };
     [Part::Table(blank), Part::Answer("The result".to_owned(), vec![Part::Table(result)])]
@@ -82,7 +82,7 @@ fn window(walk: &Walk, input: &Plan, pick: &Pick) -> Result<Vec<Part>> {
 }
 
 /// These rows of a window's input, between their numbers and their results.
-pub fn answered(walk: &Walk, rows: &[usize]) -> Listing {
+pub(crate) fn answered(walk: &Walk, rows: &[usize]) -> Listing {
     let mut listing = Listing::of_rows("", &walk.input.table, rows.iter().copied());
     listing.columns.insert(0, ("#".to_owned(), true));
     listing.columns.push((printable(&walk.call.output.name), walk.values.ty.is_numeric()));

@@ -36,10 +36,10 @@ fn is_sequence(column: &Attribute) -> bool {
 }
 
 /// Columns that tell the window's peers apart, as far as any do.
-pub struct Tiebreakers(Vec<Attribute>);
+pub(crate) struct Tiebreakers(Vec<Attribute>);
 
 impl Tiebreakers {
-    pub fn of(subject: &Subject) -> Self {
+    pub(crate) fn of(subject: &Subject) -> Self {
         let layout = &subject.walk.layout;
         let tied = layout.places().filter(|place| place.peers.len() > 1);
         let (rows, groups): (Vec<u32>, Vec<i64>) =
@@ -73,23 +73,23 @@ impl Tiebreakers {
     }
 
     /// `rep, amount`, unless no column tells the peers apart.
-    pub fn names(&self) -> Option<String> {
+    pub(crate) fn names(&self) -> Option<String> {
         (!self.0.is_empty()).then(|| self.0.iter().map(|column| &column.name).join(", "))
     }
 
     /// `, and break ties by rep`, or nothing.
-    pub fn afterthought(&self) -> String {
+    pub(crate) fn afterthought(&self) -> String {
         self.names().map(|names| format!(", and break ties by {names}")).unwrap_or_default()
     }
 
     /// `changes`, and then those that add these keys.
-    pub fn after(&self, changes: impl IntoIterator<Item = Change>) -> Vec<Change> {
+    pub(crate) fn after(&self, changes: impl IntoIterator<Item = Change>) -> Vec<Change> {
         changes.into_iter().chain(self.0.iter().cloned().map(Change::AddKey)).collect()
     }
 }
 
 /// The columns that put the rows into groups, with their values: those with the fewest groups first.
-pub fn groupings(subject: &Subject) -> Vec<(Attribute, Column)> {
+pub(crate) fn groupings(subject: &Subject) -> Vec<(Attribute, Column)> {
     let height = subject.walk.height();
     let counted =
         spare(subject).into_iter().filter(|(column, _)| !is_argument(subject, column) && !column.ty.is_floating());

@@ -19,7 +19,7 @@ use crate::plan::{ColumnId, Expr, ExprKind, Plan};
 const HEADLINE_WIDTH: usize = 70;
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub(crate) struct Finding {
     /// Such as `default-range-ties`.
     pub id: &'static str,
     /// The id of the call's output.
@@ -36,7 +36,7 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fix {
+pub(crate) struct Fix {
     pub label: String,
     /// The whole new program.
     pub text: String,
@@ -60,7 +60,7 @@ struct Evidence {
 }
 
 /// The pitfalls in the windows of `plan`, the most important first.
-pub fn check(plan: &Plan, engine: &Engine) -> Result<Vec<Finding>> {
+pub(crate) fn check(plan: &Plan, engine: &Engine) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (at, plan) in [plan.clone()].into_iter().chain(subqueries(plan)).enumerate() {
         match (Query::new(&plan, engine), at) {
@@ -76,7 +76,7 @@ pub fn check(plan: &Plan, engine: &Engine) -> Result<Vec<Finding>> {
 }
 
 /// Each finding once, though several queries show its window.
-pub fn distinct(findings: Vec<Finding>) -> Vec<Finding> {
+pub(crate) fn distinct(findings: Vec<Finding>) -> Vec<Finding> {
     let mut kept: Vec<Finding> = Vec::new();
     for finding in findings {
         let repeats = |known: &Finding| {

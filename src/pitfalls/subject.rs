@@ -28,7 +28,7 @@ const CELL_WIDTH: usize = 30;
 const ROWS_FOR_A_CORE: usize = 1 << 14;
 
 /// A table that is shown.
-pub struct Query<'e> {
+pub(crate) struct Query<'e> {
     engine: &'e Engine,
     /// Each after its inputs, without those of subqueries.
     pub nodes: Vec<Plan>,
@@ -38,12 +38,12 @@ pub struct Query<'e> {
 
 /// A table's rows, without their order or the last digits of a double.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Digest {
+pub(crate) struct Digest {
     pub height: usize,
     hash: u64,
 }
 
-pub struct Subject<'q> {
+pub(crate) struct Subject<'q> {
     pub query: &'q Query<'q>,
     node: &'q Plan,
     pub call: &'q WindowCall,
@@ -55,7 +55,7 @@ pub struct Subject<'q> {
 }
 
 /// Another reading of a call, which changes what is shown.
-pub struct Difference {
+pub(crate) struct Difference {
     /// The first row, in the window's order, whose value differs.
     pub row: usize,
     pub rows: usize,
@@ -65,7 +65,7 @@ pub struct Difference {
 }
 
 impl<'e> Query<'e> {
-    pub fn new(plan: &Plan, engine: &'e Engine) -> Result<Self> {
+    pub(crate) fn new(plan: &Plan, engine: &'e Engine) -> Result<Self> {
         let mut nodes = plan.nodes();
         let mut reached = foldhash::HashSet::from_iter([address(plan)]);
         nodes.reverse();
@@ -77,7 +77,7 @@ impl<'e> Query<'e> {
     }
 
     /// The calls that bear on what is shown.
-    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
         let calls = self.nodes.iter().flat_map(|node| match &node.op {
             Op::Window(calls) if stands_alone(node) => calls.iter().map(|call| (node, call)).collect(),
             _ => Vec::new(),
@@ -91,16 +91,16 @@ impl<'e> Query<'e> {
         })
     }
 
-    pub fn height(&self) -> usize {
+    pub(crate) fn height(&self) -> usize {
         self.shown.height
     }
 
     /// Every expression of the query, and each part of it.
-    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
         self.nodes.iter().flat_map(|node| node.op.exprs()).flat_map(Expr::parts)
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = &WindowCall> {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &WindowCall> {
         self.nodes.iter().flat_map(|node| if let Op::Window(calls) = &node.op { &calls[..] } else { &[] })
     }
 
@@ -115,7 +115,7 @@ impl<'e> Query<'e> {
 }
 
 /// Whether `plan` can run outside the recursion that it may be part of.
-pub fn stands_alone(plan: &Plan) -> bool {
+pub(crate) fn stands_alone(plan: &Plan) -> bool {
     let nodes = plan.nodes();
     let begun = |wanted| nodes.iter().any(|node| matches!(node.op, Op::Recursion(id) if id == wanted));
     nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
@@ -156,25 +156,25 @@ fn alike(a: &Value, b: &Value) -> bool {
 }
 
 impl Subject<'_> {
-    pub fn input(&self) -> &Plan {
+    pub(crate) fn input(&self) -> &Plan {
         &self.node.inputs[0]
     }
 
-    pub fn keys(&self) -> &Keys {
+    pub(crate) fn keys(&self) -> &Keys {
         &self.walk.input.keys
     }
 
-    pub fn is(&self, function: impl Into<Function>) -> bool {
+    pub(crate) fn is(&self, function: impl Into<Function>) -> bool {
         self.call.call.function() == function.into()
     }
 
     /// An aggregate with an order and no frame, which Spark ends at the current row's last peer.
-    pub fn has_default_range(&self) -> bool {
+    pub(crate) fn has_default_range(&self) -> bool {
         self.call.uses_frame() && self.call.spec.frame_implied && !self.call.spec.order.is_empty()
     }
 
     /// Each row's value if `function` ran over `frame`, with the rows laid out by `keys`.
-    pub fn reading(&self, function: &Call, frame: &Frame, keys: &Keys, ties: Ties) -> Option<Column> {
+    pub(crate) fn reading(&self, function: &Call, frame: &Frame, keys: &Keys, ties: Ties) -> Option<Column> {
         let mut call = WindowCall { call: function.clone(), ..self.call.clone() };
         call.spec.frame = frame.clone();
         let layout = Layout::new(keys, self.walk.height()).with_ties(ties);
@@ -183,27 +183,27 @@ impl Subject<'_> {
             .ok()
     }
 
-    pub fn with_frame(&self, frame: &Frame) -> Option<Column> {
+    pub(crate) fn with_frame(&self, frame: &Frame) -> Option<Column> {
         self.reading(&self.call.call, frame, self.keys(), self.query.engine.ties)
     }
 
-    pub fn with_keys(&self, change: impl FnOnce(&mut Keys)) -> Option<Column> {
+    pub(crate) fn with_keys(&self, change: impl FnOnce(&mut Keys)) -> Option<Column> {
         let mut keys = self.keys().clone();
         change(&mut keys);
         self.reading(&self.call.call, &self.call.spec.frame, &keys, self.query.engine.ties)
     }
 
-    pub fn with_function(&self, function: impl Into<Function>) -> Option<Column> {
+    pub(crate) fn with_function(&self, function: impl Into<Function>) -> Option<Column> {
         self.reading(&Call::new(function, Vec::new()), &self.call.spec.frame, self.keys(), self.query.engine.ties)
     }
 
     /// How `other`, a value for each row, differs from the call's result. None unless it changes what is shown.
-    pub fn difference(&self, other: &Column) -> Option<Difference> {
+    pub(crate) fn difference(&self, other: &Column) -> Option<Difference> {
         self.difference_where(other, |_| true)
     }
 
     /// The same, told by the first differing row that is `telling`.
-    pub fn difference_where(&self, other: &Column, telling: impl Fn(usize) -> bool) -> Option<Difference> {
+    pub(crate) fn difference_where(&self, other: &Column, telling: impl Fn(usize) -> bool) -> Option<Difference> {
         let rows = self.walk.layout.rows().iter().map(|row| *row as usize);
         let differing = rows.filter(|row| !alike(&self.values.get(*row), &other.get(*row)));
         let row = differing.clone().find(|row| telling(*row))?;
@@ -215,12 +215,12 @@ impl Subject<'_> {
         })
     }
 
-    pub fn changes_shown(&self, other: &Column) -> bool {
+    pub(crate) fn changes_shown(&self, other: &Column) -> bool {
         self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values))
     }
 
     /// What the query would show if the call gave `values`. None if it would fail.
-    pub fn shown_with(&self, values: &Column) -> Option<Digest> {
+    pub(crate) fn shown_with(&self, values: &Column) -> Option<Digest> {
         let input = &self.walk.input.table;
         let attributes: Vec<Attribute> = self.input().columns.iter().chain([&self.call.output]).cloned().collect();
         let columns = [input.columns(), vec![values.clone()]].concat();
@@ -244,7 +244,7 @@ impl Subject<'_> {
     }
 
     /// How the result differs when its peers come in another order, if that changes what is shown.
-    pub fn tie_difference(&self) -> Option<Difference> {
+    pub(crate) fn tie_difference(&self) -> Option<Difference> {
         if !self.walk.layout.has_ties() {
             return None;
         }
@@ -258,13 +258,13 @@ impl Subject<'_> {
     }
 
     /// The fix, if the changes can be made in the user's text.
-    pub fn fix(&self, label: impl Into<String>, changes: &[Change]) -> Option<Fix> {
+    pub(crate) fn fix(&self, label: impl Into<String>, changes: &[Change]) -> Option<Fix> {
         let label = crate::diagnostic::printable(&label.into());
         rewrite::apply_all(self.call, changes).ok().map(|text| Fix { label, text })
     }
 
     /// `row 3 (Ben, north, 2026-01-01, 150)`.
-    pub fn row_name(&self, row: usize) -> String {
+    pub(crate) fn row_name(&self, row: usize) -> String {
         let columns = self.walk.input.table.columns();
         let more = (columns.len() > NAMING_CELLS).then(|| "...".to_owned());
         format!(
@@ -275,7 +275,7 @@ impl Subject<'_> {
     }
 
     /// The partition of a row: `region = north`, or `the table`.
-    pub fn partition_name(&self, row: usize) -> String {
+    pub(crate) fn partition_name(&self, row: usize) -> String {
         let number = self.walk.layout.place(self.walk.position(row)).partition_number;
         if self.call.spec.partition.is_empty() {
             "the table".to_owned()
@@ -284,31 +284,31 @@ impl Subject<'_> {
         }
     }
 
-    pub fn key_name(&self, at: usize) -> String {
+    pub(crate) fn key_name(&self, at: usize) -> String {
         name(&self.call.spec.order[at].expr)
     }
 
-    pub fn order_name(&self) -> String {
+    pub(crate) fn order_name(&self) -> String {
         (0..self.call.spec.order.len()).map(|at| self.key_name(at)).join(", ")
     }
 
     /// `sale_date = 2026-01-01`.
-    pub fn order_values(&self, row: usize) -> String {
+    pub(crate) fn order_values(&self, row: usize) -> String {
         let keys = self.keys().order.iter().enumerate();
         keys.map(|(at, (values, _))| format!("{} = {}", self.key_name(at), cell(values, row))).join(", ")
     }
 }
 
 impl Difference {
-    pub fn extent(&self) -> String {
+    pub(crate) fn extent(&self) -> String {
         if self.rows == 1 { "No other row differs.".to_owned() } else { format!("In all, {} rows differ.", self.rows) }
     }
 }
 
-pub fn name(expr: &Expr) -> String {
+pub(crate) fn name(expr: &Expr) -> String {
     clip(&walk::label(expr), CELL_WIDTH)
 }
 
-pub fn cell(column: &Column, row: usize) -> String {
+pub(crate) fn cell(column: &Column, row: usize) -> String {
     clip(&walk::cell(column, row), CELL_WIDTH)
 }

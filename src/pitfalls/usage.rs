@@ -2,7 +2,7 @@
 
 use crate::plan::{Attribute, Expr, Op, Plan, WindowCall};
 
-pub struct Usage {
+pub(crate) struct Usage {
     /// The result itself, under each name that it gets.
     pub copies: Vec<Attribute>,
     /// Those, and the columns worked out from them.
@@ -13,7 +13,7 @@ pub struct Usage {
 
 impl Usage {
     /// `nodes` are those of one query, each after its inputs.
-    pub fn of(call: &WindowCall, nodes: &[Plan]) -> Self {
+    pub(crate) fn of(call: &WindowCall, nodes: &[Plan]) -> Self {
         let mut usage = Self { copies: vec![call.output.clone()], derived: vec![call.output.clone()], live: false };
         for node in nodes {
             match &node.op {
@@ -48,11 +48,11 @@ impl Usage {
     }
 
     /// Whether `expr` is the result, perhaps cast.
-    pub fn is(&self, expr: &Expr) -> bool {
+    pub(crate) fn is(&self, expr: &Expr) -> bool {
         expr.written().column().is_some_and(|column| self.copies.contains(column))
     }
 
-    pub fn feeds(&self, expr: &Expr) -> bool {
+    pub(crate) fn feeds(&self, expr: &Expr) -> bool {
         expr.columns().into_iter().any(|column| self.derived.contains(column))
     }
 
@@ -61,13 +61,13 @@ impl Usage {
     }
 
     /// Whether a name that the user gave to the result, or to something worked out from it, has such a word.
-    pub fn is_called(&self, wanted: impl Fn(&str) -> bool) -> bool {
+    pub(crate) fn is_called(&self, wanted: impl Fn(&str) -> bool) -> bool {
         self.derived.iter().flat_map(|column| words(&column.name)).any(|word| wanted(&word))
     }
 }
 
 /// The words of a name such as `running_total` or `avg7Days`. A name that Spark made up has none.
-pub fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     if name.contains('(') {
         return Vec::new();
     }

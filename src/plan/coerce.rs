@@ -5,12 +5,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Field, Type, decimal};
 
 /// The type that holds both, without turning text into anything else.
-pub fn wider(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
+pub(crate) fn wider(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
     meet(a, b, ansi, false)
 }
 
 /// The type of a CASE, a coalesce or a UNION over both. In ANSI mode text gives way; outside it, text wins.
-pub fn common(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
+pub(crate) fn common(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
     meet(a, b, ansi, true)
 }
 
@@ -62,7 +62,7 @@ fn meet(a: &Type, b: &Type, ansi: bool, promote_text: bool) -> Option<Type> {
 }
 
 /// The type in which `a = b` or `a < b` is decided.
-pub fn comparable(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
+pub(crate) fn comparable(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
     match (a, b) {
         (Type::String, other) | (other, Type::String) if !ansi && other.is_decimal() => Some(Type::Double),
         (Type::String, other) | (other, Type::String) if !ansi && *other != Type::Void => Some(other.clone()),
@@ -78,7 +78,7 @@ pub fn comparable(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
 }
 
 /// Whether Spark casts a `from` by itself where a `to` is wanted. A function also reads text; INSERT does not.
-pub fn assignable(from: &Type, to: &Type) -> bool {
+pub(crate) fn assignable(from: &Type, to: &Type) -> bool {
     match (from, to) {
         (Type::Void, _) => true,
         (Type::Array(from), Type::Array(to)) => assignable(&from.ty, &to.ty),
@@ -94,7 +94,7 @@ pub fn assignable(from: &Type, to: &Type) -> bool {
 }
 
 /// Casts all of `exprs` to the type in which `meet` brings them together. `what` names them in the error.
-pub fn unify<'a>(
+pub(crate) fn unify<'a>(
     exprs: impl IntoIterator<Item = &'a mut Expr>,
     meet: impl Fn(&Type, &Type) -> Option<Type>,
     what: &str,

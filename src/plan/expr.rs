@@ -8,7 +8,7 @@ use crate::diagnostic::{Result, Span};
 use crate::value::{Type, Value, cast};
 
 #[derive(Clone, Debug)]
-pub struct Expr {
+pub(crate) struct Expr {
     pub kind: Arc<ExprKind>,
     pub ty: Type,
     pub nullable: bool,
@@ -19,7 +19,7 @@ pub struct Expr {
 
 #[derive(Clone, Debug, PartialEq)]
 #[allow(clippy::large_enum_variant, reason = "it is always behind an Arc")]
-pub enum ExprKind {
+pub(crate) enum ExprKind {
     Literal(Value),
     Column(Attribute),
     /// A function or an operator. An aggregate call stands only in `Op::Aggregate`.
@@ -46,7 +46,7 @@ pub enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CastMode {
+pub(crate) enum CastMode {
     /// Added by Spark's type rules, not written.
     Implicit,
     Explicit,
@@ -54,7 +54,7 @@ pub enum CastMode {
 }
 
 #[derive(Clone, Debug)]
-pub struct Call {
+pub(crate) struct Call {
     pub entry: &'static Entry,
     /// The one of the entry's names that the user chose.
     pub name: &'static str,
@@ -70,7 +70,7 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Subquery {
+pub(crate) struct Subquery {
     pub kind: SubqueryKind,
     pub plan: Plan,
     /// What stands before IN.
@@ -80,14 +80,14 @@ pub struct Subquery {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SubqueryKind {
+pub(crate) enum SubqueryKind {
     Scalar,
     Exists,
     In,
 }
 
 impl Call {
-    pub fn new(function: impl Into<Function>, args: Vec<Expr>) -> Self {
+    pub(crate) fn new(function: impl Into<Function>, args: Vec<Expr>) -> Self {
         let entry = function.into().entry();
         Self {
             entry,
@@ -102,20 +102,20 @@ impl Call {
         }
     }
 
-    pub fn function(&self) -> Function {
+    pub(crate) fn function(&self) -> Function {
         self.entry.function
     }
 
-    pub fn skips_nulls(&self) -> bool {
+    pub(crate) fn skips_nulls(&self) -> bool {
         self.ignore_nulls == Some(true)
     }
 
     /// The value of an argument that the catalog marks as constant.
-    pub fn constant(&self, at: usize) -> &Value {
+    pub(crate) fn constant(&self, at: usize) -> &Value {
         self.args.get(at).and_then(Expr::literal_value).unwrap_or(&Value::Null)
     }
 
-    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.args.iter().chain(&self.filter).chain(self.within_group.iter().map(|key| &key.expr))
     }
 
@@ -139,19 +139,19 @@ impl PartialEq for Expr {
 }
 
 impl Expr {
-    pub fn new(kind: ExprKind, ty: Type, nullable: bool, span: &Span) -> Self {
+    pub(crate) fn new(kind: ExprKind, ty: Type, nullable: bool, span: &Span) -> Self {
         let mut expr = Self { kind: Arc::new(kind), ty, nullable, span: span.clone(), size: 0 };
         expr.size = expr.children().iter().fold(1, |size, child| size.saturating_add(child.size));
         expr
     }
 
-    pub fn literal(value: Value, ty: Type, span: &Span) -> Self {
+    pub(crate) fn literal(value: Value, ty: Type, span: &Span) -> Self {
         let nullable = value.is_null();
         Self::new(ExprKind::Literal(value), ty, nullable, span)
     }
 
     /// The cast that Spark's type rules add, if the type differs.
-    pub fn cast(self, to: &Type) -> Self {
+    pub(crate) fn cast(self, to: &Type) -> Self {
         if self.ty == *to {
             return self;
         }
@@ -160,17 +160,17 @@ impl Expr {
     }
 
     /// A comparison or a connective of operands that already have the right types.
-    pub fn condition(operator: Operator, args: Vec<Self>) -> Self {
+    pub(crate) fn condition(operator: Operator, args: Vec<Self>) -> Self {
         let span = args.iter().fold(Span::default(), |span, arg| span.to(&arg.span));
         Self::new(ExprKind::Call(Call::new(operator, args)), Type::Boolean, true, &span)
     }
 
-    pub fn and(self, other: Self) -> Self {
+    pub(crate) fn and(self, other: Self) -> Self {
         Self::condition(Operator::And, vec![self, other])
     }
 
     /// The conditions that AND joins.
-    pub fn conjuncts(&self) -> Vec<&Self> {
+    pub(crate) fn conjuncts(&self) -> Vec<&Self> {
         match self.call() {
             Some(call) if call.function() == Operator::And.into() => {
                 call.args.iter().flat_map(Self::conjuncts).collect()
@@ -180,50 +180,50 @@ impl Expr {
     }
 
     /// The expression without what the user did not write around it.
-    pub fn written(&self) -> &Self {
+    pub(crate) fn written(&self) -> &Self {
         match &*self.kind {
             ExprKind::Cast(inner, CastMode::Implicit) => inner.written(),
             _ => self,
         }
     }
 
-    pub fn literal_value(&self) -> Option<&Value> {
+    pub(crate) fn literal_value(&self) -> Option<&Value> {
         if let ExprKind::Literal(value) = &*self.kind { Some(value) } else { None }
     }
 
-    pub fn column(&self) -> Option<&Attribute> {
+    pub(crate) fn column(&self) -> Option<&Attribute> {
         if let ExprKind::Column(column) = &*self.kind { Some(column) } else { None }
     }
 
-    pub fn call(&self) -> Option<&Call> {
+    pub(crate) fn call(&self) -> Option<&Call> {
         if let ExprKind::Call(call) = &*self.kind { Some(call) } else { None }
     }
 
     /// Whether its value depends on the place of the row among all rows.
-    pub fn counts_rows(&self) -> bool {
+    pub(crate) fn counts_rows(&self) -> bool {
         self.find(|part| part.call().is_some_and(|call| call.function() == MathFunction::RowId.into())).is_some()
     }
 
-    pub fn is_aggregate(&self) -> bool {
+    pub(crate) fn is_aggregate(&self) -> bool {
         self.call().is_some_and(|call| matches!(call.function(), Function::Aggregate(_)))
     }
 
-    pub fn window(&self) -> Option<&WindowCall> {
+    pub(crate) fn window(&self) -> Option<&WindowCall> {
         if let ExprKind::Over(window) = &*self.kind { Some(window) } else { None }
     }
 
-    pub fn is_window(&self) -> bool {
+    pub(crate) fn is_window(&self) -> bool {
         self.window().is_some()
     }
 
     /// Whether it has one value for all rows, which analysis can work out.
-    pub fn is_constant(&self) -> bool {
+    pub(crate) fn is_constant(&self) -> bool {
         let varies =
             |part: &Self| part.is_aggregate() || matches!(*part.kind, ExprKind::Over(_) | ExprKind::Subquery(_));
         self.find(varies).is_none() && !self.counts_rows() && self.columns().is_empty()
     }
 
-    pub fn children(&self) -> Vec<&Self> {
+    pub(crate) fn children(&self) -> Vec<&Self> {
         match &*self.kind {
             ExprKind::Literal(_) | ExprKind::Column(_) => Vec::new(),
             ExprKind::Call(call) => call.exprs().collect(),
@@ -242,7 +242,7 @@ impl Expr {
     }
 
     /// This expression and everything inside it, outermost first.
-    pub fn parts(&self) -> Vec<&Self> {
+    pub(crate) fn parts(&self) -> Vec<&Self> {
         let (mut parts, mut waiting) = (Vec::new(), vec![self]);
         while let Some(part) = waiting.pop() {
             parts.push(part);
@@ -251,12 +251,12 @@ impl Expr {
         parts
     }
 
-    pub fn find(&self, wanted: impl Fn(&Self) -> bool) -> Option<&Self> {
+    pub(crate) fn find(&self, wanted: impl Fn(&Self) -> bool) -> Option<&Self> {
         self.parts().into_iter().find(|part| wanted(part))
     }
 
     /// The columns that it reads. A lambda's own parameters are not among them.
-    pub fn columns(&self) -> Vec<&Attribute> {
+    pub(crate) fn columns(&self) -> Vec<&Attribute> {
         let (mut columns, mut parameters) = (Vec::new(), Vec::new());
         for part in self.parts() {
             match &*part.kind {
@@ -271,7 +271,7 @@ impl Expr {
     }
 
     /// The same expression with each child replaced.
-    pub fn map_children(&self, mut replace: impl FnMut(&Self) -> Result<Self>) -> Result<Self> {
+    pub(crate) fn map_children(&self, mut replace: impl FnMut(&Self) -> Result<Self>) -> Result<Self> {
         let mut kind = ExprKind::clone(&self.kind);
         let children: Vec<&mut Self> = match &mut kind {
             ExprKind::Literal(_) | ExprKind::Column(_) => return Ok(self.clone()),

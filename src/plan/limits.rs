@@ -7,9 +7,9 @@ use crate::value::Type;
 /// How deep expressions and queries may nest, and how many operators may follow one another.
 const MAX_DEPTH: usize = 2_000;
 /// How many operands and operators one expression may have.
-pub const MAX_EXPRESSION_SIZE: usize = 100_000;
+pub(crate) const MAX_EXPRESSION_SIZE: usize = 100_000;
 const MAX_PLAN_SIZE: usize = 100_000;
-pub const MAX_COLUMNS: usize = 30_000;
+pub(crate) const MAX_COLUMNS: usize = 30_000;
 /// How many fields a type may have, at any depth, and how deep.
 const MAX_TYPE_SIZE: usize = 10_000;
 const MAX_TYPE_DEPTH: usize = 64;
@@ -20,19 +20,19 @@ fn check(amount: usize, most: usize, what: &str, help: &str) -> Result<()> {
     if amount <= most { Ok(()) } else { Err(Diagnostic::unsupported(format!("more than {most} {what}")).help(help)) }
 }
 
-pub fn check_depth(depth: usize) -> Result<()> {
+pub(crate) fn check_depth(depth: usize) -> Result<()> {
     check(depth, MAX_DEPTH, "levels of nesting or steps in a chain", "use fewer steps: one select can add many columns")
 }
 
-pub fn check_expression(size: usize) -> Result<()> {
+pub(crate) fn check_expression(size: usize) -> Result<()> {
     check(size, MAX_EXPRESSION_SIZE, "parts in an expression", "compute it in steps, each a column of its own")
 }
 
-pub fn check_width(columns: usize) -> Result<()> {
+pub(crate) fn check_width(columns: usize) -> Result<()> {
     check(columns, MAX_COLUMNS, "columns in a query", "select fewer, or keep them as rows")
 }
 
-pub fn check_plan(plan: &Plan) -> Result<()> {
+pub(crate) fn check_plan(plan: &Plan) -> Result<()> {
     check_depth(plan.depth)?;
     check_width(plan.columns.len())?;
     let longest = plan.columns.iter().map(|column| column.name.len()).max().unwrap_or(0);
@@ -41,7 +41,7 @@ pub fn check_plan(plan: &Plan) -> Result<()> {
     check(plan.size, MAX_PLAN_SIZE, "steps in a query", help)
 }
 
-pub fn check_type(ty: &Type) -> Result<()> {
+pub(crate) fn check_type(ty: &Type) -> Result<()> {
     fn count(ty: &Type, depth: usize, size: &mut usize) -> Result<()> {
         let help = "keep the values in columns or rows of their own";
         *size += ty.parts().len();

@@ -3,13 +3,13 @@
 //! A front end builds [`syntax`], in which names are still text. [`analysis`] turns that into a [`Plan`] of
 //! [`Expr`]s, in which each name is a column, each value has Spark's type, and nothing is left implied.
 
-pub mod analysis;
-pub mod catalog;
-pub mod coerce;
+pub(crate) mod analysis;
+pub(crate) mod catalog;
+pub(crate) mod coerce;
 mod expr;
-pub mod limits;
-pub mod naming;
-pub mod syntax;
+pub(crate) mod limits;
+pub(crate) mod naming;
+pub(crate) mod syntax;
 mod user_function;
 mod window;
 
@@ -17,19 +17,19 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
-pub use user_function::UserFunction;
-pub use window::{Bound, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
+pub(crate) use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
+pub(crate) use user_function::UserFunction;
+pub(crate) use window::{Bound, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
 
 use crate::diagnostic::{Result, Span};
 use crate::value::{Column, Field, Table, Type};
 
 /// A relation: one operator over its inputs. Cloning is cheap, and a clone [`Plan::is`] its original.
 #[derive(Clone, Debug)]
-pub struct Plan(Arc<Node>);
+pub(crate) struct Plan(Arc<Node>);
 
 #[derive(Clone, Debug)]
-pub struct Node {
+pub(crate) struct Node {
     pub op: Op,
     pub inputs: Vec<Plan>,
     pub columns: Arc<[Attribute]>,
@@ -44,14 +44,14 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Repartition {
+pub(crate) struct Repartition {
     pub keys: Vec<SortKey>,
     pub tasks: Option<usize>,
     pub by_range: bool,
 }
 
 #[derive(Clone, Debug)]
-pub enum Op {
+pub(crate) enum Op {
     /// A stored table, column for column.
     Scan(Arc<dyn Stored>),
     /// `range(start, end, step)`.
@@ -112,14 +112,14 @@ pub enum Op {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FilterClause {
+pub(crate) enum FilterClause {
     Where,
     Having,
     Qualify,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum JoinKind {
+pub(crate) enum JoinKind {
     Inner,
     Cross,
     Left,
@@ -130,14 +130,14 @@ pub enum JoinKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SetKind {
+pub(crate) enum SetKind {
     Union,
     Intersect,
     Except,
 }
 
 /// A table whose columns are read only when a query needs them.
-pub trait Stored: fmt::Debug + Send + Sync {
+pub(crate) trait Stored: fmt::Debug + Send + Sync {
     fn fields(&self) -> &[Field];
     fn height(&self) -> usize;
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>>;
@@ -173,10 +173,10 @@ impl Stored for Table {
 
 /// Tells a column from all others of the same name. Later columns have larger ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ColumnId(u64);
+pub(crate) struct ColumnId(u64);
 
 impl ColumnId {
-    pub fn fresh() -> Self {
+    pub(crate) fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
@@ -184,7 +184,7 @@ impl ColumnId {
 
 /// A column of a plan, such as `s.amount`. Two are equal when they are the same column, however it is spelt.
 #[derive(Clone, Debug)]
-pub struct Attribute {
+pub(crate) struct Attribute {
     pub id: ColumnId,
     pub qualifier: Option<String>,
     pub name: String,
@@ -193,20 +193,20 @@ pub struct Attribute {
 }
 
 impl Attribute {
-    pub fn new(name: impl Into<String>, ty: Type, nullable: bool) -> Self {
+    pub(crate) fn new(name: impl Into<String>, ty: Type, nullable: bool) -> Self {
         Self { id: ColumnId::fresh(), qualifier: None, name: name.into(), ty, nullable }
     }
 
     /// A new column that holds `expr`.
-    pub fn of(name: impl Into<String>, expr: &Expr) -> Self {
+    pub(crate) fn of(name: impl Into<String>, expr: &Expr) -> Self {
         Self::new(name, expr.ty.clone(), expr.nullable)
     }
 
-    pub fn field(&self) -> Field {
+    pub(crate) fn field(&self) -> Field {
         Field { name: self.name.clone(), ty: self.ty.clone(), nullable: self.nullable }
     }
 
-    pub fn expr(&self, span: &Span) -> Expr {
+    pub(crate) fn expr(&self, span: &Span) -> Expr {
         Expr::new(ExprKind::Column(self.clone()), self.ty.clone(), self.nullable, span)
     }
 }
@@ -218,12 +218,12 @@ impl PartialEq for Attribute {
 }
 
 /// Spark's names ignore letter case.
-pub fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 impl Plan {
-    pub fn new(op: Op, inputs: Vec<Self>, columns: impl Into<Arc<[Attribute]>>, span: &Span) -> Self {
+    pub(crate) fn new(op: Op, inputs: Vec<Self>, columns: impl Into<Arc<[Attribute]>>, span: &Span) -> Self {
         let merged_keys = match op {
             Op::Join { kind: JoinKind::Semi | JoinKind::Anti, .. } => inputs[0].merged_keys.clone(),
             Op::Join { .. } => inputs.iter().flat_map(|input| input.merged_keys.clone()).collect(),
@@ -248,28 +248,28 @@ impl Plan {
         }))
     }
 
-    pub fn scan(table: Arc<dyn Stored>, span: &Span) -> Self {
+    pub(crate) fn scan(table: Arc<dyn Stored>, span: &Span) -> Self {
         let column = |field: &Field| Attribute::new(&field.name, field.ty.clone(), field.nullable);
         let columns: Vec<Attribute> = table.fields().iter().map(column).collect();
         Self::new(Op::Scan(table), Vec::new(), columns, span)
     }
 
     /// An operator over this plan that leaves its columns as they are.
-    pub fn then(&self, op: Op, span: &Span) -> Self {
+    pub(crate) fn then(&self, op: Op, span: &Span) -> Self {
         Self::new(op, vec![self.clone()], self.columns.clone(), span)
     }
 
-    pub fn named(&self, name: &str) -> Self {
+    pub(crate) fn named(&self, name: &str) -> Self {
         self.then(Op::Named(name.to_owned()), &self.span)
     }
 
-    pub fn project(&self, items: Vec<(Attribute, Expr)>, span: &Span) -> Self {
+    pub(crate) fn project(&self, items: Vec<(Attribute, Expr)>, span: &Span) -> Self {
         let (columns, exprs): (Vec<_>, Vec<_>) = items.into_iter().unzip();
         Self::new(Op::Project(exprs), vec![self.clone()], columns, span)
     }
 
     /// Only these columns of this plan.
-    pub fn keep(&self, columns: &[Attribute], span: &Span) -> Self {
+    pub(crate) fn keep(&self, columns: &[Attribute], span: &Span) -> Self {
         if *self.columns == *columns {
             return self.clone();
         }
@@ -277,13 +277,13 @@ impl Plan {
     }
 
     /// `AS qualifier`.
-    pub fn alias(&self, qualifier: &str, span: &Span) -> Self {
+    pub(crate) fn alias(&self, qualifier: &str, span: &Span) -> Self {
         let qualify = |column: &Attribute| Attribute { qualifier: Some(qualifier.to_owned()), ..column.clone() };
         Self::new(Op::Alias, vec![self.clone()], self.columns.iter().map(qualify).collect::<Vec<_>>(), span)
     }
 
     /// The same rows, with a new id for each column that `clashes`: a table can then meet itself in a join.
-    pub fn renumbered(&self, clashes: impl Fn(&Attribute) -> bool) -> Self {
+    pub(crate) fn renumbered(&self, clashes: impl Fn(&Attribute) -> bool) -> Self {
         let renumber = |column: &Attribute| Attribute {
             id: if clashes(column) { ColumnId::fresh() } else { column.id },
             ..column.clone()
@@ -292,22 +292,22 @@ impl Plan {
     }
 
     /// A copy of this node with some parts changed.
-    pub fn edited(&self, edit: impl FnOnce(&mut Node)) -> Self {
+    pub(crate) fn edited(&self, edit: impl FnOnce(&mut Node)) -> Self {
         let mut node = Node::clone(self);
         edit(&mut node);
         Self(Arc::new(node))
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub fn fields(&self) -> Vec<Field> {
+    pub(crate) fn fields(&self) -> Vec<Field> {
         self.columns.iter().map(Attribute::field).collect()
     }
 
     /// Each window call, with the node that computes it, in the order in which they were written.
-    pub fn windows(&self) -> Vec<(Self, WindowCall)> {
+    pub(crate) fn windows(&self) -> Vec<(Self, WindowCall)> {
         let calls = |node: Self| match &node.op {
             Op::Window(calls) => calls.iter().map(|call| (node.clone(), call.clone())).collect(),
             _ => Vec::new(),
@@ -319,7 +319,7 @@ impl Plan {
     }
 
     /// Each node once, after its inputs. The plans of subqueries come before the node that uses them.
-    pub fn nodes(&self) -> Vec<Self> {
+    pub(crate) fn nodes(&self) -> Vec<Self> {
         fn visit(plan: &Plan, seen: &mut std::collections::HashSet<*const Node>, nodes: &mut Vec<Plan>) {
             if seen.insert(Arc::as_ptr(&plan.0)) {
                 plan.inputs.iter().for_each(|input| visit(input, seen, nodes));
@@ -352,7 +352,7 @@ impl PartialEq for Plan {
 }
 
 impl Op {
-    pub fn exprs(&self) -> Vec<&Expr> {
+    pub(crate) fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Project(exprs) | Self::Distinct { keys: exprs, .. } => exprs.iter().collect(),
             Self::Filter { condition: expr, .. } | Self::Explode { array: expr, .. } => vec![expr],
@@ -365,7 +365,7 @@ impl Op {
     }
 
     /// Whether a later filter or sort may name a column that this operator's one input has and its output lacks.
-    pub fn keeps_rows_open(&self) -> bool {
+    pub(crate) fn keeps_rows_open(&self) -> bool {
         use Op::*;
         matches!(
             self,

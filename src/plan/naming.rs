@@ -8,7 +8,7 @@ use crate::diagnostic::Language;
 use crate::value::{Type, Unit, Value, decimal, print};
 
 /// The name of `expr` as an item of a SELECT.
-pub fn column_name(expr: &Expr) -> String {
+pub(crate) fn column_name(expr: &Expr) -> String {
     match &*expr.kind {
         ExprKind::Alias { name, .. } => name.clone(),
         ExprKind::Field(parent, at) if !parent.parts().iter().any(|part| part.call().is_some()) => {
@@ -38,7 +38,7 @@ fn is_cast_column(expr: &Expr) -> bool {
 }
 
 /// The name of `expr` inside a larger expression.
-pub fn spell(expr: &Expr) -> String {
+pub(crate) fn spell(expr: &Expr) -> String {
     match &*expr.kind {
         ExprKind::Literal(value) => literal(value, &expr.ty),
         ExprKind::Column(column) => column.name.clone(),

@@ -8,7 +8,7 @@ use crate::value::{Field, Type, Value};
 
 /// An expression as written: a SQL expression, or a PySpark `Column`.
 #[derive(Clone, Debug)]
-pub struct Term {
+pub(crate) struct Term {
     pub kind: Arc<TermKind>,
     pub span: Span,
     /// The number of nodes outside its subqueries, counting a shared one each time.
@@ -16,7 +16,7 @@ pub struct Term {
 }
 
 #[derive(Clone, Debug)]
-pub enum TermKind {
+pub(crate) enum TermKind {
     Literal(Value, Type),
     /// `amount`, `s.amount` or `point.x`.
     Name(Vec<String>),
@@ -58,7 +58,7 @@ pub enum TermKind {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct CallTerm {
+pub(crate) struct CallTerm {
     pub name: String,
     pub args: Vec<Term>,
     pub distinct: bool,
@@ -71,7 +71,7 @@ pub struct CallTerm {
 
 /// What follows OVER, or a PySpark `WindowSpec`.
 #[derive(Clone, Debug, Default)]
-pub struct WindowTerm {
+pub(crate) struct WindowTerm {
     pub partition: Vec<Term>,
     pub order: Vec<SortKey<Term>>,
     pub frame: Option<Frame<Term>>,
@@ -79,7 +79,7 @@ pub struct WindowTerm {
 }
 
 impl TermKind {
-    pub fn children(&self) -> Vec<&Term> {
+    pub(crate) fn children(&self) -> Vec<&Term> {
         match self {
             Self::Literal(..) | Self::Name(_) | Self::ColumnOf { .. } | Self::AllOf(_) => Vec::new(),
             Self::Star { except: terms, .. } | Self::Subquery { needles: terms, .. } => terms.iter().collect(),
@@ -99,29 +99,29 @@ impl TermKind {
 }
 
 impl Term {
-    pub fn new(kind: TermKind, span: &Span) -> Self {
+    pub(crate) fn new(kind: TermKind, span: &Span) -> Self {
         let size = kind.children().iter().fold(1usize, |size, child| size.saturating_add(child.size));
         Self { kind: Arc::new(kind), span: span.clone(), size }
     }
 
-    pub fn literal(value: impl Into<Value>, ty: Type, span: &Span) -> Self {
+    pub(crate) fn literal(value: impl Into<Value>, ty: Type, span: &Span) -> Self {
         Self::new(TermKind::Literal(value.into(), ty), span)
     }
 
     /// An integer literal: INT if it fits, and BIGINT if not.
-    pub fn integer(number: i64, span: &Span) -> Self {
+    pub(crate) fn integer(number: i64, span: &Span) -> Self {
         Self::literal(number, if Type::Int.int_range().contains(&number) { Type::Int } else { Type::BigInt }, span)
     }
 
-    pub fn star(span: &Span) -> Self {
+    pub(crate) fn star(span: &Span) -> Self {
         Self::new(TermKind::Star { qualifier: None, except: Vec::new() }, span)
     }
 
-    pub fn call(name: &str, args: Vec<Self>, span: &Span) -> Self {
+    pub(crate) fn call(name: &str, args: Vec<Self>, span: &Span) -> Self {
         Self::new(TermKind::Call(CallTerm { name: name.to_owned(), args, ..CallTerm::default() }), span)
     }
 
-    pub fn alias(self, name: &str) -> Self {
+    pub(crate) fn alias(self, name: &str) -> Self {
         let span = self.span.clone();
         Self::new(TermKind::Alias(self, vec![name.to_owned()]), &span)
     }
@@ -129,13 +129,13 @@ impl Term {
 
 /// A relation as written in SQL. PySpark needs none: each DataFrame method is analysed at once.
 #[derive(Clone, Debug)]
-pub struct Query {
+pub(crate) struct Query {
     pub kind: Arc<QueryKind>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum QueryKind {
+pub(crate) enum QueryKind {
     Table(String),
     /// A DataFrame that is used as a subquery.
     Analysed(Plan),
@@ -191,7 +191,7 @@ pub enum QueryKind {
 
 /// `UNPIVOT (value FOR name IN (values))`.
 #[derive(Clone, Debug)]
-pub struct Unpivot {
+pub(crate) struct Unpivot {
     /// The columns to keep. SQL lists none, and keeps all others.
     pub ids: Option<Vec<Term>>,
     /// If there are none, all columns that are not kept.
@@ -202,14 +202,14 @@ pub struct Unpivot {
 }
 
 #[derive(Clone, Debug)]
-pub struct Cte {
+pub(crate) struct Cte {
     pub name: String,
     pub columns: Vec<String>,
     pub query: Query,
 }
 
 #[derive(Clone, Debug)]
-pub enum JoinOn {
+pub(crate) enum JoinOn {
     Nothing,
     Condition(Term),
     Using(Vec<String>),
@@ -218,7 +218,7 @@ pub enum JoinOn {
 
 /// One SELECT, or the same work asked for by `select` or `groupBy(...).agg(...)`.
 #[derive(Clone, Debug, Default)]
-pub struct Select {
+pub(crate) struct Select {
     pub distinct: bool,
     pub items: Vec<Term>,
     pub from: Option<Query>,
@@ -229,7 +229,7 @@ pub struct Select {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct GroupBy {
+pub(crate) struct GroupBy {
     pub keys: Vec<Term>,
     /// GROUP BY ALL: the keys are the select items without aggregates.
     pub all: bool,
@@ -240,27 +240,27 @@ pub struct GroupBy {
 
 impl GroupBy {
     /// The sets of `ROLLUP` over so many keys.
-    pub fn rollup(keys: usize) -> Vec<Vec<usize>> {
+    pub(crate) fn rollup(keys: usize) -> Vec<Vec<usize>> {
         (0..=keys).rev().map(|kept| (0..kept).collect()).collect()
     }
 
     /// The sets of `CUBE`, but no more than analysis needs to see that they are too many.
-    pub fn cube(keys: usize) -> Vec<Vec<usize>> {
+    pub(crate) fn cube(keys: usize) -> Vec<Vec<usize>> {
         itertools::Itertools::powerset(0..keys).take(MAX_GROUPING_SETS + 1).collect()
     }
 }
 
-pub const MAX_GROUPING_SETS: usize = 4096;
+pub(crate) const MAX_GROUPING_SETS: usize = 4096;
 
 impl Query {
-    pub fn new(kind: QueryKind, span: &Span) -> Self {
+    pub(crate) fn new(kind: QueryKind, span: &Span) -> Self {
         Self { kind: Arc::new(kind), span: span.clone() }
     }
 }
 
 /// One statement of a SQL program.
 #[derive(Clone, Debug)]
-pub enum Statement {
+pub(crate) enum Statement {
     Query(Query),
     /// Bare expressions, each of which adds a column to the current table.
     Columns(Vec<Term>),
@@ -301,7 +301,7 @@ pub enum Statement {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TableKind {
+pub(crate) enum TableKind {
     Table,
     View,
     TempView,
@@ -309,14 +309,14 @@ pub enum TableKind {
 
 /// What CREATE does when the name is taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Existing {
+pub(crate) enum Existing {
     Refuse,
     Replace,
     Keep,
 }
 
 #[derive(Clone, Debug)]
-pub struct ColumnDefinition {
+pub(crate) struct ColumnDefinition {
     pub field: Field,
     /// The `n` of `VARCHAR(n)`.
     pub max_length: Option<usize>,
@@ -326,7 +326,7 @@ pub struct ColumnDefinition {
 
 /// What `spark.read` has been asked for.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Files {
+pub(crate) struct Files {
     pub format: Option<String>,
     pub paths: Vec<String>,
     pub schema: Option<std::sync::Arc<[Field]>>,
@@ -335,7 +335,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn option(&self, name: &str) -> Option<&str> {
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
         self.options.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::diagnostic::Result;
 use crate::value::{Column, Type};
 
-pub trait UserFunction: Send + Sync {
+pub(crate) trait UserFunction: Send + Sync {
     fn name(&self) -> &str;
     fn result(&self) -> &Type;
     /// Its value in each of `height` rows.

@@ -9,7 +9,7 @@ use crate::value::{Type, Value, interval, print};
 
 /// `sum(amount) OVER (...)`, and the column that holds its result.
 #[derive(Clone, Debug, PartialEq)]
-pub struct WindowCall {
+pub(crate) struct WindowCall {
     pub call: Call,
     pub spec: WindowSpec,
     pub output: Attribute,
@@ -21,7 +21,7 @@ pub struct WindowCall {
 
 /// What stands after OVER.
 #[derive(Clone, Debug, PartialEq)]
-pub struct WindowSpec {
+pub(crate) struct WindowSpec {
     pub partition: Vec<Expr>,
     pub order: Vec<SortKey>,
     pub frame: Frame,
@@ -32,7 +32,7 @@ pub struct WindowSpec {
 
 /// Where each part of a window stands in the user's text. A part that was not written has an unknown span.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Clauses {
+pub(crate) struct Clauses {
     /// The whole specification: SQL's parentheses, or PySpark's `Window...` chain.
     pub whole: Span,
     pub partition: Span,
@@ -42,7 +42,7 @@ pub struct Clauses {
 
 /// `amount DESC NULLS LAST`.
 #[derive(Clone, Debug)]
-pub struct SortKey<E = Expr> {
+pub(crate) struct SortKey<E = Expr> {
     pub expr: E,
     pub descending: bool,
     /// NULLS FIRST or NULLS LAST, if the user wrote one.
@@ -52,20 +52,20 @@ pub struct SortKey<E = Expr> {
 
 /// How one key orders rows, with nothing left implied.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Direction {
+pub(crate) struct Direction {
     pub descending: bool,
     pub nulls_first: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FrameUnit {
+pub(crate) enum FrameUnit {
     Rows,
     Range,
 }
 
 /// `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Frame<O = Offset> {
+pub(crate) struct Frame<O = Offset> {
     pub unit: FrameUnit,
     pub start: Bound<O>,
     pub end: Bound<O>,
@@ -73,7 +73,7 @@ pub struct Frame<O = Offset> {
 
 /// One edge of a frame, such as `2 PRECEDING`.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Bound<O = Offset> {
+pub(crate) enum Bound<O = Offset> {
     UnboundedPreceding,
     Preceding(O),
     CurrentRow,
@@ -83,7 +83,7 @@ pub enum Bound<O = Offset> {
 
 /// How far a bound lies from the current row: a number of rows, a distance in the key's own type, or an interval.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Offset {
+pub(crate) struct Offset {
     pub value: Value,
     pub ty: Type,
     /// The offset as it was typed, before Spark cast it to the key's type.
@@ -91,20 +91,20 @@ pub struct Offset {
 }
 
 impl Direction {
-    pub const ASCENDING: Self = Self { descending: false, nulls_first: true };
+    pub(crate) const ASCENDING: Self = Self { descending: false, nulls_first: true };
 }
 
 impl<E> SortKey<E> {
-    pub fn ascending(expr: E, span: &Span) -> Self {
+    pub(crate) fn ascending(expr: E, span: &Span) -> Self {
         Self { expr, descending: false, nulls_first: None, span: span.clone() }
     }
 
     /// Spark counts NULL as the smallest value unless told otherwise. PostgreSQL counts it as the largest.
-    pub fn direction(&self) -> Direction {
+    pub(crate) fn direction(&self) -> Direction {
         Direction { descending: self.descending, nulls_first: self.nulls_first.unwrap_or(!self.descending) }
     }
 
-    pub fn with<T>(&self, expr: T) -> SortKey<T> {
+    pub(crate) fn with<T>(&self, expr: T) -> SortKey<T> {
         SortKey { expr, descending: self.descending, nulls_first: self.nulls_first, span: self.span.clone() }
     }
 }
@@ -119,41 +119,41 @@ impl<O> Frame<O> {
     /// The frame that an aggregate gets when the user writes none.
     ///
     /// With an order it is RANGE, not ROWS, so a running total takes in all of a tie at once.
-    pub fn implied(ordered: bool) -> Self {
+    pub(crate) fn implied(ordered: bool) -> Self {
         if ordered { Self::running(FrameUnit::Range) } else { Self::whole_partition() }
     }
 
-    pub fn running(unit: FrameUnit) -> Self {
+    pub(crate) fn running(unit: FrameUnit) -> Self {
         Self { unit, start: Bound::UnboundedPreceding, end: Bound::CurrentRow }
     }
 
-    pub fn whole_partition() -> Self {
+    pub(crate) fn whole_partition() -> Self {
         Self { unit: FrameUnit::Rows, start: Bound::UnboundedPreceding, end: Bound::UnboundedFollowing }
     }
 
-    pub fn is_whole_partition(&self) -> bool {
+    pub(crate) fn is_whole_partition(&self) -> bool {
         matches!((&self.start, &self.end), (Bound::UnboundedPreceding, Bound::UnboundedFollowing))
     }
 
-    pub fn offsets(&self) -> impl Iterator<Item = &O> {
+    pub(crate) fn offsets(&self) -> impl Iterator<Item = &O> {
         self.start.offset().into_iter().chain(self.end.offset())
     }
 
     /// A RANGE frame that measures distances along the order key.
-    pub fn has_range_offset(&self) -> bool {
+    pub(crate) fn has_range_offset(&self) -> bool {
         self.unit == FrameUnit::Range && self.offsets().next().is_some()
     }
 }
 
 impl<O> Bound<O> {
-    pub fn offset(&self) -> Option<&O> {
+    pub(crate) fn offset(&self) -> Option<&O> {
         match self {
             Self::Preceding(offset) | Self::Following(offset) => Some(offset),
             _ => None,
         }
     }
 
-    pub fn try_map<T, E>(&self, convert: impl FnOnce(&O) -> Result<T, E>) -> Result<Bound<T>, E> {
+    pub(crate) fn try_map<T, E>(&self, convert: impl FnOnce(&O) -> Result<T, E>) -> Result<Bound<T>, E> {
         Ok(match self {
             Self::UnboundedPreceding => Bound::UnboundedPreceding,
             Self::Preceding(offset) => Bound::Preceding(convert(offset)?),
@@ -166,7 +166,7 @@ impl<O> Bound<O> {
 
 impl Bound {
     /// The signed number of rows from the current one, for a bound of a ROWS frame. None if it is unbounded.
-    pub fn rows(&self) -> Option<i64> {
+    pub(crate) fn rows(&self) -> Option<i64> {
         match self {
             Self::Preceding(offset) => Some(-offset.value.int()),
             Self::CurrentRow => Some(0),
@@ -178,18 +178,18 @@ impl Bound {
 
 impl WindowSpec {
     /// Whether the two sort their rows alike, so that one layout serves both.
-    pub fn shares_layout(&self, other: &Self) -> bool {
+    pub(crate) fn shares_layout(&self, other: &Self) -> bool {
         self.partition == other.partition && self.order == other.order
     }
 }
 
 impl WindowCall {
-    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn exprs(&self) -> impl Iterator<Item = &Expr> {
         self.call.exprs().chain(&self.spec.partition).chain(self.spec.order.iter().map(|key| &key.expr))
     }
 
     /// Rankings, lag and lead look at the order alone.
-    pub fn uses_frame(&self) -> bool {
+    pub(crate) fn uses_frame(&self) -> bool {
         !matches!(self.call.function(), Function::Window(function) if function != WindowFunction::NthValue)
     }
 }

@@ -7,13 +7,13 @@ use crate::plan::Plan;
 
 /// An object, and the expression that gave it.
 #[derive(Clone)]
-pub struct Arg {
+pub(crate) struct Arg {
     pub object: Object,
     pub span: Span,
 }
 
 #[derive(Clone, Default)]
-pub struct Args {
+pub(crate) struct Args {
     /// The function or method that is called.
     pub name: String,
     pub positional: Vec<Arg>,
@@ -26,7 +26,7 @@ pub struct Args {
 
 impl Arg {
     /// A string keeps the place of its literal, wherever it has been since.
-    pub fn new(object: Object, span: &Span) -> Self {
+    pub(crate) fn new(object: Object, span: &Span) -> Self {
         let span = match &object {
             Object::Str(text) if text.origin.is_known() => &text.origin,
             _ => span,
@@ -35,76 +35,76 @@ impl Arg {
     }
 
     /// An object that came out of this one.
-    pub fn part(&self, object: Object) -> Self {
+    pub(crate) fn part(&self, object: Object) -> Self {
         Self::new(object, &self.span)
     }
 
     /// The error for an argument that is not `wanted`, as in "a string".
-    pub fn wrong(&self, wanted: &str) -> Diagnostic {
+    pub(crate) fn wrong(&self, wanted: &str) -> Diagnostic {
         misuse(&self.object, format!("this must be {wanted}, not {}", self.object.type_name())).at(&self.span)
     }
 
-    pub fn text(&self) -> Result<&str> {
+    pub(crate) fn text(&self) -> Result<&str> {
         self.object.as_text().ok_or_else(|| self.wrong("a string"))
     }
 
-    pub fn int(&self) -> Result<i64> {
+    pub(crate) fn int(&self) -> Result<i64> {
         let number = self.object.as_int().ok_or_else(|| self.wrong("an int"))?;
         number.try_into().map_err(|_| value_error(format!("{number} does not fit in 64 bits")).at(&self.span))
     }
 
-    pub fn size(&self) -> Result<usize> {
+    pub(crate) fn size(&self) -> Result<usize> {
         self.int()?.try_into().map_err(|_| value_error("this cannot be negative").at(&self.span))
     }
 
-    pub fn float(&self) -> Result<f64> {
+    pub(crate) fn float(&self) -> Result<f64> {
         match &self.object {
             Object::Decimal(number) => Ok(number.to_string().parse().unwrap_or(f64::NAN)),
             other => other.as_float().ok_or_else(|| self.wrong("a number")),
         }
     }
 
-    pub fn plan(&self) -> Result<&Plan> {
+    pub(crate) fn plan(&self) -> Result<&Plan> {
         self.object.plan().ok_or_else(|| self.wrong("a DataFrame"))
     }
 
-    pub fn items(&self) -> Result<Vec<Self>> {
+    pub(crate) fn items(&self) -> Result<Vec<Self>> {
         Ok(self.objects()?.into_iter().map(|item| self.part(item)).collect())
     }
 
-    pub fn objects(&self) -> Result<Vec<Object>> {
+    pub(crate) fn objects(&self) -> Result<Vec<Object>> {
         self.object.items().map_err(|error| error.at(&self.span))
     }
 
-    pub fn pairs(&self) -> Result<Vec<(Self, Self)>> {
+    pub(crate) fn pairs(&self) -> Result<Vec<(Self, Self)>> {
         let pairs = self.object.pairs().ok_or_else(|| self.wrong("a dict"))?;
         Ok(pairs.into_iter().map(|(key, value)| (self.part(key), self.part(value))).collect())
     }
 
-    pub fn is_collection(&self) -> bool {
+    pub(crate) fn is_collection(&self) -> bool {
         matches!(self.object, Object::List(_) | Object::Tuple(_) | Object::Set(_))
     }
 
     /// The items of a list, or else the argument alone.
-    pub fn one_or_many(&self) -> Result<Vec<Self>> {
+    pub(crate) fn one_or_many(&self) -> Result<Vec<Self>> {
         if self.is_collection() { self.items() } else { Ok(vec![self.clone()]) }
     }
 }
 
 /// The truth of an optional argument.
-pub fn flag(arg: Option<Arg>) -> Result<bool> {
+pub(crate) fn flag(arg: Option<Arg>) -> Result<bool> {
     arg.map_or(Ok(false), |arg| arg.object.truth())
 }
 
 impl Args {
     /// The arguments of a call that this one makes in turn.
-    pub fn passing(&self, objects: impl IntoIterator<Item = Object>) -> Self {
+    pub(crate) fn passing(&self, objects: impl IntoIterator<Item = Object>) -> Self {
         let positional = objects.into_iter().map(|object| Arg::new(object, &self.span)).collect();
         Self { positional, span: self.span.clone(), whole: self.whole.clone(), ..Self::default() }
     }
 
     /// The argument for each of `names`, given by position or by keyword.
-    pub fn slots(&self, names: &[&str]) -> Result<Vec<Option<Arg>>> {
+    pub(crate) fn slots(&self, names: &[&str]) -> Result<Vec<Option<Arg>>> {
         let usage = || format!("write {}({})", self.name, names.join(", "));
         if let Some(extra) = self.positional.get(names.len()) {
             let (most, given) = (plural(names.len(), "argument"), self.positional.len());
@@ -125,7 +125,7 @@ impl Args {
     }
 
     /// Matches the arguments to parameters. Giving `None` for an optional one is the same as leaving it out.
-    pub fn bind<const R: usize, const O: usize>(
+    pub(crate) fn bind<const R: usize, const O: usize>(
         &self,
         required: [&str; R],
         optional: [&str; O],
@@ -137,30 +137,30 @@ impl Args {
         Ok((required, optional))
     }
 
-    pub fn none(&self) -> Result<()> {
+    pub(crate) fn none(&self) -> Result<()> {
         self.slots(&[]).map(drop)
     }
 
-    pub fn one(&self, name: &str) -> Result<Arg> {
+    pub(crate) fn one(&self, name: &str) -> Result<Arg> {
         self.bind([name], []).map(|([arg], [])| arg)
     }
 
-    pub fn two(&self, first: &str, second: &str) -> Result<[Arg; 2]> {
+    pub(crate) fn two(&self, first: &str, second: &str) -> Result<[Arg; 2]> {
         self.bind([first, second], []).map(|(args, [])| args)
     }
 
-    pub fn optional(&self, name: &str) -> Result<Option<Arg>> {
+    pub(crate) fn optional(&self, name: &str) -> Result<Option<Arg>> {
         self.bind([], [name]).map(|([], [arg])| arg)
     }
 
     /// Takes out a keyword-only argument.
-    pub fn keyword(&mut self, name: &str) -> Option<Arg> {
+    pub(crate) fn keyword(&mut self, name: &str) -> Option<Arg> {
         let at = self.keywords.iter().position(|(keyword, _)| keyword == name)?;
         Some(self.keywords.remove(at).1)
     }
 
     /// The arguments for `*args`.
-    pub fn all(&self) -> Result<&[Arg]> {
+    pub(crate) fn all(&self) -> Result<&[Arg]> {
         match self.keywords.first() {
             Some((keyword, arg)) => Err(self.unexpected(keyword).at(&arg.span)),
             None => Ok(&self.positional),
@@ -168,14 +168,14 @@ impl Args {
     }
 
     /// The arguments for PySpark's `*cols`, which may also be given as one list.
-    pub fn spread(&self) -> Result<Vec<Arg>> {
+    pub(crate) fn spread(&self) -> Result<Vec<Arg>> {
         match self.all()? {
             [only] => only.one_or_many(),
             all => Ok(all.to_vec()),
         }
     }
 
-    pub fn missing(&self, parameter: &str) -> Diagnostic {
+    pub(crate) fn missing(&self, parameter: &str) -> Diagnostic {
         type_error(format!("{}() is missing its argument '{parameter}'", self.name))
             .help(format!("give a value for `{parameter}`"))
     }
@@ -185,7 +185,7 @@ impl Args {
     }
 
     /// The error for a method of `owner` that is real, but that framewalk lacks.
-    pub fn unsupported(&self, owner: &str) -> Diagnostic {
+    pub(crate) fn unsupported(&self, owner: &str) -> Diagnostic {
         Diagnostic::unsupported(format!("`{owner}.{}`", self.name))
     }
 }

@@ -20,27 +20,27 @@ const SPARK_CLASSES: [(&str, &str); 10] = [
     ("PARSE_", "ParseException"),
 ];
 
-pub const NONE_HELP: &str =
+pub(crate) const NONE_HELP: &str =
     "show(), printSchema() and a function without `return` give None: assign first, and call show() on its own line";
 
-pub fn raise(class: &str, message: impl Display) -> Diagnostic {
+pub(crate) fn raise(class: &str, message: impl Display) -> Diagnostic {
     Diagnostic::new(format!("{class}: {message}"))
 }
 
-pub fn type_error(message: impl Display) -> Diagnostic {
+pub(crate) fn type_error(message: impl Display) -> Diagnostic {
     raise("TypeError", message)
 }
 
-pub fn value_error(message: impl Display) -> Diagnostic {
+pub(crate) fn value_error(message: impl Display) -> Diagnostic {
     raise("ValueError", message)
 }
 
-pub fn overflow() -> Diagnostic {
+pub(crate) fn overflow() -> Diagnostic {
     Diagnostic::unsupported("integers of more than 128 bits").help("use a float")
 }
 
 /// The error for an object that cannot do what is asked. Some kinds of object give the real mistake away.
-pub fn misuse(object: &Object, message: impl Display) -> Diagnostic {
+pub(crate) fn misuse(object: &Object, message: impl Display) -> Diagnostic {
     match object {
         Object::Native(path) if !path.starts_with("pyspark.") && !path.starts_with("builtins.") => {
             Diagnostic::unsupported(format!("this use of `{path}`"))
@@ -66,13 +66,13 @@ pub fn misuse(object: &Object, message: impl Display) -> Diagnostic {
     }
 }
 
-pub fn is_class(name: &str) -> bool {
+pub(crate) fn is_class(name: &str) -> bool {
     let builtin = names::has("builtins", name) && name.ends_with("Error");
     builtin || name.ends_with("Exception") || name.starts_with("PySpark") || name == "StopIteration"
 }
 
 /// The class of an error, and its text without the class.
-pub fn classify(error: &Diagnostic) -> (&str, &str) {
+pub(crate) fn classify(error: &Diagnostic) -> (&str, &str) {
     match error.message.split_once(": ").unwrap_or((&error.message, "")) {
         (class, text) if is_class(class) && !class.contains(' ') => (class, text),
         _ => {
@@ -84,7 +84,7 @@ pub fn classify(error: &Diagnostic) -> (&str, &str) {
 }
 
 /// Whether `except handler:` catches an exception of `class`.
-pub fn catches(handler: &str, class: &str) -> bool {
+pub(crate) fn catches(handler: &str, class: &str) -> bool {
     match handler {
         "Exception" | "BaseException" => true,
         "PySparkException" => !names::has("builtins", class),

@@ -31,7 +31,7 @@ use crate::value::Table;
 use crate::value::show::ShowStyle;
 
 /// What a program can do beyond computing with its own values.
-pub trait Host: Environment {
+pub(crate) trait Host: Environment {
     /// Runs a plan for `collect()` and its kin.
     fn collect(&mut self, plan: &Plan) -> Result<Table>;
     /// `df.count()`, which computes no column.
@@ -56,7 +56,7 @@ pub trait Host: Environment {
 }
 
 /// What a program's last statement left, if that was an expression.
-pub enum Last {
+pub(crate) enum Last {
     Nothing,
     Column(Term),
     Frame(Plan),
@@ -66,13 +66,13 @@ pub enum Last {
 
 /// The variables of a program, or of a REPL session.
 #[derive(Default)]
-pub struct Interpreter {
+pub(crate) struct Interpreter {
     globals: IndexMap<String, Object>,
     last_frame: Option<Plan>,
 }
 
 impl Interpreter {
-    pub fn run(&mut self, program: &Span, host: &mut dyn Host) -> Result<Last> {
+    pub(crate) fn run(&mut self, program: &Span, host: &mut dyn Host) -> Result<Last> {
         let program = program.clone().in_language(Language::PySpark);
         self.last_frame = None;
         let statements = parse::program(&program)?;
@@ -89,17 +89,17 @@ impl Interpreter {
     }
 
     /// Drops a variable that holds a DataFrame, so that its name means the table again.
-    pub fn forget(&mut self, name: &str) {
+    pub(crate) fn forget(&mut self, name: &str) {
         self.globals.retain(|variable, object| variable != name || object.plan().is_none());
     }
 
     /// The DataFrame that the last `run` made last.
-    pub fn last_frame(&self) -> Option<Plan> {
+    pub(crate) fn last_frame(&self) -> Option<Plan> {
         self.last_frame.clone()
     }
 
     /// The global variables that the user has set, each with its plan if it is a DataFrame.
-    pub fn variables(&self) -> Vec<(String, Option<Plan>)> {
+    pub(crate) fn variables(&self) -> Vec<(String, Option<Plan>)> {
         let own = self.globals.iter().filter(|(_, object)| !matches!(object, Object::Native(_)));
         own.map(|(name, object)| (name.clone(), object.plan().cloned())).collect()
     }
@@ -113,6 +113,6 @@ impl Clone for Interpreter {
 }
 
 /// Whether `text` is well-formed Python.
-pub fn parses(text: &str) -> bool {
+pub(crate) fn parses(text: &str) -> bool {
     parse::program(&Span::source("", text, Language::PySpark)).is_ok()
 }

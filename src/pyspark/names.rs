@@ -10,14 +10,14 @@ static NAMES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
 });
 
 /// The names in a module or a class, if they are on record.
-pub fn of(owner: &str) -> Option<&'static [&'static str]> {
+pub(crate) fn of(owner: &str) -> Option<&'static [&'static str]> {
     NAMES.get(owner).map(Vec::as_slice)
 }
 
-pub fn all<'a>(owner: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+pub(crate) fn all<'a>(owner: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     of(owner).unwrap_or_default().iter().copied()
 }
 
-pub fn has(owner: &str, name: &str) -> bool {
+pub(crate) fn has(owner: &str, name: &str) -> bool {
     of(owner).is_some_and(|names| names.contains(&name))
 }

@@ -17,7 +17,7 @@ use crate::plan::syntax::{Files, WindowTerm};
 use crate::value::{Field, Type, Value};
 
 #[derive(Clone)]
-pub enum Object {
+pub(crate) enum Object {
     None,
     Bool(bool),
     Int(i128),
@@ -61,23 +61,23 @@ pub enum Object {
 }
 
 /// Each entry's key and value, under the key's hashable form.
-pub type Dict = IndexMap<Value, (Object, Object)>;
+pub(crate) type Dict = IndexMap<Value, (Object, Object)>;
 
 /// A string, and the literal that it came from if there is one.
-pub struct Text {
+pub(crate) struct Text {
     pub value: String,
     pub origin: Span,
 }
 
 /// `df.show`, not yet called.
-pub struct Method {
+pub(crate) struct Method {
     pub receiver: Object,
     pub name: String,
 }
 
 /// A side of a DataFrame that has methods of its own.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Facet {
+pub(crate) enum Facet {
     Na,
     Stat,
     /// `df.write`, with its mode.
@@ -87,24 +87,24 @@ pub enum Facet {
 
 /// A value that several variables can name and change. A lock is never held while other objects are visited.
 #[derive(Default)]
-pub struct Shared<T>(Arc<Mutex<T>>);
+pub(crate) struct Shared<T>(Arc<Mutex<T>>);
 
 impl<T> Shared<T> {
-    pub fn new(value: T) -> Self {
+    pub(crate) fn new(value: T) -> Self {
         Self(Arc::new(Mutex::new(value)))
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, T> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 }
 
 impl<T: Clone> Shared<T> {
-    pub fn get(&self) -> T {
+    pub(crate) fn get(&self) -> T {
         self.lock().clone()
     }
 }
@@ -116,45 +116,45 @@ impl<T> Clone for Shared<T> {
 }
 
 impl Object {
-    pub fn text(value: impl Into<String>) -> Self {
+    pub(crate) fn text(value: impl Into<String>) -> Self {
         Self::Str(Arc::new(Text { value: value.into(), origin: Span::default() }))
     }
 
-    pub fn count(count: usize) -> Self {
+    pub(crate) fn count(count: usize) -> Self {
         Self::Int(count as i128)
     }
 
-    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn list(items: impl IntoIterator<Item = Self>) -> Self {
         Self::List(Shared::new(items.into_iter().collect()))
     }
 
-    pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
         Self::Tuple(items.into_iter().collect())
     }
 
-    pub fn iterator(items: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn iterator(items: impl IntoIterator<Item = Self>) -> Self {
         Self::Iterator(Shared::new(items.into_iter().collect()))
     }
 
-    pub fn dict(pairs: impl IntoIterator<Item = (Self, Self)>) -> Result<Self> {
+    pub(crate) fn dict(pairs: impl IntoIterator<Item = (Self, Self)>) -> Result<Self> {
         let entries = pairs.into_iter().map(|(key, value)| Ok((key.key()?, (key, value))));
         Ok(Self::Dict(Shared::new(entries.collect::<Result<_>>()?)))
     }
 
-    pub fn set(items: impl IntoIterator<Item = Self>) -> Result<Self> {
+    pub(crate) fn set(items: impl IntoIterator<Item = Self>) -> Result<Self> {
         Ok(Self::Set(Shared::new(items.into_iter().map(|item| Ok((item.key()?, item))).collect::<Result<_>>()?)))
     }
 
-    pub fn native(path: &str) -> Self {
+    pub(crate) fn native(path: &str) -> Self {
         Self::Native(path.into())
     }
 
-    pub fn as_text(&self) -> Option<&str> {
+    pub(crate) fn as_text(&self) -> Option<&str> {
         if let Self::Str(text) = self { Some(&text.value) } else { None }
     }
 
     /// A bool is an int too.
-    pub fn as_int(&self) -> Option<i128> {
+    pub(crate) fn as_int(&self) -> Option<i128> {
         match self {
             Self::Bool(truth) => Some((*truth).into()),
             Self::Int(number) => Some(*number),
@@ -162,20 +162,20 @@ impl Object {
         }
     }
 
-    pub fn as_float(&self) -> Option<f64> {
+    pub(crate) fn as_float(&self) -> Option<f64> {
         if let Self::Float(number) = self { Some(*number) } else { self.as_int().map(|number| number as f64) }
     }
 
-    pub fn plan(&self) -> Option<&Plan> {
+    pub(crate) fn plan(&self) -> Option<&Plan> {
         if let Self::Frame(plan) = self { Some(plan) } else { None }
     }
 
-    pub fn is_none(&self) -> bool {
+    pub(crate) fn is_none(&self) -> bool {
         matches!(self, Self::None)
     }
 
     /// The path of the object's class.
-    pub fn class(&self) -> String {
+    pub(crate) fn class(&self) -> String {
         let module = match self {
             Self::Decimal(_) => "decimal",
             Self::Date(_) | Self::DateTime(_) | Self::TimeDelta(_) => "datetime",
@@ -186,7 +186,7 @@ impl Object {
         format!("{module}.{}", self.type_name())
     }
 
-    pub fn type_name(&self) -> &str {
+    pub(crate) fn type_name(&self) -> &str {
         match self {
             Self::None => "NoneType",
             Self::Instance(instance) => &instance.name,
@@ -226,7 +226,7 @@ impl Object {
     }
 
     /// What `len` gives.
-    pub fn len(&self) -> Option<usize> {
+    pub(crate) fn len(&self) -> Option<usize> {
         Some(match self {
             Self::Str(text) => text.value.chars().count(),
             Self::List(items) => items.lock().len(),
@@ -245,7 +245,7 @@ impl Object {
     }
 
     /// What it costs to make this object, in steps. This bounds memory, and how deep values can nest.
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         match self {
             Self::Str(text) => text.value.len() / 16,
             Self::Range(..) => 0,
@@ -259,7 +259,7 @@ impl Object {
         }
     }
 
-    pub fn truth(&self) -> Result<bool> {
+    pub(crate) fn truth(&self) -> Result<bool> {
         Ok(match self {
             Self::None => false,
             Self::Decimal(number) => !number.is_zero(),
@@ -271,7 +271,7 @@ impl Object {
     }
 
     /// What a `for` loop over the object visits.
-    pub fn items(&self) -> Result<Vec<Self>> {
+    pub(crate) fn items(&self) -> Result<Vec<Self>> {
         limits::ITEMS.check(self.len().unwrap_or(0))?;
         Ok(match self {
             Self::Str(text) => text.value.chars().map(Self::text).collect(),
@@ -298,17 +298,17 @@ impl Object {
     }
 
     /// The keys and values of a dict.
-    pub fn pairs(&self) -> Option<Vec<(Self, Self)>> {
+    pub(crate) fn pairs(&self) -> Option<Vec<(Self, Self)>> {
         if let Self::Dict(entries) = self { Some(entries.lock().values().cloned().collect()) } else { None }
     }
 }
 
 /// Copies the objects that can be changed in place. Two names for one object stay two names for one copy.
 #[derive(Default)]
-pub struct Copier(HashMap<usize, Object>);
+pub(crate) struct Copier(HashMap<usize, Object>);
 
 impl Copier {
-    pub fn variables(&mut self, variables: &IndexMap<String, Object>) -> IndexMap<String, Object> {
+    pub(crate) fn variables(&mut self, variables: &IndexMap<String, Object>) -> IndexMap<String, Object> {
         variables.iter().map(|(name, object)| (name.clone(), self.copy(object, 0))).collect()
     }
 

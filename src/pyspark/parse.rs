@@ -8,7 +8,7 @@ use super::limits;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
 /// Reads a notebook's `%` and `!` lines too, so that they can be skipped.
-pub fn program(source: &Span) -> Result<Vec<Stmt>> {
+pub(crate) fn program(source: &Span) -> Result<Vec<Stmt>> {
     check_depth(source.text())?;
     let parsed = ruff_python_parser::parse(source.text(), ParseOptions::from(Mode::Ipython)).map_err(|error| {
         let reason = error.error.to_string();

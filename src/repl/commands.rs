@@ -14,7 +14,7 @@ use crate::session::{Prepared, Session};
 use crate::{translate, tui};
 
 /// Each command's name, arguments and help.
-pub const COMMANDS: &[(&str, &str, &str)] = &[
+pub(crate) const COMMANDS: &[(&str, &str, &str)] = &[
     ("step", "[TEXT]", "step through the last query, and come back"),
     ("trace", "[TEXT]", "say why each row of the last query got its value"),
     ("compare", "[WINDOW]", "set the last window beside its twin, or another"),

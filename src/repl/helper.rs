@@ -13,7 +13,7 @@ use crate::assist::highlight::{Class, classes};
 use crate::diagnostic::Language;
 use crate::session::Session;
 
-pub struct Helper {
+pub(crate) struct Helper {
     pub session: Session,
     pub colour: bool,
 }
@@ -29,7 +29,7 @@ impl Hinter for Helper {
     }
 }
 
-pub struct Unfinished;
+pub(crate) struct Unfinished;
 
 impl Hint for Unfinished {
     fn display(&self) -> &str {
@@ -100,7 +100,7 @@ impl Validator for Helper {
 }
 
 /// Nothing is left open: no bracket, string, continued line or block. A block ends with an empty line.
-pub fn is_complete_python(entry: &str) -> bool {
+pub(crate) fn is_complete_python(entry: &str) -> bool {
     let (mut code, mut done) = (String::new(), 0);
     for (range, class) in classes(entry, Language::PySpark)
         .into_iter()

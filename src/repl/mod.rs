@@ -33,7 +33,7 @@ struct Repl<'a> {
     done: bool,
 }
 
-pub fn run(session: Session, look: Look, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn run(session: Session, look: Look, out: &mut dyn Write) -> Result<()> {
     let mut repl = Repl { session, last: None, pasted: None, look, out, done: false };
     if io::stdin().is_terminal() { repl.converse() } else { repl.read_piped() }
 }

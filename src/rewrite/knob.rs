@@ -7,6 +7,7 @@ use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Plan, Window
 use crate::value::{Type, Unit, Value, cast, interval};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), allow(unreachable_pub))]
 pub enum Knob {
     /// ROWS or RANGE.
     Unit,
@@ -43,7 +44,7 @@ const FUNCTIONS: [&str; 15] = [
 ];
 
 /// The user's whole text after one turn. `input` is the plan whose rows the call reads.
-pub fn turn(call: &WindowCall, input: &Plan, knob: Knob) -> Result<String> {
+pub(crate) fn turn(call: &WindowCall, input: &Plan, knob: Knob) -> Result<String> {
     let changes = match knob {
         Knob::Direction => vec![Change::Direction],
         Knob::Nulls => vec![Change::Nulls],

@@ -13,7 +13,9 @@ mod text;
 use std::convert::Infallible;
 use std::ops::Range;
 
-pub use knob::{Knob, turn};
+#[cfg_attr(not(feature = "internal"), allow(unreachable_pub))]
+pub use knob::Knob;
+pub(crate) use knob::turn;
 
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::catalog::{self, AggregateFunction, Function, WindowFunction};
@@ -21,7 +23,7 @@ use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Op, Plan, So
 use crate::value::{Storage, Type};
 
 #[derive(Clone, Debug)]
-pub enum Change {
+pub(crate) enum Change {
     /// Writes this frame, or none. An offset is its text, such as `2` or `INTERVAL 30 MINUTES`.
     Frame(Option<Frame<String>>),
     /// Adds an ascending key to the end of the order.
@@ -41,7 +43,7 @@ pub enum Change {
 }
 
 #[derive(Clone, Debug)]
-pub enum Conversion {
+pub(crate) enum Conversion {
     Cast(Type),
     /// Text to a date, by this pattern if it is not Spark's usual one.
     Date(Option<&'static str>),
@@ -77,7 +79,7 @@ enum Origin<'c> {
 type Edit = (Range<usize>, String);
 
 /// The user's whole text, with `changes` made to this call. Only their end result has to be valid.
-pub fn apply_all(call: &WindowCall, changes: &[Change]) -> Result<String> {
+pub(crate) fn apply_all(call: &WindowCall, changes: &[Change]) -> Result<String> {
     let mut draft = Draft::default();
     changes.iter().try_for_each(|change| draft.add(call, change))?;
     draft.settle(call)?;
@@ -188,7 +190,7 @@ fn no_frame(name: &str) -> String {
 }
 
 /// A frame in the form that [`Change::Frame`] takes.
-pub fn spelt(frame: &Frame) -> Frame<String> {
+pub(crate) fn spelt(frame: &Frame) -> Frame<String> {
     let spell = |bound: &Bound| {
         let Ok(bound) = bound.try_map(|offset: &Offset| Ok::<_, Infallible>(offset.to_string()));
         bound
@@ -197,7 +199,7 @@ pub fn spelt(frame: &Frame) -> Frame<String> {
 }
 
 /// The columns of a window's input that its call could name, each with a qualifier only if it needs one.
-pub fn nameable(input: &Plan) -> Vec<Attribute> {
+pub(crate) fn nameable(input: &Plan) -> Vec<Attribute> {
     let columns = match &input.op {
         // The results of other windows of the same select list have no names yet, and nor have aggregates.
         Op::Window(_) | Op::Filter { .. } => return nameable(&input.inputs[0]),

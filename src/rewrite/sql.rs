@@ -11,7 +11,7 @@ use crate::plan::{Attribute, Bound, Expr, Frame, WindowCall, naming};
 const KEYWORDS: [&str; 12] =
     ["order", "partition", "rows", "range", "groups", "asc", "desc", "case", "not", "null", "interval", "select"];
 
-pub fn function(call: &WindowCall, name: &str, args: &[Expr]) -> String {
+pub(crate) fn function(call: &WindowCall, name: &str, args: &[Expr]) -> String {
     let argument = |arg: &Expr| match arg.column() {
         _ if arg.span.language == Language::Sql && call.span.contains(&arg.span) => arg.span.text().to_owned(),
         Some(attribute) => column(attribute),
@@ -20,7 +20,7 @@ pub fn function(call: &WindowCall, name: &str, args: &[Expr]) -> String {
     format!("{}({})", Writer { call }.function_name(name), args.iter().map(argument).join(", "))
 }
 
-pub fn window(call: &WindowCall, draft: &Draft) -> Result<Edit> {
+pub(crate) fn window(call: &WindowCall, draft: &Draft) -> Result<Edit> {
     let whole = &call.spec.clauses.whole;
     let text =
         Writer { call }.specification(draft).filter(|_| call.span.shares_source(whole)).ok_or_else(out_of_reach)?;
@@ -41,7 +41,7 @@ fn statement(piece: Piece) -> Piece {
     statements.find(|statement| statement.range().contains(&piece.start)).unwrap_or(piece.everything())
 }
 
-pub fn column(column: &Attribute) -> String {
+pub(crate) fn column(column: &Attribute) -> String {
     let quoted =
         |name: &String| match is_identifier(name) && name.is_ascii() && !KEYWORDS.contains(&&*name.to_lowercase()) {
             true => name.clone(),

@@ -6,7 +6,7 @@ use crate::diagnostic::Language;
 
 /// A stretch of the user's text, which knows where it stands.
 #[derive(Clone, Copy)]
-pub struct Piece<'t> {
+pub(crate) struct Piece<'t> {
     whole: &'t str,
     pub start: usize,
     pub end: usize,
@@ -14,42 +14,42 @@ pub struct Piece<'t> {
 }
 
 impl<'t> Piece<'t> {
-    pub fn of(span: &'t crate::diagnostic::Span) -> Self {
+    pub(crate) fn of(span: &'t crate::diagnostic::Span) -> Self {
         Self { whole: span.whole_text(), start: span.range().start, end: span.range().end, language: span.language }
     }
 
-    pub fn new(text: &'t str, language: Language) -> Self {
+    pub(crate) fn new(text: &'t str, language: Language) -> Self {
         Self { whole: text, start: 0, end: text.len(), language }
     }
 
     /// Another stretch of the same text.
-    pub fn at(self, range: Range<usize>) -> Self {
+    pub(crate) fn at(self, range: Range<usize>) -> Self {
         Self { start: range.start, end: range.end.max(range.start), ..self }
     }
 
-    pub fn everything(self) -> Self {
+    pub(crate) fn everything(self) -> Self {
         self.at(0..self.whole.len())
     }
 
-    pub fn range(self) -> Range<usize> {
+    pub(crate) fn range(self) -> Range<usize> {
         self.start..self.end
     }
 
-    pub fn text(self) -> &'t str {
+    pub(crate) fn text(self) -> &'t str {
         &self.whole[self.range()]
     }
 
-    pub fn is(self, word: &str) -> bool {
+    pub(crate) fn is(self, word: &str) -> bool {
         self.language.pick(self.text().eq_ignore_ascii_case(word), self.text() == word)
     }
 
     /// What stands between the parentheses, if this is a group in parentheses.
-    pub fn inside(self) -> Option<Self> {
+    pub(crate) fn inside(self) -> Option<Self> {
         (self.text().starts_with('(') && self.text().ends_with(')')).then(|| self.at(self.start + 1..self.end - 1))
     }
 
     /// Its words, strings and signs. A group in brackets is one part.
-    pub fn parts(self) -> Vec<Self> {
+    pub(crate) fn parts(self) -> Vec<Self> {
         let (mut parts, mut depth, mut at) = (Vec::<Self>::new(), 0usize, self.start);
         while at < self.end {
             let rest = &self.whole[at..self.end];
@@ -67,22 +67,22 @@ impl<'t> Piece<'t> {
     }
 
     /// The items that its commas separate.
-    pub fn items(self) -> Vec<Self> {
+    pub(crate) fn items(self) -> Vec<Self> {
         self.parts().split(|part| part.is(",")).filter_map(Self::joined).collect()
     }
 
     /// From the first of `parts` to the last.
-    pub fn joined(parts: &[Self]) -> Option<Self> {
+    pub(crate) fn joined(parts: &[Self]) -> Option<Self> {
         Some(parts.first()?.at(parts.first()?.start..parts.last()?.end))
     }
 
     /// The text with `range` replaced.
-    pub fn with(self, range: Range<usize>, new: &str) -> String {
+    pub(crate) fn with(self, range: Range<usize>, new: &str) -> String {
         [&self.whole[self.start..range.start], new, &self.whole[range.end..self.end]].concat()
     }
 
     /// The text with `new` in place of the list `old` inside it. What stands between two kept items stays.
-    pub fn with_items(self, old: &[Self], new: &[String]) -> String {
+    pub(crate) fn with_items(self, old: &[Self], new: &[String]) -> String {
         let Some(list) = Self::joined(old) else { return self.text().to_owned() };
         let gap = |at: usize| match (at.checked_sub(1), old.get(at)) {
             (None, _) => "",
@@ -93,7 +93,7 @@ impl<'t> Piece<'t> {
     }
 
     /// How often `word` stands in it, strings and comments included: too many is the safe mistake.
-    pub fn count(self, word: &str) -> usize {
+    pub(crate) fn count(self, word: &str) -> usize {
         let words = self.text().split(|c| !is_word_character(c));
         words.filter(|known| self.language.pick(known.eq_ignore_ascii_case(word), *known == word)).count()
     }
@@ -103,7 +103,7 @@ fn is_word_character(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-pub fn is_identifier(text: &str) -> bool {
+pub(crate) fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_numeric()) && text.chars().all(is_word_character)
 }
 
@@ -131,21 +131,21 @@ fn string_length(rest: &str, language: Language) -> usize {
 }
 
 /// One clause of a window, after the space and comments that lead up to it.
-pub struct Clause {
+pub(crate) struct Clause {
     pub kind: Kind,
     pub lead: String,
     pub text: String,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Kind {
+pub(crate) enum Kind {
     Partition,
     Order,
     Frame,
 }
 
 /// Replaces, adds or removes the clause of one kind. A new clause is led up to by `lead`.
-pub fn set_clause(clauses: &mut Vec<Clause>, kind: Kind, text: Option<String>, lead: &str) {
+pub(crate) fn set_clause(clauses: &mut Vec<Clause>, kind: Kind, text: Option<String>, lead: &str) {
     match (text, clauses.iter().rposition(|clause| clause.kind == kind)) {
         (None, _) => clauses.retain(|clause| clause.kind != kind),
         (Some(text), Some(at)) => clauses[at].text = text,
@@ -157,13 +157,13 @@ pub fn set_clause(clauses: &mut Vec<Clause>, kind: Kind, text: Option<String>, l
 }
 
 /// The clauses as text. The first takes `first_lead`, whichever clause it now is.
-pub fn join_clauses(clauses: &[Clause], first_lead: &str) -> String {
+pub(crate) fn join_clauses(clauses: &[Clause], first_lead: &str) -> String {
     let lead = |at: usize| if at == 0 { first_lead } else { &clauses[at].lead };
     clauses.iter().enumerate().flat_map(|(at, clause)| [lead(at), &clause.text]).collect()
 }
 
 /// `lead` without its comments, to lead up to another clause in the same way.
-pub fn plain_lead(lead: &str) -> String {
+pub(crate) fn plain_lead(lead: &str) -> String {
     match lead.rsplit_once('\n') {
         Some((line, indent)) => {
             let (line, ending) = line.strip_suffix('\r').map_or((line, "\n"), |line| (line, "\r\n"));

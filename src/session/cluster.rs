@@ -8,7 +8,7 @@ use crate::plan::syntax::Files;
 use crate::plan::{Plan, Stored};
 use crate::value::Table;
 
-pub trait Cluster: Send + Sync {
+pub(crate) trait Cluster: Send + Sync {
     fn table(&self, query: &Prepared) -> Result<Table>;
     fn count(&self, query: &Prepared) -> Result<usize>;
     fn catalog_table(&self, name: &str) -> Result<Option<Arc<dyn Stored>>>;

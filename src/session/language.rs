@@ -4,7 +4,7 @@ use crate::diagnostic::Language;
 use crate::{pyspark, sql};
 
 /// `is_variable` says whether a word is a name that Python knows.
-pub fn recognise(text: &str, is_variable: impl Fn(&str) -> bool) -> Language {
+pub(crate) fn recognise(text: &str, is_variable: impl Fn(&str) -> bool) -> Language {
     let text = text.trim_start();
     if text.starts_with("--") || text.starts_with("/*") {
         return Language::Sql;

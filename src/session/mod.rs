@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use cluster::Cluster;
+pub(crate) use cluster::Cluster;
 use runner::Runner;
-pub use runner::{ANSI, FIXED_SETTINGS};
-pub use tables::Tables;
+pub(crate) use runner::{ANSI, FIXED_SETTINGS};
+pub(crate) use tables::Tables;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::engine::{Engine, Settings};
@@ -27,7 +27,7 @@ use crate::value::show::ShowStyle;
 const MAX_PROGRAM_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
-pub struct Session {
+pub(crate) struct Session {
     pub tables: Tables,
     pub engine: Engine,
     /// Real Spark, if that is to compute what a program collects, and to find tables.
@@ -46,13 +46,13 @@ pub struct Session {
 
 /// A plan with the settings under which it was asked for. Nothing is computed until its table is wanted.
 #[derive(Clone)]
-pub struct Prepared {
+pub(crate) struct Prepared {
     pub plan: Plan,
     pub engine: Engine,
 }
 
 /// Something that a program does, in the order in which it does it.
-pub enum Event {
+pub(crate) enum Event {
     /// A SELECT, `show()` or `display()`.
     Show(Prepared, ShowStyle),
     /// `collect()` and its kin, whose rows go to the program.
@@ -65,21 +65,21 @@ pub enum Event {
     Note(String),
 }
 
-pub type Sink<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
 
 impl Prepared {
-    pub fn table(&self) -> Result<Table> {
+    pub(crate) fn table(&self) -> Result<Table> {
         self.engine.table(&self.plan)
     }
 }
 
 impl Session {
     /// For a pack, whose queries somebody else wrote.
-    pub fn without_files() -> Self {
+    pub(crate) fn without_files() -> Self {
         Self { reader: None, ..Self::new() }
     }
 
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             tables: Tables::default(),
             engine: Engine::new(Settings { ansi: true, now: store::now() }),
@@ -94,14 +94,14 @@ impl Session {
     }
 
     /// Adds or replaces a table, and makes it the current one.
-    pub fn load(&mut self, name: &str, path: &Path, options: &load::Options) -> Result<()> {
+    pub(crate) fn load(&mut self, name: &str, path: &Path, options: &load::Options) -> Result<()> {
         let engine = &self.engine;
         self.adopt(name, load::file(path, options, &|| engine.check_cancelled())?);
         Ok(())
     }
 
     /// Makes a table that has been read the current one.
-    pub fn adopt(&mut self, name: &str, loaded: load::Loaded) {
+    pub(crate) fn adopt(&mut self, name: &str, loaded: load::Loaded) {
         self.supply(name, loaded.table.clone());
         self.python.forget(name);
         self.loaded.insert(name.to_lowercase(), loaded);
@@ -109,27 +109,27 @@ impl Session {
     }
 
     /// How a table was read, if it came from a file or a paste.
-    pub fn loaded(&self, name: &str) -> Option<&load::Loaded> {
+    pub(crate) fn loaded(&self, name: &str) -> Option<&load::Loaded> {
         self.loaded.get(&name.to_lowercase())
     }
 
     /// Adds or replaces a table. A program's own names still win over it.
-    pub fn supply(&mut self, name: &str, table: Arc<dyn Stored>) {
+    pub(crate) fn supply(&mut self, name: &str, table: Arc<dyn Stored>) {
         self.tables.supply(name, table);
     }
 
-    pub fn current(&self) -> &str {
+    pub(crate) fn current(&self) -> &str {
         &self.current
     }
 
-    pub fn set_current(&mut self, name: &str) -> Result<()> {
+    pub(crate) fn set_current(&mut self, name: &str) -> Result<()> {
         self.table(name)?;
         name.clone_into(&mut self.current);
         Ok(())
     }
 
     /// A table, a view, or a Python variable that holds a DataFrame.
-    pub fn table(&self, name: &str) -> Result<Plan> {
+    pub(crate) fn table(&self, name: &str) -> Result<Plan> {
         self.variable(name).map_or_else(|| self.stored_anywhere(name), |plan| Ok(Some(plan)))?.ok_or_else(|| {
             let names = self.table_names();
             Diagnostic::new(format!("there is no table `{name}`")).suggest(
@@ -145,17 +145,17 @@ impl Session {
     }
 
     /// The names that [`Self::table`] knows: the user's own first.
-    pub fn table_names(&self) -> Vec<String> {
+    pub(crate) fn table_names(&self) -> Vec<String> {
         let frames = self.python.variables().into_iter().filter_map(|(name, plan)| plan.map(|_| name));
         itertools::Itertools::unique(frames.chain(self.tables.names())).collect()
     }
 
-    pub fn variable_names(&self) -> Vec<String> {
+    pub(crate) fn variable_names(&self) -> Vec<String> {
         self.python.variables().into_iter().map(|(name, _)| name).collect()
     }
 
     /// A text to run, in the language that its words suggest.
-    pub fn source(&self, name: &str, text: &str) -> Span {
+    pub(crate) fn source(&self, name: &str, text: &str) -> Span {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let is_variable = |word: &str| {
             self.variable_names().iter().any(|name| name == word)
@@ -175,7 +175,7 @@ impl Session {
     }
 
     /// Runs a whole program. If it shows and prints nothing, its last DataFrame is shown.
-    pub fn run(&mut self, program: &Span, sink: Sink) -> Result<()> {
+    pub(crate) fn run(&mut self, program: &Span, sink: Sink) -> Result<()> {
         let mut silent = true;
         let last = self.execute(program, &mut |event| {
             silent &= !matches!(event, Event::Show(..) | Event::Print(_));
@@ -189,7 +189,7 @@ impl Session {
     }
 
     /// Runs an entry of the REPL, which shows the value of a final expression.
-    pub fn run_entry(&mut self, entry: &Span, sink: Sink) -> Result<()> {
+    pub(crate) fn run_entry(&mut self, entry: &Span, sink: Sink) -> Result<()> {
         match self.execute(entry, sink)? {
             Last::Frame(plan) if !plan.columns.is_empty() => sink(Event::Show(self.prepare(plan), ShowStyle::FULL)),
             Last::Other(text) => sink(Event::Print(text + "\n")),
@@ -198,7 +198,7 @@ impl Session {
     }
 
     /// What a program does, without computing the tables that it only shows.
-    pub fn events(&mut self, program: &Span) -> Result<Vec<Event>> {
+    pub(crate) fn events(&mut self, program: &Span) -> Result<Vec<Event>> {
         let mut events = Vec::new();
         self.run(program, &mut |event| {
             events.push(event);
@@ -208,23 +208,23 @@ impl Session {
     }
 
     /// The tables that a program shows or collects.
-    pub fn queries(&mut self, program: &Span) -> Result<Vec<Prepared>> {
+    pub(crate) fn queries(&mut self, program: &Span) -> Result<Vec<Prepared>> {
         let query = |event| if let Event::Show(query, _) | Event::Collect(query) = event { Some(query) } else { None };
         Ok(self.events(program)?.into_iter().filter_map(query).collect())
     }
 
     /// The last DataFrame that `program`, which has just run, made.
-    pub fn last_frame(&self, program: &Span) -> Option<Prepared> {
+    pub(crate) fn last_frame(&self, program: &Span) -> Option<Prepared> {
         self.python.last_frame().filter(|_| program.language == Language::PySpark).map(|plan| self.prepare(plan))
     }
 
     /// Whether the last text that ran was Python and made a DataFrame.
-    pub fn made_frame(&self) -> bool {
+    pub(crate) fn made_frame(&self) -> bool {
         self.python.last_frame().is_some()
     }
 
     /// The window call that a bare expression makes on the rows of `input`.
-    pub fn window_call(&self, text: &str, input: &Plan) -> Result<WindowCall> {
+    pub(crate) fn window_call(&self, text: &str, input: &Plan) -> Result<WindowCall> {
         let source = self.source("<text>", text);
         let term = match source.language {
             Language::Sql => Some(crate::sql::parse_term(&source)?),
@@ -250,7 +250,7 @@ impl Session {
         })
     }
 
-    pub fn prepare(&self, plan: Plan) -> Prepared {
+    pub(crate) fn prepare(&self, plan: Plan) -> Prepared {
         Prepared { plan, engine: self.engine.clone() }
     }
 
@@ -274,7 +274,7 @@ impl Session {
         }
     }
 
-    pub fn analyzer(&self) -> Analyzer<'_> {
+    pub(crate) fn analyzer(&self) -> Analyzer<'_> {
         Analyzer::new(self)
     }
 }

@@ -13,10 +13,10 @@ use crate::sql;
 use crate::value::show::ShowStyle;
 use crate::value::{Field, Table, Type, Value};
 
-pub const ANSI: &str = "spark.sql.ansi.enabled";
+pub(crate) const ANSI: &str = "spark.sql.ansi.enabled";
 
 /// Settings that change answers, each with the values under which ours are right.
-pub const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
+pub(crate) const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
     ("spark.sql.session.timeZone", &["UTC", "GMT", "Etc/UTC", "Z", "+00:00"]),
     ("spark.sql.caseSensitive", &["false"]),
     ("spark.sql.legacy.timeParserPolicy", &["CORRECTED"]),
@@ -25,13 +25,13 @@ pub const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
     ("spark.sql.ansi.doubleQuotedIdentifiers", &["false"]),
 ];
 
-pub struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     pub session: &'a mut Session,
     pub sink: Sink<'a>,
 }
 
 impl Runner<'_> {
-    pub fn program(&mut self, program: &Span) -> Result<()> {
+    pub(crate) fn program(&mut self, program: &Span) -> Result<()> {
         for (statement, span) in sql::parse(program)? {
             let is_setting = matches!(statement, Statement::Set { .. });
             match self.statement(statement, &span).map_err(|error| error.at(&span))? {
@@ -44,7 +44,7 @@ impl Runner<'_> {
     }
 
     /// Shows the current table with bare expressions as further columns.
-    pub fn add_columns(&mut self, terms: Vec<Term>, span: &Span) -> Result<()> {
+    pub(crate) fn add_columns(&mut self, terms: Vec<Term>, span: &Span) -> Result<()> {
         let name = &self.session.current;
         let table = self.session.table(name)?.alias(name, &Span::default());
         let items = [Term::star(&Span::default())].into_iter().chain(terms).collect();

@@ -12,7 +12,7 @@ use crate::store::samples;
 use crate::value::{Table, Value};
 
 #[derive(Clone, Default)]
-pub struct Tables {
+pub(crate) struct Tables {
     /// By [`Tables::key`].
     own: IndexMap<String, Own>,
     supplied: IndexMap<String, Plan>,
@@ -24,13 +24,13 @@ pub struct Tables {
 
 /// What a program has created.
 #[derive(Clone)]
-pub struct Own {
+pub(crate) struct Own {
     pub plan: Plan,
     pub definition: Definition,
 }
 
 #[derive(Clone)]
-pub enum Definition {
+pub(crate) enum Definition {
     Table(Arc<Table>, Vec<ColumnDefinition>),
     /// A SQL view follows the tables that it reads, so its query is kept, with the names for its columns.
     View(Query, Vec<String>),
@@ -80,13 +80,13 @@ impl Tables {
         }
         Ok(())
     }
-    pub fn get(&self, name: &str) -> Option<Plan> {
+    pub(crate) fn get(&self, name: &str) -> Option<Plan> {
         let key = self.key(name);
         let sample = || samples::find(name).map(samples::Sample::plan);
         self.own.get(&key).map(|own| own.plan.clone()).or_else(|| self.supplied.get(&key).cloned()).or_else(sample)
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         let name = |plan: &Plan| if let Op::Named(name) = &plan.op { Some(name.clone()) } else { None };
         let known = self.own.values().map(|own| &own.plan).chain(self.supplied.values()).filter_map(name);
         known
@@ -96,7 +96,7 @@ impl Tables {
     }
 
     /// The sample of this name, unless another table has taken its place.
-    pub fn sample(&self, name: &str) -> Option<&'static samples::Sample> {
+    pub(crate) fn sample(&self, name: &str) -> Option<&'static samples::Sample> {
         let key = self.key(name);
         samples::find(name).filter(|_| !self.own.contains_key(&key) && !self.supplied.contains_key(&key))
     }

@@ -29,7 +29,7 @@ const CSV: [(&str, &str); 4] =
 
 /// The format of a folder that Spark writes.
 #[derive(Clone, Copy)]
-pub enum Saved {
+pub(crate) enum Saved {
     Parquet,
     Json,
     Csv { raw: bool },
@@ -37,7 +37,7 @@ pub enum Saved {
 
 impl Spark {
     /// Has Spark read a file or a folder, whose extension says what kind it is.
-    pub fn open(&self, path: &Path) -> Result<Arc<dyn Stored>> {
+    pub(crate) fn open(&self, path: &Path) -> Result<Arc<dyn Stored>> {
         let mut link = self.link();
         let frame = link.open(path)?;
         Ok(link.remote(&frame)?)
@@ -45,7 +45,7 @@ impl Spark {
 
     /// `table` as Spark reads it from its file, which saves sending the rows. None if Spark cannot see the file, or
     /// gives it other columns.
-    pub fn share(&self, table: &Arc<dyn Stored>, path: &Path) -> Option<Arc<dyn Stored>> {
+    pub(crate) fn share(&self, table: &Arc<dyn Stored>, path: &Path) -> Option<Arc<dyn Stored>> {
         let mut link = self.link();
         let frame = link.open(&std::path::absolute(path).ok()?).ok()?;
         let remote = link.remote(&frame).ok().filter(|remote| remote.fields == table.fields())?;
@@ -53,7 +53,7 @@ impl Spark {
         Some(remote)
     }
 
-    pub fn save(&self, query: &Prepared, path: &Path, format: Saved) -> Result<()> {
+    pub(crate) fn save(&self, query: &Prepared, path: &Path, format: Saved) -> Result<()> {
         if self.verify {
             self.table(query)?;
         }

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use itertools::Itertools;
 use serde_json::json;
 
-pub use files::Saved;
+pub(crate) use files::Saved;
 use process::Process;
 use remote::Remote;
 use wire::Frame;
@@ -42,13 +42,13 @@ const PARSER_SETTINGS: [(&str, &str); 4] = [
     ("spark.sql.timestampType", "TIMESTAMP_LTZ"),
 ];
 
-pub enum Address {
+pub(crate) enum Address {
     Master(String),
     /// A Spark Connect server.
     Remote(String),
 }
 
-pub struct Spark {
+pub(crate) struct Spark {
     pub version: String,
     /// Whether the built-in engine has to give each answer too.
     verify: bool,
@@ -67,7 +67,7 @@ struct Link {
 }
 
 impl Spark {
-    pub fn start(address: &Address, verify: bool) -> Result<Self> {
+    pub(crate) fn start(address: &Address, verify: bool) -> Result<Self> {
         let mut process = Process::start()?;
         let version = process.ask(&match address {
             Address::Master(url) => json!({"do": "start", "url": url, "is_remote": false}),
@@ -82,7 +82,7 @@ impl Spark {
     }
 
     /// A table that begins with the first `rows` rows of the query, and has more if the query has.
-    pub fn top(&self, query: &Prepared, rows: usize) -> Result<Table> {
+    pub(crate) fn top(&self, query: &Prepared, rows: usize) -> Result<Table> {
         if self.verify || rows >= MAX_FETCHED_ROWS {
             return self.table(query);
         }
@@ -93,7 +93,7 @@ impl Spark {
     }
 
     /// How many answers both engines have given alike.
-    pub fn verified(&self) -> usize {
+    pub(crate) fn verified(&self) -> usize {
         self.link().verified
     }
 

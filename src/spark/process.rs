@@ -20,7 +20,7 @@ const LOG: &str = "log";
 /// How much of the log an error quotes.
 const LOG_LINES: usize = 8;
 
-pub struct Process {
+pub(crate) struct Process {
     child: Child,
     replies: BufReader<ChildStdout>,
     scratch: tempfile::TempDir,
@@ -34,7 +34,7 @@ enum Reply<T> {
 }
 
 impl Process {
-    pub fn start() -> Result<Self> {
+    pub(crate) fn start() -> Result<Self> {
         let prepare = || -> io::Result<_> {
             let scratch = tempfile::Builder::new().prefix("framewalk-").tempdir()?;
             // Run from a folder of its own, the driver cannot import a stray file beside the user's program.
@@ -59,11 +59,11 @@ impl Process {
     }
 
     /// A place for a file that lasts as long as the process.
-    pub fn scratch_file(&self, name: &str) -> PathBuf {
+    pub(crate) fn scratch_file(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
-    pub fn ask<T: DeserializeOwned>(&mut self, request: &serde_json::Value) -> Result<T> {
+    pub(crate) fn ask<T: DeserializeOwned>(&mut self, request: &serde_json::Value) -> Result<T> {
         let mut line = String::new();
         let requests = self.child.stdin.as_mut().expect("its input is piped");
         let sent = requests.write_all(format!("{request}\n").as_bytes());

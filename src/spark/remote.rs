@@ -7,7 +7,7 @@ use crate::plan::Stored;
 use crate::value::{Column, Field};
 
 #[derive(Debug)]
-pub struct Remote {
+pub(crate) struct Remote {
     /// The driver's number for its DataFrame.
     pub id: usize,
     pub fields: Vec<Field>,

@@ -19,7 +19,7 @@ const SHOWN: ShowStyle = ShowStyle { rows: 10, ..ShowStyle::FULL };
 type Row = Vec<Value>;
 
 /// Spark's answer, if ours is the same.
-pub fn agreed<T>(ours: Result<T>, sparks: Result<T>, compare: impl FnOnce(&T, &T) -> Result<()>) -> Result<T> {
+pub(crate) fn agreed<T>(ours: Result<T>, sparks: Result<T>, compare: impl FnOnce(&T, &T) -> Result<()>) -> Result<T> {
     match (ours, sparks) {
         (Ok(ours), Ok(sparks)) => compare(&ours, &sparks).map(|()| sparks),
         (Err(error), _) if error.unsupported => Err(error.help("run it without --verify")),
@@ -29,14 +29,14 @@ pub fn agreed<T>(ours: Result<T>, sparks: Result<T>, compare: impl FnOnce(&T, &T
     }
 }
 
-pub fn counts(ours: &usize, sparks: &usize) -> Result<()> {
+pub(crate) fn counts(ours: &usize, sparks: &usize) -> Result<()> {
     if ours == sparks {
         return Ok(());
     }
     Err(Diagnostic::new(format!("the engines differ: Spark counts {sparks}, and the built-in one {ours}")))
 }
 
-pub fn columns(ours: &[Field], sparks: &[Field]) -> Result<()> {
+pub(crate) fn columns(ours: &[Field], sparks: &[Field]) -> Result<()> {
     if ours == sparks {
         return Ok(());
     }
@@ -46,7 +46,7 @@ pub fn columns(ours: &[Field], sparks: &[Field]) -> Result<()> {
         .note(format!("the built-in engine has {}", listed(ours))))
 }
 
-pub fn tables(query: &Prepared, ours: &Table, sparks: &Table) -> Result<()> {
+pub(crate) fn tables(query: &Prepared, ours: &Table, sparks: &Table) -> Result<()> {
     let differ = |what: &str| Diagnostic::new(format!("the engines differ in {what}")).at(&query.plan.span);
     columns(&ours.fields, &sparks.fields).map_err(|error| error.at(&query.plan.span))?;
     let (fields, rows) = (&ours.fields, [ours, sparks].map(|table| table.rows().collect_vec()));

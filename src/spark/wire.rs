@@ -9,7 +9,7 @@ use crate::value::{Field, Storage, Table, Type, Value, decimal};
 
 /// A DataFrame that the driver keeps.
 #[derive(Deserialize)]
-pub struct Frame {
+pub(crate) struct Frame {
     pub id: usize,
     fields: Vec<Described>,
 }
@@ -32,7 +32,7 @@ enum Shape {
 }
 
 impl Frame {
-    pub fn fields(&self) -> Result<Vec<Field>> {
+    pub(crate) fn fields(&self) -> Result<Vec<Field>> {
         let field = |column: &Described| {
             column.field().map_err(|kind| {
                 Diagnostic::unsupported(format!("the type {kind} of the column `{}`", printable(&column.name)))
@@ -58,7 +58,7 @@ impl Described {
     }
 }
 
-pub fn table(fields: Vec<Field>, rows: Vec<Vec<Json>>) -> Result<Table> {
+pub(crate) fn table(fields: Vec<Field>, rows: Vec<Vec<Json>>) -> Result<Table> {
     let rows: Option<Vec<_>> = rows.into_iter().map(|row| values(&row, &fields)).collect();
     let rows = rows.ok_or_else(|| Diagnostic::new("Spark sent a value that does not fit the type of its column"))?;
     Ok(Table::from_rows(fields, &rows))

@@ -9,7 +9,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
 #[derive(Debug)]
-pub struct Spark;
+pub(crate) struct Spark;
 
 macro_rules! supports {
     ($($feature:ident),*) => {$(

@@ -4,7 +4,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Type, Unit, Value, cast, decimal, interval};
 
 /// `12`, `-12L`, `1.50`, `1e3`, `2.5D`.
-pub fn number(text: &str) -> Result<(Value, Type)> {
+pub(crate) fn number(text: &str) -> Result<(Value, Type)> {
     let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let exact = || decimal::parse(digits).as_ref().and_then(decimal::literal_type);
     let ty = match text[digits.len()..].to_uppercase().as_str() {
@@ -28,7 +28,7 @@ pub fn number(text: &str) -> Result<(Value, Type)> {
 }
 
 /// `DATE '2026-01-31'` and its kin.
-pub fn typed(text: &str, ty: &Type) -> Result<Value> {
+pub(crate) fn typed(text: &str, ty: &Type) -> Result<Value> {
     cast::cast(&text.into(), &Type::String, ty).map_err(|fault| {
         let example = if *ty == Type::Date { "2026-01-31" } else { "2026-01-31 09:30:00" };
         let error = Diagnostic::new(format!("'{text}' is not a {}", ty.sql()))
@@ -38,7 +38,7 @@ pub fn typed(text: &str, ty: &Type) -> Result<Value> {
 }
 
 /// The text between a string's quotes, with its escapes undone.
-pub fn unquote(quoted: &str) -> String {
+pub(crate) fn unquote(quoted: &str) -> String {
     let mut characters = quoted.chars();
     let quote = characters.next();
     characters.next_back();
@@ -76,7 +76,7 @@ pub fn unquote(quoted: &str) -> String {
 }
 
 /// The interval that `words` spell after INTERVAL, and how many of them it takes. None if they spell none.
-pub fn interval<'a>(words: impl Iterator<Item = &'a str>) -> Option<(Result<(Value, Type)>, usize)> {
+pub(crate) fn interval<'a>(words: impl Iterator<Item = &'a str>) -> Option<(Result<(Value, Type)>, usize)> {
     let words: Vec<&str> = words.take(32).collect();
     let unit = |at: usize| words.get(at).and_then(|word| Unit::named(word)).map(|(unit, _)| unit);
     let (mut pairs, mut at) = (Vec::new(), 0);

@@ -6,11 +6,11 @@ use super::tokens::Tokens;
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Another database's `construct`.
-pub fn foreign(construct: &str, help: &str, span: &Span) -> Diagnostic {
+pub(crate) fn foreign(construct: &str, help: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(format!("Spark has no {construct}")).at(span).help(help).class("PARSE_SYNTAX_ERROR")
 }
 
-pub const USE_LIMIT: &str = "end the query with LIMIT, as in ORDER BY amount DESC LIMIT 3";
+pub(crate) const USE_LIMIT: &str = "end the query with LIMIT, as in ORDER BY amount DESC LIMIT 3";
 
 /// Spark's own syntax that the parser cannot read, by the words that give it away.
 const UNREAD: &[(&str, &str)] = &[
@@ -26,7 +26,7 @@ const UNREAD: &[(&str, &str)] = &[
 ];
 
 /// Explains why the parser stopped at token `at` of the statement in `range`.
-pub fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, message: &str) -> Diagnostic {
+pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, message: &str) -> Diagnostic {
     let place = |at: usize| tokens.span(at.min(range.end.saturating_sub(1))..(at + 1).min(range.end));
     let anywhere = |words: &str| range.clone().find(|at| tokens.spells(*at, words));
     if let Some((at, construct)) = UNREAD.iter().find_map(|(words, construct)| Some((anywhere(words)?, construct))) {

@@ -15,7 +15,7 @@ mod types;
 use sqlparser::ast;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
-pub use table::UNNAMED;
+pub(crate) use table::UNNAMED;
 use tokens::Tokens;
 
 use crate::diagnostic::{Language, Result, Span};
@@ -23,26 +23,26 @@ use crate::plan::syntax::{Statement, Term, WindowTerm};
 use crate::value::{Field, Type};
 
 /// The statements of a program, each with its span.
-pub fn parse(text: &Span) -> Result<Vec<(Statement, Span)>> {
+pub(crate) fn parse(text: &Span) -> Result<Vec<(Statement, Span)>> {
     let tokens = Tokens::read(text)?;
     let mut lowering = Lowering::new(&tokens);
     tokens.statements().into_iter().map(|range| Ok((lowering.statement(range.clone())?, tokens.span(range)))).collect()
 }
 
 /// One item of a select list, as in `F.expr` and `selectExpr`: an expression, perhaps with an alias, or a `*`.
-pub fn parse_term(text: &Span) -> Result<Term> {
+pub(crate) fn parse_term(text: &Span) -> Result<Term> {
     let tokens = Tokens::read(text)?;
     Lowering::new(&tokens).item(&tokens.parse(tokens.all(), Parser::parse_select_item)?)
 }
 
 /// A type such as `decimal(8,2)` or `array<int>`.
-pub fn parse_type(text: &Span) -> Result<Type> {
+pub(crate) fn parse_type(text: &Span) -> Result<Type> {
     let tokens = Tokens::read(text)?;
     tokens.parse(tokens.all(), Parser::parse_data_type).and_then(|ty| types::lower(&ty)).map_err(|error| error.at(text))
 }
 
 /// A schema such as `id INT, name: string` or `struct<id:int>`.
-pub fn parse_fields(text: &Span) -> Result<Vec<Field>> {
+pub(crate) fn parse_fields(text: &Span) -> Result<Vec<Field>> {
     if let Ok(Type::Struct(fields)) = parse_type(text) {
         return Ok(fields.to_vec());
     }
@@ -61,13 +61,13 @@ pub fn parse_fields(text: &Span) -> Result<Vec<Field>> {
 }
 
 /// Whether the first word of `text` begins a SQL statement.
-pub fn starts_statement(text: &str) -> bool {
+pub(crate) fn starts_statement(text: &str) -> bool {
     let word = text.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
     statement::STATEMENT_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// Whether a REPL has read enough: the text ends with `;`, or is a bare expression with nothing left open.
-pub fn is_complete(text: &str) -> bool {
+pub(crate) fn is_complete(text: &str) -> bool {
     Tokens::read(&Span::source("", text, Language::Sql))
         .map_or_else(|error| !error.message.contains("never closed"), |tokens| tokens.is_complete())
 }

@@ -13,7 +13,7 @@ use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind};
 use crate::value::Field;
 
 /// The words that begin a statement of Spark SQL. Anything else is a bare expression.
-pub const STATEMENT_WORDS: [&str; 23] = [
+pub(crate) const STATEMENT_WORDS: [&str; 23] = [
     "SELECT", "WITH", "VALUES", "CREATE", "INSERT", "DROP", "SET", "TRUNCATE", "USE", "ALTER", "UPDATE", "DELETE",
     "MERGE", "SHOW", "DESCRIBE", "EXPLAIN", "CACHE", "UNCACHE", "DECLARE", "BEGIN", "RESET", "TABLE", "FROM",
 ];

@@ -10,10 +10,10 @@ use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Select, Term, Term
 use crate::plan::{JoinKind, SubqueryKind};
 
 /// The name that Spark gives a derived table without one.
-pub const UNNAMED: &str = "__auto_generated_subquery_name";
+pub(crate) const UNNAMED: &str = "__auto_generated_subquery_name";
 
 /// A name without its quotes.
-pub fn object_name(name: &ast::ObjectName) -> String {
+pub(crate) fn object_name(name: &ast::ObjectName) -> String {
     name.0.iter().filter_map(ast::ObjectNamePart::as_ident).map(|part| &part.value).join(".")
 }
 

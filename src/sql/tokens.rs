@@ -21,7 +21,7 @@ const MAX_NESTING: usize = 200;
 const MAX_TOKENS: usize = 1_000_000;
 const MAX_SELECTS: usize = 20_000;
 
-pub struct Tokens {
+pub(crate) struct Tokens {
     text: Span,
     tokens: Vec<(Token, Range<usize>)>,
     /// For each token, the innermost parenthesis that is open there. A parenthesis is outside itself.
@@ -33,7 +33,7 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    pub fn read(text: &Span) -> Result<Self> {
+    pub(crate) fn read(text: &Span) -> Result<Self> {
         let text = text.clone().in_language(Language::Sql);
         let raw = scan(&text)?;
         let selects =
@@ -112,7 +112,7 @@ impl Tokens {
     }
 
     /// Runs `rule`, which must use up the tokens in `range`.
-    pub fn parse<T>(
+    pub(crate) fn parse<T>(
         &self,
         range: Range<usize>,
         rule: impl FnOnce(&mut Parser<'static>) -> Result<T, ParserError>,
@@ -121,7 +121,7 @@ impl Tokens {
     }
 
     /// The same, for tokens among which the caller has read some itself.
-    pub fn parse_without<T>(
+    pub(crate) fn parse_without<T>(
         &self,
         range: Range<usize>,
         skipped: Range<usize>,
@@ -152,38 +152,38 @@ impl Tokens {
         })
     }
 
-    pub fn all(&self) -> Range<usize> {
+    pub(crate) fn all(&self) -> Range<usize> {
         0..self.tokens.len()
     }
 
     /// The stretches between semicolons that are not empty.
-    pub fn statements(&self) -> Vec<Range<usize>> {
+    pub(crate) fn statements(&self) -> Vec<Range<usize>> {
         let ends = self.all().filter(|at| self.tokens[*at].0 == Token::SemiColon).chain([self.tokens.len()]);
         ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
             .filter(|range| !range.is_empty())
             .collect()
     }
 
-    pub fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         let Some(last) = self.statements().pop() else { return true };
         last.end < self.tokens.len() || (self.unclosed(last.clone()).is_none() && !self.begins_statement(last.start))
     }
 
-    pub fn begins_statement(&self, at: usize) -> bool {
+    pub(crate) fn begins_statement(&self, at: usize) -> bool {
         super::starts_statement(self.word((at..).find(|at| self.word(*at) != "(").unwrap_or(at)))
     }
 
-    pub fn unclosed(&self, range: Range<usize>) -> Option<usize> {
+    pub(crate) fn unclosed(&self, range: Range<usize>) -> Option<usize> {
         range.rev().find(|at| self.word(*at) == "(" && !self.closers.contains_key(at))
     }
 
     /// The token's text as it was typed. Past the end it is empty.
-    pub fn word(&self, at: usize) -> &str {
+    pub(crate) fn word(&self, at: usize) -> &str {
         self.tokens.get(at).map_or("", |(_, range)| &self.text.text()[range.clone()])
     }
 
     /// Whether these words stand at `at`, in any letter case.
-    pub fn spells(&self, at: usize, words: &str) -> bool {
+    pub(crate) fn spells(&self, at: usize, words: &str) -> bool {
         words
             .split(' ')
             .enumerate()
@@ -191,49 +191,49 @@ impl Tokens {
     }
 
     /// Where `words` stand in `range`, outside any inner parentheses.
-    pub fn find(&self, range: Range<usize>, words: &str) -> Option<usize> {
+    pub(crate) fn find(&self, range: Range<usize>, words: &str) -> Option<usize> {
         let level = self.openers.get(range.start).copied().flatten();
         range.into_iter().find(|at| self.spells(*at, words) && self.openers[*at] == level)
     }
 
-    pub fn interval(&self, at: usize) -> Option<&(Value, Type)> {
+    pub(crate) fn interval(&self, at: usize) -> Option<&(Value, Type)> {
         self.intervals.get(&at)
     }
 
-    pub fn span(&self, range: Range<usize>) -> Span {
+    pub(crate) fn span(&self, range: Range<usize>) -> Span {
         let last = range.end.min(self.tokens.len()).checked_sub(1).map_or(0, |last| self.tokens[last].1.end);
         self.text.slice(self.tokens.get(range.start).map_or(last, |(_, first)| first.start)..last)
     }
 
     /// The index of the token that sqlparser places at `place`.
-    pub fn index(&self, place: tokenizer::Span) -> usize {
+    pub(crate) fn index(&self, place: tokenizer::Span) -> usize {
         (place.start.column as usize).saturating_sub(1)
     }
 
-    pub fn token(&self, place: tokenizer::Span) -> Span {
+    pub(crate) fn token(&self, place: tokenizer::Span) -> Span {
         self.span(self.index(place)..self.index(place) + 1)
     }
 
     /// The tokens that `span` covers.
-    pub fn range(&self, span: &Span) -> Range<usize> {
+    pub(crate) fn range(&self, span: &Span) -> Range<usize> {
         let before =
             |offset: usize| self.tokens.partition_point(|(_, range)| self.text.range().start + range.start < offset);
         before(span.range().start)..before(span.range().end)
     }
 
     /// `span` with some more tokens on either side.
-    pub fn widen(&self, span: &Span, before: usize, after: usize) -> Span {
+    pub(crate) fn widen(&self, span: &Span, before: usize, after: usize) -> Span {
         let range = self.range(span);
         self.span(range.start.saturating_sub(before)..range.end + after)
     }
 
     /// One past the parenthesis that closes the one at `opener`, or `opener` itself if none opens there.
-    pub fn skip_parentheses(&self, opener: usize) -> usize {
+    pub(crate) fn skip_parentheses(&self, opener: usize) -> usize {
         self.closers.get(&opener).map_or(opener, |closer| closer + 1)
     }
 
     /// The parentheses around `inner`, with so many tokens `before` them, such as a function's name.
-    pub fn enclosing(&self, inner: &Span, before: usize) -> Span {
+    pub(crate) fn enclosing(&self, inner: &Span, before: usize) -> Span {
         match self.openers.get(self.range(inner).start).copied().flatten() {
             Some(opener) => self.span(opener.saturating_sub(before)..self.skip_parentheses(opener)),
             None => inner.clone(),

@@ -5,7 +5,7 @@ use sqlparser::ast::{ArrayElemTypeDef, CharacterLength, DataType};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Field, Type, Unit, decimal};
 
-pub fn lower(ty: &DataType) -> Result<Type> {
+pub(crate) fn lower(ty: &DataType) -> Result<Type> {
     match ty {
         DataType::Array(ArrayElemTypeDef::AngleBracket(element)) => return Ok(Type::array(lower(element)?, true)),
         DataType::Map(key, value, ..) => return Ok(Type::map(lower(key)?, lower(value)?, true)),
@@ -52,7 +52,7 @@ pub fn lower(ty: &DataType) -> Result<Type> {
 }
 
 /// The `n` of `VARCHAR(n)` or `CHAR(n)`, and whether it is the second.
-pub fn length(ty: &DataType) -> Option<(usize, bool)> {
+pub(crate) fn length(ty: &DataType) -> Option<(usize, bool)> {
     match ty {
         DataType::Varchar(Some(CharacterLength::IntegerLength { length, .. })) => Some((*length as usize, false)),
         DataType::Char(Some(CharacterLength::IntegerLength { length, .. })) => Some((*length as usize, true)),

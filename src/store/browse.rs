@@ -8,7 +8,7 @@ use super::{load, unreadable};
 use crate::diagnostic::Result;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Folder,
     /// A folder that Spark has written as one table.
     Parts,
@@ -16,13 +16,13 @@ pub enum Kind {
     File(u64),
 }
 
-pub struct Entry {
+pub(crate) struct Entry {
     pub name: String,
     pub kind: Kind,
 }
 
 /// The folders in `folder`, and then the tables.
-pub fn entries(folder: &Path) -> Result<Vec<Entry>> {
+pub(crate) fn entries(folder: &Path) -> Result<Vec<Entry>> {
     let all = Path::new(".").join(folder).read_dir().map_err(|error| unreadable(folder, error))?;
     let entry = |entry: std::fs::DirEntry| {
         let kind =
@@ -34,7 +34,7 @@ pub fn entries(folder: &Path) -> Result<Vec<Entry>> {
 }
 
 /// None for what is not there, and for a pipe or a device, which might never end.
-pub fn kind(path: &Path) -> Option<Kind> {
+pub(crate) fn kind(path: &Path) -> Option<Kind> {
     let about = path.metadata().ok()?;
     match about.is_dir() {
         true if path.join("_SUCCESS").exists() || load::is_table_file(path) => Some(Kind::Parts),

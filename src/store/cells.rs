@@ -11,7 +11,7 @@ const BATCH_ROWS: usize = 1 << 16;
 const BATCH_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy, Default)]
-pub struct Cell<'a> {
+pub(crate) struct Cell<'a> {
     pub text: &'a str,
     /// The file says more about it than its text: that it is a number, in a workbook or JSON, or that it is quoted.
     pub marked: bool,
@@ -43,11 +43,11 @@ impl Batch {
 
 /// One column.
 #[derive(Clone, Default)]
-pub struct Cells(Vec<Batch>);
+pub(crate) struct Cells(Vec<Batch>);
 
 impl Cells {
     /// A cell of a gigabyte or more is the caller's to refuse.
-    pub fn push(&mut self, cell: Cell) {
+    pub(crate) fn push(&mut self, cell: Cell) {
         let batch = match self.0.last_mut() {
             Some(batch) if batch.ends.len() < BATCH_ROWS && batch.text.len() < BATCH_BYTES => batch,
             _ => self.0.push_mut(Batch::default()),
@@ -56,23 +56,23 @@ impl Cells {
         batch.ends.push((batch.text.len() as u32) << 1 | u32::from(cell.marked));
     }
 
-    pub fn append(&mut self, more: Self) {
+    pub(crate) fn append(&mut self, more: Self) {
         self.0.extend(more.0);
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.iter().map(|batch| batch.ends.len()).sum()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Cell<'_>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Cell<'_>> {
         self.0.iter().flat_map(Batch::iter)
     }
 
-    pub fn last(&self) -> Option<Cell<'_>> {
+    pub(crate) fn last(&self) -> Option<Cell<'_>> {
         self.0.last()?.iter().last()
     }
 
-    pub fn pop(&mut self) {
+    pub(crate) fn pop(&mut self) {
         if let Some(batch) = self.0.last_mut() {
             batch.ends.pop();
             batch.text.truncate(batch.ends.last().map_or(0, |end| (end >> 1) as usize));
@@ -81,14 +81,14 @@ impl Cells {
     }
 
     /// The first cell that passes `test`, and its row.
-    pub fn find(&self, test: impl Fn(Cell) -> bool + Sync) -> Option<(usize, Cell<'_>)> {
+    pub(crate) fn find(&self, test: impl Fn(Cell) -> bool + Sync) -> Option<(usize, Cell<'_>)> {
         let in_batch = |(at, batch): (usize, &Batch)| Some((at, batch.iter().position(&test)?));
         let (at, row) = self.0.par_iter().enumerate().find_map_first(in_batch)?;
         Some((self.0[..at].iter().map(|batch| batch.ends.len()).sum::<usize>() + row, self.0[at].iter().nth(row)?))
     }
 
     /// What `read` makes of each cell, and which are not NULL. None as soon as it cannot read one.
-    pub fn parse<T: Copy + Default + Send>(
+    pub(crate) fn parse<T: Copy + Default + Send>(
         &self,
         read: impl Fn(Cell) -> Option<Option<T>> + Sync,
     ) -> Option<(Vec<T>, Option<Bitmap>)> {
@@ -115,14 +115,18 @@ impl Cells {
     }
 
     /// A column of any type, more slowly than by [`Self::parse`].
-    pub fn values<E: Send>(&self, ty: &Type, read: impl Fn(Cell) -> Result<Value, E> + Sync) -> Result<Column, E> {
+    pub(crate) fn values<E: Send>(
+        &self,
+        ty: &Type,
+        read: impl Fn(Cell) -> Result<Value, E> + Sync,
+    ) -> Result<Column, E> {
         let batch =
             |batch: &Batch| Ok(Column::from_values(ty, &batch.iter().map(&read).collect::<Result<Vec<_>, E>>()?));
         Ok(Column::concat(ty, &self.0.par_iter().map(batch).collect::<Result<Vec<_>, E>>()?))
     }
 
     /// A column of the text that `read` picks from each cell.
-    pub fn texts(&self, read: impl for<'a> Fn(Cell<'a>) -> Option<&'a str> + Sync) -> Column {
+    pub(crate) fn texts(&self, read: impl for<'a> Fn(Cell<'a>) -> Option<&'a str> + Sync) -> Column {
         let batch = |batch: &Batch| {
             let mut texts = MutableBinaryViewArray::<str>::with_capacity(batch.ends.len());
             batch.iter().for_each(|cell| texts.push(read(cell)));

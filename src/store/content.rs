@@ -11,13 +11,13 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
 pub(super) const MANIFEST: &str = "pack.toml";
 
-pub enum Content {
+pub(crate) enum Content {
     BuiltIn,
     Folder(PathBuf),
 }
 
 impl Content {
-    pub fn manifest(&self) -> Result<Span> {
+    pub(crate) fn manifest(&self) -> Result<Span> {
         match self {
             Self::BuiltIn => Ok(embedded(BUILT_IN.get_file(MANIFEST).expect("lessons/ has a manifest"))),
             Self::Folder(root) if root.join(MANIFEST).is_file() => self.read(&root.join(MANIFEST)),
@@ -27,7 +27,7 @@ impl Content {
     }
 
     /// The Markdown files in one of the pack's folders, by name.
-    pub fn documents(&self, folder: &str) -> Result<Vec<Result<Span>>> {
+    pub(crate) fn documents(&self, folder: &str) -> Result<Vec<Result<Span>>> {
         let is_markdown = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
         if let Self::Folder(_) = self {
             return Ok(self
@@ -43,7 +43,7 @@ impl Content {
     }
 
     /// The files in one of the folders of a pack on disk, by name, without hidden ones.
-    pub fn paths(&self, folder: &str) -> Result<Vec<PathBuf>> {
+    pub(crate) fn paths(&self, folder: &str) -> Result<Vec<PathBuf>> {
         let folder = match self {
             Self::Folder(root) if root.join(folder).exists() => root.join(folder),
             _ => return Ok(Vec::new()),
@@ -77,7 +77,7 @@ impl Content {
 }
 
 /// A document that the user names, outside any pack.
-pub fn loose(path: &Path) -> Result<Span> {
+pub(crate) fn loose(path: &Path) -> Result<Span> {
     Ok(source(path, &read_text(path)?))
 }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
 /// Runs `$VISUAL` or `$EDITOR` on a copy of `text`, and gives what it saved.
-pub fn edit(text: &Span) -> Result<String> {
+pub(crate) fn edit(text: &Span) -> Result<String> {
     let chosen =
         ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|set| !set.is_empty()));
     let command = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());

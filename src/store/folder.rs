@@ -14,7 +14,7 @@ const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
 const MAX_DEPTH: usize = 32;
 
 #[derive(Default)]
-pub struct Search {
+pub(crate) struct Search {
     /// Take the files of all folders below, and no columns from their names.
     pub recursive: bool,
     pub names: Option<glob::Pattern>,
@@ -23,17 +23,17 @@ pub struct Search {
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     pub files: Vec<PathBuf>,
     /// For each file, the names and values in its folders' names.
     keys: Vec<Vec<(String, Option<String>)>>,
 }
 
 /// Chooses the type of a column that is in folders' names, given its name and values. None leaves that to Spark's rule.
-pub type Typist<'a> = &'a dyn Fn(&str, &[Option<&str>]) -> Option<Type>;
+pub(crate) type Typist<'a> = &'a dyn Fn(&str, &[Option<&str>]) -> Option<Type>;
 
 impl Listing {
-    pub fn of(paths: &[PathBuf], search: &Search) -> Result<Self> {
+    pub(crate) fn of(paths: &[PathBuf], search: &Search) -> Result<Self> {
         let (mut listing, mut roots) = (Self::default(), Vec::new());
         for path in paths {
             let known = listing.files.len();
@@ -86,7 +86,7 @@ impl Listing {
     }
 
     /// The columns that are in the folders' names, with one row for each file.
-    pub fn partitions(&self, typist: Typist) -> Result<Table> {
+    pub(crate) fn partitions(&self, typist: Typist) -> Result<Table> {
         let (mut fields, mut columns) = (Vec::new(), Vec::new());
         for (at, (name, _)) in self.keys.first().into_iter().flatten().enumerate() {
             let texts = self.keys.iter().map(|keys| keys[at].1.as_deref()).collect_vec();

@@ -6,7 +6,7 @@ use crate::diagnostic::Result;
 use crate::value::{Column, Field, Storage, Type, Value};
 
 /// The type that Spark gives a Parquet column which Polars reads as `dtype`.
-pub fn spark_type(dtype: &DataType) -> Option<Type> {
+pub(crate) fn spark_type(dtype: &DataType) -> Option<Type> {
     Some(match dtype {
         DataType::Null => Type::Void,
         DataType::Boolean => Type::Boolean,
@@ -36,7 +36,7 @@ pub fn spark_type(dtype: &DataType) -> Option<Type> {
 }
 
 /// `series`, whose [`spark_type`] is `ty`.
-pub fn column(series: &Series, ty: &Type) -> Result<Column> {
+pub(crate) fn column(series: &Series, ty: &Type) -> Result<Column> {
     let stored = match (series.dtype(), ty) {
         (DataType::Datetime(unit, _) | DataType::Duration(unit), _) => {
             let counts = series.to_physical_repr().i64()?.clone();

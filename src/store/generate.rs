@@ -14,7 +14,7 @@ const FIRST_DAY: i64 = 20_089;
 const DAYS: u64 = 365;
 const LARGEST_AMOUNT: u64 = 1000;
 
-pub struct Orders {
+pub(crate) struct Orders {
     pub customers: u32,
     /// The share of the rows that customer 1 gets. Without one, each customer is as likely as any other.
     pub skew: Option<f64>,
@@ -22,7 +22,7 @@ pub struct Orders {
 }
 
 impl Orders {
-    pub fn rows(&self, rows: Range<u64>) -> Table {
+    pub(crate) fn rows(&self, rows: Range<u64>) -> Table {
         let height = (rows.end - rows.start) as usize;
         let numbers = |ty: &Type, make: &(dyn Fn(u64) -> i64 + Sync)| {
             Column::from_ints(ty, (0..height).into_par_iter().map(|at| make(rows.start + at as u64)).collect(), None)

@@ -15,15 +15,15 @@ use crate::value::{Column, Field};
 static DECODING: AtomicUsize = AtomicUsize::new(0);
 
 /// Whether a panic now would be caught, so that a panic hook has nothing to do.
-pub fn is_decoding() -> bool {
+pub(crate) fn is_decoding() -> bool {
     DECODING.load(Ordering::SeqCst) > 0
 }
 
 #[derive(Debug)]
-pub struct GuardedParquet(ParquetFile, PathBuf);
+pub(crate) struct GuardedParquet(ParquetFile, PathBuf);
 
 impl GuardedParquet {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         decode(path, || ParquetFile::open(path)).map(|file| Self(file, path.to_owned()))
     }
 }

@@ -15,16 +15,16 @@ const MAX_DEPTH: usize = 64;
 const MAX_KEYS: usize = 2000;
 
 #[derive(Clone)]
-pub struct Json<'a> {
+pub(crate) struct Json<'a> {
     /// As the file spells it.
     pub raw: &'a str,
     pub kind: Kind<'a>,
 }
 
-pub type Entries<'a> = Vec<(Cow<'a, str>, Json<'a>)>;
+pub(crate) type Entries<'a> = Vec<(Cow<'a, str>, Json<'a>)>;
 
 #[derive(Clone)]
-pub enum Kind<'a> {
+pub(crate) enum Kind<'a> {
     Null,
     Bool(bool),
     Whole,
@@ -34,7 +34,7 @@ pub enum Kind<'a> {
     Object(Entries<'a>),
 }
 
-pub struct Parser<'a> {
+pub(crate) struct Parser<'a> {
     text: &'a str,
     lexer: SliceLexer<'a>,
     /// Allows comments, and a comma before a closing bracket.
@@ -42,26 +42,26 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { text, lexer: SliceLexer::new(text.as_bytes()), lenient: false }
     }
 
-    pub fn lenient(text: &'a str) -> Self {
+    pub(crate) fn lenient(text: &'a str) -> Self {
         Self { lenient: true, ..Self::new(text) }
     }
 
     /// Goes on after the next `end`, or else at the end of the text.
-    pub fn pass(&mut self, end: &str) {
+    pub(crate) fn pass(&mut self, end: &str) {
         let rest = self.text[self.offset()..].split_once(end).map_or("", |(_, rest)| rest);
         self.lexer = SliceLexer::new(rest.as_bytes());
     }
 
-    pub fn offset(&self) -> usize {
+    pub(crate) fn offset(&self) -> usize {
         self.text.floor_char_boundary(self.text.len() - self.lexer.as_slice().len())
     }
 
     /// The first character of the next value.
-    pub fn peek(&mut self) -> Option<u8> {
+    pub(crate) fn peek(&mut self) -> Option<u8> {
         loop {
             match (self.lexer.ws_peek(), self.lexer.as_slice()) {
                 (_, [b'#', ..] | [b'/', b'/', ..]) if self.lenient => self.pass("\n"),
@@ -72,11 +72,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Passes over `c` if it comes next.
-    pub fn eat(&mut self, c: u8) -> bool {
+    pub(crate) fn eat(&mut self, c: u8) -> bool {
         self.peek() == Some(c) && self.lexer.expect(SliceLexer::ws_peek, c).is_some()
     }
 
-    pub fn value(&mut self) -> Result<Json<'a>, Error> {
+    pub(crate) fn value(&mut self) -> Result<Json<'a>, Error> {
         self.nested(0)
     }
 
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
 
 /// What the values in one place have in common.
 #[derive(Clone, Default)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Only nulls and empty strings so far.
     #[default]
     Unknown,
@@ -142,7 +142,7 @@ pub enum Shape {
 
 impl Shape {
     /// Widens the shape to hold `value`. The error is why the value has no place in a table.
-    pub fn take(&mut self, value: &Json) -> Result<(), String> {
+    pub(crate) fn take(&mut self, value: &Json) -> Result<(), String> {
         if let Self::Unknown = self {
             *self = match &value.kind {
                 Kind::Bool(_) => Self::Bool,
@@ -167,7 +167,7 @@ impl Shape {
     }
 
     /// Makes text of all but lists and objects.
-    pub fn spell_out(&mut self) {
+    pub(crate) fn spell_out(&mut self) {
         match self {
             Self::List(shape) => shape.spell_out(),
             Self::Object(shapes) => shapes.values_mut().for_each(Self::spell_out),
@@ -176,7 +176,7 @@ impl Shape {
     }
 
     /// Spark's type. It sorts a struct's fields, and has none for an object that never has a key.
-    pub fn ty(&self) -> Option<Type> {
+    pub(crate) fn ty(&self) -> Option<Type> {
         Some(match self {
             Self::Bool => Type::Boolean,
             Self::Whole(0, _) => Type::BigInt,
@@ -195,7 +195,7 @@ impl Shape {
     }
 }
 
-pub fn take_entries(shapes: &mut IndexMap<String, Shape>, entries: &Entries) -> Result<(), String> {
+pub(crate) fn take_entries(shapes: &mut IndexMap<String, Shape>, entries: &Entries) -> Result<(), String> {
     let mut in_order = true;
     for (at, (key, value)) in entries.iter().enumerate() {
         // Rows nearly always have their keys in one order, and then none can come twice.
@@ -213,17 +213,17 @@ pub fn take_entries(shapes: &mut IndexMap<String, Shape>, entries: &Entries) -> 
 }
 
 impl<'a> Json<'a> {
-    pub fn get(&self, key: &str) -> Option<&Json<'a>> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Json<'a>> {
         let Kind::Object(entries) = &self.kind else { return None };
         entries.iter().rev().find(|(known, _)| known == key).map(|(_, value)| value)
     }
 
-    pub fn items(&self) -> Option<&[Json<'a>]> {
+    pub(crate) fn items(&self) -> Option<&[Json<'a>]> {
         if let Kind::List(items) = &self.kind { Some(items) } else { None }
     }
 
     /// A string's characters, or any other value as it is spelt.
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         if let Kind::Text(text) = &self.kind { text } else { self.raw }
     }
 }

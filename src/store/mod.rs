@@ -1,23 +1,23 @@
 //! Files in and out, the embedded samples, and the clock. Nothing below this layer touches any of them.
 
-pub mod browse;
+pub(crate) mod browse;
 mod cells;
-pub mod content;
-pub mod editor;
+pub(crate) mod content;
+pub(crate) mod editor;
 mod folder;
 mod from_polars;
-pub mod generate;
-pub mod guard;
+pub(crate) mod generate;
+pub(crate) mod guard;
 mod json;
-pub mod load;
-pub mod output;
+pub(crate) mod load;
+pub(crate) mod output;
 mod parquet;
 mod parts;
 mod row_groups;
-pub mod samples;
-pub mod saved;
-pub mod spark;
-pub mod starter;
+pub(crate) mod samples;
+pub(crate) mod saved;
+pub(crate) mod spark;
+pub(crate) mod starter;
 mod text;
 mod to_polars;
 
@@ -32,7 +32,7 @@ use crate::plan::Stored;
 use crate::value::{Column, Field, Table};
 
 /// Fails once the user has asked for the work to stop.
-pub type Cancel<'a> = &'a (dyn Fn() -> Result<()> + Sync);
+pub(crate) type Cancel<'a> = &'a (dyn Fn() -> Result<()> + Sync);
 
 /// A file that is read whole.
 #[derive(Debug)]
@@ -57,7 +57,7 @@ impl Stored for FileTable {
 }
 
 /// A program or a lesson: UTF-8, unless a byte-order mark says otherwise.
-pub fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     text::decode(&read_bytes(path)?, encoding_rs::UTF_8).map(String::from).map_err(|(line, encoding)| {
         unreadable(path, format!("line {line} has bytes that are not {} text", encoding.name()))
             .help("save it as UTF-8")
@@ -65,7 +65,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// A path as it is typed where no shell reads it, or as a terminal writes a file that is dropped on it.
-pub fn typed_path(text: &str) -> PathBuf {
+pub(crate) fn typed_path(text: &str) -> PathBuf {
     let bare = text.trim().trim_matches(['"', '\'']);
     let bare = if cfg!(windows) { bare.to_owned() } else { bare.replace("\\ ", " ") };
     bare.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| bare.into())
@@ -86,7 +86,7 @@ fn unreadable(path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// A file that takes the place of `path` only once it is complete.
-pub struct AtomicFile {
+pub(crate) struct AtomicFile {
     path: PathBuf,
     file: io::BufWriter<File>,
     /// Where the bytes are meanwhile, and the file that they will replace. A device or a pipe is written directly.
@@ -94,7 +94,7 @@ pub struct AtomicFile {
 }
 
 impl AtomicFile {
-    pub fn create(path: &Path) -> Result<Self> {
+    pub(crate) fn create(path: &Path) -> Result<Self> {
         let create = || {
             let old = path.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -114,17 +114,17 @@ impl AtomicFile {
     }
 
     /// Writes a whole text.
-    pub fn write(path: &Path, text: &str) -> Result<()> {
+    pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
         let mut file = Self::create(path)?;
         file.file.write_all(text.as_bytes()).map_err(|error| unwritable(path, &error))?;
         file.commit()
     }
 
-    pub fn writer(&mut self) -> &mut dyn Write {
+    pub(crate) fn writer(&mut self) -> &mut dyn Write {
         &mut self.file
     }
 
-    pub fn commit(self) -> Result<()> {
+    pub(crate) fn commit(self) -> Result<()> {
         let commit = || {
             let file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
             let Some((temporary, target)) = self.swap else { return Ok(()) };
@@ -137,7 +137,7 @@ impl AtomicFile {
 }
 
 /// Writes `NAME.EXTENSION` in `folder` or, if that is taken, `NAME-2.EXTENSION` and so on. Gives its path.
-pub fn write_new(folder: &Path, name: &str, extension: &str, text: &str) -> Result<PathBuf> {
+pub(crate) fn write_new(folder: &Path, name: &str, extension: &str, text: &str) -> Result<PathBuf> {
     let mut path = folder.join(format!("{name}.{extension}"));
     for number in 2.. {
         if !path.exists() {
@@ -156,17 +156,17 @@ fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
 }
 
 /// The folder for progress and history.
-pub fn home() -> Option<PathBuf> {
+pub(crate) fn home() -> Option<PathBuf> {
     let chosen = std::env::var_os("FRAMEWALK_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     chosen.or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("framewalk")))
 }
 
 /// The present moment as a timestamp.
-pub fn now() -> i64 {
+pub(crate) fn now() -> i64 {
     chrono::Utc::now().timestamp_micros()
 }
 
 /// The same, in seconds.
-pub fn seconds() -> i64 {
+pub(crate) fn seconds() -> i64 {
     now() / 1_000_000
 }

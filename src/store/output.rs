@@ -15,10 +15,10 @@ use crate::value::{Table, Type, Value, print};
 
 /// How many rows a core writes out at a time.
 const BATCH_ROWS: usize = 1 << 12;
-pub const ROW_GROUP_ROWS: usize = 1 << 19;
+pub(crate) const ROW_GROUP_ROWS: usize = 1 << 19;
 
 /// A cell in the form that the command-line contract gives.
-pub fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
+pub(crate) fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
     match (value, ty) {
         (Value::Null, _) => json!(null),
         (Value::Bool(truth), _) => json!(truth),
@@ -38,7 +38,7 @@ pub fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
 }
 
 /// One line: `{"columns":[...],"rows":[...]}`. It is written row by row, so a large table is never held twice.
-pub fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let columns: serde_json::Value =
         table.fields.iter().map(|field| json!({"name": field.name, "type": field.ty.to_string()})).collect();
     write!(out, "{{\"columns\":{columns},\"rows\":[")?;
@@ -51,7 +51,7 @@ pub fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// One object for each row, as Spark and most other tools read JSON.
-pub fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     fn named(value: &Value, ty: &Type) -> serde_json::Value {
         match (value, ty) {
             (Value::List(items), Type::Array(element)) => items.iter().map(|item| named(item, &element.ty)).collect(),
@@ -69,21 +69,21 @@ pub fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// The same, for a small table inside other JSON.
-pub fn json_table(table: &Table) -> serde_json::Value {
+pub(crate) fn json_table(table: &Table) -> serde_json::Value {
     let mut line = Vec::new();
     write_json(table, &mut line).expect("a vector takes any bytes");
     serde_json::from_slice(&line).expect("what has just been written is JSON")
 }
 
 /// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
-pub fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut header = csv::Writer::from_writer(Vec::new());
     header.write_record(table.fields.iter().map(|field| guarded(field.name.clone(), raw)))?;
     out.write_all(&header.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
     write_csv_rows(table, raw, out)
 }
 
-pub fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
     let columns = table.columns();
     write_batches(table.height(), out, |rows, bytes| {
         let mut writer = csv::Writer::from_writer(bytes);
@@ -122,7 +122,7 @@ fn write_batches(
 }
 
 /// Where columns are found by name, two cannot have the same.
-pub fn check_names(table: &Table) -> Result<()> {
+pub(crate) fn check_names(table: &Table) -> Result<()> {
     table.fields.iter().duplicates_by(|field| field.name.to_lowercase()).next().map_or(Ok(()), |twice| {
         Err(Diagnostic::new(format!("this kind of file cannot have two columns `{}`", twice.name))
             .help("give one of them another name")
@@ -131,13 +131,13 @@ pub fn check_names(table: &Table) -> Result<()> {
 }
 
 /// The table in the row groups of a Parquet file, of which there is at least one.
-pub fn row_groups(table: &Table) -> Result<impl Iterator<Item = DataFrame> + use<>> {
+pub(crate) fn row_groups(table: &Table) -> Result<impl Iterator<Item = DataFrame> + use<>> {
     check_names(table)?;
     let frame = to_polars::frame(table)?;
     Ok((0..frame.height().max(1)).step_by(ROW_GROUP_ROWS).map(move |start| frame.slice(start as i64, ROW_GROUP_ROWS)))
 }
 
-pub fn write_parquet(groups: impl Iterator<Item = DataFrame>, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_parquet(groups: impl Iterator<Item = DataFrame>, out: &mut dyn Write) -> io::Result<()> {
     let mut groups = groups.peekable();
     let Some(schema) = groups.peek().map(|first| first.schema().clone()) else { return Ok(()) };
     let failed = |error: PolarsError| io::Error::other(error.to_string());
@@ -145,7 +145,7 @@ pub fn write_parquet(groups: impl Iterator<Item = DataFrame>, out: &mut dyn Writ
     groups.try_for_each(|group| writer.write_batch(&group)).and_then(|()| writer.finish()).map(drop).map_err(failed)
 }
 
-pub fn write_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "| {} |", table.fields.iter().map(|field| markdown_text(&field.name)).join(" | "))?;
     writeln!(
         out,
@@ -166,7 +166,7 @@ pub fn write_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Text that Markdown shows as it is, also in a table's cell.
-pub fn markdown_text(text: &str) -> String {
+pub(crate) fn markdown_text(text: &str) -> String {
     let characters = printable(text).chars().collect_vec();
     let escaped = |(at, c): (usize, &char)| {
         // An underscore inside a word, as in `sale_date`, means nothing.

@@ -12,7 +12,7 @@ use crate::plan::Stored;
 use crate::value::{Column, Field};
 
 #[derive(Debug)]
-pub struct ParquetFile {
+pub(crate) struct ParquetFile {
     path: PathBuf,
     fields: Vec<Field>,
     height: usize,
@@ -20,7 +20,7 @@ pub struct ParquetFile {
 }
 
 impl ParquetFile {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let mut reader = reader(path)?;
         let schema = reader.schema().map_err(|error| damaged(path, error))?;
         let field = |field: &polars::prelude::ArrowField| {

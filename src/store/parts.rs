@@ -11,14 +11,14 @@ use crate::plan::{Stored, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// Which columns the table has, where its files differ.
-pub enum Schema {
+pub(crate) enum Schema {
     OfFirst,
     Merged,
     Given(Vec<Field>),
 }
 
 #[derive(Debug)]
-pub struct Parts {
+pub(crate) struct Parts {
     /// Each with its height.
     files: Vec<(PathBuf, usize)>,
     /// The columns that are in the folders' names, with one row for each file.
@@ -28,7 +28,7 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn open(paths: Vec<PathBuf>, partitions: Table, schema: Schema) -> Result<Self> {
+    pub(crate) fn open(paths: Vec<PathBuf>, partitions: Table, schema: Schema) -> Result<Self> {
         let mut fields = if let Schema::Given(fields) = &schema { fields.clone() } else { Vec::new() };
         let mut files = Vec::new();
         for path in paths {

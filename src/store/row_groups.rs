@@ -14,7 +14,7 @@ use crate::parallel;
 use crate::value::{Column, NO_ROW, Type};
 
 /// `metadata` and `field` are those of the file, and `ty` is the field's [`from_polars::spark_type`].
-pub fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
+pub(crate) fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
     let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
     let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));
     let damaged = |error: PolarsError| unreadable(path, error).help("give a whole Parquet file");

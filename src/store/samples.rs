@@ -9,7 +9,7 @@ use crate::diagnostic::{Language, Span};
 use crate::plan::{Plan, same_name};
 use crate::value::{Table, Type, Value, cast};
 
-pub struct Sample {
+pub(crate) struct Sample {
     pub name: &'static str,
     text: &'static str,
     table: OnceLock<Arc<Table>>,
@@ -27,20 +27,20 @@ macro_rules! samples {
     };
 }
 
-pub static SAMPLES: [Sample; 10] =
+pub(crate) static SAMPLES: [Sample; 10] =
     samples!("sales", "events", "salaries", "prices", "clicks", "logins", "readings", "updates", "orders", "customers");
 
-pub fn find(name: &str) -> Option<&'static Sample> {
+pub(crate) fn find(name: &str) -> Option<&'static Sample> {
     SAMPLES.iter().find(|sample| same_name(sample.name, name))
 }
 
 impl Sample {
-    pub fn description(&self) -> &'static str {
+    pub(crate) fn description(&self) -> &'static str {
         self.line(0)
     }
 
     /// A SQL window expression that shows what the table is for.
-    pub fn example(&self) -> &'static str {
+    pub(crate) fn example(&self) -> &'static str {
         self.line(1)
     }
 
@@ -49,11 +49,11 @@ impl Sample {
     }
 
     /// Always the same one, so that `prices.price` is a column of `prices`, as with any variable.
-    pub fn plan(&self) -> Plan {
+    pub(crate) fn plan(&self) -> Plan {
         self.plan.get_or_init(|| Plan::scan(self.table(), &Span::default()).named(self.name)).clone()
     }
 
-    pub fn table(&self) -> Arc<Table> {
+    pub(crate) fn table(&self) -> Arc<Table> {
         const CHECKED: &str = "the tests read every sample";
         let read = || {
             let fields =

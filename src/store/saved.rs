@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{AtomicFile, unreadable, unwritable};
 use crate::diagnostic::{Diagnostic, Result};
 
-pub trait Versioned: Default + Serialize + DeserializeOwned {
+pub(crate) trait Versioned: Default + Serialize + DeserializeOwned {
     const VERSION: u64;
 }
 
@@ -26,7 +26,7 @@ struct Envelope<T> {
 
 type Change<T> = Box<dyn Fn(&mut T) + Send>;
 
-pub struct Saved<T> {
+pub(crate) struct Saved<T> {
     /// Without one, the state lasts as long as the program.
     path: Option<PathBuf>,
     state: T,
@@ -38,7 +38,7 @@ pub struct Saved<T> {
 
 impl<T: Versioned> Saved<T> {
     /// Never fails: without its file the state starts afresh, and [`Self::news`] says why.
-    pub fn open(path: Option<PathBuf>) -> Self {
+    pub(crate) fn open(path: Option<PathBuf>) -> Self {
         let mut saved = Self { path: path.clone(), state: T::default(), unsaved: Vec::new(), news: None };
         let Some(path) = path else { return saved };
         // Reading needs no lock, so it works in a folder that is read-only.
@@ -50,13 +50,13 @@ impl<T: Versioned> Saved<T> {
         saved
     }
 
-    pub fn change(&mut self, change: impl Fn(&mut T) + Send + 'static) {
+    pub(crate) fn change(&mut self, change: impl Fn(&mut T) + Send + 'static) {
         change(&mut self.state);
         self.unsaved.push(Box::new(change));
         self.save();
     }
 
-    pub fn news(&mut self) -> Option<String> {
+    pub(crate) fn news(&mut self) -> Option<String> {
         self.news.take()
     }
 

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
 
 /// Fills a folder that is new or empty.
-pub fn create(folder: &Path, manifest: &str) -> Result<()> {
+pub(crate) fn create(folder: &Path, manifest: &str) -> Result<()> {
     let failed = |error| unwritable(folder, &error);
     fs::create_dir_all(folder).map_err(failed)?;
     // A fresh repository has its .git.

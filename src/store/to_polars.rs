@@ -5,7 +5,7 @@ use polars::prelude::*;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Table, Type};
 
-pub fn frame(table: &Table) -> Result<DataFrame> {
+pub(crate) fn frame(table: &Table) -> Result<DataFrame> {
     let named = |(field, column): (&crate::value::Field, crate::value::Column)| {
         check(&field.ty).map_err(|ty| {
             Diagnostic::unsupported(format!("writing {} to Parquet", ty.sql()))

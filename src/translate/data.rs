@@ -9,7 +9,7 @@ use crate::value::Value;
 /// A longer table is read by its name.
 const MAX_ROWS: usize = 1000;
 
-pub struct Data {
+pub(crate) struct Data {
     pub name: String,
     pub columns: Vec<Attribute>,
     /// With the cells as the user has edited them.
@@ -18,7 +18,7 @@ pub struct Data {
 
 impl Data {
     /// Why the rows are not written into the program, if they are not.
-    pub fn left_out(&self) -> Option<String> {
+    pub(crate) fn left_out(&self) -> Option<String> {
         match self.stored.height() {
             _ if self.stored.is_file() => Some("comes from a file".to_owned()),
             height if height > MAX_ROWS => Some(format!("has {}", plural(height, "row"))),
@@ -27,17 +27,17 @@ impl Data {
     }
 
     /// A query that gives its rows.
-    pub fn values(&self) -> Result<String> {
+    pub(crate) fn values(&self) -> Result<String> {
         Ok(super::sql::literal::finished(&super::sql::values(self)?))
     }
 
-    pub fn rows(&self) -> Result<Vec<Vec<Value>>> {
+    pub(crate) fn rows(&self) -> Result<Vec<Vec<Value>>> {
         Ok(self.stored.whole()?.rows().collect())
     }
 }
 
 /// The table that `plan` is, but for the names of its columns.
-pub fn scanned(plan: &Plan) -> Option<&Arc<dyn Stored>> {
+pub(crate) fn scanned(plan: &Plan) -> Option<&Arc<dyn Stored>> {
     match &plan.op {
         Op::Scan(stored) => Some(stored).filter(|_| !plan.columns.is_empty()),
         Op::Alias => scanned(&plan.inputs[0]),

@@ -22,14 +22,14 @@ use crate::value::Type;
 
 /// What the `Select`s of a program refer to.
 #[derive(Default)]
-pub struct Lowered {
+pub(crate) struct Lowered {
     pub tables: Vec<Data>,
     pub subqueries: Vec<(Plan, Select)>,
     /// Do without QUALIFY and `* EXCEPT`, which older Sparks lack.
     pub portable: bool,
 }
 
-pub struct Lowering {
+pub(crate) struct Lowering {
     to: Language,
     engine: Engine,
     pub(super) lowered: Lowered,
@@ -42,22 +42,22 @@ pub struct Lowering {
 }
 
 impl Lowered {
-    pub fn subquery(&self, plan: &Plan) -> Result<&Select> {
+    pub(crate) fn subquery(&self, plan: &Plan) -> Result<&Select> {
         let found = self.subqueries.iter().find(|(known, _)| known.is(plan));
         found.map(|(_, select)| select).ok_or_else(|| Diagnostic::unsupported("translating this subquery"))
     }
 }
 
 impl Lowering {
-    pub fn new(to: Language, engine: Engine) -> Self {
+    pub(crate) fn new(to: Language, engine: Engine) -> Self {
         Self { to, engine, lowered: Lowered::default(), uses: HashMap::new(), known: HashMap::new(), outer: Vec::new() }
     }
 
-    pub fn into_lowered(self) -> Lowered {
+    pub(crate) fn into_lowered(self) -> Lowered {
         self.lowered
     }
 
-    pub fn query(&mut self, plan: &Plan, engine: &Engine) -> Result<Select> {
+    pub(crate) fn query(&mut self, plan: &Plan, engine: &Engine) -> Result<Select> {
         // A variable serves later queries too, and a CTE does not.
         if self.to == Language::Sql || engine.settings.ansi != self.engine.settings.ansi {
             self.known.clear();

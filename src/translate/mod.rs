@@ -24,7 +24,7 @@ use crate::plan::{Expr, Plan, Stored};
 use crate::session::{Event, Prepared, Session};
 use crate::value::show::ShowStyle;
 use crate::value::{Table, Type};
-pub use data::Data;
+pub(crate) use data::Data;
 use lower::Lowering;
 use select::Select;
 
@@ -55,7 +55,7 @@ fn refuse_opaque_calls(plan: &Plan) -> Result<()> {
 }
 
 /// The program in `to` that shows the tables which these events show.
-pub fn program(events: &[Event], to: Language) -> Result<String> {
+pub(crate) fn program(events: &[Event], to: Language) -> Result<String> {
     let shown = events.iter().filter_map(|event| if let Event::Show(query, _) = event { Some(query) } else { None });
     let mut session = Session::new();
     let (mut lowering, mut ansi) = (Lowering::new(to, session.engine.clone()), true);
@@ -103,7 +103,7 @@ pub fn program(events: &[Event], to: Language) -> Result<String> {
 }
 
 /// One query as one SELECT for Spark to run. `view` makes a view of each table that it reads, and gives the name.
-pub fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -> Result<String> {
+pub(crate) fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -> Result<String> {
     let mut lowering = Lowering::new(Language::Sql, query.engine.clone());
     lowering.lowered.portable = true;
     let select = lowering.query(&query.plan, &query.engine)?;
@@ -115,7 +115,7 @@ pub fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -
 }
 
 /// A type as SQL spells it, with any names in quotes.
-pub fn type_name(ty: &Type) -> Result<String> {
+pub(crate) fn type_name(ty: &Type) -> Result<String> {
     sql::literal::type_name(ty).map(|text| sql::literal::finished(&text))
 }
 

@@ -12,15 +12,15 @@ use crate::value::Type;
 
 /// The names that are taken, with no regard for letter case.
 #[derive(Clone, Default)]
-pub struct Names(HashSet<String>);
+pub(crate) struct Names(HashSet<String>);
 
 impl Names {
-    pub fn of<'a>(taken: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn of<'a>(taken: impl IntoIterator<Item = &'a str>) -> Self {
         Self(taken.into_iter().map(str::to_lowercase).collect())
     }
 
     /// The first of `wishes` that is free, or else the last with a number.
-    pub fn take(&mut self, wishes: &[impl AsRef<str>]) -> String {
+    pub(crate) fn take(&mut self, wishes: &[impl AsRef<str>]) -> String {
         let last = wishes.last().map_or("t", AsRef::as_ref);
         let mut names =
             wishes.iter().map(|wish| wish.as_ref().to_owned()).chain((2..).map(|number| format!("{last}_{number}")));
@@ -29,12 +29,12 @@ impl Names {
 }
 
 /// Whether it is spelt like an identifier of both languages.
-pub fn is_word(name: &str) -> bool {
+pub(crate) fn is_word(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// `sum_amount` for `sum(amount)`.
-pub fn as_word(name: &str) -> String {
+pub(crate) fn as_word(name: &str) -> String {
     if is_word(name) {
         return name.to_owned();
     }
@@ -43,7 +43,7 @@ pub fn as_word(name: &str) -> String {
 }
 
 /// Names for a window, best first, such as `by_rep` and `by_rep_day`.
-pub fn window_titles(spec: &WindowSpec) -> Vec<String> {
+pub(crate) fn window_titles(spec: &WindowSpec) -> Vec<String> {
     let order = spec.order.iter().map(|key| &key.expr);
     let keys = spec.partition.iter().take(2).chain(order.take(1)).flat_map(|key| key.columns().into_iter().take(1));
     let keys = keys.map(|column| as_word(&column.name).to_lowercase()).collect_vec();
@@ -59,7 +59,7 @@ pub fn window_titles(spec: &WindowSpec) -> Vec<String> {
 }
 
 /// Whether Spark gives `expr` this name by itself, in either language.
-pub fn names_itself(expr: &Expr, name: &str) -> bool {
+pub(crate) fn names_itself(expr: &Expr, name: &str) -> bool {
     use AggregateFunction::{Avg, Count, Max, Min, Sum};
     let plain = |call: &crate::plan::Call| {
         let known = match call.function() {
@@ -91,7 +91,7 @@ pub fn names_itself(expr: &Expr, name: &str) -> bool {
 
 /// The sources of the `Select` that is being written, after those of the ones around it.
 #[derive(Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     levels: Vec<Level>,
 }
 
@@ -110,7 +110,7 @@ struct Qualifier {
 
 impl Scope {
     /// `titles` are the sources' own names, for those that the user gave no alias.
-    pub fn enter(&mut self, select: &Select, titles: &[String]) {
+    pub(crate) fn enter(&mut self, select: &Select, titles: &[String]) {
         let mut taken = Names::of(self.qualifiers().map(|source| source.name.as_str()));
         let qualifier = |(source, title): (&super::select::Source, &String)| Qualifier {
             name: taken.take(&[as_word(source.alias.as_ref().unwrap_or(title))]),
@@ -123,7 +123,7 @@ impl Scope {
     }
 
     /// The alias of each source, if some column was qualified with it.
-    pub fn leave(&mut self) -> Vec<Option<String>> {
+    pub(crate) fn leave(&mut self) -> Vec<Option<String>> {
         let sources = self.levels.pop().into_iter().flat_map(|level| level.sources);
         sources.map(|source| source.used.get().then_some(source.name)).collect()
     }
@@ -132,17 +132,17 @@ impl Scope {
         self.levels.iter().flat_map(|level| &level.sources)
     }
 
-    pub fn is_qualifier(&self, name: &str) -> bool {
+    pub(crate) fn is_qualifier(&self, name: &str) -> bool {
         self.qualifiers().any(|source| same_name(&source.name, name))
     }
 
     /// Whether a source has it, so that it is not an alias or a lambda's parameter.
-    pub fn has(&self, column: &Attribute) -> bool {
+    pub(crate) fn has(&self, column: &Attribute) -> bool {
         self.qualifiers().any(|source| source.columns.contains(column))
     }
 
     /// What has to stand before the column's name. With `qualify`, even if no other column has that name.
-    pub fn qualifier(&self, column: &Attribute, qualify: bool) -> Option<&str> {
+    pub(crate) fn qualifier(&self, column: &Attribute, qualify: bool) -> Option<&str> {
         let source = self.qualifiers().find(|source| source.columns.contains(column))?;
         let level = self.levels.last()?;
 

@@ -124,7 +124,7 @@ fn with_field_names(call: &Call, ty: &Type) -> Call {
 /// Puts the calls of the windows atop `plan` back into `exprs`, and gives the plan beneath them.
 ///
 /// It stops at a window whose result one of those calls reads.
-pub fn with_windows<'p>(mut plan: &'p Plan, exprs: &[Expr]) -> Result<(&'p Plan, Vec<Expr>)> {
+pub(crate) fn with_windows<'p>(mut plan: &'p Plan, exprs: &[Expr]) -> Result<(&'p Plan, Vec<Expr>)> {
     fn restore(expr: &Expr, calls: &[&WindowCall]) -> Result<Expr> {
         match calls.iter().find(|call| expr.column() == Some(&call.output)) {
             Some(call) => Ok(Expr::new(ExprKind::Over(WindowCall::clone(call)), expr.ty.clone(), true, &call.span)),
@@ -144,7 +144,7 @@ pub fn with_windows<'p>(mut plan: &'p Plan, exprs: &[Expr]) -> Result<(&'p Plan,
 }
 
 /// A side of a UNION or an IN, without the casts that Spark will add again.
-pub fn uncoerced(plan: &Plan) -> &Plan {
+pub(crate) fn uncoerced(plan: &Plan) -> &Plan {
     let Op::Project(exprs) = &plan.op else { return plan };
     let casts = exprs.iter().any(|expr| expr.written().ty != expr.ty);
     let columns = exprs.iter().map(|expr| expr.written().column());
@@ -152,7 +152,7 @@ pub fn uncoerced(plan: &Plan) -> &Plan {
 }
 
 /// Nothing around a whole column would bring its implicit cast back.
-pub fn written_out(expr: Expr) -> Expr {
+pub(crate) fn written_out(expr: Expr) -> Expr {
     match &*expr.kind {
         ExprKind::Cast(inner, CastMode::Implicit) => {
             Expr::new(ExprKind::Cast(inner.clone(), CastMode::Explicit), expr.ty.clone(), expr.nullable, &expr.span)
@@ -162,7 +162,7 @@ pub fn written_out(expr: Expr) -> Expr {
 }
 
 /// `dropDuplicates(keys)` as a filter on a row number. Neither says which of a key's rows stays.
-pub fn first_of_each(input: &Plan, keys: &[Expr]) -> Plan {
+pub(crate) fn first_of_each(input: &Plan, keys: &[Expr]) -> Plan {
     let span = &input.span;
     let spec = WindowSpec {
         partition: keys.to_vec(),
@@ -181,7 +181,7 @@ pub fn first_of_each(input: &Plan, keys: &[Expr]) -> Plan {
 }
 
 /// The arguments of `call`, without those at the end that only say what Spark assumes.
-pub fn given_arguments(call: &Call) -> &[Expr] {
+pub(crate) fn given_arguments(call: &Call) -> &[Expr] {
     let is_default = |at: usize| {
         let default = match call.entry.param(at).map(|param| param.presence) {
             Some(Presence::OrInt(number)) => number.into(),
@@ -197,12 +197,12 @@ pub fn given_arguments(call: &Call) -> &[Expr] {
 }
 
 /// Whether the frame has to be written. One that the user spelt out stays, unless the function has no use for it.
-pub fn shows_frame(window: &WindowCall) -> bool {
+pub(crate) fn shows_frame(window: &WindowCall) -> bool {
     !window.spec.frame_implied && window.uses_frame()
 }
 
 /// The name of the field that `ExprKind::Field` takes from `parent`.
-pub fn field_name(parent: &Expr, at: usize) -> &str {
+pub(crate) fn field_name(parent: &Expr, at: usize) -> &str {
     match parent.ty.element().map_or(&parent.ty, |element| &element.ty) {
         Type::Struct(fields) => &fields[at].name,
         _ => "",

@@ -13,7 +13,7 @@ use crate::plan::syntax::GroupBy;
 use crate::plan::{Attribute, ColumnId, Expr, ExprKind, JoinKind, SetKind, SortKey, same_name};
 
 #[derive(Default)]
-pub struct Select {
+pub(crate) struct Select {
     /// FROM, then each join. A SELECT without FROM has none.
     pub sources: Vec<Source>,
     pub filter: Vec<Expr>,
@@ -34,14 +34,14 @@ pub struct Select {
 }
 
 #[derive(Clone)]
-pub struct Item {
+pub(crate) struct Item {
     /// The plan's column that this is.
     pub id: ColumnId,
     pub name: String,
     pub expr: Expr,
 }
 
-pub struct Source {
+pub(crate) struct Source {
     pub relation: Relation,
     pub alias: Option<String>,
     /// No two have the same name, and no other source has their ids.
@@ -51,7 +51,7 @@ pub struct Source {
 }
 
 #[derive(Clone)]
-pub enum Relation {
+pub(crate) enum Relation {
     /// A position among the program's tables.
     Table(usize),
     Range(i64, i64, i64),
@@ -63,33 +63,33 @@ pub enum Relation {
 }
 
 /// Rows that a later `Select` reads: a CTE, or a DataFrame.
-pub struct Step {
+pub(crate) struct Step {
     pub name: OnceCell<String>,
     pub body: Body,
     /// It reads an enclosing query or recursion, so it cannot be moved out of that.
     pub local: bool,
 }
 
-pub enum Body {
+pub(crate) enum Body {
     Select(Box<Select>),
     Set(SetKind, bool, Box<[Select; 2]>),
     Recursion(Box<[Select; 2]>),
 }
 
 /// What `*` means after the joins, and for each source the keys that it is joined USING.
-pub struct Joined {
+pub(crate) struct Joined {
     pub visible: Vec<Attribute>,
     pub using: Vec<Option<Vec<String>>>,
 }
 
 impl Item {
     /// Whether it is `column` under that column's own name.
-    pub fn passes(&self, column: &Attribute) -> bool {
+    pub(crate) fn passes(&self, column: &Attribute) -> bool {
         self.expr.column() == Some(column) && self.name == column.name
     }
 
     /// The expression, with a bare column in the letter case of this item's name.
-    pub fn spelt(&self) -> Expr {
+    pub(crate) fn spelt(&self) -> Expr {
         let respelt =
             |column: &Attribute| Attribute { name: self.name.clone(), ..column.clone() }.expr(&self.expr.span);
         self.expr.column().map_or_else(|| self.expr.clone(), respelt)
@@ -97,30 +97,30 @@ impl Item {
 }
 
 impl Select {
-    pub fn item(&self, id: ColumnId) -> Option<&Item> {
+    pub(crate) fn item(&self, id: ColumnId) -> Option<&Item> {
         self.items.iter().find(|item| item.id == id)
     }
 
-    pub fn is_limited(&self) -> bool {
+    pub(crate) fn is_limited(&self) -> bool {
         self.offset > 0 || self.limit.is_some()
     }
 
     /// Whether it has a clause that runs after the select list.
-    pub fn is_finished(&self) -> bool {
+    pub(crate) fn is_finished(&self) -> bool {
         self.distinct || !self.order.is_empty() || self.is_limited()
     }
 
-    pub fn has_windows(&self) -> bool {
+    pub(crate) fn has_windows(&self) -> bool {
         !self.qualify.is_empty() || self.items.iter().any(|item| has_window(&item.expr))
     }
 
     /// Whether Spark lets its ORDER BY call an aggregate.
-    pub fn sorts_by_aggregates(&self) -> bool {
+    pub(crate) fn sorts_by_aggregates(&self) -> bool {
         self.groups.is_some() && self.sets.is_empty() && self.having.is_empty() && !self.has_windows() && !self.distinct
     }
 
     /// Whether it has something that reads better in `spark.sql` than in DataFrame methods, or has no form in them.
-    pub fn needs_sql(&self) -> bool {
+    pub(crate) fn needs_sql(&self) -> bool {
         let matches_rows = |part: &Expr| matches!(&*part.kind, ExprKind::Subquery(own) if own.needles.len() > 1);
         let keys = self.groups.as_deref().unwrap_or_default();
         let has_method = self.sets_word().is_some()
@@ -131,26 +131,26 @@ impl Select {
     }
 
     /// `rollup` or `cube`, if the grouping sets are those of one.
-    pub fn sets_word(&self) -> Option<&'static str> {
+    pub(crate) fn sets_word(&self) -> Option<&'static str> {
         let keys = self.groups.as_ref().map(Vec::len).filter(|keys| *keys > 0 && !self.sets.is_empty())?;
         let known = [("rollup", GroupBy::rollup(keys)), ("cube", GroupBy::cube(keys))];
         known.into_iter().find(|(_, sets)| *sets == self.sets).map(|(word, _)| word)
     }
 
     /// Whether it only picks rows and columns of its sources.
-    pub fn only_picks(&self) -> bool {
+    pub(crate) fn only_picks(&self) -> bool {
         !self.is_finished()
             && self.groups.is_none()
             && self.qualify.is_empty()
             && self.items.iter().all(|item| item.expr.column().is_some_and(|column| self.owns(column)))
     }
 
-    pub fn explodes(&self) -> bool {
+    pub(crate) fn explodes(&self) -> bool {
         self.sources.iter().any(|source| matches!(source.relation, Relation::Explode(_)))
     }
 
     /// The one source, if this has all of its rows and columns, perhaps sorted or limited.
-    pub fn whole_source(&self) -> Option<&Source> {
+    pub(crate) fn whole_source(&self) -> Option<&Source> {
         let [source] = &self.sources[..] else { return None };
         let same_columns = self.items.len() == source.columns.len()
             && self.items.iter().zip(&source.columns).all(|(item, column)| item.passes(column));
@@ -159,7 +159,7 @@ impl Select {
     }
 
     /// The one source, if this does nothing to it.
-    pub fn bare_source(&self) -> Option<&Source> {
+    pub(crate) fn bare_source(&self) -> Option<&Source> {
         self.whole_source().filter(|_| !self.is_finished())
     }
 
@@ -167,7 +167,7 @@ impl Select {
         self.sources.iter().any(|source| source.columns.contains(column))
     }
 
-    pub fn is_local(&self) -> bool {
+    pub(crate) fn is_local(&self) -> bool {
         let reads_local = |source: &Source| match &source.relation {
             Relation::Step(step) => step.local,
             relation => matches!(relation, Relation::Previous),
@@ -186,7 +186,7 @@ impl Select {
             .chain(self.order.iter().map(|key| &key.expr))
     }
 
-    pub fn joined(&self) -> Joined {
+    pub(crate) fn joined(&self) -> Joined {
         let mut joined = Joined { visible: Vec::new(), using: Vec::new() };
         for source in &self.sources {
             let keys = self.shared_keys(source, &joined.visible);
@@ -221,7 +221,7 @@ impl Select {
     }
 
     /// The few of `visible` that the first items leave out, if those items are the others in their order.
-    pub fn omitted<'a>(&self, visible: &'a [Attribute]) -> Option<Vec<&'a Attribute>> {
+    pub(crate) fn omitted<'a>(&self, visible: &'a [Attribute]) -> Option<Vec<&'a Attribute>> {
         let mut items = self.items.iter().peekable();
         let omitted = visible.iter().filter(|column| items.next_if(|item| item.passes(column)).is_none()).collect_vec();
         let few = omitted.is_empty() || (omitted.len() * 3 < visible.len() && has_unique_names(visible));
@@ -231,7 +231,7 @@ impl Select {
 
 impl Step {
     /// Names for it, best first: the user's, then one that says what it does.
-    pub fn titles(&self) -> Vec<String> {
+    pub(crate) fn titles(&self) -> Vec<String> {
         let deed = match &self.body {
             Body::Set(..) => "combined".to_owned(),
             Body::Recursion(_) => "steps".to_owned(),
@@ -248,14 +248,14 @@ impl Step {
     }
 }
 
-pub fn has_window(expr: &Expr) -> bool {
+pub(crate) fn has_window(expr: &Expr) -> bool {
     expr.find(Expr::is_window).is_some()
 }
 
-pub fn is_correlated(expr: &Expr) -> bool {
+pub(crate) fn is_correlated(expr: &Expr) -> bool {
     expr.find(|part| matches!(&*part.kind, ExprKind::Subquery(subquery) if !subquery.outer.is_empty())).is_some()
 }
 
-pub fn has_unique_names(columns: &[Attribute]) -> bool {
+pub(crate) fn has_unique_names(columns: &[Attribute]) -> bool {
     columns.iter().map(|column| column.name.to_lowercase()).all_unique()
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::Span;
 use crate::plan::{Attribute, JoinKind, Plan};
 
 /// Reads all of `relation`, whose `columns` are the plan's columns `wanted`.
-pub fn read(relation: Relation, columns: &[Attribute], wanted: &[Attribute]) -> Select {
+pub(crate) fn read(relation: Relation, columns: &[Attribute], wanted: &[Attribute]) -> Select {
     let columns = columns.iter().map(|column| Attribute::new(&column.name, column.ty.clone(), true)).collect_vec();
     let item = |(column, wanted): (&Attribute, &Attribute)| Item {
         id: wanted.id,
@@ -24,19 +24,19 @@ pub fn read(relation: Relation, columns: &[Attribute], wanted: &[Attribute]) -> 
 }
 
 /// A later step can read a column only by a name that no other has.
-pub fn distinctly_named(columns: &[Attribute]) -> Vec<Attribute> {
+pub(crate) fn distinctly_named(columns: &[Attribute]) -> Vec<Attribute> {
     let mut taken = Names::default();
     columns.iter().map(|column| Attribute { name: taken.take(&[&column.name]), ..column.clone() }).collect()
 }
 
 /// A view cannot have two columns of one name either.
-pub fn with_distinct_names(mut select: Select) -> Select {
+pub(crate) fn with_distinct_names(mut select: Select) -> Select {
     let mut taken = Names::default();
     select.items.iter_mut().for_each(|item| item.name = taken.take(&[&item.name]));
     select
 }
 
-pub fn named(mut select: Select, name: &str) -> Select {
+pub(crate) fn named(mut select: Select, name: &str) -> Select {
     match select.bare_source().map(|source| &source.relation) {
         Some(Relation::Step(step)) => drop(step.name.set(name.to_owned())),
         Some(Relation::Table(_)) => {}
@@ -45,11 +45,11 @@ pub fn named(mut select: Select, name: &str) -> Select {
     select
 }
 
-pub fn seal_unless(fits: bool, select: Select) -> Select {
+pub(crate) fn seal_unless(fits: bool, select: Select) -> Select {
     if fits { select } else { seal(select) }
 }
 
-pub fn seal(mut select: Select) -> Select {
+pub(crate) fn seal(mut select: Select) -> Select {
     if select.bare_source().is_some() && select.name.is_none() {
         return select;
     }
@@ -69,7 +69,7 @@ pub fn seal(mut select: Select) -> Select {
 }
 
 /// The first of the sides gives the columns their names.
-pub fn combined(
+pub(crate) fn combined(
     plan: &Plan,
     mut sides: [Select; 2],
     local: bool,

@@ -8,14 +8,14 @@ use crate::diagnostic::printable;
 const WIDTH: usize = 88;
 
 /// The text of an expression, and how tightly it binds.
-pub struct Code {
+pub(crate) struct Code {
     pub text: String,
     pub binding: Binding,
 }
 
 /// From loose to tight. Python's comparisons are looser than its `&` and `|`, and SQL's are tighter than AND and OR.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Binding {
+pub(crate) enum Binding {
     PythonComparison,
     Or,
     And,
@@ -28,47 +28,47 @@ pub enum Binding {
 }
 
 impl Code {
-    pub fn new(text: String, binding: Binding) -> Self {
+    pub(crate) fn new(text: String, binding: Binding) -> Self {
         Self { text, binding }
     }
 
-    pub fn atom(text: String) -> Self {
+    pub(crate) fn atom(text: String) -> Self {
         let binding = if text.starts_with('-') { Binding::Sign } else { Binding::Atom };
         Self { text, binding }
     }
 
     /// The text for a place that needs `binding` or a tighter one.
-    pub fn at_least(self, binding: Binding) -> String {
+    pub(crate) fn at_least(self, binding: Binding) -> String {
         if self.binding >= binding { self.text } else { format!("({})", self.text) }
     }
 
-    pub fn tighter_than(self, binding: Binding) -> String {
+    pub(crate) fn tighter_than(self, binding: Binding) -> String {
         if self.binding > binding { self.text } else { format!("({})", self.text) }
     }
 
     /// An operator that groups from the left.
-    pub fn infix(self, symbol: &str, right: Self, binding: Binding) -> Self {
+    pub(crate) fn infix(self, symbol: &str, right: Self, binding: Binding) -> Self {
         let (left, right) = (self.at_least(binding), right.tighter_than(binding));
         let breaks = left.len() + right.len() > WIDTH && right.len() > WIDTH / 4;
         Self::new(format!("{left}{}{symbol} {right}", if breaks { '\n' } else { ' ' }), binding)
     }
 }
 
-pub fn fits(text: &str) -> bool {
+pub(crate) fn fits(text: &str) -> bool {
     text.len() <= WIDTH && !text.contains('\n')
 }
 
-pub fn indented(text: &str, indent: &str) -> String {
+pub(crate) fn indented(text: &str, indent: &str) -> String {
     text.split('\n').map(|line| format!("{indent}{line}")).join("\n")
 }
 
 /// One line of comment. It ends in a full stop, since in Spark SQL a final backslash would take in the next line.
-pub fn comment(marker: &str, text: &str) -> String {
+pub(crate) fn comment(marker: &str, text: &str) -> String {
     format!("{marker} {}.", printable(text))
 }
 
 /// `range` takes the same arguments in both languages.
-pub fn range(start: i64, end: i64, step: i64) -> String {
+pub(crate) fn range(start: i64, end: i64, step: i64) -> String {
     match (start, step) {
         (0, 1) => format!("range({end})"),
         (_, 1) => format!("range({start}, {end})"),

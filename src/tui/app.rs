@@ -17,7 +17,7 @@ use super::workbench::Workbench;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tab {
+pub(crate) enum Tab {
     Explore,
     Learn,
     Drill,
@@ -25,14 +25,14 @@ pub enum Tab {
 }
 
 /// What only the terminal's owner can do.
-pub enum Request {
+pub(crate) enum Request {
     Quit,
     Suspend,
     /// Run the user's editor on this text, and give the result to [`App::edited`].
     Edit(Span),
 }
 
-pub struct App {
+pub(crate) struct App {
     pub context: Context,
     tab: Tab,
     /// That of the current tab is never empty.
@@ -40,7 +40,7 @@ pub struct App {
 }
 
 impl Tab {
-    pub const ALL: [Self; 4] = [Self::Explore, Self::Learn, Self::Drill, Self::Demos];
+    pub(crate) const ALL: [Self; 4] = [Self::Explore, Self::Learn, Self::Drill, Self::Demos];
 
     fn first_screen(self, context: &mut Context) -> Result<Box<dyn Screen>> {
         Ok(match self {
@@ -54,7 +54,7 @@ impl Tab {
 
 impl App {
     /// Opens on `tab`, with `screen` over its first one. A workbench stands in place of Explore's own.
-    pub fn new(mut context: Context, tab: Tab, screen: Option<Box<dyn Screen>>) -> Result<Self> {
+    pub(crate) fn new(mut context: Context, tab: Tab, screen: Option<Box<dyn Screen>>) -> Result<Self> {
         let first = (tab != Tab::Explore || screen.is_none()).then(|| tab.first_screen(&mut context)).transpose()?;
         if let Some(greeting) = super::picker::greeting(&context.session) {
             context.notice = greeting;
@@ -74,36 +74,36 @@ impl App {
     }
 
     /// Gives the place of the text cursor, if there is one.
-    pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
+    pub(crate) fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let (drawn, cursor) = view::draw(self.tab, self.screen(), &self.context, buffer);
         self.context.drawn = drawn;
         self.context.look.apply(buffer);
         cursor
     }
 
-    pub fn settle(&mut self) -> bool {
+    pub(crate) fn settle(&mut self) -> bool {
         let (screen, context) = self.parts();
         let worked = screen.settle(context);
         self.pass_on_news();
         worked
     }
 
-    pub fn pace(&self) -> Option<Duration> {
+    pub(crate) fn pace(&self) -> Option<Duration> {
         self.screen().pace()
     }
 
-    pub fn tick(&mut self) -> Option<Request> {
+    pub(crate) fn tick(&mut self) -> Option<Request> {
         self.handle(Input::Tick)
     }
 
-    pub fn edited(&mut self, text: Result<String>) {
+    pub(crate) fn edited(&mut self, text: Result<String>) {
         match text {
             Ok(text) => drop(self.handle(Input::Edited(&text))),
             Err(error) => self.tell(&error),
         }
     }
 
-    pub fn update(&mut self, event: &Event) -> Option<Request> {
+    pub(crate) fn update(&mut self, event: &Event) -> Option<Request> {
         let input = match event {
             #[cfg(feature = "internal")]
             Event::Key(key) if key.code.is_function_key(12) => panic!("F12 asks for a panic, to test what follows one"),

@@ -32,7 +32,7 @@ const CHOOSE: Binding = bind(
     ],
 );
 
-pub struct Asking {
+pub(crate) struct Asking {
     question: Question,
     /// Those that the answer counts towards, once.
     concepts: Vec<String>,
@@ -48,7 +48,7 @@ pub struct Asking {
 }
 
 impl Asking {
-    pub fn new(question: Question, concepts: Vec<String>, explains_a_miss: bool) -> Self {
+    pub(crate) fn new(question: Question, concepts: Vec<String>, explains_a_miss: bool) -> Self {
         let cursor = match (&question.expected, &question.rows) {
             (Expected::Frame(_), Some((walk, stage))) => walk.index_of(*stage, question.moment.row),
             _ => 0,
@@ -68,11 +68,11 @@ impl Asking {
     }
 
     /// None until it is answered.
-    pub fn was_right(&self) -> Option<bool> {
+    pub(crate) fn was_right(&self) -> Option<bool> {
         self.reply.as_ref().map(|reply| self.question.accepts(reply))
     }
 
-    pub fn is_typing(&self) -> bool {
+    pub(crate) fn is_typing(&self) -> bool {
         self.reply.is_none() && matches!(self.question.expected, Expected::Values(_))
     }
 

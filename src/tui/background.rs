@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::pitfalls::{self, Finding};
 
 #[derive(Default)]
-pub struct Background {
+pub(crate) struct Background {
     run: Option<Job<Result<Stepper>>>,
     /// Of the query with this index.
     check: Option<(usize, Job<Vec<Finding>>)>,

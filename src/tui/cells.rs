@@ -13,7 +13,7 @@ use crate::value::{Table, Type, Value, cast, print};
 
 const MAX_EDITED_ROWS: usize = 1_000;
 
-pub struct CellEditor {
+pub(crate) struct CellEditor {
     /// The scan whose table is edited.
     scan: Plan,
     /// That table as the program gives it.
@@ -26,7 +26,7 @@ pub struct CellEditor {
 
 impl CellEditor {
     /// Starts on the current row, at the window's first order key.
-    pub fn new(stepper: &Stepper) -> Result<Self> {
+    pub(crate) fn new(stepper: &Stepper) -> Result<Self> {
         let nodes = stepper.step().plan.nodes();
         let stored =
             |node: &Plan| if let Op::Scan(table) = &node.op { Some((node.clone(), table.clone())) } else { None };
@@ -47,7 +47,7 @@ impl CellEditor {
     }
 
     /// The table as it is now.
-    pub fn table(&self, engine: &Engine) -> Result<Table> {
+    pub(crate) fn table(&self, engine: &Engine) -> Result<Table> {
         engine.table(&self.scan)
     }
 }

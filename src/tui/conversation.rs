@@ -34,7 +34,7 @@ struct Conversation {
     waiting: VecDeque<Event>,
 }
 
-pub fn converse(app: &mut App) -> io::Result<()> {
+pub(crate) fn converse(app: &mut App) -> io::Result<()> {
     let cancel = app.context.session.engine.cancel.clone();
     let mut talk =
         Conversation { terminal: Terminal::enter()?, cancel, picture: Buffer::default(), waiting: VecDeque::new() };

@@ -13,14 +13,14 @@ use super::view::{Canvas, cut_top, wrapped};
 use crate::course::{Pack, Shelf};
 use crate::diagnostic::Result;
 
-pub struct Demos {
+pub(crate) struct Demos {
     pack: Arc<Pack>,
     menu: Menu,
 }
 
 impl Demos {
     /// Opens on the demo that was shown last.
-    pub fn new(context: &mut Context) -> Result<Self> {
+    pub(crate) fn new(context: &mut Context) -> Result<Self> {
         let pack = context.pack()?;
         let last = context.last_slide.as_ref().map(|(id, _)| id);
         let chosen = pack.shelf(Shelf::Demos).iter().position(|demo| Some(&demo.id) == last).unwrap_or(0);

@@ -8,7 +8,7 @@ use super::screen::Input;
 use crate::assist::complete::complete;
 use crate::session::Session;
 
-pub struct Editor {
+pub(crate) struct Editor {
     area: TextArea<'static>,
     /// While Tab is pressed again and again: the choices, and which of them stands in the text.
     completing: Option<(Vec<String>, usize)>,
@@ -16,25 +16,25 @@ pub struct Editor {
 
 impl Editor {
     /// The cursor is at the end.
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut area = TextArea::new(unix_lines(text).split('\n').map(str::to_owned).collect());
         area.move_cursor(CursorMove::Bottom);
         area.move_cursor(CursorMove::End);
         Self { area, completing: None }
     }
 
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.area.lines().join("\n")
     }
 
     /// In bytes from the start of the text.
-    pub fn cursor(&self) -> usize {
+    pub(crate) fn cursor(&self) -> usize {
         let (lines, cursor) = (self.area.lines(), self.area.cursor());
         let before: usize = lines[..cursor.0].iter().map(|line| line.len() + 1).sum();
         before + lines[cursor.0].chars().take(cursor.1).map(char::len_utf8).sum::<usize>()
     }
 
-    pub fn move_to(&mut self, offset: usize) {
+    pub(crate) fn move_to(&mut self, offset: usize) {
         let text = self.text();
         let before = &text[..text.floor_char_boundary(offset)];
         let column = before.rsplit('\n').next().map_or(0, |line| line.chars().count());
@@ -43,7 +43,7 @@ impl Editor {
     }
 
     /// Whether the key changed the text.
-    pub fn press(&mut self, key: KeyEvent) -> bool {
+    pub(crate) fn press(&mut self, key: KeyEvent) -> bool {
         self.completing = None;
         let changed = self.area.input(key);
         // A selection is not drawn, so it must not linger and swallow the next key.
@@ -52,7 +52,7 @@ impl Editor {
     }
 
     /// Any action but those of `keys::EDITING` and the wheel's does nothing.
-    pub fn act(&mut self, action: Action, session: &Session) {
+    pub(crate) fn act(&mut self, action: Action, session: &Session) {
         match action {
             Action::Accept | Action::NewLine => self.insert("\n"),
             Action::Complete => self.complete(session),
@@ -63,13 +63,13 @@ impl Editor {
         }
     }
 
-    pub fn insert(&mut self, text: &str) {
+    pub(crate) fn insert(&mut self, text: &str) {
         self.completing = None;
         self.area.insert_str(unix_lines(text));
     }
 
     /// Takes a key or a paste, but no new line.
-    pub fn type_on_one_line(&mut self, input: Input) {
+    pub(crate) fn type_on_one_line(&mut self, input: Input) {
         match input {
             Input::Key(key) if self.press(key) && self.area.lines().len() > 1 => drop(self.area.undo()),
             Input::Paste(text) => self.insert(&unix_lines(text).replace('\n', " ")),
@@ -78,7 +78,7 @@ impl Editor {
     }
 
     /// Unlike a new editor, this can be undone.
-    pub fn replace(&mut self, text: &str) {
+    pub(crate) fn replace(&mut self, text: &str) {
         self.clear();
         self.insert(text);
     }
@@ -89,7 +89,7 @@ impl Editor {
     }
 
     /// What the word at the cursor could become, and which choice Tab has put in.
-    pub fn choices(&self, session: &Session) -> (Vec<String>, Option<usize>) {
+    pub(crate) fn choices(&self, session: &Session) -> (Vec<String>, Option<usize>) {
         if let Some((choices, chosen)) = &self.completing {
             return (choices.clone(), Some(*chosen));
         }
@@ -98,7 +98,7 @@ impl Editor {
         (if start < cursor && choices != [&text[start..cursor]] { choices } else { Vec::new() }, None)
     }
 
-    pub fn complete(&mut self, session: &Session) {
+    pub(crate) fn complete(&mut self, session: &Session) {
         let (typed, choices, chosen) = match self.completing.take() {
             Some((choices, chosen)) => (choices[chosen].chars().count(), choices.clone(), (chosen + 1) % choices.len()),
             None => {
@@ -121,6 +121,6 @@ impl Editor {
 }
 
 /// Terminals paste a line's end as a carriage return.
-pub fn unix_lines(text: &str) -> String {
+pub(crate) fn unix_lines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }

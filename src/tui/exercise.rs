@@ -33,7 +33,7 @@ const HINT: Binding = bind("!", "hint", "show the next hint", &[(c('!'), Action:
 const SOLUTION: Binding = bind("S", "solution", "show the solution", &[(c('S'), Action::Solution)]);
 const OWN_EDITOR: Binding = bind("v", "$EDITOR", "write in your own editor", &[(c('v'), Action::OwnEditor)]);
 
-pub struct Exercise {
+pub(crate) struct Exercise {
     pack: Arc<Pack>,
     document: Arc<Document>,
     page: usize,
@@ -62,13 +62,13 @@ pub struct Exercise {
 
 impl Exercise {
     /// `page` is an exercise's. The answer is as the learner left it.
-    pub fn new(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
+    pub(crate) fn new(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
         let mut exercise = Self::afresh(pack, document, page, context);
         exercise.resume(context);
         exercise
     }
 
-    pub fn afresh(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
+    pub(crate) fn afresh(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
         let (language, (own_page, task)) = (context.language(), parts(&document, page));
         let mut session = task.session(&task.examples());
         session.engine.cancel = context.session.engine.cancel.clone();
@@ -94,7 +94,7 @@ impl Exercise {
         }
     }
 
-    pub fn for_interview(self) -> Self {
+    pub(crate) fn for_interview(self) -> Self {
         Self { in_interview: true, ..self }
     }
 
@@ -105,16 +105,16 @@ impl Exercise {
         }
     }
 
-    pub fn is_typing(&self) -> bool {
+    pub(crate) fn is_typing(&self) -> bool {
         self.editing
     }
 
     /// Whether the first verdict was a pass.
-    pub fn was_right(&self) -> Option<bool> {
+    pub(crate) fn was_right(&self) -> Option<bool> {
         self.first_try
     }
 
-    pub fn answer(&self) -> Span {
+    pub(crate) fn answer(&self) -> Span {
         self.session.source("", &self.editor.text())
     }
 

@@ -14,13 +14,13 @@ use crate::value::show::pad;
 
 const KEYS_WIDTH: usize = 11;
 
-pub struct Help {
+pub(crate) struct Help {
     sections: Vec<(&'static str, Vec<Binding>)>,
     reader: Reader,
 }
 
 impl Help {
-    pub fn new(mut sections: Vec<(&'static str, Vec<Binding>)>) -> Self {
+    pub(crate) fn new(mut sections: Vec<(&'static str, Vec<Binding>)>) -> Self {
         sections.push(("Everywhere", keys::EVERYWHERE.to_vec()));
         Self { sections, reader: Reader::default() }
     }

@@ -6,7 +6,7 @@ use crate::rewrite::Knob;
 use crate::walk::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub(crate) enum Action {
     Left,
     Right,
     Up,
@@ -68,7 +68,7 @@ pub enum Action {
 }
 
 #[derive(Clone, Copy)]
-pub struct Binding {
+pub(crate) struct Binding {
     /// As the hint bar and the help page write the keys.
     pub label: &'static str,
     keys: &'static [(Key, Action)],
@@ -78,13 +78,13 @@ pub struct Binding {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Key {
+pub(crate) enum Key {
     Plain(KeyCode),
     Control(char),
     Alt(KeyCode),
 }
 
-pub const fn bind(
+pub(crate) const fn bind(
     label: &'static str,
     hint: &'static str,
     help: &'static str,
@@ -93,37 +93,38 @@ pub const fn bind(
     Binding { label, keys, help, hint }
 }
 
-pub const fn c(character: char) -> Key {
+pub(crate) const fn c(character: char) -> Key {
     Key::Plain(KeyCode::Char(character))
 }
 
 use Action::*;
 use Key::{Alt, Control, Plain};
 
-pub const ESCAPE: (Key, Action) = (Plain(KeyCode::Esc), Back);
-pub const ENTER: (Key, Action) = (Plain(KeyCode::Enter), Accept);
-pub const SIDEWAYS: &[(Key, Action)] =
+pub(crate) const ESCAPE: (Key, Action) = (Plain(KeyCode::Esc), Back);
+pub(crate) const ENTER: (Key, Action) = (Plain(KeyCode::Enter), Accept);
+pub(crate) const SIDEWAYS: &[(Key, Action)] =
     &[(Plain(KeyCode::Left), Left), (c('h'), Left), (Plain(KeyCode::Right), Right), (c('l'), Right)];
-pub const UPRIGHT: &[(Key, Action)] =
+pub(crate) const UPRIGHT: &[(Key, Action)] =
     &[(Plain(KeyCode::Up), Up), (c('k'), Up), (Plain(KeyCode::Down), Down), (c('j'), Down)];
-pub const PAGES: &[(Key, Action)] =
+pub(crate) const PAGES: &[(Key, Action)] =
     &[(Plain(KeyCode::PageUp), PageUp), (c('K'), PageUp), (Plain(KeyCode::PageDown), PageDown), (c('J'), PageDown)];
-pub const ENDS: &[(Key, Action)] =
+pub(crate) const ENDS: &[(Key, Action)] =
     &[(Plain(KeyCode::Home), Home), (c('g'), Home), (Plain(KeyCode::End), End), (c('G'), End)];
-pub const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
+pub(crate) const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
 
-pub const HELP: Binding = bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]);
-pub const QUIT: Binding = bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]);
-pub const LEAVE: Binding = Binding { hint: "back", help: "go back", ..QUIT };
-pub const GO_ON: Binding = bind("Enter", "go on", "go on", &[(Plain(KeyCode::Enter), GoOn)]);
-pub const EXPLORE: Binding = bind("w", "workbench", "step through it in the workbench", &[(c('w'), Explore)]);
-pub const LANGUAGE: Binding =
+pub(crate) const HELP: Binding = bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]);
+pub(crate) const QUIT: Binding = bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]);
+pub(crate) const LEAVE: Binding = Binding { hint: "back", help: "go back", ..QUIT };
+pub(crate) const GO_ON: Binding = bind("Enter", "go on", "go on", &[(Plain(KeyCode::Enter), GoOn)]);
+pub(crate) const EXPLORE: Binding = bind("w", "workbench", "step through it in the workbench", &[(c('w'), Explore)]);
+pub(crate) const LANGUAGE: Binding =
     bind("T", "language", "switch between SQL and PySpark (also F2)", &[(c('T'), Translate), (F2, Translate)]);
 /// Where letters are typed.
-pub const LANGUAGE_TYPING: Binding = bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
-pub const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
-pub const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(Plain(KeyCode::F(1)), Help)]);
-pub const PAGES_TYPING: Binding = bind(
+pub(crate) const LANGUAGE_TYPING: Binding =
+    bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
+pub(crate) const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
+pub(crate) const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(Plain(KeyCode::F(1)), Help)]);
+pub(crate) const PAGES_TYPING: Binding = bind(
     "PgUp PgDn",
     "",
     "scroll by a page",
@@ -133,22 +134,22 @@ const OPEN: Binding =
     bind("o", "your own file", "open a file as a table; pasting a table does so too", &[(c('o'), Open)]);
 const F2: Key = Plain(KeyCode::F(2));
 
-pub static EVERYWHERE: &[Binding] = &[
+pub(crate) static EVERYWHERE: &[Binding] = &[
     bind("Ctrl-T", "", "the next tab; each keeps its place", &[(Control('t'), NextTab)]),
     bind("Ctrl-Z", "", "suspend the program", &[(Control('z'), Suspend)]),
 ];
 
 /// While the program is busy.
-pub static WAITING: &[Binding] = &[CLOSE_TYPING];
+pub(crate) static WAITING: &[Binding] = &[CLOSE_TYPING];
 
-pub static SCROLLING: &[Binding] = &[
+pub(crate) static SCROLLING: &[Binding] = &[
     bind("↑↓", "scroll", "scroll (also k j, the wheel)", UPRIGHT),
     bind("PgUp PgDn", "", "scroll by a page", PAGES),
     bind("Home End", "", "go to the top, the bottom", ENDS),
 ];
 
 #[rustfmt::skip]
-pub static STEPPING: &[Binding] = &[
+pub(crate) static STEPPING: &[Binding] = &[
     bind("←→", "step", "the step before, the next step (also h l)", SIDEWAYS),
     bind("↑↓", "row", "the row above, the row below (also k j, the wheel, a click)", UPRIGHT),
     bind("space", "play", "play or pause", &[(c(' '), Play)]),
@@ -192,7 +193,7 @@ pub static STEPPING: &[Binding] = &[
 
 /// Any other key goes to the text.
 #[rustfmt::skip]
-pub static EDITING: &[Binding] = &[
+pub(crate) static EDITING: &[Binding] = &[
     bind("Tab", "complete", "complete a word; again for the next choice", &[(Plain(KeyCode::Tab), Complete)]),
     bind("Ctrl-L", "clear", "clear the text", &[(Control('l'), Clear)]),
     bind("Ctrl-U", "undo", "undo typing (Ctrl-R redoes it)", &[]),
@@ -201,13 +202,13 @@ pub static EDITING: &[Binding] = &[
     bind("Esc", "done", "go back to stepping", &[ESCAPE, (Control('c'), Back)]),
 ];
 
-pub static ANSWERING: &[Binding] = &[
+pub(crate) static ANSWERING: &[Binding] = &[
     bind("Tab", "", "complete a word", &[(Plain(KeyCode::Tab), Complete)]),
     bind("Enter", "accept", "accept", &[ENTER]),
     bind("Esc", "cancel", "cancel", &[ESCAPE, (Control('c'), Back)]),
 ];
 
-pub static CELLS: &[Binding] = &[
+pub(crate) static CELLS: &[Binding] = &[
     bind("←→", "column", "choose a column", SIDEWAYS),
     bind("↑↓", "row", "choose a row", UPRIGHT),
     bind("Enter", "change", "change the cell; NULL or nothing makes it NULL", &[ENTER]),
@@ -217,32 +218,32 @@ pub static CELLS: &[Binding] = &[
     CLOSE,
 ];
 
-pub static CHOOSING: &[Binding] =
+pub(crate) static CHOOSING: &[Binding] =
     &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), OPEN, CLOSE];
 
 /// Beside those for scrolling.
-pub static READING: &[Binding] = &[
+pub(crate) static READING: &[Binding] = &[
     bind("Enter", "use it", "put this text on the workbench", &[ENTER]),
     bind("a", "fix", "apply the pitfall's fix", &[(c('a'), Fix)]),
     CLOSE,
 ];
 
 impl Binding {
-    pub const fn hinted(self, hint: &'static str) -> Self {
+    pub(crate) const fn hinted(self, hint: &'static str) -> Self {
         Self { hint, ..self }
     }
 
     /// Still works, but stays out of the hint bar unless it is `wanted`.
-    pub const fn hinted_if(self, wanted: bool) -> Self {
+    pub(crate) const fn hinted_if(self, wanted: bool) -> Self {
         if wanted { self } else { self.hinted("") }
     }
 
-    pub fn actions(&self) -> impl Iterator<Item = Action> {
+    pub(crate) fn actions(&self) -> impl Iterator<Item = Action> {
         self.keys.iter().map(|(_, action)| *action)
     }
 }
 
-pub fn action(table: &[Binding], event: &KeyEvent) -> Option<Action> {
+pub(crate) fn action(table: &[Binding], event: &KeyEvent) -> Option<Action> {
     let key = match event.code {
         KeyCode::Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => Control(character),
         code if event.modifiers.contains(KeyModifiers::ALT) => Alt(code),
@@ -252,7 +253,7 @@ pub fn action(table: &[Binding], event: &KeyEvent) -> Option<Action> {
 }
 
 /// Puts `more` before the last two of `keys`, which lead to help and out.
-pub fn with(mut keys: Vec<Binding>, more: Vec<Binding>) -> Vec<Binding> {
+pub(crate) fn with(mut keys: Vec<Binding>, more: Vec<Binding>) -> Vec<Binding> {
     let at = keys.len().saturating_sub(2);
     keys.splice(at..at, more);
     keys

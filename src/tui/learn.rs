@@ -13,7 +13,7 @@ use super::view::{Canvas, cut_top, wrapped};
 use crate::course::{Document, Pack, Shelf};
 use crate::diagnostic::Result;
 
-pub struct Contents {
+pub(crate) struct Contents {
     pack: Arc<Pack>,
     menu: Menu,
     /// The lesson of the bookmark that the cursor last followed.
@@ -21,7 +21,7 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn new(context: &mut Context) -> Result<Self> {
+    pub(crate) fn new(context: &mut Context) -> Result<Self> {
         let mut contents = Self { pack: context.pack()?, menu: Menu::default(), followed: None };
         contents.follow_bookmark(context);
         Ok(contents)

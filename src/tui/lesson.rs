@@ -37,7 +37,7 @@ const TURN_ANYWHERE: Binding = bind(
     &[(Key::Control('b'), Action::Page(-1)), (Key::Control('n'), Action::Page(1))],
 );
 
-pub struct Lesson {
+pub(crate) struct Lesson {
     pack: Arc<Pack>,
     document: Arc<Document>,
     page: usize,
@@ -93,7 +93,7 @@ impl Body {
 
 impl Lesson {
     /// Opens where the learner stopped, if that was in this lesson.
-    pub fn open(pack: Arc<Pack>, document: Arc<Document>, context: &mut Context) -> Self {
+    pub(crate) fn open(pack: Arc<Pack>, document: Arc<Document>, context: &mut Context) -> Self {
         let own = |bookmark: &&Bookmark| document.shelf == Shelf::Course && bookmark.lesson == document.id;
         let page = context.progress.bookmark.as_ref().filter(own).map(|bookmark| bookmark.page);
         let page = page.filter(|page| *page < document.pages.len()).unwrap_or(0);

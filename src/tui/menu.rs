@@ -13,14 +13,14 @@ use crate::diagnostic::printable;
 use crate::value::show::pad;
 use crate::walk::sheet::shortened;
 
-pub static KEYS: &[Binding] = &[
+pub(crate) static KEYS: &[Binding] = &[
     bind("↑↓", "choose", "choose (also k j, the wheel)", keys::UPRIGHT),
     bind("Enter", "open", "open (also a click)", &[keys::ENTER]),
     bind("PgUp PgDn", "", "move by a page", keys::PAGES),
     bind("Home End", "", "go to the first, the last", keys::ENDS),
 ];
 
-pub struct Item {
+pub(crate) struct Item {
     /// Such as a tick.
     pub sign: Span<'static>,
     pub title: String,
@@ -28,17 +28,17 @@ pub struct Item {
 }
 
 #[derive(Default)]
-pub struct Menu {
+pub(crate) struct Menu {
     pub chosen: usize,
 }
 
 impl Item {
-    pub fn new(title: impl Into<String>, aside: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>, aside: impl Into<String>) -> Self {
         Self { sign: Span::raw(" "), title: title.into(), aside: aside.into() }
     }
 
     /// Marks it as done, or else as begun.
-    pub fn marked(self, done: bool, begun: bool) -> Self {
+    pub(crate) fn marked(self, done: bool, begun: bool) -> Self {
         let sign = match (done, begun) {
             (true, _) => Span::styled("✓", theme::RIGHT),
             (_, true) => Span::styled("…", theme::WARNING),
@@ -50,7 +50,7 @@ impl Item {
 
 impl Menu {
     /// The index of the item, if the input opens one of the `count`.
-    pub fn update(&mut self, input: Input, count: usize, drawn: &Drawn) -> Option<usize> {
+    pub(crate) fn update(&mut self, input: Input, count: usize, drawn: &Drawn) -> Option<usize> {
         let chosen = match input {
             Input::Action(Action::Up) => self.chosen.saturating_sub(1),
             Input::Action(Action::Down) => self.chosen + 1,
@@ -65,7 +65,7 @@ impl Menu {
         matches!(input, Input::Action(Action::Accept) | Input::Click(Target::Line(_))).then_some(self.chosen)
     }
 
-    pub fn draw(&self, items: Vec<Item>, canvas: &mut Canvas, area: Rect) {
+    pub(crate) fn draw(&self, items: Vec<Item>, canvas: &mut Canvas, area: Rect) {
         let widest = items.iter().map(|item| item.title.width()).max().unwrap_or(0);
         let width = widest.min(usize::from(area.width) * 2 / 3);
         let row = |(at, item): (usize, Item)| {

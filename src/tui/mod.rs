@@ -33,10 +33,10 @@ mod view;
 mod workbench;
 
 #[cfg(feature = "internal")]
-pub use app::{App, Request};
-pub use screen::Context;
-pub use start::Start;
-pub use theme::Look;
+pub(crate) use app::{App, Request};
+pub(crate) use screen::Context;
+pub(crate) use start::Start;
+pub(crate) use theme::Look;
 
 use crate::course::Pack;
 use crate::diagnostic::{Diagnostic, Language, Result};
@@ -44,7 +44,7 @@ use crate::session::Session;
 use crate::store;
 
 /// What any full-screen command can be told.
-pub struct Options {
+pub(crate) struct Options {
     pub look: Look,
     /// In place of the built-in one.
     pub pack: Option<Pack>,
@@ -53,13 +53,13 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(look: Look) -> Self {
+    pub(crate) fn new(look: Look) -> Self {
         Self { look, pack: None, language: None }
     }
 }
 
 /// Runs until the user quits.
-pub fn open(session: Session, start: Start, options: Options) -> Result<()> {
+pub(crate) fn open(session: Session, start: Start, options: Options) -> Result<()> {
     terminal::require(start.without_a_terminal())?;
     let mut context = Context::new(session, options.pack, store::home(), options.look, store::seconds());
     options.language.into_iter().for_each(|language| context.set_language(language));

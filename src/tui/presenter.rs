@@ -49,7 +49,7 @@ const SCRIPT: &[Binding] = &[
 ];
 const TO_SCRIPT: Binding = bind("Esc", "script", "go back to the script", &[keys::ESCAPE]);
 
-pub struct Presenter {
+pub(crate) struct Presenter {
     demo: Arc<Document>,
     places: Vec<Place>,
     at: usize,
@@ -62,7 +62,7 @@ pub struct Presenter {
 
 impl Presenter {
     /// Opens where this demo was left, if it was the last one shown and is not over.
-    pub fn open(demo: Arc<Document>, context: &mut Context) -> Self {
+    pub(crate) fn open(demo: Arc<Document>, context: &mut Context) -> Self {
         let places = Place::all(&demo);
         let left = context.last_slide.take().filter(|(id, at)| *id == demo.id && at + 1 < places.len());
         let at = left.map_or(0, |(_, at)| at);

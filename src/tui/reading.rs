@@ -8,13 +8,13 @@ use super::view::{Canvas, Reader, shown};
 use crate::course::Shown;
 use crate::diagnostic::Result;
 
-pub struct Reading {
+pub(crate) struct Reading {
     parts: Vec<Shown>,
     reader: Reader,
 }
 
 impl Reading {
-    pub fn new(parts: Vec<Shown>) -> Self {
+    pub(crate) fn new(parts: Vec<Shown>) -> Self {
         Self { parts, reader: Reader::default() }
     }
 }

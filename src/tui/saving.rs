@@ -19,13 +19,13 @@ use crate::walk::picture::Picture;
 const MAP_WIDTH: usize = 20;
 
 #[derive(Clone, Copy)]
-pub enum Saving {
+pub(crate) enum Saving {
     Handout,
     Demo,
 }
 
 impl Saving {
-    pub fn prompt(self) -> &'static str {
+    pub(crate) fn prompt(self) -> &'static str {
         match self {
             Self::Handout => "Export to (.html .svg .md): ",
             Self::Demo => "Save the demo as: ",

@@ -16,7 +16,7 @@ use crate::diagnostic::{Language, Result, Span};
 use crate::session::Session;
 use crate::store::saved::Saved;
 
-pub trait Screen: Send {
+pub(crate) trait Screen: Send {
     /// The keys that work now, in the order of the hint bar. Of two for one key, the first wins.
     fn keys(&self, context: &Context) -> Vec<Binding>;
 
@@ -53,7 +53,7 @@ pub trait Screen: Send {
 }
 
 #[derive(Clone, Copy)]
-pub enum Input<'a> {
+pub(crate) enum Input<'a> {
     Action(Action),
     /// A key that has no binding.
     Key(KeyEvent),
@@ -64,7 +64,7 @@ pub enum Input<'a> {
     Edited(&'a str),
 }
 
-pub enum Next {
+pub(crate) enum Next {
     Stay,
     /// Over this screen, until it closes.
     Open(Box<dyn Screen>),
@@ -75,7 +75,7 @@ pub enum Next {
     Edit(Span),
 }
 
-pub struct Context {
+pub(crate) struct Context {
     pub look: Look,
     /// The tables that the program was started with. Its engine's `cancel` stops whatever the user waits for.
     pub session: Session,
@@ -93,42 +93,42 @@ pub struct Context {
 }
 
 impl Next {
-    pub fn open(screen: impl Screen + 'static) -> Self {
+    pub(crate) fn open(screen: impl Screen + 'static) -> Self {
         Self::Open(Box::new(screen))
     }
 }
 
 impl Context {
     /// Without a pack, the built-in one is read when it is first wanted.
-    pub fn new(session: Session, pack: Option<Pack>, home: Option<PathBuf>, look: Look, now: i64) -> Self {
+    pub(crate) fn new(session: Session, pack: Option<Pack>, home: Option<PathBuf>, look: Look, now: i64) -> Self {
         let progress = Progress::open(home.as_deref(), pack.as_ref().and_then(|pack| pack.name.as_deref()));
         let (folder, drawn, notice) = Default::default();
         Self { look, session, progress, now, folder, drawn, notice, last_slide: None, pack: pack.map(Arc::new) }
     }
 
-    pub fn pack(&mut self) -> Result<Arc<Pack>> {
+    pub(crate) fn pack(&mut self) -> Result<Arc<Pack>> {
         let pack = self.pack.take().map_or_else(|| Pack::open(None).map(Arc::new), Ok)?;
         Ok(self.pack.insert(pack).clone())
     }
 
-    pub fn seed(&self) -> u64 {
+    pub(crate) fn seed(&self) -> u64 {
         crate::course::seed_at(self.now)
     }
 
     /// With a hint that names the other language.
-    pub fn language_key(&self) -> Binding {
+    pub(crate) fn language_key(&self) -> Binding {
         keys::LANGUAGE.hinted(self.language().pick("use PySpark", "use SQL"))
     }
 
-    pub fn language(&self) -> Language {
+    pub(crate) fn language(&self) -> Language {
         self.progress.language
     }
 
-    pub fn set_language(&mut self, language: Language) {
+    pub(crate) fn set_language(&mut self, language: Language) {
         self.progress.change(move |progress| progress.language = language);
     }
 
-    pub fn switch_language(&mut self) {
+    pub(crate) fn switch_language(&mut self) {
         self.set_language(self.language().other());
     }
 }

@@ -19,12 +19,12 @@ use crate::walk::{Stage, Walk};
 const MOST_LINES: usize = 40;
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub(crate) struct Place {
     pub page: usize,
     pub revealed: bool,
 }
 
-pub struct Slide {
+pub(crate) struct Slide {
     words: Vec<Shown>,
     picture: Illustration,
     /// What a reveal adds under the picture.
@@ -41,7 +41,7 @@ enum Illustration {
 
 impl Place {
     /// A page that has something to hide comes twice.
-    pub fn all(demo: &Document) -> Vec<Self> {
+    pub(crate) fn all(demo: &Document) -> Vec<Self> {
         let both = |page| [false, true].map(|revealed| Self { page, revealed });
         let places = (0..demo.pages.len()).flat_map(both);
         places.filter(|place| !place.revealed || demo.pages[place.page].hides_something()).collect()
@@ -50,7 +50,7 @@ impl Place {
 
 impl Slide {
     /// A page that fails shows its error, so that a fault costs only that page.
-    pub fn new(demo: &Document, place: Place, context: &Context) -> Self {
+    pub(crate) fn new(demo: &Document, place: Place, context: &Context) -> Self {
         let (page, language, revealed) = (&demo.pages[place.page], context.language(), place.revealed);
         let mut words = if revealed { demo.show(&page.blocks, language) } else { demo.pose(&page.blocks, language) };
         let mut outcome = demo.show(&page.why, language);
@@ -78,7 +78,7 @@ impl Slide {
     }
 
     /// Opens on this slide's query and row, or on the nearest query.
-    pub fn workbench(&self, demo: &Document, place: Place, context: &Context) -> Result<Workbench> {
+    pub(crate) fn workbench(&self, demo: &Document, place: Place, context: &Context) -> Result<Workbench> {
         let page = &demo.pages[place.page];
         let (moment, mut focus) = match &page.kind {
             PageKind::Predict(query, focus) | PageKind::Step(query, focus) => {
@@ -102,7 +102,7 @@ impl Slide {
     }
 
     /// Up, down or a click.
-    pub fn point(&mut self, input: Input, context: &mut Context) -> Result<()> {
+    pub(crate) fn point(&mut self, input: Input, context: &mut Context) -> Result<()> {
         match (&mut self.picture, input) {
             (Illustration::Stepper(workbench), Input::Action(_) | Input::Click(Target::Line(_))) => {
                 workbench.update(input, context)?;
@@ -113,7 +113,7 @@ impl Slide {
         Ok(())
     }
 
-    pub fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+    pub(crate) fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
         let mut rows = shown::rows(&self.words, area.width);
         if let Illustration::Stepper(workbench) = &self.picture {
             rows.truncate(usize::from(area.height) / 4);

@@ -10,7 +10,7 @@ use crate::course::Shelf;
 use crate::course::interview::Terms;
 use crate::diagnostic::{Result, Span};
 
-pub enum Start {
+pub(crate) enum Start {
     /// On this program, or on the current table's example.
     Workbench(Option<Span>),
     /// The lesson with this id, or the contents.
@@ -33,7 +33,7 @@ impl Start {
         }
     }
 
-    pub fn app(self, mut context: Context) -> Result<App> {
+    pub(crate) fn app(self, mut context: Context) -> Result<App> {
         fn boxed(screen: impl Screen + 'static) -> Box<dyn Screen> {
             Box::new(screen)
         }

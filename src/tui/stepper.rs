@@ -15,7 +15,7 @@ use crate::window::Ties;
 /// How many shuffles are tried in search of one that changes a result.
 const SHUFFLE_TRIES: u64 = 8;
 
-pub struct Stepper {
+pub(crate) struct Stepper {
     pub queries: Vec<Prepared>,
     /// The steps of all queries, each with its query's index. There is at least one.
     pub steps: Vec<(usize, Step)>,
@@ -32,7 +32,7 @@ pub struct Stepper {
     ties: Ties,
 }
 
-pub enum Scene {
+pub(crate) enum Scene {
     /// A window and, while its ties are shuffled, the same window as it was.
     Window(Box<Walk>, Option<Box<Walk>>),
     Table(StepTable),
@@ -40,7 +40,7 @@ pub enum Scene {
 
 /// Enough of a stepper's place to find the like of it in a changed program.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub(crate) struct Place {
     at: usize,
     steps: usize,
     on_window: bool,
@@ -52,7 +52,7 @@ pub struct Place {
 
 impl Stepper {
     /// Opens on the first window, or at the place `previous`.
-    pub fn new(queries: Vec<Prepared>, previous: Option<Place>) -> Result<Self> {
+    pub(crate) fn new(queries: Vec<Prepared>, previous: Option<Place>) -> Result<Self> {
         let outlines = queries
             .iter()
             .enumerate()
@@ -79,53 +79,53 @@ impl Stepper {
         Ok(stepper)
     }
 
-    pub fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         let Self { at, stage, row, map, .. } = *self;
         let windows_before = self.windows().take_while(|window| *window < at).count();
         Place { at, steps: self.steps.len(), on_window: self.walk().is_some(), windows_before, stage, row, map }
     }
 
     /// Goes to the last query's window with this number, as they are written.
-    pub fn go_to_written_window(&mut self, number: usize) {
+    pub(crate) fn go_to_written_window(&mut self, number: usize) {
         let wanted = self.queries.last().and_then(|query| Some(query.plan.windows().get(number)?.1.output.id));
         let at =
             self.steps.iter().rposition(|(_, step)| step.window().is_some_and(|call| Some(call.output.id) == wanted));
         self.go_to_step(at.unwrap_or(self.at));
     }
 
-    pub fn step(&self) -> &Step {
+    pub(crate) fn step(&self) -> &Step {
         &self.steps[self.at].1
     }
 
-    pub fn query(&self) -> &Prepared {
+    pub(crate) fn query(&self) -> &Prepared {
         &self.queries[self.steps[self.at].0]
     }
 
     /// The indexes of the steps that are windows.
-    pub fn windows(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn windows(&self) -> impl Iterator<Item = usize> {
         (0..self.steps.len()).filter(|at| self.steps[*at].1.window().is_some())
     }
 
-    pub fn walk(&self) -> Option<&Walk> {
+    pub(crate) fn walk(&self) -> Option<&Walk> {
         if let Ok(Scene::Window(walk, _)) = &self.scene { Some(walk) } else { None }
     }
 
     /// The current window and the plan that it reads, for a key that needs a window.
-    pub fn window(&self) -> Result<(&Walk, &Plan)> {
+    pub(crate) fn window(&self) -> Result<(&Walk, &Plan)> {
         let walk = self.walk().ok_or_else(|| Diagnostic::new("This step is not a window. Tab goes to one."))?;
         Ok((walk, &self.step().plan.inputs[0]))
     }
 
     /// The engine with the ties as they are dealt now.
-    pub fn engine(&self) -> Engine {
+    pub(crate) fn engine(&self) -> Engine {
         with_ties(&self.query().engine, self.ties)
     }
 
-    pub fn is_shuffled(&self) -> bool {
+    pub(crate) fn is_shuffled(&self) -> bool {
         self.ties != Ties::InputOrder
     }
 
-    pub fn height(&self) -> usize {
+    pub(crate) fn height(&self) -> usize {
         match &self.scene {
             Ok(Scene::Window(walk, _)) => walk.height(),
             Ok(Scene::Table(table)) => table.table.height(),
@@ -134,17 +134,17 @@ impl Stepper {
     }
 
     /// The cursor's line in the picture.
-    pub fn index(&self) -> usize {
+    pub(crate) fn index(&self) -> usize {
         self.walk().filter(|walk| walk.height() > 0).map_or(self.row, |walk| walk.index_of(self.stage, self.row))
     }
 
-    pub fn go_to_index(&mut self, index: usize) {
+    pub(crate) fn go_to_index(&mut self, index: usize) {
         if let Some(last) = self.height().checked_sub(1) {
             self.row = self.walk().map_or(index.min(last), |walk| walk.row_at(self.stage, index.min(last)));
         }
     }
 
-    pub fn go_to_step(&mut self, at: usize) {
+    pub(crate) fn go_to_step(&mut self, at: usize) {
         if at != self.at && at < self.steps.len() {
             (self.at, self.scroll, self.twins) = (at, 0, Vec::new());
             self.scene = scene(&self.query().engine, self.step(), self.ties);
@@ -153,7 +153,7 @@ impl Stepper {
     }
 
     /// The next or the previous window, in the same stage.
-    pub fn go_to_window(&mut self, by: isize) {
+    pub(crate) fn go_to_window(&mut self, by: isize) {
         let (before, after): (Vec<usize>, Vec<usize>) =
             self.windows().filter(|at| *at != self.at).partition(|at| *at < self.at);
         let target = if by > 0 { after.first().or(before.first()) } else { before.last().or(after.last()) };
@@ -161,7 +161,7 @@ impl Stepper {
     }
 
     /// False at the very end.
-    pub fn forwards(&mut self) -> bool {
+    pub(crate) fn forwards(&mut self) -> bool {
         match self.walk().map(|_| self.stage) {
             Some(Stage::Frame) if self.index() + 1 < self.height() => self.go_to_index(self.index() + 1),
             Some(stage) if stage < Stage::Result => {
@@ -179,7 +179,7 @@ impl Stepper {
         true
     }
 
-    pub fn backwards(&mut self) {
+    pub(crate) fn backwards(&mut self) {
         match self.walk().map(|_| self.stage) {
             Some(Stage::Frame) if self.index() > 0 => self.go_to_index(self.index() - 1),
             Some(stage) if stage > Stage::Input => {
@@ -197,7 +197,7 @@ impl Stepper {
     }
 
     /// The first row of the next or the previous partition. Without partitions, ten rows on.
-    pub fn go_to_partition(&mut self, by: isize) {
+    pub(crate) fn go_to_partition(&mut self, by: isize) {
         match self.walk().filter(|walk| walk.layout.partition_count() > 1) {
             Some(walk) => {
                 let number = walk.layout.place(walk.position(self.row)).partition_number.saturating_add_signed(by);
@@ -209,7 +209,7 @@ impl Stepper {
     }
 
     /// Goes to the row with this number, to the `largest` partition, or else to the one with this key. `=7` is always a key.
-    pub fn search(&mut self, wanted: &str) -> Result<()> {
+    pub(crate) fn search(&mut self, wanted: &str) -> Result<()> {
         if let Some(number) =
             wanted.trim_start_matches('#').parse().ok().filter(|number| (1..=self.height()).contains(number))
         {
@@ -231,7 +231,7 @@ impl Stepper {
     }
 
     /// Deals the ties anew, if it can in a way that changes a result. Gives how many results now differ.
-    pub fn shuffle(&mut self) -> Result<usize> {
+    pub(crate) fn shuffle(&mut self) -> Result<usize> {
         let (walk, _) = self.window()?;
         if !walk.layout.has_ties() {
             return Err(Diagnostic::new(
@@ -259,7 +259,7 @@ impl Stepper {
         walk.by_row().values().zip(before.by_row().values()).positions(|(now, before)| now != before).collect()
     }
 
-    pub fn deal(&mut self, ties: Ties) {
+    pub(crate) fn deal(&mut self, ties: Ties) {
         self.ties = ties;
         self.scene = scene(&self.query().engine, self.step(), ties);
         self.row = self.row.min(self.height().saturating_sub(1));

@@ -10,7 +10,7 @@ use crate::walk::Stage;
 use crate::window::Ties;
 
 /// The time between steps at each speed of play, in milliseconds.
-pub const PACES: [u64; 6] = [4000, 2500, 1500, 800, 400, 120];
+pub(crate) const PACES: [u64; 6] = [4000, 2500, 1500, 800, 400, 120];
 
 impl Workbench {
     pub(super) fn act_stepping(&mut self, action: Action, drawn: &Drawn) -> Result<()> {

@@ -40,43 +40,43 @@ impl Guard {
 }
 
 /// `instead` is a command that does the like without one.
-pub fn require(instead: &str) -> Result<()> {
+pub(crate) fn require(instead: &str) -> Result<()> {
     if io::stdout().is_terminal() {
         return Ok(());
     }
     Err(Diagnostic::new("this command needs a terminal").help(format!("without one, {instead}")))
 }
 
-pub struct Terminal(ratatui::Terminal<CrosstermBackend<Stdout>>);
+pub(crate) struct Terminal(ratatui::Terminal<CrosstermBackend<Stdout>>);
 
 impl Terminal {
-    pub fn enter() -> io::Result<Self> {
+    pub(crate) fn enter() -> io::Result<Self> {
         let terminal = Self(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?);
         take()?;
         Ok(terminal)
     }
 
-    pub fn area(&self) -> io::Result<Rect> {
+    pub(crate) fn area(&self) -> io::Result<Rect> {
         Ok(self.0.size()?.into())
     }
 
-    pub fn draw(&mut self, view: impl FnOnce(&mut ratatui::Frame)) -> io::Result<()> {
+    pub(crate) fn draw(&mut self, view: impl FnOnce(&mut ratatui::Frame)) -> io::Result<()> {
         // After a panic on another thread the screen is the shell's again.
         if GUARD.released.load(Ordering::Relaxed) { Ok(()) } else { self.0.draw(view).map(drop) }
     }
 
-    pub fn is_told_to_end(&self) -> bool {
+    pub(crate) fn is_told_to_end(&self) -> bool {
         GUARD.told_to_end.load(Ordering::Relaxed) || GUARD.released.load(Ordering::Relaxed)
     }
 
     /// Ctrl-Z: hands the terminal to the shell until the program is continued.
-    pub fn suspend(&mut self) -> io::Result<()> {
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
         #[cfg(unix)]
         self.lend(|| signal_hook::low_level::raise(signal_hook::consts::SIGTSTP))??;
         Ok(())
     }
 
-    pub fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+    pub(crate) fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
         release();
         let outcome = borrower();
         take()?;

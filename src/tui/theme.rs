@@ -14,17 +14,17 @@ const GREY: Color = Color::Indexed(244);
 const RED: Color = Color::Indexed(167);
 const TINTS: [Color; 2] = [PURPLE, Color::Indexed(30)];
 
-pub const FAINT: Style = Style::new().fg(GREY);
-pub const STRONG: Style = Style::new().bold();
-pub const KEY: Style = Style::new().fg(BLUE).bold();
+pub(crate) const FAINT: Style = Style::new().fg(GREY);
+pub(crate) const STRONG: Style = Style::new().bold();
+pub(crate) const KEY: Style = Style::new().fg(BLUE).bold();
 /// The clause that acts, or the chosen one of several.
-pub const LIT: Style = Style::new().fg(BLUE).bold().reversed();
-pub const CODE: Style = Style::new().fg(PURPLE);
-pub const RIGHT: Style = Style::new().fg(GREEN).bold();
-pub const WARNING: Style = Style::new().fg(ORANGE);
-pub const ERROR: Style = Style::new().fg(RED).bold();
+pub(crate) const LIT: Style = Style::new().fg(BLUE).bold().reversed();
+pub(crate) const CODE: Style = Style::new().fg(PURPLE);
+pub(crate) const RIGHT: Style = Style::new().fg(GREEN).bold();
+pub(crate) const WARNING: Style = Style::new().fg(ORANGE);
+pub(crate) const ERROR: Style = Style::new().fg(RED).bold();
 /// The place of an error in the user's text.
-pub const MISTAKE: Style = ERROR.underlined();
+pub(crate) const MISTAKE: Style = ERROR.underlined();
 
 /// Each glyph that the screens use, and what `--ascii` shows in its place.
 const ASCII: [(&str, char); 14] = [
@@ -45,14 +45,14 @@ const ASCII: [(&str, char); 14] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Look {
+pub(crate) struct Look {
     pub ascii: bool,
     pub colour: bool,
 }
 
 impl Look {
     /// Reduces a finished screen to what the user asked for.
-    pub fn apply(self, screen: &mut Buffer) {
+    pub(crate) fn apply(self, screen: &mut Buffer) {
         for cell in &mut screen.content {
             if !self.colour {
                 cell.set_fg(Color::Reset).set_bg(Color::Reset);
@@ -65,11 +65,11 @@ impl Look {
 }
 
 /// A projector washes out grey, and green on a dark ground.
-pub fn sharpen(screen: &mut Buffer) {
+pub(crate) fn sharpen(screen: &mut Buffer) {
     screen.content.iter_mut().filter(|cell| [GREY, GREEN].contains(&cell.fg)).for_each(|cell| cell.fg = Color::Reset);
 }
 
-pub fn style(tone: Tone) -> Style {
+pub(crate) fn style(tone: Tone) -> Style {
     match tone {
         Tone::Plain => Style::new(),
         Tone::Faint => FAINT,

@@ -17,14 +17,14 @@ use crate::walk::{Stage, Walk};
 use crate::{rewrite, translate};
 
 /// A screen of text.
-pub enum Page {
+pub(crate) enum Page {
     Pitfalls,
     Cost(Cost),
     Translation(Span),
 }
 
 /// A window to start from on the current table.
-pub fn example(session: &Session) -> String {
+pub(crate) fn example(session: &Session) -> String {
     if let Some(sample) = session.tables.sample(session.current()) {
         return sample.example().to_owned();
     }

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Table;
 
 /// All that undo brings back.
-pub struct Snapshot {
+pub(crate) struct Snapshot {
     text: String,
     table: String,
     edits: Vec<(Table, Arc<Table>)>,

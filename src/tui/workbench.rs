@@ -26,7 +26,7 @@ use crate::window::Ties;
 
 /// What a workbench is opened as.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub(crate) enum Role {
     Own,
     /// From another screen, to which Esc goes back.
     Visit,
@@ -34,7 +34,7 @@ pub enum Role {
     Page,
 }
 
-pub struct Workbench {
+pub(crate) struct Workbench {
     /// The text always runs on a copy of this.
     pub(super) session: Session,
     pub(super) editor: Editor,
@@ -80,7 +80,7 @@ pub(super) enum Question {
 
 impl Workbench {
     /// Opens on `program`, or on the current table's example.
-    pub fn new(session: Session, program: Option<Span>) -> Self {
+    pub(crate) fn new(session: Session, program: Option<Span>) -> Self {
         let program = program.unwrap_or_else(|| session.source("", &super::tools::example(&session)));
         let mut workbench = Self {
             editor: Editor::new(program.text().trim_end()),
@@ -105,7 +105,7 @@ impl Workbench {
     }
 
     /// Opens at one row of one window, in the stage and view of `focus`.
-    pub fn at(moment: &Moment, focus: &Focus, role: Role, caption: Vec<Shown>, context: &Context) -> Self {
+    pub(crate) fn at(moment: &Moment, focus: &Focus, role: Role, caption: Vec<Shown>, context: &Context) -> Self {
         let mut session = moment.session.clone();
         session.engine.cancel = context.session.engine.cancel.clone();
         let mut workbench = Self { role, caption, ..Self::new(session, Some(moment.program.clone())) };

@@ -7,7 +7,7 @@ use super::{Fault, Type, Value, decimal, interval, print};
 use crate::diagnostic::Diagnostic;
 
 /// Whether Spark accepts `CAST(from AS to)`. ANSI mode forbids a few casts that only ever gave nonsense.
-pub fn exists(from: &Type, to: &Type, ansi: bool) -> bool {
+pub(crate) fn exists(from: &Type, to: &Type, ansi: bool) -> bool {
     use Type::*;
     let exact = |ty: &Type| ty.is_integer() || ty.is_decimal();
     match (from, to) {
@@ -30,7 +30,7 @@ pub fn exists(from: &Type, to: &Type, ansi: bool) -> bool {
 }
 
 /// Whether the cast can turn a value into NULL, as far as Spark's schema knows.
-pub fn adds_nulls(from: &Type, to: &Type) -> bool {
+pub(crate) fn adds_nulls(from: &Type, to: &Type) -> bool {
     use Type::*;
     match (from, to) {
         _ if from == to => false,
@@ -45,7 +45,7 @@ pub fn adds_nulls(from: &Type, to: &Type) -> bool {
     }
 }
 
-pub fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
+pub(crate) fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
     use Type::*;
     Ok(match (value, from, to) {
         (Value::Null, ..) => Value::Null,
@@ -163,7 +163,7 @@ fn parse(text: &str, to: &Type) -> Result<Value, Fault> {
 }
 
 /// Java's `parseDouble`, which allows a suffix as in `1.5d`.
-pub fn parse_double(text: &str) -> Option<f64> {
+pub(crate) fn parse_double(text: &str) -> Option<f64> {
     text.parse().ok().or_else(|| {
         let digits = text.strip_suffix(['d', 'D', 'f', 'F'])?;
         digits.ends_with(|c: char| c.is_ascii_digit() || c == '.').then(|| digits.parse().ok()).flatten()

@@ -8,23 +8,23 @@ use polars_arrow::offset::Offsets;
 use super::{Storage, Type, Value};
 
 /// In a list of rows to gather: no row, so NULL.
-pub const NO_ROW: u32 = u32::MAX;
+pub(crate) const NO_ROW: u32 = u32::MAX;
 
 const WELL_FORMED: &str = "a column's series is built from its type";
 
 /// The series is in one chunk, and of the Polars type that [`Type::storage`] names.
 #[derive(Clone, Debug)]
-pub struct Column {
+pub(crate) struct Column {
     pub ty: Type,
     series: Series,
 }
 
 impl Column {
-    pub fn new(ty: Type, series: Series) -> Self {
+    pub(crate) fn new(ty: Type, series: Series) -> Self {
         Self { ty, series: if series.n_chunks() == 1 { series } else { series.rechunk() } }
     }
 
-    pub fn from_values(ty: &Type, values: &[Value]) -> Self {
+    pub(crate) fn from_values(ty: &Type, values: &[Value]) -> Self {
         fn cells<'a, T>(values: &'a [Value], read: impl Fn(&'a Value) -> T) -> impl Iterator<Item = Option<T>> {
             values.iter().map(move |value| (!value.is_null()).then(|| read(value)))
         }
@@ -58,37 +58,37 @@ impl Column {
         Self::new(ty.clone(), series)
     }
 
-    pub fn from_ints(ty: &Type, numbers: Vec<i64>, validity: Option<Bitmap>) -> Self {
+    pub(crate) fn from_ints(ty: &Type, numbers: Vec<i64>, validity: Option<Bitmap>) -> Self {
         Self::new(ty.clone(), Int64Chunked::from_vec_validity(PlSmallStr::EMPTY, numbers, validity).into_series())
     }
 
-    pub fn from_doubles(ty: &Type, numbers: Vec<f64>, validity: Option<Bitmap>) -> Self {
+    pub(crate) fn from_doubles(ty: &Type, numbers: Vec<f64>, validity: Option<Bitmap>) -> Self {
         Self::new(ty.clone(), Float64Chunked::from_vec_validity(PlSmallStr::EMPTY, numbers, validity).into_series())
     }
 
-    pub fn from_digits(ty: &Type, digits: Vec<i128>, validity: Option<Bitmap>) -> Self {
+    pub(crate) fn from_digits(ty: &Type, digits: Vec<i128>, validity: Option<Bitmap>) -> Self {
         Self::new(ty.clone(), Int128Chunked::from_vec_validity(PlSmallStr::EMPTY, digits, validity).into_series())
     }
 
-    pub fn from_bools(truths: Bitmap, validity: Option<Bitmap>) -> Self {
+    pub(crate) fn from_bools(truths: Bitmap, validity: Option<Bitmap>) -> Self {
         let array = polars_arrow::array::BooleanArray::new(ArrowDataType::Boolean, truths, validity);
         Self::new(Type::Boolean, BooleanChunked::with_chunk(PlSmallStr::EMPTY, array).into_series())
     }
 
     /// A column of one row.
-    pub fn single(ty: &Type, value: Value) -> Self {
+    pub(crate) fn single(ty: &Type, value: Value) -> Self {
         Self::from_values(ty, &[value])
     }
 
-    pub fn series(&self) -> &Series {
+    pub(crate) fn series(&self) -> &Series {
         &self.series
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.series.len()
     }
 
-    pub fn get(&self, row: usize) -> Value {
+    pub(crate) fn get(&self, row: usize) -> Value {
         if self.is_null(row) {
             return Value::Null;
         }
@@ -112,44 +112,44 @@ impl Column {
         }
     }
 
-    pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
+    pub(crate) fn values(&self) -> impl Iterator<Item = Value> + '_ {
         (0..self.len()).map(|row| self.get(row))
     }
 
     /// Of a column of arrays: all their elements end to end, and where those of each row stand among them.
-    pub fn elements(&self) -> (Self, Vec<std::ops::Range<u32>>) {
+    pub(crate) fn elements(&self) -> (Self, Vec<std::ops::Range<u32>>) {
         let (offsets, items) = (self.array::<ListArray<i64>>().offsets(), self.series.list().expect(WELL_FORMED));
         let places = |row: usize| if self.is_null(row) { 0..0 } else { offsets[row] as u32..offsets[row + 1] as u32 };
         (Self::new(self.ty.parts()[0].ty.clone(), items.get_inner()), (0..self.len()).map(places).collect())
     }
 
     /// Which rows are not NULL, or None if that is all of them.
-    pub fn validity(&self) -> Option<&Bitmap> {
+    pub(crate) fn validity(&self) -> Option<&Bitmap> {
         self.series.chunks()[0].validity().filter(|validity| validity.unset_bits() > 0)
     }
 
-    pub fn is_null(&self, row: usize) -> bool {
+    pub(crate) fn is_null(&self, row: usize) -> bool {
         self.series.chunks()[0].is_null(row)
     }
 
     /// The stored numbers. Those of NULL rows are arbitrary, here and in the next four.
-    pub fn ints(&self) -> &[i64] {
+    pub(crate) fn ints(&self) -> &[i64] {
         self.array::<PrimitiveArray<i64>>().values()
     }
 
-    pub fn doubles(&self) -> &[f64] {
+    pub(crate) fn doubles(&self) -> &[f64] {
         self.array::<PrimitiveArray<f64>>().values()
     }
 
-    pub fn digits(&self) -> &[i128] {
+    pub(crate) fn digits(&self) -> &[i128] {
         self.array::<PrimitiveArray<i128>>().values()
     }
 
-    pub fn bools(&self) -> &Bitmap {
+    pub(crate) fn bools(&self) -> &Bitmap {
         self.array::<polars_arrow::array::BooleanArray>().values()
     }
 
-    pub fn texts(&self) -> &polars_arrow::array::Utf8ViewArray {
+    pub(crate) fn texts(&self) -> &polars_arrow::array::Utf8ViewArray {
         self.array()
     }
 
@@ -158,27 +158,27 @@ impl Column {
     }
 
     /// The rows at which a condition holds: true, and not NULL.
-    pub fn truths(&self) -> Bitmap {
+    pub(crate) fn truths(&self) -> Bitmap {
         self.validity().map_or_else(|| self.bools().clone(), |validity| validity & self.bools())
     }
 
     /// Some consecutive rows. Nothing is copied.
-    pub fn slice(&self, rows: std::ops::Range<usize>) -> Self {
+    pub(crate) fn slice(&self, rows: std::ops::Range<usize>) -> Self {
         Self::new(self.ty.clone(), self.series.slice(rows.start as i64, rows.len()))
     }
 
     /// Whether one is a clone of the other.
-    pub fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.series.0, &other.series.0)
     }
 
     /// Repeats a column of one row. A longer one is already that long.
-    pub fn spread(self, rows: usize) -> Self {
+    pub(crate) fn spread(self, rows: usize) -> Self {
         if self.len() == rows { self } else { self.take(&vec![0; rows]) }
     }
 
     /// The parts one after another. They all have the type `ty`.
-    pub fn concat<'a>(ty: &Type, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+    pub(crate) fn concat<'a>(ty: &Type, parts: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut parts = parts.into_iter();
         let mut whole = parts.next().map_or_else(|| Self::from_values(ty, &[]).series, |first| first.series.clone());
         for part in parts {
@@ -189,7 +189,7 @@ impl Column {
 }
 
 /// Numbers as a column stores them: a zero for each None, and which are not None.
-pub fn with_validity<T: Default>(numbers: impl Iterator<Item = Option<T>>) -> (Vec<T>, Option<Bitmap>) {
+pub(crate) fn with_validity<T: Default>(numbers: impl Iterator<Item = Option<T>>) -> (Vec<T>, Option<Bitmap>) {
     let mut nulls = Vec::new();
     let stored = |(row, number): (usize, Option<T>)| {
         number.unwrap_or_else(|| {

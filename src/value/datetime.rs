@@ -5,55 +5,55 @@ use chrono::{DateTime, Months, NaiveDate, NaiveDateTime, NaiveTime};
 use super::Fault;
 use crate::diagnostic::Diagnostic;
 
-pub const SECOND: i64 = 1_000_000;
-pub const MINUTE: i64 = 60 * SECOND;
-pub const HOUR: i64 = 60 * MINUTE;
-pub const DAY: i64 = 24 * HOUR;
+pub(crate) const SECOND: i64 = 1_000_000;
+pub(crate) const MINUTE: i64 = 60 * SECOND;
+pub(crate) const HOUR: i64 = 60 * MINUTE;
+pub(crate) const DAY: i64 = 24 * HOUR;
 
-pub fn date(days: i64) -> Result<NaiveDate, Fault> {
+pub(crate) fn date(days: i64) -> Result<NaiveDate, Fault> {
     i32::try_from(days).ok().and_then(NaiveDate::from_epoch_days).ok_or_else(out_of_range)
 }
 
-pub fn days(date: NaiveDate) -> i64 {
+pub(crate) fn days(date: NaiveDate) -> i64 {
     date.to_epoch_days().into()
 }
 
-pub fn timestamp(micros: i64) -> Result<NaiveDateTime, Fault> {
+pub(crate) fn timestamp(micros: i64) -> Result<NaiveDateTime, Fault> {
     DateTime::from_timestamp_micros(micros).map(|moment| moment.naive_utc()).ok_or_else(out_of_range)
 }
 
-pub fn micros(timestamp: NaiveDateTime) -> i64 {
+pub(crate) fn micros(timestamp: NaiveDateTime) -> i64 {
     timestamp.and_utc().timestamp_micros()
 }
 
 /// The timestamp at which a day begins.
-pub fn midnight(days: i64) -> Result<i64, Fault> {
+pub(crate) fn midnight(days: i64) -> Result<i64, Fault> {
     days.checked_mul(DAY).ok_or_else(out_of_range)
 }
 
 /// Moves a date by whole months. A day that the new month lacks becomes its last day.
-pub fn add_months(day: i64, months: i64) -> Result<i64, Fault> {
+pub(crate) fn add_months(day: i64, months: i64) -> Result<i64, Fault> {
     let step = Months::new(u32::try_from(months.unsigned_abs()).map_err(|_| out_of_range())?);
     let moved = if months < 0 { date(day)?.checked_sub_months(step) } else { date(day)?.checked_add_months(step) };
     moved.map(days).ok_or_else(out_of_range)
 }
 
-pub fn add_months_to_timestamp(micros: i64, months: i64) -> Result<i64, Fault> {
+pub(crate) fn add_months_to_timestamp(micros: i64, months: i64) -> Result<i64, Fault> {
     Ok(midnight(add_months(micros.div_euclid(DAY), months)?)? + micros.rem_euclid(DAY))
 }
 
-pub fn out_of_range() -> Fault {
+pub(crate) fn out_of_range() -> Fault {
     Diagnostic::unsupported("dates that are more than 260,000 years from now").into()
 }
 
 /// Reads what `CAST(text AS DATE)` reads: `2026`, `2026-1`, `2026-01-31`, or that and anything after a space or `T`.
-pub fn parse_date(text: &str) -> Option<i64> {
+pub(crate) fn parse_date(text: &str) -> Option<i64> {
     let (day, rest) = split_date(text.trim());
     (rest.is_none() || has_day(day)).then(|| parse_day(day)).flatten().map(days)
 }
 
 /// Reads what `CAST(text AS TIMESTAMP)` reads, as the time on the clock and the zone's offset from UTC.
-pub fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
+pub(crate) fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
     let text = text.trim();
     let (day, rest) = split_date(text);
     if day.contains(':') && parse_time(day).is_some() {
@@ -70,7 +70,7 @@ pub fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
 }
 
 /// The offset from UTC, in microseconds, of a zone such as `Z` or `+02:00`.
-pub fn parse_zone(zone: &str) -> Result<Option<i64>, Fault> {
+pub(crate) fn parse_zone(zone: &str) -> Result<Option<i64>, Fault> {
     let offset = ["UTC", "GMT", "UT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
     let Some(digits) = offset.strip_prefix(['+', '-']) else {
         if offset.contains('/') || (offset.len() == 3 && offset.bytes().all(|c| c.is_ascii_uppercase())) {
@@ -111,7 +111,7 @@ fn parse_time(text: &str) -> Option<NaiveTime> {
 }
 
 /// The microseconds in the digits after a decimal point.
-pub fn fraction_micros(digits: &str) -> Option<u32> {
+pub(crate) fn fraction_micros(digits: &str) -> Option<u32> {
     digits.bytes().all(|c| c.is_ascii_digit()).then(|| format!("{digits:0<6}")[..6].parse().ok()).flatten()
 }
 

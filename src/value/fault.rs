@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 
 /// Such as a division by zero: an error in ANSI mode, and often a NULL outside it.
 #[derive(Debug)]
-pub struct Fault {
+pub(crate) struct Fault {
     pub error: Diagnostic,
     /// What Spark gives in place of the error when ANSI mode is off.
     pub lenient: Option<Value>,
@@ -13,17 +13,17 @@ pub struct Fault {
 
 impl Fault {
     /// An error in ANSI mode, and NULL outside it.
-    pub fn ansi(error: Diagnostic) -> Self {
+    pub(crate) fn ansi(error: Diagnostic) -> Self {
         Self { error, lenient: Some(Value::Null) }
     }
 
-    pub fn or(mut self, lenient: impl Into<Value>) -> Self {
+    pub(crate) fn or(mut self, lenient: impl Into<Value>) -> Self {
         self.lenient = Some(lenient.into());
         self
     }
 
     /// `exact` does not fit the integer type `ty`. Outside ANSI mode it wraps around.
-    pub fn overflow(exact: i128, ty: &Type) -> Self {
+    pub(crate) fn overflow(exact: i128, ty: &Type) -> Self {
         let wider = if *ty == Type::BigInt { "DECIMAL(38,0)" } else { "BIGINT" };
         let error = Diagnostic::new(format!("{exact} does not fit in {}", ty.sql()))
             .help(format!("cast to {wider} before the calculation"))
@@ -32,7 +32,7 @@ impl Fault {
     }
 
     /// The value to go on with, or the error.
-    pub fn settle(self, ansi: bool) -> Result<Value, Diagnostic> {
+    pub(crate) fn settle(self, ansi: bool) -> Result<Value, Diagnostic> {
         match self.lenient {
             Some(value) if !ansi => Ok(value),
             Some(Value::Null) => Err(self
@@ -52,7 +52,7 @@ impl From<Diagnostic> for Fault {
 
 impl Value {
     /// An exact result as a value of the integer type `ty`.
-    pub fn checked_int(exact: i128, ty: &Type) -> Result<Self, Fault> {
+    pub(crate) fn checked_int(exact: i128, ty: &Type) -> Result<Self, Fault> {
         match i64::try_from(exact) {
             Ok(number) if ty.int_range().contains(&number) => Ok(Self::Int(number)),
             _ => Err(Fault::overflow(exact, ty)),

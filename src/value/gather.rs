@@ -14,7 +14,7 @@ type Maker<'a> = &'a (dyn Fn(usize) -> Result<Column> + Sync);
 
 impl Column {
     /// Gathers `rows`, each of which exists or is [`NO_ROW`].
-    pub fn take(&self, rows: &[u32]) -> Self {
+    pub(crate) fn take(&self, rows: &[u32]) -> Self {
         fn gather<T: Copy + Default + Send + Sync>(values: &[T], rows: &[u32]) -> Vec<T> {
             parallel::convert(rows, |row| values.get(*row as usize).copied().unwrap_or_default())
         }
@@ -45,7 +45,7 @@ impl Column {
     /// The column that has these consecutive pieces. Of several errors, that of the first piece is given.
     ///
     /// Numbers are copied into place as each piece is made, so the pieces never take memory all at once.
-    pub fn from_pieces(ty: &Type, pieces: &[Range<usize>], make: Maker) -> Result<Self> {
+    pub(crate) fn from_pieces(ty: &Type, pieces: &[Range<usize>], make: Maker) -> Result<Self> {
         Ok(match ty.storage() {
             _ if pieces.len() == 1 => make(0)?,
             Storage::Int => {
@@ -65,7 +65,7 @@ impl Column {
     }
 
     /// Like [`Self::from_pieces`], but the value at index `i` goes to row `rows[i]`. Each row is named once.
-    pub fn scattered(ty: &Type, pieces: &[Range<usize>], rows: &[u32], make: Maker) -> Result<Self> {
+    pub(crate) fn scattered(ty: &Type, pieces: &[Range<usize>], rows: &[u32], make: Maker) -> Result<Self> {
         if rows.len() <= BLOCK || !matches!(ty.storage(), Storage::Int | Storage::Double) {
             return Ok(Self::from_pieces(ty, pieces, make)?.take(&inverse(rows)));
         }
@@ -102,7 +102,7 @@ impl Column {
 }
 
 /// For each row, the index at which `rows` names it.
-pub fn inverse(rows: &[u32]) -> Vec<u32> {
+pub(crate) fn inverse(rows: &[u32]) -> Vec<u32> {
     use std::sync::atomic::AtomicU32;
     let indexes: Vec<AtomicU32> = vec![0; rows.len()].into_iter().map(AtomicU32::new).collect();
     parallel::map(parallel::blocks(rows.len()), |block| {

@@ -4,15 +4,15 @@ use bigdecimal::num_bigint::BigInt;
 
 use super::{Type, Value};
 
-pub const SEED: u64 = 42;
+pub(crate) const SEED: u64 = 42;
 
 /// `hash(...)`: Murmur3, folded over the values. NULL leaves the seed as it is.
-pub fn murmur3(value: &Value, ty: &Type, seed: u64) -> u64 {
+pub(crate) fn murmur3(value: &Value, ty: &Type, seed: u64) -> u64 {
     fold(value, ty, seed, &|bytes, seed| murmur3_bytes(bytes, seed as u32).into())
 }
 
 /// `xxhash64(...)`.
-pub fn xxhash64(value: &Value, ty: &Type, seed: u64) -> u64 {
+pub(crate) fn xxhash64(value: &Value, ty: &Type, seed: u64) -> u64 {
     fold(value, ty, seed, &|bytes, seed| twox_hash::XxHash64::oneshot(seed, bytes))
 }
 

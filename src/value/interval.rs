@@ -9,7 +9,7 @@ const UNITS: [Unit; 6] = [Unit::Year, Unit::Month, Unit::Day, Unit::Hour, Unit::
 
 impl Unit {
     /// The months or microseconds in one of this unit.
-    pub fn size(self) -> i64 {
+    pub(crate) fn size(self) -> i64 {
         match self {
             Self::Year => 12,
             Self::Month => 1,
@@ -21,7 +21,7 @@ impl Unit {
     }
 
     /// The unit that a word such as `DAYS` or `week` counts in, and the size of one such.
-    pub fn named(word: &str) -> Option<(Self, i64)> {
+    pub(crate) fn named(word: &str) -> Option<(Self, i64)> {
         let word = word.to_lowercase();
         match word.strip_suffix('s').unwrap_or(&word) {
             "week" => Some((Self::Day, 7 * DAY)),
@@ -42,7 +42,7 @@ impl Unit {
 }
 
 /// Reads counts and units in turn, as in `1 day 2 hours`.
-pub fn parse_units(text: &str) -> Result<(i64, Type), String> {
+pub(crate) fn parse_units(text: &str) -> Result<(i64, Type), String> {
     let words: Vec<&str> = text.split_whitespace().collect();
     let (mut total, mut units) = (0i64, Vec::new());
     for pair in words.chunks(2) {
@@ -63,7 +63,7 @@ pub fn parse_units(text: &str) -> Result<(i64, Type), String> {
 }
 
 /// Reads the text of `INTERVAL '1 02:03' DAY TO MINUTE`.
-pub fn parse_fields(text: &str, first: Unit, last: Unit) -> Option<i64> {
+pub(crate) fn parse_fields(text: &str, first: Unit, last: Unit) -> Option<i64> {
     let text = text.trim();
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (mut rest, fraction) = unsigned.split_once('.').filter(|_| last == Unit::Second).unwrap_or((unsigned, ""));
@@ -81,7 +81,7 @@ pub fn parse_fields(text: &str, first: Unit, last: Unit) -> Option<i64> {
 }
 
 /// Spark's text, such as `INTERVAL '1 02' DAY TO HOUR`.
-pub fn print(amount: i64, first: Unit, last: Unit) -> String {
+pub(crate) fn print(amount: i64, first: Unit, last: Unit) -> String {
     let mut text = String::from(if amount < 0 { "-" } else { "" });
     let mut rest = amount.unsigned_abs();
     for unit in UNITS.into_iter().filter(|unit| (first..=last).contains(unit)) {
@@ -99,7 +99,7 @@ pub fn print(amount: i64, first: Unit, last: Unit) -> String {
 }
 
 /// The interval in plain words, such as `1 day 2 hours`.
-pub fn words(amount: i64, ty: &Type) -> String {
+pub(crate) fn words(amount: i64, ty: &Type) -> String {
     let mut rest = amount.unsigned_abs();
     let mut parts = Vec::new();
     for unit in UNITS.into_iter().filter(|unit| (*unit < Unit::Day) == ty.is_year_month()) {

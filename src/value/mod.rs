@@ -1,33 +1,33 @@
 //! Spark's types and values: how they are stored, compared, cast and printed.
 
-pub mod cast;
+pub(crate) mod cast;
 mod column;
-pub mod datetime;
-pub mod decimal;
+pub(crate) mod datetime;
+pub(crate) mod decimal;
 mod fault;
 mod gather;
-pub mod hash;
-pub mod interval;
-pub mod print;
-pub mod show;
+pub(crate) mod hash;
+pub(crate) mod interval;
+pub(crate) mod print;
+pub(crate) mod show;
 mod table;
 mod types;
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-pub use column::{Column, NO_ROW, with_validity};
-pub use fault::Fault;
-pub use gather::inverse;
-pub use table::Table;
-pub use types::{Field, Storage, Type, Unit};
+pub(crate) use column::{Column, NO_ROW, with_validity};
+pub(crate) use fault::Fault;
+pub(crate) use gather::inverse;
+pub(crate) use table::Table;
+pub(crate) use types::{Field, Storage, Type, Unit};
 
 /// One cell, as it is stored. Its [`Type`] travels beside it and says what it means:
 /// `Int(3)` may be the number 3, the date 1970-01-04 or an interval of three months.
 ///
 /// Values of one type are ordered as Spark orders them: NULL first, NaN last, and -0.0 equal to 0.0.
 #[derive(Clone, Debug, Default)]
-pub enum Value {
+pub(crate) enum Value {
     #[default]
     Null,
     Bool(bool),
@@ -43,52 +43,52 @@ pub enum Value {
 
 /// The accessors give a zero for any other variant: analysis has already cast each argument to its type.
 impl Value {
-    pub fn is_null(&self) -> bool {
+    pub(crate) fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
 
-    pub fn is_true(&self) -> bool {
+    pub(crate) fn is_true(&self) -> bool {
         matches!(self, Self::Bool(true))
     }
 
-    pub fn int(&self) -> i64 {
+    pub(crate) fn int(&self) -> i64 {
         if let Self::Int(number) = self { *number } else { 0 }
     }
 
-    pub fn double(&self) -> f64 {
+    pub(crate) fn double(&self) -> f64 {
         if let Self::Double(number) = self { *number } else { 0.0 }
     }
 
-    pub fn digits(&self) -> i128 {
+    pub(crate) fn digits(&self) -> i128 {
         if let Self::Decimal(digits) = self { *digits } else { 0 }
     }
 
-    pub fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         if let Self::Text(text) = self { text } else { "" }
     }
 
-    pub fn list(&self) -> &[Value] {
+    pub(crate) fn list(&self) -> &[Value] {
         if let Self::List(items) = self { items } else { &[] }
     }
 
     /// Roughly the memory that it takes in a column.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         16 + self.text().len() + self.list().iter().map(Self::bytes).sum::<usize>()
     }
 
     /// The keys and values of a map.
-    pub fn entries(&self) -> impl Iterator<Item = (&Value, &Value)> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&Value, &Value)> {
         self.list().iter().filter_map(|entry| entry.list().first().zip(entry.list().get(1)))
     }
 }
 
 /// Bits that order integers.
-pub fn int_order(number: i64) -> u64 {
+pub(crate) fn int_order(number: i64) -> u64 {
     number as u64 ^ 1 << 63
 }
 
 /// Bits that order doubles as Spark does.
-pub fn double_order(number: f64) -> u64 {
+pub(crate) fn double_order(number: f64) -> u64 {
     let bits = if number.is_nan() { f64::NAN.abs() } else { number + 0.0 }.to_bits();
     if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }

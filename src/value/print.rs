@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::{Type, Value, datetime, decimal, interval};
 
 /// A cell of `show()`.
-pub fn cell(value: &Value, ty: &Type) -> String {
+pub(crate) fn cell(value: &Value, ty: &Type) -> String {
     spell(value, ty, "NULL")
 }
 
 /// `CAST(value AS STRING)`, which differs from [`cell`] only in a NULL inside an array or struct.
-pub fn text(value: &Value, ty: &Type) -> String {
+pub(crate) fn text(value: &Value, ty: &Type) -> String {
     spell(value, ty, "null")
 }
 

@@ -8,7 +8,7 @@ use crate::diagnostic::{plural, printable};
 
 /// The arguments of `show(n, truncate, vertical)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ShowStyle {
+pub(crate) struct ShowStyle {
     pub rows: usize,
     /// Cells are cut to this many characters and set to the right. With 0 they are whole and set to the left.
     pub truncate: usize,
@@ -17,12 +17,12 @@ pub struct ShowStyle {
 
 impl ShowStyle {
     /// `show()` without arguments.
-    pub const DEFAULT: Self = Self { rows: 20, truncate: 20, vertical: false };
+    pub(crate) const DEFAULT: Self = Self { rows: 20, truncate: 20, vertical: false };
     /// For a SELECT and for `display`, which have no arguments with which to ask for more.
-    pub const FULL: Self = Self { rows: 1000, truncate: usize::MAX, vertical: false };
+    pub(crate) const FULL: Self = Self { rows: 1000, truncate: usize::MAX, vertical: false };
 
     /// What Spark's `print` writes, to the last newline.
-    pub fn render(self, table: &Table) -> String {
+    pub(crate) fn render(self, table: &Table) -> String {
         let header = table.fields.iter().map(|field| printable(&field.name)).collect_vec();
         let cells = |row: Vec<_>| {
             row.iter().zip(&table.fields).map(|(value, field)| self.cut(print::cell(value, &field.ty))).collect()
@@ -77,7 +77,7 @@ fn widest<'a>(cells: impl IntoIterator<Item = &'a String>) -> usize {
 }
 
 /// `text` in a cell that is `width` terminal columns wide.
-pub fn pad(text: &str, width: usize, right: bool) -> String {
+pub(crate) fn pad(text: &str, width: usize, right: bool) -> String {
     let space = " ".repeat(width.saturating_sub(text.width()));
     if right { space + text } else { text.to_owned() + &space }
 }

@@ -6,7 +6,7 @@ use super::{Column, Field, Value};
 
 /// Spark allows two columns of one name and Polars does not, so the frame's columns are named by position.
 #[derive(Clone, Debug)]
-pub struct Table {
+pub(crate) struct Table {
     pub fields: Vec<Field>,
     frame: DataFrame,
 }
@@ -18,14 +18,14 @@ impl PartialEq for Table {
 }
 
 impl Table {
-    pub fn new(fields: Vec<Field>, columns: &[Column], height: usize) -> Self {
+    pub(crate) fn new(fields: Vec<Field>, columns: &[Column], height: usize) -> Self {
         let named =
             |(at, column): (usize, &Column)| column.series().clone().with_name(at.to_string().into()).into_column();
         let frame = DataFrame::new(height, columns.iter().enumerate().map(named).collect());
         Self { fields, frame: frame.expect("a table's columns have one length") }
     }
 
-    pub fn from_rows(fields: Vec<Field>, rows: &[Vec<Value>]) -> Self {
+    pub(crate) fn from_rows(fields: Vec<Field>, rows: &[Vec<Value>]) -> Self {
         let column = |(at, field): (usize, &Field)| {
             Column::from_values(&field.ty, &rows.iter().map(|row| row[at].clone()).collect::<Vec<_>>())
         };
@@ -34,7 +34,7 @@ impl Table {
     }
 
     /// The rows of one or more tables of the same types, under the names of the first.
-    pub fn stack(tables: &[Self]) -> Self {
+    pub(crate) fn stack(tables: &[Self]) -> Self {
         let column = |(at, field): (usize, &Field)| {
             Column::concat(&field.ty, &tables.iter().map(|table| table.column(at)).collect::<Vec<_>>())
         };
@@ -42,19 +42,19 @@ impl Table {
         Self::new(tables[0].fields.clone(), &columns, tables.iter().map(Self::height).sum())
     }
 
-    pub fn height(&self) -> usize {
+    pub(crate) fn height(&self) -> usize {
         self.frame.height()
     }
 
-    pub fn column(&self, at: usize) -> Column {
+    pub(crate) fn column(&self, at: usize) -> Column {
         Column::new(self.fields[at].ty.clone(), self.frame.columns()[at].as_materialized_series().clone())
     }
 
-    pub fn columns(&self) -> Vec<Column> {
+    pub(crate) fn columns(&self) -> Vec<Column> {
         (0..self.fields.len()).map(|at| self.column(at)).collect()
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Vec<Value>> + use<> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Vec<Value>> + use<> {
         let columns = self.columns();
         (0..self.height()).map(move |row| columns.iter().map(|column| column.get(row)).collect())
     }

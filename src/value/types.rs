@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Type {
+pub(crate) enum Type {
     /// The type of a bare `NULL`.
     Void,
     Boolean,
@@ -32,7 +32,7 @@ pub enum Type {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unit {
+pub(crate) enum Unit {
     Year,
     Month,
     Day,
@@ -43,7 +43,7 @@ pub enum Unit {
 
 /// A column of a table, a field of a struct, or the element of an array.
 #[derive(Clone, Debug)]
-pub struct Field {
+pub(crate) struct Field {
     pub name: String,
     pub ty: Type,
     /// Only `printSchema` shows this, so it takes no part in equality.
@@ -52,7 +52,7 @@ pub struct Field {
 
 /// Which variant of [`super::Value`], and which Polars type, holds a type's values.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Storage {
+pub(crate) enum Storage {
     Bool,
     Int,
     Double,
@@ -62,7 +62,7 @@ pub enum Storage {
 }
 
 impl Field {
-    pub fn new(name: impl Into<String>, ty: Type) -> Self {
+    pub(crate) fn new(name: impl Into<String>, ty: Type) -> Self {
         Self { name: name.into(), ty, nullable: true }
     }
 }
@@ -74,24 +74,24 @@ impl PartialEq for Field {
 }
 
 impl Type {
-    pub const DAY_TIME: Self = Self::Interval(Unit::Day, Unit::Second);
-    pub const YEAR_MONTH: Self = Self::Interval(Unit::Year, Unit::Month);
+    pub(crate) const DAY_TIME: Self = Self::Interval(Unit::Day, Unit::Second);
+    pub(crate) const YEAR_MONTH: Self = Self::Interval(Unit::Year, Unit::Month);
 
-    pub fn array(element: Self, contains_null: bool) -> Self {
+    pub(crate) fn array(element: Self, contains_null: bool) -> Self {
         Self::Array(Arc::new(Field { name: "element".into(), ty: element, nullable: contains_null }))
     }
 
-    pub fn element(&self) -> Option<&Field> {
+    pub(crate) fn element(&self) -> Option<&Field> {
         if let Self::Array(element) = self { Some(element) } else { None }
     }
 
-    pub fn map(key: Self, value: Self, contains_null: bool) -> Self {
+    pub(crate) fn map(key: Self, value: Self, contains_null: bool) -> Self {
         let field = |name: &str, ty, nullable| Field { name: name.into(), ty, nullable };
         Self::Map(Arc::new([field("key", key, false), field("value", value, contains_null)]))
     }
 
     /// An array's element, a struct's fields, or a map's key and value.
-    pub fn parts(&self) -> &[Field] {
+    pub(crate) fn parts(&self) -> &[Field] {
         match self {
             Self::Array(element) => std::slice::from_ref(element),
             Self::Struct(fields) => fields,
@@ -100,16 +100,16 @@ impl Type {
         }
     }
 
-    pub fn has_map(&self) -> bool {
+    pub(crate) fn has_map(&self) -> bool {
         matches!(self, Self::Map(_)) || self.parts().iter().any(|part| part.ty.has_map())
     }
 
     /// The array of structs in which a map is stored.
-    pub fn as_entries(&self) -> Self {
+    pub(crate) fn as_entries(&self) -> Self {
         Self::array(Self::Struct(self.parts().into()), false)
     }
 
-    pub fn storage(&self) -> Storage {
+    pub(crate) fn storage(&self) -> Storage {
         match self {
             Self::Boolean => Storage::Bool,
             Self::Float | Self::Double => Storage::Double,
@@ -120,45 +120,45 @@ impl Type {
         }
     }
 
-    pub fn is_integer(&self) -> bool {
+    pub(crate) fn is_integer(&self) -> bool {
         matches!(self, Self::TinyInt | Self::SmallInt | Self::Int | Self::BigInt)
     }
 
-    pub fn is_floating(&self) -> bool {
+    pub(crate) fn is_floating(&self) -> bool {
         matches!(self, Self::Float | Self::Double)
     }
 
-    pub fn is_decimal(&self) -> bool {
+    pub(crate) fn is_decimal(&self) -> bool {
         matches!(self, Self::Decimal(..))
     }
 
-    pub fn is_numeric(&self) -> bool {
+    pub(crate) fn is_numeric(&self) -> bool {
         self.is_integer() || self.is_floating() || self.is_decimal()
     }
 
-    pub fn is_timestamp(&self) -> bool {
+    pub(crate) fn is_timestamp(&self) -> bool {
         matches!(self, Self::Timestamp | Self::TimestampNtz)
     }
 
-    pub fn is_datetime(&self) -> bool {
+    pub(crate) fn is_datetime(&self) -> bool {
         self.is_timestamp() || *self == Self::Date
     }
 
-    pub fn is_interval(&self) -> bool {
+    pub(crate) fn is_interval(&self) -> bool {
         matches!(self, Self::Interval(..))
     }
 
     /// An interval that is counted in months, not in microseconds.
-    pub fn is_year_month(&self) -> bool {
+    pub(crate) fn is_year_month(&self) -> bool {
         matches!(self, Self::Interval(Unit::Year | Unit::Month, _))
     }
 
-    pub fn scale(&self) -> u8 {
+    pub(crate) fn scale(&self) -> u8 {
         if let Self::Decimal(_, scale) = self { *scale } else { 0 }
     }
 
     /// The width in Spark of a type that is stored as [`Storage::Int`].
-    pub fn bits(&self) -> u32 {
+    pub(crate) fn bits(&self) -> u32 {
         match self {
             Self::TinyInt => 8,
             Self::SmallInt => 16,
@@ -168,24 +168,24 @@ impl Type {
         }
     }
 
-    pub fn int_range(&self) -> RangeInclusive<i64> {
+    pub(crate) fn int_range(&self) -> RangeInclusive<i64> {
         let max = i64::MAX >> (64 - self.bits());
         -max - 1..=max
     }
 
     /// What Java's overflow makes of `number` in this type.
-    pub fn wrap(&self, number: i128) -> i64 {
+    pub(crate) fn wrap(&self, number: i128) -> i64 {
         let spare = 64 - self.bits();
         (number as i64) << spare >> spare
     }
 
     /// Rounds a double to this type's precision.
-    pub fn narrow(&self, number: f64) -> f64 {
+    pub(crate) fn narrow(&self, number: f64) -> f64 {
         if *self == Self::Float { f64::from(number as f32) } else { number }
     }
 
     /// The name in SQL text, such as `DECIMAL(8,2)`.
-    pub fn sql(&self) -> String {
+    pub(crate) fn sql(&self) -> String {
         match self {
             Self::Array(element) => format!("ARRAY<{}>", element.ty.sql()),
             Self::Map(entry) => format!("MAP<{}, {}>", entry[0].ty.sql(), entry[1].ty.sql()),

@@ -10,7 +10,7 @@ use crate::plan::{Call, Expr, Frame, FrameUnit, Offset, Plan, SortKey, WindowCal
 use crate::value::{Type, Value};
 
 /// The second window of a comparison.
-pub struct Twin {
+pub(crate) struct Twin {
     pub walk: Walk,
     /// What sets each of the two apart, such as `ROWS` and `RANGE (default)`.
     pub label: String,
@@ -35,12 +35,12 @@ impl Twin {
     }
 
     /// A window that the user has typed.
-    pub fn typed(own: &Walk, walk: Walk) -> Self {
+    pub(crate) fn typed(own: &Walk, walk: Walk) -> Self {
         Self::new(own, walk, "this one", "the other")
     }
 
     /// The twins of `own`, those that show a difference on these rows first.
-    pub fn telling(engine: &Engine, input: &Plan, own: &Walk) -> Result<Vec<Self>> {
+    pub(crate) fn telling(engine: &Engine, input: &Plan, own: &Walk) -> Result<Vec<Self>> {
         let twin = |(own_label, label, call): (String, String, WindowCall)| {
             Ok(Self::new(own, Walk::new(engine, input, &call)?, &own_label, &label))
         };
@@ -50,7 +50,7 @@ impl Twin {
     }
 
     /// Numbers of different types are compared as numbers.
-    pub fn differs(&self, own: &Walk, row: usize) -> bool {
+    pub(crate) fn differs(&self, own: &Walk, row: usize) -> bool {
         let [(a, a_type), (b, b_type)] =
             [own, &self.walk].map(|walk| (walk.values.get(walk.position(row)), &walk.values.ty));
         let number = |value: &Value, ty: &Type| crate::value::cast::cast(value, ty, &Type::Double).unwrap_or_default();
@@ -62,7 +62,7 @@ impl Twin {
     }
 
     /// A sentence on the first difference, and both calculations for `row`.
-    pub fn explain(&self, own: &Walk, row: usize) -> Explanation {
+    pub(crate) fn explain(&self, own: &Walk, row: usize) -> Explanation {
         let sides = [(own, &self.own_label), (&self.walk, &self.label)];
         let gives = |row: usize| {
             sides.map(|(walk, label)| {

@@ -4,14 +4,14 @@
 //! it. It describes any row on demand, so stepping backwards is free and only the rows on screen cost anything.
 
 mod arithmetic;
-pub mod compare;
-pub mod number_line;
-pub mod outline;
-pub mod picture;
+pub(crate) mod compare;
+pub(crate) mod number_line;
+pub(crate) mod outline;
+pub(crate) mod picture;
 mod search;
 mod sentences;
-pub mod sheet;
-pub mod step_table;
+pub(crate) mod sheet;
+pub(crate) mod step_table;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::bitmap::bitmask::BitMask;
-pub use sentences::Explanation;
+pub(crate) use sentences::Explanation;
 
 use crate::diagnostic::Result;
 use crate::engine::{Engine, WindowInput};
@@ -33,7 +33,7 @@ use crate::window::{self, By, Frames, Keys, Layout, Place, aggregate};
 /// The five stages in which the stepper shows a window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub(crate) enum Stage {
     #[default]
     Input,
     Partition,
@@ -44,11 +44,11 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 5] = [Self::Input, Self::Partition, Self::Order, Self::Frame, Self::Result];
+    pub(crate) const ALL: [Self; 5] = [Self::Input, Self::Partition, Self::Order, Self::Frame, Self::Result];
 }
 
 /// One window call, evaluated.
-pub struct Walk {
+pub(crate) struct Walk {
     pub call: WindowCall,
     pub input: WindowInput,
     /// The columns of the input.
@@ -69,7 +69,7 @@ pub struct Walk {
 
 impl Walk {
     /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
-    pub fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
+    pub(crate) fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
         let columns = input.columns.to_vec();
         let input = engine.window_input(input, call)?;
         let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
@@ -93,13 +93,13 @@ impl Walk {
         })
     }
 
-    pub fn stage_name(&self, stage: Stage) -> &'static str {
+    pub(crate) fn stage_name(&self, stage: Stage) -> &'static str {
         let fourth = if self.call.uses_frame() { "Frame" } else { "Each row" };
         ["Input", "Partition", "Order", fourth, "Result"][stage as usize]
     }
 
     /// The row that stands on line `index` in this stage.
-    pub fn row_at(&self, stage: Stage, index: usize) -> usize {
+    pub(crate) fn row_at(&self, stage: Stage, index: usize) -> usize {
         match stage {
             Stage::Input => index,
             Stage::Partition => self.gathered().0.row(index),
@@ -107,7 +107,7 @@ impl Walk {
         }
     }
 
-    pub fn index_of(&self, stage: Stage, row: usize) -> usize {
+    pub(crate) fn index_of(&self, stage: Stage, row: usize) -> usize {
         match stage {
             Stage::Input => row,
             Stage::Partition => self.gathered().1[row] as usize,
@@ -116,7 +116,7 @@ impl Walk {
     }
 
     /// Does now what the first look at the stage of partitions would, so that no step has to wait.
-    pub fn for_stepping(self) -> Self {
+    pub(crate) fn for_stepping(self) -> Self {
         self.gathered();
         self
     }
@@ -131,7 +131,7 @@ impl Walk {
     }
 
     /// The positions that a row's value comes from: its frame, or the row that lag or lead reads. None for a ranking.
-    pub fn reach(&self, place: &Place) -> Option<Range<usize>> {
+    pub(crate) fn reach(&self, place: &Place) -> Option<Range<usize>> {
         match &self.reader {
             Some(reader) => Some(reader.source(place).map_or(0..0, |source| source..source + 1)),
             None => self.call.uses_frame().then(|| self.frame(place)),
@@ -139,7 +139,7 @@ impl Walk {
     }
 
     /// Whether the function copies its value from one row.
-    pub fn picks_a_row(&self) -> bool {
+    pub(crate) fn picks_a_row(&self) -> bool {
         use AggregateFunction::{AnyValue, First, Last};
         use WindowFunction::{Lag, Lead, NthValue};
         matches!(
@@ -149,7 +149,7 @@ impl Walk {
     }
 
     /// The position of that row, if there is one.
-    pub fn source(&self, place: &Place) -> Option<usize> {
+    pub(crate) fn source(&self, place: &Place) -> Option<usize> {
         let frame = self.frame(place);
         match (&self.reader, self.call.call.function()) {
             (Some(reader), _) => reader.source(place),
@@ -174,7 +174,7 @@ impl Walk {
     }
 
     /// False for a NULL that is skipped, or a row that FILTER leaves out.
-    pub fn counts(&self, position: usize) -> bool {
+    pub(crate) fn counts(&self, position: usize) -> bool {
         self.counted.as_ref().is_none_or(|counted| counted.get_bit(position))
     }
 
@@ -187,35 +187,35 @@ impl Walk {
         self.counted.as_ref().map_or(0, |counted| counted.null_count_range(positions.start, positions.len()))
     }
 
-    pub fn height(&self) -> usize {
+    pub(crate) fn height(&self) -> usize {
         self.positions.len()
     }
 
-    pub fn position(&self, row: usize) -> usize {
+    pub(crate) fn position(&self, row: usize) -> usize {
         self.positions[row] as usize
     }
 
-    pub fn frame(&self, place: &Place) -> Range<usize> {
+    pub(crate) fn frame(&self, place: &Place) -> Range<usize> {
         self.frames.at(place)
     }
 
     /// The rows in the frame of `row`, in ascending order.
-    pub fn frame_rows(&self, row: usize) -> Vec<usize> {
+    pub(crate) fn frame_rows(&self, row: usize) -> Vec<usize> {
         self.frame(&self.layout.place(self.position(row))).map(|position| self.layout.row(position)).sorted().collect()
     }
 
     /// The result at a position, as text.
-    pub fn value(&self, position: usize) -> String {
+    pub(crate) fn value(&self, position: usize) -> String {
         cell(&self.values, position)
     }
 
     /// The result for each row of the input.
-    pub fn by_row(&self) -> Column {
+    pub(crate) fn by_row(&self) -> Column {
         self.values.take(&self.positions)
     }
 
     /// A partition by its keys, such as `region = north`.
-    pub fn partition_name(&self, number: usize) -> String {
+    pub(crate) fn partition_name(&self, number: usize) -> String {
         let row = self.first_row(number);
         let keys = self.call.spec.partition.iter().zip(&self.input.keys.partition);
         keys.map(|(key, values)| format!("{} = {}", label(key), cell(values, row))).join(", ")
@@ -223,11 +223,11 @@ impl Walk {
 }
 
 /// An expression as a column's title or in a sentence.
-pub fn label(expr: &Expr) -> String {
+pub(crate) fn label(expr: &Expr) -> String {
     crate::diagnostic::printable(&naming::spell(expr))
 }
 
 /// A cell as text that is safe on a screen.
-pub fn cell(column: &Column, row: usize) -> String {
+pub(crate) fn cell(column: &Column, row: usize) -> String {
     crate::diagnostic::printable(&print::cell(&column.get(row), &column.ty))
 }

@@ -24,7 +24,7 @@ impl Axis {
 impl Walk {
     /// Three lines of at most `width` cells: values, a dot for each row, and the frame. None where there is no line
     /// to draw, as for a NULL key.
-    pub fn number_line(&self, place: &Place, width: usize) -> Option<[Cell; 3]> {
+    pub(crate) fn number_line(&self, place: &Place, width: usize) -> Option<[Cell; 3]> {
         let frame = &self.call.spec.frame;
         let (keys, direction) = self.input.keys.order.first().filter(|_| frame.has_range_offset() && width >= 20)?;
         let sign = if direction.descending { -1.0 } else { 1.0 };

@@ -5,7 +5,7 @@ use crate::diagnostic::{Span, printable};
 use crate::plan::{Expr, ExprKind, FilterClause, Op, Plan, WindowCall};
 
 #[derive(Clone)]
-pub struct Step {
+pub(crate) struct Step {
     pub title: String,
     /// The CTE, view or variable that this step helps to make.
     pub part_of: Option<String>,
@@ -15,7 +15,7 @@ pub struct Step {
 }
 
 #[derive(Clone)]
-pub enum StepKind {
+pub(crate) enum StepKind {
     /// A table that is read as it is.
     Source,
     /// The plan's own operator.
@@ -26,12 +26,12 @@ pub enum StepKind {
 }
 
 impl Step {
-    pub fn window(&self) -> Option<&WindowCall> {
+    pub(crate) fn window(&self) -> Option<&WindowCall> {
         if let StepKind::Window(call) = &self.kind { Some(call) } else { None }
     }
 
     /// The parts of the text that act in this step, or in this stage of it. The first is the one to keep in sight.
-    pub fn acting(&self, stage: Stage) -> Vec<Span> {
+    pub(crate) fn acting(&self, stage: Stage) -> Vec<Span> {
         let spans = match (self.window(), stage) {
             (Some(call), Stage::Partition) => vec![&call.spec.clauses.partition],
             (Some(call), Stage::Order) => vec![&call.spec.clauses.order],
@@ -44,7 +44,7 @@ impl Step {
 }
 
 /// A query that only adds windows to one table has just those as its steps: their stages show the input and result.
-pub fn steps(plan: &Plan) -> Vec<Step> {
+pub(crate) fn steps(plan: &Plan) -> Vec<Step> {
     let mut steps = Vec::new();
     collect(plan, None, &mut Vec::new(), &mut steps);
     let only_windows = steps.len() > 1 && steps[1..].iter().all(|step| step.window().is_some());

@@ -8,7 +8,7 @@ use crate::value::{Type, cast};
 
 impl Walk {
     /// The first partition that has `key` as its first key, or else as any key, or else as the start of one.
-    pub fn find_partition(&self, key: &str) -> Option<usize> {
+    pub(crate) fn find_partition(&self, key: &str) -> Option<usize> {
         self.with_first_key(key).or_else(|| {
             let key = key.to_lowercase();
             let closest = parallel::map(parallel::blocks(self.layout.partition_count()), |numbers| {
@@ -29,14 +29,14 @@ impl Walk {
     }
 
     /// Of several, the first.
-    pub fn largest_partition(&self) -> Option<usize> {
+    pub(crate) fn largest_partition(&self) -> Option<usize> {
         let largest = parallel::map(parallel::blocks(self.layout.partition_count()), |numbers| {
             numbers.map(|number| (Reverse(self.layout.partition(number).len()), number)).min()
         });
         largest.into_iter().flatten().min().map(|(_, number)| number)
     }
 
-    pub fn first_row(&self, partition: usize) -> usize {
+    pub(crate) fn first_row(&self, partition: usize) -> usize {
         self.layout.row(self.layout.partition(partition).start)
     }
 }

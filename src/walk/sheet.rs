@@ -14,7 +14,7 @@ const MEASURED_ROWS: usize = 50;
 
 /// What a text means, which a front end shows by colour and weight. The glyphs say the same without them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Tone {
+pub(crate) enum Tone {
     #[default]
     Plain,
     Faint,
@@ -35,19 +35,19 @@ pub enum Tone {
 }
 
 #[derive(Clone, Default)]
-pub struct Cell {
+pub(crate) struct Cell {
     pub text: String,
     pub tone: Tone,
 }
 
 impl Cell {
-    pub fn new(text: impl Into<String>, tone: Tone) -> Self {
+    pub(crate) fn new(text: impl Into<String>, tone: Tone) -> Self {
         Self { text: text.into(), tone }
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// Brackets, arrows and the row's number, which stand close together on the left.
     Gutter,
     /// Stays in place when a wide table scrolls sideways.
@@ -57,7 +57,7 @@ pub enum Kind {
     Scrolling,
 }
 
-pub struct SheetColumn {
+pub(crate) struct SheetColumn {
     pub title: Cell,
     pub kind: Kind,
     pub right: bool,
@@ -67,7 +67,7 @@ pub struct SheetColumn {
 }
 
 /// A line between rows: a partition's heading, or the row that an offset looks for in vain.
-pub struct Banner {
+pub(crate) struct Banner {
     /// The index of the row that it stands before.
     pub before: usize,
     /// Drawn in the gutter, in the lane of the arrow.
@@ -76,7 +76,7 @@ pub struct Banner {
 }
 
 /// Some of the rows of a picture.
-pub struct Sheet {
+pub(crate) struct Sheet {
     /// The indexes of those rows, in the order of the picture.
     pub rows: Range<usize>,
     pub columns: Vec<SheetColumn>,
@@ -90,7 +90,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(rows: Range<usize>) -> Self {
+    pub(crate) fn new(rows: Range<usize>) -> Self {
         Self {
             rows,
             columns: Vec::new(),
@@ -102,28 +102,34 @@ impl Sheet {
     }
 
     /// Adds a column, with the cell that `make` gives for each index.
-    pub fn add(&mut self, title: Cell, kind: Kind, right: bool, make: impl Fn(usize) -> Cell) -> &mut SheetColumn {
+    pub(crate) fn add(
+        &mut self,
+        title: Cell,
+        kind: Kind,
+        right: bool,
+        make: impl Fn(usize) -> Cell,
+    ) -> &mut SheetColumn {
         let cells = self.rows.clone().map(make).collect_vec();
         let width = cells.iter().chain([&title]).map(|cell| cell.text.width()).max().unwrap_or(0);
         self.columns.push_mut(SheetColumn { title, kind, right, width, cells })
     }
 
     /// Adds a column that shows `values`.
-    pub fn add_values(&mut self, title: Cell, kind: Kind, values: &Column, make: impl Fn(usize) -> Cell) {
+    pub(crate) fn add_values(&mut self, title: Cell, kind: Kind, values: &Column, make: impl Fn(usize) -> Cell) {
         let widest = (0..values.len().min(MEASURED_ROWS)).map(|row| cell(values, row).width()).max().unwrap_or(0);
         let column = self.add(title, kind, values.ty.is_numeric(), make);
         column.width = column.width.max(widest);
     }
 
     /// Adds the cursor, and the number that each row keeps.
-    pub fn add_gutter(&mut self, height: usize, arrow: impl Fn(usize) -> Cell, number: impl Fn(usize) -> Cell) {
+    pub(crate) fn add_gutter(&mut self, height: usize, arrow: impl Fn(usize) -> Cell, number: impl Fn(usize) -> Cell) {
         self.arrow_lane = self.columns.len();
         self.add(Cell::default(), Kind::Gutter, false, arrow).width = 2;
         self.add(Cell::new("#", Tone::Faint), Kind::Gutter, true, number).width = height.to_string().len();
     }
 
     /// The sheet without tones, however wide that is.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let line = |cell: &dyn Fn(&SheetColumn) -> &Cell| {
             self.columns
                 .iter()
@@ -146,14 +152,14 @@ impl Sheet {
 
 impl SheetColumn {
     /// The space before it.
-    pub fn gap(&self) -> usize {
+    pub(crate) fn gap(&self) -> usize {
         if matches!(self.kind, Kind::Gutter | Kind::Mark) { 1 } else { 2 }
     }
 }
 
 /// The piece of a bracket for a row, from whether the row before, the row itself and the row after are inside it.
 /// `glyphs` are those for the top, the middle, the bottom and a row alone.
-pub fn bracket([before, own, after]: [bool; 3], glyphs: [&'static str; 4]) -> &'static str {
+pub(crate) fn bracket([before, own, after]: [bool; 3], glyphs: [&'static str; 4]) -> &'static str {
     match (before, own, after) {
         (_, false, _) => "",
         (false, _, true) => glyphs[0],
@@ -164,7 +170,7 @@ pub fn bracket([before, own, after]: [bool; 3], glyphs: [&'static str; 4]) -> &'
 }
 
 /// `text` cut to `width` cells, with `…` for the rest.
-pub fn shortened(text: &str, width: usize) -> String {
+pub(crate) fn shortened(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();
     }

@@ -13,7 +13,7 @@ use crate::engine::{Engine, first_occurrences};
 use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, SetKind};
 use crate::value::{Column, Table, Type, Value};
 
-pub struct StepTable {
+pub(crate) struct StepTable {
     /// The rows that the step gives, together with those that it drops.
     pub table: Table,
     /// For a step that can drop rows: true for each that it keeps, and false or NULL for the others.
@@ -26,7 +26,7 @@ pub struct StepTable {
 }
 
 impl StepTable {
-    pub fn new(engine: &Engine, step: &Step) -> Result<Self> {
+    pub(crate) fn new(engine: &Engine, step: &Step) -> Result<Self> {
         let plan = &step.plan;
         let op = matches!(step.kind, StepKind::Operator).then_some(&plan.op);
         let (table, verdicts) = match op.map(|op| with_dropped(engine, plan, op)).transpose()?.flatten() {
@@ -59,11 +59,11 @@ impl StepTable {
     }
 
     /// A table with nothing to say about it.
-    pub fn plain(table: Table) -> Self {
+    pub(crate) fn plain(table: Table) -> Self {
         Self { acting: vec![false; table.fields.len()], table, verdicts: None, summary: String::new(), condition: None }
     }
 
-    pub fn explain(&self, row: usize) -> Explanation {
+    pub(crate) fn explain(&self, row: usize) -> Explanation {
         let verdict = self.verdicts.as_ref().zip(self.condition.as_ref()).filter(|_| row < self.table.height()).map(
             |(verdicts, condition)| {
                 let outcome = match verdicts.get(row) {
@@ -78,7 +78,7 @@ impl StepTable {
     }
 
     /// `cursor` is a row, and perhaps one of its cells.
-    pub fn sheet(&self, rows: Range<usize>, cursor: (usize, Option<usize>)) -> Sheet {
+    pub(crate) fn sheet(&self, rows: Range<usize>, cursor: (usize, Option<usize>)) -> Sheet {
         let mut sheet = Sheet::new(rows);
         let dropped = |row: usize| self.verdicts.as_ref().is_some_and(|verdicts| !verdicts.get(row).is_true());
         let arrow = |row: usize| Cell::new(if row == cursor.0 { " ▶" } else { "" }, Tone::Result);

@@ -7,32 +7,32 @@ use crate::plan::Direction;
 use crate::value::Column;
 
 /// Two rows have equal codes if their keys are equal, and the lower code if they sort first.
-pub struct Codes {
+pub(crate) struct Codes {
     pub values: Vec<u64>,
 }
 
 impl Codes {
-    pub fn of_keys<'a>(keys: impl IntoIterator<Item = (&'a Column, Direction)>, rows: usize) -> Self {
+    pub(crate) fn of_keys<'a>(keys: impl IntoIterator<Item = (&'a Column, Direction)>, rows: usize) -> Self {
         let key = Key::new(keys);
         if key.bits <= u64::BITS { Self::packed(&key, rows) } else { Self::ranked(&key, rows) }
     }
 
-    pub fn of(column: &Column, direction: Direction) -> Self {
+    pub(crate) fn of(column: &Column, direction: Direction) -> Self {
         Self::of_keys([(column, direction)], column.len())
     }
 
     /// Codes that count up from 0 without gaps, for rows that only need to be told apart.
-    pub fn groups(columns: &[Column], rows: usize) -> Self {
+    pub(crate) fn groups(columns: &[Column], rows: usize) -> Self {
         Self::ranked(&Key::ascending(columns), rows)
     }
 
     /// Codes that count up from 0 without gaps.
-    pub fn dense(column: &Column, direction: Direction) -> Self {
+    pub(crate) fn dense(column: &Column, direction: Direction) -> Self {
         Self::ranked(&Key::new([(column, direction)]), column.len())
     }
 
     /// How many different dense codes there are.
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.values.iter().max().map_or(0, |max| *max as usize + 1)
     }
 

@@ -10,13 +10,13 @@ use crate::plan::{Bound, Direction, Frame, FrameUnit};
 use crate::value::{Column, Fault, Storage, Type, Value, datetime, double_order};
 
 /// From one position to the next, neither end of the frame moves backwards.
-pub struct Frames {
+pub(crate) struct Frames {
     start: Edge,
     end: Edge,
 }
 
 /// Some consecutive frames, as plain lists for an aggregate to read. Neither list ever falls.
-pub struct Bounds {
+pub(crate) struct Bounds {
     pub starts: Vec<u32>,
     pub ends: Vec<u32>,
 }
@@ -39,7 +39,7 @@ enum End {
 }
 
 impl Frames {
-    pub fn new(frame: &Frame, keys: &Keys, layout: &Layout) -> Result<Self> {
+    pub(crate) fn new(frame: &Frame, keys: &Keys, layout: &Layout) -> Result<Self> {
         let edge = |bound: &Bound, end: End| -> Result<Edge> {
             Ok(match (frame.unit, bound.rows()) {
                 (_, None) => Edge::Partition,
@@ -51,13 +51,13 @@ impl Frames {
         Ok(Self { start: edge(&frame.start, End::First)?, end: edge(&frame.end, End::Past)? })
     }
 
-    pub fn at(&self, place: &Place) -> Range<usize> {
+    pub(crate) fn at(&self, place: &Place) -> Range<usize> {
         let start = self.start.at(place, End::First);
         start..self.end.at(place, End::Past).max(start)
     }
 
     /// The frames of these positions.
-    pub fn bounds(&self, layout: &Layout, positions: Range<usize>) -> Bounds {
+    pub(crate) fn bounds(&self, layout: &Layout, positions: Range<usize>) -> Bounds {
         let starts = self.start.list(layout, positions.clone(), End::First);
         let mut ends = self.end.list(layout, positions, End::Past);
         ends.iter_mut().zip(&starts).for_each(|(end, start)| *end = (*end).max(*start));
@@ -66,23 +66,23 @@ impl Frames {
 }
 
 impl Bounds {
-    pub fn of(frames: impl Iterator<Item = Range<usize>>) -> Self {
+    pub(crate) fn of(frames: impl Iterator<Item = Range<usize>>) -> Self {
         let (starts, ends) = frames.map(|frame| (frame.start as u32, frame.end as u32)).unzip();
         Self { starts, ends }
     }
 
     /// The positions from the start of the first frame to the end of the last.
-    pub fn reach(&self) -> Range<usize> {
+    pub(crate) fn reach(&self) -> Range<usize> {
         self.starts.first().zip(self.ends.last()).map_or(0..0, |(start, end)| *start as usize..*end as usize)
     }
 
-    pub fn renumber(&mut self, number: impl Fn(u32) -> u32) {
+    pub(crate) fn renumber(&mut self, number: impl Fn(u32) -> u32) {
         for edges in [&mut self.starts, &mut self.ends] {
             edges.iter_mut().for_each(|edge| *edge = number(*edge));
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Range<usize>> {
         self.starts.iter().zip(&self.ends).map(|(start, end)| *start as usize..*end as usize)
     }
 }
@@ -124,7 +124,7 @@ impl End {
 }
 
 /// The key at which `bound` lies for a row whose key is `key`. In a descending order, PRECEDING means larger.
-pub fn range_limit(key: &Value, ty: &Type, bound: &Bound, descending: bool) -> Result<Value, Fault> {
+pub(crate) fn range_limit(key: &Value, ty: &Type, bound: &Bound, descending: bool) -> Result<Value, Fault> {
     let Some(offset) = bound.offset() else { return Ok(key.clone()) };
     let sign = if matches!(bound, Bound::Following(_)) == descending { -1 } else { 1 };
     let amount = i128::from(sign) * i128::from(offset.value.int());

@@ -5,7 +5,7 @@ use super::{Bounds, Keys, Layout, Slots};
 use crate::diagnostic::Result;
 use crate::value::Column;
 
-pub struct Groups {
+pub(crate) struct Groups {
     pub first_rows: Vec<u32>,
     /// The slot or the partition that holds each group.
     places: Vec<u32>,
@@ -19,7 +19,7 @@ enum Found {
 
 impl Groups {
     /// Without keys there is one group, even if it has no rows. `folds` says that each aggregate to come does.
-    pub fn new(keys: &[Column], rows: usize, folds: bool) -> Self {
+    pub(crate) fn new(keys: &[Column], rows: usize, folds: bool) -> Self {
         let found = match folds.then(|| Slots::new(keys, rows)).flatten() {
             Some(slots) => Found::Slots(slots),
             None => Found::Sorted(Layout::new(&Keys { partition: keys.to_vec(), order: Vec::new() }, rows)),
@@ -37,7 +37,7 @@ impl Groups {
     }
 
     /// The value in each group.
-    pub fn evaluate(&self, aggregate: &Aggregate) -> Result<Column> {
+    pub(crate) fn evaluate(&self, aggregate: &Aggregate) -> Result<Column> {
         let values = match &self.found {
             Found::Slots(slots) => aggregate.over_slots(slots),
             Found::Sorted(layout) if layout.rows().is_empty() => {

@@ -14,7 +14,7 @@ use crate::value::{Column, Storage, double_order, int_order};
 
 /// Bit 0 is the one that counts most.
 #[derive(Default)]
-pub struct Key<'a> {
+pub(crate) struct Key<'a> {
     parts: Vec<Part<'a>>,
     pub bits: u32,
 }
@@ -56,16 +56,16 @@ macro_rules! with_numbers {
 }
 
 impl<'a> Key<'a> {
-    pub fn new(keys: impl IntoIterator<Item = (&'a Column, Direction)>) -> Self {
+    pub(crate) fn new(keys: impl IntoIterator<Item = (&'a Column, Direction)>) -> Self {
         keys.into_iter().fold(Self::default(), |key, (column, direction)| key.then(column, direction))
     }
 
-    pub fn ascending(columns: &'a [Column]) -> Self {
+    pub(crate) fn ascending(columns: &'a [Column]) -> Self {
         Self::new(columns.iter().map(|column| (column, Direction::ASCENDING)))
     }
 
     /// This key, with `column` to break its ties.
-    pub fn then(mut self, column: &'a Column, direction: Direction) -> Self {
+    pub(crate) fn then(mut self, column: &'a Column, direction: Direction) -> Self {
         let (valid, rows) = (column.validity(), column.len());
         if let Some(valid) = valid {
             self.add(Source::Truths(valid), None, !direction.nulls_first, rows);
@@ -89,7 +89,7 @@ impl<'a> Key<'a> {
     }
 
     /// This key, with numbers that are already in order to break its ties.
-    pub fn then_words(mut self, words: Vec<u64>) -> Self {
+    pub(crate) fn then_words(mut self, words: Vec<u64>) -> Self {
         let rows = words.len();
         self.add(Source::Words(words), None, false, rows);
         self
@@ -116,7 +116,7 @@ impl<'a> Key<'a> {
     }
 
     /// Writes the `wanted` bits, at most 64, of each of `rows` to the low end of its word.
-    pub fn read(&self, wanted: Range<u32>, rows: impl Iterator<Item = usize> + Clone, words: &mut [u64]) {
+    pub(crate) fn read(&self, wanted: Range<u32>, rows: impl Iterator<Item = usize> + Clone, words: &mut [u64]) {
         words.fill(0);
         let mut start = 0;
         for part in &self.parts {
@@ -143,7 +143,7 @@ impl<'a> Key<'a> {
     }
 
     /// Hands the `wanted` bits of consecutive `rows` to `visit`, in batches that stay in the fastest cache.
-    pub fn scan(&self, wanted: Range<u32>, rows: Range<usize>, mut visit: impl FnMut(Range<usize>, &[u64])) {
+    pub(crate) fn scan(&self, wanted: Range<u32>, rows: Range<usize>, mut visit: impl FnMut(Range<usize>, &[u64])) {
         const BATCH: usize = BLOCK / 16;
         let mut words = vec![0; rows.len().min(BATCH)];
         for start in rows.clone().step_by(BATCH) {
@@ -156,6 +156,6 @@ impl<'a> Key<'a> {
 }
 
 /// How many bits it takes to write `largest`.
-pub fn bits(largest: u64) -> u32 {
+pub(crate) fn bits(largest: u64) -> u32 {
     u64::BITS - largest.leading_zeros()
 }

@@ -11,13 +11,13 @@ use crate::value::{Column, inverse};
 
 /// The values of a window's PARTITION BY and ORDER BY, in the order of the input.
 #[derive(Clone, Default)]
-pub struct Keys {
+pub(crate) struct Keys {
     pub partition: Vec<Column>,
     pub order: Vec<(Column, Direction)>,
 }
 
 /// Peers are rows of one partition that tie on every order key. They keep the order of the input.
-pub struct Layout {
+pub(crate) struct Layout {
     /// The row at each position.
     rows: Vec<u32>,
     /// The position at which each partition starts, and then the number of rows.
@@ -28,7 +28,7 @@ pub struct Layout {
 
 /// A position, and the partition and peers around it.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub(crate) struct Place {
     pub position: usize,
     pub partition: Range<usize>,
     pub peers: Range<usize>,
@@ -39,7 +39,7 @@ pub struct Place {
 
 /// The order among peers, which Spark leaves open.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Ties {
+pub(crate) enum Ties {
     #[default]
     InputOrder,
     Reversed,
@@ -55,17 +55,17 @@ impl Keys {
     }
 
     /// Whether both have the very same columns in the same directions, wherever their partition keys end.
-    pub fn sorts_as(&self, other: &Self) -> bool {
+    pub(crate) fn sorts_as(&self, other: &Self) -> bool {
         self.all().count() == other.all().count()
             && self.all().zip(other.all()).all(|(own, other)| own.0.is(other.0) && own.1 == other.1)
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         self.partition.len() == other.partition.len() && self.sorts_as(other)
     }
 
     /// At least the first `wanted` of the rows, in order. To find a few, as for LIMIT, the others are not sorted.
-    pub fn first_rows(&self, rows: usize, wanted: usize) -> Vec<u32> {
+    pub(crate) fn first_rows(&self, rows: usize, wanted: usize) -> Vec<u32> {
         let key = Key::new(self.all());
         let Some(leaders) = Slots::one(rows).leaders(&key, wanted, false) else {
             return sort::sort(&key, 0, rows).rows;
@@ -77,14 +77,14 @@ impl Keys {
     }
 
     /// See [`Slots::leaders`]. None also if the partitions are too many.
-    pub fn leaders(&self, rows: usize, limit: usize, dense: bool) -> Option<Vec<u32>> {
+    pub(crate) fn leaders(&self, rows: usize, limit: usize, dense: bool) -> Option<Vec<u32>> {
         let slots = Slots::new(&self.partition, rows)?;
         slots.leaders(&Key::new(self.order.iter().map(|(column, direction)| (column, *direction))), limit, dense)
     }
 }
 
 impl Layout {
-    pub fn new(keys: &Keys, rows: usize) -> Self {
+    pub(crate) fn new(keys: &Keys, rows: usize) -> Self {
         let Sorted { rows, marks } = {
             let partition = Key::ascending(&keys.partition);
             let partition_bits = partition.bits;
@@ -96,7 +96,7 @@ impl Layout {
     }
 
     /// Another layout that Spark would be as free to use.
-    pub fn with_ties(mut self, ties: Ties) -> Self {
+    pub(crate) fn with_ties(mut self, ties: Ties) -> Self {
         let groups = self.peers.array_windows().map(|[start, end]| *start as usize..*end as usize);
         match ties {
             Ties::InputOrder => {}
@@ -109,49 +109,49 @@ impl Layout {
         self
     }
 
-    pub fn has_ties(&self) -> bool {
+    pub(crate) fn has_ties(&self) -> bool {
         self.peers.len() <= self.rows.len()
     }
 
-    pub fn rows(&self) -> &[u32] {
+    pub(crate) fn rows(&self) -> &[u32] {
         &self.rows
     }
 
-    pub fn row(&self, position: usize) -> usize {
+    pub(crate) fn row(&self, position: usize) -> usize {
         self.rows[position] as usize
     }
 
     /// The position of each row.
-    pub fn positions(&self) -> Vec<u32> {
+    pub(crate) fn positions(&self) -> Vec<u32> {
         inverse(&self.rows)
     }
 
-    pub fn partition_count(&self) -> usize {
+    pub(crate) fn partition_count(&self) -> usize {
         self.partitions.len() - 1
     }
 
-    pub fn partition(&self, number: usize) -> Range<usize> {
+    pub(crate) fn partition(&self, number: usize) -> Range<usize> {
         between(&self.partitions, number)
     }
 
-    pub fn partitions(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn partitions(&self) -> impl Iterator<Item = Range<usize>> {
         (0..self.partition_count()).map(|number| self.partition(number))
     }
 
     /// Any one place, by binary search.
-    pub fn place(&self, position: usize) -> Place {
+    pub(crate) fn place(&self, position: usize) -> Place {
         let (partition_number, group) = (containing(&self.partitions, position), containing(&self.peers, position));
         let partition = self.partition(partition_number);
         let groups_before = group - containing(&self.peers, partition.start);
         Place { position, partition, peers: between(&self.peers, group), partition_number, groups_before }
     }
 
-    pub fn places(&self) -> impl Iterator<Item = Place> {
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
         self.places_in(0..self.rows.len())
     }
 
     /// Each of these places in turn, in constant time.
-    pub fn places_in(&self, positions: Range<usize>) -> impl Iterator<Item = Place> {
+    pub(crate) fn places_in(&self, positions: Range<usize>) -> impl Iterator<Item = Place> {
         let (mut place, mut group) = match positions.is_empty() {
             true => Default::default(),
             false => (self.place(positions.start), containing(&self.peers, positions.start)),
@@ -172,7 +172,7 @@ impl Layout {
     }
 
     /// The positions in pieces of about a block. A piece ends inside a partition only at a place that `may_cut`.
-    pub fn pieces(&self, may_cut: impl Fn(&Place) -> bool) -> Vec<Range<usize>> {
+    pub(crate) fn pieces(&self, may_cut: impl Fn(&Place) -> bool) -> Vec<Range<usize>> {
         let cut = |block: &Range<usize>| {
             let place = self.place(block.start);
             if may_cut(&place) { place.position } else { place.partition.start }

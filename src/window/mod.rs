@@ -9,14 +9,14 @@
 //!
 //! A *row* is an index into the input. A *position* is an index into the sorted order.
 
-pub mod aggregate;
+pub(crate) mod aggregate;
 mod codes;
 mod frames;
 mod groups;
 mod key;
 mod layout;
-pub mod offset;
-pub mod ranking;
+pub(crate) mod offset;
+pub(crate) mod ranking;
 mod ranks;
 mod slots;
 mod sort;
@@ -25,11 +25,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use aggregate::Aggregate;
-pub use codes::Codes;
-pub use frames::{Bounds, Frames, range_limit};
-pub use groups::Groups;
-pub use layout::{Keys, Layout, Place, Ties};
-pub use slots::Slots;
+pub(crate) use codes::Codes;
+pub(crate) use frames::{Bounds, Frames, range_limit};
+pub(crate) use groups::Groups;
+pub(crate) use layout::{Keys, Layout, Place, Ties};
+pub(crate) use slots::Slots;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
@@ -42,7 +42,7 @@ const MAX_OVERLAP: usize = BLOCK / 4;
 
 /// The values of a call's expressions, in the order of the input.
 #[derive(Clone, Default)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     /// A constant argument has no column here: it is read from the call.
     pub values: Vec<Column>,
     pub filter: Option<Column>,
@@ -51,13 +51,13 @@ pub struct Arguments {
 
 /// What an evaluation needs of the engine.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub ansi: bool,
     pub cancel: &'a AtomicBool,
 }
 
 impl Context<'_> {
-    pub fn check_cancelled(self) -> Result<()> {
+    pub(crate) fn check_cancelled(self) -> Result<()> {
         if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
     }
 
@@ -69,12 +69,12 @@ impl Context<'_> {
 
 /// The order of a call's results.
 #[derive(Clone, Copy)]
-pub enum By {
+pub(crate) enum By {
     Position,
     Row,
 }
 
-pub fn evaluate(
+pub(crate) fn evaluate(
     window: &WindowCall,
     arguments: &Arguments,
     (layout, frames): (&Layout, &Frames),

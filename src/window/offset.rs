@@ -8,7 +8,7 @@ use crate::plan::catalog::WindowFunction;
 use crate::value::{Column, NO_ROW};
 
 /// Finds the position that a call reads.
-pub struct Reader {
+pub(crate) struct Reader {
     /// Negative for a row before the current one.
     pub step: i64,
     /// With IGNORE NULLS, the positions that have a value.
@@ -16,7 +16,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(call: &Call, values: &Column, layout: &Layout) -> Self {
+    pub(crate) fn new(call: &Call, values: &Column, layout: &Layout) -> Self {
         let step = call.constant(1).int() * if call.function() == WindowFunction::Lag.into() { -1 } else { 1 };
         let valid = values.validity().filter(|_| call.skips_nulls() && step != 0);
         let candidates = valid.map(|valid| {
@@ -27,7 +27,7 @@ impl Reader {
 
     /// None if the partition ends first.
     #[inline]
-    pub fn source(&self, place: &Place) -> Option<usize> {
+    pub(crate) fn source(&self, place: &Place) -> Option<usize> {
         let step = self.step as isize;
         let source = match &self.candidates {
             None => place.position.checked_add_signed(step)?,

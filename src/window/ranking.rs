@@ -28,30 +28,30 @@ fn share(places: impl Iterator<Item = Place>, fraction: impl Fn(&Place) -> (usiz
     Column::from_doubles(&Type::Double, shares.collect(), None)
 }
 
-pub fn row_number(place: &Place) -> usize {
+pub(crate) fn row_number(place: &Place) -> usize {
     place.position - place.partition.start + 1
 }
 
-pub fn rank(place: &Place) -> usize {
+pub(crate) fn rank(place: &Place) -> usize {
     place.peers.start - place.partition.start + 1
 }
 
-pub fn dense_rank(place: &Place) -> usize {
+pub(crate) fn dense_rank(place: &Place) -> usize {
     place.groups_before + 1
 }
 
 /// The rows before this row's peers, out of all other rows.
-pub fn percent_rank(place: &Place) -> (usize, usize) {
+pub(crate) fn percent_rank(place: &Place) -> (usize, usize) {
     (rank(place) - 1, place.partition.len() - 1)
 }
 
 /// The rows up to this row's last peer, out of all rows.
-pub fn cume_dist(place: &Place) -> (usize, usize) {
+pub(crate) fn cume_dist(place: &Place) -> (usize, usize) {
     (place.peers.end - place.partition.start, place.partition.len())
 }
 
 /// The rows that do not divide evenly go one each to the first buckets.
-pub fn ntile(place: &Place, buckets: usize) -> usize {
+pub(crate) fn ntile(place: &Place, buckets: usize) -> usize {
     let (size, larger) = (place.partition.len() / buckets, place.partition.len() % buckets);
     let (before, in_larger) = (row_number(place) - 1, larger * (size + 1));
     1 + if before < in_larger { before / (size + 1) } else { larger + (before - in_larger) / size }

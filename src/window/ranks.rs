@@ -11,7 +11,7 @@ use crate::value::{Column, Value};
 /// A table of more texts than this has left the cache, and sorting the rest is cheaper than looking them up.
 const MAX_REMEMBERED: usize = 8 * BLOCK;
 
-pub fn of_values(column: &Column) -> Vec<u32> {
+pub(crate) fn of_values(column: &Column) -> Vec<u32> {
     let mut seen: HashMap<Value, u32> = HashMap::default();
     let number = |value| {
         let next = seen.len() as u32;
@@ -26,7 +26,7 @@ pub fn of_values(column: &Column) -> Vec<u32> {
 }
 
 /// Each core picks an example of each text in its share of the rows, and only the examples are sorted.
-pub fn of_texts(texts: &Utf8ViewArray) -> Vec<u32> {
+pub(crate) fn of_texts(texts: &Utf8ViewArray) -> Vec<u32> {
     let (shares, mut numbers) = (parallel::shares(texts.len(), 0), vec![0; texts.len()]);
     let lengths = || shares.iter().map(|share| share.len());
     let examples = parallel::map(shares.iter().zip(parallel::split(&mut numbers, lengths())), |(share, numbers)| {

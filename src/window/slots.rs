@@ -8,7 +8,7 @@ use crate::parallel::{self, BLOCK};
 use crate::value::Column;
 
 /// The slot of each row. Rows share one if they share a partition, and some slots may have no rows.
-pub struct Slots {
+pub(crate) struct Slots {
     /// None if there are no keys, and so all rows are in slot 0.
     of_rows: Option<Vec<u32>>,
     pub rows: usize,
@@ -17,7 +17,7 @@ pub struct Slots {
 
 impl Slots {
     /// None if the table would be too long to be of use.
-    pub fn new(keys: &[Column], rows: usize) -> Option<Self> {
+    pub(crate) fn new(keys: &[Column], rows: usize) -> Option<Self> {
         let key = Key::ascending(keys);
         if key.bits > (rows / 4).max(16).ilog2() {
             return Self::hashed(&key, rows);
@@ -73,16 +73,16 @@ impl Slots {
         Self { of_rows: None, rows, count: 1 }
     }
 
-    pub fn of_rows(&self) -> Option<&[u32]> {
+    pub(crate) fn of_rows(&self) -> Option<&[u32]> {
         self.of_rows.as_deref()
     }
 
-    pub fn of(&self, row: usize) -> usize {
+    pub(crate) fn of(&self, row: usize) -> usize {
         self.of_rows().map_or(0, |slots| slots[row] as usize)
     }
 
     /// The first row of each partition, in the order of the rows.
-    pub fn first_rows(&self) -> Vec<u32> {
+    pub(crate) fn first_rows(&self) -> Vec<u32> {
         let Some(slots) = self.of_rows() else { return Vec::from_iter((self.rows > 0).then_some(0)) };
         let mut seen = vec![false; self.count];
         let firsts = (0..).zip(slots).filter(|(_, slot)| !std::mem::replace(&mut seen[**slot as usize], true));
@@ -90,7 +90,7 @@ impl Slots {
     }
 
     /// Gives each row the value of its slot.
-    pub fn spread(&self, values: Column) -> Column {
+    pub(crate) fn spread(&self, values: Column) -> Column {
         match self.of_rows() {
             Some(slots) => values.take(slots),
             None => values.spread(self.rows),

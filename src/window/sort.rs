@@ -16,10 +16,10 @@ const MAX_DIGIT_BITS: u32 = 11;
 const LEAST_FOR_RADIX: usize = BLOCK.isqrt();
 
 /// How a row differs from the one before it. With neither, the mark is 0.
-pub const NEW_PEERS: u8 = 1;
-pub const NEW_PARTITION: u8 = 2;
+pub(crate) const NEW_PEERS: u8 = 1;
+pub(crate) const NEW_PARTITION: u8 = 2;
 
-pub struct Sorted {
+pub(crate) struct Sorted {
     /// The row at each position.
     pub rows: Vec<u32>,
     pub marks: Vec<u8>,
@@ -27,7 +27,7 @@ pub struct Sorted {
 
 impl Sorted {
     /// For each row, how many distinct keys come before its own.
-    pub fn ranks(&self) -> Vec<u32> {
+    pub(crate) fn ranks(&self) -> Vec<u32> {
         let (mut ranks, mut seen) = (vec![0; self.rows.len()], 0);
         for (row, mark) in self.rows.iter().zip(&self.marks) {
             seen += u32::from(*mark != 0);
@@ -44,7 +44,7 @@ struct Sorter<'a> {
 }
 
 /// The first `partition_bits` of `key` are those of the partition.
-pub fn sort(key: &Key, partition_bits: u32, rows: usize) -> Sorted {
+pub(crate) fn sort(key: &Key, partition_bits: u32, rows: usize) -> Sorted {
     let sorter = Sorter { key, partition_bits, row_bits: bits(rows as u64).max(1) };
     let dealt = if rows <= BLOCK { 0 } else { (rows.ilog2() - BUCKET_BITS).min(MAX_DEALT_BITS).min(key.bits) };
     let (mut words, sizes) = sorter.deal(dealt, rows);

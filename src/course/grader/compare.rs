@@ -11,7 +11,7 @@ const TOLERANCE: f64 = 1e-6;
 const MOST_ORDERS: usize = 720;
 
 /// A result without its types: each number is a double, and each other value its text.
-pub struct Plain(Vec<Vec<Value>>);
+pub(crate) struct Plain(Vec<Vec<Value>>);
 
 fn plain(value: Value, ty: &Type) -> Value {
     match value {
@@ -32,21 +32,21 @@ fn same_row(a: &[Value], b: &[Value]) -> bool {
 }
 
 impl Plain {
-    pub fn new(table: &Table) -> Self {
+    pub(crate) fn new(table: &Table) -> Self {
         let row = |row: Vec<Value>| {
             row.into_iter().zip(&table.fields).map(|(value, field)| plain(value, &field.ty)).collect()
         };
         Self(table.rows().map(row).collect())
     }
 
-    pub fn same(&self, other: &Self, ordered: bool) -> bool {
+    pub(crate) fn same(&self, other: &Self, ordered: bool) -> bool {
         self.0.len() == other.0.len()
             && self.0.first().map(Vec::len) == other.0.first().map(Vec::len)
             && self.unmatched(other, ordered).is_empty()
     }
 
     /// Its rows that `other` lacks, or has elsewhere if the order matters.
-    pub fn unmatched(&self, other: &Self, ordered: bool) -> Vec<usize> {
+    pub(crate) fn unmatched(&self, other: &Self, ordered: bool) -> Vec<usize> {
         let mut free: Vec<&Vec<Value>> = other.0.iter().collect();
         let lacks = |(at, row): (usize, &Vec<Value>)| match ordered {
             true => !other.0.get(at).is_some_and(|other| same_row(row, other)),
@@ -58,7 +58,7 @@ impl Plain {
 
 /// The ways to line an answer's columns up with the expected ones, the likeliest first: for each expected column,
 /// the position of the answer's. Those in `names` must match by name.
-pub fn column_orders(expected: &[Field], given: &[Field], names: &[String]) -> Vec<Vec<usize>> {
+pub(crate) fn column_orders(expected: &[Field], given: &[Field], names: &[String]) -> Vec<Vec<usize>> {
     let named = |field: &Field| given.iter().position(|other| same_name(&other.name, &field.name));
     let filled = |fixed: Vec<Option<usize>>| {
         let free = (0..given.len()).filter(|at| !fixed.contains(&Some(*at))).collect_vec();
@@ -72,7 +72,7 @@ pub fn column_orders(expected: &[Field], given: &[Field], names: &[String]) -> V
     by_name.chain(filled(expected.iter().map(required).collect())).take(MOST_ORDERS).collect()
 }
 
-pub fn reordered(table: Table, order: &[usize]) -> Table {
+pub(crate) fn reordered(table: Table, order: &[usize]) -> Table {
     if order.len() != table.fields.len() {
         return table;
     }

@@ -9,7 +9,7 @@ use crate::value::{Column, Type, Value, datetime};
 /// Doubles are drawn as whole numbers of this fraction.
 const DOUBLE_SCALE: f64 = 1e6;
 
-pub enum Domain {
+pub(crate) enum Domain {
     /// In ascending order.
     Listed(Vec<Value>),
     /// Evenly spaced values. `marks` are the example's, as ascending numbers of steps from `first`.
@@ -18,7 +18,7 @@ pub enum Domain {
 
 /// What one whole number stands for.
 #[derive(Clone, Copy)]
-pub enum Unit {
+pub(crate) enum Unit {
     Int,
     Decimal,
     Double,
@@ -52,11 +52,11 @@ fn gcd(a: i128, b: i128) -> i128 {
 }
 
 impl Domain {
-    pub fn listed(values: Vec<Value>) -> Self {
+    pub(crate) fn listed(values: Vec<Value>) -> Self {
         Self::Listed(values.into_iter().filter(|value| !value.is_null()).sorted().dedup().collect())
     }
 
-    pub fn of_example(column: &Column) -> Self {
+    pub(crate) fn of_example(column: &Column) -> Self {
         let values: Vec<Value> = column.values().filter(|value| !value.is_null()).sorted().dedup().collect();
         let is_first = |day: &Value| datetime::date(day.int()).is_ok_and(|date| date.day() == 1);
         let unit = match &column.ty {
@@ -73,7 +73,7 @@ impl Domain {
         Self::Steps { unit, first, step, marks: distances.map(|distance| distance / step).collect() }
     }
 
-    pub fn first(&self) -> Value {
+    pub(crate) fn first(&self) -> Value {
         match self {
             Self::Listed(values) => values.first().cloned().unwrap_or_default(),
             Self::Steps { unit, first, .. } => unit.value(*first),
@@ -81,7 +81,7 @@ impl Domain {
     }
 
     /// NULL after the last of a list.
-    pub fn after(&self, value: &Value) -> Value {
+    pub(crate) fn after(&self, value: &Value) -> Value {
         match self {
             Self::Listed(values) => values.iter().find(|next| *next > value).cloned().unwrap_or_default(),
             Self::Steps { unit, step, .. } => unit.value(unit.number(value) + step),
@@ -92,7 +92,7 @@ impl Domain {
     ///
     /// Each lies a step or two after the one before, or as far as two neighbours in the example are apart, give or
     /// take a step. Those are the distances at which a streak breaks or a frame ends.
-    pub fn pool(&self, size: usize, identifier: bool, random: &mut Rng) -> Vec<Value> {
+    pub(crate) fn pool(&self, size: usize, identifier: bool, random: &mut Rng) -> Vec<Value> {
         let (unit, first, step, marks) = match self {
             Self::Listed(values) => return random.choose_multiple(values.iter().cloned(), size),
             Self::Steps { unit, first, step, marks } => (unit, first, step, marks),

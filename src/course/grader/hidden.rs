@@ -15,14 +15,14 @@ const RANDOM_CASES: usize = 64;
 const MOST_ROWS: usize = 16;
 
 /// The rows of each of a task's tables.
-pub type Case = Vec<Rows>;
+pub(crate) type Case = Vec<Rows>;
 
-pub fn is_allowed(rules: &[Rules], case: &Case) -> bool {
+pub(crate) fn is_allowed(rules: &[Rules], case: &Case) -> bool {
     rules.iter().zip(case).all(|(rules, rows)| !rows.is_empty() && rules.broken_by(rows, case).is_none())
 }
 
 /// The first is the example.
-pub fn cases(rules: &[Rules]) -> Result<Vec<Case>> {
+pub(crate) fn cases(rules: &[Rules]) -> Result<Vec<Case>> {
     let example: Case = rules.iter().map(|rules| rules.example.rows().collect()).collect();
     for (rules, rows) in rules.iter().zip(&example) {
         let refused = rules.admitted(rows.clone())?.len() < rows.len();

@@ -4,15 +4,15 @@ use crate::plan::{Bound, Expr, Frame, FrameUnit, Plan, WindowCall};
 use crate::rewrite::{self, Change};
 use crate::value::{Type, Value};
 
-pub struct Mistake {
+pub(crate) struct Mistake {
     pub id: &'static str,
     /// The id of the lesson that teaches it.
     pub lesson: &'static str,
     pub words: &'static str,
 }
 
-pub const SORT_BEFORE_GROUP: &str = "sort-before-group";
-pub const NO_TIEBREAKER: &str = "no-tiebreaker";
+pub(crate) const SORT_BEFORE_GROUP: &str = "sort-before-group";
+pub(crate) const NO_TIEBREAKER: &str = "no-tiebreaker";
 
 const fn mistake(id: &'static str, lesson: &'static str, words: &'static str) -> Mistake {
     Mistake { id, lesson, words }
@@ -47,13 +47,13 @@ static MISTAKES: [Mistake; 25] = [
     mistake("no-final-order", "order", "The task asks for an order, and Spark promises one only after a final ORDER BY or `orderBy`."),
 ];
 
-pub fn find(id: &str) -> Option<&'static Mistake> {
+pub(crate) fn find(id: &str) -> Option<&'static Mistake> {
     MISTAKES.iter().find(|mistake| mistake.id == id)
 }
 
 /// One way to spoil a window call.
 #[derive(Clone)]
-pub struct Spoiler {
+pub(crate) struct Spoiler {
     pub mistake: String,
     pub changes: Vec<Change>,
     /// A guess at what a learner might add. It helps to name a mistake, but need not be one.
@@ -61,7 +61,7 @@ pub struct Spoiler {
 }
 
 /// The commoner mistakes come first, and win where two behave alike.
-pub fn spoilers(call: &WindowCall, input: &Plan) -> Vec<Spoiler> {
+pub(crate) fn spoilers(call: &WindowCall, input: &Plan) -> Vec<Spoiler> {
     let (spec, mut spoilers) = (&call.spec, Vec::new());
     let mut add = |mistake: &str, changes: Vec<Change>| {
         spoilers.push(Spoiler { mistake: mistake.to_owned(), changes, is_guess: mistake == "ordered-total" });

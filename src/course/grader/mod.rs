@@ -7,7 +7,7 @@
 mod compare;
 mod domain;
 mod hidden;
-pub mod mistakes;
+pub(crate) mod mistakes;
 mod program;
 pub(super) mod rules;
 mod variations;
@@ -18,8 +18,8 @@ use std::cell::OnceCell;
 use compare::Plain;
 use itertools::Itertools;
 use program::Program;
-pub use rules::Rules;
-pub use verdict::{Counterexample, Verdict};
+pub(crate) use rules::Rules;
+pub(crate) use verdict::{Counterexample, Verdict};
 
 use super::{Listing, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
@@ -34,9 +34,9 @@ const SHRUNK_CASES: usize = 3;
 const DEALS: [(bool, Ties); 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
 
 /// Set from outside to make the work stop.
-pub type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
+pub(crate) type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
 
-pub struct Grader<'a> {
+pub(crate) struct Grader<'a> {
     task: &'a Task,
     solution: Program,
     nudged: OnceCell<Option<[Program; 2]>>,
@@ -60,7 +60,7 @@ struct Answer {
 }
 
 /// Whether two results have the same rows, in any order and whatever their types.
-pub fn same_rows(a: &Table, b: &Table) -> bool {
+pub(crate) fn same_rows(a: &Table, b: &Table) -> bool {
     Plain::new(a).same(&Plain::new(b), false)
 }
 
@@ -81,7 +81,7 @@ impl Answer {
 
 impl<'a> Grader<'a> {
     /// An error is a fault of the task.
-    pub fn new(task: &'a Task) -> Result<Self> {
+    pub(crate) fn new(task: &'a Task) -> Result<Self> {
         let solution = Program::new(task, &task.solution.source(Language::Sql))?;
         let mut grader = Self { task, solution, nudged: OnceCell::new(), cases: Vec::new(), cancel: Cancel::default() };
         let cases = hidden::cases(&task.data)?.into_iter().map(|rows| grader.case(rows));
@@ -90,7 +90,7 @@ impl<'a> Grader<'a> {
     }
 
     /// Lets the user stop the grading of an answer that is slow. It is then refused.
-    pub fn stopped_by(self, cancel: &Cancel) -> Self {
+    pub(crate) fn stopped_by(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
     }
 
@@ -106,7 +106,7 @@ impl<'a> Grader<'a> {
         Ok(Case { rows, tables, plain: Plain::new(&expected), expected })
     }
 
-    pub fn grade(&self, source: &Span) -> Verdict {
+    pub(crate) fn grade(&self, source: &Span) -> Verdict {
         let answer = match self.answer(source) {
             Ok(answer) => answer,
             Err(refusal) => return Verdict::Refused(refusal),
@@ -122,7 +122,7 @@ impl<'a> Grader<'a> {
     }
 
     /// The answer's result on the example beside the expected one, with the rows that differ marked.
-    pub fn try_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
+    pub(crate) fn try_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
         let example = &self.cases[0];
         let mut listings = vec![Listing::new("expected", example.expected.clone())];
         let words = match self.answer(source) {
@@ -148,7 +148,7 @@ impl<'a> Grader<'a> {
     }
 
     /// The verdict alone, without the search for the smallest counterexample.
-    pub fn passes(&self, source: &Span) -> Result<bool> {
+    pub(crate) fn passes(&self, source: &Span) -> Result<bool> {
         let answer = self.answer(source)?;
         Ok(self.is_right(&answer) && (!self.task.ordered || answer.program.is_sorted()))
     }
@@ -158,7 +158,7 @@ impl<'a> Grader<'a> {
     }
 
     /// The spoilt versions of the solution: each one's name, such as `no-partition:1`, its text, and whether it passes.
-    pub fn spoilt(&self) -> Vec<(String, Span, bool)> {
+    pub(crate) fn spoilt(&self) -> Vec<(String, Span, bool)> {
         let judge = |variation: variations::Variation| {
             let (name, text) =
                 (format!("{}:{}", variation.mistake, variation.window?), variation.program.source.clone());

@@ -12,7 +12,7 @@ use crate::session::{Prepared, Session};
 use crate::value::{Column, Field, Table};
 use crate::window::Ties;
 
-pub struct Program {
+pub(crate) struct Program {
     pub source: Span,
     pub query: Prepared,
     session: Session,
@@ -51,11 +51,11 @@ impl Stored for Slot {
 }
 
 impl Program {
-    pub fn new(task: &Task, source: &Span) -> Result<Self> {
+    pub(crate) fn new(task: &Task, source: &Span) -> Result<Self> {
         Self::stopped_by(task, source, &Cancel::default())
     }
 
-    pub fn stopped_by(task: &Task, source: &Span, cancel: &Cancel) -> Result<Self> {
+    pub(crate) fn stopped_by(task: &Task, source: &Span, cancel: &Cancel) -> Result<Self> {
         let slot = |table: Table| Slot { fields: table.fields.clone(), table: table.into(), read: false.into() };
         let slots: Vec<Arc<Slot>> = task.examples().into_iter().map(slot).map(Arc::new).collect();
         let mut session = task.session_on(slots.iter().map(|slot| slot.clone() as _));
@@ -65,7 +65,7 @@ impl Program {
         Ok(Self { source: source.clone(), query, session, slots, looks_at_rows })
     }
 
-    pub fn run(&self, tables: &[Table], ties: Ties) -> Result<Table> {
+    pub(crate) fn run(&self, tables: &[Table], ties: Ties) -> Result<Table> {
         self.slots.iter().zip(tables).for_each(|(slot, table)| *slot.table() = table.clone());
         let mut session = self.looks_at_rows.then(|| self.session.clone());
         session.iter_mut().for_each(|session| session.engine.ties = ties);
@@ -77,17 +77,17 @@ impl Program {
         query.table()
     }
 
-    pub fn leans_on_a_sort(&self) -> bool {
+    pub(crate) fn leans_on_a_sort(&self) -> bool {
         !against_sorts(&self.query.plan, false, &mut Vec::new()).is(&self.query.plan)
     }
 
-    pub fn reads_its_tables(&self) -> bool {
+    pub(crate) fn reads_its_tables(&self) -> bool {
         let is_slot = |stored: &Arc<dyn Stored>| self.slots.iter().any(|slot| std::ptr::addr_eq(&**slot, &**stored));
         self.looks_at_rows || self.query.plan.nodes().iter().any(|node| matches!(&node.op, Op::Scan(t) if is_slot(t)))
     }
 
     /// Whether Spark promises the order of its rows.
-    pub fn is_sorted(&self) -> bool {
+    pub(crate) fn is_sorted(&self) -> bool {
         fn sorted(plan: &Plan) -> bool {
             match plan.op {
                 Op::Sort(_) => true,

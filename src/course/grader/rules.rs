@@ -13,11 +13,11 @@ use crate::plan::{Attribute, Plan, same_name};
 use crate::session::Session;
 use crate::value::{Table, Value};
 
-pub type Rows = Vec<Vec<Value>>;
+pub(crate) type Rows = Vec<Vec<Value>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct RuleSettings {
+pub(crate) struct RuleSettings {
     unique: Vec<Vec<String>>,
     nullable: Vec<String>,
     gapless: Vec<String>,
@@ -28,7 +28,7 @@ pub struct RuleSettings {
 }
 
 /// Columns are given by position.
-pub struct Rules {
+pub(crate) struct Rules {
     pub name: String,
     pub example: Table,
     pub(super) domains: Vec<Domain>,
@@ -63,7 +63,7 @@ pub(super) fn key(row: &[Value], columns: &[usize]) -> Vec<Value> {
 }
 
 impl Rules {
-    pub fn new(name: String, mut example: Table, settings: RuleSettings, earlier: &[Self]) -> Result<Self> {
+    pub(crate) fn new(name: String, mut example: Table, settings: RuleSettings, earlier: &[Self]) -> Result<Self> {
         if example.height() == 0 {
             return Err(Diagnostic::new(format!("the example `{name}` has no rows")).help("add some"));
         }
@@ -101,7 +101,7 @@ impl Rules {
         })
     }
 
-    pub fn table(&self, rows: &Rows) -> Table {
+    pub(crate) fn table(&self, rows: &Rows) -> Table {
         Table::from_rows(self.example.fields.clone(), rows)
     }
 
@@ -141,7 +141,7 @@ impl Rules {
         rules.into_iter().find(|(_, broken)| *broken).map(|(name, _)| name)
     }
 
-    pub fn facts(&self) -> String {
+    pub(crate) fn facts(&self) -> String {
         let name = |at: &usize| format!("`{}`", self.example.fields[*at].name);
         let names = |columns: &[usize]| columns.iter().map(name).join(" and ");
         let mut facts: Vec<String> =

@@ -9,7 +9,7 @@ use crate::diagnostic::{Language, Span};
 use crate::plan::Expr;
 use crate::rewrite;
 
-pub struct Variation {
+pub(crate) struct Variation {
     pub mistake: String,
     /// The window that was spoilt, from 1. None for a guess, or if each window was.
     pub window: Option<usize>,
@@ -21,7 +21,7 @@ fn program(task: &Task, like: &Program, text: &str) -> Option<Program> {
 }
 
 /// Those that Spark would refuse are left out.
-pub fn variations<'a>(task: &'a Task, solution: &'a Program) -> impl Iterator<Item = Variation> + 'a {
+pub(crate) fn variations<'a>(task: &'a Task, solution: &'a Program) -> impl Iterator<Item = Variation> + 'a {
     let windows = solution.query.plan.windows();
     let several = windows.len() > 1;
     let each = windows.into_iter().enumerate().flat_map(|(at, (node, call))| {
@@ -53,7 +53,7 @@ fn everywhere(task: &Task, solution: &Program, mistake: &str) -> Option<Program>
 ///
 /// Where the two differ, a value lies on a rounding boundary. `100.0 * 23 / 80` is then 28.75, and `23 / 80 * 100` is
 /// 28.749999999999996. Both are right, so such tables judge nobody.
-pub fn nudged(task: &Task, solution: &Program) -> Option<[Program; 2]> {
+pub(crate) fn nudged(task: &Task, solution: &Program) -> Option<[Program; 2]> {
     let nodes = solution.query.plan.nodes();
     let calls = nodes.iter().flat_map(|node| node.op.exprs()).flat_map(Expr::parts).filter_map(Expr::call);
     let arguments = calls.filter(|call| call.name == "round").map(|call| &call.args[0].span);

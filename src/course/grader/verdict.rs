@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::value::{Table, Value};
 use crate::window::Ties;
 
-pub enum Verdict {
+pub(crate) enum Verdict {
     Passed {
         tables: usize,
     },
@@ -20,7 +20,7 @@ pub enum Verdict {
 }
 
 /// Tables on which an answer fails, and from which no row can be taken.
-pub struct Counterexample {
+pub(crate) struct Counterexample {
     pub tables: Vec<Table>,
     pub ties: Ties,
     pub expected: Table,
@@ -36,15 +36,15 @@ pub struct Counterexample {
 }
 
 impl Verdict {
-    pub fn passed(&self) -> bool {
+    pub(crate) fn passed(&self) -> bool {
         matches!(self, Self::Passed { .. })
     }
 
-    pub fn counterexample(&self) -> Option<&Counterexample> {
+    pub(crate) fn counterexample(&self) -> Option<&Counterexample> {
         if let Self::Failed(counterexample) = self { Some(counterexample) } else { None }
     }
 
-    pub fn mistake(&self) -> Option<&str> {
+    pub(crate) fn mistake(&self) -> Option<&str> {
         match self {
             Self::Unsorted => Some("no-final-order"),
             _ => self.counterexample()?.mistake.as_deref(),
@@ -52,11 +52,11 @@ impl Verdict {
     }
 
     /// The id of the lesson that teaches the mistake.
-    pub fn lesson(&self) -> Option<&'static str> {
+    pub(crate) fn lesson(&self) -> Option<&'static str> {
         Some(mistakes::find(self.mistake()?)?.lesson)
     }
 
-    pub fn show(&self, pack: &Pack, document: &Document, task: &Task, language: Language) -> Vec<Shown> {
+    pub(crate) fn show(&self, pack: &Pack, document: &Document, task: &Task, language: Language) -> Vec<Shown> {
         let mut shown = vec![match self {
             Self::Passed { tables } => {
                 return vec![Shown::Verdict(
@@ -108,7 +108,7 @@ impl Counterexample {
     }
 
     /// The answer on these tables, for the stepper, at the row that has most in common with the first wrong one.
-    pub fn moment(&self, task: &Task, answer: &Span) -> Moment {
+    pub(crate) fn moment(&self, task: &Task, answer: &Span) -> Moment {
         let moment = Moment { ties: self.ties, ..Moment::new(task.session(&self.tables), answer.clone()) };
         let sides = self.actual.iter().zip([&self.marked[1]]).chain([(&self.expected, &self.marked[0])]);
         let wrong = sides.filter_map(|(table, marked)| table.rows().nth(*marked.first()?)).next().unwrap_or_default();

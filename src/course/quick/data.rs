@@ -8,7 +8,7 @@ use crate::session::Session;
 use crate::value::{Field, Table, Type, Value};
 
 /// The names of a table and its columns, and its two groups.
-pub struct Situation {
+pub(crate) struct Situation {
     pub table: &'static str,
     pub group: &'static str,
     groups: [&'static str; 2],
@@ -26,7 +26,7 @@ static SITUATIONS: [Situation; 6] = [
     Situation { table: "crops", group: "bed", groups: ["kale", "peas"], time: "week", measure: "boxes" },
 ];
 
-pub struct Data {
+pub(crate) struct Data {
     pub situation: &'static Situation,
     /// Sorted by group and time.
     pub table: Table,
@@ -35,7 +35,7 @@ pub struct Data {
 impl Data {
     /// At most one pair of rows ties on the time, and one on the measure. So a window can meet its rows in just
     /// two orders, and trying both proves that an answer does not depend on the order.
-    pub fn new(random: &mut Rng, with_null: bool) -> Self {
+    pub(crate) fn new(random: &mut Rng, with_null: bool) -> Self {
         let situation = &SITUATIONS[random.usize(..SITUATIONS.len())];
         let (first, all) = (4, 6);
         let mut numbers = |most: i64| {
@@ -60,7 +60,7 @@ impl Data {
         Self { situation, table: Table::from_rows(fields, &(0..all).map(row).collect::<Vec<_>>()) }
     }
 
-    pub fn session(&self) -> Session {
+    pub(crate) fn session(&self) -> Session {
         let mut session = Session::without_files();
         session.supply(self.situation.table, Arc::new(self.table.clone()));
         session.set_current(self.situation.table).expect("the table has just been supplied");

@@ -21,7 +21,7 @@ const CHOICES: usize = 4;
 /// Most draws can be used, so this many never all fail.
 const DRAWS: usize = 200;
 
-pub struct Quick {
+pub(crate) struct Quick {
     pub concept: &'static str,
     pub question: Question,
 }
@@ -34,12 +34,12 @@ struct Draw {
     window: Window,
 }
 
-pub fn covers(concept: &str) -> bool {
+pub(crate) fn covers(concept: &str) -> bool {
     concept == SHUFFLES || TOPICS.iter().any(|(topic, _)| *topic == concept)
 }
 
 /// The question of a seed is the same in both languages.
-pub fn question(seed: u64, concept: Option<&str>, language: Language) -> Result<Quick> {
+pub(crate) fn question(seed: u64, concept: Option<&str>, language: Language) -> Result<Quick> {
     let mut random = Rng::with_seed(seed);
     let topic = match concept {
         Some(concept) => TOPICS.iter().find(|(topic, _)| *topic == concept),

@@ -7,14 +7,14 @@ use super::data::Situation;
 use crate::diagnostic::{Language, Span};
 
 /// In SQL and in PySpark, with `@` for the measure.
-pub type Function = [&'static str; 2];
+pub(crate) type Function = [&'static str; 2];
 
 const SUM: Function = ["sum(@)", "sum(@)"];
 const MAX: Function = ["max(@)", "max(@)"];
 const COUNT: Function = ["count(@)", "count(@)"];
-pub const ROW_NUMBER: Function = ["row_number()", "row_number()"];
-pub const RANK: Function = ["rank()", "rank()"];
-pub const DENSE_RANK: Function = ["dense_rank()", "dense_rank()"];
+pub(crate) const ROW_NUMBER: Function = ["row_number()", "row_number()"];
+pub(crate) const RANK: Function = ["rank()", "rank()"];
+pub(crate) const DENSE_RANK: Function = ["dense_rank()", "dense_rank()"];
 const LAG: Function = ["lag(@)", "lag(@)"];
 const LEAD: Function = ["lead(@)", "lead(@)"];
 const LAG_TWO: Function = ["lag(@, 2, 0)", "lag(@, 2, 0)"];
@@ -33,23 +33,23 @@ const LOOK_ALIKES: [&[Function]; 4] =
     [&[ROW_NUMBER, RANK, DENSE_RANK], &[LAG, LEAD, LAG_TWO], &[FIRST, LAST, FILL], &[CUME_DIST, PERCENT_RANK]];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Key {
+pub(crate) enum Key {
     Time,
     Measure,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unit {
+pub(crate) enum Unit {
     Rows,
     Range,
 }
 
 /// A bound counts from the current row, and None is unbounded.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Frame(Unit, Option<i64>, Option<i64>);
+pub(crate) struct Frame(Unit, Option<i64>, Option<i64>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Window {
+pub(crate) struct Window {
     function: Function,
     partitioned: bool,
     order: Option<Key>,
@@ -58,7 +58,7 @@ pub struct Window {
 }
 
 /// The concept that a question is about, and its windows: a function, an order and a frame.
-pub type Topic = (&'static str, &'static [(Function, Option<Key>, Option<Frame>)]);
+pub(crate) type Topic = (&'static str, &'static [(Function, Option<Key>, Option<Frame>)]);
 
 const BY_TIME: Option<Key> = Some(Key::Time);
 const BY_MEASURE: Option<Key> = Some(Key::Measure);
@@ -69,7 +69,7 @@ const fn back(unit: Unit, by: i64, end: i64) -> Option<Frame> {
 }
 
 #[rustfmt::skip]
-pub static TOPICS: [Topic; 14] = [
+pub(crate) static TOPICS: [Topic; 14] = [
     ("partitions", &[(MAX, None, None), (COUNT, None, None)]),
     ("order", &[(FIRST, BY_MEASURE, None), (SUM, BY_MEASURE, SO_FAR)]),
     ("row-number", &[(ROW_NUMBER, BY_TIME, None), (ROW_NUMBER, BY_MEASURE, None)]),
@@ -87,22 +87,22 @@ pub static TOPICS: [Topic; 14] = [
 ];
 
 impl Window {
-    pub fn about((_, windows): &Topic, random: &mut Rng) -> Self {
+    pub(crate) fn about((_, windows): &Topic, random: &mut Rng) -> Self {
         let (function, order, frame) = windows[random.usize(..windows.len())];
         let descending = random.u8(..6) < if order == BY_MEASURE { 4 } else { 1 };
         Self { function, partitioned: order.is_none() || random.u8(..5) > 0, order, descending, frame }
     }
 
-    pub fn calling(self, function: Function) -> Self {
+    pub(crate) fn calling(self, function: Function) -> Self {
         Self { function, ..self }
     }
 
-    pub fn uses_frame(self) -> bool {
+    pub(crate) fn uses_frame(self) -> bool {
         [SUM, MAX, COUNT, FIRST, LAST, FILL].contains(&self.function)
     }
 
     /// Each differs from this one in one part, as a common mistake would.
-    pub fn mistakes(self) -> Vec<Self> {
+    pub(crate) fn mistakes(self) -> Vec<Self> {
         let family = LOOK_ALIKES.into_iter().filter(|family| family.contains(&self.function)).flatten();
         let mut others = family.map(|function| self.calling(*function)).collect_vec();
         others.push(Self { partitioned: !self.partitioned, ..self });
@@ -149,7 +149,7 @@ impl Window {
         ]
     }
 
-    pub fn source(self, names: &Situation, language: Language) -> Span {
+    pub(crate) fn source(self, names: &Situation, language: Language) -> Span {
         let [function, mut clauses @ ..] = self.parts(names, language);
         if self.frame.is_some() && function.len() + clauses.concat().len() > ONE_LINE {
             clauses[2].insert_str(0, "\n    ");
@@ -163,7 +163,7 @@ impl Window {
     }
 
     /// In words, the change that turns this window into `other`.
-    pub fn change_to(self, other: Self, names: &Situation, language: Language) -> String {
+    pub(crate) fn change_to(self, other: Self, names: &Situation, language: Language) -> String {
         let parts = self.parts(names, language).into_iter().zip(other.parts(names, language));
         let change = |(old, new): (String, String)| match (old.as_str(), new.as_str()) {
             (_, "") => format!("Remove `{old}`"),

@@ -9,7 +9,7 @@ use crate::plan::catalog::ArrayFunction;
 use crate::value::datetime::{self, DAY};
 use crate::value::{Fault, Type, Value};
 
-pub fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
     use ArrayFunction::*;
     let items = args.first().map_or(&[][..], Value::list);
     let known = || items.iter().filter(|item| !item.is_null());
@@ -67,17 +67,17 @@ pub fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
     })
 }
 
-pub fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> Value {
+pub(crate) fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> Value {
     Value::List(items.into_iter().cloned().collect())
 }
 
 /// The elements and characters in a value, at any depth.
-pub fn weight(value: &Value) -> i128 {
+pub(crate) fn weight(value: &Value) -> i128 {
     (value.text().len() as i128 + value.list().iter().map(weight).sum::<i128>()).max(1)
 }
 
 /// The index for a position that counts from 1, or from the end if it is negative.
-pub fn index(position: i64, length: usize) -> Result<Option<usize>, Fault> {
+pub(crate) fn index(position: i64, length: usize) -> Result<Option<usize>, Fault> {
     if position == 0 {
         let error = Diagnostic::new("there is no position 0").help("the first is 1, and the last is -1");
         return Err(error.class("INVALID_INDEX_OF_ZERO").into());

@@ -10,7 +10,7 @@ use crate::value::Fault;
 /// Patterns can come from a column, so the cache starts afresh when it has this many.
 const CAPACITY: usize = 256;
 
-pub struct Cache<T>(RefCell<HashMap<String, Rc<T>>>);
+pub(crate) struct Cache<T>(RefCell<HashMap<String, Rc<T>>>);
 
 impl<T> Default for Cache<T> {
     fn default() -> Self {
@@ -19,7 +19,7 @@ impl<T> Default for Cache<T> {
 }
 
 impl<T> Cache<T> {
-    pub fn get(&self, pattern: &str, compile: impl FnOnce(&str) -> Result<T, Fault>) -> Result<Rc<T>, Fault> {
+    pub(crate) fn get(&self, pattern: &str, compile: impl FnOnce(&str) -> Result<T, Fault>) -> Result<Rc<T>, Fault> {
         let mut known = self.0.borrow_mut();
         if let Some(compiled) = known.get(pattern) {
             return Ok(compiled.clone());

@@ -4,7 +4,7 @@ use super::Args;
 use crate::plan::catalog::ConditionalFunction;
 use crate::value::{Fault, Type, Value, cast};
 
-pub fn apply(function: ConditionalFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: ConditionalFunction, args: &Args) -> Result<Value, Fault> {
     use ConditionalFunction::*;
     let mut known = args.iter().filter(|value| !value.is_null());
     let zero = || cast::cast(&Value::Int(0), &Type::Int, args.result);

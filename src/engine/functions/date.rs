@@ -9,7 +9,7 @@ use crate::plan::catalog::{DateField, DateFunction, time_step};
 use crate::value::datetime::{self, DAY, HOUR, MINUTE, SECOND};
 use crate::value::{Fault, Type, Unit, Value, cast, decimal};
 
-pub fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
     use DateFunction::*;
     let int = |at: usize| args[at].int();
     let date = || datetime::date(int(0));
@@ -74,7 +74,7 @@ pub fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
 }
 
 /// The `start` and `end` of each stretch of `window(...)` that a timestamp falls in, the latest first.
-pub fn stretches(args: &Args) -> Result<Value, Fault> {
+pub(crate) fn stretches(args: &Args) -> Result<Value, Fault> {
     let [time, length, slide, offset] = [0, 1, 2, 3].map(|at| i128::from(args[at].int()));
     let latest = time - (time - offset).rem_euclid(slide);
     let count = super::bounded_length((latest + length - time + slide - 1) / slide)?;

@@ -9,8 +9,8 @@ use super::cache::Cache;
 use crate::diagnostic::Diagnostic;
 use crate::value::{Fault, datetime};
 
-pub const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-pub const MONTHS: [&str; 12] = [
+pub(crate) const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub(crate) const MONTHS: [&str; 12] = [
     "January",
     "February",
     "March",
@@ -34,7 +34,7 @@ enum Piece {
     Close,
 }
 
-pub fn format(micros: i64, pattern: &str) -> Result<String, Fault> {
+pub(crate) fn format(micros: i64, pattern: &str) -> Result<String, Fault> {
     let moment = datetime::timestamp(micros)?;
     let mut text = String::new();
     for piece in compiled(pattern)?.iter() {
@@ -48,7 +48,7 @@ pub fn format(micros: i64, pattern: &str) -> Result<String, Fault> {
 }
 
 /// The timestamp that the whole of `text` spells.
-pub fn parse(text: &str, pattern: &str) -> Result<i64, Fault> {
+pub(crate) fn parse(text: &str, pattern: &str) -> Result<i64, Fault> {
     let pieces = compiled(pattern)?;
     for piece in pieces.iter() {
         match piece {

@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::catalog::JsonFunction;
 use crate::value::{Fault, Storage, Type, Value, cast, datetime, decimal, print};
 
-pub fn apply(function: JsonFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: JsonFunction, args: &Args) -> Result<Value, Fault> {
     let text = args[0].text();
     Ok(match function {
         JsonFunction::Get => match parse(text)?.zip(steps(args[1].text())?) {

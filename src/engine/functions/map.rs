@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::catalog::MapFunction::{self, *};
 use crate::value::{Fault, Value, print};
 
-pub fn apply(function: MapFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: MapFunction, args: &Args) -> Result<Value, Fault> {
     let entries = args.first().map_or(&[][..], Value::list);
     let made = match function {
         Keys => return Ok(list(args[0].entries().map(|(key, _)| key))),
@@ -53,6 +53,6 @@ fn checked(map: Value, args: &Args) -> Result<Value, Fault> {
 }
 
 /// The value under `key`, or NULL.
-pub fn get(map: &Value, key: &Value) -> Value {
+pub(crate) fn get(map: &Value, key: &Value) -> Value {
     map.entries().find(|(own, _)| *own == key).map(|(_, value)| value.clone()).into()
 }

@@ -8,7 +8,7 @@ use super::{Args, operator};
 use crate::plan::catalog::{MathFunction, Operator};
 use crate::value::{Fault, Type, Value, cast, decimal, hash};
 
-pub fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
     use MathFunction::*;
     let x = args.first().map_or(0.0, Value::double);
     let logarithm = |of: f64, value: f64| if of <= 0.0 { Value::Null } else { value.into() };

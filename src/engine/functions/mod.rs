@@ -4,7 +4,7 @@ mod array;
 mod cache;
 mod conditional;
 mod date;
-pub mod date_pattern;
+pub(crate) mod date_pattern;
 mod json;
 mod map;
 mod math;
@@ -13,7 +13,7 @@ mod operator;
 mod regex;
 mod text;
 
-pub use operator::connect;
+pub(crate) use operator::connect;
 
 use super::Settings;
 use crate::diagnostic::Diagnostic;
@@ -22,7 +22,7 @@ use crate::plan::catalog::{Function, Generator, Nulls};
 use crate::value::{Fault, Type, Value};
 
 /// One row's arguments. Each has the type that the catalog entry asked for.
-pub struct Args<'a> {
+pub(crate) struct Args<'a> {
     pub values: &'a [Value],
     pub call: &'a Call,
     /// The type of the result.
@@ -31,7 +31,7 @@ pub struct Args<'a> {
 }
 
 impl Args<'_> {
-    pub fn ty(&self, at: usize) -> &Type {
+    pub(crate) fn ty(&self, at: usize) -> &Type {
         &self.call.args[at].ty
     }
 }
@@ -44,7 +44,7 @@ impl std::ops::Deref for Args<'_> {
     }
 }
 
-pub fn apply(args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(args: &Args) -> Result<Value, Fault> {
     if matches!(args.call.entry.nulls, Nulls::Strict | Nulls::Checked | Nulls::Fallible)
         && args.iter().any(Value::is_null)
     {

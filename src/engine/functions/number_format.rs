@@ -65,7 +65,7 @@ fn digits_and_sign(number: &Value, ty: &Type) -> (Option<BigDecimal>, bool) {
 }
 
 /// `format` is the number of digits after the point, or a pattern.
-pub fn format_number(number: &Value, ty: &Type, format: &Value) -> Result<Option<String>, Fault> {
+pub(crate) fn format_number(number: &Value, ty: &Type, format: &Value) -> Result<Option<String>, Fault> {
     let (layout, prefix, suffix) = match format {
         Value::Int(..0) => return Ok(None),
         Value::Int(digits) => (Layout::fixed((*digits).min(340) as usize, true), "", ""),
@@ -120,7 +120,7 @@ struct Specifier<'a> {
     conversion: char,
 }
 
-pub fn printf(args: &Args) -> Result<String, Fault> {
+pub(crate) fn printf(args: &Args) -> Result<String, Fault> {
     let (mut result, mut rest, mut used) = (String::new(), args[0].text(), 0);
     while let Some((before, after)) = rest.split_once('%') {
         let specifier;

@@ -8,7 +8,7 @@ use crate::plan::catalog::Operator;
 use crate::value::datetime::{self, DAY};
 use crate::value::{Fault, Storage, Type, Value, cast, decimal};
 
-pub fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
     use Operator::*;
     let truth = |value: &Value| (!value.is_null()).then(|| value.is_true());
     Ok(match operator {
@@ -52,7 +52,7 @@ pub fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
 }
 
 /// Three-valued OR (`decisive` is true) or AND (false): one decisive operand settles it, even beside a NULL.
-pub fn connect(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Value {
+pub(crate) fn connect(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>) -> Value {
     let mut result = Value::Bool(!decisive);
     for operand in operands {
         match operand {
@@ -65,7 +65,7 @@ pub fn connect(decisive: bool, operands: impl IntoIterator<Item = Option<bool>>)
 }
 
 /// `args[0] operator args[1]`, for one of the six arithmetic operators.
-pub fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
     use Operator::*;
     let (left, right, result) = (&args[0], &args[1], args.result);
     if matches!(operator, Divide | IntegerDivide | Remainder)
@@ -100,7 +100,7 @@ pub fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
     }
 }
 
-pub fn float_operation(operator: Operator) -> fn(f64, f64) -> f64 {
+pub(crate) fn float_operation(operator: Operator) -> fn(f64, f64) -> f64 {
     match operator {
         Operator::Add => |a, b| a + b,
         Operator::Subtract => |a, b| a - b,
@@ -163,7 +163,7 @@ fn scale_interval(operator: Operator, args: &Args) -> Result<Value, Fault> {
     rounded.filter(|amount| args.result.int_range().contains(amount)).map(Value::Int).ok_or_else(error)
 }
 
-pub fn division_by_zero(args: &Args) -> Fault {
+pub(crate) fn division_by_zero(args: &Args) -> Fault {
     let [dividend, divisor] = [0, 1].map(|at| &args.call.args[at].span);
     let (function, class) = match args.call.name {
         "%" | "mod" | "pmod" => ("try_mod", "REMAINDER_BY_ZERO"),

@@ -18,7 +18,7 @@ const POSIX_CLASSES: [&str; 13] = [
 ];
 
 /// Whether all of `text` fits a LIKE pattern. The escape character is a backslash if `escape` is empty.
-pub fn like(text: &str, pattern: &str, escape: &str) -> Result<bool, Fault> {
+pub(crate) fn like(text: &str, pattern: &str, escape: &str) -> Result<bool, Fault> {
     let escape = escape.chars().next().unwrap_or('\\');
     let (mut translated, mut chars) = (String::from(r"(?s)\A"), pattern.chars());
     while let Some(c) = chars.next() {
@@ -40,12 +40,12 @@ pub fn like(text: &str, pattern: &str, escape: &str) -> Result<bool, Fault> {
 }
 
 /// One group of each of the first `limit` matches.
-pub fn extract(text: &str, pattern: &str, group: i64, limit: usize) -> Result<Vec<Value>, Fault> {
+pub(crate) fn extract(text: &str, pattern: &str, group: i64, limit: usize) -> Result<Vec<Value>, Fault> {
     let found = matches(text, pattern, limit)?;
     found.iter().map(|captures| numbered_group(captures, group).map(Value::from)).collect()
 }
 
-pub fn replace(text: &str, pattern: &str, replacement: &str) -> Result<String, Fault> {
+pub(crate) fn replace(text: &str, pattern: &str, replacement: &str) -> Result<String, Fault> {
     let (mut result, mut done) = (String::new(), 0);
     for captures in matches(text, pattern, usize::MAX)? {
         let place = place(&captures);
@@ -58,7 +58,7 @@ pub fn replace(text: &str, pattern: &str, replacement: &str) -> Result<String, F
 }
 
 /// At most `limit` parts if it is positive, of which the last has all the rest.
-pub fn split(text: &str, pattern: &str, limit: i64) -> Result<Vec<Value>, Fault> {
+pub(crate) fn split(text: &str, pattern: &str, limit: i64) -> Result<Vec<Value>, Fault> {
     let cuts = usize::try_from(limit - 1).unwrap_or(usize::MAX);
     let found = matches(text, pattern, cuts.saturating_add(1))?;
     // An empty match at the start makes no part. Nor does one at the end, if the pattern is empty.

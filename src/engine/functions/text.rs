@@ -10,7 +10,7 @@ use crate::value::{Fault, Value};
 
 const MAX_COMPARISONS: usize = 100_000_000;
 
-pub fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault> {
+pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault> {
     use TextFunction::*;
     let [text, second, third] = [0, 1, 2].map(|at| args.get(at).map_or("", Value::text));
     let int = |at: usize| args[at].int();
@@ -103,7 +103,7 @@ pub fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault> {
     })
 }
 
-pub fn join<'a>(parts: impl Iterator<Item = &'a str>, separator: &str) -> Result<Value, Fault> {
+pub(crate) fn join<'a>(parts: impl Iterator<Item = &'a str>, separator: &str) -> Result<Value, Fault> {
     let mut joined = String::new();
     for (at, part) in parts.enumerate() {
         joined.extend([if at == 0 { "" } else { separator }, part]);

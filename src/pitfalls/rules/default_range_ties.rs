@@ -3,7 +3,7 @@ use crate::pitfalls::{Evidence, Pitfall, Subject};
 use crate::plan::{Frame, FrameUnit, Op};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "default-range-ties",
     explanation: "\
         An aggregate with an order and no frame gets RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW. Under RANGE, \

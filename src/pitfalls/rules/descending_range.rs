@@ -3,7 +3,7 @@ use crate::pitfalls::{Evidence, Pitfall, Subject};
 use crate::plan::{Bound, FrameUnit};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "descending-range",
     explanation: "\
         PRECEDING means earlier in the window's order, not smaller. In a descending order the rows before this one \

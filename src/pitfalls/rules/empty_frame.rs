@@ -2,7 +2,7 @@ use crate::pitfalls::{Evidence, Pitfall, Subject};
 use crate::plan::{Bound, Frame};
 use crate::rewrite::{self, Change};
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "empty-frame",
     explanation: "\
         A frame that starts after it ends holds no rows, and Spark runs it without complaint: every sum is NULL and \

@@ -3,7 +3,7 @@ use crate::plan::catalog::{AggregateFunction, WindowFunction};
 use crate::plan::{Frame, FrameUnit};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "last-value-frame",
     explanation: "\
         last, last_value and nth_value read the frame, not the partition. With an order and no frame, the frame ends \

@@ -4,7 +4,7 @@ use crate::plan::Frame;
 use crate::plan::catalog::AggregateFunction;
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "missing-tiebreaker",
     explanation: "\
         Spark may put rows that tie on every order key in any order, and in another one on the next run. row_number, \

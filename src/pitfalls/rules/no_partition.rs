@@ -3,7 +3,7 @@ use crate::pitfalls::{Evidence, Pitfall, Subject};
 use crate::plan::{Expr, Op, Plan};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "no-partition",
     explanation: "\
         Spark gives all the rows of a partition to one task. A window without a partition has only one, so a single \

@@ -1,7 +1,7 @@
 use crate::pitfalls::{Evidence, Pitfall, Subject};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "nulls-sort-first",
     explanation: "\
         Spark counts NULL as smaller than every value, so in an ascending order a row without a key comes first: it \

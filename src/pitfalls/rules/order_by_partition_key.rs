@@ -4,7 +4,7 @@ use crate::plan::Expr;
 use crate::plan::catalog::WindowFunction::{CumeDist, DenseRank, PercentRank, Rank};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "order-by-partition-key",
     explanation: "\
         A window sorts within each partition, where the partition's own keys never change. An order by one of them, \

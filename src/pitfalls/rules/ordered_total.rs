@@ -4,7 +4,7 @@ use crate::plan::catalog::{AggregateFunction, Function, Operator};
 use crate::plan::{Call, Expr, Frame};
 use crate::rewrite::Change;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "ordered-total",
     explanation: "\
         An aggregate over a window without an order covers the whole partition. Give the window an order, and the \

@@ -6,7 +6,7 @@ use crate::plan::{Expr, Op};
 use crate::rewrite::Change;
 use crate::window::Place;
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "rank-gap",
     explanation: "\
         rank gives tied rows one number and then skips: 1, 1, 3. A filter for rank 2 then finds nothing, and a \

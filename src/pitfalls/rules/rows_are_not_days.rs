@@ -10,7 +10,7 @@ use crate::rewrite::{Change, Conversion};
 use crate::value::{Column, Type, Value, datetime};
 use crate::window::{Keys, Ties};
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "rows-are-not-days",
     explanation: "\
         ROWS, lag and lead count rows, not time. Six rows back is six days back only if every day has exactly one \

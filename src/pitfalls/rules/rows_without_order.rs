@@ -1,7 +1,7 @@
 use crate::pitfalls::columns::Tiebreakers;
 use crate::pitfalls::{Evidence, Pitfall, Subject};
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "rows-without-order",
     explanation: "\
         A ROWS frame counts rows before and after this one, and only the window's own order says which those are. \

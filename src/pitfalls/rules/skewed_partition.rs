@@ -8,7 +8,7 @@ use crate::pitfalls::{Evidence, Fix, Pitfall, Subject};
 use crate::rewrite::{self, Change};
 use crate::window::{Keys, Layout};
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "skewed-partition",
     explanation: "\
         Spark cannot split a window's partition among tasks. If a few keys hold most of the rows, their tasks run \

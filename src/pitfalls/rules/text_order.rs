@@ -5,7 +5,7 @@ use crate::pitfalls::{Evidence, Pitfall, Subject};
 use crate::rewrite::{Change, Conversion};
 use crate::value::{Column, Type, Value, datetime};
 
-pub const PITFALL: Pitfall = Pitfall {
+pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "text-order",
     explanation: "\
         Text is sorted character by character, whatever it spells. So 10 comes before 9, and 01/15/2026 before \

@@ -9,7 +9,14 @@ use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, coerce, li
 use crate::value::Type;
 
 impl Analyzer<'_> {
-    pub fn join(&mut self, left: &Plan, original: &Plan, kind: JoinKind, on: &JoinOn, span: &Span) -> Result<Plan> {
+    pub(crate) fn join(
+        &mut self,
+        left: &Plan,
+        original: &Plan,
+        kind: JoinKind,
+        on: &JoinOn,
+        span: &Span,
+    ) -> Result<Plan> {
         let clashes = |column: &Attribute| left.columns.contains(column) || left.merged_keys.contains(column);
         let right = if original.columns.iter().any(clashes) { original.renumbered(clashes) } else { original.clone() };
         let both = joined(left, &right, JoinKind::Inner, None, span);
@@ -62,7 +69,7 @@ impl Analyzer<'_> {
     }
 
     /// UNION, INTERSECT or EXCEPT, which match columns by position.
-    pub fn set(&mut self, left: &Plan, right: &Plan, kind: SetKind, all: bool, span: &Span) -> Result<Plan> {
+    pub(crate) fn set(&mut self, left: &Plan, right: &Plan, kind: SetKind, all: bool, span: &Span) -> Result<Plan> {
         let name = format!("{kind:?}").to_uppercase();
         limits::check_plan(left).and(limits::check_plan(right))?;
         if left.columns.len() != right.columns.len() {
@@ -158,7 +165,7 @@ fn one_side_each(term: &Term, original: &Plan, right: &Plan, both: &Plan) -> Ter
 }
 
 /// `plan` with each column cast to its place in `types`.
-pub fn with_types(plan: &Plan, types: &[Type]) -> Plan {
+pub(crate) fn with_types(plan: &Plan, types: &[Type]) -> Plan {
     if plan.columns.iter().map(|column| &column.ty).eq(types) {
         return plan.clone();
     }

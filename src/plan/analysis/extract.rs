@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::plan::{Attribute, Expr, ExprKind, Op, Plan, WindowCall};
 
 /// Adds an `Op::Window` for each layout that `items` need, innermost calls first, and makes them read its columns.
-pub fn windows(mut plan: Plan, items: &mut [Item]) -> Result<Plan> {
+pub(crate) fn windows(mut plan: Plan, items: &mut [Item]) -> Result<Plan> {
     loop {
         let mut calls = Vec::new();
         for item in items.iter_mut() {

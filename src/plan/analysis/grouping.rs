@@ -9,7 +9,7 @@ use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, naming};
 use crate::value::{Storage, Type, Value};
 
 /// An `Op::Aggregate` in the making: each key and each call, with the column that holds it.
-pub struct Grouping {
+pub(crate) struct Grouping {
     input: Plan,
     keys: Vec<(Attribute, Expr)>,
     calls: Vec<(Attribute, Expr)>,
@@ -17,7 +17,7 @@ pub struct Grouping {
 }
 
 impl Grouping {
-    pub fn new(input: &Plan, keys: Vec<Expr>, sets: &[Vec<usize>], items: &[Item]) -> Result<Self> {
+    pub(crate) fn new(input: &Plan, keys: Vec<Expr>, sets: &[Vec<usize>], items: &[Item]) -> Result<Self> {
         if sets.len() > MAX_GROUPING_SETS {
             return Err(Diagnostic::unsupported(format!("more than {MAX_GROUPING_SETS} grouping sets"))
                 .help("use fewer keys in CUBE"));
@@ -45,7 +45,7 @@ impl Grouping {
     }
 
     /// The grouping that an `Op::Aggregate` does, so that ORDER BY can add calls to it.
-    pub fn of(plan: &Plan) -> Option<Self> {
+    pub(crate) fn of(plan: &Plan) -> Option<Self> {
         let Op::Aggregate { keys, calls, sets } = &plan.op else { return None };
         let mut pairs: Vec<_> = plan.columns.iter().cloned().zip(keys.iter().chain(calls).cloned()).collect();
         Some(Self {
@@ -56,17 +56,17 @@ impl Grouping {
         })
     }
 
-    pub fn input(&self) -> &Plan {
+    pub(crate) fn input(&self) -> &Plan {
         &self.input
     }
 
     /// The keys that are plain columns.
-    pub fn key_columns(&self) -> Vec<Attribute> {
+    pub(crate) fn key_columns(&self) -> Vec<Attribute> {
         self.keys.iter().filter_map(|(_, key)| key.column().cloned()).collect()
     }
 
     /// Replaces each key and aggregate in `expr` with its column. `name` is for the column if `expr` is one call.
-    pub fn rewrite(&mut self, expr: &Expr, name: Option<&str>) -> Result<Expr> {
+    pub(crate) fn rewrite(&mut self, expr: &Expr, name: Option<&str>) -> Result<Expr> {
         if let Some((column, _)) = self.keys.iter().chain(&self.calls).find(|(_, known)| known == expr) {
             return Ok(column.expr(&expr.span));
         }
@@ -84,7 +84,7 @@ impl Grouping {
         }
     }
 
-    pub fn plan(&self, span: &Span) -> Plan {
+    pub(crate) fn plan(&self, span: &Span) -> Plan {
         let exprs = |pairs: &[(Attribute, Expr)]| pairs.iter().map(|(_, expr)| expr.clone()).collect::<Vec<_>>();
         let (keys, calls) = (exprs(&self.keys), exprs(&self.calls));
         let input = reach::providing(&self.input, &calls);
@@ -138,7 +138,7 @@ impl Grouping {
 
 impl Analyzer<'_> {
     /// A column for each of `values` and `aggregates`. Without `keys`, as in SQL, all other columns are the keys.
-    pub fn pivot(
+    pub(crate) fn pivot(
         &mut self,
         input: &Plan,
         keys: Option<&[Term]>,

@@ -15,7 +15,7 @@ mod term;
 mod unpivot;
 mod window;
 
-pub use query::{range, renamed};
+pub(crate) use query::{range, renamed};
 use scope::Scope;
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Value;
 
 /// What analysis needs from the session.
-pub trait Environment {
+pub(crate) trait Environment {
     fn table(&self, name: &str) -> Option<Plan>;
     /// The same for a name that can only be a table's, and so is worth looking for in a cluster's catalog too.
     fn look_up(&self, name: &str) -> Result<Option<Plan>>;
@@ -38,7 +38,7 @@ pub trait Environment {
     fn fold(&self, expr: &Expr) -> Result<Value>;
 }
 
-pub struct Analyzer<'a> {
+pub(crate) struct Analyzer<'a> {
     environment: &'a dyn Environment,
     /// The CTEs in scope, innermost last.
     ctes: Vec<(String, Plan)>,
@@ -51,7 +51,7 @@ pub struct Analyzer<'a> {
 }
 
 impl<'a> Analyzer<'a> {
-    pub fn new(environment: &'a dyn Environment) -> Self {
+    pub(crate) fn new(environment: &'a dyn Environment) -> Self {
         Self {
             environment,
             ctes: Vec::new(),
@@ -63,12 +63,12 @@ impl<'a> Analyzer<'a> {
     }
 
     /// What `term` means on the rows of `plan`.
-    pub fn expr(&mut self, plan: &Plan, term: &Term) -> Result<Expr> {
+    pub(crate) fn expr(&mut self, plan: &Plan, term: &Term) -> Result<Expr> {
         self.term(term, &Scope::of(plan))
     }
 
     /// The literal that a term without columns comes to.
-    pub fn constant(&mut self, term: &Term) -> Result<Expr> {
+    pub(crate) fn constant(&mut self, term: &Term) -> Result<Expr> {
         let expr = self.term(term, &Scope::default())?;
         self.folded(&expr)
     }

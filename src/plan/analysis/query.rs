@@ -31,7 +31,7 @@ impl Stored for Inline {
 }
 
 impl Analyzer<'_> {
-    pub fn query(&mut self, query: &Query) -> Result<Plan> {
+    pub(crate) fn query(&mut self, query: &Query) -> Result<Plan> {
         let plan = self.nested(|analyzer| analyzer.query_kind(query));
         plan.and_then(|plan| limits::check_plan(&plan).map(|()| plan)).map_err(|error| error.at(&query.span))
     }
@@ -96,7 +96,7 @@ impl Analyzer<'_> {
     }
 
     /// A CTE, a view or a table. Each use gets columns of its own, so that it can be joined to itself.
-    pub fn table(&self, name: &str, span: &Span) -> Result<Plan> {
+    pub(crate) fn table(&self, name: &str, span: &Span) -> Result<Plan> {
         let cte = self.ctes.iter().rfind(|(known, _)| same_name(known, name)).map(|(_, plan)| plan.clone());
         let found = if cte.is_some() { cte } else { self.environment.look_up(name).map_err(|error| error.at(span))? };
         let plan = found.ok_or_else(|| {
@@ -212,7 +212,7 @@ impl Analyzer<'_> {
 }
 
 /// `range(start, end, step)`: a BIGINT column `id`, without `end`.
-pub fn range(start: i64, end: i64, step: i64, span: &Span) -> Result<Plan> {
+pub(crate) fn range(start: i64, end: i64, step: i64, span: &Span) -> Result<Plan> {
     if step == 0 {
         return Err(Diagnostic::new("the step of `range` cannot be 0")
             .at(span)
@@ -222,7 +222,7 @@ pub fn range(start: i64, end: i64, step: i64, span: &Span) -> Result<Plan> {
 }
 
 /// `plan` with its columns under `names`, or as it is if there are none.
-pub fn renamed(plan: &Plan, names: &[String], span: &Span) -> Result<Plan> {
+pub(crate) fn renamed(plan: &Plan, names: &[String], span: &Span) -> Result<Plan> {
     if names.is_empty() {
         return Ok(plan.clone());
     }

@@ -14,7 +14,7 @@ use crate::plan::{Attribute, Expr, FilterClause, Op, Plan, SortKey, same_name};
 
 impl Analyzer<'_> {
     /// `df.filter(condition)`.
-    pub fn filter(&mut self, input: &Plan, condition: &Term, span: &Span) -> Result<Plan> {
+    pub(crate) fn filter(&mut self, input: &Plan, condition: &Term, span: &Span) -> Result<Plan> {
         let (scope, mut groups) = reach(input);
         let mut condition = self.condition(condition, &scope, "filter")?;
         refuse_window(&condition, "filter")?;
@@ -23,7 +23,7 @@ impl Analyzer<'_> {
     }
 
     /// ORDER BY, or `df.orderBy(keys)`.
-    pub fn sort(&mut self, input: &Plan, terms: &[SortKey<Term>], span: &Span) -> Result<Plan> {
+    pub(crate) fn sort(&mut self, input: &Plan, terms: &[SortKey<Term>], span: &Span) -> Result<Plan> {
         let (scope, mut groups) = reach(input);
         let clause = span.language.pick("ORDER BY", "orderBy");
         let mut keys = Vec::new();
@@ -115,12 +115,12 @@ fn regroup<'e>(
     Ok(if aggregates { replace(plan, groups) } else { plan.clone() })
 }
 
-pub fn filtered(plan: &Plan, condition: Expr, clause: FilterClause, span: &Span) -> Plan {
+pub(crate) fn filtered(plan: &Plan, condition: Expr, clause: FilterClause, span: &Span) -> Plan {
     providing(plan, [&condition]).then(Op::Filter { condition, clause }, span).keep(&plan.columns, span)
 }
 
 /// `plan`, widened by the columns that `exprs` read and an earlier step dropped.
-pub fn providing<'e>(plan: &Plan, exprs: impl IntoIterator<Item = &'e Expr>) -> Plan {
+pub(crate) fn providing<'e>(plan: &Plan, exprs: impl IntoIterator<Item = &'e Expr>) -> Plan {
     // A column that no step has belongs to an enclosing query.
     exprs.into_iter().flat_map(Expr::columns).fold(plan.clone(), |plan, column| widened(&plan, column).unwrap_or(plan))
 }

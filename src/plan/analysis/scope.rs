@@ -10,7 +10,7 @@ use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
 
 /// The names that a clause can see. The first layer that knows a name decides.
 #[derive(Clone, Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     pub layers: Vec<Layer>,
     /// The rows before grouping, in which an aggregate's arguments are looked up first.
     pub ungrouped: Option<Arc<[Attribute]>>,
@@ -22,13 +22,13 @@ pub struct Scope {
 }
 
 #[derive(Clone)]
-pub enum Layer {
+pub(crate) enum Layer {
     Columns(Arc<[Attribute]>),
     Aliases { items: Vec<(String, Expr)>, lateral: bool },
 }
 
 impl Scope {
-    pub fn of(plan: &Plan) -> Self {
+    pub(crate) fn of(plan: &Plan) -> Self {
         let layers = vec![Layer::Columns(plan.columns.clone()), Layer::Columns(plan.merged_keys.clone().into())];
         Self { layers, plan: Some(plan.clone()), ..Self::default() }
     }
@@ -53,7 +53,7 @@ impl Scope {
     }
 
     /// `df.amount`.
-    pub fn column_of(&self, frame: &Plan, id: ColumnId, name: &str, span: &Span) -> Result<Expr> {
+    pub(crate) fn column_of(&self, frame: &Plan, id: ColumnId, name: &str, span: &Span) -> Result<Expr> {
         if self.meets_itself(frame, id, name) {
             return Err(Diagnostic::new(format!("`{name}` is ambiguous: its DataFrame is on both sides of a join"))
                 .at(span)
@@ -181,7 +181,7 @@ fn find_alias<'p>(
     }
 }
 
-pub fn ambiguous(name: &str, span: &Span) -> Diagnostic {
+pub(crate) fn ambiguous(name: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(format!("`{name}` could be more than one column")).at(span).class("AMBIGUOUS_REFERENCE")
 }
 

@@ -11,7 +11,7 @@ use crate::value::{Type, Value};
 
 /// One column of a select list.
 #[derive(Clone)]
-pub struct Item {
+pub(crate) struct Item {
     pub name: String,
     pub expr: Expr,
     /// The names given with AS. Only a generator can have several.
@@ -19,16 +19,16 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn plain(expr: Expr) -> Self {
+    pub(crate) fn plain(expr: Expr) -> Self {
         Self { name: naming::column_name(&expr), expr, aliases: Vec::new() }
     }
 
-    pub fn aliased(name: String, expr: Expr) -> Self {
+    pub(crate) fn aliased(name: String, expr: Expr) -> Self {
         Self { aliases: vec![name.clone()], name, expr }
     }
 
     /// A column that only passes through stays the same column, so that `df.amount` still finds it.
-    pub fn output(self) -> (Attribute, Expr) {
+    pub(crate) fn output(self) -> (Attribute, Expr) {
         match self.expr.column() {
             Some(column) if self.aliases.is_empty() => (Attribute { name: self.name, ..column.clone() }, self.expr),
             _ => (Attribute::of(self.name, &self.expr), self.expr),
@@ -38,7 +38,7 @@ impl Item {
 
 impl Analyzer<'_> {
     /// Applies `select` to `input`, which takes the place of its FROM.
-    pub fn select(&mut self, input: &Plan, select: &Select, span: &Span) -> Result<Plan> {
+    pub(crate) fn select(&mut self, input: &Plan, select: &Select, span: &Span) -> Result<Plan> {
         let mut plan = input.clone();
         if let Some(filter) = &select.filter {
             let scope = Scope { too_early: Some(("WHERE", alias_names(&select.items))), ..Scope::of(input) };

@@ -10,7 +10,7 @@ use crate::value::Type;
 
 impl Analyzer<'_> {
     /// Explodes an array that holds each column's name and value.
-    pub fn unpivot(&mut self, input: &Plan, unpivot: &Unpivot, span: &Span) -> Result<Plan> {
+    pub(crate) fn unpivot(&mut self, input: &Plan, unpivot: &Unpivot, span: &Span) -> Result<Plan> {
         let scope = Scope::of(input);
         let (mut ids, mut values) =
             (self.items(unpivot.ids.as_deref().unwrap_or_default(), &scope)?, self.items(&unpivot.values, &scope)?);

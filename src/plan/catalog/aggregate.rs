@@ -103,7 +103,7 @@ fn flag(_: &mut Typing) -> Result<Type> {
 
 impl AggregateFunction {
     /// Whether the order in which rows arrive can change the answer by more than rounding.
-    pub fn depends_on_order(self) -> bool {
+    pub(crate) fn depends_on_order(self) -> bool {
         matches!(
             self,
             Self::First | Self::Last | Self::AnyValue | Self::CollectList | Self::ListAgg | Self::MinBy | Self::MaxBy
@@ -111,11 +111,11 @@ impl AggregateFunction {
     }
 
     /// Whether it tells of a row's grouping set, and reads no rows.
-    pub fn describes_set(self) -> bool {
+    pub(crate) fn describes_set(self) -> bool {
         matches!(self, Self::Grouping | Self::GroupingId)
     }
 
-    pub fn takes_within_group(self) -> bool {
+    pub(crate) fn takes_within_group(self) -> bool {
         matches!(self, Self::PercentileCont | Self::PercentileDisc | Self::Mode | Self::ListAgg)
     }
 }

@@ -117,7 +117,7 @@ catalog! { DateFunction in Date;
 
 /// What `extract` takes from a date or a timestamp.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum DateField {
+pub(crate) enum DateField {
     Unit(Unit),
     Quarter,
     Week,
@@ -129,7 +129,7 @@ pub enum DateField {
 }
 
 impl DateField {
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Some(match name.to_lowercase().as_str() {
             "year" | "years" | "y" | "yr" | "yrs" => Self::Unit(Unit::Year),
             "month" | "months" | "mon" | "mons" => Self::Unit(Unit::Month),
@@ -149,7 +149,7 @@ impl DateField {
 }
 
 /// The unit that `timestampadd` and `timestampdiff` count in, and the months or microseconds in one step.
-pub fn time_step(name: &str) -> Option<(Unit, i64)> {
+pub(crate) fn time_step(name: &str) -> Option<(Unit, i64)> {
     match name.to_lowercase().as_str() {
         "quarter" => Some((Unit::Month, 3)),
         "dayofyear" => Unit::named("day"),

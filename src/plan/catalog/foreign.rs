@@ -42,7 +42,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("array_length", "size(array)"),
 ];
 
-pub fn unknown_function(name: &str) -> Diagnostic {
+pub(crate) fn unknown_function(name: &str) -> Diagnostic {
     let lower = name.to_lowercase();
     if SPARK_NAMES.split_whitespace().any(|known| known == lower) {
         return Diagnostic::unsupported(format!("the function `{lower}`"))

@@ -27,7 +27,7 @@ catalog! { LambdaFunction in Lambda;
 
 impl LambdaFunction {
     /// The types of the parameters that the next argument, a lambda, may have.
-    pub fn parameter_types(self, earlier: &[Expr]) -> Vec<Type> {
+    pub(crate) fn parameter_types(self, earlier: &[Expr]) -> Vec<Type> {
         let element =
             earlier.first().and_then(|array| array.ty.element()).map_or(Type::Void, |element| element.ty.clone());
         match (self, earlier) {

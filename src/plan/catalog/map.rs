@@ -107,7 +107,7 @@ pub(super) fn lookup(typing: &mut Typing) -> Result<Type> {
 }
 
 /// Refuses a map where values are sorted or compared, as by `place`.
-pub fn refuse_map(ty: &Type, place: &str, span: &Span) -> Result<()> {
+pub(crate) fn refuse_map(ty: &Type, place: &str, span: &Span) -> Result<()> {
     if !ty.has_map() {
         return Ok(());
     }
@@ -119,7 +119,7 @@ pub fn refuse_map(ty: &Type, place: &str, span: &Span) -> Result<()> {
 }
 
 /// Lets a map through only to the functions that take it apart or pass it on unseen.
-pub fn check_map_arguments(call: &Call) -> Result<()> {
+pub(crate) fn check_map_arguments(call: &Call) -> Result<()> {
     use AggregateFunction::{AnyValue, CollectList, Count, First, Last, MaxBy, MinBy};
     use ArrayFunction::*;
     use ConditionalFunction::{Coalesce, If, IfNull, Nvl2};

@@ -94,7 +94,7 @@ catalog! { MathFunction in Math;
 
 impl MathFunction {
     /// The operator whose rules a `try_` function or pmod follows.
-    pub fn operator(self) -> Operator {
+    pub(crate) fn operator(self) -> Operator {
         match self {
             Self::TryAdd => Operator::Add,
             Self::TrySubtract => Operator::Subtract,

@@ -16,11 +16,11 @@ macro_rules! catalog {
         $(, $nulls:ident)? $([spelt $spelling:expr])?;
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $enum {
+        pub(crate) enum $enum {
             $(#[doc = $summary] $variant,)*
         }
 
-        pub static ENTRIES: &[super::Entry] = &[$(super::Entry {
+        pub(crate) static ENTRIES: &[super::Entry] = &[$(super::Entry {
             function: super::Function::$family($enum::$variant),
             names: &[$($name),+],
             params: &[$($param.named(stringify!($parameter))),*],
@@ -54,25 +54,25 @@ mod signature;
 mod text;
 mod window;
 
-pub use aggregate::AggregateFunction;
-pub use array::ArrayFunction;
-pub use conditional::ConditionalFunction;
-pub use date::{DateField, DateFunction, time_step};
-pub use foreign::unknown_function;
-pub use generator::Generator;
-pub use json::JsonFunction;
-pub use lambda::LambdaFunction;
-pub use map::{MapFunction, check_map_arguments, refuse_map};
-pub use math::MathFunction;
-pub use operator::Operator;
-pub use signature::{Accepts, Entry, Nulls, Presence, PythonArgument, Typing};
-pub use text::TextFunction;
-pub use window::WindowFunction;
+pub(crate) use aggregate::AggregateFunction;
+pub(crate) use array::ArrayFunction;
+pub(crate) use conditional::ConditionalFunction;
+pub(crate) use date::{DateField, DateFunction, time_step};
+pub(crate) use foreign::unknown_function;
+pub(crate) use generator::Generator;
+pub(crate) use json::JsonFunction;
+pub(crate) use lambda::LambdaFunction;
+pub(crate) use map::{MapFunction, check_map_arguments, refuse_map};
+pub(crate) use math::MathFunction;
+pub(crate) use operator::Operator;
+pub(crate) use signature::{Accepts, Entry, Nulls, Presence, PythonArgument, Typing};
+pub(crate) use text::TextFunction;
+pub(crate) use window::WindowFunction;
 
 use crate::value::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Function {
+pub(crate) enum Function {
     /// Works only with OVER.
     Window(WindowFunction),
     /// Works with GROUP BY and with OVER.
@@ -94,7 +94,7 @@ pub enum Function {
 }
 
 /// Stands for each function that a program defines. It has no name, and is not on the reference page.
-pub static USER_FUNCTION: Entry = Entry {
+pub(crate) static USER_FUNCTION: Entry = Entry {
     function: Function::User,
     names: &["udf"],
     params: &[signature::ANY.repeated()],
@@ -105,7 +105,7 @@ pub static USER_FUNCTION: Entry = Entry {
 };
 
 /// The families in the order of the reference page, each with its title.
-pub static FAMILIES: [(&str, &[Entry]); 12] = [
+pub(crate) static FAMILIES: [(&str, &[Entry]); 12] = [
     ("Window functions", window::ENTRIES),
     ("Aggregates", aggregate::ENTRIES),
     ("Operators", operator::ENTRIES),
@@ -120,19 +120,19 @@ pub static FAMILIES: [(&str, &[Entry]); 12] = [
     ("Functions that make rows", generator::ENTRIES),
 ];
 
-pub fn entries() -> impl Iterator<Item = &'static Entry> {
+pub(crate) fn entries() -> impl Iterator<Item = &'static Entry> {
     FAMILIES.iter().flat_map(|(_, entries)| *entries)
 }
 
 /// The entry with this name, and the name as the catalog spells it.
-pub fn find(name: &str) -> Option<(&'static Entry, &'static str)> {
+pub(crate) fn find(name: &str) -> Option<(&'static Entry, &'static str)> {
     entries().find_map(|entry| {
         entry.names.iter().find(|known| known.eq_ignore_ascii_case(name)).map(|known| (entry, *known))
     })
 }
 
 /// The names that can be typed before a parenthesis.
-pub fn function_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
     let is_word = |name: &&str| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
     entries()
         .filter(|entry| !matches!(entry.function, Function::Operator(_)))
@@ -142,7 +142,7 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Function {
-    pub fn entry(self) -> &'static Entry {
+    pub(crate) fn entry(self) -> &'static Entry {
         entries()
             .chain([&USER_FUNCTION])
             .find(|entry| entry.function == self)

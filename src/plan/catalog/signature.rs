@@ -8,7 +8,7 @@ use crate::plan::{Call, Expr, coerce, naming};
 use crate::value::{Type, Value};
 
 #[derive(Debug)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub function: Function,
     pub names: &'static [&'static str],
     pub params: &'static [Param],
@@ -20,11 +20,11 @@ pub struct Entry {
     pub summary: &'static str,
 }
 
-pub type Spelling = fn(&Call, &[String]) -> Option<String>;
+pub(crate) type Spelling = fn(&Call, &[String]) -> Option<String>;
 
 /// What a function makes of NULL arguments, and so whether `printSchema` calls its result nullable.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Nulls {
+pub(crate) enum Nulls {
     /// A NULL argument gives NULL, and nothing else does. The implementation never sees one.
     Strict,
     /// Like `Strict`, but a bad argument is an error in ANSI mode and NULL outside it.
@@ -44,7 +44,7 @@ pub enum Nulls {
 
 /// A parameter. Its name is PySpark's keyword for it.
 #[derive(Clone, Copy, Debug)]
-pub struct Param {
+pub(crate) struct Param {
     pub name: &'static str,
     pub accepts: Accepts,
     pub presence: Presence,
@@ -55,7 +55,7 @@ pub struct Param {
 
 /// The type to which an argument is cast, where Spark's implicit casts allow it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Accepts {
+pub(crate) enum Accepts {
     Any,
     Boolean,
     Int,
@@ -78,7 +78,7 @@ pub enum Accepts {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Presence {
+pub(crate) enum Presence {
     Required,
     Optional,
     /// Optional, and filled in when it is left out. So are the next three.
@@ -92,7 +92,7 @@ pub enum Presence {
 
 /// What PySpark's function makes of an argument that is not a `Column`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PythonArgument {
+pub(crate) enum PythonArgument {
     /// A string names a column, and anything else is refused.
     Name,
     /// It is a literal, also if it is a string.
@@ -101,71 +101,71 @@ pub enum PythonArgument {
     NameOrLiteral,
 }
 
-pub const ANY: Param = Param::new(Accepts::Any);
-pub const BOOLEAN: Param = Param::new(Accepts::Boolean);
-pub const INT: Param = Param::new(Accepts::Int);
-pub const EXACT_INT: Param = Param::new(Accepts::ExactInt);
-pub const BIGINT: Param = Param::new(Accepts::BigInt);
-pub const DOUBLE: Param = Param::new(Accepts::Double);
-pub const NUMBER: Param = Param::new(Accepts::Number);
-pub const QUANTITY: Param = Param::new(Accepts::Quantity);
-pub const TEXT: Param = Param::new(Accepts::Text);
-pub const DATE: Param = Param::new(Accepts::Date);
-pub const TIMESTAMP: Param = Param::new(Accepts::Timestamp);
-pub const ARRAY: Param = Param::new(Accepts::Array);
-pub const MAP: Param = Param::new(Accepts::Map);
-pub const COLLECTION: Param = Param::new(Accepts::Collection);
-pub const LAMBDA: Param = Param::new(Accepts::Lambda);
+pub(crate) const ANY: Param = Param::new(Accepts::Any);
+pub(crate) const BOOLEAN: Param = Param::new(Accepts::Boolean);
+pub(crate) const INT: Param = Param::new(Accepts::Int);
+pub(crate) const EXACT_INT: Param = Param::new(Accepts::ExactInt);
+pub(crate) const BIGINT: Param = Param::new(Accepts::BigInt);
+pub(crate) const DOUBLE: Param = Param::new(Accepts::Double);
+pub(crate) const NUMBER: Param = Param::new(Accepts::Number);
+pub(crate) const QUANTITY: Param = Param::new(Accepts::Quantity);
+pub(crate) const TEXT: Param = Param::new(Accepts::Text);
+pub(crate) const DATE: Param = Param::new(Accepts::Date);
+pub(crate) const TIMESTAMP: Param = Param::new(Accepts::Timestamp);
+pub(crate) const ARRAY: Param = Param::new(Accepts::Array);
+pub(crate) const MAP: Param = Param::new(Accepts::Map);
+pub(crate) const COLLECTION: Param = Param::new(Accepts::Collection);
+pub(crate) const LAMBDA: Param = Param::new(Accepts::Lambda);
 
 impl Param {
     const fn new(accepts: Accepts) -> Self {
         Self { name: "", accepts, presence: Presence::Required, constant: false, python: PythonArgument::Name }
     }
 
-    pub const fn named(self, name: &'static str) -> Self {
+    pub(crate) const fn named(self, name: &'static str) -> Self {
         Self { name, ..self }
     }
 
-    pub const fn optional(self) -> Self {
+    pub(crate) const fn optional(self) -> Self {
         Self { presence: Presence::Optional, ..self }
     }
 
-    pub const fn or(self, default: i64) -> Self {
+    pub(crate) const fn or(self, default: i64) -> Self {
         Self { presence: Presence::OrInt(default), ..self }
     }
 
-    pub const fn or_text(self, default: &'static str) -> Self {
+    pub(crate) const fn or_text(self, default: &'static str) -> Self {
         Self { presence: Presence::OrText(default), ..self }
     }
 
-    pub const fn or_true(self) -> Self {
+    pub(crate) const fn or_true(self) -> Self {
         Self { presence: Presence::OrTrue, ..self }
     }
 
-    pub const fn or_null(self) -> Self {
+    pub(crate) const fn or_null(self) -> Self {
         Self { presence: Presence::OrNull, ..self }
     }
 
-    pub const fn repeated(self) -> Self {
+    pub(crate) const fn repeated(self) -> Self {
         Self { presence: Presence::Repeated, ..self }
     }
 
-    pub const fn constant(self) -> Self {
+    pub(crate) const fn constant(self) -> Self {
         Self { constant: true, python: PythonArgument::Literal, ..self }
     }
 
-    pub const fn literal(self) -> Self {
+    pub(crate) const fn literal(self) -> Self {
         Self { python: PythonArgument::Literal, ..self }
     }
 
-    pub const fn name_or_literal(self) -> Self {
+    pub(crate) const fn name_or_literal(self) -> Self {
         Self { python: PythonArgument::NameOrLiteral, ..self }
     }
 }
 
 impl Accepts {
     /// The type to which an argument of type `given` is cast, or None if Spark refuses it.
-    pub fn target(self, given: &Type) -> Option<Type> {
+    pub(crate) fn target(self, given: &Type) -> Option<Type> {
         let untyped = matches!(given, Type::Void | Type::String);
         let wanted = match self {
             Self::Any | Self::Lambda => return Some(given.clone()),
@@ -188,7 +188,7 @@ impl Accepts {
         (untyped || coerce::assignable(given, &wanted)).then_some(wanted)
     }
 
-    pub fn describe(self) -> &'static str {
+    pub(crate) fn describe(self) -> &'static str {
         match self {
             Self::Any => "a value",
             Self::Boolean => "a condition",
@@ -209,12 +209,12 @@ impl Accepts {
 
 impl Entry {
     /// The parameter that takes the argument at this position.
-    pub fn param(&self, at: usize) -> Option<&Param> {
+    pub(crate) fn param(&self, at: usize) -> Option<&Param> {
         self.params.get(at).or(self.params.last().filter(|param| param.presence == Presence::Repeated))
     }
 
     /// Such as `lag(col[, offset][, default])`.
-    pub fn usage(&self, name: &str) -> String {
+    pub(crate) fn usage(&self, name: &str) -> String {
         let param = |(at, param): (usize, &Param)| {
             let comma = if at == 0 { "" } else { ", " };
             match param.presence {
@@ -228,52 +228,52 @@ impl Entry {
 }
 
 /// A call whose type is being decided.
-pub struct Typing<'a> {
+pub(crate) struct Typing<'a> {
     pub call: &'a mut Call,
     pub ansi: bool,
 }
 
 impl Typing<'_> {
-    pub fn ty(&self, at: usize) -> Type {
+    pub(crate) fn ty(&self, at: usize) -> Type {
         self.call.args[at].ty.clone()
     }
 
-    pub fn cast(&mut self, at: usize, to: &Type) {
+    pub(crate) fn cast(&mut self, at: usize, to: &Type) {
         self.call.args[at] = self.call.args[at].clone().cast(to);
     }
 
     /// Replaces an argument, and leaves the name of an unaliased call as it was.
-    pub fn rewrite(&mut self, at: usize, arg: Expr) {
+    pub(crate) fn rewrite(&mut self, at: usize, arg: Expr) {
         self.call.written_names.push((at, naming::spell(&self.call.args[at])));
         self.call.args[at] = arg;
     }
 
     /// Casts an argument as a parameter that `accepts` this would.
-    pub fn accept(&mut self, at: usize, accepts: Accepts) -> Result<()> {
+    pub(crate) fn accept(&mut self, at: usize, accepts: Accepts) -> Result<()> {
         let target = accepts.target(&self.ty(at)).ok_or_else(|| self.mismatch(at, accepts.describe()))?;
         self.cast(at, &target);
         Ok(())
     }
 
     /// Checks the type of an argument that Spark does not cast. A bare NULL passes.
-    pub fn insist(&self, at: usize, wanted: &str, holds: impl Fn(&Type) -> bool) -> Result<()> {
+    pub(crate) fn insist(&self, at: usize, wanted: &str, holds: impl Fn(&Type) -> bool) -> Result<()> {
         let ty = self.ty(at);
         if ty == Type::Void || holds(&ty) { Ok(()) } else { Err(self.mismatch(at, wanted)) }
     }
 
     /// Casts the arguments from `first` on to their common type.
-    pub fn unify_from(&mut self, first: usize) -> Result<Type> {
+    pub(crate) fn unify_from(&mut self, first: usize) -> Result<Type> {
         let ansi = self.ansi;
         coerce::unify(&mut self.call.args[first..], |a, b| coerce::common(a, b, ansi), self.call.name)
     }
 
     /// The error for an argument that is not `wanted`, as in "a date".
-    pub fn mismatch(&self, at: usize, wanted: &str) -> Diagnostic {
+    pub(crate) fn mismatch(&self, at: usize, wanted: &str) -> Diagnostic {
         mismatch(self.call.name, &self.call.args[at], wanted)
     }
 
     /// Checks a constant argument.
-    pub fn require(&self, at: usize, wanted: &str, holds: impl Fn(&Value) -> bool) -> Result<()> {
+    pub(crate) fn require(&self, at: usize, wanted: &str, holds: impl Fn(&Value) -> bool) -> Result<()> {
         if !self.call.constant(at).is_null() && holds(self.call.constant(at)) {
             return Ok(());
         }
@@ -301,18 +301,18 @@ fn mismatch(function: &str, arg: &Expr, wanted: &str) -> Diagnostic {
 }
 
 /// The spelling of a call that Spark prints under another name.
-pub fn renamed(name: &str, args: &[String]) -> Option<String> {
+pub(crate) fn renamed(name: &str, args: &[String]) -> Option<String> {
     Some(format!("{name}({})", args.join(", ")))
 }
 
 /// A few of PySpark's functions differ from their namesakes in SQL.
-pub fn written_in_pyspark(call: &Call) -> bool {
+pub(crate) fn written_in_pyspark(call: &Call) -> bool {
     call.args.iter().any(|arg| arg.span.language == Language::PySpark)
 }
 
 macro_rules! fixed_rules {
     ($($rule:ident => $ty:ident),*) => {$(
-        pub fn $rule(_: &mut Typing) -> Result<Type> {
+        pub(crate) fn $rule(_: &mut Typing) -> Result<Type> {
             Ok(Type::$ty)
         }
     )*};
@@ -321,11 +321,11 @@ macro_rules! fixed_rules {
 fixed_rules!(boolean => Boolean, int => Int, bigint => BigInt, double => Double, string => String, date => Date, timestamp => Timestamp);
 
 /// The type of the first argument.
-pub fn first(typing: &mut Typing) -> Result<Type> {
+pub(crate) fn first(typing: &mut Typing) -> Result<Type> {
     Ok(typing.ty(0))
 }
 
 /// The type in which all arguments meet.
-pub fn common(typing: &mut Typing) -> Result<Type> {
+pub(crate) fn common(typing: &mut Typing) -> Result<Type> {
     typing.unify_from(0)
 }

@@ -12,7 +12,7 @@ use crate::pyspark::spark::{self, types};
 
 impl Machine<'_> {
     /// `span` covers the object and the name.
-    pub fn attribute(&mut self, object: &Object, name: &str, span: &Span) -> Result<Object> {
+    pub(crate) fn attribute(&mut self, object: &Object, name: &str, span: &Span) -> Result<Object> {
         let property = match object {
             Object::Native(path) => return import::attribute(path, name),
             Object::Instance(instance) => return self.instance_attribute(instance, name, span),

@@ -40,7 +40,7 @@ impl Machine<'_> {
         self.call(&callee, Args { name: String::new(), positional, keywords, span, whole: self.span(call) })
     }
 
-    pub fn call(&mut self, callee: &Object, args: Args) -> Result<Object> {
+    pub(crate) fn call(&mut self, callee: &Object, args: Args) -> Result<Object> {
         let span = args.span.clone();
         let result = self.nested(|machine| match callee {
             Object::Function(function) => machine.invoke(function, args),

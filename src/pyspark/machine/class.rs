@@ -15,7 +15,7 @@ use crate::pyspark::object::{Object, Shared};
 
 /// A class, or an object of one.
 #[derive(Default)]
-pub struct Instance {
+pub(crate) struct Instance {
     pub name: String,
     pub attributes: Shared<HashMap<String, Object>>,
     /// An object's class, or a class's base.
@@ -37,7 +37,7 @@ enum Binding {
 }
 
 /// A function with its first arguments: a bound method, or what `functools.partial` makes.
-pub struct Partial {
+pub(crate) struct Partial {
     pub function: Object,
     pub args: Args,
 }

@@ -208,7 +208,7 @@ impl Machine<'_> {
         }
     }
 
-    pub fn binary(&mut self, operator: ast::Operator, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
+    pub(crate) fn binary(&mut self, operator: ast::Operator, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
         let result = match (&left.object, &right.object) {
             (Object::Column(_), _) | (_, Object::Column(_)) => column::binary(operator, left, right, span)?,
             (left, right) => arithmetic::binary(operator, left, right)?,
@@ -267,7 +267,7 @@ impl Machine<'_> {
         Ok(outcome)
     }
 
-    pub fn compare(&mut self, operator: CmpOp, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
+    pub(crate) fn compare(&mut self, operator: CmpOp, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
         let has_column = [left, right].iter().any(|side| matches!(side.object, Object::Column(_)));
         if has_column && let Some(condition) = column::compare(operator, left, right, span)? {
             return self.made(condition);

@@ -14,7 +14,7 @@ use crate::pyspark::arguments::Args;
 use crate::pyspark::limits;
 use crate::pyspark::object::{Object, Shared};
 
-pub struct Function {
+pub(crate) struct Function {
     pub name: String,
     pub positional: Vec<Parameter>,
     keyword_only: Vec<Parameter>,
@@ -27,7 +27,7 @@ pub struct Function {
     source: Span,
 }
 
-pub struct Parameter {
+pub(crate) struct Parameter {
     pub name: String,
     default: Option<Object>,
 }
@@ -39,14 +39,14 @@ enum Body {
 
 /// The names that belong to a function because it assigns to them, and those that it declares `global`.
 #[derive(Default)]
-pub struct Locals {
+pub(crate) struct Locals {
     pub own: HashSet<String>,
     pub global: HashSet<String>,
     nonlocal: HashSet<String>,
 }
 
 impl Locals {
-    pub fn of_targets<'a>(targets: impl Iterator<Item = &'a Expr>) -> Self {
+    pub(crate) fn of_targets<'a>(targets: impl Iterator<Item = &'a Expr>) -> Self {
         let mut locals = Self::default();
         targets.for_each(|target| locals.visit_expr(target));
         locals

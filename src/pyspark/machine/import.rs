@@ -14,7 +14,7 @@ use crate::pyspark::spark::session;
 const FUNCTIONS: &str = "pyspark.sql.functions";
 
 /// The variable that an import sets.
-pub fn bound_name(alias: &ast::Alias) -> &str {
+pub(crate) fn bound_name(alias: &ast::Alias) -> &str {
     alias.asname.as_ref().unwrap_or(&alias.name).split('.').next().unwrap_or_default()
 }
 
@@ -93,7 +93,7 @@ fn redirect(error: Diagnostic, path: &str, name: &str) -> Diagnostic {
 }
 
 /// `path.name`, for a module or anything else that is known by its path.
-pub fn attribute(path: &str, name: &str) -> Result<Object> {
+pub(crate) fn attribute(path: &str, name: &str) -> Result<Object> {
     let (owner, last) = path.rsplit_once('.').unwrap_or(("", path));
     if name == "__name__" {
         return Ok(Object::text(last));
@@ -109,7 +109,7 @@ pub fn attribute(path: &str, name: &str) -> Result<Object> {
 }
 
 /// A member under the one path that all its spellings share.
-pub fn member(owner: &str, name: &str) -> Object {
+pub(crate) fn member(owner: &str, name: &str) -> Object {
     let is_class = name.starts_with(char::is_uppercase);
     let owner = match owner {
         _ if !owner.starts_with("pyspark") || !is_class || owner.contains(char::is_uppercase) => owner,

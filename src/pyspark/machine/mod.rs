@@ -15,8 +15,8 @@ use indexmap::IndexMap;
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
-pub use class::{Instance, Partial};
-pub use function::Function;
+pub(crate) use class::{Instance, Partial};
+pub(crate) use function::Function;
 use function::Locals;
 
 use super::arguments::Arg;
@@ -28,7 +28,7 @@ use crate::plan::analysis::Analyzer;
 use crate::plan::{Op, Plan};
 
 /// One run of a program.
-pub struct Machine<'a> {
+pub(crate) struct Machine<'a> {
     pub host: &'a mut dyn Host,
     pub last_frame: Option<Plan>,
     globals: &'a mut IndexMap<String, Object>,
@@ -52,7 +52,7 @@ struct Scope {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(globals: &'a mut IndexMap<String, Object>, host: &'a mut dyn Host, source: &Span) -> Self {
+    pub(crate) fn new(globals: &'a mut IndexMap<String, Object>, host: &'a mut dyn Host, source: &Span) -> Self {
         Self {
             host,
             last_frame: None,
@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a program, and gives the value of its last statement if that is an expression.
-    pub fn program(&mut self, statements: &[Stmt]) -> Result<Option<Arg>> {
+    pub(crate) fn program(&mut self, statements: &[Stmt]) -> Result<Option<Arg>> {
         let result = match statements.split_last() {
             Some((Stmt::Expr(last), before)) => self.top_level(before).and_then(|()| self.arg(&last.value).map(Some)),
             _ => self.top_level(statements).map(|()| None),
@@ -76,21 +76,21 @@ impl<'a> Machine<'a> {
         result.map_err(|error| self.recall_discarded(error))
     }
 
-    pub fn analyzer(&self) -> Analyzer<'_> {
+    pub(crate) fn analyzer(&self) -> Analyzer<'_> {
         Analyzer::new(&*self.host)
     }
 
-    pub fn globals(&self) -> &IndexMap<String, Object> {
+    pub(crate) fn globals(&self) -> &IndexMap<String, Object> {
         self.globals
     }
 
-    pub fn spend(&mut self, steps: usize) -> Result<()> {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
         limits::STEPS.check(self.steps)
     }
 
     /// A name that no other part of the program has.
-    pub fn unique(&self, name: &str) -> String {
+    pub(crate) fn unique(&self, name: &str) -> String {
         format!("{name}_{}", self.steps)
     }
 

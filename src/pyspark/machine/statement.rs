@@ -12,7 +12,7 @@ use crate::pyspark::python::subscript;
 const REMEMBERED: usize = 20;
 
 /// Where a statement sends the program next.
-pub enum Flow {
+pub(crate) enum Flow {
     Next,
     Break,
     Continue,

@@ -10,7 +10,7 @@ use crate::pyspark::exception::{misuse, overflow, raise};
 use crate::pyspark::limits;
 use crate::pyspark::object::{Object, Shared};
 
-pub fn binary(operator: Operator, left: &Object, right: &Object) -> Result<Object> {
+pub(crate) fn binary(operator: Operator, left: &Object, right: &Object) -> Result<Object> {
     use Object::*;
     let result = match (left, right) {
         (Bool(a), Bool(b)) if operator.is_bit_and() => Some(Bool(a & b)),
@@ -42,12 +42,12 @@ pub fn binary(operator: Operator, left: &Object, right: &Object) -> Result<Objec
     })
 }
 
-pub fn zero_division(message: &str) -> Diagnostic {
+pub(crate) fn zero_division(message: &str) -> Diagnostic {
     raise("ZeroDivisionError", message).help("test the divisor first")
 }
 
 /// The quotient rounded down, and the remainder with the divisor's sign.
-pub fn floor_division(a: i128, b: i128) -> Result<(i128, i128)> {
+pub(crate) fn floor_division(a: i128, b: i128) -> Result<(i128, i128)> {
     if b == 0 {
         return Err(zero_division("integer division or modulo by zero"));
     }
@@ -147,7 +147,7 @@ fn repeated(many: &Object, times: usize) -> Result<Object> {
     Ok(if matches!(many, Object::List(_)) { Object::list(items) } else { Object::tuple(items) })
 }
 
-pub fn unary(operator: UnaryOp, operand: &Object) -> Result<Object> {
+pub(crate) fn unary(operator: UnaryOp, operand: &Object) -> Result<Object> {
     Ok(match (operator, operand, operand.as_int()) {
         (UnaryOp::Invert, _, Some(number)) => Object::Int(!number),
         (UnaryOp::UAdd, _, Some(number)) => Object::Int(number),

@@ -15,7 +15,7 @@ use crate::pyspark::object::Object;
 use crate::pyspark::spark::types;
 
 impl Machine<'_> {
-    pub fn builtin(&mut self, mut args: Args) -> Result<Object> {
+    pub(crate) fn builtin(&mut self, mut args: Args) -> Result<Object> {
         refuse_column(&args)?;
         let only = || args.one("object").map(|arg| arg.object);
         let converted = |empty: Object, convert: fn(&Arg) -> Result<Object>| {
@@ -223,7 +223,7 @@ impl Machine<'_> {
     }
 
     /// `args` has the keywords `key` and `reverse`.
-    pub fn sorted(&mut self, items: Vec<Object>, args: Args) -> Result<Vec<Object>> {
+    pub(crate) fn sorted(&mut self, items: Vec<Object>, args: Args) -> Result<Vec<Object>> {
         let ([], [key, reverse]) = args.bind([], ["key", "reverse"])?;
         let first = if flag(reverse)? { Ordering::Greater } else { Ordering::Less };
         self.spend(4 * items.len())?;

@@ -149,7 +149,7 @@ fn chrono_pattern(pattern: &str) -> Result<String> {
     Ok(translated)
 }
 
-pub fn strftime(object: &Object, pattern: &str) -> Result<String> {
+pub(crate) fn strftime(object: &Object, pattern: &str) -> Result<String> {
     let mut text = String::new();
     write!(text, "{}", moment(object).unwrap_or_default().format(&chrono_pattern(pattern)?))
         .map_err(|_| Diagnostic::unsupported(format!("the date format `{pattern}`")))?;
@@ -165,7 +165,7 @@ fn spans(micros: i64) -> [(&'static str, i64); 3] {
     ]
 }
 
-pub fn property(object: &Object, name: &str) -> Option<Object> {
+pub(crate) fn property(object: &Object, name: &str) -> Option<Object> {
     let found = match object {
         Object::TimeDelta(micros) => spans(*micros).into_iter().find(|(part, _)| *part == name),
         Object::Date(_) => PARTS.into_iter().zip(parts(moment(object)?)).take(3).find(|(part, _)| *part == name),
@@ -174,7 +174,7 @@ pub fn property(object: &Object, name: &str) -> Option<Object> {
     found.map(|(_, number)| Object::Int(number.into()))
 }
 
-pub fn method(object: &Object, args: &Args) -> Result<Object> {
+pub(crate) fn method(object: &Object, args: &Args) -> Result<Object> {
     let moment = moment(object).unwrap_or_default();
     Ok(match (object, args.name.as_str()) {
         (Object::TimeDelta(micros), "total_seconds") => Object::Float(*micros as f64 / 1e6),
@@ -192,7 +192,7 @@ pub fn method(object: &Object, args: &Args) -> Result<Object> {
     })
 }
 
-pub fn arithmetic(operator: Operator, left: &Object, right: &Object) -> Result<Option<Object>> {
+pub(crate) fn arithmetic(operator: Operator, left: &Object, right: &Object) -> Result<Option<Object>> {
     use Object::{Date, DateTime, Float, Int, TimeDelta as Delta};
     let shifted = |base: &Object, micros: i64, sign: i64| {
         let micros = if matches!(base, Date(_)) { micros.div_euclid(DAY).saturating_mul(DAY) } else { micros };
@@ -221,7 +221,7 @@ pub fn arithmetic(operator: Operator, left: &Object, right: &Object) -> Result<O
     }))
 }
 
-pub fn text(object: &Object) -> String {
+pub(crate) fn text(object: &Object) -> String {
     let fraction = |micros: i64| if micros == 0 { String::new() } else { format!(".{micros:06}") };
     match (object, moment(object).unwrap_or_default()) {
         (Object::TimeDelta(micros), _) => {
@@ -238,7 +238,7 @@ pub fn text(object: &Object) -> String {
     }
 }
 
-pub fn repr(object: &Object) -> String {
+pub(crate) fn repr(object: &Object) -> String {
     let parts = parts(moment(object).unwrap_or_default());
     let arguments = match object {
         Object::TimeDelta(0) => "0".to_owned(),

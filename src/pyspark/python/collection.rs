@@ -10,7 +10,7 @@ use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::value_error;
 use crate::pyspark::object::{Dict, Object, Shared};
 
-pub fn method(receiver: &Object, args: &Args) -> Result<Object> {
+pub(crate) fn method(receiver: &Object, args: &Args) -> Result<Object> {
     match (receiver, args.name.as_str()) {
         (Object::Dict(entries), _) => dict_method(receiver, entries, args),
         (Object::Set(_), _) => set_method(receiver, args),
@@ -59,7 +59,7 @@ fn list_method(list: &Object, items: &Shared<Vec<Object>>, args: &Args) -> Resul
 }
 
 /// A new dict from a dict, or from pairs.
-pub fn dict_of(source: &Arg) -> Result<Object> {
+pub(crate) fn dict_of(source: &Arg) -> Result<Object> {
     let pair = |pair: &Arg| {
         <[Object; 2]>::try_from(pair.objects()?).map(Into::into).map_err(|_| pair.wrong("a key and a value"))
     };
@@ -67,7 +67,7 @@ pub fn dict_of(source: &Arg) -> Result<Object> {
 }
 
 /// The entries that the arguments of `dict` or `update` give.
-pub fn entries(args: &Args) -> Result<Vec<(Object, Object)>> {
+pub(crate) fn entries(args: &Args) -> Result<Vec<(Object, Object)>> {
     let given = args.positional.first().map(dict_of).transpose()?.and_then(|dict| dict.pairs()).unwrap_or_default();
     Ok(given
         .into_iter()

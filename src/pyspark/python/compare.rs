@@ -14,7 +14,7 @@ use crate::pyspark::object::Object;
 use crate::pyspark::spark::{column, types};
 use crate::value::Value;
 
-pub fn holds(operator: CmpOp, left: &Object, right: &Object) -> Result<bool> {
+pub(crate) fn holds(operator: CmpOp, left: &Object, right: &Object) -> Result<bool> {
     let ordered = |test: fn(Ordering) -> bool| Ok(order(left, right, &mut Walk::default())?.is_some_and(test));
     match operator {
         CmpOp::Eq => equal(left, right),
@@ -64,7 +64,7 @@ fn contains(container: &Object, item: &Object) -> Result<bool> {
     }
 }
 
-pub fn find(items: &[Object], wanted: &Object) -> Result<Option<usize>> {
+pub(crate) fn find(items: &[Object], wanted: &Object) -> Result<Option<usize>> {
     let mut walk = Walk::default();
     for (at, item) in items.iter().enumerate() {
         if same(item, wanted, &mut walk)? {
@@ -74,7 +74,7 @@ pub fn find(items: &[Object], wanted: &Object) -> Result<Option<usize>> {
     Ok(None)
 }
 
-pub fn equal(a: &Object, b: &Object) -> Result<bool> {
+pub(crate) fn equal(a: &Object, b: &Object) -> Result<bool> {
     same(a, b, &mut Walk::default())
 }
 
@@ -137,7 +137,7 @@ fn scalar_order(a: &Object, b: &Object) -> Option<Option<Ordering>> {
 }
 
 /// None if NaN decides it.
-pub fn order(a: &Object, b: &Object, walk: &mut Walk) -> Result<Option<Ordering>> {
+pub(crate) fn order(a: &Object, b: &Object, walk: &mut Walk) -> Result<Option<Ordering>> {
     use Object::{Column, List, Method, Native, Row, Set, Tuple};
     match (a, b) {
         (List(_), List(_)) | (Tuple(_) | Row(_), Tuple(_) | Row(_)) => {
@@ -164,7 +164,7 @@ pub fn order(a: &Object, b: &Object, walk: &mut Walk) -> Result<Option<Ordering>
 
 impl Object {
     /// A form that is the same for two objects just if they are equal, for the keys of a dict or a set.
-    pub fn key(&self) -> Result<Value> {
+    pub(crate) fn key(&self) -> Result<Value> {
         self.walk_key(&mut Walk::default())
     }
 

@@ -28,7 +28,7 @@ fn group<'t>(found: &Captures<'t, str>, at: usize) -> &'t str {
 }
 
 /// `{value!conversion:spec}`.
-pub fn field(value: &Object, conversion: Option<char>, spec: &str) -> Result<String> {
+pub(crate) fn field(value: &Object, conversion: Option<char>, spec: &str) -> Result<String> {
     match (conversion, value) {
         (Some('s'), _) => field(&Object::text(value.str()?), None, spec),
         (Some('r'), _) => field(&Object::text(value.repr()?), None, spec),
@@ -135,7 +135,7 @@ fn substitute(template: &str, holes: &Regex, mut fill: impl FnMut(&Captures<str>
 }
 
 /// `template.format(...)`.
-pub fn braces(template: &str, args: &Args) -> Result<String> {
+pub(crate) fn braces(template: &str, args: &Args) -> Result<String> {
     let mut automatic = 0..;
     substitute(template, &BRACES, |hole| {
         let name = match (group(hole, 0), group(hole, 1)) {
@@ -158,7 +158,7 @@ pub fn braces(template: &str, args: &Args) -> Result<String> {
 }
 
 /// `template % values`.
-pub fn percent(template: &str, values: &Object) -> Result<String> {
+pub(crate) fn percent(template: &str, values: &Object) -> Result<String> {
     let is_tuple = matches!(values, Object::Tuple(_) | Object::Row(_));
     let mut unused = if is_tuple { values.items()? } else { vec![values.clone()] }.into_iter();
     let text = substitute(template, &PERCENT, |hole| {

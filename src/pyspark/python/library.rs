@@ -17,7 +17,7 @@ use crate::pyspark::spark::{self, Row};
 use crate::value::show::ShowStyle;
 
 /// The value of a path that is no function and no class.
-pub fn constant(path: &str) -> Option<Object> {
+pub(crate) fn constant(path: &str) -> Option<Object> {
     Some(match path {
         "sys.maxsize" => Object::Int(i64::MAX.into()),
         "math.pi" => Object::Float(consts::PI),
@@ -31,7 +31,7 @@ pub fn constant(path: &str) -> Option<Object> {
 }
 
 impl Machine<'_> {
-    pub fn library(&mut self, owner: &str, args: Args) -> Result<Object> {
+    pub(crate) fn library(&mut self, owner: &str, args: Args) -> Result<Object> {
         match (owner, args.name.as_str()) {
             ("datetime" | "datetime.date" | "datetime.datetime", _) => self.calendar_function(owner, &args),
             ("decimal", "Decimal") => number::decimal(&args),

@@ -1,14 +1,14 @@
 //! Python's own types, operators, built-ins and modules: as much as surrounds a PySpark query.
 
-pub mod arithmetic;
+pub(crate) mod arithmetic;
 mod builtins;
-pub mod calendar;
-pub mod collection;
-pub mod compare;
-pub mod format;
-pub mod library;
-pub mod number;
-pub mod repr;
+pub(crate) mod calendar;
+pub(crate) mod collection;
+pub(crate) mod compare;
+pub(crate) mod format;
+pub(crate) mod library;
+pub(crate) mod number;
+pub(crate) mod repr;
 mod statistics;
-pub mod subscript;
-pub mod text;
+pub(crate) mod subscript;
+pub(crate) mod text;

@@ -18,7 +18,7 @@ use crate::value::decimal;
 const PRECISION: NonZeroU64 = NonZeroU64::new(28).unwrap();
 
 /// The exact value of a finite number.
-pub fn exact(object: &Object) -> Option<BigDecimal> {
+pub(crate) fn exact(object: &Object) -> Option<BigDecimal> {
     match object {
         Object::Decimal(number) => Some(BigDecimal::clone(number)),
         Object::Float(number) => BigDecimal::try_from(*number).ok(),
@@ -32,7 +32,7 @@ fn checked(number: BigDecimal) -> Result<Object> {
 }
 
 /// `Decimal(value)`.
-pub fn decimal(args: &Args) -> Result<Object> {
+pub(crate) fn decimal(args: &Args) -> Result<Object> {
     let Some(value) = args.optional("value")? else { return checked(BigDecimal::zero()) };
     limits::DECIMAL_DIGITS.check(value.object.len().unwrap_or(0))?;
     let number = value.object.as_text().map_or_else(|| exact(&value.object), |text| decimal::parse(text.trim()));
@@ -40,7 +40,7 @@ pub fn decimal(args: &Args) -> Result<Object> {
 }
 
 /// A result keeps its trailing zeros, as far as its operands had them.
-pub fn decimal_arithmetic(operator: Operator, left: &Object, right: &Object) -> Result<Option<Object>> {
+pub(crate) fn decimal_arithmetic(operator: Operator, left: &Object, right: &Object) -> Result<Option<Object>> {
     let Some((a, b)) = exact(left).zip(exact(right)) else { return Ok(None) };
     let (a_scale, b_scale) = (a.fractional_digit_count(), b.fractional_digit_count());
     let (result, scale) = match operator {
@@ -61,26 +61,26 @@ pub fn decimal_arithmetic(operator: Operator, left: &Object, right: &Object) -> 
 }
 
 /// A number as an int, rounded in this way.
-pub fn whole(number: &Arg, mode: RoundingMode) -> Result<Object> {
+pub(crate) fn whole(number: &Arg, mode: RoundingMode) -> Result<Object> {
     number.float()?;
     let exact = exact(&number.object).ok_or_else(|| value_error("cannot convert NaN or infinity to an integer"))?;
     exact.with_scale_round(0, mode).to_i128().map(Object::Int).ok_or_else(overflow)
 }
 
-pub fn int(value: &Arg) -> Result<Object> {
+pub(crate) fn int(value: &Arg) -> Result<Object> {
     let Some(text) = value.object.as_text() else { return whole(value, RoundingMode::Down) };
     let invalid = |_| value_error(format!("invalid literal for int() with base 10: {}", super::repr::quoted(text)));
     text.trim().replace('_', "").parse().map(Object::Int).map_err(invalid)
 }
 
-pub fn float(value: &Arg) -> Result<Object> {
+pub(crate) fn float(value: &Arg) -> Result<Object> {
     let Some(text) = value.object.as_text() else { return value.float().map(Object::Float) };
     let invalid = |_| value_error(format!("could not convert string to float: {}", super::repr::quoted(text)));
     text.trim().replace('_', "").parse().map(Object::Float).map_err(invalid)
 }
 
 /// A half goes to the even neighbour, judged on the float's exact value.
-pub fn round(args: &Args) -> Result<Object> {
+pub(crate) fn round(args: &Args) -> Result<Object> {
     let ([number], [digits]) = args.bind(["number"], ["ndigits"])?;
     let Some(digits) = digits else { return whole(&number, RoundingMode::HalfEven) };
     let (float, digits) = (number.float()?, digits.int()?.clamp(-400, 400));
@@ -93,7 +93,7 @@ pub fn round(args: &Args) -> Result<Object> {
     }
 }
 
-pub fn method(number: &Object, args: &Args) -> Result<Object> {
+pub(crate) fn method(number: &Object, args: &Args) -> Result<Object> {
     match (number, args.name.as_str()) {
         (Object::Float(number), "is_integer") => Ok(Object::Bool(number.fract() == 0.0)),
         (Object::Decimal(number), "normalize") => checked(number.normalized()),

@@ -11,7 +11,7 @@ use crate::pyspark::spark::{self, types};
 use crate::pyspark::{exception, names};
 
 impl Object {
-    pub fn str(&self) -> Result<String> {
+    pub(crate) fn str(&self) -> Result<String> {
         Ok(match self {
             Self::Str(text) => text.value.clone(),
             Self::Decimal(number) => decimal(number),
@@ -21,7 +21,7 @@ impl Object {
         })
     }
 
-    pub fn repr(&self) -> Result<String> {
+    pub(crate) fn repr(&self) -> Result<String> {
         self.walk_repr(&mut Walk::default())
     }
 
@@ -105,11 +105,11 @@ fn class(path: &str) -> Option<&str> {
     })
 }
 
-pub fn boolean(truth: bool) -> &'static str {
+pub(crate) fn boolean(truth: bool) -> &'static str {
     if truth { "True" } else { "False" }
 }
 
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     let mut spelt = String::from(quote);
     for letter in text.chars() {
@@ -127,11 +127,11 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// Rust's `1.5e3` as its digits and its exponent.
-pub fn split_exponent(scientific: &str) -> (&str, i32) {
+pub(crate) fn split_exponent(scientific: &str) -> (&str, i32) {
     scientific.split_once('e').map_or((scientific, 0), |(digits, exponent)| (digits, exponent.parse().unwrap_or(0)))
 }
 
-pub fn float(number: f64) -> String {
+pub(crate) fn float(number: f64) -> String {
     let scientific = format!("{number:e}");
     match split_exponent(&scientific) {
         _ if !number.is_finite() => number.to_string().to_lowercase(),

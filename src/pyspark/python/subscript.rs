@@ -6,7 +6,7 @@ use crate::pyspark::exception::{misuse, raise, value_error};
 use crate::pyspark::object::Object;
 
 /// The place that an index means among `len` items. A negative one counts from the end.
-pub fn position(index: &Arg, len: usize, owner: &str) -> Result<usize> {
+pub(crate) fn position(index: &Arg, len: usize, owner: &str) -> Result<usize> {
     let at = i128::from(index.int()?);
     let at = usize::try_from(if at < 0 { at + len as i128 } else { at }).ok().filter(|at| *at < len);
     at.ok_or_else(|| {
@@ -15,11 +15,11 @@ pub fn position(index: &Arg, len: usize, owner: &str) -> Result<usize> {
     })
 }
 
-pub fn key_error(key: &Object) -> Result<Diagnostic> {
+pub(crate) fn key_error(key: &Object) -> Result<Diagnostic> {
     Ok(raise("KeyError", key.repr()?).help("test with `in`, or use .get(key)"))
 }
 
-pub fn load(container: &Object, key: &Arg) -> Result<Object> {
+pub(crate) fn load(container: &Object, key: &Arg) -> Result<Object> {
     let at = || position(key, container.len().unwrap_or(0), container.type_name());
     match (container, key.object.as_text()) {
         (Object::Dict(entries), _) => {
@@ -47,7 +47,7 @@ fn not_subscriptable(container: &Object) -> Diagnostic {
 }
 
 /// Sets an item, or deletes it.
-pub fn store(container: &Object, key: &Arg, value: Option<Object>) -> Result<()> {
+pub(crate) fn store(container: &Object, key: &Arg, value: Option<Object>) -> Result<()> {
     let at = || position(key, container.len().unwrap_or(0), "list assignment");
     match (container, value) {
         (Object::List(items), Some(value)) => at().map(|at| items.lock()[at] = value),
@@ -71,7 +71,7 @@ pub fn store(container: &Object, key: &Arg, value: Option<Object>) -> Result<()>
     }
 }
 
-pub fn slice(container: &Object, bounds: &[Arg; 3]) -> Result<Object> {
+pub(crate) fn slice(container: &Object, bounds: &[Arg; 3]) -> Result<Object> {
     if !matches!(container, Object::Str(_) | Object::List(_) | Object::Tuple(_) | Object::Row(_) | Object::Range(..)) {
         return Err(not_subscriptable(container));
     }

@@ -7,7 +7,7 @@ use crate::pyspark::exception::value_error;
 use crate::pyspark::limits;
 use crate::pyspark::object::Object;
 
-pub fn method(text: &str, args: &Args) -> Result<Object> {
+pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
     let all = |test: fn(char) -> bool| Object::Bool(!text.is_empty() && text.chars().all(test));
     Ok(match args.name.as_str() {
         "split" | "rsplit" => split(text, args)?,

@@ -13,7 +13,7 @@ use crate::value::show::ShowStyle;
 use crate::value::{Table, Value};
 
 /// What one query counts for in the limit on steps.
-pub const QUERY_STEPS: usize = 2_000;
+pub(crate) const QUERY_STEPS: usize = 2_000;
 
 impl Machine<'_> {
     pub(super) fn action(&mut self, plan: &Plan, args: &Args) -> Result<Object> {
@@ -55,7 +55,7 @@ impl Machine<'_> {
         Ok(Object::None)
     }
 
-    pub fn show(&mut self, plan: &Plan, style: ShowStyle) -> Result<()> {
+    pub(crate) fn show(&mut self, plan: &Plan, style: ShowStyle) -> Result<()> {
         self.spend(QUERY_STEPS)?;
         self.host.show(plan, style)
     }
@@ -71,7 +71,7 @@ impl Machine<'_> {
         limits::COLLECTED_ROWS.check(table.height()).map(|()| table)
     }
 
-    pub fn rows(&mut self, plan: &Plan) -> Result<Vec<Object>> {
+    pub(crate) fn rows(&mut self, plan: &Plan) -> Result<Vec<Object>> {
         fn weight(value: &Value) -> usize {
             1 + value.text().len() / 16 + value.list().iter().map(weight).sum::<usize>()
         }
@@ -89,7 +89,7 @@ impl Machine<'_> {
     }
 
     /// The methods of `df.write`. A table is kept in memory, whatever its format.
-    pub fn write(&mut self, plan: &Plan, mode: &'static str, args: &Args) -> Result<Object> {
+    pub(crate) fn write(&mut self, plan: &Plan, mode: &'static str, args: &Args) -> Result<Object> {
         let writer = |mode| Ok(Object::Facet(Facet::Writer(mode), plan.clone()));
         match args.name.as_str() {
             "mode" => writer(save_mode(args.one("saveMode")?.text()?)?),

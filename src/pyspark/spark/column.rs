@@ -14,7 +14,7 @@ use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
 use crate::value::{Type, Value};
 
-pub struct Column {
+pub(crate) struct Column {
     pub term: Term,
     /// What `asc()`, `desc()` or one of their kin made of the column.
     order: Option<SortKey<Term>>,
@@ -28,26 +28,26 @@ impl From<Term> for Object {
 
 impl Column {
     /// The column at this position of `plan`.
-    pub fn at(plan: &Plan, at: usize, span: &Span) -> Term {
+    pub(crate) fn at(plan: &Plan, at: usize, span: &Span) -> Term {
         let column = &plan.columns[at];
         Term::new(TermKind::ColumnOf { frame: plan.clone(), id: column.id, name: column.name.clone() }, span)
     }
 
     /// `column.name`, which is a struct's field whenever it is not a method.
-    pub fn field(&self, name: &str, span: &Span) -> Result<Object> {
+    pub(crate) fn field(&self, name: &str, span: &Span) -> Result<Object> {
         if name.starts_with("__") {
             return Err(Diagnostic::unsupported(format!("`Column.{name}`")));
         }
         Ok(Term::new(TermKind::Item(self.term.clone(), Term::literal(name, Type::String, span)), span).into())
     }
 
-    pub fn field_name(&self) -> Option<&str> {
+    pub(crate) fn field_name(&self) -> Option<&str> {
         let TermKind::Item(_, key) = &*self.term.kind else { return None };
         if let TermKind::Literal(Value::Text(name), _) = &*key.kind { Some(name) } else { None }
     }
 
     /// The name, if the column is no more than one.
-    pub fn plain_name(&self) -> Option<String> {
+    pub(crate) fn plain_name(&self) -> Option<String> {
         match &*self.term.kind {
             _ if self.order.is_some() => None,
             TermKind::Name(path) => Some(path.join(".")),
@@ -59,7 +59,7 @@ impl Column {
 
 impl Arg {
     /// An argument that must be a `Column`.
-    pub fn column(&self) -> Result<Term> {
+    pub(crate) fn column(&self) -> Result<Term> {
         let text = || self.span.one_line();
         let help = match &self.object {
             Object::Column(column) if column.order.is_some() => {
@@ -83,16 +83,16 @@ impl Arg {
     }
 
     /// A `Column`, or a string that names one.
-    pub fn column_or_name(&self) -> Result<Term> {
+    pub(crate) fn column_or_name(&self) -> Result<Term> {
         self.object.as_text().map_or_else(|| self.column(), |name| named(name, &self.span))
     }
 
     /// A `Column`, or a value for `lit`.
-    pub fn column_or_literal(&self) -> Result<Term> {
+    pub(crate) fn column_or_literal(&self) -> Result<Term> {
         if matches!(self.object, Object::Column(_)) { self.column() } else { convert::literal(self) }
     }
 
-    pub fn sort_key(&self) -> Result<SortKey<Term>> {
+    pub(crate) fn sort_key(&self) -> Result<SortKey<Term>> {
         if let Object::Column(column) = &self.object
             && let Some(key) = &column.order
         {
@@ -102,7 +102,7 @@ impl Arg {
     }
 
     /// A string of SQL, placed in the user's own text if it stands there letter for letter.
-    pub fn sql(&self) -> Result<Span> {
+    pub(crate) fn sql(&self) -> Result<Span> {
         let (text, literal) = (self.text()?, self.span.text());
         let found = literal.find(['"', '\'']).and_then(|quote| Some(quote + literal[quote..].find(text)?));
         Ok(match found {
@@ -113,7 +113,7 @@ impl Arg {
 }
 
 /// What `F.col` makes of `amount`, `s.amount`, `` `a.b` ``, `*` or `s.*`.
-pub fn named(name: &str, span: &Span) -> Result<Term> {
+pub(crate) fn named(name: &str, span: &Span) -> Result<Term> {
     if name == "*" {
         return Ok(Term::star(span));
     }
@@ -139,44 +139,44 @@ pub fn named(name: &str, span: &Span) -> Result<Term> {
 }
 
 /// `term` with the direction that a name such as `desc_nulls_first` says.
-pub fn directed(term: Term, direction: &str, span: &Span) -> Object {
+pub(crate) fn directed(term: Term, direction: &str, span: &Span) -> Object {
     let nulls_first = direction.contains("nulls").then(|| direction.ends_with("first"));
     let key =
         SortKey { expr: term.clone(), descending: direction.starts_with("desc"), nulls_first, span: span.clone() };
     Object::Column(Arc::new(Column { term, order: Some(key) }))
 }
 
-pub fn cast(term: Term, to: &Type) -> Term {
+pub(crate) fn cast(term: Term, to: &Type) -> Term {
     let span = term.span.clone();
     Term::new(TermKind::Cast { term, to: to.clone(), or_null: false }, &span)
 }
 
 /// The conditions joined by `and` or by `or`.
-pub fn combined(operator: &str, conditions: Vec<Term>, span: &Span) -> Term {
+pub(crate) fn combined(operator: &str, conditions: Vec<Term>, span: &Span) -> Term {
     let joined =
         conditions.into_iter().reduce(|a, b| Term::call(operator, vec![a.clone(), b.clone()], &a.span.to(&b.span)));
     joined.unwrap_or_else(|| Term::literal(operator == "and", Type::Boolean, span))
 }
 
-pub fn no_truth() -> Diagnostic {
+pub(crate) fn no_truth() -> Diagnostic {
     value_error("a Column is neither True nor False")
         .label("it has a value for each row")
         .class("CANNOT_CONVERT_COLUMN_INTO_BOOL")
 }
 
-pub fn not_a_bool() -> Diagnostic {
+pub(crate) fn not_a_bool() -> Diagnostic {
     no_truth()
         .help("write & for `and`, | for `or` and ~ for `not`, with each comparison in parentheses")
         .help("for `if`, write F.when(condition, value).otherwise(other)")
 }
 
-pub fn not_iterable() -> Diagnostic {
+pub(crate) fn not_iterable() -> Diagnostic {
     type_error("Column is not iterable")
         .help("Python's own sum, max and min do not work on a Column: write F.sum, F.max or F.min")
         .class("NOT_ITERABLE")
 }
 
-pub fn binary(operator: Operator, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
+pub(crate) fn binary(operator: Operator, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
     let name = match operator {
         Operator::Add | Operator::Sub | Operator::Mult | Operator::Div | Operator::Mod => operator.as_str(),
         Operator::Pow => "power",
@@ -196,7 +196,7 @@ pub fn binary(operator: Operator, left: &Arg, right: &Arg, span: &Span) -> Resul
     Ok(Term::call(name, operands, span).into())
 }
 
-pub fn unary(operator: UnaryOp, operand: &Arg, span: &Span) -> Result<Object> {
+pub(crate) fn unary(operator: UnaryOp, operand: &Arg, span: &Span) -> Result<Object> {
     match operator {
         UnaryOp::USub => Ok(Term::call("negative", vec![operand.column()?], span).into()),
         UnaryOp::Invert => Ok(Term::call("not", vec![operand.column()?], span).into()),
@@ -205,7 +205,7 @@ pub fn unary(operator: UnaryOp, operand: &Arg, span: &Span) -> Result<Object> {
 }
 
 /// A comparison with a `Column` on some side. None if it is one that Python decides by itself.
-pub fn compare(operator: CmpOp, left: &Arg, right: &Arg, span: &Span) -> Result<Option<Object>> {
+pub(crate) fn compare(operator: CmpOp, left: &Arg, right: &Arg, span: &Span) -> Result<Option<Object>> {
     let (symbol, mirrored) = match operator {
         CmpOp::Eq | CmpOp::NotEq => ("=", "="),
         CmpOp::Lt => ("<", ">"),
@@ -225,12 +225,12 @@ pub fn compare(operator: CmpOp, left: &Arg, right: &Arg, span: &Span) -> Result<
     Ok(Some(if operator == CmpOp::NotEq { Term::call("not", vec![term], span) } else { term }.into()))
 }
 
-pub fn item(column: &Arg, key: &Arg, span: &Span) -> Result<Object> {
+pub(crate) fn item(column: &Arg, key: &Arg, span: &Span) -> Result<Object> {
     Ok(Term::new(TermKind::Item(column.column()?, key.column_or_literal()?), span).into())
 }
 
 /// `column[start:length]`, which is `substr`.
-pub fn slice(column: &Arg, [start, length, step]: &[Arg; 3], span: &Span) -> Result<Object> {
+pub(crate) fn slice(column: &Arg, [start, length, step]: &[Arg; 3], span: &Span) -> Result<Object> {
     if !step.object.is_none() {
         return Err(value_error("a slice of a Column cannot have a step").help("write column.substr(start, length)"));
     }
@@ -246,13 +246,13 @@ fn substring(text: Term, start: &Arg, length: &Arg, span: &Span) -> Result<Term>
 }
 
 /// The condition and the value of `when`.
-pub fn branch(args: &Args) -> Result<(Term, Term)> {
+pub(crate) fn branch(args: &Args) -> Result<(Term, Term)> {
     let [condition, value] = args.two("condition", "value")?;
     Ok((condition.column()?, value.column_or_literal()?))
 }
 
 impl Machine<'_> {
-    pub fn column_method(&mut self, column: &Arg, mut args: Args) -> Result<Object> {
+    pub(crate) fn column_method(&mut self, column: &Arg, mut args: Args) -> Result<Object> {
         let (term, span) = (column.column()?, &args.whole.clone());
         let with = |name: &str, other: Arg| {
             other.column_or_literal().map(|other| Term::call(name, vec![term.clone(), other], span))

@@ -12,7 +12,7 @@ use crate::pyspark::object::Object;
 use crate::value::{Field, Type, Value, datetime, decimal};
 
 /// What `F.lit` makes of a value.
-pub fn literal(arg: &Arg) -> Result<Term> {
+pub(crate) fn literal(arg: &Arg) -> Result<Term> {
     nested_literal(arg, &mut Walk::default())
 }
 
@@ -34,7 +34,7 @@ fn nested_literal(arg: &Arg, walk: &mut Walk) -> Result<Term> {
 }
 
 /// The type that `createDataFrame` infers for a value that has no parts.
-pub fn scalar_type(object: &Object) -> Option<Type> {
+pub(crate) fn scalar_type(object: &Object) -> Option<Type> {
     Some(match object {
         Object::None => Type::Void,
         Object::Bool(_) => Type::Boolean,
@@ -50,7 +50,7 @@ pub fn scalar_type(object: &Object) -> Option<Type> {
 }
 
 /// `object` as a value of `field`. PySpark converts nothing here, not even an int to a double, except into text.
-pub fn value(object: &Object, field: &Field) -> Result<Value> {
+pub(crate) fn value(object: &Object, field: &Field) -> Result<Value> {
     let ty = &field.ty;
     Ok(match (object, ty) {
         (Object::None, _) if field.nullable => Value::Null,
@@ -91,7 +91,7 @@ pub fn value(object: &Object, field: &Field) -> Result<Value> {
 }
 
 /// A tuple, list, Row or dict as the values of `fields`. Only a dict is matched by name.
-pub fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
+pub(crate) fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
     let items = match object {
         Object::Dict(entries) => {
             let entry = |field: &Field| entries.lock().get(&Value::from(&*field.name)).map(|(_, item)| item.clone());
@@ -109,7 +109,7 @@ pub fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
     items.iter().zip(fields).map(|(item, field)| value(item, field)).collect()
 }
 
-pub fn not_a_row(object: &Object) -> Result<Diagnostic> {
+pub(crate) fn not_a_row(object: &Object) -> Result<Diagnostic> {
     let text = object.repr()?;
     Ok(misuse(object, format!("a row must be a tuple, a list, a dict or a Row, and {text} is {}", object.type_name()))
         .help(format!("a tuple of one value needs its comma: ({text},)")))
@@ -129,7 +129,7 @@ fn unacceptable(object: &Object, field: &Field) -> Result<Diagnostic> {
 }
 
 /// What `collect()` makes of a cell.
-pub fn object(value: &Value, ty: &Type) -> Result<Object> {
+pub(crate) fn object(value: &Value, ty: &Type) -> Result<Object> {
     Ok(match (value, ty) {
         (Value::Null, _) => Object::None,
         (Value::Bool(truth), _) => Object::Bool(*truth),
@@ -162,11 +162,11 @@ pub fn object(value: &Value, ty: &Type) -> Result<Object> {
     })
 }
 
-pub fn names(fields: &[Field]) -> Arc<[String]> {
+pub(crate) fn names(fields: &[Field]) -> Arc<[String]> {
     fields.iter().map(|field| field.name.clone()).collect()
 }
 
-pub fn row(values: &[Value], fields: &[Field], names: &Arc<[String]>) -> Result<Object> {
+pub(crate) fn row(values: &[Value], fields: &[Field], names: &Arc<[String]>) -> Result<Object> {
     let values = values.iter().zip(fields).map(|(value, field)| object(value, &field.ty)).collect::<Result<_>>()?;
     Ok(Row::new(Some(names.clone()), values).into())
 }

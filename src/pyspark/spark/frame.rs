@@ -18,7 +18,7 @@ use crate::value::Type;
 
 impl Machine<'_> {
     /// `df.columns` and its kin, or else `df.amount`. A method hides a column of its name.
-    pub fn frame_property(&mut self, plan: &Plan, name: &str, span: &Span) -> Result<Option<Object>> {
+    pub(crate) fn frame_property(&mut self, plan: &Plan, name: &str, span: &Span) -> Result<Option<Object>> {
         let columns = plan.columns.iter();
         Ok(Some(match name {
             "columns" => Object::list(columns.map(|column| Object::text(&column.name))),
@@ -43,7 +43,7 @@ impl Machine<'_> {
     }
 
     /// `df["amount"]`, `df[0]`, `df[condition]` or `df[["a", "b"]]`.
-    pub fn frame_item(&mut self, plan: &Plan, key: &Arg, span: &Span) -> Result<Object> {
+    pub(crate) fn frame_item(&mut self, plan: &Plan, key: &Arg, span: &Span) -> Result<Object> {
         match &key.object {
             Object::Str(name) if name.value == "*" => Ok(Term::new(TermKind::AllOf(plan.clone()), span).into()),
             Object::Str(name) => self.resolve(plan, column::named(&name.value, span)?).map(Object::from),
@@ -70,7 +70,7 @@ impl Machine<'_> {
         })
     }
 
-    pub fn frame_method(&mut self, plan: &Plan, mut args: Args) -> Result<Object> {
+    pub(crate) fn frame_method(&mut self, plan: &Plan, mut args: Args) -> Result<Object> {
         let span = &args.span.clone();
         let derived = match args.name.clone().as_str() {
             "select" => self.select(plan, terms(&args.spread()?)?, span)?,
@@ -182,31 +182,31 @@ impl Machine<'_> {
     }
 }
 
-pub fn terms(args: &[Arg]) -> Result<Vec<Term>> {
+pub(crate) fn terms(args: &[Arg]) -> Result<Vec<Term>> {
     args.iter().map(Arg::column_or_name).collect()
 }
 
 /// One of several names that are given as separate arguments.
-pub fn name(arg: &Arg) -> Result<String> {
+pub(crate) fn name(arg: &Arg) -> Result<String> {
     let spread =
         |error: Diagnostic| if arg.is_collection() { error.help("spread the list with a star: *names") } else { error };
     arg.text().map(str::to_owned).map_err(spread)
 }
 
-pub fn each_column(plan: &Plan, span: &Span) -> Vec<Term> {
+pub(crate) fn each_column(plan: &Plan, span: &Span) -> Vec<Term> {
     (0..plan.columns.len()).map(|at| Column::at(plan, at, span)).collect()
 }
 
-pub fn subquery(plan: &Plan, kind: SubqueryKind, needles: Vec<Term>, span: &Span) -> Term {
+pub(crate) fn subquery(plan: &Plan, kind: SubqueryKind, needles: Vec<Term>, span: &Span) -> Term {
     Term::new(TermKind::Subquery { kind, query: Query::new(QueryKind::Analysed(plan.clone()), span), needles }, span)
 }
 
-pub fn positions(plan: &Plan, name: &str) -> impl Iterator<Item = usize> {
+pub(crate) fn positions(plan: &Plan, name: &str) -> impl Iterator<Item = usize> {
     (0..plan.columns.len()).filter(move |at| same_name(&plan.columns[*at].name, name))
 }
 
 /// The positions of the columns that a `subset` argument names, or of all if there is none.
-pub fn subset(plan: &Plan, names: Option<Arg>) -> Result<Vec<usize>> {
+pub(crate) fn subset(plan: &Plan, names: Option<Arg>) -> Result<Vec<usize>> {
     let Some(names) = names else { return Ok((0..plan.columns.len()).collect()) };
     let mut found = Vec::new();
     for name in names.one_or_many()? {

@@ -31,7 +31,7 @@ const SYNONYMS: [(&str, &str, bool); 15] = [
 ];
 
 impl Machine<'_> {
-    pub fn spark_function(&mut self, args: Args) -> Result<Object> {
+    pub(crate) fn spark_function(&mut self, args: Args) -> Result<Object> {
         let span = &args.whole;
         match args.name.as_str() {
             "col" | "column" => named(args.one("col")?.text()?, span).map(Object::from),

@@ -13,7 +13,7 @@ use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
 
 #[derive(Clone)]
-pub struct Grouped {
+pub(crate) struct Grouped {
     input: Plan,
     keys: Vec<Term>,
     /// The grouping sets of `rollup` and `cube`.
@@ -25,11 +25,11 @@ pub struct Grouped {
 
 impl Grouped {
     /// One group of all rows.
-    pub fn whole(plan: &Plan, span: &Span) -> Self {
+    pub(crate) fn whole(plan: &Plan, span: &Span) -> Self {
         Self { input: plan.clone(), keys: Vec::new(), sets: Vec::new(), pivot: None, span: span.clone() }
     }
 
-    pub fn by(plan: &Plan, args: &Args) -> Result<Object> {
+    pub(crate) fn by(plan: &Plan, args: &Args) -> Result<Object> {
         let key = |key: &Arg| match key.object {
             Object::Int(ordinal) if (1..=plan.columns.len() as i128).contains(&ordinal) => {
                 Ok(Column::at(plan, ordinal as usize - 1, &key.span))
@@ -47,7 +47,7 @@ impl Grouped {
 }
 
 impl Machine<'_> {
-    pub fn grouped_method(&mut self, groups: &Grouped, args: &Args) -> Result<Object> {
+    pub(crate) fn grouped_method(&mut self, groups: &Grouped, args: &Args) -> Result<Object> {
         let span = &args.span;
         let aggregates = match args.name.as_str() {
             "pivot" if groups.sets.is_empty() => return self.pivot(groups, args),

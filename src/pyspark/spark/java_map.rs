@@ -3,16 +3,16 @@
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Type, Value};
 
-pub fn text_hash(text: &str) -> u32 {
+pub(crate) fn text_hash(text: &str) -> u32 {
     text.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
-pub fn bucket(hash: u32, capacity: usize) -> usize {
+pub(crate) fn bucket(hash: u32, capacity: usize) -> usize {
     (hash ^ (hash >> 16)) as usize % capacity
 }
 
 /// A dict's entries as the JVM reads them: last to first into one map, which is then copied into a tighter one.
-pub fn received(mut entries: Vec<(Value, Value)>, key: &Type) -> Result<Vec<(Value, Value)>> {
+pub(crate) fn received(mut entries: Vec<(Value, Value)>, key: &Type) -> Result<Vec<(Value, Value)>> {
     let count = entries.len();
     entries.reverse();
     for capacity in [grown(16, count), (count * 4 / 3 + 1).next_power_of_two()] {
@@ -22,7 +22,7 @@ pub fn received(mut entries: Vec<(Value, Value)>, key: &Type) -> Result<Vec<(Val
 }
 
 /// A map's entries as Python gets them.
-pub fn sent<'a>(mut entries: Vec<(&'a Value, &'a Value)>, key: &Type) -> Result<Vec<(&'a Value, &'a Value)>> {
+pub(crate) fn sent<'a>(mut entries: Vec<(&'a Value, &'a Value)>, key: &Type) -> Result<Vec<(&'a Value, &'a Value)>> {
     let capacity = grown(entries.len().next_power_of_two(), entries.len());
     arrange(&mut entries, key, capacity).map(|()| entries)
 }

@@ -1,7 +1,7 @@
 //! PySpark's classes and functions.
 
 mod action;
-pub mod column;
+pub(crate) mod column;
 mod combine;
 mod convert;
 mod create;
@@ -14,19 +14,19 @@ mod reader;
 mod repair;
 mod reshape;
 mod row;
-pub mod session;
+pub(crate) mod session;
 mod summary;
-pub mod types;
+pub(crate) mod types;
 mod udf;
-pub mod window;
+pub(crate) mod window;
 
-pub use column::Column;
-pub use grouped::Grouped;
-pub use row::Row;
-pub use udf::Udf;
+pub(crate) use column::Column;
+pub(crate) use grouped::Grouped;
+pub(crate) use row::Row;
+pub(crate) use udf::Udf;
 
 use crate::diagnostic::Diagnostic;
 
-pub fn no_pandas() -> Diagnostic {
+pub(crate) fn no_pandas() -> Diagnostic {
     Diagnostic::unsupported("pandas").help("use show() to see a DataFrame, and collect() for its rows")
 }

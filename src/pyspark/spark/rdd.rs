@@ -7,7 +7,7 @@ use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
 
 impl Machine<'_> {
-    pub fn rdd_method(&mut self, items: &[Object], args: &Args) -> Result<Object> {
+    pub(crate) fn rdd_method(&mut self, items: &[Object], args: &Args) -> Result<Object> {
         Ok(match args.name.as_str() {
             "toDF" => {
                 let ([], [schema, _]) = args.bind([], ["schema", "sampleRatio"])?;

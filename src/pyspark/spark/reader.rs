@@ -11,7 +11,7 @@ use crate::pyspark::object::{Object, Shared};
 use crate::value::Type;
 
 impl Machine<'_> {
-    pub fn reader_method(&mut self, reader: &Shared<Files>, args: Args) -> Result<Object> {
+    pub(crate) fn reader_method(&mut self, reader: &Shared<Files>, args: Args) -> Result<Object> {
         let mut files = reader.get();
         let loads = matches!(args.name.as_str(), "load" | "csv" | "json" | "parquet" | "text");
         match args.name.as_str() {

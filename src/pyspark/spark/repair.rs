@@ -12,7 +12,7 @@ use crate::pyspark::object::Object;
 use crate::value::{Type, Value};
 
 impl Machine<'_> {
-    pub fn repair(&self, plan: &Plan, args: &Args) -> Result<Plan> {
+    pub(crate) fn repair(&self, plan: &Plan, args: &Args) -> Result<Plan> {
         match args.name.as_str() {
             "fill" | "fillna" => self.select(plan, filled(plan, args)?, &args.span),
             "drop" | "dropna" => self.analyzer().filter(plan, &complete(plan, args)?, &args.span),

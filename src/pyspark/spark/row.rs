@@ -9,7 +9,7 @@ use crate::pyspark::limits::Walk;
 use crate::pyspark::object::Object;
 
 /// A tuple whose values may have names. Without them it serves as a class: `Row("a", "b")(1, 2)`.
-pub struct Row {
+pub(crate) struct Row {
     /// The name of a named tuple's class.
     pub class: Option<String>,
     pub fields: Option<Arc<[String]>>,
@@ -23,12 +23,12 @@ impl From<Row> for Object {
 }
 
 impl Row {
-    pub fn new(fields: Option<Arc<[String]>>, values: Vec<Object>) -> Self {
+    pub(crate) fn new(fields: Option<Arc<[String]>>, values: Vec<Object>) -> Self {
         Self { class: None, fields, values }
     }
 
     /// `Row(...)`.
-    pub fn construct(args: &Args) -> Result<Object> {
+    pub(crate) fn construct(args: &Args) -> Result<Object> {
         if args.keywords.is_empty() {
             return Ok(Self::new(None, args.positional.iter().map(|arg| arg.object.clone()).collect()).into());
         }
@@ -41,7 +41,7 @@ impl Row {
     }
 
     /// Calls a row of names.
-    pub fn instantiate(&self, args: &Args) -> Result<Object> {
+    pub(crate) fn instantiate(&self, args: &Args) -> Result<Object> {
         let names: Vec<String> = self.values.iter().map(Object::str).collect::<Result<_>>()?;
         let slots = args.slots(&names.iter().map(String::as_str).collect::<Vec<_>>())?;
         let values = slots.into_iter().zip(&names).map(|(arg, name)| Ok(arg.ok_or_else(|| args.missing(name))?.object));
@@ -49,7 +49,7 @@ impl Row {
         Ok(Self { class: self.class.clone(), fields: Some(names.into()), values }.into())
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().flat_map(|fields| fields.iter()).map(String::as_str)
     }
 
@@ -58,13 +58,13 @@ impl Row {
     }
 
     /// `row["name"]`.
-    pub fn field(&self, name: &str) -> Result<Object> {
+    pub(crate) fn field(&self, name: &str) -> Result<Object> {
         self.get(name)
             .ok_or_else(|| value_error(format!("this Row has no field `{name}`")).suggest(name, "fields", self.names()))
     }
 
     /// `row.name`. The methods of a tuple come first, so `row.count` is not the column of that name.
-    pub fn property(&self, name: &str) -> Option<Object> {
+    pub(crate) fn property(&self, name: &str) -> Option<Object> {
         match name {
             "__fields__" => Some(Object::list(self.names().map(Object::text))),
             "count" | "index" if self.class.is_none() => None,
@@ -72,7 +72,7 @@ impl Row {
         }
     }
 
-    pub fn as_dict(&self, args: &Args) -> Result<Object> {
+    pub(crate) fn as_dict(&self, args: &Args) -> Result<Object> {
         self.dict(flag(args.optional("recursive")?)?, &mut Walk::default())
     }
 

@@ -16,7 +16,7 @@ const BUILDER: &str = "pyspark.sql.SparkSession.builder";
 const CONF: &str = "pyspark.SparkConf";
 
 /// The value of a path that is no function and no class.
-pub fn constant(path: &str) -> Option<Object> {
+pub(crate) fn constant(path: &str) -> Option<Object> {
     Some(match path {
         "pyspark.sql.Window.unboundedPreceding" => Object::Int(i64::MIN.into()),
         "pyspark.sql.Window.unboundedFollowing" => Object::Int(i64::MAX.into()),
@@ -30,7 +30,7 @@ pub fn constant(path: &str) -> Option<Object> {
 }
 
 impl Machine<'_> {
-    pub fn session_call(&mut self, owner: &str, args: Args) -> Result<Object> {
+    pub(crate) fn session_call(&mut self, owner: &str, args: Args) -> Result<Object> {
         let path = match (owner, args.name.as_str()) {
             ("pyspark.sql", "Row") => return Row::construct(&args),
             ("pyspark.sql", "Window") => "pyspark.sql.Window",

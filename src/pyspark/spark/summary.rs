@@ -39,7 +39,7 @@ impl Machine<'_> {
     }
 
     /// `corr` and `cov`, which count a NULL as 0.
-    pub fn statistic(&mut self, plan: &Plan, args: &Args) -> Result<Object> {
+    pub(crate) fn statistic(&mut self, plan: &Plan, args: &Args) -> Result<Object> {
         let function = match args.name.as_str() {
             "corr" => "corr",
             "cov" => "covar_samp",

@@ -29,7 +29,7 @@ const SIMPLE: [(Type, &str, &str); 12] = [
     (Type::TimestampNtz, "TimestampNTZType", "timestamp_ntz"),
 ];
 
-pub fn class_name(ty: &Type) -> &'static str {
+pub(crate) fn class_name(ty: &Type) -> &'static str {
     match ty {
         Type::Decimal(..) => "DecimalType",
         Type::Array(_) => "ArrayType",
@@ -50,7 +50,7 @@ fn type_name(ty: &Type) -> String {
 }
 
 /// Whether `ty` is an instance of the class, which may be an abstract one.
-pub fn is_instance(ty: &Type, class: &str) -> bool {
+pub(crate) fn is_instance(ty: &Type, class: &str) -> bool {
     match class {
         "DataType" => true,
         "NumericType" => ty.is_numeric(),
@@ -69,7 +69,7 @@ impl From<Type> for Object {
     }
 }
 
-pub fn as_type(object: &Object) -> Option<Type> {
+pub(crate) fn as_type(object: &Object) -> Option<Type> {
     match object {
         Object::Type(ty) => Some(ty.clone()),
         Object::Schema(fields) => Some(Type::Struct(fields.get().into())),
@@ -78,7 +78,7 @@ pub fn as_type(object: &Object) -> Option<Type> {
 }
 
 /// A `DataType`, or a string such as `decimal(8,2)` or `id int, name string`.
-pub fn data_type(arg: &Arg) -> Result<Type> {
+pub(crate) fn data_type(arg: &Arg) -> Result<Type> {
     let Some(text) = arg.object.as_text() else { return type_object(arg) };
     let source = arg.sql()?;
     sql::parse_type(&source).or_else(|error| match sql::parse_fields(&source) {
@@ -119,7 +119,7 @@ fn field_object(arg: &Arg) -> Result<Field> {
     if let Object::Field(field) = &arg.object { Ok(Field::clone(field)) } else { Err(arg.wrong("a StructField")) }
 }
 
-pub fn construct(args: &Args) -> Result<Object> {
+pub(crate) fn construct(args: &Args) -> Result<Object> {
     if let Some((ty, ..)) = SIMPLE.into_iter().find(|(_, class, _)| *class == args.name) {
         return args.none().map(|()| ty.into());
     }
@@ -158,7 +158,7 @@ pub fn construct(args: &Args) -> Result<Object> {
     })
 }
 
-pub fn property(object: &Object, name: &str) -> Option<Object> {
+pub(crate) fn property(object: &Object, name: &str) -> Option<Object> {
     Some(match (object, name) {
         (Object::Schema(_), "fields") => Object::list(object.items().ok()?),
         (Object::Schema(fields), "names") => Object::list(fields.lock().iter().map(|field| Object::text(&field.name))),
@@ -176,7 +176,7 @@ pub fn property(object: &Object, name: &str) -> Option<Object> {
     })
 }
 
-pub fn method(object: &Object, args: &Args) -> Result<Object> {
+pub(crate) fn method(object: &Object, args: &Args) -> Result<Object> {
     Ok(match (object, as_type(object), args.name.as_str()) {
         (Object::Schema(fields), _, "add") => {
             let ([field], [ty, may_be_null, _]) = args.bind(["field"], ["data_type", "nullable", "metadata"])?;
@@ -201,7 +201,7 @@ pub fn method(object: &Object, args: &Args) -> Result<Object> {
     })
 }
 
-pub fn repr(ty: &Type) -> String {
+pub(crate) fn repr(ty: &Type) -> String {
     let place = |unit: &Unit| *unit as u8 - if ty.is_year_month() { 0 } else { Unit::Day as u8 };
     let arguments = match ty {
         Type::Decimal(precision, scale) => format!("{precision},{scale}"),
@@ -214,12 +214,12 @@ pub fn repr(ty: &Type) -> String {
     format!("{}({arguments})", class_name(ty))
 }
 
-pub fn field_repr(field: &Field) -> String {
+pub(crate) fn field_repr(field: &Field) -> String {
     format!("StructField({}, {}, {})", quoted(&field.name), repr(&field.ty), boolean(field.nullable))
 }
 
 /// The schema as a tree, down to `levels` levels.
-pub fn tree(fields: &[Field], levels: usize) -> String {
+pub(crate) fn tree(fields: &[Field], levels: usize) -> String {
     fn lines(parent: &Type, depth: usize, levels: usize) -> String {
         let line = |field: &Field| {
             let flag = match parent {

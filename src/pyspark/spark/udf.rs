@@ -17,7 +17,7 @@ use crate::value::show::ShowStyle;
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// What `F.udf` gives. Without a function yet, it is a decorator.
-pub struct Udf {
+pub(crate) struct Udf {
     function: Option<Object>,
     result: Type,
 }
@@ -43,7 +43,7 @@ impl Machine<'_> {
         Ok(Object::Udf(Arc::new(Udf { function: function.map(|function| function.object), result })))
     }
 
-    pub fn call_udf(&mut self, udf: &Udf, args: &Args) -> Result<Object> {
+    pub(crate) fn call_udf(&mut self, udf: &Udf, args: &Args) -> Result<Object> {
         if udf.function.is_none() {
             return Ok(Object::Udf(Arc::new(Udf {
                 function: Some(args.one("f")?.object),

@@ -11,7 +11,7 @@ use crate::pyspark::object::Object;
 use crate::value::Type;
 
 /// A copy of `spec` with one clause set. A clause that is given twice replaces the first.
-pub fn refine(spec: &WindowTerm, args: &Args) -> Result<Object> {
+pub(crate) fn refine(spec: &WindowTerm, args: &Args) -> Result<Object> {
     let mut spec = spec.clone();
     spec.clauses.whole = args.whole.clone();
     match args.name.as_str() {
@@ -67,7 +67,7 @@ fn bound(arg: &Arg, unit: FrameUnit) -> Result<Bound<Term>> {
 }
 
 /// The argument of `over`.
-pub fn spec(args: &Args) -> Result<WindowTerm> {
+pub(crate) fn spec(args: &Args) -> Result<WindowTerm> {
     let help = "give a window, as in Window.partitionBy(\"a\").orderBy(\"b\"); Window.partitionBy() is the whole table";
     let window = args.one("window").map_err(|error| error.help(help))?;
     match &window.object {

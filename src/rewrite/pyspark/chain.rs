@@ -6,14 +6,14 @@ use crate::rewrite::text::{Kind, Piece, is_identifier};
 const MAX_VARIABLES: usize = 16;
 
 /// `base.orderBy("day").rowsBetween(-1, 0)`.
-pub struct Chain<'t> {
+pub(crate) struct Chain<'t> {
     /// What the methods are called on: `Window`, a variable, or any other expression.
     pub root: Piece<'t>,
     pub links: Vec<Link<'t>>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Link<'t> {
+pub(crate) struct Link<'t> {
     pub kind: Kind,
     /// From the dot to the closing parenthesis.
     pub whole: Piece<'t>,
@@ -21,7 +21,7 @@ pub struct Link<'t> {
 }
 
 impl<'t> Chain<'t> {
-    pub fn read(piece: Piece<'t>) -> Option<Self> {
+    pub(crate) fn read(piece: Piece<'t>) -> Option<Self> {
         let mut parts = piece.parts();
         if let [group] = parts[..]
             && let Some(inside) = group.inside()
@@ -44,12 +44,12 @@ impl<'t> Chain<'t> {
         Some(Self { root, links })
     }
 
-    pub fn end(&self) -> usize {
+    pub(crate) fn end(&self) -> usize {
         self.links.last().map_or(self.root.end, |link| link.whole.end)
     }
 
     /// The chain that was last assigned to the root, if that is a variable.
-    pub fn definition(&self) -> Option<Self> {
+    pub(crate) fn definition(&self) -> Option<Self> {
         let name = Some(self.root.text()).filter(|name| is_identifier(name))?;
         let parts = self.root.everything().parts();
         let breaks = |a: &Piece, b: &Piece| {
@@ -65,7 +65,7 @@ impl<'t> Chain<'t> {
     }
 
     /// The links that the root brings with it, earliest first. None if the text does not show them.
-    pub fn inherited(&self, window: &str) -> Option<Vec<Link<'t>>> {
+    pub(crate) fn inherited(&self, window: &str) -> Option<Vec<Link<'t>>> {
         let (mut links, mut root) = (Vec::new(), self.root);
         for _ in 0..MAX_VARIABLES {
             if root.text().trim_end_matches("()") == window {

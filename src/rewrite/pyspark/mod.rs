@@ -14,7 +14,7 @@ const NAMED_IMPORT: &str = "from pyspark.sql.functions import";
 const DIRECTIONS: [&str; 6] =
     ["asc", "desc", "asc_nulls_first", "asc_nulls_last", "desc_nulls_first", "desc_nulls_last"];
 
-pub struct Writer<'c> {
+pub(crate) struct Writer<'c> {
     call: &'c WindowCall,
     program: Piece<'c>,
     /// The new text says `F.`, and the program does not import that.
@@ -22,23 +22,23 @@ pub struct Writer<'c> {
 }
 
 impl<'c> Writer<'c> {
-    pub fn new(call: &'c WindowCall) -> Self {
+    pub(crate) fn new(call: &'c WindowCall) -> Self {
         Self { call, program: Piece::new(call.span.whole_text(), Language::PySpark), lacks_import: false }
     }
 
-    pub fn function(&mut self, name: &str, args: &[Expr]) -> String {
+    pub(crate) fn function(&mut self, name: &str, args: &[Expr]) -> String {
         let args: Vec<String> = args.iter().map(|arg| self.expression(arg, &self.call.function_span)).collect();
         format!("{}({})", self.function_name(name), args.join(", "))
     }
 
-    pub fn import(&self) -> Option<Edit> {
+    pub(crate) fn import(&self) -> Option<Edit> {
         let text = self.program.text();
         let at = text.find(NAMED_IMPORT).filter(|_| self.lacks_import)?;
         let indent: String = text[..at].chars().rev().take_while(|c| matches!(c, ' ' | '\t')).collect();
         Some((at..at, format!("from pyspark.sql import functions as F\n{indent}")))
     }
 
-    pub fn window(&mut self, draft: &Draft) -> Result<Edit> {
+    pub(crate) fn window(&mut self, draft: &Draft) -> Result<Edit> {
         let chain = self.site().ok_or_else(out_of_reach)?;
         let inherited = chain.inherited(self.window_name()).filter(|links| self.agrees(links, &chain.links));
         let links: Vec<Link> = inherited.iter().flatten().chain(&chain.links).copied().collect();

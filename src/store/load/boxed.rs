@@ -43,7 +43,7 @@ fn is_footer(line: &str) -> bool {
         || line.starts_with("only showing top ")
 }
 
-pub fn may_be_in_table(line: &str) -> bool {
+pub(crate) fn may_be_in_table(line: &str) -> bool {
     line.contains(BARS) || line.contains('\t') || is_rule(line) || is_footer(line)
 }
 
@@ -108,7 +108,7 @@ impl Top<'_> {
 }
 
 /// Whether `text` is a box and nothing else. A program may have one in a comment.
-pub fn is_box(text: &str) -> bool {
+pub(crate) fn is_box(text: &str) -> bool {
     let is_prompt = |line: &str| ["mysql>", "=#", "=>", ">>>", "shape: "].iter().any(|prompt| line.contains(prompt));
     let is_aside = |line: &str| line.trim().is_empty() || is_rule(line) || is_footer(line) || is_prompt(line);
     top(text).is_some_and(|top| {
@@ -122,7 +122,7 @@ pub fn is_box(text: &str) -> bool {
 }
 
 /// None if there is no box in `text`.
-pub fn read(text: &str, reading: &mut Reading) -> Option<Result<Grid>> {
+pub(crate) fn read(text: &str, reading: &mut Reading) -> Option<Result<Grid>> {
     if ["-RECORD 0-", "-[ RECORD 1 ]", "*************************** 1. row"]
         .iter()
         .any(|start| text.trim_start().starts_with(start))

@@ -6,21 +6,21 @@ use crate::value::datetime::{self, DAY};
 
 /// How `03/04/25` is meant. A year of four digits or a month's name says so itself.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Order {
+pub(crate) enum Order {
     Dmy,
     Mdy,
     Ymd,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Moment {
+pub(crate) struct Moment {
     /// In UTC.
     pub micros: i64,
     /// The year had two digits, so its century is assumed.
     pub short_year: bool,
 }
 
-pub fn read(text: &str, order: Order) -> Option<Moment> {
+pub(crate) fn read(text: &str, order: Order) -> Option<Moment> {
     // Large files spell their dates like this.
     if let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes()
         && text.bytes().filter(u8::is_ascii_digit).count() == 8
@@ -64,12 +64,12 @@ pub fn read(text: &str, order: Order) -> Option<Moment> {
     Some(Moment { micros: midnight + time, short_year: year.len() == 2 })
 }
 
-pub fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     [Order::Dmy, Order::Mdy].iter().any(|order| read(text, *order).is_some())
 }
 
 /// What can be taken for a date only on the user's word: `20260131`, or a spreadsheet's count of days, `46053.5`.
-pub fn from_number(text: &str) -> Option<i64> {
+pub(crate) fn from_number(text: &str) -> Option<i64> {
     if text.len() == 8 && text.bytes().all(|c| c.is_ascii_digit()) {
         return Some(datetime::days(NaiveDate::parse_from_str(text, "%Y%m%d").ok()?) * DAY);
     }

@@ -18,7 +18,7 @@ const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
 const HEAD_BYTES: usize = 1 << 20;
 const MAX_ROW_BYTES: usize = 1 << 30;
 
-pub fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
+pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     let mut dialect = Dialect { separator: separator(text, reading)?, quote: reading.options.quote, backslash: false };
     reading.points = match dialect.separator {
         b',' => Points::Decimal,

@@ -12,7 +12,7 @@ const TOTALS: [&str; 10] =
     ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "suma"];
 
 #[derive(Clone, Default)]
-pub struct Grid {
+pub(crate) struct Grid {
     /// As the file spells them. A column without a name has an empty one.
     pub names: Vec<String>,
     pub columns: Vec<Cells>,
@@ -22,19 +22,19 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(names: Vec<String>) -> Self {
+    pub(crate) fn new(names: Vec<String>) -> Self {
         Self { columns: vec![Cells::default(); names.len()], names, ..Self::default() }
     }
 
     /// Adds a row as it is.
-    pub fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = Cell<'a>>) {
+    pub(crate) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = Cell<'a>>) {
         let padded = cells.chain(std::iter::repeat(Cell::default()));
         self.columns.iter_mut().zip(padded).for_each(|(column, cell)| column.push(cell));
         self.lines.push(line as u32);
     }
 
     /// Adds a row that a person may have typed: it can be empty, too short, too long, or the header once more.
-    pub fn offer<'a>(
+    pub(crate) fn offer<'a>(
         &mut self,
         line: usize,
         cells: impl ExactSizeIterator<Item = Cell<'a>> + Clone,
@@ -92,14 +92,14 @@ impl Grid {
         }
     }
 
-    pub fn append(&mut self, more: Self) {
+    pub(crate) fn append(&mut self, more: Self) {
         self.columns.iter_mut().zip(more.columns).for_each(|(column, more)| column.append(more));
         self.lines.extend(more.lines);
         more.mended.into_iter().for_each(|(how, line, rows)| self.count(how, line, rows));
     }
 
     /// Drops what is no part of the table: a row of totals, and columns with neither a name nor a value.
-    pub fn trim(&mut self, reading: &mut Reading) {
+    pub(crate) fn trim(&mut self, reading: &mut Reading) {
         for (how, line, count) in std::mem::take(&mut self.mended) {
             let first = if count > 1 { "the first is " } else { "" };
             reading.note(format!("{} {how}: {first}{}", plural(count, "row"), reading.place(line)));

@@ -9,10 +9,10 @@ use super::{Reading, date, excerpt, number};
 use crate::diagnostic::Result;
 
 /// How many of a file's first rows are looked at.
-pub const HEAD_ROWS: usize = 100;
+pub(crate) const HEAD_ROWS: usize = 100;
 
 /// One of the first rows of a file.
-pub struct Row {
+pub(crate) struct Row {
     pub line: usize,
     pub cells: Vec<String>,
 }
@@ -22,7 +22,7 @@ impl Row {
         self.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.filled().next().is_none()
     }
 
@@ -32,7 +32,7 @@ impl Row {
         self.filled().find(|cell| (number::is_number(cell) && !is_year(cell)) || date::is_date(cell))
     }
 
-    pub fn has_names(&self) -> bool {
+    pub(crate) fn has_names(&self) -> bool {
         self.value().is_none()
     }
 
@@ -44,14 +44,14 @@ impl Row {
 }
 
 /// The line at which the table starts, and its names. Without names, that line is the first of the data.
-pub struct Start {
+pub(crate) struct Start {
     pub line: usize,
     pub names: Vec<String>,
     pub has_names: bool,
 }
 
 /// `head` has neither empty rows nor those that the user skips.
-pub fn find(head: &[Row], reading: &mut Reading) -> Result<Start> {
+pub(crate) fn find(head: &[Row], reading: &mut Reading) -> Result<Start> {
     let named = |row: &Row| Start { line: row.line, names: row.cells.clone(), has_names: true };
     let first = head.first().ok_or_else(|| reading.empty())?;
     match reading.options.header {
@@ -101,7 +101,7 @@ fn below_titles(head: &[Row]) -> Option<usize> {
 }
 
 /// Names that a query can use: each differs from the others, in more than letter case.
-pub fn names(spelt: &[String], reading: &mut Reading) -> Vec<String> {
+pub(crate) fn names(spelt: &[String], reading: &mut Reading) -> Vec<String> {
     let (mut names, mut taken) = (Vec::new(), HashSet::new());
     let keep = reading.options.keep_names;
     for (at, spelt) in spelt.iter().map(|name| name.trim()).enumerate() {
@@ -124,7 +124,7 @@ pub fn names(spelt: &[String], reading: &mut Reading) -> Vec<String> {
 }
 
 /// `Sale Date` and `SALE_DATE` become `sale_date`. `saleDate` stays, since its capital parts the words.
-pub fn tidy(name: &str) -> String {
+pub(crate) fn tidy(name: &str) -> String {
     let is_camel = name.chars().tuple_windows().any(|(a, b)| a.is_lowercase() && b.is_uppercase());
     let joined = name.split_whitespace().join("_");
     if is_camel { joined } else { joined.to_lowercase() }

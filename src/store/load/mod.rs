@@ -24,10 +24,10 @@ mod workbook;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use boxed::may_be_in_table;
+pub(crate) use boxed::may_be_in_table;
 use grid::Grid;
 use options::Kind;
-pub use options::{OPTIONS, Options};
+pub(crate) use options::{OPTIONS, Options};
 use typing::{Content, Points};
 
 use super::guard::GuardedParquet;
@@ -37,17 +37,17 @@ use crate::plan::Stored;
 use crate::value::{Table, Type};
 
 /// The name of a table that was pasted.
-pub const PASTED: &str = "pasted";
+pub(crate) const PASTED: &str = "pasted";
 
 #[derive(Clone)]
-pub struct Loaded {
+pub(crate) struct Loaded {
     pub table: Arc<dyn Stored>,
     pub notes: Vec<String>,
 }
 
 impl Loaded {
     /// `6 rows: rep string, amount int`.
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let columns: Vec<String> =
             self.table.fields().iter().map(|field| format!("{} {}", field.name, field.ty)).collect();
         format!("{}: {}", plural(self.table.height(), "row"), columns.join(", "))
@@ -66,7 +66,7 @@ struct Reading<'a> {
 }
 
 /// Opens a file, a folder of Parquet files, or standard input if the path is `-`.
-pub fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loaded> {
+pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loaded> {
     let is_input = path == Path::new("-");
     let name = if is_input { "standard input".to_owned() } else { path.display().to_string() };
     let mut reading = Reading::new(name, options, cancel);
@@ -98,7 +98,7 @@ pub fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loaded> {
 }
 
 /// Reads a table that was pasted.
-pub fn pasted(text: &str, options: &Options) -> Result<Loaded> {
+pub(crate) fn pasted(text: &str, options: &Options) -> Result<Loaded> {
     let mut reading = Reading::new("the pasted table".to_owned(), options, &|| Ok(()));
     let (grid, contents) = cut(text, options.kind, &mut reading)?;
     let table: Table = typing::table(grid, contents, &mut reading)?;
@@ -106,7 +106,7 @@ pub fn pasted(text: &str, options: &Options) -> Result<Loaded> {
 }
 
 /// Whether a paste is a table and no program: a box, or cells that were copied from a spreadsheet.
-pub fn is_table(text: &str) -> bool {
+pub(crate) fn is_table(text: &str) -> bool {
     let tabs = |line: &str| line.matches('\t').count();
     let mut lines = text::lines(text).filter(|line| !line.is_empty()).peekable();
     let is_names = |line: &&str| {
@@ -124,12 +124,12 @@ fn first_word(line: &str) -> &str {
 }
 
 /// Whether the file's name is that of a table.
-pub fn is_table_file(path: &Path) -> bool {
+pub(crate) fn is_table_file(path: &Path) -> bool {
     kind(path).is_some()
 }
 
 /// The name that a file's table gets when the user gives none.
-pub fn table_name(path: &Path) -> String {
+pub(crate) fn table_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let words: Vec<&str> = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     match words.join("_") {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// What stands before a fraction.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
+pub(crate) enum Mark {
     Point,
     Comma,
 }
@@ -12,7 +12,7 @@ pub enum Mark {
 const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
 
 /// The number in `text` as Rust and Spark spell it.
-pub fn plain(text: &str, mark: Mark) -> Option<Cow<'_, str>> {
+pub(crate) fn plain(text: &str, mark: Mark) -> Option<Cow<'_, str>> {
     let body = text.strip_prefix('-').unwrap_or(text);
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit());
     match body.split_once('.') {
@@ -74,7 +74,7 @@ fn is_grouped(whole: &str, gap: char) -> bool {
 }
 
 /// Digits that a number would spoil: the code `007`, or the telephone number `+4930123456`.
-pub fn is_identifier(text: &str) -> bool {
+pub(crate) fn is_identifier(text: &str) -> bool {
     match text.as_bytes() {
         [b'0', b'0'..=b'9', ..] | [b'-' | b'+', b'0', b'0'..=b'9', ..] => true,
         [b'+', rest @ ..] => rest.len() >= 8 && rest.iter().all(|c| c.is_ascii_digit() || *c == b' '),
@@ -83,18 +83,18 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 /// The currency sign in `$20`, or the unit in `12 kg` and `5%`.
-pub fn unit(text: &str) -> Option<&str> {
+pub(crate) fn unit(text: &str) -> Option<&str> {
     let currency = text.matches(CURRENCIES).next().or_else(|| text.ends_with('%').then_some("%"));
     let word = || text.rsplit_once(char::is_whitespace).map(|(_, word)| word);
     currency.or_else(|| word().filter(|word| !word.contains(|c: char| c.is_ascii_digit())))
 }
 
-pub fn is_currency(unit: &str) -> bool {
+pub(crate) fn is_currency(unit: &str) -> bool {
     unit.starts_with(CURRENCIES)
 }
 
 /// `text` without a `unit` that stands before or after its digits.
-pub fn without_unit<'a>(text: &'a str, unit: &str) -> Cow<'a, str> {
+pub(crate) fn without_unit<'a>(text: &'a str, unit: &str) -> Cow<'a, str> {
     let has_digits = |part: &str| part.contains(|c: char| c.is_ascii_digit());
     match (!unit.is_empty()).then(|| text.split_once(unit)).flatten() {
         Some((before, after)) if has_digits(before) != has_digits(after) => {
@@ -105,13 +105,13 @@ pub fn without_unit<'a>(text: &'a str, unit: &str) -> Cow<'a, str> {
 }
 
 /// None for a whole number of which a double would lose digits.
-pub fn double(plain: &str) -> Option<f64> {
+pub(crate) fn double(plain: &str) -> Option<f64> {
     let number: f64 = plain.parse().ok()?;
     let is_whole = || plain.bytes().skip(1).all(|c| c.is_ascii_digit());
     (number.abs() < (1u64 << 53) as f64 || !is_whole() || format!("{number:.0}") == plain).then_some(number)
 }
 
-pub fn is_number(text: &str) -> bool {
+pub(crate) fn is_number(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit())
         && [Mark::Point, Mark::Comma].iter().any(|mark| plain(text, *mark).is_some())
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::value::Type;
 
 /// Each option's name, its value and its help.
-pub const OPTIONS: [(&str, &str, &str); 14] = [
+pub(crate) const OPTIONS: [(&str, &str, &str); 14] = [
     ("read-as", "text|json|xlsx|parquet", "The kind of file, where its extension does not say"),
     ("encoding", "NAME", "The encoding of a file that has no byte-order mark and is not UTF-8, such as windows-1252"),
     ("separator", "CHAR", "What stands between the cells: one character, or tab"),
@@ -30,7 +30,7 @@ pub const OPTIONS: [(&str, &str, &str); 14] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Text,
     Json,
     Workbook,
@@ -38,19 +38,19 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Header {
+pub(crate) enum Header {
     Line(usize),
     Absent,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ragged {
+pub(crate) enum Ragged {
     Pad,
     Skip,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Options {
+pub(crate) struct Options {
     pub(super) kind: Option<Kind>,
     pub(super) encoding: &'static Encoding,
     pub(super) separator: Option<u8>,
@@ -93,13 +93,13 @@ impl Default for Options {
 
 impl Options {
     /// The path and the options in `my orders.csv --dates dmy --null '?'`.
-    pub fn after_path(text: &str) -> Result<(&str, Self)> {
+    pub(crate) fn after_path(text: &str) -> Result<(&str, Self)> {
         let is_option = |(at, _): &(usize, &str)| text[at + 3..].starts_with(char::is_alphabetic);
         let (path, options) = text.split_at(text.match_indices(" --").find(is_option).map_or(text.len(), |(at, _)| at));
         Ok((path.trim(), Self::parse(options)?))
     }
 
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let words = shlex::split(text)
             .ok_or_else(|| Diagnostic::new("a quote in the options is not closed").help("close it"))?;
         let (mut options, mut words) = (Self::default(), words.into_iter());
@@ -122,7 +122,7 @@ impl Options {
     }
 
     /// The options that a message offers, as they would be typed.
-    pub fn named_in(message: &str) -> Vec<String> {
+    pub(crate) fn named_in(message: &str) -> Vec<String> {
         let option = |rest: &str| {
             let mut words = shlex::Shlex::new(rest);
             let (name, value) = (words.next()?, words.next()?);
@@ -135,7 +135,7 @@ impl Options {
     }
 
     /// Sets one of [`OPTIONS`], or says what its value has to be.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+    pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let word = value.to_lowercase();
         match (name, word.as_str()) {
             ("read-as", "text" | "csv" | "tsv") => self.kind = Some(Kind::Text),

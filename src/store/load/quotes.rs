@@ -7,7 +7,7 @@ use std::ops::Range;
 const PIECE_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy)]
-pub struct Dialect {
+pub(crate) struct Dialect {
     pub separator: u8,
     pub quote: Option<u8>,
     /// A quote in a cell is `\"`, as Spark writes it, and not `""`.
@@ -16,7 +16,7 @@ pub struct Dialect {
 
 /// What one pass over a text has found.
 #[derive(Default)]
-pub struct Survey {
+pub(crate) struct Survey {
     /// Offsets between rows, at which the text can be cut into pieces. The last is its end.
     cuts: Vec<usize>,
     /// Spaces around quoted cells, as in `1, "a, b"`, which would hide the quotes from the csv crate.
@@ -27,7 +27,7 @@ pub struct Survey {
 
 impl Dialect {
     /// The text with doubled quotes, or else with Spark's backslashes if only those make sense of it.
-    pub fn survey(&mut self, text: &str) -> Survey {
+    pub(crate) fn survey(&mut self, text: &str) -> Survey {
         let doubled = Self { backslash: false, ..*self }.pass(text);
         let escaped = doubled.stray.map(|_| Self { backslash: true, ..*self }.pass(text));
         let escaped = escaped.filter(|escaped| escaped.stray.is_none_or(|stray| Some(stray) > doubled.stray));
@@ -74,7 +74,7 @@ impl Dialect {
         }
     }
 
-    pub fn reader(self, text: &str) -> csv::Reader<&[u8]> {
+    pub(crate) fn reader(self, text: &str) -> csv::Reader<&[u8]> {
         csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
@@ -98,11 +98,11 @@ impl Survey {
     }
 
     /// The text in pieces of whole rows.
-    pub fn pieces(&self) -> Vec<Range<usize>> {
+    pub(crate) fn pieces(&self) -> Vec<Range<usize>> {
         std::iter::once(&0).chain(&self.cuts).zip(&self.cuts).map(|(start, end)| *start..*end).collect()
     }
 
-    pub fn unpadded<'a>(&self, text: &'a str, piece: Range<usize>) -> Cow<'a, str> {
+    pub(crate) fn unpadded<'a>(&self, text: &'a str, piece: Range<usize>) -> Cow<'a, str> {
         let before = |offset: usize| self.padding.partition_point(|spaces| spaces.start < offset);
         let padding = &self.padding[before(piece.start)..before(piece.end)];
         if padding.is_empty() {

@@ -22,7 +22,7 @@ struct Records<'a> {
     counted: (usize, usize),
 }
 
-pub fn read(text: &str, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {
+pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {
     let mut records = Records { text, grid: Grid::default(), shapes: IndexMap::new(), counted: (0, 1) };
     let mut parser = Parser::lenient(text);
     let mut types = Vec::new();

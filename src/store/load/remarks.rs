@@ -12,13 +12,13 @@ use crate::value::{Column, Type, print};
 const SAMPLE: usize = 1000;
 
 /// The first cell that spoils the spelling which gets furthest.
-pub fn misfit<'a>(reader: &Reader<'a>, family: &[Spelling]) -> Option<(usize, &'a str)> {
+pub(crate) fn misfit<'a>(reader: &Reader<'a>, family: &[Spelling]) -> Option<(usize, &'a str)> {
     let firsts = family.iter().map(|way| reader.cells.find(|cell| !reader.fits(cell, *way)));
     firsts.collect::<Option<Vec<_>>>()?.into_iter().map(|(row, cell)| (row, cell.text)).max()
 }
 
 /// A column of numbers or dates that has become text would sort as text, so the cell that did it is named.
-pub fn on_text(subject: &Subject, families: &[Vec<Spelling>], reading: &mut Reading) {
+pub(crate) fn on_text(subject: &Subject, families: &[Vec<Spelling>], reading: &mut Reading) {
     let (name, reader) = (subject.name, &subject.reader);
     let sample: Vec<Cell> = reader.cells.iter().take(SAMPLE).filter(|cell| !reader.is_missing(*cell)).collect();
     let most =
@@ -69,7 +69,7 @@ pub fn on_text(subject: &Subject, families: &[Vec<Spelling>], reading: &mut Read
     }
 }
 
-pub fn on_typed(subject: &Subject, spelling: Spelling, column: &Column, reading: &mut Reading) {
+pub(crate) fn on_typed(subject: &Subject, spelling: Spelling, column: &Column, reading: &mut Reading) {
     let (name, reader) = (subject.name, &subject.reader);
     let between_commas = reading.points == Points::Decimal && reading.options.decimal.is_none();
     let mut remark = |found: Option<(usize, Cell)>, advice: String| {

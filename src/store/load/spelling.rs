@@ -12,13 +12,13 @@ const NULLS: [&str; 8] = ["", "NULL", "null", "\\N", "(null)", "<NA>", "#N/A", "
 const GAPS: [&str; 11] = ["n/a", "na", "n.a.", "null", "none", "nil", "nat", "-", "--", "–", "—"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Spelling {
+pub(crate) enum Spelling {
     Number(Mark),
     Date(Order),
     Truth,
 }
 
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub cells: &'a Cells,
     /// The user's own spellings of NULL.
     pub nulls: &'a [String],
@@ -29,18 +29,18 @@ pub struct Reader<'a> {
 }
 
 /// Nearly all cells start and end with a letter or a digit, which is quick to see.
-pub fn trimmed(text: &str) -> &str {
+pub(crate) fn trimmed(text: &str) -> &str {
     match text.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
         _ => text.trim(),
     }
 }
 
-pub fn is_null(text: &str) -> bool {
+pub(crate) fn is_null(text: &str) -> bool {
     NULLS.contains(&text) || text.eq_ignore_ascii_case("n/a")
 }
 
-pub fn is_gap(text: &str) -> bool {
+pub(crate) fn is_gap(text: &str) -> bool {
     GAPS.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
@@ -49,7 +49,7 @@ impl Reader<'_> {
         self.nulls.iter().any(|null| null == text)
     }
 
-    pub fn is_missing(&self, cell: Cell) -> bool {
+    pub(crate) fn is_missing(&self, cell: Cell) -> bool {
         let text = trimmed(cell.text);
         self.is_own_null(text) || is_null(text) || is_gap(text)
     }
@@ -92,7 +92,7 @@ impl Reader<'_> {
         })
     }
 
-    pub fn fits(&self, cell: Cell, spelling: Spelling) -> bool {
+    pub(crate) fn fits(&self, cell: Cell, spelling: Spelling) -> bool {
         match (spelling, self.wanted) {
             (Spelling::Number(mark), Some(ty)) => self.value(cell, |cell| self.exact(cell, mark, ty)).is_some(),
             (Spelling::Number(mark), None) => self.value(cell, |cell| self.number(cell, mark, |_| Some(()))).is_some(),
@@ -102,7 +102,7 @@ impl Reader<'_> {
     }
 
     /// The column, if all its cells are so spelt.
-    pub fn column(&self, spelling: Spelling) -> Option<Column> {
+    pub(crate) fn column(&self, spelling: Spelling) -> Option<Column> {
         match (spelling, self.wanted) {
             (Spelling::Number(mark), Some(ty)) => {
                 let read = |cell: Cell| self.value(cell, |cell| self.exact(cell, mark, ty)).map(Value::from).ok_or(());
@@ -155,7 +155,7 @@ impl Reader<'_> {
     }
 
     /// Asked for as text, a cell keeps its spaces and all its words. So does one that the file marks as text.
-    pub fn texts(&self, verbatim: bool) -> Column {
+    pub(crate) fn texts(&self, verbatim: bool) -> Column {
         self.cells.texts(|cell| {
             let text = trimmed(cell.text);
             match self.is_own_null(text) {
@@ -168,7 +168,7 @@ impl Reader<'_> {
 }
 
 /// Whether a cell means something else by the other decimal mark, or with day and month changed over.
-pub fn is_telling(cell: Cell, spelling: Spelling) -> bool {
+pub(crate) fn is_telling(cell: Cell, spelling: Spelling) -> bool {
     let text = trimmed(cell.text);
     match spelling {
         Spelling::Number(_) => {

@@ -18,7 +18,7 @@ use crate::value::{Column, Field, Table, Type};
 
 /// What the point in `1.234` is in a file of this kind, when no cell says.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Points {
+pub(crate) enum Points {
     Decimal,
     LikelyDecimal,
     Unknown,
@@ -26,7 +26,7 @@ pub enum Points {
 
 /// What the file itself says about a column's type.
 #[derive(Clone, Default)]
-pub enum Content {
+pub(crate) enum Content {
     #[default]
     Unknown,
     /// JSON's strings, which can be dates but no numbers.
@@ -35,7 +35,7 @@ pub enum Content {
 }
 
 /// A column on its way to a type.
-pub struct Subject<'a> {
+pub(crate) struct Subject<'a> {
     pub name: &'a str,
     pub lines: &'a [u32],
     pub reader: Reader<'a>,
@@ -57,12 +57,12 @@ impl<'a> Subject<'a> {
     }
 
     /// `"03/04/2025" in line 2`.
-    pub fn quote(&self, row: usize, text: &str, reading: &Reading) -> String {
+    pub(crate) fn quote(&self, row: usize, text: &str, reading: &Reading) -> String {
         format!("{} in {}", excerpt(text.trim()), reading.place(self.lines[row] as usize))
     }
 
     /// The option that gives this column a type.
-    pub fn option(&self, ty: &str) -> String {
+    pub(crate) fn option(&self, ty: &str) -> String {
         format!("--type {}", quoted(&format!("{}={ty}", self.name)))
     }
 }
@@ -74,7 +74,7 @@ enum Outcome {
     Either([Spelling; 2], usize),
 }
 
-pub fn table(mut grid: Grid, contents: Vec<Content>, reading: &mut Reading) -> Result<Table> {
+pub(crate) fn table(mut grid: Grid, contents: Vec<Content>, reading: &mut Reading) -> Result<Table> {
     let names = header::names(&grid.names, reading);
     let wanted = wanted_types(&names, reading)?;
     let (mut outcomes, mut clues) = (Vec::new(), Vec::new());

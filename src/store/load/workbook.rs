@@ -21,7 +21,7 @@ type Cells = Vec<(String, bool)>;
 
 const MAX_COLUMNS: usize = 16_384;
 
-pub fn read(path: &Path, reading: &mut Reading) -> Result<Grid> {
+pub(crate) fn read(path: &Path, reading: &mut Reading) -> Result<Grid> {
     reading.options.check(Kind::Workbook, reading)?;
     (reading.unit, reading.points) = ("row", Points::LikelyDecimal);
     let bytes = crate::store::read_bytes(path)?;

@@ -12,7 +12,7 @@ use crate::value::{Fault, Type, Value, decimal};
 /// Dates in these patterns can stand among timestamps.
 const ALSO_TIMESTAMPS: [&str; 7] = ["yyyy-MM-dd", "yyyy-M-d", "yyyy-M-dd", "yyyy-MM-d", "yyyy-MM", "yyyy-M", "yyyy"];
 
-pub struct Rules<'a> {
+pub(crate) struct Rules<'a> {
     pub date_format: Option<&'a str>,
     timestamp_format: Option<&'a str>,
     prefers_date: bool,
@@ -21,7 +21,7 @@ pub struct Rules<'a> {
 }
 
 impl<'a> Rules<'a> {
-    pub fn new(options: &Options<'a>) -> Result<Self> {
+    pub(crate) fn new(options: &Options<'a>) -> Result<Self> {
         let specials = [
             ("nanValue", "NaN", f64::NAN),
             ("positiveInf", "Inf", f64::INFINITY),
@@ -37,7 +37,7 @@ impl<'a> Rules<'a> {
     }
 
     /// None if the text is malformed for the type.
-    pub fn value(&self, text: &str, ty: &Type) -> Result<Option<Value>> {
+    pub(crate) fn value(&self, text: &str, ty: &Type) -> Result<Option<Value>> {
         Ok(match ty {
             Type::String => Some(text.into()),
             Type::Boolean => truth(text).map(Value::Bool),
@@ -106,7 +106,7 @@ impl<'a> Rules<'a> {
     }
 
     /// `inferSchema`: the type of a column that had `so_far` before this cell. No narrower type is tried again.
-    pub fn infer(&self, so_far: &Type, text: &str) -> Result<Type> {
+    pub(crate) fn infer(&self, so_far: &Type, text: &str) -> Result<Type> {
         let from = match so_far {
             Type::Void | Type::Int => 0,
             Type::BigInt => 1,
@@ -168,7 +168,7 @@ fn whole(text: &str) -> Result<Option<i64>> {
     Ok(text.parse().ok())
 }
 
-pub fn exact(text: &str) -> Option<BigDecimal> {
+pub(crate) fn exact(text: &str) -> Option<BigDecimal> {
     text.bytes().all(|c| c.is_ascii_digit() || b"+-.eE".contains(&c)).then(|| decimal::parse(text)).flatten()
 }
 

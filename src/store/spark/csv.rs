@@ -39,7 +39,7 @@ impl Sheet {
     }
 }
 
-pub fn read(
+pub(crate) fn read(
     files: &[PathBuf],
     schema: Option<Vec<Field>>,
     options: &Options,

@@ -15,7 +15,7 @@ use crate::store::{Cancel, text};
 use crate::value::datetime::SECOND;
 use crate::value::{Field, Storage, Table, Type, Value, decimal};
 
-pub fn read(
+pub(crate) fn read(
     files: &[PathBuf],
     schema: Option<Vec<Field>>,
     options: &Options,

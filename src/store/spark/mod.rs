@@ -35,7 +35,7 @@ type Stamps = Vec<(PathBuf, Option<(u64, Option<SystemTime>)>)>;
 
 /// The tables that were read last, since the workbench runs its program again at each key.
 #[derive(Clone, Default)]
-pub struct Reader(Arc<Mutex<Vec<(Files, Stamps, Loaded)>>>);
+pub(crate) struct Reader(Arc<Mutex<Vec<(Files, Stamps, Loaded)>>>);
 
 /// The rows of some files, with how many each gave.
 struct Rows {
@@ -45,7 +45,7 @@ struct Rows {
 }
 
 impl Reader {
-    pub fn read(&self, request: &Files, cancel: Cancel) -> Result<Loaded> {
+    pub(crate) fn read(&self, request: &Files, cancel: Cancel) -> Result<Loaded> {
         let options = Options::new(request)?;
         let paths: Vec<Vec<PathBuf>> = request.paths.iter().map(|path| matching(path)).try_collect()?;
         let listing = Listing::of(&paths.concat(), &options.search()?)?;

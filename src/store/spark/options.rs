@@ -16,20 +16,20 @@ const OF_CSV: [&str; 14] = [
 const HABITUAL: [&str; 6] = ["header", "inferSchema", "sep", "delimiter", "multiLine", "mergeSchema"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub(crate) enum Format {
     Csv,
     Json,
     Parquet,
     Text,
 }
 
-pub struct Options<'a> {
+pub(crate) struct Options<'a> {
     pub format: Format,
     request: &'a Files,
 }
 
 impl<'a> Options<'a> {
-    pub fn new(request: &'a Files) -> Result<Self> {
+    pub(crate) fn new(request: &'a Files) -> Result<Self> {
         let format = match request.format.as_deref().unwrap_or("parquet").to_lowercase().as_str() {
             "csv" | "com.databricks.spark.csv" => Format::Csv,
             "json" | "org.apache.spark.sql.json" => Format::Json,
@@ -62,33 +62,33 @@ impl<'a> Options<'a> {
         }
     }
 
-    pub fn notes(&self) -> Vec<String> {
+    pub(crate) fn notes(&self) -> Vec<String> {
         let idle = HABITUAL.iter().filter(|name| !self.known().contains(name) && self.text(name).is_some());
         idle.map(|name| format!("the option `{name}` does nothing for this format, in Spark or here")).collect()
     }
 
-    pub fn text(&self, name: &str) -> Option<&'a str> {
+    pub(crate) fn text(&self, name: &str) -> Option<&'a str> {
         self.request.option(name)
     }
 
-    pub fn flag(&self, name: &str) -> Result<bool> {
+    pub(crate) fn flag(&self, name: &str) -> Result<bool> {
         self.flag_or(name, false)
     }
 
-    pub fn flag_or(&self, name: &str, default: bool) -> Result<bool> {
+    pub(crate) fn flag_or(&self, name: &str, default: bool) -> Result<bool> {
         self.text(name)
             .map_or(Ok(default), |value| value.to_lowercase().parse().map_err(|_| wrong(name, value, "True or False")))
     }
 
     /// An empty value means that there is none.
-    pub fn character(&self, name: &str, default: Option<char>) -> Result<Option<char>> {
+    pub(crate) fn character(&self, name: &str, default: Option<char>) -> Result<Option<char>> {
         self.text(name).map_or(Ok(default), |value| match value.parse() {
             _ if matches!(value, "" | "\0") => Ok(None),
             parsed => parsed.map(Some).map_err(|_| wrong(name, value, "one character")),
         })
     }
 
-    pub fn separator(&self) -> Result<String> {
+    pub(crate) fn separator(&self) -> Result<String> {
         let typed = self.text("sep").or(self.text("delimiter")).unwrap_or(",");
         match typed.replace("\\t", "\t") {
             separator if separator.is_empty() => Err(wrong("sep", typed, "at least one character")),
@@ -99,7 +99,7 @@ impl<'a> Options<'a> {
         }
     }
 
-    pub fn is_latin1(&self) -> Result<bool> {
+    pub(crate) fn is_latin1(&self) -> Result<bool> {
         let name = self.text("encoding").or(self.text("charset")).unwrap_or("UTF-8");
         match name.to_lowercase().as_str() {
             "utf-8" => Ok(false),
@@ -113,7 +113,7 @@ impl<'a> Options<'a> {
         }
     }
 
-    pub fn search(&self) -> Result<Search> {
+    pub(crate) fn search(&self) -> Result<Search> {
         let pattern = |text: &str| {
             let pattern = glob::Pattern::new(text).ok().filter(|_| !text.contains(['{', '\\', '^']));
             pattern.ok_or_else(|| {
@@ -128,7 +128,7 @@ impl<'a> Options<'a> {
     }
 
     /// Does what `mode` asks for when a row is malformed. Spark keeps the row by default, and then this is a note.
-    pub fn malformed(&self, fault: &str, outcome: &str) -> Result<String> {
+    pub(crate) fn malformed(&self, fault: &str, outcome: &str) -> Result<String> {
         match self.text("mode").unwrap_or_default().to_uppercase().as_str() {
             "FAILFAST" => {
                 Err(Diagnostic::new(fault).help("mend the file or the schema, or leave out mode=\"FAILFAST\""))

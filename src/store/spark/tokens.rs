@@ -7,7 +7,7 @@ use super::options::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::store::load::excerpt;
 
-pub struct Dialect {
+pub(crate) struct Dialect {
     separator: String,
     quote: Option<char>,
     escape: Option<char>,
@@ -17,10 +17,10 @@ pub struct Dialect {
 }
 
 /// A cell's text, and whether it was quoted.
-pub type Token<'a> = (Cow<'a, str>, bool);
+pub(crate) type Token<'a> = (Cow<'a, str>, bool);
 
 impl Dialect {
-    pub fn new(options: &Options) -> Result<Self> {
+    pub(crate) fn new(options: &Options) -> Result<Self> {
         Ok(Self {
             separator: options.separator()?,
             quote: options.character("quote", Some('"'))?,
@@ -32,7 +32,7 @@ impl Dialect {
     }
 
     /// With `multiLine`, the first line's end is the only kind of end, and reads as a line feed inside a cell.
-    pub fn with_line_feeds<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    pub(crate) fn with_line_feeds<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match text.find(['\r', '\n']).map(|at| &text[at..]).filter(|end| self.multi_line && end.starts_with('\r')) {
             Some(end) => text.replace(if end.starts_with("\r\n") { "\r\n" } else { "\r" }, "\n").into(),
             None => text.into(),
@@ -48,7 +48,7 @@ impl Dialect {
     }
 
     /// Takes the next row off `rest` into `row`, and gives its text. None at the end.
-    pub fn next_row<'a>(&self, rest: &mut &'a str, row: &mut Vec<Token<'a>>) -> Result<Option<&'a str>> {
+    pub(crate) fn next_row<'a>(&self, rest: &mut &'a str, row: &mut Vec<Token<'a>>) -> Result<Option<&'a str>> {
         row.clear();
         let line = loop {
             if rest.is_empty() {

@@ -266,6 +266,6 @@ fn type_string(ty: &Type) -> Result<String> {
     Ok(string(&if has_names { finished(&type_name(ty)?) } else { ty.to_string() }))
 }
 
-pub fn no_form(what: &str) -> Diagnostic {
+pub(crate) fn no_form(what: &str) -> Diagnostic {
     Diagnostic::unsupported(format!("translating {what} to PySpark")).help("run that query with spark.sql")
 }

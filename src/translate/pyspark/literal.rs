@@ -8,7 +8,7 @@ use crate::translate::names::is_word;
 use crate::translate::sql::literal::finished;
 use crate::value::{Type, Value, datetime, print};
 
-pub fn string(text: &str) -> String {
+pub(crate) fn string(text: &str) -> String {
     let escaped = |c: char| match c {
         '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
         _ if c.is_control() => format!("\\x{:02x}", u32::from(c)),
@@ -18,12 +18,12 @@ pub fn string(text: &str) -> String {
 }
 
 /// A SQL statement as a string of several lines, which must not be indented afterwards.
-pub fn sql_text(statement: &str) -> String {
+pub(crate) fn sql_text(statement: &str) -> String {
     format!("\"\"\"\n{}\n\"\"\"", finished(statement).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// The string by which PySpark finds a column. In one, a dot would start a field and a star mean all columns.
-pub fn column_name(qualifier: Option<&str>, name: &str) -> String {
+pub(crate) fn column_name(qualifier: Option<&str>, name: &str) -> String {
     let is_plain = is_word(name) || !(name.is_empty() || name.contains(['.', '`', '*']));
     let name = if is_plain { name.to_owned() } else { format!("`{}`", name.replace('`', "``")) };
     string(&qualifier.into_iter().chain([name.as_str()]).join("."))

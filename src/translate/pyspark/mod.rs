@@ -50,7 +50,7 @@ struct Writer<'a> {
     lines: Vec<String>,
 }
 
-pub fn reserved_names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn reserved_names<'a>() -> impl Iterator<Item = &'a str> {
     RESERVED.split(' ')
 }
 

@@ -21,7 +21,7 @@ impl Writer<'_> {
         exprs.into_iter().map(|expr| self.text(expr)).process_results(|mut texts| texts.join(", "))
     }
 
-    pub fn expr(&mut self, expr: &Expr) -> Result<Code> {
+    pub(crate) fn expr(&mut self, expr: &Expr) -> Result<Code> {
         Ok(Code::atom(match &*expr.kind {
             ExprKind::Literal(value) => literal(value, &expr.ty)?,
             ExprKind::Column(column) => {
@@ -91,7 +91,7 @@ impl Writer<'_> {
     }
 
     /// `not` is for the predicates that take NOT in their middle.
-    pub fn call(&mut self, call: &Call, not: &str) -> Result<Code> {
+    pub(crate) fn call(&mut self, call: &Call, not: &str) -> Result<Code> {
         let args = given_arguments(call);
         let word = |at: usize| Some(call.constant(at).text().to_uppercase()).filter(|word| is_word(word));
         let list = match (call.function(), args, word(0)) {
@@ -254,14 +254,14 @@ fn offset(offset: &Offset) -> Result<String> {
     }
 }
 
-pub fn parenthesised(clauses: &[String]) -> String {
+pub(crate) fn parenthesised(clauses: &[String]) -> String {
     let line = clauses.join(" ");
     // The function, and often an alias, share the line.
     if line.len() <= 64 && fits(&line) { format!("({line})") } else { super::block(&clauses.join("\n")) }
 }
 
 /// Whether it is `count(*)`.
-pub fn counts_rows(call: &Call) -> bool {
+pub(crate) fn counts_rows(call: &Call) -> bool {
     call.function() == AggregateFunction::Count.into()
         && !call.distinct
         && matches!(&call.args[..], [one] if one.ty == Type::Int && one.literal_value() == Some(&Value::Int(1)))

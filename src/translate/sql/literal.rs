@@ -18,7 +18,7 @@ const KEYWORDS: &str = "all and anti any array as asc between both by case cast 
 /// Stands for a line break in a name until the text has been indented, as SQL has no escape for one there.
 const LINE_BREAK: &str = "\0";
 
-pub fn name(name: &str) -> Result<String> {
+pub(crate) fn name(name: &str) -> Result<String> {
     if is_word(name) && !KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(name)) {
         return Ok(name.to_owned());
     }
@@ -29,16 +29,16 @@ pub fn name(name: &str) -> Result<String> {
     Ok(format!("`{}`", name.replace('`', "``").replace('\n', LINE_BREAK)))
 }
 
-pub fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<String> {
+pub(crate) fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<String> {
     names.into_iter().map(|each| name(each)).process_results(|mut names| names.join(", "))
 }
 
 /// The text once nothing more will be done to its lines.
-pub fn finished(text: &str) -> String {
+pub(crate) fn finished(text: &str) -> String {
     text.replace(LINE_BREAK, "\n")
 }
 
-pub fn string(text: &str) -> String {
+pub(crate) fn string(text: &str) -> String {
     let escaped = |c: char| match c {
         '\'' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
         _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
@@ -47,7 +47,7 @@ pub fn string(text: &str) -> String {
     format!("'{}'", text.chars().map(escaped).join("").replace("${", "$\\u007B"))
 }
 
-pub fn type_name(ty: &Type) -> Result<String> {
+pub(crate) fn type_name(ty: &Type) -> Result<String> {
     Ok(match ty {
         Type::Array(element) => format!("ARRAY<{}>", type_name(&element.ty)?),
         Type::Map(entry) => format!("MAP<{}, {}>", type_name(&entry[0].ty)?, type_name(&entry[1].ty)?),
@@ -60,12 +60,12 @@ pub fn type_name(ty: &Type) -> Result<String> {
 }
 
 /// Whether the digits of a decimal, written out, have the type `ty` by themselves.
-pub fn is_natural(value: &Value, ty: &Type) -> bool {
+pub(crate) fn is_natural(value: &Value, ty: &Type) -> bool {
     decimal::literal_type(&decimal::exact(value.digits(), ty.scale())).as_ref() == Some(ty)
 }
 
 /// A literal of exactly this type.
-pub fn literal(value: &Value, ty: &Type) -> Result<String> {
+pub(crate) fn literal(value: &Value, ty: &Type) -> Result<String> {
     let needs_cast = match (value, ty) {
         (Value::Null, _) => *ty != Type::Void,
         (Value::Decimal(_), _) => !is_natural(value, ty),
@@ -82,7 +82,7 @@ pub fn literal(value: &Value, ty: &Type) -> Result<String> {
 }
 
 /// A literal that becomes this value beside another of the type, as in the later rows of VALUES.
-pub fn narrowest(value: &Value, ty: &Type) -> Result<String> {
+pub(crate) fn narrowest(value: &Value, ty: &Type) -> Result<String> {
     let text = print::cell(value, ty);
     Ok(match (value, ty) {
         (Value::Text(text), _) => string(text),

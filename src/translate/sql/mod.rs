@@ -1,7 +1,7 @@
 //! A program in SQL: a view for each table, then a statement for each query.
 
 mod expr;
-pub mod literal;
+pub(crate) mod literal;
 mod query;
 
 use std::collections::BTreeSet;
@@ -16,13 +16,13 @@ use super::select::Step;
 use super::text::{comment, indented};
 use crate::diagnostic::Result;
 use crate::value::Value;
-pub use expr::counts_rows;
+pub(crate) use expr::counts_rows;
 use literal::{literal, name, names, narrowest, type_name};
 
 const INDENT: &str = "  ";
 
 /// Writes one statement.
-pub struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     lowered: &'a Lowered,
     pub scope: Scope,
     /// The tables that it has read.
@@ -40,7 +40,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(lowered: &'a Lowered) -> Self {
+    pub(crate) fn new(lowered: &'a Lowered) -> Self {
         Self {
             lowered,
             scope: Scope::default(),
@@ -86,7 +86,7 @@ fn view(data: &Data) -> Result<String> {
 }
 
 /// The first row fixes the types, to which Spark widens the others.
-pub fn values(data: &Data) -> Result<String> {
+pub(crate) fn values(data: &Data) -> Result<String> {
     let mut rows = data.rows()?;
     let limit = if rows.is_empty() { "\nLIMIT 0" } else { "" };
     if rows.is_empty() {
@@ -105,13 +105,13 @@ pub fn values(data: &Data) -> Result<String> {
 }
 
 /// What to say of a table whose rows are left out.
-pub fn remark(data: &Data) -> Result<Option<String>> {
+pub(crate) fn remark(data: &Data) -> Result<Option<String>> {
     let Some(reason) = data.left_out() else { return Ok(None) };
     Ok(Some(format!("`{}` {reason}, so load it under that name first, as ({})", data.name, schema(data)?.join(", "))))
 }
 
 /// Each column as in CREATE TABLE.
-pub fn schema(data: &Data) -> Result<Vec<String>> {
+pub(crate) fn schema(data: &Data) -> Result<Vec<String>> {
     let column = |column: &crate::plan::Attribute| Ok(format!("{} {}", name(&column.name)?, type_name(&column.ty)?));
     data.columns.iter().map(column).map_ok(|text| literal::finished(&text)).collect()
 }

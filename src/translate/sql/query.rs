@@ -14,13 +14,13 @@ use crate::translate::select::{Body, Item, Relation, Select, Source, Step, has_w
 use crate::translate::text::{Binding, fits, indented};
 
 impl Writer<'_> {
-    pub fn statement(&mut self, select: &Select) -> Result<String> {
+    pub(crate) fn statement(&mut self, select: &Select) -> Result<String> {
         let query = self.query(select)?;
         Ok(self.with_ctes(&query))
     }
 
     /// A statement that gives the rows of `step`.
-    pub fn statement_for(&mut self, step: &Rc<Step>) -> Result<String> {
+    pub(crate) fn statement_for(&mut self, step: &Rc<Step>) -> Result<String> {
         let query = format!("SELECT * FROM {}", self.step(step)?.0);
         Ok(self.with_ctes(&query))
     }

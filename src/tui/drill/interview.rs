@@ -22,7 +22,7 @@ const SAY: Binding = bind("Enter", "go on", "hand in this answer, and go on", &[
 const SAVE: Binding =
     bind("E", "save as Markdown", "save the debrief in the current folder", &[(c('E'), Action::Save)]);
 
-pub struct Interview {
+pub(crate) struct Interview {
     pack: Arc<Pack>,
     terms: Terms,
     rounds: Vec<Round>,
@@ -43,7 +43,7 @@ enum Phase {
 }
 
 impl Interview {
-    pub fn new(terms: Terms, context: &mut Context) -> Result<Self> {
+    pub(crate) fn new(terms: Terms, context: &mut Context) -> Result<Self> {
         let pack = context.pack()?;
         let rounds = terms.rounds(&pack)?;
         let (phase, deadline) = (problem(&pack, &rounds[0], context), context.now + i64::from(terms.minutes) * 60);

@@ -7,8 +7,8 @@ mod terms;
 
 use std::sync::Arc;
 
-pub use interview::Interview;
-pub use quiz::Quiz;
+pub(crate) use interview::Interview;
+pub(crate) use quiz::Quiz;
 use ratatui::layout::Rect;
 
 use super::keys::{self, Action, Binding};
@@ -30,13 +30,13 @@ enum Entry {
 
 const ENTRIES: [Entry; 5] = [Entry::Review, Entry::Problems, Entry::Quick, Entry::Interview, Entry::Strengths];
 
-pub struct DrillMenu {
+pub(crate) struct DrillMenu {
     pack: Arc<Pack>,
     menu: Menu,
 }
 
 impl DrillMenu {
-    pub fn new(context: &mut Context) -> Result<Self> {
+    pub(crate) fn new(context: &mut Context) -> Result<Self> {
         let chosen = if context.progress.due(context.now).is_empty() { Entry::Problems } else { Entry::Review };
         Ok(Self { pack: context.pack()?, menu: Menu { chosen: chosen as usize } })
     }

@@ -16,7 +16,7 @@ use crate::tui::view::{Canvas, cut_top};
 
 const PATTERN: Binding = bind("←→", "pattern", "show only one pattern's problems (also h l)", keys::SIDEWAYS);
 
-pub struct Problems {
+pub(crate) struct Problems {
     pack: Arc<Pack>,
     /// Each pattern, after None for all of them. The first is the one that is shown.
     patterns: Vec<Option<String>>,
@@ -27,14 +27,14 @@ fn work<'a>(drill: &Document, progress: &'a Progress) -> Option<&'a Work> {
     progress.exercises.get(&drill.key(drill.exercise_pages().next()?))
 }
 
-pub fn tally(pack: &Pack, progress: &Progress) -> String {
+pub(crate) fn tally(pack: &Pack, progress: &Progress) -> String {
     let drills = pack.shelf(Shelf::Drills);
     let solved = drills.iter().filter(|drill| work(drill, progress).is_some_and(|work| work.passed));
     format!("{} of {} solved", solved.count(), drills.len())
 }
 
 impl Problems {
-    pub fn new(pack: Arc<Pack>) -> Self {
+    pub(crate) fn new(pack: Arc<Pack>) -> Self {
         let patterns = pack.shelf(Shelf::Drills).iter().flat_map(|drill| drill.about.patterns.clone());
         let patterns = [None].into_iter().chain(patterns.sorted().dedup().map(Some)).collect();
         Self { pack, patterns, menu: Menu::default() }

@@ -16,7 +16,7 @@ use crate::tui::view::Canvas;
 
 const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(Key::Control('n'), Action::Page(1))]);
 
-pub struct Quiz {
+pub(crate) struct Quiz {
     pack: Arc<Pack>,
     /// None for quick questions.
     due: Option<Vec<Practice>>,
@@ -35,12 +35,12 @@ enum Body {
 }
 
 impl Quiz {
-    pub fn quick(seed: u64, context: &mut Context) -> Result<Self> {
+    pub(crate) fn quick(seed: u64, context: &mut Context) -> Result<Self> {
         Self::new(None, seed, context)
     }
 
     /// None if nothing is due.
-    pub fn review(context: &mut Context) -> Result<Option<Self>> {
+    pub(crate) fn review(context: &mut Context) -> Result<Option<Self>> {
         let due = review::due(&*context.pack()?, &context.progress, context.now);
         (!due.is_empty()).then(|| Self::new(Some(due), context.seed(), context)).transpose()
     }

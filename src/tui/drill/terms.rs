@@ -15,7 +15,7 @@ use crate::tui::view::{Canvas, cut_top, wrapped};
 const CHANGE: Binding = bind("←→", "change", "change this setting (also h l)", keys::SIDEWAYS);
 
 /// In each list the first is the chosen one.
-pub struct TermsMenu {
+pub(crate) struct TermsMenu {
     minutes: [u32; 4],
     levels: [Option<Level>; 4],
     menu: Menu,

@@ -19,7 +19,7 @@ use crate::walk::sheet::shortened;
 
 const UP: &str = "..";
 
-pub struct Browser {
+pub(crate) struct Browser {
     start: PathBuf,
     line: Editor,
     /// The folder as it was typed, and what is in it.
@@ -27,7 +27,7 @@ pub struct Browser {
     chosen: usize,
 }
 
-pub fn keys() -> Vec<Binding> {
+pub(crate) fn keys() -> Vec<Binding> {
     const CHOOSE: &[(keys::Key, Action)] = &[(Plain(KeyCode::Up), Action::Up), (Plain(KeyCode::Down), Action::Down)];
     vec![
         bind("↑↓", "choose", "choose a file or a folder; typing narrows the list", CHOOSE),
@@ -45,7 +45,7 @@ pub fn keys() -> Vec<Binding> {
 }
 
 impl Browser {
-    pub fn new(start: &Path) -> Self {
+    pub(crate) fn new(start: &Path) -> Self {
         let mut browser =
             Self { start: start.to_owned(), line: Editor::new(""), listed: (String::new(), list(start)), chosen: 0 };
         browser.follow_line();
@@ -85,7 +85,7 @@ impl Browser {
     }
 
     /// The file, once one is chosen.
-    pub fn update(&mut self, input: Input) -> Result<Option<PathBuf>> {
+    pub(crate) fn update(&mut self, input: Input) -> Result<Option<PathBuf>> {
         let last = self.shown().len().saturating_sub(1);
         match input {
             Input::Action(Action::Up) => self.chosen = self.chosen.saturating_sub(1),
@@ -137,7 +137,7 @@ impl Browser {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
         canvas.heading(&mut area, "Open a table", "CSV, TSV, Parquet, JSON, xlsx");
         code::prompt("Path: ", &self.line, canvas, &mut cut_top(&mut area, 2));
         cut_top(&mut area, 1);

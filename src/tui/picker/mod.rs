@@ -21,7 +21,7 @@ use crate::session::Session;
 use crate::store::load::{self, Loaded};
 
 /// Brings the table that the user accepts, with its name, back to the workbench.
-pub type Picked = Receiver<(String, Loaded)>;
+pub(crate) type Picked = Receiver<(String, Loaded)>;
 
 struct Picker {
     browser: Option<Browser>,
@@ -58,7 +58,7 @@ impl Workbench {
 }
 
 /// What `--table` has printed is hidden behind the workbench.
-pub fn greeting(session: &Session) -> Option<String> {
+pub(crate) fn greeting(session: &Session) -> Option<String> {
     let notes: usize =
         session.table_names().iter().filter_map(|name| session.loaded(name)).map(|loaded| loaded.notes.len()).sum();
     session.loaded(session.current()).map(|loaded| match notes {

@@ -26,7 +26,7 @@ use crate::walk::sheet::shortened;
 /// The first values are shown only up to this many cells, since Parquet would have to read them all.
 const PREVIEW_CELLS: usize = 2_000_000;
 
-pub enum Source {
+pub(crate) enum Source {
     File(PathBuf),
     Paste(String),
 }
@@ -34,7 +34,7 @@ pub enum Source {
 /// With the first values of each column.
 type Read = Result<(Loaded, Vec<String>)>;
 
-pub struct Review {
+pub(crate) struct Review {
     source: Arc<Source>,
     options: Editor,
     job: Option<Job<Read>>,
@@ -45,7 +45,7 @@ pub struct Review {
 }
 
 impl Review {
-    pub fn new(source: Source) -> Self {
+    pub(crate) fn new(source: Source) -> Self {
         let (job, read, offers, reader) = Default::default();
         let mut review = Self { source: Arc::new(source), options: Editor::new(""), job, read, offers, reader };
         review.start();
@@ -70,7 +70,7 @@ impl Review {
     }
 
     /// False if nothing is being read.
-    pub fn settle(&mut self) -> bool {
+    pub(crate) fn settle(&mut self) -> bool {
         let Some(job) = &self.job else { return false };
         if let Some(read) = job.take() {
             (self.read, self.job, self.reader) = (Some(read), None, Reader::default());
@@ -78,7 +78,7 @@ impl Review {
         true
     }
 
-    pub fn progress(&self) -> Option<String> {
+    pub(crate) fn progress(&self) -> Option<String> {
         self.job
             .as_ref()
             .map(Job::elapsed)
@@ -90,7 +90,7 @@ impl Review {
         if let Source::File(path) = &*self.source { load::table_name(path) } else { load::PASTED.to_owned() }
     }
 
-    pub fn accept(&mut self) -> Result<(String, Loaded)> {
+    pub(crate) fn accept(&mut self) -> Result<(String, Loaded)> {
         self.settle();
         match &self.read {
             Some(Ok((loaded, _))) if self.job.is_none() => Ok((self.name(), loaded.clone())),
@@ -113,7 +113,7 @@ impl Review {
             .collect()
     }
 
-    pub fn update(&mut self, input: Input, drawn: &Drawn) {
+    pub(crate) fn update(&mut self, input: Input, drawn: &Drawn) {
         let before = self.options.text();
         match input {
             Input::Action(Action::Complete) => {
@@ -133,7 +133,7 @@ impl Review {
         }
     }
 
-    pub fn keys(&self) -> Vec<Binding> {
+    pub(crate) fn keys(&self) -> Vec<Binding> {
         const SCROLL: &[(keys::Key, Action)] =
             &[(Plain(KeyCode::Up), Action::Up), (Plain(KeyCode::Down), Action::Down)];
         let accept = if matches!(self.read, Some(Ok(_))) { "use this table" } else { "" };
@@ -153,7 +153,7 @@ impl Review {
         ]
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
         let (size, lines) = match &self.read {
             None => Default::default(),
             Some(Ok((loaded, first))) => (plural(loaded.table.height(), "row"), columns(loaded, first, area.width)),

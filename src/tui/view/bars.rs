@@ -16,7 +16,7 @@ use crate::tui::tools::Page;
 use crate::tui::workbench::{Mode, Question, Workbench};
 use crate::walk::Stage;
 
-pub fn facts(workbench: &Workbench) -> Vec<String> {
+pub(crate) fn facts(workbench: &Workbench) -> Vec<String> {
     let mut facts = Vec::new();
     if let Some(stepper) = &workbench.stepper {
         let table = stepper
@@ -43,7 +43,7 @@ pub fn facts(workbench: &Workbench) -> Vec<String> {
 }
 
 /// The steps of the current query, scrolled so that the current one shows.
-pub fn strip(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
+pub(crate) fn strip(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
     let query = stepper.steps[stepper.at].0;
     let own: Vec<usize> = (0..stepper.steps.len()).filter(|at| stepper.steps[*at].0 == query).collect();
     if own.len() == 1 {
@@ -86,7 +86,7 @@ pub fn strip(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
     }
 }
 
-pub fn stages(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
+pub(crate) fn stages(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
     let Some(walk) = stepper.walk() else { return };
     let name = |stage: Stage| match stage {
         Stage::Frame if !walk.call.uses_frame() => "Each row".to_owned(),
@@ -113,7 +113,7 @@ pub fn stages(stepper: &Stepper, canvas: &mut Canvas, area: &mut Rect) {
 }
 
 /// Takes the last lines, if there is a question.
-pub fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+pub(crate) fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     if let Mode::Answering(question, answer) = &workbench.mode {
         let prompt = match question {
             Question::GoTo => "Row number, partition key or largest: ",
@@ -126,7 +126,7 @@ pub fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
 }
 
 /// Takes the last lines for the first pitfall.
-pub fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+pub(crate) fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
     let findings = workbench.findings();
     // A pitfall is shown once the walk has come to the results that it is about.
     let due = |stepper: &&Stepper| {
@@ -150,7 +150,7 @@ pub fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
 }
 
 /// The bindings, each with the hint that is true now.
-pub fn hinted(workbench: &Workbench, mut bindings: Vec<Binding>) -> Vec<Binding> {
+pub(crate) fn hinted(workbench: &Workbench, mut bindings: Vec<Binding>) -> Vec<Binding> {
     // What answers the screen's own question comes straight after the arrows.
     bindings.sort_by_key(|binding| !(binding.hint.is_empty() || binding.label.starts_with(['←', '↑'])));
     bindings.iter().map(|binding| binding.hinted(hint(workbench, binding).unwrap_or(""))).collect()

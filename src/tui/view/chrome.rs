@@ -10,7 +10,7 @@ use crate::tui::keys::{self, Action, Binding};
 use crate::tui::theme;
 
 /// Where the facts need the room, the program's name goes first, then the other tabs, then the first facts.
-pub fn title(current: Tab, mut facts: Vec<String>, canvas: &mut Canvas, area: &mut Rect) {
+pub(crate) fn title(current: Tab, mut facts: Vec<String>, canvas: &mut Canvas, area: &mut Rect) {
     let pieces = |brevity: usize| {
         let name = (brevity == 0).then(|| (Span::styled("framewalk  ", theme::STRONG), None));
         let tabs = Tab::ALL.into_iter().filter(|tab| brevity < 2 || *tab == current).map(|tab| {
@@ -36,7 +36,7 @@ pub fn title(current: Tab, mut facts: Vec<String>, canvas: &mut Canvas, area: &m
 }
 
 /// As many of the keys as fit. The last two, which lead to help and out, always do.
-pub fn hints(keys: &[Binding], canvas: &mut Canvas, mut area: Rect) {
+pub(crate) fn hints(keys: &[Binding], canvas: &mut Canvas, mut area: Rect) {
     let idle = |hint: &str| hint.is_empty() || (hint == keys::SCROLLING[0].hint && canvas.drawn.last_scroll == 0);
     let mut hints: Vec<&Binding> = keys.iter().filter(|binding| !idle(binding.hint)).collect();
     let width = |hints: &[&Binding]| hints.iter().map(|key| key.label.width() + key.hint.width() + 3).sum::<usize>();

@@ -18,14 +18,14 @@ use crate::walk::Stage;
 use crate::walk::sheet::shortened;
 
 /// A text with styles laid over parts of it.
-pub struct Code<'a> {
+pub(crate) struct Code<'a> {
     text: &'a str,
     classes: Vec<(Range<usize>, Style)>,
     marks: Vec<(Range<usize>, Style)>,
 }
 
 impl<'a> Code<'a> {
-    pub fn new(source: &'a diagnostic::Span) -> Self {
+    pub(crate) fn new(source: &'a diagnostic::Span) -> Self {
         let text = source.whole_text();
         let styled = classes(text, source.language)
             .into_iter()
@@ -34,12 +34,12 @@ impl<'a> Code<'a> {
     }
 
     /// Without highlighting.
-    pub fn plain(text: &'a str) -> Self {
+    pub(crate) fn plain(text: &'a str) -> Self {
         Self { text, classes: Vec::new(), marks: Vec::new() }
     }
 
     /// The bytes of each line on the screen. Long lines break after a space or before a `.`, where they can.
-    pub fn rows(&self, width: u16) -> Vec<Range<usize>> {
+    pub(crate) fn rows(&self, width: u16) -> Vec<Range<usize>> {
         let (mut rows, mut start, mut used, mut break_at) = (Vec::new(), 0, 0, None);
         for (at, c) in self.text.char_indices() {
             if c == '\n' {
@@ -62,12 +62,12 @@ impl<'a> Code<'a> {
     }
 
     /// Lays `style` over `span`, if that is a part of this text.
-    pub fn mark(&mut self, span: &diagnostic::Span, style: Style) {
+    pub(crate) fn mark(&mut self, span: &diagnostic::Span, style: Style) {
         self.marks.extend((span.is_known() && span.whole_text() == self.text).then(|| (span.range(), style)));
     }
 
     /// Draws at most `room` lines around the byte `anchor`, and puts the text cursor there if the user is `typing`.
-    pub fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize, anchor: usize, typing: bool) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize, anchor: usize, typing: bool) {
         let rows = self.rows(area.width);
         let anchor_row = rows.iter().rposition(|row| row.start <= anchor).unwrap_or(0);
         let above = if typing { room / 2 } else { room.saturating_sub(1) / 3 };
@@ -88,7 +88,7 @@ impl<'a> Code<'a> {
     }
 
     /// Each character of a row, with its place in the text.
-    pub fn pieces(&self, row: Range<usize>) -> impl Iterator<Item = (usize, Span<'static>)> {
+    pub(crate) fn pieces(&self, row: Range<usize>) -> impl Iterator<Item = (usize, Span<'static>)> {
         self.text[row.clone()].char_indices().map(move |(offset, c)| {
             let at = row.start + offset;
             let class = self.classes.get(self.classes.partition_point(|(range, _)| range.end <= at));
@@ -116,7 +116,7 @@ fn acting(workbench: &Workbench) -> Vec<diagnostic::Span> {
 }
 
 /// Draws at most `room` lines of the text, and under them what is implied, a mistake, or completions.
-pub fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: usize) {
+pub(crate) fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: usize) {
     let editing = matches!(workbench.mode, Mode::Editing);
     let own = workbench.source();
     let lit = if editing || workbench.mistake.is_some() { Vec::new() } else { acting(workbench) };
@@ -137,7 +137,7 @@ pub fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: 
 }
 
 /// Takes the last lines for an answer of one line.
-pub fn prompt(prompt: &str, answer: &Editor, canvas: &mut Canvas, area: &mut Rect) {
+pub(crate) fn prompt(prompt: &str, answer: &Editor, canvas: &mut Canvas, area: &mut Rect) {
     let source = diagnostic::Span::source("", &answer.text(), diagnostic::Language::Sql);
     let (code, prompt) = (Code::new(&source), shortened(prompt, usize::from(area.width) * 3 / 4));
     let indent = prompt.width() as u16;
@@ -153,7 +153,7 @@ pub fn prompt(prompt: &str, answer: &Editor, canvas: &mut Canvas, area: &mut Rec
 }
 
 /// One line with what Tab would put in.
-pub fn completions(editor: &Editor, session: &Session) -> Line<'static> {
+pub(crate) fn completions(editor: &Editor, session: &Session) -> Line<'static> {
     let (choices, chosen) = editor.choices(session);
     let first = chosen.map_or(0, |chosen| chosen.saturating_sub(2));
     let choice = |(at, choice): (usize, &String)| {

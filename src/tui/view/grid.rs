@@ -18,7 +18,7 @@ const NARROWEST_CELL: usize = 6;
 /// Kept free for the count of hidden columns.
 const MORE_COLUMNS: usize = 5;
 
-pub struct Grid<'a> {
+pub(crate) struct Grid<'a> {
     pub height: usize,
     pub cursor: usize,
     pub scroll: usize,
@@ -27,14 +27,14 @@ pub struct Grid<'a> {
 
 impl Grid<'_> {
     /// Takes the lines that it needs off `area`, at most `room`.
-    pub fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize) {
         let (rows, hidden) = self.rows(area.width, room);
         canvas.drawn.hidden_columns = hidden;
         rows.into_iter().for_each(|row| canvas.put_row(area, row));
     }
 
     /// At most `room` lines, and how many columns did not fit on the right.
-    pub fn rows(&self, width: u16, room: usize) -> (Vec<Row>, usize) {
+    pub(crate) fn rows(&self, width: u16, room: usize) -> (Vec<Row>, usize) {
         let (sheet, mut rows) = (self.fitted(room), Vec::new());
         let (columns, hidden) = choose_columns(&sheet, self.scroll, width.into());
         let cells = |cell: &dyn Fn(&SheetColumn) -> &Cell| -> Vec<Span<'static>> {

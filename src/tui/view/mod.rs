@@ -2,20 +2,20 @@
 
 mod bars;
 mod chrome;
-pub mod code;
-pub mod grid;
+pub(crate) mod code;
+pub(crate) mod grid;
 mod pages;
 mod reader;
 mod scene;
-pub mod shown;
-pub mod workbench;
+pub(crate) mod shown;
+pub(crate) mod workbench;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget, Wrap};
-pub use reader::{Reader, Row};
+pub(crate) use reader::{Reader, Row};
 use unicode_width::UnicodeWidthStr;
 
 use super::app::Tab;
@@ -28,11 +28,11 @@ use crate::walk::sheet::shortened;
 
 const SMALLEST: (u16, u16) = (50, 18);
 /// From this width the user's text stands beside the rest, not above or under it.
-pub const SIDE_BY_SIDE: u16 = 150;
+pub(crate) const SIDE_BY_SIDE: u16 = 150;
 
 /// What a click can land on.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub(crate) enum Target {
     Action(Action),
     /// A line of the picture or of a list, by its index.
     Line(usize),
@@ -43,7 +43,7 @@ pub enum Target {
 
 /// What the last drawing found out, which the next event may need.
 #[derive(Default)]
-pub struct Drawn {
+pub(crate) struct Drawn {
     targets: Vec<(Rect, Target)>,
     /// How many columns did not fit on the right.
     pub hidden_columns: usize,
@@ -54,16 +54,16 @@ pub struct Drawn {
 }
 
 impl Drawn {
-    pub fn has_more_below(&self) -> bool {
+    pub(crate) fn has_more_below(&self) -> bool {
         self.scroll < self.last_scroll
     }
 
-    pub fn target(&self, position: Position) -> Option<Target> {
+    pub(crate) fn target(&self, position: Position) -> Option<Target> {
         self.targets.iter().find(|(area, _)| area.contains(position)).map(|(_, target)| *target)
     }
 }
 
-pub struct Canvas<'a> {
+pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
     drawn: Drawn,
     cursor: Option<Position>,
@@ -71,33 +71,33 @@ pub struct Canvas<'a> {
 
 impl Canvas<'_> {
     /// Writes a line at the top of `area`, and takes it off the area.
-    pub fn put<'l>(&mut self, area: &mut Rect, line: impl Into<Line<'l>>) -> Rect {
+    pub(crate) fn put<'l>(&mut self, area: &mut Rect, line: impl Into<Line<'l>>) -> Rect {
         let row = cut_top(area, 1);
         line.into().render(row, self.buffer);
         row
     }
 
-    pub fn put_row(&mut self, area: &mut Rect, row: Row) {
+    pub(crate) fn put_row(&mut self, area: &mut Rect, row: Row) {
         let place = self.put(area, row.line);
         self.drawn.targets.extend(row.target.map(|target| (place, target)));
     }
 
     /// A page's title, with `aside` on the right.
-    pub fn heading(&mut self, area: &mut Rect, title: &str, aside: &str) {
+    pub(crate) fn heading(&mut self, area: &mut Rect, title: &str, aside: &str) {
         let room = usize::from(area.width).saturating_sub(aside.width() + 2).max(2);
         let mut row = self.put(area, Line::styled(aside, theme::FAINT).right_aligned());
         self.put(&mut row, Span::styled(shortened(&printable(title), room), theme::KEY));
     }
 
     /// A title for the back of a room: a bar across the screen.
-    pub fn banner(&mut self, area: &mut Rect, title: Span, aside: &str) {
+    pub(crate) fn banner(&mut self, area: &mut Rect, title: Span, aside: &str) {
         let style = title.style.bold().reversed();
         let room = usize::from(area.width).saturating_sub(aside.width() + 4);
         let words = crate::value::show::pad(&shortened(&printable(&title.content), room), room, false);
         self.put(area, Span::styled(format!(" {words}  {aside} "), style));
     }
 
-    pub fn put_all(&mut self, area: &mut Rect, lines: Vec<Line>) {
+    pub(crate) fn put_all(&mut self, area: &mut Rect, lines: Vec<Line>) {
         for line in lines {
             self.put(area, line);
         }
@@ -117,20 +117,20 @@ impl Canvas<'_> {
     }
 }
 
-pub fn cut_top(area: &mut Rect, height: usize) -> Rect {
+pub(crate) fn cut_top(area: &mut Rect, height: usize) -> Rect {
     let top = Rect { height: height.min(area.height.into()) as u16, ..*area };
     (area.y, area.height) = (area.y + top.height, area.height - top.height);
     top
 }
 
-pub fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
+pub(crate) fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
     let height = height.min(area.height.into()) as u16;
     area.height -= height;
     Rect { y: area.bottom(), height, ..*area }
 }
 
 /// `text` as lines that fit `width`.
-pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+pub(crate) fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let lines = |line: &str| {
         textwrap::wrap(&printable(line), prose(usize::from(width).max(1)))
             .into_iter()
@@ -141,7 +141,7 @@ pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
 }
 
 /// An error's reason and its way out.
-pub fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
+pub(crate) fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
     let reason = if mistake.label.is_empty() { String::new() } else { format!(": {}", mistake.label) };
     let mut lines = wrapped(&format!("✗ {}{reason}", mistake.message), width, theme::ERROR);
     let more = [("help", mistake.help.first()), ("note", mistake.notes.first())];
@@ -151,7 +151,7 @@ pub fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
 }
 
 /// Takes `width` columns off the left, and draws a rule beside them.
-pub fn cut_left(canvas: &mut Canvas, area: &mut Rect, width: u16) -> Rect {
+pub(crate) fn cut_left(canvas: &mut Canvas, area: &mut Rect, width: u16) -> Rect {
     let side = Rect { width, ..*area };
     (area.x, area.width) = (side.right() + 3, area.width - width - 3);
     let mut rule = Rect { x: side.right() + 1, width: 1, ..side };
@@ -159,7 +159,7 @@ pub fn cut_left(canvas: &mut Canvas, area: &mut Rect, width: u16) -> Rect {
     side
 }
 
-pub fn draw(tab: Tab, screen: &dyn Screen, context: &Context, buffer: &mut Buffer) -> (Drawn, Option<Position>) {
+pub(crate) fn draw(tab: Tab, screen: &dyn Screen, context: &Context, buffer: &mut Buffer) -> (Drawn, Option<Position>) {
     let whole = buffer.area;
     if whole.width < SMALLEST.0 || whole.height < SMALLEST.1 {
         let message =

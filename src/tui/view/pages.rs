@@ -15,7 +15,7 @@ use crate::tui::tools::Page;
 use crate::tui::workbench::Workbench;
 use crate::value::show::pad;
 
-pub fn page(
+pub(crate) fn page(
     workbench: &Workbench,
     page: &Page,
     reader: &Reader,
@@ -58,7 +58,7 @@ fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {
 }
 
 /// What a wide screen shows under the text: the function, the columns at hand, and the pitfalls in full.
-pub fn beside(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
+pub(crate) fn beside(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     if let Some(walk) = workbench.stepper.as_ref().and_then(|stepper| stepper.walk()) {
         let call = &walk.call.call;
@@ -76,7 +76,7 @@ pub fn beside(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
     lines
 }
 
-pub fn tables(workbench: &Workbench, chosen: usize, canvas: &mut Canvas, mut area: Rect) {
+pub(crate) fn tables(workbench: &Workbench, chosen: usize, canvas: &mut Canvas, mut area: Rect) {
     let session = &workbench.session;
     let names = session.table_names();
     canvas.put(&mut area, Line::styled("Tables", theme::KEY));

@@ -12,7 +12,7 @@ use crate::tui::theme;
 
 /// A line, and what a click on it means.
 #[derive(Default)]
-pub struct Row {
+pub(crate) struct Row {
     pub line: Line<'static>,
     pub target: Option<Target>,
 }
@@ -24,14 +24,14 @@ impl From<Line<'static>> for Row {
 }
 
 #[derive(Default)]
-pub struct Reader {
+pub(crate) struct Reader {
     /// The first line in sight, once the user has scrolled.
     top: Option<usize>,
 }
 
 impl Reader {
     /// Any action but those of `keys::SCROLLING` does nothing.
-    pub fn scroll(&mut self, action: Action, drawn: &Drawn) {
+    pub(crate) fn scroll(&mut self, action: Action, drawn: &Drawn) {
         let page = drawn.page_height.saturating_sub(2).max(1);
         self.top = Some(match action {
             Action::Up => drawn.scroll.saturating_sub(1),
@@ -45,7 +45,7 @@ impl Reader {
     }
 
     /// Until the user scrolls, it scrolls just so far that `wanted` is in sight, or else the start of it.
-    pub fn draw(&self, canvas: &mut Canvas, mut area: Rect, rows: Vec<Row>, wanted: Range<usize>) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, mut area: Rect, rows: Vec<Row>, wanted: Range<usize>) {
         let count = rows.len();
         let scrolls = count > area.height.into();
         let mut foot = cut_bottom(&mut area, scrolls.into());

@@ -23,7 +23,7 @@ const STEADY_SENTENCES: usize = 4;
 /// From this width the frame map is always there.
 const ROOM_FOR_MAP: u16 = 108;
 
-pub fn draw(workbench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
+pub(crate) fn draw(workbench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
     let Some(stepper) = &workbench.stepper else { return };
     if let Mode::Cells(cells) | Mode::Answering(Question::Cell(cells), _) = &workbench.mode {
         return edited_table(workbench, stepper, cells, canvas, area);

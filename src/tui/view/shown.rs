@@ -21,7 +21,7 @@ const MOST_ROWS: usize = 40;
 const BETWEEN_TABLES: usize = 4;
 
 /// With a blank line between the parts, but not between the items of a list, nor under a heading.
-pub fn rows(parts: &[Shown], width: u16) -> Vec<Row> {
+pub(crate) fn rows(parts: &[Shown], width: u16) -> Vec<Row> {
     let mut rows = Vec::new();
     for (at, part) in parts.iter().enumerate() {
         let close = |before: &Shown| matches!(before, Shown::Heading(_)) || (before.is_item() && part.is_item());
@@ -31,7 +31,7 @@ pub fn rows(parts: &[Shown], width: u16) -> Vec<Row> {
     rows
 }
 
-pub fn lines(part: &Shown, width: u16) -> Vec<Line<'static>> {
+pub(crate) fn lines(part: &Shown, width: u16) -> Vec<Line<'static>> {
     let narrow = width.min(WIDEST_PROSE);
     match part {
         Shown::Heading(title) => wrapped(title, narrow, theme::KEY),

@@ -2,13 +2,13 @@
 
 use ratatui::layout::Rect;
 
-pub use super::bars::{facts, hinted};
+pub(crate) use super::bars::{facts, hinted};
 use super::{Canvas, SIDE_BY_SIDE, bars, code, cut_left, cut_top, pages, scene, shown};
 use crate::tui::screen::Context;
 use crate::tui::tools::Page;
 use crate::tui::workbench::{Mode, Workbench};
 
-pub fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+pub(crate) fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mut area: Rect) {
     if matches!(workbench.mode, Mode::Stepping | Mode::Reading(Page::Cost(_), _)) {
         let caption = workbench.caption.iter().flat_map(|part| shown::lines(part, area.width));
         let caption = caption.take(usize::from(area.height) / 4).collect();

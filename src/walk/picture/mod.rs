@@ -16,7 +16,7 @@ const FRAME_BRACKET: [&str; 4] = ["┏", "┃", "┗", "["];
 
 /// What to draw of a walk.
 #[derive(Clone, Copy)]
-pub struct Picture<'a> {
+pub(crate) struct Picture<'a> {
     pub walk: &'a Walk,
     pub stage: Stage,
     /// The row that the cursor is on. Without one, nothing is marked and each result shows.
@@ -41,7 +41,7 @@ struct Shown {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(walk: &'a Walk, stage: Stage) -> Self {
+    pub(crate) fn new(walk: &'a Walk, stage: Stage) -> Self {
         Self { walk, stage, row: None, revealed: false, map: 0, twin: None, unshuffled: None }
     }
 
@@ -55,7 +55,7 @@ impl<'a> Picture<'a> {
         self.walk.row_at(self.stage, index)
     }
 
-    pub fn sheet(&self, rows: Range<usize>) -> Sheet {
+    pub(crate) fn sheet(&self, rows: Range<usize>) -> Sheet {
         let (walk, focus) = (self.walk, self.focus());
         let mut sheet = Sheet::new(rows);
         if let Some(place) = &focus {

@@ -13,7 +13,7 @@ use crate::value::Type;
 use crate::window::Place;
 
 #[derive(Default)]
-pub struct Explanation {
+pub(crate) struct Explanation {
     pub words: String,
     /// Such as `100 + 150 = 250`.
     pub arithmetic: String,
@@ -22,18 +22,18 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub fn words(words: impl Into<String>) -> Self {
+    pub(crate) fn words(words: impl Into<String>) -> Self {
         Self { words: words.into(), ..Self::default() }
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &String> {
         [&self.words, &self.arithmetic, &self.caution].into_iter().filter(|line| !line.is_empty())
     }
 }
 
 impl Walk {
     /// What `stage` shows while the cursor is on `row`.
-    pub fn explain(&self, stage: Stage, row: usize) -> Explanation {
+    pub(crate) fn explain(&self, stage: Stage, row: usize) -> Explanation {
         let (name, rows) = (self.call.call.name, plural(self.height(), "row"));
         if self.height() == 0 {
             return Explanation::words(format!("No rows reach this window, so {name} has nothing to do."));
@@ -60,7 +60,7 @@ impl Walk {
     }
 
     /// What the user did not write, each with the stage in which it acts.
-    pub fn implied(&self) -> Vec<(Stage, String)> {
+    pub(crate) fn implied(&self) -> Vec<(Stage, String)> {
         let spec = &self.call.spec;
         let unplaced = spec
             .order
@@ -81,7 +81,7 @@ impl Walk {
     }
 
     /// A partition by its keys' values, such as `north`.
-    pub fn whereabouts(&self, place: &Place) -> String {
+    pub(crate) fn whereabouts(&self, place: &Place) -> String {
         let row = self.layout.row(place.partition.start);
         match &self.input.keys.partition[..] {
             [] => "the table".to_owned(),
@@ -173,7 +173,7 @@ impl Walk {
         }
     }
 
-    pub fn explain_row(&self, place: &Place) -> Explanation {
+    pub(crate) fn explain_row(&self, place: &Place) -> Explanation {
         use WindowFunction::*;
         let mut explanation = match self.call.call.function() {
             Function::Window(Lag | Lead) => self.explain_offset(place),
@@ -254,7 +254,7 @@ impl Walk {
 }
 
 /// `1st`, `2nd`, `11th`.
-pub fn ordinal(number: usize) -> String {
+pub(crate) fn ordinal(number: usize) -> String {
     let suffix = match (number % 10, number % 100) {
         (_, 11..=13) | (0 | 4.., _) => "th",
         (last, _) => ["st", "nd", "rd"][last - 1],

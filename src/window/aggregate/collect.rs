@@ -61,11 +61,11 @@ fn arrays(values: &Column, ty: &Type, lists: impl Iterator<Item = Vec<usize>>) -
     gather(ty, lists, |positions| Value::List(positions.into_iter().map(|position| values.get(position)).collect()))
 }
 
-pub fn list(values: &Column, ty: &Type, frames: FrameIter) -> Result<Column> {
+pub(crate) fn list(values: &Column, ty: &Type, frames: FrameIter) -> Result<Column> {
     arrays(values, ty, frames.map(Vec::from_iter))
 }
 
-pub fn set(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
+pub(crate) fn set(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
     let (codes, mut tally) = (Codes::of(values, Direction::ASCENDING), Tally::new(context));
     let distinct = frames.map(|frame| {
         tally.advance(frame, &codes.values, |_, _, _| {});
@@ -74,7 +74,12 @@ pub fn set(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> R
     arrays(values, ty, distinct)
 }
 
-pub fn joined(values: &Column, delimiter: &str, order: &[(Column, Direction)], frames: FrameIter) -> Result<Column> {
+pub(crate) fn joined(
+    values: &Column,
+    delimiter: &str,
+    order: &[(Column, Direction)],
+    frames: FrameIter,
+) -> Result<Column> {
     let codes = Codes::of_keys(order.iter().map(|(key, direction)| (key, *direction)), values.len());
     let lists = frames.map(|frame| frame.sorted_by_key(|position| codes.values[*position]).collect());
     gather(&Type::String, lists, |positions| {
@@ -85,7 +90,7 @@ pub fn joined(values: &Column, delimiter: &str, order: &[(Column, Direction)], f
 }
 
 /// A position of the most frequent value. Of a tie, that of the value that sorts first.
-pub fn mode(
+pub(crate) fn mode(
     values: &Column,
     descending: bool,
     frames: FrameIter,
@@ -103,7 +108,12 @@ pub fn mode(
 }
 
 /// HyperLogLog++ as far as it counts linearly: from how many of its registers the values' hashes fall into.
-pub fn approximate_count(values: &Column, deviation: &Value, frames: FrameIter, context: Context) -> Result<Column> {
+pub(crate) fn approximate_count(
+    values: &Column,
+    deviation: &Value,
+    frames: FrameIter,
+    context: Context,
+) -> Result<Column> {
     /// The estimates up to which it does so, for 4 to 18 bits of register.
     const LINEAR_UP_TO: [u32; 15] =
         [10, 20, 40, 80, 220, 400, 900, 1800, 3100, 6500, 11500, 20000, 50000, 120000, 350000];

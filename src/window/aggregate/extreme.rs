@@ -22,7 +22,7 @@ impl Fold for Highest {
     }
 }
 
-pub fn positions(values: &Column, largest: bool, sets: impl Sets) -> impl Iterator<Item = Option<usize>> {
+pub(crate) fn positions(values: &Column, largest: bool, sets: impl Sets) -> impl Iterator<Item = Option<usize>> {
     // NULLs are in no set, so they need no code of their own.
     let flip = if largest { 0 } else { u64::MAX };
     let codes = match values.ty.storage() {

@@ -12,7 +12,7 @@ const SHORT_FRAME: usize = 32;
 const SMALL_TABLE: usize = 2_000;
 
 /// An aggregate whose states can be merged. Nothing is ever subtracted: one NaN would spoil every later frame.
-pub trait Fold {
+pub(crate) trait Fold {
     type State: Copy + Default;
     /// Whether the order of the additions can change the last digits.
     const ROUNDS: bool;
@@ -22,7 +22,7 @@ pub trait Fold {
 }
 
 /// A fold that only has its rows counted.
-pub struct Counting;
+pub(crate) struct Counting;
 
 impl Fold for Counting {
     type State = ();
@@ -34,13 +34,13 @@ impl Fold for Counting {
 }
 
 /// Sets of positions, each of which gives one result.
-pub trait Sets {
+pub(crate) trait Sets {
     /// The state and the size of each set, or None for an empty one.
     fn states<F: Fold>(self, fold: F) -> impl Iterator<Item = Option<(F::State, usize)>>;
 }
 
 /// Frames that move forwards, in a table of `height` rows.
-pub struct InFrames<'a> {
+pub(crate) struct InFrames<'a> {
     pub frames: &'a Bounds,
     pub height: usize,
 }
@@ -52,7 +52,7 @@ impl Sets for InFrames<'_> {
 }
 
 /// The counted rows of each slot. They are added in the order of the rows, which a stable sort would keep too.
-pub struct InSlots<'a> {
+pub(crate) struct InSlots<'a> {
     pub slots: &'a Slots,
     pub counted: Option<&'a Bitmap>,
 }
@@ -112,7 +112,7 @@ fn slide<F: Fold>(fold: F, frames: &Bounds, small: bool) -> impl Iterator<Item =
 }
 
 /// For aggregates that can take a row out again: the positions that leave, and those that enter.
-pub fn step(held: &mut Range<usize>, frame: Range<usize>) -> (Range<usize>, Range<usize>) {
+pub(crate) fn step(held: &mut Range<usize>, frame: Range<usize>) -> (Range<usize>, Range<usize>) {
     let changes = (held.start..frame.start.min(held.end), frame.start.max(held.end)..frame.end);
     *held = frame;
     changes

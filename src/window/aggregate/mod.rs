@@ -26,7 +26,7 @@ use crate::value::{Column, NO_ROW, Type, with_validity};
 type FrameIter<'a> = &'a mut dyn Iterator<Item = Range<usize>>;
 
 /// A call, and the values that it reads.
-pub struct Aggregate<'a> {
+pub(crate) struct Aggregate<'a> {
     call: &'a Call,
     ty: &'a Type,
     arguments: &'a Arguments,
@@ -35,7 +35,7 @@ pub struct Aggregate<'a> {
 }
 
 /// Which rows of the input count towards `call`. None if all do.
-pub fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
+pub(crate) fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
     use AggregateFunction::*;
     let values = &arguments.values[..];
     let needed: Vec<&Column> = match call.function() {
@@ -55,7 +55,7 @@ pub fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
 }
 
 /// Whether `call` keeps a state of a fixed size, to which rows are added one by one. It then needs no sort.
-pub fn folds(call: &Call) -> bool {
+pub(crate) fn folds(call: &Call) -> bool {
     use AggregateFunction::*;
     let Function::Aggregate(function) = call.function() else { return false };
     matches!(function, Count | CountIf | Sum | Avg | Min | Max | BoolAnd | BoolOr | MinBy | MaxBy)
@@ -64,7 +64,7 @@ pub fn folds(call: &Call) -> bool {
 }
 
 impl<'a> Aggregate<'a> {
-    pub fn new(call: &'a Call, ty: &'a Type, arguments: &'a Arguments, context: Context<'a>) -> Self {
+    pub(crate) fn new(call: &'a Call, ty: &'a Type, arguments: &'a Arguments, context: Context<'a>) -> Self {
         Self { call, ty, arguments, counted: counted(call, arguments), context }
     }
 
@@ -75,7 +75,7 @@ impl<'a> Aggregate<'a> {
     }
 
     /// The value in each slot, for a call that [`folds`]. An error names the slot's first row.
-    pub fn over_slots(&self, slots: &Slots) -> Result<Column> {
+    pub(crate) fn over_slots(&self, slots: &Slots) -> Result<Column> {
         self.context.check_cancelled()?;
         let sets = InSlots { slots, counted: self.counted.as_ref() };
         self.folded(sets, |at| self.argument(at).clone(), |row| row as u32).map_err(|error| {
@@ -85,7 +85,7 @@ impl<'a> Aggregate<'a> {
     }
 
     /// The value in each partition.
-    pub fn over_partitions(&self, layout: &Layout) -> Result<Column> {
+    pub(crate) fn over_partitions(&self, layout: &Layout) -> Result<Column> {
         let (count, height) = (layout.partition_count(), layout.rows().len());
         let pieces = parallel::pieces(count, if self.collects() { count } else { count.div_ceil(height / BLOCK + 1) });
         Column::from_pieces(self.ty, &pieces, &|at| {
@@ -94,7 +94,7 @@ impl<'a> Aggregate<'a> {
     }
 
     /// The value on each frame. `rows` gives the input's row at each position. An error names the frame's index.
-    pub fn over_frames(&self, rows: &[u32], mut frames: Bounds) -> Result<Column> {
+    pub(crate) fn over_frames(&self, rows: &[u32], mut frames: Bounds) -> Result<Column> {
         self.context.check_cancelled()?;
         let height = rows.len();
         let (rows, first) = (&rows[frames.reach()], frames.reach().start as u32);

@@ -49,7 +49,7 @@ impl Fold for Spread<'_> {
     }
 }
 
-pub fn spread(function: AggregateFunction, values: &[f64], sets: impl Sets) -> Column {
+pub(crate) fn spread(function: AggregateFunction, values: &[f64], sets: impl Sets) -> Column {
     doubles(sets.states(Spread(values)).map(|state| {
         let (Moments { n, m2, m3, m4, .. }, _) = state?;
         match function {
@@ -96,7 +96,7 @@ impl Fold for Association<'_> {
     }
 }
 
-pub fn association(function: AggregateFunction, x: &[f64], y: &[f64], sets: impl Sets) -> Column {
+pub(crate) fn association(function: AggregateFunction, x: &[f64], y: &[f64], sets: impl Sets) -> Column {
     doubles(sets.states(Association(x, y)).map(|state| {
         let (CoMoments { n, x, y, xy, xx, yy }, _) = state?;
         match function {
@@ -127,7 +127,7 @@ impl Fold for Factors<'_> {
     }
 }
 
-pub fn product(values: &[f64], sets: impl Sets) -> Column {
+pub(crate) fn product(values: &[f64], sets: impl Sets) -> Column {
     doubles(sets.states(Factors(values)).map(|state| state?.0))
 }
 

@@ -32,7 +32,7 @@ impl Counts {
     }
 }
 
-pub fn evaluate(
+pub(crate) fn evaluate(
     function: AggregateFunction,
     call: &Call,
     values: &Column,

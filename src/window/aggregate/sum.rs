@@ -56,7 +56,7 @@ impl Fold for DecimalSum<'_> {
     }
 }
 
-pub fn sum(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
+pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
     match ty.storage() {
         Storage::Double => Ok(doubles(sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, _)| sum)))),
         Storage::Decimal => exact(values, ty, sets, context, |sum, _| decimal::rescale(sum, ty.scale(), ty)),
@@ -73,7 +73,7 @@ pub fn sum(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Res
     }
 }
 
-pub fn average(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
+pub(crate) fn average(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
     let scale = values.ty.scale();
     let mean = |sum: i128, count: usize, ty: &Type| {
         decimal::divide(&decimal::exact(sum, scale), &BigDecimal::from(count as u64), ty)
