@@ -147,6 +147,10 @@ impl Environment for Worker {
         None
     }
 
+    fn look_up(&self, _: &str) -> Result<Option<Plan>> {
+        Ok(None)
+    }
+
     fn table_names(&self) -> Vec<String> {
         Vec::new()
     }
