@@ -11,6 +11,8 @@
 //!
 //! The crate is the `framewalk` program. Its one public item is [`main`].
 
+#![warn(unreachable_pub)]
+
 mod assist;
 mod cli;
 mod console;
