@@ -190,6 +190,7 @@ fn what_cannot_be_answered_is_refused_with_the_cause() {
         (&["-e", "SELECT * FROM t", "--table", "t=nothing.parquet"], "PATH_NOT_FOUND"),
         (&["-e", "spark.read.format('jdbc').load('t').show()"], "reading the format `jdbc`"),
         (&["-e", "spark.read.option('fs.file.impl', 'x').csv('t').show()"], "the setting `fs.file.impl`"),
+        (&["-e", "sales.select(F.udf(lambda rep: rep)('rep')).show()"], "a UDF"),
         (&["-e", "SELECT 1; SELECT 2", "--output", "two.parquet"], "shows 2 tables"),
     ] {
         let refusal = on_server(arguments).refusal();

@@ -28,7 +28,9 @@ use crate::value::Value;
 pub(crate) trait Environment {
     fn table(&self, name: &str) -> Option<Plan>;
     /// The same for a name that can only be a table's, and so is worth looking for in a cluster's catalog too.
-    fn look_up(&self, name: &str) -> Result<Option<Plan>>;
+    fn look_up(&self, name: &str) -> Result<Option<Plan>> {
+        Ok(self.table(name))
+    }
     fn table_names(&self) -> Vec<String>;
     /// A function that the program has registered.
     fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>>;
