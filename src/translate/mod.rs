@@ -104,6 +104,7 @@ pub(crate) fn program(events: &[Event], to: Language) -> Result<String> {
 
 /// One query as one SELECT for Spark to run. `view` makes a view of each table that it reads, and gives the name.
 pub(crate) fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -> Result<String> {
+    refuse_opaque_calls(&query.plan)?;
     let mut lowering = Lowering::new(Language::Sql, query.engine.clone());
     lowering.lowered.portable = true;
     let select = lowering.query(&query.plan, &query.engine)?;
