@@ -77,7 +77,8 @@ fn nothing_panics_in_the_course_or_the_drills() {
         for _ in 0..3 {
             let mut screen = Screen::new(*start, Setting::default());
             (0..EVENTS / 2).for_each(|_| screen.do_anything(&mut random, COURSE_KEYS));
-            screen.resize(1, 1).resize(80, 24).shows("Ctrl-T");
+            let text = screen.resize(1, 1).resize(80, 24).text();
+            assert!(["Esc ", "q quit", "q back"].iter().any(|way_out| text.contains(way_out)), "{text}");
         }
     });
 }
