@@ -83,12 +83,17 @@ pub(crate) fn convert<T: Sync, R: Clone + Default + Send>(items: &[T], convert: 
 
 /// Whether `holds` for each item.
 pub(crate) fn bitmap<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) -> Bitmap {
-    let bytes = fill(items.len().div_ceil(8), |block, bytes: &mut [u8]| {
-        for (byte, eight) in bytes.iter_mut().zip(items[block.start * 8..].chunks(8)) {
-            *byte = eight.iter().rfold(0, |byte, item| byte << 1 | u8::from(holds(item)));
+    bits(items.len(), |at| holds(&items[at]))
+}
+
+/// Whether `holds` for each of `0..rows`.
+pub(crate) fn bits(rows: usize, holds: impl Fn(usize) -> bool + Sync) -> Bitmap {
+    let bytes = fill(rows.div_ceil(8), |block, bytes: &mut [u8]| {
+        for (byte, start) in bytes.iter_mut().zip(block.map(|at| at * 8)) {
+            *byte = (start..rows.min(start + 8)).rfold(0, |byte, row| byte << 1 | u8::from(holds(row)));
         }
     });
-    Bitmap::from_u8_vec(bytes, items.len())
+    Bitmap::from_u8_vec(bytes, rows)
 }
 
 /// The indexes of the items for which `holds`, and then the number of items.

@@ -14,7 +14,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL
 
 import duckdb
 import polars as pl
@@ -71,9 +73,9 @@ class Bench:
         """framewalk's seconds, answer and peak MiB."""
         command = self.command(query, rows)
         seconds, answer = self.best(
-            lambda: float(json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["rows"][0][0])
+            lambda: float(json.loads(subprocess.check_output(command, stderr=DEVNULL))["rows"][0][0])
         )
-        return seconds, answer, int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / MIB
+        return seconds, answer, peak(command)
 
     def peers(self, query: Query) -> list[tuple[float, float]]:
         path = self.events(self.rows, query.presorted)
@@ -88,12 +90,12 @@ class Bench:
         heading("Query", "framewalk, s", "DuckDB, s", "Polars, s", "Ratio", "Peak, MiB")
         ratios = []
         for query in queries:
-            seconds, answer, peak = self.own(query, self.rows)
+            seconds, answer, memory = self.own(query, self.rows)
             times, answers = zip(*self.peers(query), strict=True)
             if not all(math.isclose(answer, other, rel_tol=1e-9) for other in answers):
                 sys.exit(f"{query.name}: framewalk gives {answer}, and the peers {answers}")
             ratios.append(seconds / min(times))
-            line(query.name, *(f"{figure:.2f}" for figure in (seconds, *times, ratios[-1])), f"{peak:.0f}")
+            line(query.name, *(f"{figure:.2f}" for figure in (seconds, *times, ratios[-1])), f"{memory:.0f}")
         line("**Geometric mean**", "", "", "", f"**{statistics.geometric_mean(ratios):.2f}**", "")
 
     def growth(self) -> None:
@@ -104,6 +106,26 @@ class Bench:
             (short, _, low), (long, _, high) = (self.own(query, rows) for rows in sizes)
             times = (f"{short:.2f}", f"{long:.2f}", f"{long / short:.1f}")
             line(query.name, *times, f"{low:.0f}", f"{high:.0f}", f"{high / low:.1f}")
+
+    def chores(self) -> None:
+        """The work around a window, which the peers either do not do or do by other rules."""
+        parquet, csv = self.events(self.rows), self.folder / f"events-{self.rows}.csv"
+        if not csv.exists():
+            duckdb.sql(f"COPY (SELECT user_id, region, ts, day, amount, price FROM '{parquet}') TO '{csv}'")
+        running = "SELECT region, day, amount, sum(amount) OVER (PARTITION BY region ORDER BY day) AS w FROM events"
+        money = "CAST(price AS DECIMAL(10,2))"
+        heading("What is timed", "Seconds", "Peak, MiB")
+        for name, table, arguments in [
+            ("Reading six columns of CSV", csv, ["run", "-e", "SELECT count(*) FROM events"]),
+            ("A running total, to CSV", parquet, ["run", "--output", str(self.folder / "out.csv"), "-e", running]),
+            ("The same, to Parquet", parquet, ["run", "--output", str(self.folder / "out.parquet"), "-e", running]),
+            ("The pitfall checks on it", parquet, ["lint", "-e", running]),
+            ("A rounded average of 7 rows", parquet, summed(f"round(avg(price) OVER ({USER} ROWS 6 PRECEDING), 2)")),
+            ("A share, in decimals", parquet, summed(f"{money} / sum({money}) OVER (PARTITION BY user_id)")),
+        ]:
+            command = [self.binary, *arguments, "--table", f"events={table}"]
+            seconds, _ = self.best(partial(subprocess.check_call, command, stdout=DEVNULL, stderr=DEVNULL))
+            line(name, f"{seconds:.2f}", f"{peak(command):.0f}")
 
     def latency(self) -> None:
         heading("What is timed", "Median, ms", "Longest, ms")
@@ -132,6 +154,15 @@ class Bench:
             report(f"A step: {name}", step_times(command, str(self.folder), self.rows, key))
 
 
+def peak(command: list[str]) -> float:
+    """In MiB."""
+    return int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / MIB
+
+
+def summed(expression: str) -> list[str]:
+    return ["run", "-e", f"SELECT sum(w) FROM (SELECT {expression} AS w FROM events)"]
+
+
 def line(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -144,6 +175,7 @@ def heading(*titles: str) -> None:
 PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "common": ("Common queries", lambda bench: bench.compare(COMMON)),
     "harder": ("Harder keys and values", lambda bench: bench.compare(HARDER)),
+    "chores": ("Around the window", Bench.chores),
     "growth": ("Growth", Bench.growth),
     "latency": ("Latency", Bench.latency),
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::console::announce;
+use crate::console::{self, announce};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::session::Session;
 use crate::spark::Spark;
@@ -17,7 +17,7 @@ pub(crate) struct Files(Vec<(String, PathBuf, Options)>);
 impl Files {
     pub(crate) fn load(&self, session: &mut Session) -> Result<()> {
         for (name, path, options) in &self.0 {
-            session.load(name, path, options)?;
+            console::load(session, name, path, options)?;
             session.loaded(name).inspect(|loaded| announce(name, loaded));
         }
         Ok(())
@@ -28,7 +28,7 @@ impl Files {
         for (name, path, options) in &self.0 {
             let is_parquet = path.extension().is_none_or(|kind| kind == "parquet" || kind == "pq");
             if path == Path::new("-") || path.is_file() || (path.is_dir() && is_parquet) {
-                session.load(name, path, options)?;
+                console::load(session, name, path, options)?;
                 let loaded = session.loaded(name).inspect(|loaded| announce(name, loaded));
                 if let Some(shared) = loaded.filter(|_| is_parquet).and_then(|own| spark.share(&own.table, path)) {
                     session.supply(name, shared);

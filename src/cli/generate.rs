@@ -3,16 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use indicatif::ProgressBar;
 use itertools::Itertools;
 
+use super::output::Interruption;
 use crate::console::printer::Format;
 use crate::console::unwritable;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::store::AtomicFile;
 use crate::store::generate::Orders;
 use crate::store::output::{self, ROW_GROUP_ROWS};
 use crate::value::Table;
@@ -59,16 +58,12 @@ impl Generate {
     pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let Some(path) = &self.output else { return write(self.batches(), Format::Csv, out) };
         let format = Format::choose(None, Some(path), Format::Csv)?;
-        let mut file = AtomicFile::create(path)?;
-        // Ctrl-C must not leave gigabytes behind in a hidden file.
-        let stop = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register(signal_hook::consts::SIGINT, stop.clone()).map_err(unwritable)?;
-        let progress = ProgressBar::new(self.rows);
-        let batches = self.batches().take_while(|_| !stop.load(Ordering::Relaxed));
-        let written = write(batches.inspect(|batch| progress.inc(batch.height() as u64)), format, file.writer());
-        progress.finish_and_clear();
-        written?;
-        if stop.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { file.commit() }
+        Interruption::sets(Arc::default())?.write_file(path, |file| {
+            let progress = ProgressBar::new(self.rows);
+            let written = write(self.batches().inspect(|batch| progress.inc(batch.height() as u64)), format, file);
+            progress.finish_and_clear();
+            written
+        })
     }
 
     fn batches(&self) -> impl Iterator<Item = Table> {

@@ -11,6 +11,7 @@ mod input;
 mod lint;
 mod manual;
 mod new;
+mod output;
 mod present;
 mod run;
 mod spark;

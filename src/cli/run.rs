@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::input::Input;
+use super::output::Interruption;
 use super::spark::Engines;
 use crate::console::printer::{Format, Printer};
 use crate::diagnostic::Result;
-use crate::store::AtomicFile;
 
 #[derive(Args)]
 pub(crate) struct Run {
@@ -35,11 +35,14 @@ impl Run {
         }
         let format = Format::choose(self.format, self.output.as_deref(), Format::Text)?;
         let (mut session, program) = self.input.open()?;
-        let mut printer = Printer::new(format, self.raw_csv);
+        let mut printer = Printer::new(format, self.raw_csv).with_progress(self.output.is_none());
         let Some(path) = &self.output else { return session.run(&program, &mut |event| printer.print(event, out)) };
-        let mut file = AtomicFile::create(path)?;
-        session.run(&program, &mut |event| printer.print(event, file.writer()))?;
-        printer.finish()?;
-        file.commit()
+        let interruption = Interruption::sets(session.engine.cancel.clone())?;
+        let written = interruption.write_file(path, move |file| {
+            session.run(&program, &mut |event| printer.print(event, file))?;
+            printer.finish()
+        });
+        interruption.pass_on();
+        written
     }
 }

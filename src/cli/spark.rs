@@ -67,7 +67,7 @@ impl Engines {
         let format = Format::choose(format.filter(|_| output.is_none()), None, Format::Text)?;
         let spark = Arc::new(self.start()?);
         let (mut session, program) = input.open_on(Some(&spark))?;
-        let (mut printer, mut to_save) = (Printer::new(format, raw_csv), Vec::new());
+        let (mut printer, mut to_save) = (Printer::new(format, raw_csv).with_progress(output.is_none()), Vec::new());
         session.run(&program, &mut |event| match event {
             Event::Show(query, _) if output.is_some() => {
                 to_save.push(query);
@@ -90,6 +90,7 @@ impl Engines {
             };
             spark.save(query, path, saved)?;
         }
+        drop(printer);
         if self.verify {
             remark(&match spark.verified() {
                 0 => "note: this program computes no table, so there was nothing to verify".to_owned(),

@@ -4,14 +4,14 @@ use std::io::Write;
 
 use serde_json::json;
 
-use super::{TextOrJson, WIDTH, emit};
+use super::{TextOrJson, WIDTH, emit, progress};
 use crate::cost::{Cost, Pass, Task, model};
 use crate::diagnostic::Result;
 use crate::session::Prepared;
 
 pub(crate) fn cost(queries: &[Prepared], format: TextOrJson, ascii: bool, out: &mut dyn Write) -> Result<()> {
     for (number, query) in (1..).zip(queries) {
-        let cost = model(&query.plan, &query.engine)?;
+        let cost = progress::during("counting", || model(&query.plan, &query.engine))?;
         match format {
             TextOrJson::Json => emit(out, format_args!("{}\n", report(&cost)))?,
             TextOrJson::Text => {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{TextOrJson, WIDTH, emit, prose, remark};
+use super::{TextOrJson, WIDTH, emit, progress, prose, remark};
 use crate::diagnostic::{Result, printable};
 use crate::pitfalls::{self, Finding};
 use crate::session::Prepared;
@@ -14,7 +14,7 @@ pub(crate) fn findings(queries: &[Prepared]) -> Result<Vec<Finding>> {
 
 /// With `explain`, the text also says what each pitfall is.
 pub(crate) fn lint(queries: &[Prepared], format: TextOrJson, explain: bool, out: &mut dyn Write) -> Result<()> {
-    let findings = findings(queries)?;
+    let findings = progress::during("checking", || findings(queries))?;
     if findings.is_empty() && format == TextOrJson::Text {
         remark("This data shows no pitfalls.");
     }

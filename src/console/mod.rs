@@ -4,12 +4,15 @@ pub(crate) mod compare;
 pub(crate) mod cost;
 pub(crate) mod lint;
 pub(crate) mod printer;
+pub(crate) mod progress;
 pub(crate) mod trace;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result, printable};
-use crate::store::load::Loaded;
+use crate::session::Session;
+use crate::store::load::{Loaded, Options};
 
 /// The width to which prose is wrapped.
 pub(crate) const WIDTH: usize = 80;
@@ -30,6 +33,12 @@ pub(crate) fn prose<'a>(width: usize) -> textwrap::Options<'a> {
 
 pub(crate) fn report(error: &Diagnostic) {
     remark(&error.render(io::stderr().is_terminal() && colour_allowed()));
+}
+
+/// Reads a file into the session. Standard input shows no progress, since the user may be typing it.
+pub(crate) fn load(session: &mut Session, name: &str, path: &Path, options: &Options) -> Result<()> {
+    let _progress = (path != Path::new("-")).then(|| progress::Progress::start(&format!("reading {}", path.display())));
+    session.load(name, path, options)
 }
 
 /// Says which columns a table has got, and what was assumed on the way.

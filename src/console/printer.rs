@@ -1,14 +1,16 @@
 //! What a program shows and prints, in each format.
 
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use clap::ValueEnum;
 
+use super::progress::Progress;
 use super::{emit, remark, unwritable};
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::session::Event;
 use crate::store::output;
+use crate::value::Table;
 use crate::value::show::ShowStyle;
 
 /// The box of `show()` is laid out in memory, to find its widths.
@@ -63,6 +65,9 @@ pub(crate) struct Printer {
     raw_csv: bool,
     brief_titles: bool,
     tables: usize,
+    progress: Option<Progress>,
+    /// Whether the tables go to the terminal that shows the progress.
+    shares_terminal: bool,
 }
 
 impl Printer {
@@ -85,46 +90,87 @@ impl Printer {
         }
     }
 
+    /// Shows that the program is running for as long as the printer lasts.
+    pub(crate) fn with_progress(self, to_standard_output: bool) -> Self {
+        // A pipe may lead to a pager, which has the terminal then.
+        let shares_terminal = to_standard_output && io::stdout().is_terminal();
+        let progress = (shares_terminal || !to_standard_output).then(|| Progress::start("running"));
+        Self { progress, shares_terminal, ..self }
+    }
+
     pub(crate) fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
         match (event, self.format) {
-            (Event::Show(query, style), format) => {
-                let mut table = query.table()?;
-                if format == Format::Text && table.height().min(style.rows) > MAX_SHOWN_ROWS {
-                    let error = Diagnostic::unsupported(format!("more than {MAX_SHOWN_ROWS} rows in show()"));
-                    return Err(error.help("show fewer, or write them all with --format csv"));
-                }
-                for field in table.fields.iter_mut().filter(|_| self.brief_titles && style == ShowStyle::FULL) {
-                    if let Some((call, _)) = field.name.split_once(" OVER (") {
-                        field.name = format!("{call} OVER ...");
-                    }
-                }
+            (Event::Show(query, style), _) => {
+                let table = query.table()?;
                 self.tables += 1;
-                emit(out, if self.tables > 1 && matches!(format, Format::Csv | Format::Markdown) { "\n" } else { "" })?;
-                match format {
-                    Format::Text => out.write_all(style.render(&table).as_bytes()),
-                    Format::Json => output::write_json(&table, out),
-                    Format::Jsonl => output::check_names(&table).map(|()| output::write_json_lines(&table, out))?,
-                    Format::Csv => output::write_csv(&table, self.raw_csv, out),
-                    Format::Markdown => output::write_markdown(&table, out),
-                    Format::Parquet if self.tables > 1 => {
-                        return Err(Diagnostic::new("a Parquet file holds one table, and this program shows more")
-                            .help("keep only the SELECT or the show() that is to be saved"));
-                    }
-                    Format::Parquet => output::write_parquet(output::row_groups(&table)?, out),
+                if self.format == Format::Csv
+                    && !self.raw_csv
+                    && let Some(name) = output::column_with_formula(&table)
+                {
+                    let note = format!(
+                        "in `{name}`, text that a spreadsheet would run gets a ' before it; --raw-csv leaves it as it is"
+                    );
+                    self.print(Event::Note(note), out)?;
                 }
-                .map_err(unwritable)?;
+                self.to_output(out, |out| self.write_table(table, style, out))?;
             }
-            (Event::Print(text), Format::Text) => emit(out, harmless(&text))?,
+            (Event::Print(text), Format::Text) => {
+                // The line of progress would wipe out a line that is not ended.
+                self.progress.take_if(|_| self.shares_terminal && !text.ends_with('\n'));
+                self.to_output(out, |out| emit(out, harmless(&text)))?;
+            }
             (Event::Print(text), Format::Json) => {
-                emit(out, format_args!("{}\n", serde_json::json!({"text": text.strip_suffix('\n').unwrap_or(&text)})))?;
+                let line = serde_json::json!({"text": text.strip_suffix('\n').unwrap_or(&text)});
+                self.to_output(out, |out| emit(out, format_args!("{line}\n")))?;
             }
             // It would spoil the tables.
-            (Event::Print(text), _) => remark(harmless(&text).trim_end()),
-            (Event::Note(text), _) => remark(&format!("note: {}", printable(&text))),
+            (Event::Print(text), _) => self.aside(|| remark(harmless(&text).trim_end())),
+            (Event::Note(text), _) => self.aside(|| remark(&format!("note: {}", printable(&text)))),
             (Event::Setting(answer), _) => self.print(Event::Show(answer, ShowStyle::FULL), out)?,
             (Event::Collect(_), _) => {}
         }
         Ok(())
+    }
+
+    fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
+        match &self.progress {
+            Some(progress) => progress.aside(write),
+            None => write(),
+        }
+    }
+
+    fn to_output(&self, out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        if self.shares_terminal {
+            return self.aside(|| write(out).and_then(|()| out.flush().map_err(unwritable)));
+        }
+        write(out)
+    }
+
+    fn write_table(&self, mut table: Table, style: ShowStyle, out: &mut dyn Write) -> Result<()> {
+        let format = self.format;
+        if format == Format::Text && table.height().min(style.rows) > MAX_SHOWN_ROWS {
+            let error = Diagnostic::unsupported(format!("more than {MAX_SHOWN_ROWS} rows in show()"));
+            return Err(error.help("show fewer, or write them all with --format csv"));
+        }
+        for field in table.fields.iter_mut().filter(|_| self.brief_titles && style == ShowStyle::FULL) {
+            if let Some((call, _)) = field.name.split_once(" OVER (") {
+                field.name = format!("{call} OVER ...");
+            }
+        }
+        emit(out, if self.tables > 1 && matches!(format, Format::Csv | Format::Markdown) { "\n" } else { "" })?;
+        match format {
+            Format::Text => out.write_all(style.render(&table).as_bytes()),
+            Format::Json => output::write_json(&table, out),
+            Format::Jsonl => output::check_names(&table).map(|()| output::write_json_lines(&table, out))?,
+            Format::Csv => output::write_csv(&table, self.raw_csv, out),
+            Format::Markdown => output::write_markdown(&table, out),
+            Format::Parquet if self.tables > 1 => {
+                return Err(Diagnostic::new("a Parquet file holds one table, and this program shows more")
+                    .help("keep only the SELECT or the show() that is to be saved"));
+            }
+            Format::Parquet => output::write_parquet(output::row_groups(&table)?, out),
+        }
+        .map_err(unwritable)
     }
 }
 

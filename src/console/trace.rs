@@ -50,7 +50,7 @@ pub(crate) fn trace(
     for (number, (query, node, call)) in
         calls.iter().enumerate().filter(|(number, _)| selection.window.is_none_or(|window| window == *number))
     {
-        let walk = Walk::new(&query.engine, &node.inputs[0], call)?;
+        let walk = super::progress::during("running", || Walk::new(&query.engine, &node.inputs[0], call))?;
         let positions = selection.positions(&walk)?;
         check_size(&walk, positions.clone(), format)?;
         match format {

@@ -3,8 +3,8 @@
 use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
 use crate::parallel::BLOCK;
-use crate::plan::catalog::WindowFunction;
-use crate::plan::{Call, Direction, Plan, SortKey, WindowCall, WindowSpec};
+use crate::plan::catalog::{Operator, WindowFunction};
+use crate::plan::{COMMA_BETWEEN_KEYS, Call, Direction, Expr, Plan, SortKey, WindowCall, WindowSpec};
 use crate::value::{Column, Table};
 use crate::window::aggregate::{self, Aggregate};
 use crate::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
@@ -83,11 +83,18 @@ impl Engine {
     }
 
     fn keys(&self, rows: &mut Rows, spec: &WindowSpec) -> Result<Keys> {
-        Ok(Keys { partition: rows.evaluate_all(&spec.partition, self)?, order: self.sort_keys(rows, &spec.order)? })
+        let partition = spec.partition.iter().map(|key| self.key(rows, key)).collect::<Result<_>>()?;
+        Ok(Keys { partition, order: self.sort_keys(rows, &spec.order)? })
+    }
+
+    /// `region AND rep` passes analysis, since text can be cast to a condition.
+    fn key(&self, rows: &mut Rows, key: &Expr) -> Result<Column> {
+        let is_and = key.call().is_some_and(|call| call.function() == Operator::And.into());
+        rows.evaluate(key, self).map_err(|error| if is_and { error.help(COMMA_BETWEEN_KEYS) } else { error })
     }
 
     pub(super) fn sort_keys(&self, rows: &mut Rows, keys: &[SortKey]) -> Result<Vec<(Column, Direction)>> {
-        keys.iter().map(|key| Ok((rows.evaluate(&key.expr, self)?, key.direction()))).collect()
+        keys.iter().map(|key| Ok((self.key(rows, &key.expr)?, key.direction()))).collect()
     }
 
     pub(super) fn arguments(&self, rows: &mut Rows, call: &Call) -> Result<Arguments> {

@@ -4,6 +4,7 @@
 //! only if that reading gives another value in some row, and the difference survives into the table that is shown.
 
 mod columns;
+mod likeness;
 mod rules;
 mod subject;
 mod usage;

@@ -1,13 +1,12 @@
 //! One window call under examination, and the means to try other readings of it.
 
 use std::cell::OnceCell;
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use rayon::prelude::*;
 
+use super::likeness::{Digest, unlike};
 use super::usage::Usage;
 use super::{Fix, clip};
 use crate::diagnostic::Result;
@@ -15,7 +14,7 @@ use crate::engine::Engine;
 use crate::plan::catalog::Function;
 use crate::plan::{Attribute, Call, Expr, Frame, Node, Op, Plan, WindowCall};
 use crate::rewrite::{self, Change};
-use crate::value::{Column, Table, Value};
+use crate::value::{Column, Table};
 use crate::walk::{self, Walk};
 use crate::window::{self, By, Frames, Keys, Layout, Ties};
 
@@ -24,8 +23,6 @@ const OTHER_TIES: [Ties; 3] = [Ties::Reversed, Ties::Dealt(1), Ties::Dealt(2)];
 /// How many of a row's cells name it, and how wide a cell may be in a sentence.
 const NAMING_CELLS: usize = 5;
 const CELL_WIDTH: usize = 30;
-/// Fewer rows are not worth another thread.
-const ROWS_FOR_A_CORE: usize = 1 << 14;
 
 /// A table that is shown.
 pub(crate) struct Query<'e> {
@@ -34,13 +31,6 @@ pub(crate) struct Query<'e> {
     pub nodes: Vec<Plan>,
     shown: Digest,
     shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
-}
-
-/// A table's rows, without their order or the last digits of a double.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Digest {
-    pub height: usize,
-    hash: u64,
 }
 
 pub(crate) struct Subject<'q> {
@@ -86,7 +76,7 @@ impl<'e> Query<'e> {
             let usage = Some(Usage::of(call, &self.nodes)).filter(|usage| usage.live)?;
             // The input may have a column that fails, which the query itself never reads.
             let walk = Walk::new(self.engine, &node.inputs[0], call).ok()?;
-            let values = walk.values.take(&walk.layout.positions());
+            let values = walk.by_row();
             Some(Subject { query: self, node, call, walk, usage, values, shown: OnceCell::new() })
         })
     }
@@ -123,36 +113,6 @@ pub(crate) fn stands_alone(plan: &Plan) -> bool {
 
 fn address(plan: &Plan) -> *const Node {
     &**plan
-}
-
-impl Digest {
-    fn of(table: &Table) -> Self {
-        fn feed(value: &Value, hasher: &mut impl Hasher) {
-            match value {
-                Value::Double(number) => Value::Double(f64::from(*number as f32)).hash(hasher),
-                Value::List(items) => items.iter().for_each(|item| feed(item, hasher)),
-                _ => value.hash(hasher),
-            }
-        }
-        let columns = table.columns();
-        let row = |row: usize| {
-            let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-            columns.iter().for_each(|column| feed(&column.get(row), &mut hasher));
-            hasher.finish()
-        };
-        let hashes = (0..table.height()).into_par_iter().with_min_len(ROWS_FOR_A_CORE).map(row);
-        Self { height: table.height(), hash: hashes.reduce(|| 0, u64::wrapping_add) }
-    }
-}
-
-/// Equal, but for the rounding that comes of adding doubles in another order.
-fn alike(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Double(x), Value::Double(y)) if (x - y).abs() <= 1e-9 * x.abs().max(y.abs()).clamp(1e-3, f64::MAX) => {
-            true
-        }
-        _ => a == b,
-    }
 }
 
 impl Subject<'_> {
@@ -204,12 +164,12 @@ impl Subject<'_> {
 
     /// The same, told by the first differing row that is `telling`.
     pub(crate) fn difference_where(&self, other: &Column, telling: impl Fn(usize) -> bool) -> Option<Difference> {
-        let rows = self.walk.layout.rows().iter().map(|row| *row as usize);
-        let differing = rows.filter(|row| !alike(&self.values.get(*row), &other.get(*row)));
-        let row = differing.clone().find(|row| telling(*row))?;
+        let differing = Some(unlike(&self.values, other)).filter(|differing| differing.set_bits() > 0)?;
+        let mut rows = self.walk.layout.rows().iter().map(|row| *row as usize);
+        let row = rows.find(|row| differing.get_bit(*row) && telling(*row))?;
         self.changes_shown(other).then(|| Difference {
             row,
-            rows: differing.count(),
+            rows: differing.set_bits(),
             now: cell(&self.values, row),
             other: cell(other, row),
         })

@@ -19,7 +19,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
 pub(crate) use user_function::UserFunction;
-pub(crate) use window::{Bound, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
+pub(crate) use window::{
+    Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec,
+};
 
 use crate::diagnostic::{Result, Span};
 use crate::value::{Column, Field, Table, Type};

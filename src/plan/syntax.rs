@@ -307,6 +307,11 @@ pub(crate) enum TableKind {
     TempView,
 }
 
+/// The name by which a global temporary view is read.
+pub(crate) fn global_view(name: &str) -> String {
+    format!("global_temp.{name}")
+}
+
 /// What CREATE does when the name is taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Existing {

@@ -7,6 +7,9 @@ use super::{Attribute, Call, Expr};
 use crate::diagnostic::Span;
 use crate::value::{Type, Value, interval, print};
 
+/// For an error in a key such as `region AND rep`.
+pub(crate) const COMMA_BETWEEN_KEYS: &str = "for two keys, put a comma between them: AND makes one condition of both";
+
 /// `sum(amount) OVER (...)`, and the column that holds its result.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct WindowCall {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Repl;
-use crate::console::remarks;
+use crate::console::{self, remarks};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::store;
 use crate::store::load::{self, Options, PASTED};
@@ -22,7 +22,7 @@ impl Repl<'_> {
             return self.load_pasted(named.map_or(PASTED, |(name, _)| name), &options);
         }
         let name = named.map_or_else(|| load::table_name(&path), |(name, _)| name.to_owned());
-        self.session.load(&name, &path, &options)?;
+        console::load(&mut self.session, &name, &path, &options)?;
         self.announce(&name)
     }
 

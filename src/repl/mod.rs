@@ -2,6 +2,7 @@
 
 mod commands;
 mod helper;
+mod hints;
 mod load;
 
 use std::io::{self, BufRead, IsTerminal, Write};
@@ -11,12 +12,12 @@ use std::sync::atomic::Ordering;
 use helper::Helper;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 
 use crate::console::printer::Printer;
-use crate::console::{emit, lint, remark, report, unwritable};
+use crate::console::{emit, remark, report, unwritable};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::session::{Event, Session};
+use crate::session::{Event, Prepared, Session};
 use crate::store;
 use crate::tui::Look;
 
@@ -28,13 +29,15 @@ struct Repl<'a> {
     last: Option<(Session, Span)>,
     /// The last table that was pasted.
     pasted: Option<String>,
+    /// What the last entry showed, until it is checked for pitfalls.
+    unchecked: Vec<Prepared>,
     look: Look,
     out: &'a mut dyn Write,
     done: bool,
 }
 
 pub(crate) fn run(session: Session, look: Look, out: &mut dyn Write) -> Result<()> {
-    let mut repl = Repl { session, last: None, pasted: None, look, out, done: false };
+    let mut repl = Repl { session, last: None, pasted: None, unchecked: Vec::new(), look, out, done: false };
     if io::stdin().is_terminal() { repl.converse() } else { repl.read_piped() }
 }
 
@@ -57,6 +60,7 @@ impl Repl<'_> {
         let interrupt = signal_hook::flag::register(signal_hook::consts::SIGINT, self.session.engine.cancel.clone());
         interrupt.map_err(|error| broken(error.into()))?;
         remark("Type SQL (end it with ;), PySpark, or a bare window expression. :help lists the commands.");
+        let mut check = None;
         while !self.done {
             editor.set_helper(Some(Helper { session: self.session.clone(), colour: self.look.colour }));
             let entry = match editor.readline(&format!("{}> ", crate::diagnostic::printable(self.session.current()))) {
@@ -73,7 +77,17 @@ impl Repl<'_> {
                 history = None;
             }
             self.session.engine.cancel.store(false, Ordering::Relaxed);
+            // Hints must not come under another entry's result.
+            check.take_if(|_| !entry.trim().is_empty());
             self.enter(&entry).unwrap_or_else(|error| report(&error));
+            if !self.unchecked.is_empty() {
+                let above_prompt = editor.create_external_printer();
+                let late = move |text: String| match above_prompt {
+                    Ok(mut printer) => drop(printer.print(text + "\n")),
+                    Err(_) => remark(&text),
+                };
+                check = Some(hints::Check::start(std::mem::take(&mut self.unchecked), late));
+            }
         }
         Ok(())
     }
@@ -101,7 +115,7 @@ impl Repl<'_> {
                     failures += 1;
                 }
                 Ok(()) if self.done => break,
-                Ok(()) => {}
+                Ok(()) => hints::hints(&std::mem::take(&mut self.unchecked)).iter().for_each(|text| remark(text)),
             }
         }
         if failures == 0 { Ok(()) } else { Err(Diagnostic::new(format!("{failures} of the entries failed"))) }
@@ -121,7 +135,7 @@ impl Repl<'_> {
 
     fn evaluate(&mut self, entry: &Span) -> Result<()> {
         let (before, mut queries) = (self.session.clone(), Vec::new());
-        let mut printer = Printer::with_brief_titles(io::stdin().is_terminal());
+        let mut printer = Printer::with_brief_titles(io::stdin().is_terminal()).with_progress(true);
         self.session.run_entry(entry, &mut |event| {
             if let Event::Show(query, _) | Event::Collect(query) = &event {
                 queries.push(query.clone());
@@ -132,12 +146,7 @@ impl Repl<'_> {
         if !queries.is_empty() || (entry.language == Language::PySpark && self.session.made_frame()) {
             self.last = Some((before, entry.clone()));
         }
-        // The result is out, so a check that fails or is cancelled is no fault of the entry.
-        let findings = lint::findings(&queries).unwrap_or_default();
-        findings.iter().for_each(|finding| remark(&format!("! {}", finding.headline)));
-        if !findings.is_empty() {
-            remark("  :lint says why, and :step shows it.");
-        }
+        self.unchecked = queries;
         Ok(())
     }
 

@@ -115,6 +115,11 @@ impl Lowering<'_> {
                     1,
                 )
             }
+            Expr::Overlay { expr, overlay_what, overlay_from, overlay_for } => self.special_call(
+                "overlay",
+                [&**expr, overlay_what, overlay_from].into_iter().chain(overlay_for.as_deref()),
+                1,
+            ),
             _ => Err(self.refuse(expr)),
         }
     }

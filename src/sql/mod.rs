@@ -6,6 +6,7 @@ mod literal;
 mod mistakes;
 mod pipe;
 mod query;
+mod respell;
 mod statement;
 mod table;
 mod term;
@@ -33,6 +34,11 @@ pub(crate) fn parse(text: &Span) -> Result<Vec<(Statement, Span)>> {
 pub(crate) fn parse_term(text: &Span) -> Result<Term> {
     let tokens = Tokens::read(text)?;
     Lowering::new(&tokens).item(&tokens.parse(tokens.all(), Parser::parse_select_item)?)
+}
+
+/// Where the parameters of a statement stand: each `:name` and `?`.
+pub(crate) fn markers(text: &Span) -> Result<Vec<std::ops::Range<usize>>> {
+    Ok(Tokens::read(text)?.markers())
 }
 
 /// A type such as `decimal(8,2)` or `array<int>`.

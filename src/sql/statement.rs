@@ -6,16 +6,28 @@ use sqlparser::ast::{self, ColumnOption};
 use sqlparser::parser::Parser;
 
 use super::table::object_name;
-use super::{Lowering, types};
+use super::{Lowering, mistakes, types};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::same_name;
-use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind};
+use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind, global_view};
 use crate::value::Field;
 
 /// The words that begin a statement of Spark SQL. Anything else is a bare expression.
 pub(crate) const STATEMENT_WORDS: [&str; 23] = [
     "SELECT", "WITH", "VALUES", "CREATE", "INSERT", "DROP", "SET", "TRUNCATE", "USE", "ALTER", "UPDATE", "DELETE",
     "MERGE", "SHOW", "DESCRIBE", "EXPLAIN", "CACHE", "UNCACHE", "DECLARE", "BEGIN", "RESET", "TABLE", "FROM",
+];
+
+/// The other statements. Their first words are also the names of columns.
+const RARE_OPENINGS: [&str; 8] = [
+    "EXECUTE IMMEDIATE",
+    "REFRESH TABLE",
+    "ANALYZE TABLE",
+    "COMMENT ON",
+    "CLEAR CACHE",
+    "MSCK REPAIR",
+    "REPLACE TABLE",
+    "DESC",
 ];
 
 impl Lowering<'_> {
@@ -26,14 +38,23 @@ impl Lowering<'_> {
 
     fn statement_kind(&mut self, range: Range<usize>) -> Result<Statement> {
         let tokens = self.tokens;
-        if !tokens.begins_statement(range.start) {
+        mistakes::refuse_misread(tokens, range.clone())?;
+        if !tokens.begins_statement(range.start) && !RARE_OPENINGS.iter().any(|words| tokens.spells(range.start, words))
+        {
             let items = tokens.parse(range, |parser| parser.parse_comma_separated(Parser::parse_select_item))?;
             return items.iter().map(|item| self.item(item)).collect::<Result<_>>().map(Statement::Columns);
         }
         let opening = tokens.span(range.start..range.end.min(range.start + 2));
         let unsupported = || {
             let error = Diagnostic::unsupported(format!("`{} ...`", opening.one_line())).at(&opening);
-            error.help("it runs queries, CREATE TABLE, CREATE VIEW, INSERT, DROP, USE and SET")
+            let begins = |word: &str| tokens.spells(range.start, word);
+            error.help(match () {
+                () if ["SHOW", "DESCRIBE", "DESC"].into_iter().any(begins) => {
+                    "in the REPL, :tables lists the tables and their columns"
+                }
+                () if begins("EXPLAIN") => "`framewalk cost`, or :cost in the REPL, shows Spark's shuffles and sorts",
+                () => "it runs queries, CREATE TABLE, CREATE VIEW, INSERT, DROP, USE and SET",
+            })
         };
         if tokens.spells(range.start, "SET") {
             let setting = tokens.span(range.start + 1..range.end);
@@ -43,7 +64,7 @@ impl Lowering<'_> {
         if let Some(statement) = self.housekeeping(range.clone()) {
             return Ok(statement);
         }
-        if !["(", "SELECT", "FROM", "WITH", "VALUES", "CREATE", "INSERT", "DROP"]
+        if !["(", "SELECT", "FROM", "WITH", "VALUES", "TABLE", "CREATE", "INSERT", "DROP"]
             .iter()
             .any(|word| tokens.spells(range.start, word))
         {
@@ -51,14 +72,18 @@ impl Lowering<'_> {
         }
         let partitioning =
             tokens.find(range.clone(), "PARTITIONED BY (").map_or(0..0, |at| at..tokens.skip_parentheses(at + 2));
-        match tokens.parse_without(range, partitioning.clone(), Parser::parse_statement)? {
+        let global = tokens.find(range.clone(), "GLOBAL").filter(|at| {
+            tokens.spells(range.start, "CREATE") && *at <= range.start + 3 && tokens.spells(at + 2, "VIEW")
+        });
+        let skipped = global.map_or(partitioning.clone(), |at| at..at + 1);
+        match tokens.parse_without(range.clone(), skipped, Parser::parse_statement)? {
             ast::Statement::CreateTable(table) if !partitioning.is_empty() => {
                 let created = self.create_table(&table)?;
                 self.partitioned(created, partitioning)
             }
             ast::Statement::Query(query) => self.query(&query).map(Statement::Query),
             ast::Statement::CreateView(view) if !view.materialized => Ok(Statement::Define {
-                name: object_name(&view.name),
+                name: if global.is_some() { global_view(&object_name(&view.name)) } else { object_name(&view.name) },
                 kind: if view.temporary { TableKind::TempView } else { TableKind::View },
                 existing: existing(view.or_replace, view.if_not_exists),
                 columns: view.columns.iter().map(|column| column.name.value.clone()).collect(),
@@ -102,7 +127,9 @@ impl Lowering<'_> {
         (name_after(&["CREATE DATABASE IF NOT EXISTS", "CREATE SCHEMA IF NOT EXISTS"]).map(create(Existing::Keep)))
             .or_else(|| name_after(&["CREATE DATABASE", "CREATE SCHEMA"]).map(create(Existing::Refuse)))
             .or_else(|| name_after(&["USE DATABASE", "USE SCHEMA", "USE"]).map(Statement::Use))
-            .or_else(|| name_after(&["CACHE TABLE", "CACHE LAZY TABLE", "UNCACHE TABLE"]).map(Statement::Cache))
+            .or_else(|| {
+                name_after(&["CACHE TABLE", "CACHE LAZY TABLE", "UNCACHE TABLE", "REFRESH TABLE"]).map(Statement::Cache)
+            })
     }
 
     /// All that shows of PARTITIONED BY, whose tokens are `clause`, is that its columns come last.

@@ -123,6 +123,13 @@ impl Lowering<'_> {
                 if with_hints.is_empty() =>
             {
                 let (name, span) = (object_name(name), self.place(name));
+                if name.split_once('.').is_some_and(|(format, path)| {
+                    ["parquet", "csv", "json", "delta"].contains(&format) && path.contains(['/', '.'])
+                }) {
+                    return Err(Diagnostic::unsupported("a file's path in FROM")
+                        .at(&span)
+                        .help("load it with --table NAME=PATH"));
+                }
                 let kind = match args {
                     Some(call) => QueryKind::Function(CallTerm {
                         name,

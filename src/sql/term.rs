@@ -30,6 +30,9 @@ impl Lowering<'_> {
             Expr::Value(value) => self.literal(value),
             Expr::TypedString(typed) => {
                 let span = tokens.widen(&tokens.token(typed.value.span), 1, 0);
+                if tokens.spells(tokens.range(&span).start, "TIME") {
+                    return Err(Diagnostic::unsupported("the type TIME").at(&span));
+                }
                 let ty = types::lower(&typed.data_type).ok().filter(Type::is_datetime);
                 let ty = ty.ok_or_else(|| {
                     foreign(
@@ -148,16 +151,10 @@ impl Lowering<'_> {
     fn binary(&mut self, left: &Expr, operator: &BinaryOperator, right: &Expr) -> Result<Term> {
         use BinaryOperator::*;
         let name = match operator {
-            Plus | Minus | Multiply | Divide | Modulo | Gt | Lt | GtEq | LtEq | Spaceship | Eq | NotEq | And | Or => {
-                operator.to_string()
-            }
+            Plus | Minus | Multiply | Divide | Modulo | Gt | Lt | GtEq | LtEq | Spaceship | Eq | NotEq | And | Or
+            | BitwiseOr | BitwiseAnd | BitwiseXor => operator.to_string(),
             MyIntegerDivide => "div".to_owned(),
             StringConcat => "concat".to_owned(),
-            BitwiseOr | BitwiseAnd | BitwiseXor => {
-                return Err(
-                    Diagnostic::unsupported(format!("the bitwise operator {operator}")).at(&self.term(right)?.span)
-                );
-            }
             _ => {
                 return Err(foreign(
                     &format!("operator {operator}"),
@@ -183,6 +180,7 @@ impl Lowering<'_> {
         let span = self.tokens.widen(&term.span, 1, 0);
         let name = match operator {
             UnaryOperator::Minus => "unary -",
+            UnaryOperator::BitwiseNot => "~",
             UnaryOperator::Plus => "unary +",
             UnaryOperator::Not | UnaryOperator::BangNot => "not",
             _ => return Err(Diagnostic::unsupported(format!("the operator {operator}")).at(&span)),

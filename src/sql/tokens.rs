@@ -11,7 +11,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, Word};
 
 use super::dialect::Spark;
-use super::{literal, mistakes};
+use super::{literal, mistakes, respell};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::value::{Type, Value};
 
@@ -48,7 +48,7 @@ impl Tokens {
         }
         let mut read =
             Self { text, tokens: Vec::new(), openers: Vec::new(), closers: HashMap::new(), intervals: HashMap::new() };
-        let raw = with_rows_in_parentheses(raw);
+        let raw = respell::respelt(raw, read.text.text());
         let mut rest = &raw[..];
         while !rest.is_empty() {
             let (token, length) = read.merge(rest)?;
@@ -95,7 +95,7 @@ impl Tokens {
             return Ok((Token::Number(String::new(), false), length + 1));
         }
         Ok(match &rest[0].0 {
-            Token::Number(..) if touches && is(1, &["y", "s", "d", "f", "bd", "l"]) => (rest[0].0.clone(), 2),
+            Token::Number(..) if touches && is(1, &respell::SUFFIXES) => (rest[0].0.clone(), 2),
             _ if touches && is(0, &["r"]) && is_string(1) => {
                 (Token::SingleQuotedString(source(1)[1..source(1).len() - 1].to_owned()), 2)
             }
@@ -104,6 +104,8 @@ impl Tokens {
                 (Token::SingleQuotedString((0..length).map(|at| literal::unquote(source(at))).collect()), length)
             }
             Token::DoubleEq => (Token::Eq, 1),
+            Token::ExclamationMark if touches && is(1, &[">"]) => (Token::LtEq, 2),
+            Token::ExclamationMark if touches && is(1, &["<"]) => (Token::GtEq, 2),
             Token::Word(word) if is_plain_name(source(0), source(1)) => {
                 (Token::Word(Word { keyword: Keyword::NoKeyword, ..word.clone() }), 1)
             }
@@ -196,6 +198,20 @@ impl Tokens {
         range.into_iter().find(|at| self.spells(*at, words) && self.openers[*at] == level)
     }
 
+    /// Each `:name` and `?`, with its bytes in the text.
+    pub(crate) fn markers(&self) -> Vec<Range<usize>> {
+        let is_name = |at: usize| matches!(self.tokens.get(at), Some((Token::Word(_), _)));
+        // After a name, a colon leads to a field's type or into a VARIANT.
+        let follows_name =
+            |at: usize| at > 0 && is_name(at - 1) && self.tokens[at - 1].1.end == self.tokens[at].1.start;
+        let marker = |at: usize| match self.word(at) {
+            "?" => Some(self.tokens[at].1.clone()),
+            ":" if is_name(at + 1) && !follows_name(at) => Some(self.tokens[at].1.start..self.tokens[at + 1].1.end),
+            _ => None,
+        };
+        self.all().filter_map(marker).collect()
+    }
+
     pub(crate) fn interval(&self, at: usize) -> Option<&(Value, Type)> {
         self.intervals.get(&at)
     }
@@ -239,34 +255,6 @@ impl Tokens {
             None => inner.clone(),
         }
     }
-}
-
-/// `FROM VALUES 1, -2` as `FROM VALUES (1), (-2)`, which is all that sqlparser reads.
-fn with_rows_in_parentheses(raw: Vec<(Token, Range<usize>)>) -> Vec<(Token, Range<usize>)> {
-    let keyword =
-        |at: usize| if let Some((Token::Word(word), _)) = raw.get(at) { word.keyword } else { Keyword::NoKeyword };
-    let (mut tokens, mut in_values, mut at) = (Vec::new(), false, 0);
-    while at < raw.len() {
-        let last = at + usize::from(raw[at].0 == Token::Minus || keyword(at) == Keyword::DATE);
-        let is_literal = keyword(last) == Keyword::NULL
-            || matches!(raw.get(last), Some((Token::Number(..) | Token::SingleQuotedString(_), _)));
-        // A word that touches a number is its suffix.
-        let ends = || !matches!(raw.get(last + 1), Some((Token::Word(_), next)) if next.start == raw[last].1.end);
-        if in_values && is_literal && ends() {
-            let (start, end) = (raw[at].1.start, raw[last].1.end);
-            tokens.push((Token::LParen, start..start));
-            tokens.extend_from_slice(&raw[at..=last]);
-            tokens.push((Token::RParen, end..end));
-            at = last + 1;
-            continue;
-        }
-        let opens =
-            keyword(at) == Keyword::VALUES && matches!(keyword(at.wrapping_sub(1)), Keyword::FROM | Keyword::JOIN);
-        in_values = opens || (in_values && raw[at].0 == Token::Comma);
-        tokens.push(raw[at].clone());
-        at += 1;
-    }
-    tokens
 }
 
 /// Whether a word that sqlparser would take for syntax is a name to Spark, as in `SELECT a member FROM t`.

@@ -47,6 +47,7 @@ pub(crate) fn column(series: &Series, ty: &Type) -> Result<Column> {
             }
             .into_series()
         }
+        (_, Type::Map(_)) => column(series, &ty.as_entries())?.series().clone(),
         (_, Type::Array(element)) => {
             let list = |row: usize| {
                 Ok(series

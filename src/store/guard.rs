@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::parquet::ParquetFile;
+use super::parquet::{Omission, ParquetFile};
 use super::unreadable;
 use crate::diagnostic::Result;
 use crate::plan::Stored;
@@ -25,6 +25,10 @@ pub(crate) struct GuardedParquet(ParquetFile, PathBuf);
 impl GuardedParquet {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         decode(path, || ParquetFile::open(path)).map(|file| Self(file, path.to_owned()))
+    }
+
+    pub(crate) fn omissions(&self) -> &[Omission] {
+        &self.0.omissions
     }
 }
 

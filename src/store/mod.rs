@@ -12,6 +12,7 @@ mod json;
 pub(crate) mod load;
 pub(crate) mod output;
 mod parquet;
+mod parquet_schema;
 mod parts;
 mod row_groups;
 pub(crate) mod samples;

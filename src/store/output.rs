@@ -98,9 +98,20 @@ pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> i
     })
 }
 
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
 fn guarded(text: String, raw: bool) -> String {
-    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula && !raw { format!("'{text}") } else { text }
+    if is_formula(&text) && !raw { format!("'{text}") } else { text }
+}
+
+/// The first column in which [`write_csv`] has a cell to guard.
+pub(crate) fn column_with_formula(table: &Table) -> Option<&str> {
+    let has_formula = |at: &usize| {
+        table.fields[*at].ty == Type::String && table.column(*at).texts().non_null_values_iter().any(is_formula)
+    };
+    (0..table.fields.len()).find(has_formula).map(|at| table.fields[at].name.as_str())
 }
 
 /// All cores spell rows, and only a few batches are held at a time.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::guard::GuardedParquet;
+use super::parquet::Omission;
 use super::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
@@ -24,13 +25,14 @@ pub(crate) struct Parts {
     /// The columns that are in the folders' names, with one row for each file.
     partitions: Table,
     fields: Vec<Field>,
+    pub omissions: Vec<Omission>,
     columns: Vec<OnceLock<Column>>,
 }
 
 impl Parts {
     pub(crate) fn open(paths: Vec<PathBuf>, partitions: Table, schema: Schema) -> Result<Self> {
         let mut fields = if let Schema::Given(fields) = &schema { fields.clone() } else { Vec::new() };
-        let mut files = Vec::new();
+        let (mut files, mut omissions) = (Vec::new(), Vec::new());
         for path in paths {
             let file = GuardedParquet::open(&path)?;
             let adds = matches!(schema, Schema::Merged) || matches!(schema, Schema::OfFirst) && files.is_empty();
@@ -49,6 +51,8 @@ impl Parts {
                     _ => {}
                 }
             }
+            omissions
+                .extend(file.omissions().iter().filter(|new| !omissions.contains(*new)).cloned().collect::<Vec<_>>());
             files.push((path, file.height()));
         }
         if files.is_empty() && fields.is_empty() {
@@ -56,7 +60,13 @@ impl Parts {
                 .help("check the path")
                 .class("UNABLE_TO_INFER_SCHEMA"));
         }
-        Ok(Self::new(files, partitions, fields, matches!(schema, Schema::Given(_))))
+        // NULL in place of what such a file holds would be wrong.
+        let is_wanted = |name: &str| fields.iter().any(|field| same_name(&field.name, name));
+        omissions
+            .iter()
+            .filter(|omission| matches!(omission, Omission::Type(name, _) if is_wanted(name)))
+            .try_for_each(Omission::refuse)?;
+        Ok(Self { omissions, ..Self::new(files, partitions, fields, matches!(schema, Schema::Given(_))) })
     }
 
     /// A column that is also in the folders' names takes its values from there. It keeps its place only if inferred.
@@ -68,7 +78,7 @@ impl Parts {
                 None => fields.push(key.clone()),
             }
         }
-        Self { files, partitions, columns: vec![OnceLock::new(); fields.len()], fields }
+        Self { files, partitions, columns: vec![OnceLock::new(); fields.len()], fields, omissions: Vec::new() }
     }
 
     /// The file is opened afresh and let go, so that its columns are not held twice.

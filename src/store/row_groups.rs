@@ -13,7 +13,7 @@ use crate::diagnostic::Result;
 use crate::parallel;
 use crate::value::{Column, NO_ROW, Type};
 
-/// `metadata` and `field` are those of the file, and `ty` is the field's [`from_polars::spark_type`].
+/// `metadata` and `field` are those of the file, and `ty` is the field's [`super::parquet_schema::spark_type`].
 pub(crate) fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
     let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
     let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));

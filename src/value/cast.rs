@@ -105,6 +105,12 @@ fn from_number(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
         (_, Type::Float | Type::Double) => to.narrow(double()).into(),
         (Value::Int(number), Type::Decimal(..)) => decimal::rescale((*number).into(), 0, to)?,
         (Value::Decimal(digits), Type::Decimal(..)) => decimal::rescale(*digits, from.scale(), to)?,
+        (Value::Double(number), Type::Decimal(_, scale))
+            if let Some(small) =
+                decimal::nearest_digits(*number, *scale).and_then(|digits| decimal::narrow(digits, *scale, to)) =>
+        {
+            small
+        }
         (_, Type::Decimal(..)) => exact().map_or(Ok(Value::Null), |number| decimal::fit(&number, to))?,
         (Value::Double(seconds), Type::Timestamp) if seconds.is_finite() => ((seconds * 1e6) as i64).into(),
         (_, Type::Timestamp) => scaled(SECOND).and_then(|micros| micros.to_i64()).ok_or_else(overflow)?.into(),

@@ -5,7 +5,8 @@ use polars_arrow::array::{ListArray, PrimitiveArray};
 use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use polars_arrow::offset::Offsets;
 
-use super::{Storage, Type, Value};
+use super::{Storage, Type, Value, double_order};
+use crate::parallel;
 
 /// In a list of rows to gather: no row, so NULL.
 pub(crate) const NO_ROW: u32 = u32::MAX;
@@ -160,6 +161,28 @@ impl Column {
     /// The rows at which a condition holds: true, and not NULL.
     pub(crate) fn truths(&self) -> Bitmap {
         self.validity().map_or_else(|| self.bools().clone(), |validity| validity & self.bools())
+    }
+
+    /// The rows in which `other` has another value. Doubles that are `close` count as equal.
+    pub(crate) fn unlike(&self, other: &Self, close: impl Fn(f64, f64) -> bool + Sync) -> Bitmap {
+        let valid = [self, other].map(Self::validity);
+        let where_valid = |differs: &(dyn Fn(usize) -> bool + Sync)| {
+            parallel::bits(self.len(), |row| match valid.map(|valid| valid.is_none_or(|valid| valid.get_bit(row))) {
+                [true, true] => differs(row),
+                [own, others] => own != others,
+            })
+        };
+        match [self, other].map(|column| column.ty.storage()) {
+            [Storage::Int, Storage::Int] => {
+                let (a, b) = (self.ints(), other.ints());
+                where_valid(&|row| a[row] != b[row])
+            }
+            [Storage::Double, Storage::Double] => {
+                let (a, b) = (self.doubles(), other.doubles());
+                where_valid(&|row| double_order(a[row]) != double_order(b[row]) && !close(a[row], b[row]))
+            }
+            _ => where_valid(&|row| self.get(row) != other.get(row)),
+        }
     }
 
     /// Some consecutive rows. Nothing is copied.

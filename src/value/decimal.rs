@@ -9,6 +9,16 @@ use super::{Fault, Type, Value};
 use crate::diagnostic::Diagnostic;
 
 pub(crate) const MAX_PRECISION: u8 = 38;
+/// The powers of ten, of which a double holds those up to [`EXACT_POWERS`] exactly.
+const POWERS: [i128; MAX_PRECISION as usize + 1] = {
+    let (mut powers, mut at) = ([1; MAX_PRECISION as usize + 1], 1);
+    while at < powers.len() {
+        powers[at] = 10 * powers[at - 1];
+        at += 1;
+    }
+    powers
+};
+const EXACT_POWERS: usize = 22;
 
 /// The type with that many digits, cut to Spark's 38.
 pub(crate) fn bounded(precision: u8, scale: u8) -> Type {
@@ -58,8 +68,8 @@ pub(crate) fn parse(text: &str) -> Option<BigDecimal> {
 
 pub(crate) fn to_double(digits: i128, scale: u8) -> f64 {
     // Both operands are exact in a double, so their quotient is correctly rounded.
-    if digits.unsigned_abs() < 1 << 53 && scale <= 22 {
-        return digits as f64 / 10f64.powi(scale.into());
+    if digits.unsigned_abs() < 1 << 53 && usize::from(scale) <= EXACT_POWERS {
+        return digits as i64 as f64 / 10f64.powi(scale.into());
     }
     format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN)
 }
@@ -76,12 +86,43 @@ pub(crate) fn fit(number: &BigDecimal, ty: &Type) -> Result<Value, Fault> {
     })
 }
 
-/// [`fit`] for digits that are at hand, without allocating when no rounding is needed.
+/// [`fit`] for digits that are at hand. It does not allocate.
 pub(crate) fn rescale(digits: i128, scale: u8, ty: &Type) -> Result<Value, Fault> {
-    let widened = ty.scale().checked_sub(scale).and_then(|more| digits.checked_mul(10i128.pow(more.into())));
+    narrow(digits, scale, ty).map_or_else(|| fit(&exact(digits, scale), ty), Ok)
+}
+
+/// [`fit`] within 128 bits. None if they are too few, or the type is.
+pub(crate) fn narrow(digits: i128, scale: u8, ty: &Type) -> Option<Value> {
+    shifted(digits, scale, ty.scale()).filter(|digits| holds(ty, *digits)).map(Value::Decimal)
+}
+
+/// The digits of the same number at another scale, rounded half up. None if 128 bits are too few.
+pub(crate) fn shifted(digits: i128, from: u8, to: u8) -> Option<i128> {
+    let power = *POWERS.get(usize::from(from.abs_diff(to)))?;
+    if to >= from { digits.checked_mul(power) } else { Some(rounded_quotient(digits, power)) }
+}
+
+/// Rounded half up. The divisor is not zero.
+fn rounded_quotient(dividend: i128, divisor: i128) -> i128 {
+    let quotient = dividend / divisor;
+    let is_half = (dividend - quotient * divisor).unsigned_abs() >= divisor.unsigned_abs().div_ceil(2);
+    quotient + i128::from(is_half) * dividend.signum() * divisor.signum()
+}
+
+/// The digits of a double as it prints, rounded to the nearest at `scale`. None where the double's own rounding could
+/// tip that, as it does for 2.675.
+pub(crate) fn nearest_digits(number: f64, scale: u8) -> Option<i128> {
+    let scaled = number * *POWERS[..=EXACT_POWERS].get(usize::from(scale))? as f64;
+    let is_clear = (scaled.abs().fract() - 0.5).abs() > scaled.abs() * 4.0 * f64::EPSILON;
+    is_clear.then(|| i128::from(scaled.round() as i64))
+}
+
+/// [`divide`] for digits that are at hand, each with its scale. It seldom allocates.
+pub(crate) fn divide_digits(dividend: (i128, u8), divisor: (i128, u8), ty: &Type) -> Result<Value, Fault> {
+    let widened = (ty.scale() + divisor.1).checked_sub(dividend.1).and_then(|more| shifted(dividend.0, 0, more));
     match widened {
-        Some(digits) if holds(ty, digits) => Ok(Value::Decimal(digits)),
-        _ => fit(&exact(digits, scale), ty),
+        Some(digits) => rescale(rounded_quotient(digits, divisor.0), ty.scale(), ty),
+        None => divide(&exact(dividend.0, dividend.1), &exact(divisor.0, divisor.1), ty),
     }
 }
 
@@ -97,5 +138,5 @@ pub(crate) fn divide(dividend: &BigDecimal, divisor: &BigDecimal, ty: &Type) -> 
 }
 
 fn holds(ty: &Type, digits: i128) -> bool {
-    shape(ty).is_some_and(|(precision, _)| digits.unsigned_abs() < 10u128.pow(precision.into()))
+    shape(ty).is_some_and(|(precision, _)| digits.unsigned_abs() < POWERS[usize::from(precision)].unsigned_abs())
 }

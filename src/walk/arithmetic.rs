@@ -41,9 +41,9 @@ impl Walk {
         });
         let columns =
             written.chain(arguments.within_group.iter().map(|(key, _)| key).filter(|_| arguments.values.is_empty()));
-        let columns = columns
-            .take(if self.call.call.function() == AggregateFunction::Percentile.into() { 1 } else { 2 })
-            .collect_vec();
+        let unweighted =
+            self.call.call.function() == AggregateFunction::Percentile.into() && self.call.call.args[2].is_constant();
+        let columns = columns.take(if unweighted { 1 } else { 2 }).collect_vec();
         let operand = |position: usize| match columns
             .iter()
             .map(|column| cell(column, self.layout.row(position)))

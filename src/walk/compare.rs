@@ -1,13 +1,14 @@
 //! Two windows on the same rows: a call beside its telling twin, or beside any other.
 
 use itertools::Itertools;
+use polars_arrow::bitmap::Bitmap;
 
 use super::{Explanation, Walk, label};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{Function, WindowFunction};
 use crate::plan::{Call, Expr, Frame, FrameUnit, Offset, Plan, SortKey, WindowCall};
-use crate::value::{Type, Value};
+use crate::value::{Column, Type, cast};
 
 /// The second window of a comparison.
 pub(crate) struct Twin {
@@ -15,23 +16,22 @@ pub(crate) struct Twin {
     /// What sets each of the two apart, such as `ROWS` and `RANGE (default)`.
     pub label: String,
     pub own_label: String,
-    differences: usize,
+    /// The rows to which the two give different values.
+    differing: Bitmap,
     /// The first row, in the first window's order, on which the two differ.
     pub first_difference: Option<usize>,
 }
 
 impl Twin {
     fn new(own: &Walk, walk: Walk, own_label: &str, label: &str) -> Self {
-        let mut twin = Self {
-            walk,
-            label: label.to_owned(),
-            own_label: own_label.to_owned(),
-            differences: 0,
-            first_difference: None,
-        };
-        let differing = || own.layout.rows().iter().map(|row| *row as usize).filter(|row| twin.differs(own, *row));
-        (twin.first_difference, twin.differences) = (differing().next(), differing().count());
-        twin
+        let [mut a, mut b] = [own, &walk].map(Walk::by_row);
+        // Numbers of different types are compared as numbers.
+        if a.ty != b.ty && a.ty.is_numeric() && b.ty.is_numeric() {
+            (a, b) = (as_doubles(&a), as_doubles(&b));
+        }
+        let differing = a.unlike(&b, |_, _| false);
+        let first_difference = own.layout.rows().iter().map(|row| *row as usize).find(|row| differing.get_bit(*row));
+        Self { walk, label: label.to_owned(), own_label: own_label.to_owned(), differing, first_difference }
     }
 
     /// A window that the user has typed.
@@ -45,20 +45,12 @@ impl Twin {
             Ok(Self::new(own, Walk::new(engine, input, &call)?, &own_label, &label))
         };
         let mut twins: Vec<Self> = variations(&own.call, input).into_iter().map(twin).collect::<Result<_>>()?;
-        twins.sort_by_key(|twin| twin.differences == 0);
+        twins.sort_by_key(|twin| twin.first_difference.is_none());
         Ok(twins)
     }
 
-    /// Numbers of different types are compared as numbers.
-    pub(crate) fn differs(&self, own: &Walk, row: usize) -> bool {
-        let [(a, a_type), (b, b_type)] =
-            [own, &self.walk].map(|walk| (walk.values.get(walk.position(row)), &walk.values.ty));
-        let number = |value: &Value, ty: &Type| crate::value::cast::cast(value, ty, &Type::Double).unwrap_or_default();
-        if a_type != b_type && a_type.is_numeric() && b_type.is_numeric() {
-            number(&a, a_type) != number(&b, b_type)
-        } else {
-            a != b
-        }
+    pub(crate) fn differs(&self, row: usize) -> bool {
+        self.differing.get_bit(row)
     }
 
     /// A sentence on the first difference, and both calculations for `row`.
@@ -89,7 +81,7 @@ impl Twin {
                 let tie = if tied && own.layout.rows() == self.walk.layout.rows() { ", which is in a tie" } else { "" };
                 format!(
                     "They differ on {} of {}. The first is row {}{tie}: {a}, and {b}.",
-                    self.differences,
+                    self.differing.set_bits(),
                     plural(own.height(), "row"),
                     first + 1
                 )
@@ -106,6 +98,11 @@ impl Twin {
         let arithmetic = sides.iter().filter(|_| row < own.height()).map(calculation).dedup().join("\n");
         Explanation { words, arithmetic, caution: String::new() }
     }
+}
+
+fn as_doubles(numbers: &Column) -> Column {
+    let double = |row: usize| cast::cast(&numbers.get(row), &numbers.ty, &Type::Double).unwrap_or_default().double();
+    Column::from_doubles(&Type::Double, (0..numbers.len()).map(double).collect(), numbers.validity().cloned())
 }
 
 /// The calls that differ from `call` in one part, each after the labels for the two.

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 pub(crate) mod compare;
+mod counted;
 pub(crate) mod number_line;
 pub(crate) mod outline;
 pub(crate) mod picture;
@@ -16,9 +17,8 @@ pub(crate) mod step_table;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use counted::Counted;
 use itertools::Itertools;
-use polars_arrow::bitmap::Bitmap;
-use polars_arrow::bitmap::bitmask::BitMask;
 pub(crate) use sentences::Explanation;
 
 use crate::diagnostic::Result;
@@ -59,10 +59,10 @@ pub(crate) struct Walk {
     /// The position of each row.
     positions: Vec<u32>,
     frames: Frames,
-    /// For lag and lead.
+    /// For lag, lead and counter_diff.
     reader: Option<Reader>,
     /// The positions that count towards an aggregate, if not all do.
-    counted: Option<Bitmap>,
+    counted: Option<Counted>,
     /// The rows gathered into partitions but not yet sorted, and the place of each row among those.
     gathered: OnceLock<(Layout, Vec<u32>)>,
 }
@@ -70,15 +70,16 @@ pub(crate) struct Walk {
 impl Walk {
     /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
     pub(crate) fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
+        use WindowFunction::{CounterDiff, Lag, Lead};
         let columns = input.columns.to_vec();
         let input = engine.window_input(input, call)?;
         let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
         let frames = Frames::new(&call.spec.frame, &input.keys, &layout).map_err(|error| error.at(&call.span))?;
         let values = window::evaluate(call, &input.arguments, (&layout, &frames), By::Position, engine.context())?;
-        let is_offset = matches!(call.call.function(), Function::Window(WindowFunction::Lag | WindowFunction::Lead));
+        let is_offset = matches!(call.call.function(), Function::Window(Lag | Lead | CounterDiff));
         let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
         let counted = aggregate::counted(&call.call, &input.arguments)
-            .map(|counted| parallel::bitmap(layout.rows(), |row| counted.get_bit(*row as usize)));
+            .map(|counted| Counted::new(parallel::bitmap(layout.rows(), |row| counted.get_bit(*row as usize))));
         Ok(Self {
             call: call.clone(),
             positions: layout.positions(),
@@ -138,13 +139,13 @@ impl Walk {
         }
     }
 
-    /// Whether the function copies its value from one row.
+    /// Whether the function reads one row.
     pub(crate) fn picks_a_row(&self) -> bool {
         use AggregateFunction::{AnyValue, First, Last};
-        use WindowFunction::{Lag, Lead, NthValue};
+        use WindowFunction::{CounterDiff, Lag, Lead, NthValue};
         matches!(
             self.call.call.function(),
-            Function::Window(Lag | Lead | NthValue) | Function::Aggregate(First | Last | AnyValue)
+            Function::Window(Lag | Lead | NthValue | CounterDiff) | Function::Aggregate(First | Last | AnyValue)
         )
     }
 
@@ -161,21 +162,20 @@ impl Walk {
         }
     }
 
-    /// The position that counts after `skipped` others of `positions` have. Millions of NULLs may lie between.
+    /// The position that counts after `skipped` others of `positions` have.
     fn nth_counted(&self, mut positions: Range<usize>, skipped: usize) -> Option<usize> {
         let Some(counted) = &self.counted else { return positions.nth(skipped) };
-        BitMask::from_bitmap(counted).sliced(0, positions.end).nth_set_bit_idx(skipped, positions.start)
+        counted.position(counted.numbers(positions).nth(skipped)?)
     }
 
     fn last_counted(&self, mut positions: Range<usize>) -> Option<usize> {
         let Some(counted) = &self.counted else { return positions.next_back() };
-        let skipped = BitMask::from_bitmap(counted).sliced(positions.start, positions.len()).trailing_zeros();
-        positions.nth_back(skipped)
+        counted.position(counted.numbers(positions).next_back()?)
     }
 
     /// False for a NULL that is skipped, or a row that FILTER leaves out.
     pub(crate) fn counts(&self, position: usize) -> bool {
-        self.counted.as_ref().is_none_or(|counted| counted.get_bit(position))
+        self.counted.as_ref().is_none_or(|counted| counted.contains(position))
     }
 
     /// Which column of the input `expr` is, but for the casts that analysis adds.
@@ -184,7 +184,7 @@ impl Walk {
     }
 
     fn skipped_in(&self, positions: Range<usize>) -> usize {
-        self.counted.as_ref().map_or(0, |counted| counted.null_count_range(positions.start, positions.len()))
+        self.counted.as_ref().map_or(0, |counted| positions.len() - counted.numbers(positions).len())
     }
 
     pub(crate) fn height(&self) -> usize {

@@ -11,6 +11,7 @@
 
 pub(crate) mod aggregate;
 mod codes;
+pub(crate) mod counter;
 mod frames;
 mod groups;
 mod key;
@@ -100,6 +101,10 @@ pub(crate) fn evaluate(
         Function::Window(WindowFunction::Lag | WindowFunction::Lead) => {
             let shifted = offset::evaluator(call, arguments, layout);
             in_pieces(parallel::blocks(height), &|piece| Ok(shifted(piece)))
+        }
+        Function::Window(WindowFunction::CounterDiff) => {
+            let reader = offset::Reader::new(call, &arguments.values[0], layout);
+            in_pieces(parallel::blocks(height), &|piece| counter::evaluate(&reader, arguments, layout, piece))
         }
         Function::Window(function) if function != WindowFunction::NthValue => {
             in_pieces(parallel::blocks(height), &|piece| Ok(ranking::evaluate(function, call, layout.places_in(piece))))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Arguments, Layout, Place};
 use crate::plan::Call;
-use crate::plan::catalog::WindowFunction;
+use crate::plan::catalog::{Function, WindowFunction};
 use crate::value::{Column, NO_ROW};
 
 /// Finds the position that a call reads.
@@ -13,16 +13,29 @@ pub(crate) struct Reader {
     pub step: i64,
     /// With IGNORE NULLS, the positions that have a value.
     candidates: Option<Vec<u32>>,
+    /// Whether a row without a value reads none, as for counter_diff.
+    needs_own_value: bool,
 }
 
 impl Reader {
     pub(crate) fn new(call: &Call, values: &Column, layout: &Layout) -> Self {
-        let step = call.constant(1).int() * if call.function() == WindowFunction::Lag.into() { -1 } else { 1 };
-        let valid = values.validity().filter(|_| call.skips_nulls() && step != 0);
+        let is_counter = call.function() == WindowFunction::CounterDiff.into();
+        let step = match call.function() {
+            Function::Window(WindowFunction::Lag) => -call.constant(1).int(),
+            _ if is_counter => -1,
+            _ => call.constant(1).int(),
+        };
+        let valid = values.validity().filter(|_| is_counter || call.skips_nulls() && step != 0);
         let candidates = valid.map(|valid| {
             (0..).zip(layout.rows()).filter(|(_, row)| valid.get_bit(**row as usize)).map(|(at, _)| at).collect()
         });
-        Self { step, candidates }
+        Self { step, candidates, needs_own_value: is_counter }
+    }
+
+    /// Whether the row at this position looks for another.
+    pub(crate) fn looks_from(&self, position: usize) -> bool {
+        let candidates = self.candidates.as_ref().filter(|_| self.needs_own_value);
+        candidates.is_none_or(|candidates| candidates.binary_search(&(position as u32)).is_ok())
     }
 
     /// None if the partition ends first.
@@ -31,6 +44,7 @@ impl Reader {
         let step = self.step as isize;
         let source = match &self.candidates {
             None => place.position.checked_add_signed(step)?,
+            Some(_) if !self.looks_from(place.position) => return None,
             Some(candidates) => {
                 let from = place.position + usize::from(step > 0);
                 let next = candidates.partition_point(|candidate| (*candidate as usize) < from);

@@ -187,3 +187,22 @@ fn a_full_screen_command_without_a_terminal_says_what_to_use() {
         assert!(framewalk(command).refusal().contains(instead), "{command:?}");
     }
 }
+
+#[test]
+fn trace_tells_each_kind_of_reading_of_a_counter() {
+    let query = "SELECT counter_diff(c, timestamp_seconds(s)) OVER (ORDER BY t) \
+                 FROM VALUES (1, 10, 0), (2, NULL, 0), (3, 25, 0), (4, 5, 0), (5, 9, 60) AS v(t, c, s)";
+    let text = framewalk(&["trace", "-e", query]).success().split_whitespace().collect::<Vec<_>>().join(" ");
+    for words in ["first reading", "passes over it", "25 - 10 = 15", "fell from 25 in row 3 to 5", "start time moved"] {
+        assert!(text.contains(words), "{words}: {text}");
+    }
+    let lines = framewalk(&["trace", "--format", "json", "-e", query]).json_lines();
+    assert_eq!(lines.iter().map(|line| line["frame"].clone()).collect::<Value>(), json!([[], [], [0], [2], [3]]));
+}
+
+#[test]
+fn and_between_two_keys_is_explained() {
+    for window in ["PARTITION BY region AND rep", "ORDER BY amount AND sale_date"] {
+        assert!(framewalk(&["run", "-e", &format!("sum(amount) OVER ({window})")]).refusal().contains("put a comma"));
+    }
+}

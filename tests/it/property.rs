@@ -1,6 +1,7 @@
 //! Holds the engine's values, and the walk's partitions, peers and frames, against the naive evaluator.
 
 mod blocks;
+mod decimals;
 
 use framewalk::internal::Session;
 use itertools::Itertools;

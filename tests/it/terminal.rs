@@ -56,7 +56,7 @@ impl Terminal {
         self
     }
 
-    fn paste(&mut self, text: &str) -> &mut Self {
+    pub fn paste(&mut self, text: &str) -> &mut Self {
         self.wait("bracketed paste", vt100::Screen::bracketed_paste);
         self.send(&format!("\x1b[200~{}\x1b[201~", text.replace('\n', "\r")))
     }
@@ -207,4 +207,43 @@ fn an_answer_can_be_written_in_the_users_own_editor() {
     std::fs::write(home.path().join("mine.sql"), "SELECT 'from my editor'").unwrap();
     let mut terminal = Terminal::shell(home.path(), "VISUAL= EDITOR='cp mine.sql' exec framewalk drill kiln-average");
     assert!(terminal.shows("your answer").send("v").shows("SELECT 'from my editor'").send("qq").ends().success());
+}
+
+const ENDLESS: &str = "SELECT count(*) FROM range(3000000) WHERE sha2(repeat(string(id), 5000), 256) = \"\"";
+
+#[test]
+fn a_long_run_shows_progress_and_ctrl_c_leaves_the_old_file_alone() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("out.csv"), "old").unwrap();
+    let mut terminal = Terminal::shell(home.path(), &format!("exec framewalk run --output out.csv -e '{ENDLESS}'"));
+    assert!(terminal.shows("running").send(CTRL_C).ends().signal().is_some());
+    assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 1);
+    assert_eq!(std::fs::read_to_string(home.path().join("out.csv")).unwrap(), "old");
+}
+
+#[test]
+fn the_prompt_shows_progress_and_does_not_wait_for_the_pitfall_checks() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::repl(home.path());
+    terminal
+        .prompts_after(":help")
+        .send(&format!("{ENDLESS};\r"))
+        .shows("running")
+        .send(CTRL_C)
+        .prompts_after("cancelled");
+    // The query never reads `slow`, but the checks look at all that a window is given.
+    let ties = "SELECT max(n * id) FROM (SELECT id, row_number() OVER (ORDER BY id % 2) n FROM slow);\r";
+    let slow = |rows| {
+        format!(
+            "CREATE OR REPLACE TEMP VIEW slow AS SELECT id, sha2(repeat(string(id), 5000), 256) slow FROM range({rows});\r"
+        )
+    };
+    terminal.send(&slow(1_000_000)).send(ties).prompts_after(" 999999000000|");
+    terminal
+        .send(&slow(1000))
+        .send(ties)
+        .prompts_after(" 999000|")
+        .send("SELECT 'typed")
+        .shows("! Nothing orders a tie");
+    terminal.send("ahead';\r").prompts_after("|typedahead|").quit();
 }

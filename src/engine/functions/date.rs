@@ -14,7 +14,7 @@ pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault>
     let int = |at: usize| args[at].int();
     let date = || datetime::date(int(0));
     Ok(match function {
-        ToDate | ToTimestamp => read(args, args.result)?,
+        ToDate | ToTimestamp | ToTimestampNtz => read(args, args.result)?,
         TryToDate | TryToTimestamp => super::or_null(read(args, args.result))?,
         UnixTimestamp | ToUnixTimestamp => (read(args, &Type::Timestamp)?.int() / SECOND).into(),
         DateFormat | ToChar => date_pattern::format(int(0), args[1].text())?.into(),
@@ -68,6 +68,14 @@ pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault>
         TimestampMillis => total(&[(int(0), 1000)], args.result)?.into(),
         FromUtc => total(&[(int(0), 1), (zone_offset(args[1].text(), int(0))?, 1)], args.result)?.into(),
         ToUtc => to_utc(args[1].text(), int(0))?.into(),
+        ConvertZone => {
+            let instant = to_utc(args[0].text(), int(2))?;
+            total(&[(instant, 1), (zone_offset(args[1].text(), instant)?, 1)], args.result)?.into()
+        }
+        TimeBucket => {
+            let within = (i128::from(int(1)) - i128::from(int(2))).rem_euclid(int(0).into());
+            total(&[(int(1), 1), (within as i64, -1)], args.result)?.into()
+        }
         CurrentDate => args.settings.now.div_euclid(DAY).into(),
         CurrentTimestamp => args.settings.now.into(),
     })

@@ -80,6 +80,9 @@ fn is_negative(number: &Value) -> bool {
 fn round(args: &Args, mode: RoundingMode) -> Result<Value, Fault> {
     // No double has a digit beyond these places.
     let scale = args.get(1).map_or(0, Value::int).clamp(-400, 400);
+    if let Some(value) = u8::try_from(scale).ok().and_then(|scale| round_quickly(args, scale, mode)) {
+        return Ok(value);
+    }
     let rounded = |number: BigDecimal| {
         if scale < number.fractional_digit_count() { number.with_scale_round(scale, mode) } else { number }
     };
@@ -91,6 +94,19 @@ fn round(args: &Args, mode: RoundingMode) -> Result<Value, Fault> {
         Value::Decimal(digits) => Ok(decimal::fit(&rounded(decimal::exact(digits, args.ty(0).scale())), args.result)
             .map_err(|fault| fault.error)?),
         _ => Value::checked_int(rounded(args[0].int().into()).to_i128().unwrap_or_default(), args.result),
+    }
+}
+
+/// The common cases of [`round`], without a number of any length.
+fn round_quickly(args: &Args, scale: u8, mode: RoundingMode) -> Option<Value> {
+    match (&args[0], mode) {
+        (Value::Double(number), RoundingMode::HalfUp | RoundingMode::HalfEven) => {
+            Some(args.result.narrow(decimal::to_double(decimal::nearest_digits(*number, scale)?, scale)).into())
+        }
+        (Value::Decimal(digits), RoundingMode::HalfUp) if args.result.scale() == scale.min(args.ty(0).scale()) => {
+            decimal::narrow(*digits, args.ty(0).scale(), args.result)
+        }
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Scalar functions, one file for each family of the catalog. Each computes one row's value.
 
 mod array;
+mod bits;
 mod cache;
 mod conditional;
 mod date;
@@ -12,6 +13,7 @@ mod number_format;
 mod operator;
 mod regex;
 mod text;
+mod url;
 
 pub(crate) use operator::connect;
 
@@ -54,6 +56,7 @@ pub(crate) fn apply(args: &Args) -> Result<Value, Fault> {
         Function::Operator(operator) => operator::apply(operator, args),
         Function::Conditional(function) => conditional::apply(function, args),
         Function::Math(function) => math::apply(function, args),
+        Function::Bit(function) => Ok(bits::apply(function, args)),
         Function::Date(function) => date::apply(function, args),
         Function::Text(function) => text::apply(function, args),
         Function::Array(function) => array::apply(function, args),

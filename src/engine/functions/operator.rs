@@ -84,7 +84,12 @@ pub(crate) fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault
     }
     match args.ty(0).storage() {
         Storage::Double => Ok(result.narrow(float_operation(operator)(left.double(), right.double())).into()),
-        Storage::Decimal => decimal_arithmetic(operator, args),
+        Storage::Decimal if operator == Divide => {
+            decimal::divide_digits((left.digits(), args.ty(0).scale()), (right.digits(), args.ty(1).scale()), result)
+        }
+        Storage::Decimal => {
+            small_decimal_arithmetic(operator, args).map_or_else(|| decimal_arithmetic(operator, args), Ok)
+        }
         _ => {
             let (left, right) = (i128::from(left.int()), i128::from(right.int()));
             let exact = match operator {
@@ -110,6 +115,22 @@ pub(crate) fn float_operation(operator: Operator) -> fn(f64, f64) -> f64 {
     }
 }
 
+/// A sum, difference or product within 128 bits, which nearly always are enough.
+fn small_decimal_arithmetic(operator: Operator, args: &Args) -> Option<Value> {
+    let [(left, left_scale), (right, right_scale)] = [0, 1].map(|at| (args[at].digits(), args.ty(at).scale()));
+    let (digits, scale) = match operator {
+        Operator::Add | Operator::Subtract => {
+            let (scale, right) = (left_scale.max(right_scale), if operator == Operator::Add { right } else { -right });
+            let [left, right] =
+                [(left, left_scale), (right, right_scale)].map(|(digits, from)| decimal::shifted(digits, from, scale));
+            (left?.checked_add(right?)?, scale)
+        }
+        Operator::Multiply => (left.checked_mul(right)?, left_scale + right_scale),
+        _ => return None,
+    };
+    decimal::narrow(digits, scale, args.result)
+}
+
 fn decimal_arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
     let [left, right] = [0, 1].map(|at| decimal::exact(args[at].digits(), args.ty(at).scale()));
     match operator {
@@ -117,11 +138,10 @@ fn decimal_arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
         Operator::Subtract => decimal::fit(&(left - right), args.result),
         Operator::Multiply => decimal::fit(&(left * right), args.result),
         Operator::Remainder => decimal::fit(&(left % right), args.result),
-        Operator::IntegerDivide => {
+        _ => {
             let whole = Type::Decimal(decimal::MAX_PRECISION, 0);
             cast::cast(&decimal::divide(&(&left - &left % &right), &right, &whole)?, &whole, args.result)
         }
-        _ => decimal::divide(&left, &right, args.result),
     }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use sha2::Digest;
 
-use super::{Args, array, bounded_length, number_format, regex};
+use super::{Args, array, bounded_length, number_format, regex, url};
 use crate::diagnostic::Diagnostic;
 use crate::plan::catalog::TextFunction;
 use crate::value::{Fault, Value};
@@ -48,6 +48,22 @@ pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault>
         }
         Replace if second.is_empty() => text.into(),
         Replace => join(text.split(second), third)?,
+        Overlay => {
+            let replaced = if int(3) < 0 { length(second) } else { int(3) };
+            let (before, after) = (substring(text, 1, int(2) - 1), substring(text, int(2) + replaced, i32::MAX.into()));
+            join([before, second, after].into_iter(), "")?
+        }
+        FindInSet => second.split(',').position(|item| item == text).map_or(0, |at| at as i64 + 1).into(),
+        Elt if args[0].is_null() => Value::Null,
+        Elt => {
+            usize::try_from(int(0)).ok().filter(|at| *at > 0).and_then(|at| args.get(at)).cloned().ok_or_else(|| {
+                let error = Diagnostic::new(format!("there is no text number {} among {}", int(0), args.len() - 1));
+                Fault::ansi(error.help("they are counted from 1").class("INVALID_ARRAY_INDEX"))
+            })?
+        }
+        ParseUrl => url::part(text, second, args.get(2).map(Value::text))?,
+        OctetLength => (text.len() as i64).into(),
+        Crc32 => crc32fast::hash(text.as_bytes()).into(),
         Translate => {
             let translated =
                 |c: char| second.chars().position(|own| own == c).map_or(Some(c), |at| third.chars().nth(at));

@@ -181,6 +181,9 @@ impl Analyzer<'_> {
     }
 
     fn table_function(&mut self, call: &CallTerm, span: &Span) -> Result<Plan> {
+        if same_name(&call.name, "unnest") {
+            return Err(Diagnostic::unsupported("`unnest` in FROM").help("use explode"));
+        }
         if !same_name(&call.name, "range") {
             let generator = self.plain_call(call, &Scope::default(), span)?;
             return self.explode(&one_row(span), &generator, false, &[]);

@@ -118,6 +118,12 @@ impl Scope {
         let name = &path[path.len() - 1];
         let error = Diagnostic::new(format!("there is no column `{}`", path.join(".")));
         let visible = self.plan.as_ref().map_or(&[][..], |plan| &plan.columns);
+        if let [_, _, _, ..] = path
+            && matches!(find_column(visible, &path[1..], span), Ok(Some((_, rest))) if rest.len() + 3 == path.len())
+        {
+            return Diagnostic::unsupported("a database's name before a column")
+                .help(format!("write {}", path[1..].join(".")));
+        }
         if let Some(column) = visible.iter().find(|column| same_name(&column.name, name)) {
             let spelling = column.qualifier.iter().chain([&column.name]).join(".");
             return error.help(format!("did you mean `{spelling}`?"));

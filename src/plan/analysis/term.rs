@@ -5,7 +5,8 @@ use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::catalog::Operator;
 use crate::plan::syntax::{Query, Term, TermKind};
 use crate::plan::{
-    Attribute, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, limits, same_name,
+    Attribute, COMMA_BETWEEN_KEYS, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, limits,
+    same_name,
 };
 use crate::value::{Type, cast};
 
@@ -78,7 +79,13 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn sort_keys(&mut self, keys: &[SortKey<Term>], scope: &Scope) -> Result<Vec<SortKey>> {
-        keys.iter().map(|key| Ok(key.with(self.term(&key.expr, scope)?))).collect()
+        keys.iter().map(|key| Ok(key.with(self.key(&key.expr, scope)?))).collect()
+    }
+
+    /// What to partition or sort by.
+    pub(super) fn key(&mut self, key: &Term, scope: &Scope) -> Result<Expr> {
+        let is_and = matches!(&*key.kind, TermKind::Call(call) if call.name.eq_ignore_ascii_case("and"));
+        self.term(key, scope).map_err(|error| if is_and { error.help(COMMA_BETWEEN_KEYS) } else { error })
     }
 
     fn case(

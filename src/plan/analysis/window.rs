@@ -13,7 +13,7 @@ impl Analyzer<'_> {
         let result = self.call(call, scope, &function.span).map_err(|error| error.at(&function.span))?;
         let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
         let call = call.ok_or_else(|| not_for_windows(function))?.clone();
-        let partition: Vec<Expr> = window.partition.iter().map(|key| self.term(key, scope)).collect::<Result<_>>()?;
+        let partition: Vec<Expr> = window.partition.iter().map(|key| self.key(key, scope)).collect::<Result<_>>()?;
         let order = self.sort_keys(&window.order, scope)?;
         for key in partition.iter().chain(order.iter().map(|key| &key.expr)) {
             refuse_map(&key.ty, "a window", &key.span)?;
@@ -260,10 +260,10 @@ fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {
         .collect();
     let mended =
         clauses.frame.language.pick(format!("OVER ({})", kept.join(" ")), format!("Window.{}", kept.join(".")));
-    let reason = if is_offset(call.function()) {
-        "its offset already says which row to read"
-    } else {
-        "it always looks at the whole partition"
+    let reason = match call.function() {
+        Function::Window(WindowFunction::CounterDiff) => "it always reads the last value before this row",
+        function if is_offset(function) => "its offset already says which row to read",
+        _ => "it always looks at the whole partition",
     };
     Diagnostic::new(format!("`{}` takes no frame", call.name))
         .at(&clauses.frame)

@@ -37,6 +37,12 @@ catalog! { AggregateFunction in Aggregate;
     BoolAnd "bool_and" | "every" (col: BOOLEAN) -> boolean, Handled;
     /// Whether some value is true.
     BoolOr "bool_or" | "some" | "any" (col: BOOLEAN) -> boolean, Handled;
+    /// The bits that are set in every value.
+    BitAnd "bit_and" (col: ANY) -> super::bits::whole, Handled;
+    /// The bits that are set in some value.
+    BitOr "bit_or" (col: ANY) -> super::bits::whole, Handled;
+    /// The bits that are set in an odd number of values.
+    BitXor "bit_xor" (col: ANY) -> super::bits::whole, Handled;
     /// The standard deviation of a sample. It is NULL for one value.
     StddevSamp "stddev" | "stddev_samp" | "std" (col: DOUBLE) -> double, Handled;
     /// The standard deviation of a population.
@@ -63,10 +69,20 @@ catalog! { AggregateFunction in Aggregate;
     RegrR2 "regr_r2" (y: DOUBLE, x: DOUBLE) -> double, Handled;
     /// The number of pairs that have no NULL.
     RegrCount "regr_count" (y: NUMBER, x: NUMBER) -> bigint, Never;
+    /// The mean of `x` in those pairs.
+    RegrAvgX "regr_avgx" (y: NUMBER, x: NUMBER) -> mean_of_x, Handled;
+    /// The mean of `y` in those pairs.
+    RegrAvgY "regr_avgy" (y: NUMBER, x: NUMBER) -> avg, Handled;
+    /// The sum of the squared deviations of `x` in those pairs.
+    RegrSxx "regr_sxx" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// The sum of the squared deviations of `y` in those pairs.
+    RegrSyy "regr_syy" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// The sum of the products of the two deviations in those pairs.
+    RegrSxy "regr_sxy" (y: DOUBLE, x: DOUBLE) -> double, Handled;
     /// The middle value, or the mean of the middle two. Its window takes no order or frame.
     Median "median" (col: QUANTITY) -> median, Handled;
-    /// The value at a fraction of the way through the sorted values, interpolated. Also takes an array of fractions.
-    Percentile "percentile" (col: QUANTITY, percentage: ANY.constant(), frequency: BIGINT.or(1).literal()) -> percentile, Handled;
+    /// The value at a fraction of the way through the sorted values, interpolated. Also takes an array of fractions, and how often each value counts.
+    Percentile "percentile" (col: QUANTITY, percentage: ANY.constant(), frequency: ANY.or(1).literal()) -> percentile, Handled;
     /// percentile, written with WITHIN GROUP (ORDER BY col).
     PercentileCont "percentile_cont" (percentage: ANY.constant()) -> ordered_percentile, Handled;
     /// The first value whose cume_dist reaches the fraction, written with WITHIN GROUP (ORDER BY col).
@@ -110,6 +126,13 @@ impl AggregateFunction {
         )
     }
 
+    /// Whether it reads the pairs of two columns in which neither is NULL.
+    pub(crate) fn reads_pairs(self) -> bool {
+        use AggregateFunction::*;
+        matches!(self, Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount)
+            || matches!(self, RegrAvgX | RegrAvgY | RegrSxx | RegrSyy | RegrSxy)
+    }
+
     /// Whether it tells of a row's grouping set, and reads no rows.
     pub(crate) fn describes_set(self) -> bool {
         matches!(self, Self::Grouping | Self::GroupingId)
@@ -139,11 +162,20 @@ fn sum(typing: &mut Typing) -> Result<Type> {
 }
 
 fn avg(typing: &mut Typing) -> Result<Type> {
-    match summand(typing)? {
-        Type::Decimal(precision, scale) => Ok(decimal::bounded(precision + 4, scale + 4)),
+    summand(typing)?;
+    Ok(mean(typing, 0))
+}
+
+fn mean_of_x(typing: &mut Typing) -> Result<Type> {
+    Ok(mean(typing, 1))
+}
+
+fn mean(typing: &mut Typing, at: usize) -> Type {
+    match typing.ty(at) {
+        Type::Decimal(precision, scale) => decimal::bounded(precision + 4, scale + 4),
         ty => {
-            typing.cast(0, &interpolated(&ty));
-            Ok(interpolated(&ty))
+            typing.cast(at, &interpolated(&ty));
+            interpolated(&ty)
         }
     }
 }
@@ -173,9 +205,8 @@ fn median(typing: &mut Typing) -> Result<Type> {
 }
 
 fn percentile(typing: &mut Typing) -> Result<Type> {
-    if typing.call.args[2].written().literal_value() != Some(&Value::Int(1)) {
-        return Err(Diagnostic::unsupported("the frequency argument of percentile"));
-    }
+    typing.insist(2, "a whole number", Type::is_integer)?;
+    typing.cast(2, &Type::BigInt);
     fractions(typing, 1, interpolated(&typing.ty(0)))
 }
 

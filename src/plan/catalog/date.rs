@@ -13,6 +13,8 @@ catalog! { DateFunction in Date;
     ToDate "to_date" (col: ANY, format: TEXT.optional().literal()) -> to_date, Checked;
     /// Reads text as a timestamp, by a pattern such as 'dd/MM/yyyy HH:mm' or else as a cast does.
     ToTimestamp "to_timestamp" (col: ANY, format: TEXT.optional().literal()) -> to_timestamp, Checked;
+    /// to_timestamp, for a time on the clock that belongs to no zone.
+    ToTimestampNtz "to_timestamp_ntz" (timestamp: ANY, format: TEXT.optional()) -> to_clock_time, Checked;
     /// to_date, but NULL for text that it cannot read.
     TryToDate "try_to_date" (col: ANY, format: TEXT.optional().literal()) -> readable_date, Fallible;
     /// to_timestamp, but NULL for text that it cannot read.
@@ -109,6 +111,10 @@ catalog! { DateFunction in Date;
     FromUtc "from_utc_timestamp" (timestamp: TIMESTAMP, tz: TEXT.literal()) -> zoned;
     /// The time in UTC at which the clocks of a zone show this.
     ToUtc "to_utc_timestamp" (timestamp: TIMESTAMP, tz: TEXT.literal()) -> zoned;
+    /// What the clocks of `targetTz` show when those of `sourceTz` show this.
+    ConvertZone "convert_timezone" (sourceTz: TEXT, targetTz: ANY, sourceTs: ANY.optional()) -> converted;
+    /// The start of the bucket, such as INTERVAL 15 MINUTES, that a timestamp falls in. They are counted from `origin`, or 1970.
+    TimeBucket "time_bucket" (bucket_size: ANY.constant(), ts: ANY, origin: ANY.optional().constant()) -> bucket;
     /// Today, in UTC.
     CurrentDate "current_date" | "curdate" () -> date [spelt |_, args| renamed("current_date", args)];
     /// The time at which the query began.
@@ -165,6 +171,41 @@ fn to_date(typing: &mut Typing) -> Result<Type> {
 
 fn to_timestamp(typing: &mut Typing) -> Result<Type> {
     readable_timestamp(typing).inspect(|ty| cast_without_pattern(typing, ty))
+}
+
+fn to_clock_time(typing: &mut Typing) -> Result<Type> {
+    text_or_datetime(typing)?;
+    if typing.call.constant(1).text().contains(['X', 'x', 'Z', 'z', 'V', 'O'])
+        || typing.call.args.get(1).is_some_and(|format| format.literal_value().is_none())
+    {
+        return Err(Diagnostic::unsupported("a computed pattern, or one with a zone, in to_timestamp_ntz"));
+    }
+    cast_without_pattern(typing, &Type::TimestampNtz);
+    Ok(Type::TimestampNtz)
+}
+
+fn converted(typing: &mut Typing) -> Result<Type> {
+    if typing.call.args.len() == 2 {
+        return Err(Diagnostic::unsupported("convert_timezone without a source zone").help("give 'UTC' first"));
+    }
+    typing.accept(1, Accepts::Text)?;
+    typing.insist(2, "text, a date or a timestamp", |ty| ty.is_datetime() || *ty == Type::String)?;
+    typing.cast(2, &Type::TimestampNtz);
+    Ok(Type::TimestampNtz)
+}
+
+fn bucket(typing: &mut Typing) -> Result<Type> {
+    let ty = typing.ty(1);
+    if typing.ty(0).is_year_month() || typing.call.args.iter().any(|arg| arg.ty == Type::Void) {
+        return Err(Diagnostic::unsupported("months or NULL in time_bucket").help("for months, use date_trunc"));
+    }
+    typing.insist(0, "an interval", Type::is_interval)?;
+    typing.require(0, "longer than zero", |size| size.int() > 0)?;
+    typing.insist(1, "a timestamp", Type::is_timestamp)?;
+    if typing.call.args.len() == 2 {
+        typing.call.args.push(Expr::literal(Value::Int(0), ty.clone(), &Span::default()));
+    }
+    typing.insist(2, "a timestamp of the same type", |origin| *origin == ty).map(|()| ty)
 }
 
 fn cast_without_pattern(typing: &mut Typing, ty: &Type) {

@@ -42,11 +42,26 @@ const FOREIGN: &[(&str, &str)] = &[
     ("array_length", "size(array)"),
 ];
 
+/// Spark's own functions that the catalog lacks, and what does their work.
+const LACKING: &[(&str, &str)] = &[
+    ("session_window", "mark each row whose lag is too long ago, and take a running sum of the marks"),
+    ("make_interval", "use make_dt_interval, or make_ym_interval"),
+    ("try_sum", "use sum"),
+    ("try_avg", "use avg"),
+    ("rand", "for an order that looks random, use hash(id)"),
+    ("sha1", "use sha2 or md5"),
+];
+
+pub(crate) fn unsupported_function(name: &str) -> Diagnostic {
+    let way_out = LACKING.iter().find(|(lacking, _)| *lacking == name).map(|(_, way_out)| *way_out);
+    Diagnostic::unsupported(format!("the function `{name}`"))
+        .help(way_out.unwrap_or("`framewalk functions` lists what it supports"))
+}
+
 pub(crate) fn unknown_function(name: &str) -> Diagnostic {
     let lower = name.to_lowercase();
     if SPARK_NAMES.split_whitespace().any(|known| known == lower) {
-        return Diagnostic::unsupported(format!("the function `{lower}`"))
-            .help("`framewalk functions` lists what it supports");
+        return unsupported_function(&lower);
     }
     let help = match FOREIGN.iter().find(|(foreign, _)| *foreign == lower) {
         Some((_, spark)) => format!("that is another database's; in Spark write {spark}"),

@@ -41,6 +41,7 @@ macro_rules! catalog {
 
 mod aggregate;
 mod array;
+mod bits;
 mod conditional;
 mod date;
 mod foreign;
@@ -56,9 +57,10 @@ mod window;
 
 pub(crate) use aggregate::AggregateFunction;
 pub(crate) use array::ArrayFunction;
+pub(crate) use bits::BitFunction;
 pub(crate) use conditional::ConditionalFunction;
 pub(crate) use date::{DateField, DateFunction, time_step};
-pub(crate) use foreign::unknown_function;
+pub(crate) use foreign::{unknown_function, unsupported_function};
 pub(crate) use generator::Generator;
 pub(crate) use json::JsonFunction;
 pub(crate) use lambda::LambdaFunction;
@@ -80,6 +82,7 @@ pub(crate) enum Function {
     Operator(Operator),
     Conditional(ConditionalFunction),
     Math(MathFunction),
+    Bit(BitFunction),
     Date(DateFunction),
     Text(TextFunction),
     Array(ArrayFunction),
@@ -105,12 +108,13 @@ pub(crate) static USER_FUNCTION: Entry = Entry {
 };
 
 /// The families in the order of the reference page, each with its title.
-pub(crate) static FAMILIES: [(&str, &[Entry]); 12] = [
+pub(crate) static FAMILIES: [(&str, &[Entry]); 13] = [
     ("Window functions", window::ENTRIES),
     ("Aggregates", aggregate::ENTRIES),
     ("Operators", operator::ENTRIES),
     ("Conditionals and NULL handling", conditional::ENTRIES),
     ("Arithmetic and rounding", math::ENTRIES),
+    ("Bits", bits::ENTRIES),
     ("Dates and times", date::ENTRIES),
     ("Text", text::ENTRIES),
     ("Arrays and structs", array::ENTRIES),

@@ -38,6 +38,8 @@ catalog! { TextFunction in Text;
     RightPad "rpad" (col: TEXT, len: INT.literal(), pad: TEXT.or_text(" ").literal()) -> string;
     /// Replaces each occurrence of a text.
     Replace "replace" (src: TEXT, search: TEXT, replace: TEXT.or_text("")) -> string;
+    /// Puts `replace` in place of `len` characters from `pos`, or of as many as it has itself.
+    Overlay "overlay" (src: TEXT, replace: TEXT, pos: INT.name_or_literal(), len: INT.or(-1).name_or_literal()) -> string;
     /// Replaces each character of `matching` by the one at its place in `replace`, or drops it if there is none.
     Translate "translate" (srcCol: TEXT, matching: TEXT.literal(), replace: TEXT.literal()) -> string;
     /// The text `n` times over.
@@ -56,6 +58,12 @@ catalog! { TextFunction in Text;
     Locate "locate" (substr: TEXT.literal(), str: TEXT, pos: INT.or(1).literal()) -> int, IfAny;
     /// locate under its standard name.
     Position "position" (substr: TEXT, str: TEXT, start: INT.or(1)) -> int, IfAny;
+    /// The place of a text in a list with commas, or 0.
+    FindInSet "find_in_set" (str: TEXT, str_array: TEXT) -> int;
+    /// Text number `n` of those that follow, counted from 1.
+    Elt "elt" (n: INT, input: TEXT, inputs: TEXT.repeated()) -> string, Handled;
+    /// The 'PROTOCOL', 'HOST', 'PATH', 'QUERY' or 'REF' of a web address, or the value of one key in its query.
+    ParseUrl "parse_url" (url: TEXT, partToExtract: TEXT, key: TEXT.optional()) -> string, Fallible;
     /// Whether the first text has the second in it.
     Contains "contains" (left: TEXT, right: TEXT) -> boolean;
     /// Whether the text begins so.
@@ -97,6 +105,10 @@ catalog! { TextFunction in Text;
     Ascii "ascii" (col: TEXT) -> int;
     /// The character with this code, modulo 256.
     Chr "chr" | "char" (n: BIGINT) -> string;
+    /// The number of bytes in UTF-8.
+    OctetLength "octet_length" (col: TEXT) -> int;
+    /// The CRC-32 checksum.
+    Crc32 "crc32" (col: ANY) -> checksum;
     /// The MD5 digest in hexadecimal.
     Md5 "md5" (col: ANY) -> digest;
     /// The SHA-2 digest of 224, 256, 384 or 512 bits, in hexadecimal.
@@ -187,4 +199,8 @@ fn format_number(typing: &mut Typing) -> Result<Type> {
 
 fn digest(typing: &mut Typing) -> Result<Type> {
     typing.insist(0, "text", |ty| *ty == Type::String).map(|()| Type::String)
+}
+
+fn checksum(typing: &mut Typing) -> Result<Type> {
+    digest(typing).map(|_| Type::BigInt)
 }

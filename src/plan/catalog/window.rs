@@ -24,6 +24,8 @@ catalog! { WindowFunction in Window;
     Lead "lead" (col: ANY, offset: INT.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
     /// The value in the frame's row number `offset`, counted from 1.
     NthValue "nth_value" (col: ANY, offset: INT.constant()) -> nth_value, Handled;
+    /// How far a counter has risen since its last reading. It is NULL after a reset: a fall, or a later start time.
+    CounterDiff "counter_diff" (value: ANY, startTime: ANY.optional()) -> counter, Handled;
 }
 
 fn ntile(typing: &mut Typing) -> Result<Type> {
@@ -33,6 +35,15 @@ fn ntile(typing: &mut Typing) -> Result<Type> {
 
 fn nth_value(typing: &mut Typing) -> Result<Type> {
     typing.require(1, "1 or more", |offset| offset.int() > 0)?;
+    first(typing)
+}
+
+fn counter(typing: &mut Typing) -> Result<Type> {
+    typing.insist(0, "a number", Type::is_numeric)?;
+    typing.accept(0, Accepts::Number)?;
+    if typing.call.args.len() > 1 {
+        typing.insist(1, "a timestamp", Type::is_timestamp)?;
+    }
     first(typing)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{convert, types};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::plan::syntax::{Existing, TableKind};
+use crate::plan::syntax::{Existing, TableKind, global_view};
 use crate::plan::{Op, Plan, SetKind};
 use crate::pyspark::arguments::{Args, flag};
 use crate::pyspark::exception::value_error;
@@ -26,12 +26,18 @@ impl Machine<'_> {
                 let levels = usize::try_from(levels).ok().filter(|levels| *levels > 0).unwrap_or(usize::MAX);
                 self.host.print(&(types::tree(&plan.fields(), levels) + "\n"))?;
             }
-            "explain" => self.host.note("skipped explain(): framewalk has no physical plan of Spark's to print"),
+            "explain" => {
+                self.host.note("skipped explain(): `framewalk cost` shows the shuffles and sorts of Spark's plan")
+            }
             "createOrReplaceTempView" | "registerTempTable" => {
                 self.host.define(args.one("name")?.text()?, plan, TableKind::TempView, Existing::Replace)?;
             }
             "createTempView" => {
                 self.host.define(args.one("name")?.text()?, plan, TableKind::TempView, Existing::Refuse)?
+            }
+            name @ ("createGlobalTempView" | "createOrReplaceGlobalTempView") => {
+                let existing = if name == "createGlobalTempView" { Existing::Refuse } else { Existing::Replace };
+                self.host.define(&global_view(args.one("name")?.text()?), plan, TableKind::TempView, existing)?;
             }
             "collect" => return args.none().and_then(|()| self.rows(plan)).map(Object::list),
             "toLocalIterator" => return self.rows(plan).map(Object::iterator),

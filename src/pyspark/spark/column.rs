@@ -280,6 +280,9 @@ impl Machine<'_> {
             name @ ("contains" | "startswith" | "endswith" | "like" | "ilike" | "rlike") => {
                 with(name, args.one("other")?)?
             }
+            "bitwiseAND" => with("&", args.one("other")?)?,
+            "bitwiseOR" => with("|", args.one("other")?)?,
+            "bitwiseXOR" => with("^", args.one("other")?)?,
             "eqNullSafe" => with("<=>", args.one("other")?)?,
             "between" => {
                 let [lower, upper] = args.two("lowerBound", "upperBound")?;

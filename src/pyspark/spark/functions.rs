@@ -12,7 +12,8 @@ use crate::sql;
 use crate::value::{Type, Value};
 
 /// PySpark's names for functions that SQL calls otherwise, each with whether it adds DISTINCT.
-const SYNONYMS: [(&str, &str, bool); 15] = [
+const SYNONYMS: [(&str, &str, bool); 16] = [
+    ("bitwise_not", "~", false),
     ("create_map", "map", false),
     ("mean", "avg", false),
     ("negate", "negative", false),
@@ -59,10 +60,7 @@ impl Machine<'_> {
         if name == "log" && args.positional.len() == 1 {
             name = "ln";
         }
-        let (entry, name) = catalog::find(name).ok_or_else(|| {
-            Diagnostic::unsupported(format!("the function `{typed}`"))
-                .help("`framewalk functions` lists what it supports")
-        })?;
+        let (entry, name) = catalog::find(name).ok_or_else(|| catalog::unsupported_function(&typed))?;
         let mut call = CallTerm { name: name.to_owned(), distinct, ..CallTerm::default() };
         match name {
             "nth_value" => {

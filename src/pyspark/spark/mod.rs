@@ -15,6 +15,7 @@ mod repair;
 mod reshape;
 mod row;
 pub(crate) mod session;
+mod sql;
 mod summary;
 pub(crate) mod types;
 mod udf;

@@ -15,6 +15,9 @@ impl Machine<'_> {
             }
             "collect" => Object::list(items.to_vec()),
             "count" => Object::count(items.len()),
+            "zipWithIndex" => Object::Rdd(
+                items.iter().enumerate().map(|(at, item)| Object::tuple([item.clone(), Object::count(at)])).collect(),
+            ),
             "isEmpty" => Object::Bool(items.is_empty()),
             "take" => Object::list(items.iter().take(args.one("num")?.size()?).cloned()),
             name @ ("map" | "flatMap" | "filter") => {

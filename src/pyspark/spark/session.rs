@@ -1,15 +1,13 @@
 //! The SparkSession, its builder, and the SparkConf and SparkContext around them. None has a state of its own.
 
 use super::Row;
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::Plan;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::analysis::range;
-use crate::plan::syntax::{Existing, Files, Query, QueryKind, TableKind};
+use crate::plan::syntax::{Files, Query, QueryKind, global_view};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, type_error};
 use crate::pyspark::machine::Machine;
 use crate::pyspark::object::{Object, Shared};
-use crate::pyspark::python::format;
 
 const VERSION: &str = "4.3.0";
 const BUILDER: &str = "pyspark.sql.SparkSession.builder";
@@ -84,6 +82,9 @@ impl Machine<'_> {
                 value.ok_or_else(|| Diagnostic::unsupported("reading a setting that the program has not set"))
             }
             ("spark.catalog", "dropTempView") => Ok(Object::Bool(self.host.drop_table(args.one("viewName")?.text()?))),
+            ("spark.catalog", "dropGlobalTempView") => {
+                Ok(Object::Bool(self.host.drop_table(&global_view(args.one("viewName")?.text()?))))
+            }
             ("spark.catalog", "tableExists") => {
                 Ok(Object::Bool(self.host.look_up(args.one("tableName")?.text()?)?.is_some()))
             }
@@ -97,36 +98,6 @@ impl Machine<'_> {
             ("spark.udf", "register") => self.register_udf(args),
             _ => Err(args.unsupported(owner)),
         }
-    }
-
-    /// Each keyword fills its `{name}`: a DataFrame as a view that lasts for this call, and a value as a literal.
-    fn sql(&mut self, args: &Args) -> Result<Plan> {
-        if args.positional.len() + args.keywords.len() <= 1 {
-            return self.host.sql(&args.one("sqlQuery")?.sql()?);
-        }
-        let unsupported = |what: &str| Diagnostic::unsupported(format!("{what} in spark.sql")).help("use an f-string");
-        let ([template], false) = (&args.positional[..], args.keywords.iter().any(|(name, _)| name == "args")) else {
-            return Err(unsupported("`args`"));
-        };
-        let (mut filled, mut views) = (args.passing([]), Vec::new());
-        for (name, value) in &args.keywords {
-            let text = match &value.object {
-                Object::Frame(plan) => views.push_mut((format!("_{name}_argument"), plan)).0.clone(),
-                Object::Str(text) => format!("'{}'", text.value.replace('\\', "\\\\").replace('\'', "\\'")),
-                Object::Int(_) | Object::Float(_) | Object::Bool(_) => value.object.str()?,
-                other => return Err(unsupported(&format!("a {}", other.type_name()))),
-            };
-            filled.keywords.push((name.clone(), value.part(Object::text(text))));
-        }
-        let statement = Span::source("<sql>", &format::braces(template.text()?, &filled)?, Language::Sql);
-        views
-            .iter()
-            .try_for_each(|(name, plan)| self.host.define(name, plan, TableKind::TempView, Existing::Replace))?;
-        let plan = self.host.sql(&statement);
-        for (name, _) in views {
-            self.host.drop_table(&name);
-        }
-        plan
     }
 
     /// Takes a key and a value, a dict or a list of pairs. A SparkConf has set its values already.

@@ -15,6 +15,8 @@ const DASHES: [char; 4] = ['-', '=', '─', '═'];
 const JOINTS: &str = "+|┌┬┐├┼┤└┴┘╞╪╡╭╮╰╯";
 /// `show()` cuts a cell to this many characters.
 const CUT_LENGTH: usize = 20;
+/// What DuckDB, Polars and pandas print for the rows or columns that they leave out.
+const FILLERS: [&str; 3] = ["·", "…", "..."];
 
 /// The top of a box, with lines counted from 0.
 struct Top<'a> {
@@ -34,13 +36,26 @@ fn is_joint(c: char) -> bool {
     JOINTS.contains(c)
 }
 
-/// `(3 rows)`, `3 rows in set (0.00 sec)` or `only showing top 3 rows`.
+/// psql's `(3 rows)`, in any language.
+pub(super) fn is_row_count(line: &str) -> bool {
+    let count = line.strip_prefix('(').and_then(|rest| rest.trim_end().strip_suffix(')')?.split_once(' '));
+    count.is_some_and(|(count, word)| count.parse::<u64>().is_ok() && word.chars().all(char::is_alphabetic))
+}
+
+/// That, or `3 rows in set (0.00 sec)` or `only showing top 3 rows`.
 fn is_footer(line: &str) -> bool {
-    let line = line.trim();
-    let after_count = line.trim_start_matches('(').trim_start_matches(|c: char| c.is_ascii_digit());
-    matches!(after_count, " row)" | " rows)")
+    let after_count = line.trim().trim_start_matches('(').trim_start_matches(|c: char| c.is_ascii_digit());
+    is_row_count(line)
+        || matches!(after_count, " row)" | " rows)")
         || [" row in set", " rows in set"].iter().any(|words| after_count.starts_with(words))
-        || line.starts_with("only showing top ")
+        || line.trim().starts_with("only showing top ")
+}
+
+/// What psql and DuckDB print under a table that has ended, such as `Time: 1.2 ms` or `100 rows (20 shown)`.
+fn is_postscript(line: &str) -> bool {
+    let mut words = line.split([' ', '(', ')']).filter(|word| !word.is_empty());
+    line.starts_with("Time: ")
+        || words.all(|word| word.parse::<u64>().is_ok() || ["rows", "columns", "shown"].contains(&word))
 }
 
 pub(crate) fn may_be_in_table(line: &str) -> bool {
@@ -110,7 +125,9 @@ impl Top<'_> {
 /// Whether `text` is a box and nothing else. A program may have one in a comment.
 pub(crate) fn is_box(text: &str) -> bool {
     let is_prompt = |line: &str| ["mysql>", "=#", "=>", ">>>", "shape: "].iter().any(|prompt| line.contains(prompt));
-    let is_aside = |line: &str| line.trim().is_empty() || is_rule(line) || is_footer(line) || is_prompt(line);
+    let is_aside = |line: &str| {
+        line.trim().is_empty() || is_rule(line) || is_footer(line) || is_postscript(line) || is_prompt(line)
+    };
     top(text).is_some_and(|top| {
         let is_row = |line: &str| top.cells(line).len() == top.width() && !line.trim_start().starts_with(['#']);
         lines(text).take(top.header.0).all(is_aside)
@@ -136,13 +153,17 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Option<Result<Grid>> {
 
 fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
     let mut grid = Grid::new(top.cells(top.header.1).iter().map(|name| name.trim().to_owned()).collect());
-    let (mut ended, mut rules, mut cut) = (false, 0, None);
+    let (mut ended, mut rules, mut cut) = (top.rule.1.trim().starts_with('└'), 0, None);
+    // A box in which a cell takes several lines has a rule between its rows.
+    let (mut parts_rows, mut continued, mut filler) = (false, None, None);
     for (at, line) in lines(text).enumerate().skip(top.rule.0 + 1).filter(|(at, _)| !reading.options.skips(at + 1)) {
         let (place, has_bars) = (reading.place(at + 1), line.contains(BARS));
         if line.trim().starts_with("only showing top ") {
             reading.note(format!("{place} says {}, so the table that was shown has more", excerpt(line.trim())));
         }
-        if is_footer(line) || top.framed && !has_bars && !is_rule(line) && !line.trim().is_empty() && rules > 0 {
+        if is_footer(line)
+            || top.framed && !has_bars && !is_rule(line) && !line.trim().is_empty() && (rules > 0 || top.is_markdown())
+        {
             ended = true;
         } else if is_rule(line) && (!has_bars || line.trim() == top.rule.1.trim()) && line.contains(is_joint) {
             rules += 1;
@@ -166,19 +187,39 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
                     .error(format!("a cell in {place} goes on in the next line"))
                     .help("export it with psql --csv"));
             }
-            let is_cut = |cell: &&&str| cell.ends_with("...") && cell.trim().chars().count() == CUT_LENGTH;
+            let is_cut = |cell: &&&str| {
+                cell.ends_with("...") && cell.trim().chars().count() == CUT_LENGTH
+                    || cell.trim().ends_with('…') && cell.trim() != "…"
+            };
             cut = cut.or(cells.iter().find(is_cut).map(|cell| format!("{} in {place}", excerpt(cell.trim()))));
             let cells = cells
                 .iter()
                 .map(|cell| if top.is_markdown() { cell.replace("\\|", "|") } else { (*cell).to_owned() })
                 .collect_vec();
+            parts_rows |= rules > 0;
+            let may_continue = rules == 0 && !grid.lines.is_empty() && cells.iter().any(|cell| cell.trim().is_empty());
+            continued = continued.or(grid.lines.last().copied().filter(|_| may_continue));
             match cells.len() == top.width() {
+                true if cells.iter().all(|cell| FILLERS.contains(&cell.trim())) => filler = filler.or(Some(place)),
                 // A program drew this row, so even an empty one is data.
                 true => grid.push(at + 1, cells.iter().map(|cell| Cell::from(cell.trim()))),
                 false => grid.offer(at + 1, cells.iter().map(|cell| Cell::from(cell.trim())), reading)?,
             }
             rules = 0;
         }
+    }
+    if let Some(line) = continued.filter(|_| parts_rows) {
+        return Err(reading
+            .error(format!("a cell in {} goes on in the next line", reading.place(line as usize)))
+            .help("export the table as CSV"));
+    }
+    if let Some(place) = filler {
+        reading.note(format!("{place} stands for rows that were not printed, so the table that was shown has more"));
+    }
+    if let Some(at) = grid.names.iter().position(|name| FILLERS.contains(&name.as_str())) {
+        let (name, _) = (grid.names.remove(at), grid.columns.remove(at));
+        reading
+            .note(format!("`{name}` stands for columns that were not printed, so the table that was shown has more"));
     }
     if let Some(cell) = cut {
         reading.note(format!("{cell} seems to be cut short; show(truncate=False) prints whole cells"));

@@ -68,10 +68,16 @@ pub(crate) fn is_date(text: &str) -> bool {
     [Order::Dmy, Order::Mdy].iter().any(|order| read(text, *order).is_some())
 }
 
-/// What can be taken for a date only on the user's word: `20260131`, or a spreadsheet's count of days, `46053.5`.
+/// What can be taken for a date only on the user's word: `20260131`, a spreadsheet's count of days, `46053.5`, or
+/// the seconds or milliseconds since 1970. Only from 2001 and 1973 on do their lengths tell those two apart.
 pub(crate) fn from_number(text: &str) -> Option<i64> {
     if text.len() == 8 && text.bytes().all(|c| c.is_ascii_digit()) {
         return Some(datetime::days(NaiveDate::parse_from_str(text, "%Y%m%d").ok()?) * DAY);
+    }
+    match text.parse::<i64>() {
+        Ok(seconds @ 1_000_000_000..2_000_000_000) => return Some(seconds * datetime::SECOND),
+        Ok(millis @ 100_000_000_000..10_000_000_000_000) => return Some(millis * 1000),
+        _ => {}
     }
     // Day 61 is 1900-03-01. Before it, spreadsheets count a day that never was.
     let days = text.parse::<f64>().ok().filter(|days| (61.0..200_000.0).contains(days))?;

@@ -9,7 +9,7 @@ use super::header::{self, HEAD_ROWS, Row};
 use super::options::Header;
 use super::quotes::Dialect;
 use super::typing::Points;
-use super::{Reading, number};
+use super::{Reading, boxed, excerpt, number};
 use crate::diagnostic::Result;
 use crate::store::cells::Cell;
 use crate::store::text::{line_ends, lines};
@@ -19,6 +19,13 @@ const HEAD_BYTES: usize = 1 << 20;
 const MAX_ROW_BYTES: usize = 1 << 30;
 
 pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
+    let text = match text.trim_end().rsplit_once('\n') {
+        Some((rows, last)) if boxed::is_row_count(last) => {
+            reading.note(format!("the last line, {}, is left out", excerpt(last)));
+            rows
+        }
+        _ => text,
+    };
     let mut dialect = Dialect { separator: separator(text, reading)?, quote: reading.options.quote, backslash: false };
     reading.points = match dialect.separator {
         b',' => Points::Decimal,
@@ -47,6 +54,11 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     {
         let place = reading.place(start.line + at);
         reading.note(format!("empty lines are left out, such as {place}; in one column, a NULL has to be spelt out"));
+    }
+    if let [name] = &start.names[..]
+        && name.trim().contains("  ")
+    {
+        reading.note("spaces do not part columns, so each line is one cell; save the table as CSV".to_owned());
     }
     let reading = &*reading;
     let part = |(piece, first_line)| {
@@ -147,19 +159,18 @@ fn separator(text: &str, reading: &Reading) -> Result<u8> {
         let is_list = rows[0].cells.len() == 1
             && (separator != b',' && count * 2 < rows.len() - 1
                 || rows[1..].iter().all(|row| number::is_number(row.cells.join(",").trim())) && separator == b',');
-        (!is_list).then_some((
-            count * 2 > rows.len() && has_names,
-            count,
-            separator == b'\t',
-            if has_names { length } else { 0 },
-        ))
+        let rank = (count * 2 > rows.len() && has_names, count, separator == b'\t');
+        (!is_list).then_some((rank, if has_names { length } else { 0 }, separator))
     };
-    let fits = SEPARATORS.into_iter().filter_map(|separator| Some((fit(separator)?, separator)));
-    match fits.max_set_by_key(|(fit, _)| *fit)[..] {
+    let best = SEPARATORS.into_iter().filter_map(fit).max_set_by_key(|(rank, ..)| *rank);
+    // More cells decide, but not for the comma, which is at home in names and in numbers.
+    let widest = best.iter().max_set_by_key(|(_, length, _)| *length);
+    let rivals = if let [(.., b',')] = widest[..] { best.iter().collect() } else { widest };
+    match rivals.iter().map(|(.., separator)| *separator).collect_vec()[..] {
         // One column. No text has this character between its words.
         [] => Ok(0x1f),
-        [(_, only)] => Ok(only),
-        [(_, first), (_, second), ..] => {
+        [only] => Ok(only),
+        [first, second, ..] => {
             let [first, second] = [first, second].map(char::from);
             Err(reading
                 .error(format!(

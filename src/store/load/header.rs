@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::options::Header;
+use super::spelling::{is_gap, is_null};
 use super::{Reading, date, excerpt, number};
 use crate::diagnostic::Result;
 
@@ -66,6 +67,7 @@ pub(crate) fn find(head: &[Row], reading: &mut Reading) -> Result<Start> {
         None => {}
     }
     let at = below_titles(head).unwrap_or(0);
+    let at = at + below_wide_title(&head[at..]).unwrap_or(0);
     if let Some(value) = head[at].value() {
         let (line, place) = (head[at].line, reading.place(head[at].line));
         return Err(reading
@@ -98,6 +100,19 @@ fn below_titles(head: &[Row]) -> Option<usize> {
     let at = head.iter().tuple_windows().position(|pair| !is_title(pair)).unwrap_or(head.len() - 1);
     let is_whole = head[at].cells.len() == usual && head[at].filled().count() + 1 >= widest;
     (is_whole && (head[at].has_names() || head[0].filled().count() == 1 && head[0].cells.len() > 1)).then_some(at)
+}
+
+/// A title with a separator in it, or a list such as `Account,12345`, can be as wide as the table. It gives way to a
+/// full row of words that has numbers or dates right below it, if it stands apart or has a gap of its own.
+fn below_wide_title(head: &[Row]) -> Option<usize> {
+    let first = head.first()?;
+    let gap = head.iter().tuple_windows().position(|(row, next)| next.line > row.line + 1).map(|at| at + 1);
+    let has_gap_within = !first.cells[0].is_empty() && first.filled().count() < first.cells.len();
+    let at = gap.filter(|at| *at == 1 || !first.has_names()).or(has_gap_within.then_some(1))?;
+    let [names, below, ..] = &head[at..] else { return None };
+    let is_name = |cell: &String| !cell.trim().is_empty() && !is_null(cell.trim()) && !is_gap(cell.trim());
+    let heads_values = names.has_names() && !below.has_names() && below.line == names.line + 1;
+    (heads_values && names.cells.iter().all(is_name) && names.cells.len() == below.cells.len()).then_some(at)
 }
 
 /// Names that a query can use: each differs from the others, in more than letter case.

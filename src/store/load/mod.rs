@@ -14,10 +14,12 @@ mod grid;
 mod header;
 mod number;
 mod options;
+mod paste;
 mod quotes;
 mod records;
 mod remarks;
 mod spelling;
+mod styling;
 mod typing;
 mod workbook;
 
@@ -28,9 +30,11 @@ pub(crate) use boxed::may_be_in_table;
 use grid::Grid;
 use options::Kind;
 pub(crate) use options::{OPTIONS, Options};
+pub(crate) use paste::is_table;
 use typing::{Content, Points};
 
 use super::guard::GuardedParquet;
+use super::parquet::Omission;
 use super::{Cancel, FileTable, folder, parts, text, unreadable};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::plan::Stored;
@@ -70,7 +74,9 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
     let is_input = path == Path::new("-");
     let name = if is_input { "standard input".to_owned() } else { path.display().to_string() };
     let mut reading = Reading::new(name, options, cancel);
-    let kind = if path.is_dir() { Some(Kind::Parquet) } else { options.kind.or(kind(path)) };
+    // Few Markdown files are tables, so they are read when asked for, and not offered.
+    let markdown = path.extension().is_some_and(|extension| extension == "md").then_some(Kind::Text);
+    let kind = if path.is_dir() { Some(Kind::Parquet) } else { options.kind.or(kind(path)).or(markdown) };
     if kind.is_none() && path.extension().is_some() {
         return Err(reading
             .error("its name does not say what kind of file it is")
@@ -79,16 +85,17 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
     let (grid, contents) = match kind {
         Some(Kind::Parquet) => {
             options.check(Kind::Parquet, &reading)?;
-            return Ok(Loaded { table: parquet(path)?, notes: Vec::new() });
+            return parquet(path);
         }
         Some(Kind::Workbook) => (workbook::read(path, &mut reading)?, Vec::new()),
         _ => {
             let bytes = if is_input { super::read_input()? } else { super::read_bytes(path)? };
             let text = text::decode(&bytes, options.encoding).map_err(|(line, encoding)| {
-                reading.error(format!("line {line} has bytes that are not {} text", encoding.name())).help(
+                let error = reading.error(format!("line {line} has bytes that are not {} text", encoding.name())).help(
                     "give --encoding windows-1252 for a file from Excel in Western Europe or the Americas, or else \
                      another, such as utf-16le, macintosh or shift_jis",
-                )
+                );
+                if is_input { error.help("for Parquet or a workbook, give the path of the file") } else { error }
             })?;
             cut(&text, kind, &mut reading)?
         }
@@ -103,24 +110,6 @@ pub(crate) fn pasted(text: &str, options: &Options) -> Result<Loaded> {
     let (grid, contents) = cut(text, options.kind, &mut reading)?;
     let table: Table = typing::table(grid, contents, &mut reading)?;
     Ok(Loaded { table: Arc::new(table), notes: reading.notes })
-}
-
-/// Whether a paste is a table and no program: a box, or cells that were copied from a spreadsheet.
-pub(crate) fn is_table(text: &str) -> bool {
-    let tabs = |line: &str| line.matches('\t').count();
-    let mut lines = text::lines(text).filter(|line| !line.is_empty()).peekable();
-    let is_names = |line: &&str| {
-        tabs(line) > 0
-            && line.split('\t').all(|name| !name.is_empty() && !name.contains(['=', ',', ';', '"', '\'']))
-            && !["select", "with", "from", "import"].iter().any(|word| word.eq_ignore_ascii_case(first_word(line)))
-    };
-    let first = lines.next_if(is_names);
-    boxed::is_box(text)
-        || first.is_some_and(|first| lines.peek().is_some() && lines.all(|line| tabs(line) == tabs(first)))
-}
-
-fn first_word(line: &str) -> &str {
-    line.split_whitespace().next().unwrap_or_default()
 }
 
 /// Whether the file's name is that of a table.
@@ -148,9 +137,10 @@ fn kind(path: &Path) -> Option<Kind> {
     })
 }
 
-fn parquet(path: &Path) -> Result<Arc<dyn Stored>> {
+fn parquet(path: &Path) -> Result<Loaded> {
     if !path.is_dir() {
-        return Ok(Arc::new(GuardedParquet::open(path)?));
+        let file = GuardedParquet::open(path)?;
+        return Ok(Loaded { notes: file.omissions().iter().map(Omission::note).collect(), table: Arc::new(file) });
     }
     let listing = folder::Listing::of(&[path.to_owned()], &folder::Search::default())?;
     if let Some(other) =
@@ -162,7 +152,8 @@ fn parquet(path: &Path) -> Result<Arc<dyn Stored>> {
     // Spark would read `007` and `1e3` as numbers, but never writes a number so.
     let is_code = |value: &&str| number::is_identifier(value) || value.contains(char::is_lowercase);
     let partitions = listing.partitions(&|_, values| values.iter().flatten().any(is_code).then_some(Type::String))?;
-    Ok(Arc::new(parts::Parts::open(listing.files, partitions, parts::Schema::Merged)?))
+    let parts = parts::Parts::open(listing.files, partitions, parts::Schema::Merged)?;
+    Ok(Loaded { notes: parts.omissions.iter().map(Omission::note).collect(), table: Arc::new(parts) })
 }
 
 fn cut(text: &str, kind: Option<Kind>, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {

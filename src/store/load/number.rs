@@ -82,11 +82,17 @@ pub(crate) fn is_identifier(text: &str) -> bool {
     }
 }
 
-/// The currency sign in `$20`, or the unit in `12 kg` and `5%`.
+/// The currency in `$20` and `CHF 20`, or the unit in `12 kg` and `5%`.
 pub(crate) fn unit(text: &str) -> Option<&str> {
     let currency = text.matches(CURRENCIES).next().or_else(|| text.ends_with('%').then_some("%"));
     let word = || text.rsplit_once(char::is_whitespace).map(|(_, word)| word);
-    currency.or_else(|| word().filter(|word| !word.contains(|c: char| c.is_ascii_digit())))
+    // `CHF 12` and `Rs. 500`, but not `Week 3`.
+    let is_code = |word: &&str| {
+        word.len() == 3 && word.bytes().all(|c| c.is_ascii_uppercase())
+            || ["Fr.", "Rs.", "Rs", "kr", "kr."].contains(word)
+    };
+    let code = || text.split_whitespace().next().filter(is_code).filter(|word| word.len() < text.len());
+    currency.or_else(|| word().filter(|word| !word.contains(|c: char| c.is_ascii_digit()))).or_else(code)
 }
 
 pub(crate) fn is_currency(unit: &str) -> bool {

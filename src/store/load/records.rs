@@ -1,5 +1,7 @@
 //! Rows in JSON: one object a line, a list of objects, or such a list under a key.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -129,6 +131,8 @@ impl Records<'_> {
         }
         let mut lists = Vec::new();
         lists_of_rows(entries, "", &mut lists);
+        // pandas describes the columns there, with `orient="table"`.
+        lists.retain(|(key, _)| key != "schema.fields");
         let keys = || lists.iter().map(|(key, _)| key.as_str());
         let rows = match (&reading.options.sheet, &lists[..]) {
             (Some(wanted), _) => {
@@ -164,8 +168,16 @@ impl Records<'_> {
         Ok(columns.iter().map(ty).collect())
     }
 
-    /// A list or an object for each column, as pandas writes by default. Any other object is one row.
+    /// A list or an object for each column, as pandas writes by default, or a row under each number. Any other object is one row.
     fn columns(&mut self, whole: &Json, entries: &Entries, reading: &mut Reading) -> Result<()> {
+        let is_numbered_row = |(key, row): &(Cow<str>, Json)| {
+            key.parse::<u64>().is_ok()
+                && matches!(&row.kind, Kind::Object(cells) if cells.iter().any(|(name, _)| name.parse::<u64>().is_err()))
+        };
+        if !entries.is_empty() && entries.iter().all(is_numbered_row) {
+            reading.note("the keys are read as the rows' numbers, and are left out".to_owned());
+            return entries.iter().try_for_each(|(_, row)| self.row(row, reading));
+        }
         let cells = entries.iter().map(|(_, column)| match &column.kind {
             Kind::List(items) => Some(items.iter().collect_vec()),
             Kind::Object(cells) if cells.iter().all(|(key, _)| key.parse::<u64>().is_ok()) => {
@@ -182,6 +194,9 @@ impl Records<'_> {
         });
         let columns = cells.collect::<Option<Vec<_>>>().filter(|columns| columns.iter().map(Vec::len).all_equal());
         let Some(columns) = columns.filter(|columns| columns.first().is_some_and(|first| !first.is_empty())) else {
+            if entries.iter().all(|(_, value)| matches!(value.kind, Kind::Object(_))) {
+                reading.note("its one object is read as one row; for a table, save one object for each row".to_owned());
+            }
             return self.row(whole, reading);
         };
         reading.note("each key is read as a column, and its values as that column's rows".to_owned());

@@ -1,5 +1,6 @@
 //! What the user should know about a column once it has its type: why it is text, and what was assumed.
 
+use super::date::Order;
 use super::number::{self, Mark};
 use super::options::quoted;
 use super::spelling::{Reader, Spelling, is_gap, trimmed};
@@ -95,21 +96,45 @@ pub(crate) fn on_typed(subject: &Subject, spelling: Spelling, column: &Column, r
         _ if reader.wanted.is_some() => {}
         Spelling::Date(order) => {
             let is_short = |cell: Cell| date::read(cell.text.trim(), order).is_some_and(|moment| moment.short_year);
-            remark(early(&is_short), "--dates ymd reads the year first".to_owned());
+            let year_first = reader.cells.iter().take(SAMPLE).all(|cell| reader.fits(cell, Spelling::Date(Order::Ymd)));
+            let advice = if year_first { "--dates ymd reads the year first" } else { "years 00 to 68 count from 2000" };
+            remark(early(&is_short), advice.to_owned());
         }
         Spelling::Number(mark) => {
             // Between commas, "1,2" can also be a list.
             let may_be_list = mark == Mark::Comma && between_commas;
             remark(early(&|cell| cell.text.contains('(') || may_be_list && cell.text.contains(',')), as_text());
+            if column.ty == Type::Double {
+                remark(reader.cells.find(|cell| !cell.marked && is_code_with_e(cell.text)), as_text());
+                let keeps = || format!("a type such as {} keeps each digit", subject.option("decimal(38,6)"));
+                remark(reader.cells.find(|cell| outgrows_double(cell.text)), keeps());
+            }
             let is_day_count = |cell: Cell| {
                 let days = cell.text.trim().parse::<f64>();
-                days.is_ok_and(|days| (20_000.0..60_000.0).contains(&days) || (1900e4..2100e4).contains(&days))
+                let counts = [20_000.0..60_000.0, 1900e4..2100e4, 1e9..2e9, 1e12..2e12];
+                days.is_ok_and(|days| counts.iter().any(|counts| counts.contains(&days)))
             };
             let says_date = name.to_lowercase().split('_').any(|word| ["date", "day", "at", "datum"].contains(&word));
-            let ty = if column.ty == Type::Double { "timestamp" } else { "date" };
             let first = early(&|cell| !reader.is_missing(cell)).filter(|(_, cell)| says_date && is_day_count(*cell));
+            let has_times = column.ty == Type::Double || first.is_some_and(|(_, cell)| cell.text.trim().len() >= 10);
+            let ty = if has_times { "timestamp" } else { "date" };
             remark(first, format!("if it stands for a day, give {}", subject.option(ty)));
         }
         Spelling::Truth => {}
     }
+}
+
+/// `12E34` is a number to a program, and a part number to its author.
+fn is_code_with_e(text: &str) -> bool {
+    text.bytes().find(|c| !c.is_ascii_digit()) == Some(b'E')
+        && text.bytes().filter(|c| !c.is_ascii_digit()).count() == 1
+}
+
+/// Whether a double would lose digits before the third place after the point.
+fn outgrows_double(text: &str) -> bool {
+    let digits = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
+    text.len() > 17
+        && text.rsplit_once(['.', ',']).is_some_and(|(whole, fraction)| {
+            digits(whole) > 14 && digits(whole) + digits(fraction.trim_end_matches('0')) > 17
+        })
 }

@@ -195,7 +195,10 @@ fn settle(
             (text.trim().split(' ').next().filter(|day| day.contains('.')).map(|_| both[0]), "as is usual")
         }
         None if has_thousands() => (Some(both[0]), "as is usual"),
-        None if points == Points::Decimal => (Some(both[0]), ""),
+        // 12 beside 1.234 is how a table with points between its thousands looks.
+        None if points == Points::Decimal => {
+            (Some(both[0]), if subject.reader.cells.find(is_bare).is_some() { "as is usual" } else { "" })
+        }
         None => ((points == Points::LikelyDecimal).then_some(both[0]), "as is usual"),
     };
     let Some((spelling, column)) = chosen.and_then(|way| Some((way, subject.reader.column(way)?))) else {

@@ -11,13 +11,14 @@ use super::Reading;
 use super::grid::Grid;
 use super::header::{self, HEAD_ROWS, Row};
 use super::options::{Header, Kind, quoted};
+use super::styling::Styling;
 use super::typing::Points;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::store::cells::Cell;
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 /// Each cell's text, and whether it is a number.
-type Cells = Vec<(String, bool)>;
+pub(super) type Cells = Vec<(String, bool)>;
 
 const MAX_COLUMNS: usize = 16_384;
 
@@ -30,13 +31,18 @@ pub(crate) fn read(path: &Path, reading: &mut Reading) -> Result<Grid> {
     let head = head(&mut workbook, &sheet, reading)?;
     let start = header::find(&head, reading)?;
     let mut grid = Grid::new(start.names.clone());
+    let mut styling = Styling::read(&mut workbook, &sheet).map_err(|error| damaged(&error, reading))?;
     each_row(&mut workbook, &sheet, reading, |line, mut cells| {
         if line >= start.line + usize::from(start.has_names) {
             cells.resize(cells.len().max(start.names.len()), Default::default());
+            styling.apply(line, &mut cells);
             grid.offer(line, cells.iter().map(|(text, marked)| Cell { text, marked: *marked }), reading)?;
         }
         (reading.cancel)().map(|()| true)
     })?;
+    if let Some(row) = styling.first_filled {
+        reading.note(format!("a merged cell gives its value to each row that it covers, such as row {row}"));
+    }
     grid.trim(reading);
     Ok(grid)
 }

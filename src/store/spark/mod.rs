@@ -100,7 +100,9 @@ fn read(request: &Files, options: &Options, listing: Listing, cancel: Cancel) ->
     let partitions = listing.partitions(&|name, _| type_of(name))?;
     if options.format == Format::Parquet {
         let inferred = if options.flag("mergeSchema")? { Schema::Merged } else { Schema::OfFirst };
+        let takes_all = given.is_none();
         let parts = Parts::open(listing.files, partitions, given.map_or(inferred, Schema::Given))?;
+        parts.omissions.iter().filter(|_| takes_all).try_for_each(|omission| omission.refuse())?;
         return Ok(Loaded { table: Arc::new(parts), notes });
     }
     let is_key = |field: &Field| partitions.fields.iter().any(|key| same_name(&key.name, &field.name));

@@ -4,7 +4,7 @@ use super::literal::string;
 use super::{Writer, call};
 use crate::diagnostic::Result;
 use crate::plan::catalog::{
-    Accepts, AggregateFunction, ArrayFunction, ConditionalFunction, DateFunction, Function, MathFunction,
+    Accepts, AggregateFunction, ArrayFunction, BitFunction, ConditionalFunction, DateFunction, Function, MathFunction,
     PythonArgument, TextFunction, WindowFunction,
 };
 use crate::plan::{Call, Expr, ExprKind};
@@ -35,6 +35,13 @@ impl Writer<'_> {
                 [text, pattern],
             ) if pattern.literal_value().is_some() && text.written().ty == Type::String => {
                 return self.method(own.entry.names[0], args).map(Some);
+            }
+            (Function::Bit(BitFunction::And), _) => return self.method("bitwiseAND", args).map(Some),
+            (Function::Bit(BitFunction::Or), _) => return self.method("bitwiseOR", args).map(Some),
+            (Function::Bit(BitFunction::Xor), _) => return self.method("bitwiseXOR", args).map(Some),
+            (Function::Bit(BitFunction::Not), _) => ("bitwise_not", self.arguments(args)?),
+            (Function::Date(Date::TimeBucket), _) => {
+                ("time_bucket", args.iter().map(|arg| Ok(self.column(arg)?.text)).collect::<Result<_>>()?)
             }
             (Function::Map(crate::plan::catalog::MapFunction::Map), _) => ("create_map", self.arguments(args)?),
             (Function::Conditional(ConditionalFunction::Decode), _) => return Ok(None),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Writer;
 use super::literal::{literal, name, names, string, type_name};
 use crate::diagnostic::Result;
-use crate::plan::catalog::{AggregateFunction, DateFunction, Function, Operator, TextFunction};
+use crate::plan::catalog::{AggregateFunction, BitFunction, DateFunction, Function, Operator, TextFunction};
 use crate::plan::{Call, CastMode, Expr, ExprKind, Offset, SortKey, SubqueryKind, WindowCall, same_name};
 use crate::translate::names::is_word;
 use crate::translate::rewrite::{field_name, given_arguments, shows_frame};
@@ -96,6 +96,10 @@ impl Writer<'_> {
         let word = |at: usize| Some(call.constant(at).text().to_uppercase()).filter(|word| is_word(word));
         let list = match (call.function(), args, word(0)) {
             (Function::Operator(operator), ..) => return self.operator(operator, call, not),
+            (Function::Bit(BitFunction::And | BitFunction::Or | BitFunction::Xor), [left, right], _) => {
+                let (left, right) = (self.operand(left)?, self.operand(right)?);
+                return Ok(Code::atom(format!("({left} {} {right})", call.name)));
+            }
             (Function::Text(TextFunction::Like | TextFunction::ILike), [text, pattern, escape @ ..], _) => {
                 let (text, pattern) = (self.operand(text)?, self.operand(pattern)?);
                 let escape = if escape.is_empty() { String::new() } else { format!(" ESCAPE {}", self.list(escape)?) };

@@ -113,7 +113,7 @@ impl<'a> Picture<'a> {
     /// The index that the arrow comes from, and the one it points at. It may come from just outside the partition.
     fn arrow(&self, focus: Option<&Place>) -> Option<(isize, isize)> {
         let place = focus.filter(|_| self.walk.picks_a_row())?;
-        let beyond = self.walk.reader.as_ref().map(|reader| {
+        let beyond = self.walk.reader.as_ref().filter(|reader| reader.looks_from(place.position)).map(|reader| {
             if reader.step < 0 { place.partition.start as isize - 1 } else { place.partition.end as isize }
         });
         Some((self.walk.source(place).map(|source| source as isize).or(beyond)?, place.position as isize))

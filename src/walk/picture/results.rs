@@ -85,7 +85,7 @@ impl Picture<'_> {
         }
         if let Some(twin) = self.twin {
             let differs =
-                |index: usize| Cell::new(if twin.differs(walk, self.row_at(index)) { "≠" } else { "" }, Tone::Warning);
+                |index: usize| Cell::new(if twin.differs(self.row_at(index)) { "≠" } else { "" }, Tone::Warning);
             sheet.add(Cell::default(), Kind::Pinned, false, differs).width = 1;
             self.add_result(sheet, &twin.walk, &twin.label, Tone::Twin);
         }

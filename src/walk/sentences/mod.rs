@@ -1,5 +1,6 @@
 //! What happens in each stage, and why one row got its value, in that row's own values.
 
+mod counter;
 mod frame;
 mod rankings;
 
@@ -177,6 +178,7 @@ impl Walk {
         use WindowFunction::*;
         let mut explanation = match self.call.call.function() {
             Function::Window(Lag | Lead) => self.explain_offset(place),
+            Function::Window(CounterDiff) => self.explain_counter(place),
             Function::Window(function) if function != NthValue => self.explain_ranking(function, place),
             _ => Explanation {
                 arithmetic: self.arithmetic(place),

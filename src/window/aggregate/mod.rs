@@ -3,6 +3,7 @@
 //! The rows that do not count (NULLs, and those that FILTER or DISTINCT leaves out) are taken away first, and the
 //! frames are shrunk to match. So no aggregate below meets a NULL, and `count` is a frame's length.
 
+mod bits;
 mod collect;
 mod extreme;
 mod fold;
@@ -41,7 +42,7 @@ pub(crate) fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
     let needed: Vec<&Column> = match call.function() {
         Function::Window(_) | Function::Aggregate(First | Last | AnyValue) if !call.skips_nulls() => Vec::new(),
         Function::Aggregate(MinBy | MaxBy) => vec![&values[1]],
-        Function::Aggregate(Count | Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount) => {
+        Function::Aggregate(function) if matches!(function, Count | Percentile) || function.reads_pairs() => {
             values.iter().collect()
         }
         _ => values.first().or(arguments.within_group.first().map(|(key, _)| key)).into_iter().collect(),
@@ -60,7 +61,8 @@ pub(crate) fn folds(call: &Call) -> bool {
     let Function::Aggregate(function) = call.function() else { return false };
     matches!(function, Count | CountIf | Sum | Avg | Min | Max | BoolAnd | BoolOr | MinBy | MaxBy)
         || matches!(function, StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis)
-        || matches!(function, Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount | Product)
+        || matches!(function, BitAnd | BitOr | BitXor | Product)
+        || function.reads_pairs()
 }
 
 impl<'a> Aggregate<'a> {
@@ -141,7 +143,11 @@ impl<'a> Aggregate<'a> {
             First | AnyValue => self.pick(bounds.iter().map(|mut frame| row(frame.next()))),
             Last => self.pick(bounds.iter().map(|mut frame| row(frame.next_back()))),
             Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => {
-                percentile::evaluate(function, call, &values(0), descending, ty, frames, context)?
+                let weighted = percentile::Weighted {
+                    values: values(0),
+                    frequencies: (function == Percentile).then(|| values(1)),
+                };
+                percentile::evaluate(function, call, &weighted, descending, ty, frames, context)?
             }
             Mode => self.pick(collect::mode(&values(0), descending, frames, context).map(row)),
             CollectList => collect::list(&values(0), ty, frames)?,
@@ -171,17 +177,20 @@ impl<'a> Aggregate<'a> {
                 Column::from_ints(self.ty, counts.collect(), None)
             }
             Sum => sum::sum(&values(0), self.ty, sets, self.context)?,
-            Avg => sum::average(&values(0), self.ty, sets, self.context)?,
+            Avg | RegrAvgY => sum::average(&values(0), self.ty, sets, self.context)?,
+            RegrAvgX => sum::average(&values(1), self.ty, sets, self.context)?,
+            BitAnd | BitOr | BitXor => bits::combined(function, &values(0), sets),
+            RegrSxx => moments::spread(function, values(1).doubles(), sets),
             Min | Max | BoolAnd | BoolOr | MinBy | MaxBy => {
                 let compared = values(usize::from(matches!(function, MinBy | MaxBy)));
                 let positions = extreme::positions(&compared, matches!(function, Max | BoolOr | MaxBy), sets);
                 self.pick(positions.map(|position| position.map(&row)))
             }
-            StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis => {
+            StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis | RegrSyy => {
                 moments::spread(function, values(0).doubles(), sets)
             }
             Product => moments::product(values(0).doubles(), sets),
-            Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 => {
+            Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrSxy => {
                 moments::association(function, values(0).doubles(), values(1).doubles(), sets)
             }
             _ => unreachable!("`folds` lists the aggregates that come here"),

@@ -53,6 +53,7 @@ pub(crate) fn spread(function: AggregateFunction, values: &[f64], sets: impl Set
     doubles(sets.states(Spread(values)).map(|state| {
         let (Moments { n, m2, m3, m4, .. }, _) = state?;
         match function {
+            RegrSxx | RegrSyy => Some(m2),
             VarPop => Some(m2 / n),
             StddevPop => Some((m2 / n).sqrt()),
             VarSamp => quotient(m2, n - 1.0),
@@ -100,6 +101,7 @@ pub(crate) fn association(function: AggregateFunction, x: &[f64], y: &[f64], set
     doubles(sets.states(Association(x, y)).map(|state| {
         let (CoMoments { n, x, y, xy, xx, yy }, _) = state?;
         match function {
+            RegrSxy => Some(xy),
             CovarPop => Some(xy / n),
             // A regression takes its dependent value first.
             RegrSlope => quotient(xy, yy),

@@ -9,10 +9,10 @@ use crate::value::{Column, Storage, Type, Value, cast, decimal};
 use crate::window::{Codes, Context};
 
 /// How many of the frame's values have each code. Node `i` sums the `i & -i` codes that end at `i - 1`.
-struct Counts(Vec<i32>);
+struct Counts(Vec<i64>);
 
 impl Counts {
-    fn change(&mut self, code: u64, by: i32) {
+    fn change(&mut self, code: u64, by: i64) {
         let mut node = code as usize + 1;
         while node < self.0.len() {
             self.0[node] += by;
@@ -22,7 +22,7 @@ impl Counts {
 
     /// The code of the value that has `before` values before it.
     fn select(&self, before: usize) -> usize {
-        let (mut code, mut before) = (0, before as i32);
+        let (mut code, mut before) = (0, before as i64);
         for bit in (0..=self.0.len().ilog2()).rev() {
             if let Some(count) = self.0.get(code + (1 << bit)).filter(|count| **count <= before) {
                 (code, before) = (code + (1 << bit), before - count);
@@ -32,10 +32,16 @@ impl Counts {
     }
 }
 
+/// The values, and how often each counts if not once.
+pub(crate) struct Weighted {
+    pub values: Column,
+    pub frequencies: Option<Column>,
+}
+
 pub(crate) fn evaluate(
     function: AggregateFunction,
     call: &Call,
-    values: &Column,
+    Weighted { values, frequencies }: &Weighted,
     descending: bool,
     ty: &Type,
     frames: FrameIter,
@@ -47,15 +53,23 @@ pub(crate) fn evaluate(
     let fractions = fractions(function, call);
     let result = ty.element().map_or(ty, |element| &element.ty);
     let (mut counts, mut held) = (Counts(vec![0; examples.len() + 1]), 0..0);
-    let mut results = Vec::new();
+    let frequencies = frequencies.as_ref().map(Column::ints);
+    let frequency = |position: usize| frequencies.map_or(1, |frequencies| frequencies[position]);
+    let (mut results, mut total) = (Vec::new(), 0);
     for frame in frames {
         let (leaving, entering) = step(&mut held, frame);
         if let Some(same) = results.last().filter(|_| leaving.is_empty() && entering.is_empty()) {
             results.push(Value::clone(same));
             continue;
         }
-        context.until_cancelled(leaving).for_each(|position| counts.change(codes.values[position], -1));
-        context.until_cancelled(entering).for_each(|position| counts.change(codes.values[position], 1));
+        for position in context.until_cancelled(leaving) {
+            total -= frequency(position);
+            counts.change(codes.values[position], -frequency(position));
+        }
+        for position in context.until_cancelled(entering) {
+            total = with_frequency(total, frequency(position))?;
+            counts.change(codes.values[position], frequency(position));
+        }
         context.check_cancelled()?;
         if function == PercentileApprox && 2 * held.len() as i64 >= call.constant(2).int().max(3) {
             let error = Diagnostic::unsupported(format!("{} on {} values at this accuracy", call.name, held.len()));
@@ -65,14 +79,26 @@ pub(crate) fn evaluate(
         }
         let nth = |before: usize| values.get(examples[counts.select(before)]);
         let mut found =
-            fractions.iter().map(|fraction| percentile(function, *fraction, held.len(), nth, &values.ty, result));
+            fractions.iter().map(|fraction| percentile(function, *fraction, total as usize, nth, &values.ty, result));
         results.push(match ty {
-            _ if held.is_empty() || fractions.is_empty() => Value::Null,
+            _ if total == 0 || fractions.is_empty() => Value::Null,
             Type::Array(_) => found.collect::<Vec<_>>().into(),
             _ => found.next().into(),
         });
     }
     Ok(Column::from_values(ty, &results))
+}
+
+fn with_frequency(total: i64, frequency: i64) -> Result<i64> {
+    if frequency < 0 {
+        return Err(Diagnostic::new(format!("a value cannot count {frequency} times in percentile"))
+            .help("filter out the rows with a negative frequency")
+            .class("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION"));
+    }
+    // Beyond this a double cannot tell one place from the next.
+    total.checked_add(frequency).filter(|total| *total <= 1 << 53).ok_or_else(|| {
+        Diagnostic::unsupported("frequencies that add up to more than 2^53").help("divide them all by one number")
+    })
 }
 
 fn fractions(function: AggregateFunction, call: &Call) -> Vec<f64> {

@@ -1,7 +1,5 @@
 //! sum and avg.
 
-use bigdecimal::BigDecimal;
-
 use super::doubles;
 use super::fold::{Fold, Sets};
 use crate::diagnostic::{Diagnostic, Result};
@@ -75,9 +73,7 @@ pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, context: Context)
 
 pub(crate) fn average(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
     let scale = values.ty.scale();
-    let mean = |sum: i128, count: usize, ty: &Type| {
-        decimal::divide(&decimal::exact(sum, scale), &BigDecimal::from(count as u64), ty)
-    };
+    let mean = |sum: i128, count: usize, ty: &Type| decimal::divide_digits((sum, scale), (count as i128, 0), ty);
     match ty {
         Type::Double => Ok(doubles(
             sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, count)| sum / count as f64)),

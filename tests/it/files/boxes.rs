@@ -83,3 +83,45 @@ fn a_paste_can_be_read_again_with_options() {
     assert_says(&repl.stderr, &["--dates dmy", ":load -"]);
     assert_says(&repl.stdout, &["44|"]);
 }
+
+#[test]
+fn rows_and_columns_that_were_not_printed_are_no_data() {
+    let text = "┌───┬───┬───┐\n│ a │ … │ z │\n├───┼───┼───┤\n│ 1 │ … │ 2 │\n│ · │ · │ · │\n│ 8 │ … │ 9 │\n└───┴───┴───┘\n 90 rows (2 shown)";
+    let output = load("t.txt", text, "");
+    assert_says(&output.stderr, &["line 5 stands for rows", "stands for columns"]);
+    assert_eq!(table(output), "a int, z int\n[1,2]\n[8,9]");
+}
+
+#[test]
+fn a_cell_on_several_lines_is_not_several_rows() {
+    let text = "┌───┬───┐\n│ n │ t │\n├───┼───┤\n│ 1 │ a │\n│   │ b │\n├───┼───┤\n│ 2 │ c │\n└───┴───┘";
+    assert_says(&load("t.txt", text, "").refusal(), &["line 4 goes on in the next line"]);
+    assert_eq!(table(load("t.txt", text.replace("│   │ b │\n", ""), "")), "n int, t string\n[1,\"a\"]\n[2,\"c\"]");
+}
+
+#[test]
+fn what_follows_a_table_is_left_out() {
+    let unaligned = "rep|sale_date|amount|zip\nZoë|2026-01-31|1234.5|01234\nBen|2026-02-03||98765\n(2 rows)\n";
+    let timed = format!("{PSQL}\nTime: 1.2 ms\n");
+    for text in [unaligned, &timed, &PSQL.replace("rows", "Zeilen")] {
+        assert_eq!(table(load("t.txt", text, "")), CLEAN, "{text}");
+    }
+    assert_eq!(table(load("t.md", format!("# Sales\n\n{MARKDOWN}\nThat is all.\n"), "")), CLEAN);
+    assert_eq!(table(load("t.txt", "┌───┬───┐\n│ a │ b │\n└───┴───┘\n  0 rows", "")), "a string, b string");
+    assert_says(&load("t.txt", "id  name\n1   Ann\n", "").stderr, &["spaces do not part columns"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_paste_is_a_table_if_it_is_one() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = crate::terminal::Terminal::shell(home.path(), "exec framewalk repl");
+    for (text, shown) in [
+        ("name,amount\n\"Lee, Ann\",1\nBo,2", "pasted (name string, amount int)"),
+        ("city;share\nUlm;1,5", "pasted (city string, share double)"),
+        (" n | t\n---+---\n 1 | a\n(1 row)\n\nTime: 1.2 ms", "pasted (n int, t string)"),
+        ("SELECT 40,\n2 * 21, 1;", " 42|"),
+    ] {
+        terminal.paste(text).send("\r").shows(shown);
+    }
+}

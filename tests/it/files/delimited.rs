@@ -159,3 +159,41 @@ fn what_could_surprise_is_said() {
         output.success();
     }
 }
+
+#[test]
+fn a_title_can_be_as_wide_as_the_table() {
+    for title in ["Sales report, January\n\n", "Account,12345\nCurrency,EUR\n\n"] {
+        assert_eq!(
+            table(load("t.csv", format!("{title}name,amount\nAnn,1\nBo,2\n"), "")),
+            "name string, amount int\n[\"Ann\",1]\n[\"Bo\",2]"
+        );
+    }
+    assert_eq!(
+        table(load("t.csv", "Sales,,Printed today\na,b,c\nx,y,1\n", "")),
+        "a string, b string, c int\n[\"x\",\"y\",1]"
+    );
+    assert_eq!(
+        table(load("t.csv", "name,amount\n\nAnn,n/a\nBo,2\n", "")),
+        "name string, amount int\n[\"Ann\",null]\n[\"Bo\",2]"
+    );
+}
+
+#[test]
+fn commas_in_each_line_do_not_outvote_semicolons_in_each_line() {
+    let text = "Name, first;Amount, EUR\nLee, Ann;1,50\nOz, Bo;2,50\n";
+    assert_says(&load("t.csv", text, "").refusal(), &["--separator ',' or --separator ';'"]);
+}
+
+#[test]
+fn a_number_that_may_be_meant_otherwise_gets_a_note() {
+    for (cells, said) in [
+        ("12\n12E34", "--type n=string"),
+        ("12\n1.234", "--decimal comma"),
+        ("1.5\n12345678901234567.89", "keeps each digit"),
+        ("CHF 12.50\nCHF 1’200.00", "--type n=double"),
+    ] {
+        let rows = cells.lines().map(|cell| format!("x,{cell}\n")).collect::<String>();
+        assert_says(&load("t.csv", format!("k,n\n{rows}"), "").stderr, &[said]);
+    }
+    assert_eq!(table(load("t.csv", "n;k\nFr. 1'200.50;x", "--type n=double")), "n double, k string\n[1200.5,\"x\"]");
+}

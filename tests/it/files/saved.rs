@@ -72,3 +72,30 @@ fn a_damaged_parquet_file_is_an_error() {
         assert!(error.contains("t.parquet") && !error.contains("panicked"), "{error}");
     }
 }
+
+#[test]
+fn a_sheet_is_read_as_it_is_shown() {
+    let output = open(&saved("styled.xlsx"), "");
+    assert_says(&output.stderr, &["merged cell", "row 3"]);
+    assert_eq!(
+        table(output),
+        "region string, zip string, code string, n int\n\
+         [\"east\",\"02134\",\"001-02\",1]\n[\"east\",\"00501\",\"123-45\",2]\n[null,\"98765\",null,3]"
+    );
+}
+
+#[test]
+fn a_parquet_column_without_a_type_is_left_out_and_named() {
+    let output = open(&saved("kinds.parquet"), "");
+    assert_says(&output.stderr, &["`key` is left out", "`clock` is left out", "`maps` is left out", "index `year`"]);
+    assert_eq!(
+        table(output),
+        "pair array<int>, tags map<string,int>, document string\n[[1,2],{\"a\":1},\"{}\"]\n[[3,4],null,null]"
+    );
+    let read = |schema: &str| {
+        framewalk(&["run", "-e", &format!("spark.read{schema}.parquet('{}').show()", saved("kinds.parquet"))])
+    };
+    assert_says(&read("").refusal(), &["does not support", "`key`"]);
+    assert_says(&read(".schema('clock string')").refusal(), &["does not support", "`clock`"]);
+    assert_says(&read(".schema('tags map<string,int>')").success(), &["{a -> 1}"]);
+}

@@ -141,3 +141,22 @@ fn an_error_in_a_later_block_names_its_row() {
         assert!(error.contains(row), "{error}");
     }
 }
+
+#[test]
+fn a_step_finds_its_row_across_blocks_of_nulls() {
+    let present = [0, 127, 128, 129, 600, 639, 640, 1023];
+    let value = format!("if(id IN ({}), id, NULL)", present.iter().format(", "));
+    for (call, nth) in [("last(x)", None), ("first(x)", Some(0)), ("nth_value(x, 3)", Some(2))] {
+        let query = format!(
+            "SELECT {call} IGNORE NULLS OVER (ORDER BY id ROWS 520 PRECEDING) FROM (SELECT id, {value} x FROM range(1024))"
+        );
+        let trace = crate::support::framewalk(&["trace", "-e", &query]).success().split_whitespace().join(" ");
+        let named = trace.split(" value is in ").skip(1).map(|rest| rest.split_once(", where").unwrap().0);
+        let expected = (0..1024usize).filter_map(|row| {
+            let mut frame = present.iter().filter(|at| (row.saturating_sub(520)..=row).contains(at));
+            let source = *if let Some(nth) = nth { frame.nth(nth) } else { frame.next_back() }?;
+            Some(if source == row { "this row".to_owned() } else { format!("row {}", source + 1) })
+        });
+        assert_eq!(named.collect_vec(), expected.collect_vec(), "{call}");
+    }
+}

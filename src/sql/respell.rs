@@ -1,0 +1,162 @@
+//! Spark's spellings that sqlparser lacks, turned into those that it has.
+
+use std::ops::Range;
+
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::Token;
+
+/// Each token with its bytes in the text. One that was not typed has none, or those of the word that it stands for.
+pub(super) type Raw = Vec<(Token, Range<usize>)>;
+
+/// The letters that give a number its type, as in `5L`.
+pub(super) const SUFFIXES: [&str; 6] = ["y", "s", "d", "f", "bd", "l"];
+
+pub(super) fn respelt(raw: Raw, text: &str) -> Raw {
+    let passes = [without_descriptions, with_rows_in_parentheses, with_from, with_plain_overlay];
+    passes.into_iter().fold(with_digits_in_names(raw, text), |raw, pass| pass(raw))
+}
+
+fn keyword(raw: &Raw, at: usize) -> Keyword {
+    if let Some((Token::Word(word), _)) = raw.get(at) { word.keyword } else { Keyword::NoKeyword }
+}
+
+fn is(raw: &Raw, at: usize, wanted: &Token) -> bool {
+    raw.get(at).is_some_and(|(token, _)| token == wanted)
+}
+
+fn starts_statement(raw: &Raw, at: usize) -> bool {
+    at == 0 || is(raw, at - 1, &Token::SemiColon)
+}
+
+/// The place after the parentheses that open at `opener`.
+fn after_parentheses(raw: &Raw, opener: usize) -> usize {
+    let mut depth = 0;
+    let closes = |(token, _): &(Token, _)| {
+        depth += i32::from(*token == Token::LParen) - i32::from(*token == Token::RParen);
+        depth == 0
+    };
+    raw[opener..].iter().position(closes).map_or(raw.len(), |length| opener + length + 1)
+}
+
+/// `7d_avg` and `t.1st` are names, where sqlparser sees a number and a word.
+fn with_digits_in_names(raw: Raw, text: &str) -> Raw {
+    let mut tokens = Raw::new();
+    for (token, range) in raw {
+        let is_word = matches!(&token, Token::Word(word) if word.quote_style.is_none())
+            && !SUFFIXES.iter().any(|suffix| suffix.eq_ignore_ascii_case(&text[range.clone()]));
+        let number = match &tokens[..] {
+            [.., (Token::Word(_), table), (Token::Number(..), number)] if table.end == number.start => {
+                Some((number, true))
+            }
+            [.., (Token::Number(..), number)] => Some((number, false)),
+            _ => None,
+        };
+        let Some((number, qualified)) = number.filter(|(number, _)| is_word && number.end == range.start) else {
+            tokens.push((token, range));
+            continue;
+        };
+        let (point, start) = (number.start, number.start + usize::from(qualified));
+        if text[start..range.start].bytes().all(|c| c.is_ascii_alphanumeric()) {
+            tokens.pop();
+            tokens.extend(qualified.then_some((Token::Period, point..start)));
+            tokens.push((Token::make_word(&text[start..range.end], None), start..range.end));
+        } else {
+            tokens.push((token, range));
+        }
+    }
+    tokens
+}
+
+/// COMMENT and TBLPROPERTIES in a CREATE statement change no answer.
+fn without_descriptions(raw: Raw) -> Raw {
+    let (mut tokens, mut in_head, mut at) = (Raw::new(), false, 0);
+    while at < raw.len() {
+        in_head = match keyword(&raw, at) {
+            word if starts_statement(&raw, at) => word == Keyword::CREATE,
+            word => in_head && word != Keyword::AS,
+        };
+        at = match (keyword(&raw, at), raw.get(at + 1)) {
+            (Keyword::COMMENT, Some((Token::SingleQuotedString(_) | Token::DoubleQuotedString(_), _))) if in_head => {
+                at + 2
+            }
+            (Keyword::TBLPROPERTIES, Some((Token::LParen, _))) if in_head => after_parentheses(&raw, at + 1),
+            _ => {
+                tokens.push(raw[at].clone());
+                at + 1
+            }
+        };
+    }
+    tokens
+}
+
+/// `FROM VALUES 1, -2` as `FROM VALUES (1), (-2)`.
+fn with_rows_in_parentheses(raw: Raw) -> Raw {
+    let (mut tokens, mut in_values, mut at) = (Vec::new(), false, 0);
+    while at < raw.len() {
+        let last = at + usize::from(raw[at].0 == Token::Minus || keyword(&raw, at) == Keyword::DATE);
+        let is_literal = keyword(&raw, last) == Keyword::NULL
+            || matches!(raw.get(last), Some((Token::Number(..) | Token::SingleQuotedString(_), _)));
+        // A word that touches a number is its suffix.
+        let ends = || !matches!(raw.get(last + 1), Some((Token::Word(_), next)) if next.start == raw[last].1.end);
+        if in_values && is_literal && ends() {
+            let (start, end) = (raw[at].1.start, raw[last].1.end);
+            tokens.push((Token::LParen, start..start));
+            tokens.extend_from_slice(&raw[at..=last]);
+            tokens.push((Token::RParen, end..end));
+            at = last + 1;
+            continue;
+        }
+        let is_table = starts_statement(&raw, at) || matches!(keyword(&raw, at - 1), Keyword::FROM | Keyword::JOIN);
+        in_values = keyword(&raw, at) == Keyword::VALUES && is_table || (in_values && raw[at].0 == Token::Comma);
+        tokens.push(raw[at].clone());
+        at += 1;
+    }
+    tokens
+}
+
+/// The queries `TABLE t` and `VALUES (1) AS t(a)`, as `FROM t` and `FROM VALUES (1) AS t(a)`.
+fn with_from(raw: Raw) -> Raw {
+    use Keyword::{ALL, AS, NoKeyword, TABLE, UNION, VALUES};
+    let mut tokens = Raw::new();
+    for (at, (token, range)) in raw.iter().enumerate() {
+        let is_name = |at: usize| matches!(raw.get(at), Some((Token::Word(_), _))) && keyword(&raw, at) == NoKeyword;
+        let begins_query = starts_statement(&raw, at)
+            || is(&raw, at - 1, &Token::LParen)
+            || matches!(keyword(&raw, at - 1), AS | ALL | UNION);
+        let has_alias = || {
+            let mut end = at;
+            while (end == at || is(&raw, end, &Token::Comma)) && is(&raw, end + 1, &Token::LParen) {
+                end = after_parentheses(&raw, end + 1);
+            }
+            end > at && (keyword(&raw, end) == AS || is_name(end))
+        };
+        let from = (Token::make_keyword("FROM"), range.clone());
+        match keyword(&raw, at) {
+            TABLE if starts_statement(&raw, at) || begins_query && is_name(at + 1) => tokens.push(from),
+            VALUES if begins_query && has_alias() => tokens.extend([from, (token.clone(), range.clone())]),
+            _ => tokens.push((token.clone(), range.clone())),
+        }
+    }
+    tokens
+}
+
+/// sqlparser insists on PLACING after the keyword OVERLAY, and Spark also takes commas.
+fn with_plain_overlay(mut raw: Raw) -> Raw {
+    let mut open: Vec<(usize, bool)> = Vec::new();
+    for at in 0..raw.len() {
+        match (&raw[at].0, open.last_mut()) {
+            (Token::LParen, _) => open.push((at.saturating_sub(1), false)),
+            (Token::Word(word), Some((_, placing))) => *placing |= word.keyword == Keyword::PLACING,
+            (Token::RParen, _) => {
+                if let Some((name, false)) = open.pop()
+                    && let Token::Word(word) = &mut raw[name].0
+                    && word.keyword == Keyword::OVERLAY
+                {
+                    word.keyword = Keyword::NoKeyword;
+                }
+            }
+            _ => {}
+        }
+    }
+    raw
+}
