@@ -14,6 +14,8 @@ use crate::window::Codes;
 /// Words in the names of columns that put rows in a natural order.
 const SEQUENCE_WORDS: [&str; 10] = ["id", "date", "day", "time", "ts", "at", "hour", "seq", "batch", "version"];
 const MAX_TIEBREAKERS: usize = 4;
+/// Each candidate costs a sort, so they are tried on this many tied rows at most.
+const TRIED_ROWS: usize = 100_000;
 
 /// The columns of the input that the window could name and has no key on, with their values.
 fn spare(subject: &Subject) -> Vec<(Attribute, Column)> {
@@ -41,7 +43,7 @@ pub(crate) struct Tiebreakers(Vec<Attribute>);
 impl Tiebreakers {
     pub(crate) fn of(subject: &Subject) -> Self {
         let layout = &subject.walk.layout;
-        let tied = layout.places().filter(|place| place.peers.len() > 1);
+        let tied = layout.places().filter(|place| place.peers.len() > 1).take(TRIED_ROWS);
         let (rows, groups): (Vec<u32>, Vec<i64>) =
             tied.map(|place| (layout.rows()[place.position], place.peers.start as i64)).unzip();
         let spare: Vec<_> = spare(subject).into_iter().map(|(column, values)| (column, values.take(&rows))).collect();

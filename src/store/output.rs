@@ -37,16 +37,20 @@ pub(crate) fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
     }
 }
 
-/// One line: `{"columns":[...],"rows":[...]}`. It is written row by row, so a large table is never held twice.
+/// One line: `{"columns":[...],"rows":[...]}`. It is written in batches, so a large table is never held twice.
 pub(crate) fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let columns: serde_json::Value =
         table.fields.iter().map(|field| json!({"name": field.name, "type": field.ty.to_string()})).collect();
     write!(out, "{{\"columns\":{columns},\"rows\":[")?;
-    for (at, row) in table.rows().enumerate() {
-        let cells: serde_json::Value =
-            row.iter().zip(&table.fields).map(|(value, field)| json_value(value, &field.ty)).collect();
-        write!(out, "{}{cells}", if at == 0 { "" } else { "," })?;
-    }
+    let columns = table.columns();
+    write_batches(table.height(), out, |mut rows, bytes| {
+        rows.try_for_each(|row| {
+            let cells: serde_json::Value =
+                columns.iter().map(|column| json_value(&column.get(row), &column.ty)).collect();
+            bytes.extend((row > 0).then_some(b','));
+            Ok(serde_json::to_writer(&mut *bytes, &cells)?)
+        })
+    })?;
     writeln!(out, "]}}")
 }
 
@@ -86,13 +90,18 @@ pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Re
 pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
     let columns = table.columns();
     write_batches(table.height(), out, |rows, bytes| {
-        let mut writer = csv::Writer::from_writer(bytes);
+        let (mut writer, mut record) = (csv::Writer::from_writer(bytes), csv::ByteRecord::new());
         for row in rows {
-            writer.write_record(columns.iter().map(|column| match column.get(row) {
-                Value::Null => String::new(),
-                Value::Text(text) => guarded(text, raw),
-                value => print::cell(&value, &column.ty),
-            }))?;
+            record.clear();
+            for column in &columns {
+                let cell = match column.get(row) {
+                    Value::Null => String::new(),
+                    Value::Text(text) => guarded(text, raw),
+                    value => print::cell(&value, &column.ty),
+                };
+                record.push_field(cell.as_bytes());
+            }
+            writer.write_byte_record(&record)?;
         }
         writer.flush()
     })

@@ -60,6 +60,7 @@ impl ParquetFile {
                 Err(kind) => omissions.push(Omission::Type(field.name.to_string(), kind)),
             }
         }
+        omissions.iter().filter(|_| fields.is_empty()).try_for_each(Omission::refuse)?;
         omissions.extend(parquet_schema::range_index(&metadata).map(Omission::Index));
         let columns = vec![OnceLock::new(); fields.len()];
         Ok(Self { path: path.to_owned(), columns, fields, omissions, height: metadata.num_rows })

@@ -1,8 +1,10 @@
 //! Values as the text that Spark prints.
 
+use std::fmt::{Display, LowerExp};
+
 use itertools::Itertools;
 
-use super::{Type, Value, datetime, decimal, interval};
+use super::{Type, Value, datetime, interval};
 
 /// A cell of `show()`.
 pub(crate) fn cell(value: &Value, ty: &Type) -> String {
@@ -18,13 +20,17 @@ fn spell(value: &Value, ty: &Type, null: &str) -> String {
     match (value, ty) {
         (Value::Null, _) => null.to_owned(),
         (Value::Bool(truth), _) => truth.to_string(),
-        (Value::Int(days), Type::Date) => datetime::date(*days).map_or(format!("day {days}"), |date| date.to_string()),
+        (Value::Int(days), Type::Date) => {
+            datetime::date(*days).map_or_else(|_| format!("day {days}"), |date| date.to_string())
+        }
         (Value::Int(micros), Type::Timestamp | Type::TimestampNtz) => timestamp(*micros),
         (Value::Int(amount), Type::Interval(first, last)) => interval::print(*amount, *first, *last),
         (Value::Int(number), _) => number.to_string(),
-        (Value::Double(number), Type::Float) => java_number(&format!("{:e}", *number as f32)),
-        (Value::Double(number), _) => java_number(&format!("{number:e}")),
-        (Value::Decimal(digits), _) => decimal::exact(*digits, ty.scale()).to_plain_string(),
+        (Value::Double(number), Type::Float) => {
+            java_number(*number as f32, (1e-3..1e7).contains(&(*number as f32).abs()))
+        }
+        (Value::Double(number), _) => java_number(number, (1e-3..1e7).contains(&number.abs())),
+        (Value::Decimal(digits), _) => fixed_point(*digits, ty.scale().into()),
         (Value::Text(text), _) => text.clone(),
         (Value::List(items), Type::Struct(fields)) => {
             format!(
@@ -50,13 +56,24 @@ fn timestamp(micros: i64) -> String {
     if text.contains('.') { text.trim_end_matches('0').to_owned() } else { text }
 }
 
-/// Java's `Double.toString`, from Rust's shortest scientific form.
-fn java_number(scientific: &str) -> String {
-    let Some((mantissa, exponent)) = scientific.split_once('e') else { return scientific.replace("inf", "Infinity") };
-    let with_point = |digits: &str| if digits.contains('.') { digits.to_owned() } else { format!("{digits}.0") };
-    match (exponent.parse::<i32>(), decimal::parse(scientific)) {
-        (Ok(0), _) => with_point(mantissa),
-        (Ok(-3..7), Some(number)) => with_point(&number.to_plain_string()),
-        _ => format!("{}E{exponent}", with_point(mantissa)),
+fn fixed_point(digits: i128, scale: usize) -> String {
+    let mut text = format!("{digits:0width$}", width = scale + 1 + usize::from(digits < 0));
+    if scale > 0 {
+        text.insert(text.len() - scale, '.');
+    }
+    text
+}
+
+/// Java's `Double.toString`, which has an exponent unless the number is of `middling` size, or zero.
+fn java_number(number: impl Display + LowerExp, middling: bool) -> String {
+    let with_point = |digits: String| if digits.contains('.') { digits } else { digits + ".0" };
+    if middling {
+        return with_point(number.to_string());
+    }
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e') {
+        None => scientific.replace("inf", "Infinity"),
+        Some((zero, "0")) => with_point(zero.to_owned()),
+        Some((mantissa, exponent)) => format!("{}E{exponent}", with_point(mantissa.to_owned())),
     }
 }
