@@ -122,7 +122,7 @@ fn with_from(raw: Raw) -> Raw {
         let is_name = |at: usize| matches!(raw.get(at), Some((Token::Word(_), _))) && keyword(&raw, at) == NoKeyword;
         let begins_query = starts_statement(&raw, at)
             || is(&raw, at - 1, &Token::LParen)
-            || matches!(keyword(&raw, at - 1), AS | ALL | UNION);
+            || matches!([at.wrapping_sub(2), at - 1].map(|at| keyword(&raw, at)), [_, AS | UNION] | [UNION, ALL]);
         let has_alias = || {
             let mut end = at;
             while (end == at || is(&raw, end, &Token::Comma)) && is(&raw, end + 1, &Token::LParen) {

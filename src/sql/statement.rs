@@ -27,7 +27,7 @@ const RARE_OPENINGS: [&str; 8] = [
     "CLEAR CACHE",
     "MSCK REPAIR",
     "REPLACE TABLE",
-    "DESC",
+    "DESC TABLE",
 ];
 
 impl Lowering<'_> {
@@ -39,8 +39,9 @@ impl Lowering<'_> {
     fn statement_kind(&mut self, range: Range<usize>) -> Result<Statement> {
         let tokens = self.tokens;
         mistakes::refuse_misread(tokens, range.clone())?;
-        if !tokens.begins_statement(range.start) && !RARE_OPENINGS.iter().any(|words| tokens.spells(range.start, words))
-        {
+        let is_rare = RARE_OPENINGS.iter().any(|words| tokens.spells(range.start, words))
+            || range.len() == 2 && tokens.spells(range.start, "DESC");
+        if !tokens.begins_statement(range.start) && !is_rare {
             let items = tokens.parse(range, |parser| parser.parse_comma_separated(Parser::parse_select_item))?;
             return items.iter().map(|item| self.item(item)).collect::<Result<_>>().map(Statement::Columns);
         }

@@ -206,3 +206,25 @@ fn and_between_two_keys_is_explained() {
         assert!(framewalk(&["run", "-e", &format!("sum(amount) OVER ({window})")]).refusal().contains("put a comma"));
     }
 }
+
+/// Spark's parser accepts each of these, so calling one a mistake would be wrong.
+#[test]
+fn valid_sql_that_is_not_supported_is_no_syntax_error() {
+    for text in [
+        "CREATE TEMPORARY FUNCTION f(x INT) RETURNS INT RETURN x + 1",
+        "EXECUTE IMMEDIATE 'select 1'",
+        "ANALYZE TABLE sales COMPUTE STATISTICS",
+        "DESC sales",
+        "SELECT 1 << 2",
+        "SELECT rep NOT ILIKE ALL ('a%', 'b%') FROM sales",
+        "SELECT TIME '10:00:00'",
+        "SELECT * FROM parquet.`data/orders`",
+        "SELECT default.sales.rep FROM sales",
+        "SELECT sum(amount) OVER w FROM sales ORDER BY 1 WINDOW w AS (ORDER BY amount)",
+        "SELECT count(* EXCEPT (rep)) FROM sales",
+        "FROM sales |> SELECT DISTINCT rep",
+    ] {
+        let error = crate::support::on_program(&["run"], "sql", text).refusal();
+        assert!(error.contains("does not support"), "{text}: {error}");
+    }
+}

@@ -15,8 +15,8 @@ const DASHES: [char; 4] = ['-', '=', '─', '═'];
 const JOINTS: &str = "+|┌┬┐├┼┤└┴┘╞╪╡╭╮╰╯";
 /// `show()` cuts a cell to this many characters.
 const CUT_LENGTH: usize = 20;
-/// What DuckDB, Polars and pandas print for the rows or columns that they leave out.
-const FILLERS: [&str; 3] = ["·", "…", "..."];
+/// What DuckDB and Polars print for the rows or columns that they leave out.
+const FILLERS: [&str; 2] = ["·", "…"];
 
 /// The top of a box, with lines counted from 0.
 struct Top<'a> {
@@ -37,15 +37,15 @@ fn is_joint(c: char) -> bool {
 }
 
 /// psql's `(3 rows)`, in any language.
-pub(super) fn is_row_count(line: &str) -> bool {
-    let count = line.strip_prefix('(').and_then(|rest| rest.trim_end().strip_suffix(')')?.split_once(' '));
-    count.is_some_and(|(count, word)| count.parse::<u64>().is_ok() && word.chars().all(char::is_alphabetic))
+pub(super) fn row_count(line: &str) -> Option<usize> {
+    let (count, word) = line.strip_prefix('(')?.trim_end().strip_suffix(')')?.split_once(' ')?;
+    count.parse().ok().filter(|_| word.chars().all(char::is_alphabetic))
 }
 
 /// That, or `3 rows in set (0.00 sec)` or `only showing top 3 rows`.
 fn is_footer(line: &str) -> bool {
     let after_count = line.trim().trim_start_matches('(').trim_start_matches(|c: char| c.is_ascii_digit());
-    is_row_count(line)
+    row_count(line).is_some()
         || matches!(after_count, " row)" | " rows)")
         || [" row in set", " rows in set"].iter().any(|words| after_count.starts_with(words))
         || line.trim().starts_with("only showing top ")
@@ -208,7 +208,7 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
             rules = 0;
         }
     }
-    if let Some(line) = continued.filter(|_| parts_rows) {
+    if let Some(line) = continued.filter(|_| parts_rows && !top.is_markdown()) {
         return Err(reading
             .error(format!("a cell in {} goes on in the next line", reading.place(line as usize)))
             .help("export the table as CSV"));

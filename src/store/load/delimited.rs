@@ -20,7 +20,7 @@ const MAX_ROW_BYTES: usize = 1 << 30;
 
 pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     let text = match text.trim_end().rsplit_once('\n') {
-        Some((rows, last)) if boxed::is_row_count(last) => {
+        Some((rows, last)) if boxed::row_count(last).is_some_and(|count| count + 1 == lines(rows).count()) => {
             reading.note(format!("the last line, {}, is left out", excerpt(last)));
             rows
         }
@@ -163,9 +163,12 @@ fn separator(text: &str, reading: &Reading) -> Result<u8> {
         (!is_list).then_some((rank, if has_names { length } else { 0 }, separator))
     };
     let best = SEPARATORS.into_iter().filter_map(fit).max_set_by_key(|(rank, ..)| *rank);
-    // More cells decide, but not for the comma, which is at home in names and in numbers.
+    // More cells decide, but not for the comma against the semicolon: between those it is at home in names and numbers.
     let widest = best.iter().max_set_by_key(|(_, length, _)| *length);
-    let rivals = if let [(.., b',')] = widest[..] { best.iter().collect() } else { widest };
+    let rivals = match widest[..] {
+        [(.., b',')] => best.iter().filter(|(.., separator)| b",;".contains(separator)).collect(),
+        _ => widest,
+    };
     match rivals.iter().map(|(.., separator)| *separator).collect_vec()[..] {
         // One column. No text has this character between its words.
         [] => Ok(0x1f),

@@ -103,12 +103,16 @@ fn below_titles(head: &[Row]) -> Option<usize> {
 }
 
 /// A title with a separator in it, or a list such as `Account,12345`, can be as wide as the table. It gives way to a
-/// full row of words that has numbers or dates right below it, if it stands apart or has a gap of its own.
+/// full row of words that has numbers or dates right below it, if it stands apart or has an empty cell.
 fn below_wide_title(head: &[Row]) -> Option<usize> {
-    let first = head.first()?;
+    // Names can stand apart too, above a row that happens to have no number. A title has a figure or a phrase.
+    let has_figure = |cell: &String| cell.split_whitespace().any(|word| date::is_date(word) || number::is_number(word));
+    let reads_as_title =
+        |row: &&Row| !row.has_names() || row.cells.iter().any(|cell| cell.starts_with(' ') || has_figure(cell));
+    let first = head.first().filter(reads_as_title).filter(|first| !first.cells[0].is_empty())?;
     let gap = head.iter().tuple_windows().position(|(row, next)| next.line > row.line + 1).map(|at| at + 1);
-    let has_gap_within = !first.cells[0].is_empty() && first.filled().count() < first.cells.len();
-    let at = gap.filter(|at| *at == 1 || !first.has_names()).or(has_gap_within.then_some(1))?;
+    let has_empty_cell = first.filled().count() < first.cells.len();
+    let at = gap.filter(|at| *at == 1 || !first.has_names()).or(has_empty_cell.then_some(1))?;
     let [names, below, ..] = &head[at..] else { return None };
     let is_name = |cell: &String| !cell.trim().is_empty() && !is_null(cell.trim()) && !is_gap(cell.trim());
     let heads_values = names.has_names() && !below.has_names() && below.line == names.line + 1;

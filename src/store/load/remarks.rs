@@ -44,9 +44,15 @@ pub(crate) fn on_text(subject: &Subject, families: &[Vec<Spelling>], reading: &m
                 Spelling::Date(_) => "a date",
                 Spelling::Truth => "true or false",
             };
+            let may_be_names = row == 0 && !subject.is_text && reading.options.header.is_none();
+            let or_header = if may_be_names {
+                format!("; if it has the names, give --header {}", subject.lines[0])
+            } else {
+                String::new()
+            };
             reading.note(format!(
                 "`{name}` is text, and sorts as text, because {} is not {kind} like the others; --null {} reads that \
-                 as NULL, and --skip {} leaves its row out",
+                 as NULL, and --skip {} leaves its row out{or_header}",
                 subject.quote(row, text, reading),
                 quoted(text.trim()),
                 subject.lines[row]

@@ -169,13 +169,21 @@ fn a_title_can_be_as_wide_as_the_table() {
         );
     }
     assert_eq!(
-        table(load("t.csv", "Sales,,Printed today\na,b,c\nx,y,1\n", "")),
+        table(load("t.csv", "Sales,,Printed 2026-01-31\na,b,c\nx,y,1\n", "")),
         "a string, b string, c int\n[\"x\",\"y\",1]"
     );
     assert_eq!(
         table(load("t.csv", "name,amount\n\nAnn,n/a\nBo,2\n", "")),
         "name string, amount int\n[\"Ann\",null]\n[\"Bo\",2]"
     );
+}
+
+#[test]
+fn names_that_stand_apart_are_no_title() {
+    let output = load("t.csv", "name,score\n\nAnn,absent\nBo,5\n", "");
+    assert_says(&output.stderr, &["--header 3"]);
+    assert_eq!(table(output), "name string, score string\n[\"Ann\",\"absent\"]\n[\"Bo\",\"5\"]");
+    assert_eq!(table(load("t.csv", "item\napple\n(3 left)\n", "")), "item string\n[\"apple\"]\n[\"(3 left)\"]");
 }
 
 #[test]
