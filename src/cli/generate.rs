@@ -58,12 +58,15 @@ impl Generate {
     pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let Some(path) = &self.output else { return write(self.batches(), Format::Csv, out) };
         let format = Format::choose(None, Some(path), Format::Csv)?;
-        Interruption::sets(Arc::default())?.write_file(path, |file| {
+        let interruption = Interruption::sets(Arc::default())?;
+        let written = interruption.write_file(path, |file| {
             let progress = ProgressBar::new(self.rows);
             let written = write(self.batches().inspect(|batch| progress.inc(batch.height() as u64)), format, file);
             progress.finish_and_clear();
             written
-        })
+        });
+        interruption.pass_on(&[signal_hook::consts::SIGTERM]);
+        written
     }
 
     fn batches(&self) -> impl Iterator<Item = Table> {

@@ -53,10 +53,11 @@ impl Interruption {
         written.and_then(|()| file.commit())
     }
 
-    /// Lets a signal that has come end the program, so that a shell sees why it ended.
-    pub(super) fn pass_on(&self) {
-        if let number @ 1.. = self.signal.load(Ordering::Relaxed) {
-            signal_hook::low_level::emulate_default_handler(number as i32).ok();
+    /// Lets one of `signals` that has come end the program, so that a shell sees why it ended.
+    pub(super) fn pass_on(&self, signals: &[i32]) {
+        let number = self.signal.load(Ordering::Relaxed) as i32;
+        if signals.contains(&number) {
+            signal_hook::low_level::emulate_default_handler(number).ok();
         }
     }
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::input::Input;
 use super::output::Interruption;
@@ -42,7 +43,7 @@ impl Run {
             session.run(&program, &mut |event| printer.print(event, file))?;
             printer.finish()
         });
-        interruption.pass_on();
+        interruption.pass_on(&[SIGINT, SIGTERM]);
         written
     }
 }

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use sqlparser::ast::Expr;
+use sqlparser::ast::{Expr, UnaryOperator};
 use sqlparser::dialect::{DatabricksDialect, Dialect, Precedence, SparkSqlDialect};
 use sqlparser::keywords::{self, Keyword};
 use sqlparser::parser::{Parser, ParserError};
@@ -62,6 +62,11 @@ impl Dialect for Spark {
 
     /// `struct(a, b AS c)` is a plain call. Only the type `struct<...>` needs the parser's support for structs.
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<Expr, ParserError>> {
+        // `~` binds like a sign in Spark, and like `+` in the parser.
+        if parser.consume_token(&Token::Tilde) {
+            let operand = parser.parse_subexpr(self.prec_value(Precedence::MulDivModOp));
+            return Some(operand.map(|expr| Expr::UnaryOp { op: UnaryOperator::BitwiseNot, expr: Box::new(expr) }));
+        }
         parser.peek_keyword(Keyword::STRUCT).then(|| {
             let name = parser.parse_object_name(false)?;
             parser.parse_function(name)

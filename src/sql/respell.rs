@@ -75,9 +75,11 @@ fn without_descriptions(raw: Raw) -> Raw {
             word if starts_statement(&raw, at) => word == Keyword::CREATE,
             word => in_head && word != Keyword::AS,
         };
+        let is_text =
+            |(token, _): &&(Token, _)| matches!(token, Token::SingleQuotedString(_) | Token::DoubleQuotedString(_));
         at = match (keyword(&raw, at), raw.get(at + 1)) {
-            (Keyword::COMMENT, Some((Token::SingleQuotedString(_) | Token::DoubleQuotedString(_), _))) if in_head => {
-                at + 2
+            (Keyword::COMMENT, Some(next)) if in_head && is_text(&next) => {
+                at + 1 + raw[at + 1..].iter().take_while(is_text).count()
             }
             (Keyword::TBLPROPERTIES, Some((Token::LParen, _))) if in_head => after_parentheses(&raw, at + 1),
             _ => {
@@ -116,7 +118,7 @@ fn with_rows_in_parentheses(raw: Raw) -> Raw {
 
 /// The queries `TABLE t` and `VALUES (1) AS t(a)`, as `FROM t` and `FROM VALUES (1) AS t(a)`.
 fn with_from(raw: Raw) -> Raw {
-    use Keyword::{ALL, AS, NoKeyword, TABLE, UNION, VALUES};
+    use Keyword::{ALL, AS, FROM, IN, JOIN, NoKeyword, TABLE, UNION, VALUES};
     let mut tokens = Raw::new();
     for (at, (token, range)) in raw.iter().enumerate() {
         let is_name = |at: usize| matches!(raw.get(at), Some((Token::Word(_), _))) && keyword(&raw, at) == NoKeyword;
@@ -130,9 +132,11 @@ fn with_from(raw: Raw) -> Raw {
             }
             end > at && (keyword(&raw, end) == AS || is_name(end))
         };
+        let is_column =
+            || is(&raw, at - 1, &Token::LParen) && !matches!(keyword(&raw, at.wrapping_sub(2)), FROM | JOIN | IN | AS);
         let from = (Token::make_keyword("FROM"), range.clone());
         match keyword(&raw, at) {
-            TABLE if starts_statement(&raw, at) || begins_query && is_name(at + 1) => tokens.push(from),
+            TABLE if starts_statement(&raw, at) || begins_query && is_name(at + 1) && !is_column() => tokens.push(from),
             VALUES if begins_query && has_alias() => tokens.extend([from, (token.clone(), range.clone())]),
             _ => tokens.push((token.clone(), range.clone())),
         }

@@ -197,7 +197,9 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
                 .map(|cell| if top.is_markdown() { cell.replace("\\|", "|") } else { (*cell).to_owned() })
                 .collect_vec();
             parts_rows |= rules > 0;
-            let may_continue = rules == 0 && !grid.lines.is_empty() && cells.iter().any(|cell| cell.trim().is_empty());
+            // People draw boxes of ASCII too, with empty cells and a rule above a total. There the first cell has to be empty.
+            let telling = if top.rule.1.is_ascii() { 1 } else { cells.len() };
+            let may_continue = rules == 0 && cells.iter().take(telling).any(|cell| cell.trim().is_empty());
             continued = continued.or(grid.lines.last().copied().filter(|_| may_continue));
             match cells.len() == top.width() {
                 true if cells.iter().all(|cell| FILLERS.contains(&cell.trim())) => filler = filler.or(Some(place)),

@@ -29,7 +29,6 @@ impl Row {
 
     /// A cell that is a value and no name. A year can be either.
     fn value(&self) -> Option<&str> {
-        let is_year = |cell: &str| cell.parse().is_ok_and(|year: u32| (1900..=2100).contains(&year));
         self.filled().find(|cell| (number::is_number(cell) && !is_year(cell)) || date::is_date(cell))
     }
 
@@ -42,6 +41,10 @@ impl Row {
         let first = self.filled().next().unwrap_or_default();
         first.starts_with("# ") && !first.starts_with("# of") || first.ends_with(':') && self.filled().count() <= 2
     }
+}
+
+fn is_year(text: &str) -> bool {
+    text.parse().is_ok_and(|year: u32| (1900..=2100).contains(&year))
 }
 
 /// The line at which the table starts, and its names. Without names, that line is the first of the data.
@@ -105,10 +108,12 @@ fn below_titles(head: &[Row]) -> Option<usize> {
 /// A title with a separator in it, or a list such as `Account,12345`, can be as wide as the table. It gives way to a
 /// full row of words that has numbers or dates right below it, if it stands apart or has an empty cell.
 fn below_wide_title(head: &[Row]) -> Option<usize> {
-    // Names can stand apart too, above a row that happens to have no number. A title has a figure or a phrase.
-    let has_figure = |cell: &String| cell.split_whitespace().any(|word| date::is_date(word) || number::is_number(word));
-    let reads_as_title =
-        |row: &&Row| !row.has_names() || row.cells.iter().any(|cell| cell.starts_with(' ') || has_figure(cell));
+    // Names can stand apart too, above a row that happens to have no number. A title has a date, a year or a phrase.
+    let is_dated = |cell: &String| cell.split_whitespace().any(|word| date::is_date(word) || is_year(word));
+    let is_spaced = |row: &Row| row.cells.iter().any(|cell| cell.starts_with(' '));
+    let reads_as_title = |row: &&Row| {
+        !row.has_names() || row.cells.iter().any(is_dated) || is_spaced(row) && !head.iter().skip(1).any(is_spaced)
+    };
     let first = head.first().filter(reads_as_title).filter(|first| !first.cells[0].is_empty())?;
     let gap = head.iter().tuple_windows().position(|(row, next)| next.line > row.line + 1).map(|at| at + 1);
     let has_empty_cell = first.filled().count() < first.cells.len();
@@ -116,7 +121,11 @@ fn below_wide_title(head: &[Row]) -> Option<usize> {
     let [names, below, ..] = &head[at..] else { return None };
     let is_name = |cell: &String| !cell.trim().is_empty() && !is_null(cell.trim()) && !is_gap(cell.trim());
     let heads_values = names.has_names() && !below.has_names() && below.line == names.line + 1;
-    (heads_values && names.cells.iter().all(is_name) && names.cells.len() == below.cells.len()).then_some(at)
+    (heads_values
+        && names.cells.iter().all(is_name)
+        && names.cells.iter().all_unique()
+        && names.cells.len() == below.cells.len())
+    .then_some(at)
 }
 
 /// Names that a query can use: each differs from the others, in more than letter case.

@@ -168,13 +168,13 @@ impl Records<'_> {
         Ok(columns.iter().map(ty).collect())
     }
 
-    /// A list or an object for each column, as pandas writes by default, or a row under each number. Any other object is one row.
+    /// A list or an object for each column, as pandas writes by default, or a row under each number from 0. Any other object is one row.
     fn columns(&mut self, whole: &Json, entries: &Entries, reading: &mut Reading) -> Result<()> {
-        let is_numbered_row = |(key, row): &(Cow<str>, Json)| {
-            key.parse::<u64>().is_ok()
+        let is_numbered_row = |(at, (key, row)): (usize, &(Cow<str>, Json))| {
+            key.parse() == Ok(at)
                 && matches!(&row.kind, Kind::Object(cells) if cells.iter().any(|(name, _)| name.parse::<u64>().is_err()))
         };
-        if !entries.is_empty() && entries.iter().all(is_numbered_row) {
+        if !entries.is_empty() && entries.iter().enumerate().all(is_numbered_row) {
             reading.note("the keys are read as the rows' numbers, and are left out".to_owned());
             return entries.iter().try_for_each(|(_, row)| self.row(row, reading));
         }

@@ -96,6 +96,8 @@ fn rows_and_columns_that_were_not_printed_are_no_data() {
 fn a_cell_on_several_lines_is_not_several_rows() {
     let text = "┌───┬───┐\n│ n │ t │\n├───┼───┤\n│ 1 │ a │\n│   │ b │\n├───┼───┤\n│ 2 │ c │\n└───┴───┘";
     assert_says(&load("t.txt", text, "").refusal(), &["line 4 goes on in the next line"]);
+    let total = "+---+---+\n| k | n |\n+---+---+\n| a | 1 |\n| b |   |\n+---+---+\n| c | 3 |\n+---+---+";
+    assert_eq!(table(load("t.txt", total, "")), "k string, n int\n[\"a\",1]\n[\"b\",null]\n[\"c\",3]");
     assert_eq!(table(load("t.txt", text.replace("│   │ b │\n", ""), "")), "n int, t string\n[1,\"a\"]\n[2,\"c\"]");
 }
 

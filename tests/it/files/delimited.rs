@@ -183,6 +183,9 @@ fn names_that_stand_apart_are_no_title() {
     let output = load("t.csv", "name,score\n\nAnn,absent\nBo,5\n", "");
     assert_says(&output.stderr, &["--header 3"]);
     assert_eq!(table(output), "name string, score string\n[\"Ann\",\"absent\"]\n[\"Bo\",\"5\"]");
+    for text in ["name, a, b\n\nAnn, x, y\nBo, 5, 6", "name,Week 1,\nAnn,absent,sick\nBo,5,x"] {
+        assert_says(&table(load("t.csv", text, "")), &["name string", "[\"Ann\""]);
+    }
     assert_eq!(table(load("t.csv", "item\napple\n(3 left)\n", "")), "item string\n[\"apple\"]\n[\"(3 left)\"]");
 }
 

@@ -56,6 +56,7 @@ fn each_layout_of_pandas_is_a_table() {
     let rows = [r#"{"day":1735776000000,"n":1}"#, r#"{"day":null,"n":2}"#];
     let by_index = format!(r#"{{"0":{},"1":{}}}"#, rows[0], rows[1]);
     let with_schema = format!(r#"{{"schema":{{"fields":[{{"name":"day"}}]}},"data":[{}]}}"#, rows.join(","));
+    assert_says(&table(load("t.json", r#"{"2023":{"n":1},"2024":{"n":3}}"#, "")), &["2023", "2024"]);
     for text in [by_index, with_schema] {
         assert_says(&load("t.json", &text, "").stderr, &["--type day=timestamp"]);
         assert_eq!(table(load("t.json", text, "--type day=date")), "day date, n int\n[\"2025-01-02\",1]\n[null,2]");
