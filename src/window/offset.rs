@@ -38,6 +38,14 @@ impl Reader {
         candidates.is_none_or(|candidates| candidates.binary_search(&(position as u32)).is_ok())
     }
 
+    /// Whether a peer of this row could be read. A NULL that is passed over cannot.
+    pub(crate) fn has_readable_peer(&self, place: &Place) -> bool {
+        let Some(candidates) = &self.candidates else { return place.peers.len() > 1 };
+        let first = candidates.partition_point(|at| (*at as usize) < place.peers.start);
+        let mut peers = candidates[first..].iter().map(|at| *at as usize).take_while(|at| *at < place.peers.end);
+        peers.any(|at| at != place.position)
+    }
+
     /// None if the partition ends first.
     #[inline]
     pub(crate) fn source(&self, place: &Place) -> Option<usize> {

@@ -228,3 +228,16 @@ fn valid_sql_that_is_not_supported_is_no_syntax_error() {
         assert!(error.contains("does not support"), "{text}: {error}");
     }
 }
+
+#[test]
+fn a_tie_with_a_null_that_is_passed_over_is_no_doubt() {
+    let doubts = |call: &str, tied: &str| {
+        let query =
+            format!("SELECT {call} OVER (ORDER BY t) FROM VALUES (1, 1), (2, {tied}), (2, 4), (3, 9) AS v(t, c)");
+        framewalk(&["trace", "--row", "3", "-e", &query]).success().contains("Nothing orders the tie")
+    };
+    for call in ["counter_diff(c)", "lag(c) IGNORE NULLS"] {
+        assert!(doubts(call, "2") && !doubts(call, "NULL"), "{call}");
+    }
+    assert!(doubts("lag(c)", "NULL"));
+}

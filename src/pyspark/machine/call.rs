@@ -101,7 +101,7 @@ impl Machine<'_> {
                 self.method(&Method { receiver: receiver.object, name: args.name.clone() }, args)
             }
             _ if matches!(owner.split('.').next(), Some("pyspark" | "spark" | "sc")) => self.session_call(owner, args),
-            _ => self.library(owner, args),
+            _ => self.standard_library(owner, args),
         }
     }
 

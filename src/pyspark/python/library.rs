@@ -31,7 +31,7 @@ pub(crate) fn constant(path: &str) -> Option<Object> {
 }
 
 impl Machine<'_> {
-    pub(crate) fn library(&mut self, owner: &str, args: Args) -> Result<Object> {
+    pub(crate) fn standard_library(&mut self, owner: &str, args: Args) -> Result<Object> {
         match (owner, args.name.as_str()) {
             ("datetime" | "datetime.date" | "datetime.datetime", _) => self.calendar_function(owner, &args),
             ("decimal", "Decimal") => number::decimal(&args),

@@ -208,7 +208,10 @@ impl Walk {
             Function::Window(WindowFunction::Ntile) => {
                 self.bucket(place.peers.start) != self.bucket(place.peers.end - 1)
             }
-            _ if self.reader.is_some() => tied(place.position) || self.source(place).is_some_and(tied),
+            _ if let Some(reader) = &self.reader => {
+                let mut ends = [place.position].into_iter().chain(self.source(place));
+                reader.looks_from(place.position) && ends.any(|at| reader.has_readable_peer(&self.layout.place(at)))
+            }
             _ if !self.call.uses_frame() || self.call.spec.order.is_empty() => false,
             _ if self.picks_a_row() && self.source(place).is_some_and(tied) => true,
             _ if frame.unit == FrameUnit::Range || frame.is_whole_partition() => false,
