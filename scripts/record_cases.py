@@ -3,6 +3,7 @@
 
 An INPUT is a .sql or .py program, or a .jsonl of {"id", "lang", "program"}. Without one, OUT is recorded afresh.
 A case gains "expect", the tables that it shows, or "error" and "message" if Spark refuses it.
+Other fields, such as "says" and "unsupported", are kept.
 
 A PySpark program runs twice, the second time on reversed input rows, unless its case has "total_order": true.
 If the answers differ, it leans on the order of ties and has no single right answer. It is left out, and the
@@ -97,7 +98,9 @@ def record(spark: SparkSession, case: Case) -> Case:
     except PySparkException as error:
         condition, message = error.getCondition(), str(error)
     except Py4JJavaError as error:
-        condition, message = None, str(error.java_exception)
+        message = str(error.java_exception)
+        named = re.match(r"[\w.]+: \[([A-Z_.]+)\]", message)
+        condition = named[1] if named else None
     return question | {"error": condition or "ERROR", "message": message.strip().split("\n")[0][:200]}
 
 

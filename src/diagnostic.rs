@@ -219,6 +219,12 @@ impl Diagnostic {
         self
     }
 
+    /// For a fault to which Spark gives no name, or one that depends on more than we know.
+    pub(crate) fn without_class(mut self) -> Self {
+        self.0.class = None;
+        self
+    }
+
     pub(crate) fn in_row(mut self, row: Option<usize>) -> Self {
         self.0.row = row;
         self
@@ -244,7 +250,9 @@ impl Diagnostic {
         let class = self.class.map(|class| format!("Spark reports this as {class}"));
         let help = self.help.iter().map(|text| ("help", text));
         let notes = self.notes.iter().chain(&class).map(|text| ("note", text));
-        help.chain(notes).fold(renderer.render(&[group]), |text, (level, line)| {
+        // The renderer leaves some of the marks of direction in the user's line.
+        let harmless = |c: char| if steers_terminal(c) && !c.is_control() { '\u{fffd}' } else { c };
+        help.chain(notes).fold(renderer.render(&[group]).chars().map(harmless).collect(), |text, (level, line)| {
             let lines: Vec<String> = line.lines().map(printable).collect();
             format!("{text}\n{level}: {}", lines.join("\n      "))
         })
@@ -272,10 +280,16 @@ pub(crate) fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
     known.into_iter().min_by_key(|name| slips(name)).filter(|name| slips(name) <= (typed.chars().count() + 1) / 3)
 }
 
-/// The text with its control characters spelt out, so that it cannot steer a terminal.
+/// Whether a terminal acts on the character: a control character, or one that sets the direction of the text after it.
+pub(crate) fn steers_terminal(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with each character that would steer a terminal spelt out.
 pub(crate) fn printable(text: &str) -> String {
     text.chars().fold(String::with_capacity(text.len()), |mut safe, c| {
-        if c.is_control() {
+        if steers_terminal(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);

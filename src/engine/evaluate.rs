@@ -6,8 +6,8 @@ use super::{Engine, kernels};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{ConditionalFunction, Function, Operator};
-use crate::plan::{Call, CastMode, ColumnId, Expr, ExprKind};
-use crate::value::{Column, Fault, NO_ROW, Storage, Type, Value, cast};
+use crate::plan::{Attribute, Call, CastMode, ColumnId, Expr, ExprKind};
+use crate::value::{Column, Fault, NO_ROW, Storage, Type, Value, cast, datetime, print};
 
 /// An expression of more nodes is taken apart first: the other cores' threads have small stacks.
 const MAX_BLOCKWISE_SIZE: usize = 64;
@@ -105,7 +105,16 @@ impl Evaluator<'_> {
             ExprKind::Alias { expr, .. } => self.evaluate(expr),
             ExprKind::Cast(inner, mode) => {
                 let input = self.evaluate(inner)?;
-                let convert = |values: &[Value]| match cast::cast(&values[0], &inner.ty, ty) {
+                let input = match input.get(0) {
+                    Value::Text(word) if ty.is_datetime() && inner.is_constant() => {
+                        let moment = datetime::spelt_out(&word, self.engine.settings.now);
+                        moment.map_or(input, |moment| Column::single(&Type::String, moment.into()))
+                    }
+                    _ => input,
+                };
+                let legacy = !self.engine.settings.ansi && *mode != CastMode::Try;
+                let to_text = if legacy { print::text_with_exponents } else { print::text };
+                let convert = |values: &[Value]| match cast::cast_with(&values[0], &inner.ty, ty, to_text) {
                     Err(fault) if *mode == CastMode::Try && !fault.error.unsupported => Ok(Value::Null),
                     result => result,
                 };
@@ -133,7 +142,10 @@ impl Evaluator<'_> {
     }
 
     fn call(self, call: &Call, ty: &Type) -> Result<Column> {
-        use ConditionalFunction::{Coalesce, Decode, If, IfNull, Nvl2};
+        use ConditionalFunction::{Coalesce, Decode, If, IfNull, NullIf, Nvl2};
+        let compare = |operator, subject: &Expr, other: &Expr| {
+            Expr::condition(operator, vec![subject.clone().cast(&other.ty), other.clone()])
+        };
         let args = match (call.function(), &call.args[..]) {
             (Function::Lambda(function), _) => return self.with_lambda(function, call, ty),
             (Function::Conditional(Coalesce | IfNull), args) => return self.coalesce(args, ty),
@@ -142,11 +154,23 @@ impl Evaluator<'_> {
             }
             (Function::Conditional(Decode), [subject, cases @ ..]) => {
                 let (pairs, otherwise) = cases.as_chunks::<2>();
-                let test = |[search, _]: &[Expr; 2]| {
-                    Expr::condition(Operator::NullSafeEqual, vec![subject.clone(), search.clone()])
-                };
-                let tests: Vec<Expr> = pairs.iter().map(test).collect();
-                return self.case(tests.iter().zip(pairs.iter().map(|[_, result]| result)), otherwise.first(), ty);
+                return self.with_subject(subject, &|evaluator, subject| {
+                    let tests: Vec<Expr> =
+                        pairs.iter().map(|[search, _]| compare(Operator::NullSafeEqual, subject, search)).collect();
+                    evaluator.case(tests.iter().zip(pairs.iter().map(|[_, result]| result)), otherwise.first(), ty)
+                });
+            }
+            (Function::Conditional(NullIf), [subject, other]) => {
+                let null = Expr::literal(Value::Null, ty.clone(), &subject.span);
+                return self.with_subject(subject, &|evaluator, subject| {
+                    evaluator.case([(&compare(Operator::Equal, subject, other), &null)], Some(subject), ty)
+                });
+            }
+            (Function::Operator(Operator::Between), [subject, low, high]) => {
+                return self.with_subject(subject, &|evaluator, subject| {
+                    let from_low = compare(Operator::GreaterOrEqual, subject, low);
+                    evaluator.evaluate(&from_low.and(compare(Operator::LessOrEqual, subject, high)))
+                });
             }
             (Function::Conditional(Nvl2), [value, then, otherwise]) => {
                 return self.case(
@@ -167,6 +191,16 @@ impl Evaluator<'_> {
         let settings = &self.engine.settings;
         let apply = |values: &[Value]| functions::apply(&Args { values, call, result: ty, settings });
         kernels::call(call.function(), &args, ty).map_or_else(|| self.row_by_row(&args, ty, apply), Ok)
+    }
+
+    /// Works `subject` out once, and lets `work` read it as a column any number of times.
+    fn with_subject(self, subject: &Expr, work: &dyn Fn(Evaluator, &Expr) -> Result<Column>) -> Result<Column> {
+        let (values, name) = (self.evaluate(subject)?, Attribute::of("", subject));
+        if values.len() == 1 && subject.is_constant() {
+            return work(self, &Expr::literal(values.get(0), subject.ty.clone(), &subject.span));
+        }
+        let column = |id| if id == name.id { Some(values.clone()) } else { (self.column)(id) };
+        work(Evaluator { engine: self.engine, height: self.height, column: &column }, &name.expr(&subject.span))
     }
 
     /// The value of `expr` in some rows only.

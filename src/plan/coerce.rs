@@ -100,7 +100,9 @@ pub(crate) fn unify<'a>(
     what: &str,
 ) -> Result<Type> {
     let exprs: Vec<&mut Expr> = exprs.into_iter().collect();
-    let mut ty = Type::Void;
+    // Where text wins, it does so from any place in the list.
+    let text_wins = meet(&Type::String, &Type::Int) == Some(Type::String);
+    let mut ty = if text_wins && exprs.iter().any(|expr| expr.ty == Type::String) { Type::String } else { Type::Void };
     for expr in &exprs {
         ty = meet(&ty, &expr.ty).ok_or_else(|| {
             Diagnostic::new(format!("{what} cannot mix {} and {}", ty.sql(), expr.ty.sql()))

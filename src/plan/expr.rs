@@ -208,6 +208,14 @@ impl Expr {
         self.call().is_some_and(|call| matches!(call.function(), Function::Aggregate(_)))
     }
 
+    pub(crate) fn is_generator(&self) -> bool {
+        self.call().is_some_and(|call| matches!(call.function(), Function::Generator(_)))
+    }
+
+    pub(crate) fn subquery(&self) -> Option<&Subquery> {
+        if let ExprKind::Subquery(subquery) = &*self.kind { Some(subquery) } else { None }
+    }
+
     pub(crate) fn window(&self) -> Option<&WindowCall> {
         if let ExprKind::Over(window) = &*self.kind { Some(window) } else { None }
     }

@@ -1,5 +1,6 @@
 //! Function calls, and the window after OVER.
 
+use itertools::Itertools;
 use sqlparser::ast::{self, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments};
 
 use super::mistakes::foreign;
@@ -151,20 +152,61 @@ impl Lowering<'_> {
         keys.iter().map(key).collect()
     }
 
-    pub(super) fn named_window(&self, name: &ast::Ident) -> Result<WindowTerm> {
-        self.windows
-            .iter()
-            .find(|(known, _)| same_name(known, &name.value))
-            .map(|(_, window)| window.clone())
-            .ok_or_else(|| {
-                Diagnostic::new(format!("there is no window `{}`", name.value))
-                    .at(&self.tokens.token(name.span))
-                    .help(format!(
-                        "write the window in parentheses, or define it after FROM: WINDOW {} AS (ORDER BY ...)",
-                        name.value
-                    ))
-                    .class("MISSING_WINDOW_SPECIFICATION")
-            })
+    /// Reads a WINDOW clause. A window that only renames another may stand before it.
+    pub(super) fn define_windows(&mut self, definitions: &[ast::NamedWindowDefinition]) -> Result<()> {
+        let tokens = self.tokens;
+        let refusal = |message: String, name: &ast::Ident, help: &str| {
+            Err(Diagnostic::new(message).at(&tokens.token(name.span)).help(help).class("INVALID_SQL_SYNTAX"))
+        };
+        if let Some(twice) = definitions.iter().map(|window| &window.0).duplicates_by(|name| &name.value).next() {
+            return refusal(
+                format!("the window `{}` is defined twice", twice.value),
+                twice,
+                "rename one, or remove it",
+            );
+        }
+        let (mut written, mut renames) = (Vec::new(), Vec::new());
+        for ast::NamedWindowDefinition(name, definition) in definitions {
+            let opener = tokens.index(name.span) + 2;
+            match definition {
+                ast::NamedWindowExpr::NamedWindow(other) => renames.push((name, other)),
+                ast::NamedWindowExpr::WindowSpec(ast::WindowSpec { window_name: Some(other), .. })
+                    if tokens.spells(opener + 2, ")") =>
+                {
+                    renames.push((name, other))
+                }
+                ast::NamedWindowExpr::WindowSpec(spec) => {
+                    written.push((name.value.clone(), self.window(spec, opener)?))
+                }
+            }
+        }
+        for (name, other) in renames {
+            let Some((_, window)) = written.iter().find(|(known, _)| *known == other.value) else {
+                let message = format!("this WINDOW clause does not write out a window `{}`", other.value);
+                return refusal(message, other, "name one that it does, or write the window in parentheses");
+            };
+            self.windows.push((name.value.clone(), window.clone()));
+        }
+        self.windows.extend(written);
+        Ok(())
+    }
+
+    /// Unlike other names, those of windows differ by letter case.
+    fn named_window(&self, name: &ast::Ident) -> Result<WindowTerm> {
+        if let Some((_, window)) = self.windows.iter().rfind(|(known, _)| *known == name.value) {
+            return Ok(window.clone());
+        }
+        let help = match self.windows.iter().find(|(known, _)| same_name(known, &name.value)) {
+            Some((known, _)) => format!("write `{known}`: in the name of a window, letter case counts"),
+            None => format!(
+                "write the window in parentheses, or define it after FROM: WINDOW {} AS (ORDER BY ...)",
+                name.value
+            ),
+        };
+        Err(Diagnostic::new(format!("there is no window `{}`", name.value))
+            .at(&self.tokens.token(name.span))
+            .help(help)
+            .class("MISSING_WINDOW_SPECIFICATION"))
     }
 
     /// The window whose opening parenthesis is the token `opener`.
@@ -243,7 +285,8 @@ fn special_form(mut call: CallTerm) -> Result<TermKind> {
     {
         let text = Span::built("the schema", text, Language::Sql);
         let ty = super::parse_type(&text)
-            .or_else(|_| super::parse_fields(&text).map(|fields| Type::Struct(fields.into())))?;
+            .or_else(|_| super::parse_fields(&text).map(|fields| Type::Struct(fields.into())))
+            .map_err(Diagnostic::without_class)?;
         *schema = Term::literal(Value::Null, ty, &schema.span);
     }
     let with_unit = match name.as_str() {
@@ -256,8 +299,7 @@ fn special_form(mut call: CallTerm) -> Result<TermKind> {
         if !TIME_UNITS.iter().any(|known| same_name(known, &word)) {
             return Err(Diagnostic::new(format!("with three arguments, `{name}` starts with a unit"))
                 .at(&unit.span)
-                .help(format!("write one of {}, without quotes", TIME_UNITS.join(", ").to_uppercase()))
-                .class("INVALID_PARAMETER_VALUE.DATETIME_UNIT"));
+                .help(format!("write one of {}, without quotes", TIME_UNITS.join(", ").to_uppercase())));
         }
         *unit = Term::literal(word, Type::String, &unit.span);
         with_unit.clone_into(&mut call.name);

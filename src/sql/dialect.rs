@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use sqlparser::ast::{Expr, UnaryOperator};
+use sqlparser::ast::{self, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, SelectItem, UnaryOperator};
 use sqlparser::dialect::{DatabricksDialect, Dialect, Precedence, SparkSqlDialect};
 use sqlparser::keywords::{self, Keyword};
 use sqlparser::parser::{Parser, ParserError};
@@ -41,8 +41,11 @@ impl Dialect for Spark {
         false
     }
 
-    fn is_column_alias(&self, keyword: &Keyword, _: &mut Parser) -> bool {
-        matches!(keyword, Keyword::END | Keyword::TOP | Keyword::VIEW)
+    /// Spark reserves no word, so one that stands last in an item is its alias.
+    fn is_column_alias(&self, keyword: &Keyword, parser: &mut Parser) -> bool {
+        let ends_item = parser.peek_token_ref().token == Token::Comma || parser.peek_keyword(Keyword::FROM);
+        (ends_item && *keyword != Keyword::DISTINCT)
+            || matches!(keyword, Keyword::END | Keyword::TOP | Keyword::VIEW)
             || !keywords::RESERVED_FOR_COLUMN_ALIAS.contains(keyword)
     }
 
@@ -60,17 +63,19 @@ impl Dialect for Spark {
         false
     }
 
-    /// `struct(a, b AS c)` is a plain call. Only the type `struct<...>` needs the parser's support for structs.
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<Expr, ParserError>> {
         // `~` binds like a sign in Spark, and like `+` in the parser.
         if parser.consume_token(&Token::Tilde) {
             let operand = parser.parse_subexpr(self.prec_value(Precedence::MulDivModOp));
             return Some(operand.map(|expr| Expr::UnaryOp { op: UnaryOperator::BitwiseNot, expr: Box::new(expr) }));
         }
-        parser.peek_keyword(Keyword::STRUCT).then(|| {
-            let name = parser.parse_object_name(false)?;
-            parser.parse_function(name)
-        })
+        // The sign is part of a number, and so binds more tightly than `::`.
+        if matches!(parser.peek_tokens(), [Token::Minus, Token::Number(..)]) {
+            parser.advance_token();
+            let number = parser.parse_value().map(Expr::Value);
+            return Some(number.map(|number| Expr::UnaryOp { op: UnaryOperator::Minus, expr: Box::new(number) }));
+        }
+        parser.peek_keyword(Keyword::STRUCT).then(|| parse_struct(parser))
     }
 
     fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
@@ -89,7 +94,6 @@ impl Dialect for Spark {
 
     supports!(
         require_interval_qualifier,
-        supports_aliased_function_args,
         supports_bang_not_operator,
         supports_comma_separated_trim,
         supports_comparison_in_between_low_bound,
@@ -116,4 +120,41 @@ impl Dialect for Spark {
         allow_extract_custom,
         allow_extract_single_quotes
     );
+}
+
+/// `struct(a, b AS c, d e)` is a plain call whose arguments are the items of a select list.
+fn parse_struct(parser: &mut Parser) -> Result<Expr, ParserError> {
+    let name = parser.parse_object_name(false)?;
+    parser.expect_token(&Token::LParen)?;
+    let argument = |parser: &mut Parser| {
+        Ok(FunctionArg::Unnamed(match parser.parse_select_item()? {
+            SelectItem::UnnamedExpr(expr) => FunctionArgExpr::Expr(expr),
+            SelectItem::ExprWithAlias { expr, alias } => {
+                FunctionArgExpr::Expr(Expr::Named { expr: Box::new(expr), name: alias })
+            }
+            SelectItem::Wildcard(options) if options.opt_except.is_none() => FunctionArgExpr::Wildcard,
+            SelectItem::QualifiedWildcard(ast::SelectItemQualifiedWildcardKind::ObjectName(table), options)
+                if options.opt_except.is_none() =>
+            {
+                FunctionArgExpr::QualifiedWildcard(table)
+            }
+            _ => return parser.expected("a value, perhaps with a name", parser.peek_token()),
+        }))
+    };
+    let args = parser.parse_comma_separated0(argument, Token::RParen)?;
+    parser.expect_token(&Token::RParen)?;
+    Ok(Expr::Function(ast::Function {
+        name,
+        uses_odbc_syntax: false,
+        parameters: FunctionArguments::None,
+        args: FunctionArguments::List(ast::FunctionArgumentList {
+            duplicate_treatment: None,
+            args,
+            clauses: Vec::new(),
+        }),
+        within_group: Vec::new(),
+        filter: None,
+        null_treatment: None,
+        over: None,
+    }))
 }

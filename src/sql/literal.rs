@@ -19,11 +19,12 @@ pub(crate) fn number(text: &str) -> Result<(Value, Type)> {
         _ if digits.parse::<i64>().is_ok() => Some(Type::BigInt),
         _ => exact(),
     };
+    let is_decimal = ty.is_none() && digits == text;
     let value = ty.and_then(|ty| Some((cast::cast(&digits.into(), &Type::String, &ty).ok()?, ty)));
     value.filter(|(value, _)| value.double().is_finite()).ok_or_else(|| {
         Diagnostic::new(format!("{text} does not fit its type"))
             .help("write it as a DOUBLE, such as 1.5E40")
-            .class("INVALID_NUMERIC_LITERAL_RANGE")
+            .class(if is_decimal { "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION" } else { "INVALID_NUMERIC_LITERAL_RANGE" })
     })
 }
 
@@ -113,8 +114,6 @@ pub(crate) fn interval<'a>(words: impl Iterator<Item = &'a str>) -> Option<(Resu
 
 fn checked(parsed: Result<(i64, Type), String>) -> Result<(Value, Type)> {
     parsed.map(|(amount, ty)| (amount.into(), ty)).map_err(|reason| {
-        Diagnostic::new(reason)
-            .help("write an interval as INTERVAL 7 DAYS or INTERVAL 1 HOUR 30 MINUTES")
-            .class("INVALID_INTERVAL_FORMAT")
+        Diagnostic::new(reason).help("write an interval as INTERVAL 7 DAYS or INTERVAL 1 HOUR 30 MINUTES")
     })
 }

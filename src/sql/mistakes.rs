@@ -27,6 +27,9 @@ const UNREAD: &[(&str, &str)] = &[
     ("OPTIONS (", "OPTIONS"),
     ("( * EXCEPT", "* EXCEPT in a function's arguments"),
     ("|> OFFSET", "the step `|> OFFSET`"),
+    ("|> UNION", "the step `|> UNION`"),
+    ("|> INTERSECT", "the step `|> INTERSECT`"),
+    ("|> EXCEPT", "the step `|> EXCEPT`"),
     ("$ {", "variables in SQL"),
     ("PARTITIONED BY", "this form of PARTITIONED BY"),
     ("CLUSTERED BY", "CLUSTERED BY"),
@@ -66,6 +69,19 @@ pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, mess
         return Diagnostic::unsupported("VALUES without parentheses")
             .at(&place(values + 1))
             .help("write VALUES (1), (2), (3)");
+    }
+    if tokens.spells(range.start, "CALL") {
+        return Diagnostic::unsupported("CALL").at(&place(range.start));
+    }
+    if ["PIVOT", "UNPIVOT"].iter().any(|word| tokens.spells(at, word)) && anywhere("VALUES").is_some() {
+        return Diagnostic::unsupported("PIVOT and UNPIVOT straight after VALUES")
+            .at(&place(at))
+            .help("put the VALUES in a subquery or a view");
+    }
+    if tokens.is_in_row_of_values(at) {
+        return Diagnostic::unsupported("names in a row of values")
+            .at(&place(at))
+            .help("for a struct write struct(a AS x, b AS y); otherwise remove the parentheses");
     }
     if ["<<", ">>"].contains(&tokens.word(at)) && !tokens.spells(range.start, "CREATE") {
         return Diagnostic::unsupported("shift operators")
@@ -117,9 +133,11 @@ pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, mess
     };
     let headline =
         if found.is_empty() { "the text ends too soon".to_owned() } else { format!("syntax error at `{found}`") };
-    syntax(headline, &place(at), &help).label(format!("expected {expected}"))
+    let error = syntax(headline, &place(at), &help).label(format!("expected {expected}"));
+    // Spark's grammar takes a `*` or a `!` in more places, and refuses it later under another name.
+    if is(found, &["*", "!"]) || before == "*" { error.without_class() } else { error }
 }
 
-fn syntax(message: String, span: &Span, help: &str) -> Diagnostic {
+pub(crate) fn syntax(message: String, span: &Span, help: &str) -> Diagnostic {
     Diagnostic::new(message).at(span).help(help).class("PARSE_SYNTAX_ERROR")
 }

@@ -61,9 +61,9 @@ impl Lowering<'_> {
     fn body(&mut self, body: &SetExpr) -> Result<Query> {
         self.nested(|lowering| match body {
             SetExpr::Select(select) => {
-                let outer = std::mem::take(&mut lowering.windows);
+                let outer = lowering.windows.len();
                 let select = lowering.select(select);
-                lowering.windows = outer;
+                lowering.windows.truncate(outer);
                 select
             }
             SetExpr::Query(query) => lowering.query(query),
@@ -113,16 +113,7 @@ impl Lowering<'_> {
             return self.from(select)?.ok_or_else(|| Diagnostic::new("FROM needs a table").help("name one"));
         }
         self.refuse_foreign_clauses(select, &keyword)?;
-        // A window that only renames another may stand before it.
-        let (renames, specs): (Vec<_>, Vec<_>) =
-            select.named_window.iter().partition(|window| matches!(window.1, ast::NamedWindowExpr::NamedWindow(_)));
-        for ast::NamedWindowDefinition(name, definition) in specs.into_iter().chain(renames) {
-            let window = match definition {
-                ast::NamedWindowExpr::WindowSpec(spec) => self.window(spec, self.tokens.index(name.span) + 2)?,
-                ast::NamedWindowExpr::NamedWindow(other) => self.named_window(other)?,
-            };
-            self.windows.push((name.value.clone(), window));
-        }
+        self.define_windows(&select.named_window)?;
         let items: Vec<Term> = select.projection.iter().map(|item| self.item(item)).collect::<Result<_>>()?;
         let span = items.iter().fold(keyword, |span, item| span.to(&item.span));
         let mut clause = |expr: &Option<ast::Expr>| expr.as_ref().map(|expr| self.term(expr)).transpose();
@@ -148,6 +139,7 @@ impl Lowering<'_> {
                 "keep one row of each key with QUALIFY row_number() OVER (PARTITION BY key ORDER BY ...) = 1",
                 &next(2),
             )
+            .without_class()
         } else if select.into.is_some() {
             foreign("SELECT INTO", "write CREATE TEMP VIEW name AS SELECT ...", &self.word_after(keyword, "INTO"))
         } else if !select.connect_by.is_empty() {

@@ -12,7 +12,14 @@ pub(super) type Raw = Vec<(Token, Range<usize>)>;
 pub(super) const SUFFIXES: [&str; 6] = ["y", "s", "d", "f", "bd", "l"];
 
 pub(super) fn respelt(raw: Raw, text: &str) -> Raw {
-    let passes = [without_descriptions, with_rows_in_parentheses, with_from, with_plain_overlay];
+    let passes = [
+        without_descriptions,
+        with_rows_in_parentheses,
+        with_from,
+        with_plain_overlay,
+        with_bare_tables,
+        with_offsets_in_parentheses,
+    ];
     passes.into_iter().fold(with_digits_in_names(raw, text), |raw, pass| pass(raw))
 }
 
@@ -163,4 +170,32 @@ fn with_plain_overlay(mut raw: Raw) -> Raw {
         }
     }
     raw
+}
+
+/// `FROM (sales) a` as `FROM sales a`.
+fn with_bare_tables(raw: Raw) -> Raw {
+    let (mut tokens, mut at) = (Raw::new(), 0);
+    while at < raw.len() {
+        tokens.push(raw[at].clone());
+        let is_bare = matches!(keyword(&raw, at), Keyword::FROM | Keyword::JOIN)
+            && matches!(raw.get(at + 1..at + 4), Some([(Token::LParen, _), (Token::Word(_), _), (Token::RParen, _)]));
+        tokens.extend(is_bare.then(|| raw[at + 2].clone()));
+        at += if is_bare { 4 } else { 1 };
+    }
+    tokens
+}
+
+/// `RANGE '1' PRECEDING` as `RANGE ('1') PRECEDING`, which sqlparser does not take for an interval.
+fn with_offsets_in_parentheses(raw: Raw) -> Raw {
+    use Keyword::{AND, BETWEEN, FOLLOWING, PRECEDING, RANGE, ROWS};
+    let mut tokens = Raw::new();
+    for (at, (token, range)) in raw.iter().enumerate() {
+        let is_offset = matches!(token, Token::SingleQuotedString(_))
+            && matches!(keyword(&raw, at.wrapping_sub(1)), ROWS | RANGE | BETWEEN | AND)
+            && matches!(keyword(&raw, at + 1), PRECEDING | FOLLOWING);
+        tokens.extend(is_offset.then_some((Token::LParen, range.start..range.start)));
+        tokens.push((token.clone(), range.clone()));
+        tokens.extend(is_offset.then_some((Token::RParen, range.end..range.end)));
+    }
+    tokens
 }

@@ -192,10 +192,8 @@ impl Lowering<'_> {
             ),
         ];
         if let Some((_, what, help)) = refusals.into_iter().find(|(applies, ..)| *applies) {
-            return Err(Diagnostic::new(format!("Spark has no {what}"))
-                .at(&self.place(&table.name))
-                .help(help)
-                .class("UNSUPPORTED_FEATURE.TABLE_OPERATION"));
+            let error = Diagnostic::new(format!("Spark has no {what}")).at(&self.place(&table.name)).help(help);
+            return Err(if table.temporary { error } else { error.class("UNSUPPORTED_FEATURE.TABLE_OPERATION") });
         }
         let existing = existing(table.or_replace, table.if_not_exists);
         match &table.query {

@@ -7,7 +7,7 @@ use super::{Lowering, literal, types};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::SubqueryKind;
 use crate::plan::syntax::{Term, TermKind};
-use crate::value::{Type, Value};
+use crate::value::{Type, Value, datetime};
 
 impl Lowering<'_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Result<Term> {
@@ -21,6 +21,13 @@ impl Lowering<'_> {
 
     fn term_kind(&mut self, expr: &Expr) -> Result<Term> {
         let tokens = self.tokens;
+        if let Some(test) = first_operand(expr).filter(|operand| is_test(operand)) {
+            return Err(Diagnostic::unsupported(
+                "a test such as IS NULL or BETWEEN as an operand, without parentheses",
+            )
+            .at(&self.term(test)?.span)
+            .help("put it in parentheses"));
+        }
         match expr {
             Expr::Identifier(name) => Ok(self.name(std::slice::from_ref(name))),
             Expr::CompoundIdentifier(path) => Ok(self.name(path)),
@@ -42,9 +49,16 @@ impl Lowering<'_> {
                     )
                 })?;
                 let text = typed.value.value.clone().into_string().unwrap_or_default();
+                if datetime::spelt_out(&text, 0).is_some() {
+                    let word = Term::literal(text, Type::String, &span);
+                    return Ok(Term::new(TermKind::Cast { term: word, to: ty, or_null: false }, &span));
+                }
                 Ok(Term::literal(literal::typed(&text, &ty).map_err(|error| error.at(&span))?, ty, &span))
             }
             Expr::Nested(inner) => self.term(inner).map(|term| Term { span: tokens.enclosing(&term.span, 0), ..term }),
+            Expr::Tuple(items) if items.is_empty() => {
+                Err(foreign("empty parentheses", "to make one group of all rows, leave GROUP BY out", &Span::default()))
+            }
             Expr::Tuple(items) => self.special_call("struct", items, 0),
             Expr::Named { expr, name } => Ok(self.term(expr)?.alias(&name.value)),
             Expr::BinaryOp { left, op, right } => self.binary(left, op, right),
@@ -198,6 +212,9 @@ impl Lowering<'_> {
     fn postfix(&mut self, name: &str, operand: &Expr, truth: Option<bool>, words: usize) -> Result<Term> {
         let operand = self.term(operand)?;
         let span = self.tokens.widen(&operand.span, 0, words);
+        if self.tokens.spells(self.tokens.range(&operand.span).end, "NOT NULL") {
+            return Err(foreign("NOT NULL as a test", "write IS NOT NULL", &span));
+        }
         let truth = truth.map(|truth| Term::literal(truth, Type::Boolean, &span));
         Ok(Term::call(name, [operand].into_iter().chain(truth).collect(), &span))
     }
@@ -234,7 +251,10 @@ impl Lowering<'_> {
     }
 
     fn subquery(&mut self, kind: SubqueryKind, query: &ast::Query, needles: Vec<Term>) -> Result<Term> {
-        let query = self.query(query)?;
+        let windows = std::mem::take(&mut self.windows);
+        let query = self.query(query);
+        self.windows = windows;
+        let query = query?;
         let span = needles.iter().fold(self.tokens.enclosing(&query.span, 0), |span, needle| span.to(&needle.span));
         Ok(Term::new(TermKind::Subquery { kind, query, needles }, &span))
     }
@@ -255,6 +275,7 @@ impl Lowering<'_> {
             Expr::SimilarTo { .. } => foreign("SIMILAR TO", "use RLIKE", &span),
             Expr::Convert { .. } | Expr::Cast { .. } => {
                 foreign("such conversion", "write CAST(value AS type) or try_cast(value AS type)", &span)
+                    .without_class()
             }
             Expr::Array(_) => foreign("array in square brackets", "write array(1, 2, 3)", &span),
             _ => Diagnostic::unsupported(format!("the expression `{expr}`")).at(&span),
@@ -274,4 +295,25 @@ impl Lowering<'_> {
 
 fn negated(term: Term, not: bool) -> Term {
     if not { Term::call("not", vec![term.clone()], &term.span) } else { term }
+}
+
+/// What Spark's grammar calls a predicate. Only NOT, AND and OR can take one that is not in parentheses.
+fn is_test(expr: &Expr) -> bool {
+    !matches!(expr, Expr::BinaryOp { .. }) && first_operand(expr).is_some()
+}
+
+/// The left operand of a test, or of an operator other than AND and OR.
+fn first_operand(expr: &Expr) -> Option<&Expr> {
+    use Expr::*;
+    match expr {
+        BinaryOp { op: BinaryOperator::And | BinaryOperator::Or, .. } => None,
+        BinaryOp { left, .. } | IsDistinctFrom(left, _) | IsNotDistinctFrom(left, _) => Some(left),
+        IsNull(expr) | IsNotNull(expr) | IsTrue(expr) | IsNotTrue(expr) | IsFalse(expr) | IsNotFalse(expr) => {
+            Some(expr)
+        }
+        Between { expr, .. } | In { expr, .. } | Like { expr, .. } | ILike { expr, .. } | RLike { expr, .. } => {
+            Some(expr)
+        }
+        _ => None,
+    }
 }

@@ -72,7 +72,10 @@ impl Tokens {
     /// In a window, Spark takes Hive's DISTRIBUTE BY and CLUSTER BY for PARTITION BY, and SORT BY for ORDER BY.
     fn read_hive_windows(&mut self) {
         for at in self.all() {
-            let in_window = self.openers[at].is_some_and(|opener| self.spells(opener.wrapping_sub(1), "OVER"));
+            let in_window = self.openers[at].is_some_and(|opener| {
+                let before = opener.wrapping_sub(1);
+                self.spells(before, "OVER") || (self.spells(before, "AS") && self.spells(opener + 2, "BY"))
+            });
             let synonyms = [("DISTRIBUTE BY", "PARTITION"), ("CLUSTER BY", "PARTITION"), ("SORT BY", "ORDER")];
             if let Some((_, keyword)) = synonyms.iter().find(|(hive, _)| in_window && self.spells(at, hive)) {
                 self.tokens[at].0 = Token::make_keyword(keyword);
@@ -106,6 +109,14 @@ impl Tokens {
             Token::DoubleEq => (Token::Eq, 1),
             Token::ExclamationMark if touches && is(1, &[">"]) => (Token::LtEq, 2),
             Token::ExclamationMark if touches && is(1, &["<"]) => (Token::GtEq, 2),
+            Token::Word(word) if word.quote_style.is_none() && !word.value.is_ascii() => {
+                return Err(Diagnostic::new(format!("the name {} needs backticks", word.value))
+                    .at(&self.text.slice(rest[0].1.clone()))
+                    .label("without them Spark takes only the letters A to Z, digits and _")
+                    .help(format!("write `{}`", word.value))
+                    .class("INVALID_IDENTIFIER"));
+            }
+            _ if is(0, &["timestamp_ltz"]) && is_string(1) => (Token::make_keyword("TIMESTAMP"), 1),
             Token::Word(word) if is_plain_name(source(0), source(1)) => {
                 (Token::Word(Word { keyword: Keyword::NoKeyword, ..word.clone() }), 1)
             }
@@ -198,6 +209,19 @@ impl Tokens {
         range.into_iter().find(|at| self.spells(*at, words) && self.openers[*at] == level)
     }
 
+    /// Whether the token is a name, or the AS before one, in a list such as `SELECT (1 AS a, 2 b)`.
+    pub(crate) fn is_in_row_of_values(&self, at: usize) -> bool {
+        let Some(opener) = self.openers.get(at).copied().flatten() else { return false };
+        let stands_alone =
+            ["SELECT", ",", "(", "=", "<", ">"].iter().any(|word| self.spells(opener.wrapping_sub(1), word));
+        let name = at + usize::from(self.spells(at, "AS"));
+        stands_alone
+            && matches!(self.tokens.get(name), Some((Token::Word(_), _)))
+            && [",", ")"].contains(&self.word(name + 1))
+            && !self.begins_statement(opener + 1)
+            && self.find(opener + 1..self.skip_parentheses(opener), ",").is_some()
+    }
+
     /// Each `:name` and `?`, with its bytes in the text.
     pub(crate) fn markers(&self) -> Vec<Range<usize>> {
         let is_name = |at: usize| matches!(self.tokens.get(at), Some((Token::Word(_), _)));
@@ -264,6 +288,8 @@ fn is_plain_name(word: &str, next: &str) -> bool {
         "member" | "match" | "operator" | "overlaps" | "glob" | "xor" | "returning" | "prewhere" => true,
         "cluster" | "sort" | "distribute" | "connect" => !is_next("by"),
         "similar" => !is_next("to"),
+        "filter" => !is_next("("),
+        "over" => is_next(",") || is_next("from"),
         "global" => !is_next("temp") && !is_next("temporary"),
         "struct" => !is_next("(") && !is_next("<") && !is_next("<>"),
         "top" => !next.starts_with(|c: char| c.is_ascii_digit() || c == '('),
@@ -273,7 +299,10 @@ fn is_plain_name(word: &str, next: &str) -> bool {
 
 /// sqlparser's tokens without white space and comments, each with its bytes in the text.
 fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
-    let mut characters = text.text().char_indices().peekable();
+    // In Spark a carriage return ends a comment, and a backslash carries one on to the next line. Neither change moves a
+    // byte, and what stands in quotes is read from the text itself.
+    let lines = text.text().replace("\\\n", "\\ ").replace('\r', "\n");
+    let mut characters = lines.char_indices().peekable();
     let mut place = Location::new(1, 1);
     // The places are asked for in order, so one pass over the text finds them all.
     let mut offset = |wanted: Location| {
@@ -283,7 +312,7 @@ fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
         }
         characters.peek().map_or(text.text().len(), |(offset, _)| *offset)
     };
-    match Tokenizer::new(&Spark, text.text()).with_unescape(true).tokenize_with_location() {
+    match Tokenizer::new(&Spark, &lines).with_unescape(true).tokenize_with_location() {
         Ok(tokens) => {
             let words = tokens.into_iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
             Ok(words.map(|token| (token.token, offset(token.span.start)..offset(token.span.end))).collect())
@@ -293,7 +322,9 @@ fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
             let open = ["Unterminated", "EOF", "close delimiter"].iter().any(|sign| error.message.contains(sign));
             let message = if open { "a quote or a comment is never closed" } else { &error.message };
             let error = Diagnostic::new(message).at(&text.slice(at..at + 1));
-            Err(error.help("close it. Inside a text, write a quote as \\'").class("PARSE_SYNTAX_ERROR"))
+            let in_comment = open && !lines[at..].starts_with(['\'', '"', '`']);
+            let class = if in_comment { "UNCLOSED_BRACKETED_COMMENT" } else { "PARSE_SYNTAX_ERROR" };
+            Err(error.help("close it. Inside a text, write a quote as \\'").class(class))
         }
     }
 }

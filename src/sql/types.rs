@@ -47,6 +47,7 @@ pub(crate) fn lower(ty: &DataType) -> Result<Type> {
         ["BINARY" | "VARIANT" | "TIME" | "INTERVAL", ..] => {
             return Err(Diagnostic::unsupported(format!("the type {text}")));
         }
+        ["VARCHAR" | "CHAR" | "CHARACTER"] => return Err(unknown(&text).class("DATATYPE_MISSING_SIZE")),
         _ => return Err(unknown(&text)),
     })
 }
@@ -67,7 +68,10 @@ fn decimal_type(precision: &str, scale: &str) -> Result<Type> {
         }
         _ => Err(Diagnostic::new(format!("there is no DECIMAL({precision},{scale})"))
             .help("the first number counts all digits, up to 38, and the second those after the point")
-            .class("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION")),
+            .class(match precision.parse() {
+                Ok(..=decimal::MAX_PRECISION) => "DECIMAL_SCALE_EXCEEDS_PRECISION",
+                _ => "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+            })),
     }
 }
 

@@ -46,11 +46,22 @@ pub(crate) fn adds_nulls(from: &Type, to: &Type) -> bool {
 }
 
 pub(crate) fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
+    cast_with(value, from, to, print::text)
+}
+
+/// The same with another way to write a value as text.
+pub(crate) fn cast_with(
+    value: &Value,
+    from: &Type,
+    to: &Type,
+    to_text: fn(&Value, &Type) -> String,
+) -> Result<Value, Fault> {
     use Type::*;
+    let cast = |value: &Value, from: &Type, to: &Type| cast_with(value, from, to, to_text);
     Ok(match (value, from, to) {
         (Value::Null, ..) => Value::Null,
         _ if from == to => value.clone(),
-        (_, _, String) => print::text(value, from).into(),
+        (_, _, String) => to_text(value, from).into(),
         (Value::Text(text), ..) => parse(text, to)?,
         (Value::List(items), Array(from), Array(to)) => {
             items.iter().map(|item| cast(item, &from.ty, &to.ty)).collect::<Result<Vec<_>, _>>()?.into()
@@ -95,9 +106,8 @@ fn from_number(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
     };
     let overflow = || {
         let message = format!("{} does not fit in {}", print::text(value, from), to.sql());
-        Fault::ansi(
-            Diagnostic::new(message).help("cast to a wider type, or use try_cast for NULL").class("CAST_OVERFLOW"),
-        )
+        let class = if *to == Type::Timestamp && from.is_floating() { "CAST_INVALID_INPUT" } else { "CAST_OVERFLOW" };
+        Fault::ansi(Diagnostic::new(message).help("cast to a wider type, or use try_cast for NULL").class(class))
     };
     let scaled = |size: i64| exact().map(|number| number * size);
     Ok(match (value, to) {
@@ -151,6 +161,15 @@ fn parse(text: &str, to: &Type) -> Result<Value, Fault> {
         }
         _ => integer(trimmed).map(Value::Int),
     };
+    let only_java_reads = match to {
+        _ if parsed.is_some() => false,
+        Type::Float | Type::Double => trimmed.to_lowercase().contains("0x") && trimmed.contains(['p', 'P']),
+        Type::Decimal(..) => trimmed.chars().any(|c| c.is_numeric() && !c.is_ascii()),
+        _ => to.is_datetime() && datetime::is_far_off(trimmed),
+    };
+    if only_java_reads {
+        return Err(Diagnostic::unsupported(format!("reading '{text}' as {}", to.sql())).into());
+    }
     parsed.ok_or_else(|| {
         let help = match to {
             Type::Date => "for another spelling than 2026-01-31 give its pattern, as in to_date(text, 'dd/MM/yyyy')",
@@ -163,13 +182,18 @@ fn parse(text: &str, to: &Type) -> Result<Value, Fault> {
             trimmed.split_once('.').filter(|(_, digits)| to.is_integer() && digits.bytes().all(|c| c.is_ascii_digit()));
         let whole =
             fraction.and_then(|(whole, _)| if matches!(whole, "" | "-" | "+") { Some(0) } else { integer(whole) });
-        let error = error.help(help).class("CAST_INVALID_INPUT");
-        if to.is_interval() { error.into() } else { Fault::ansi(error).or(whole) }
+        match error.help(help) {
+            error if to.is_interval() => error.class("INVALID_INTERVAL_FORMAT").into(),
+            error => Fault::ansi(error.class("CAST_INVALID_INPUT")).or(whole),
+        }
     })
 }
 
 /// Java's `parseDouble`, which allows a suffix as in `1.5d`.
 pub(crate) fn parse_double(text: &str) -> Option<f64> {
+    if matches!(text.get(1..), Some(rest) if rest.eq_ignore_ascii_case("nan") && rest != "NaN") {
+        return None;
+    }
     text.parse().ok().or_else(|| {
         let digits = text.strip_suffix(['d', 'D', 'f', 'F'])?;
         digits.ends_with(|c: char| c.is_ascii_digit() || c == '.').then(|| digits.parse().ok()).flatten()

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Months, NaiveDate, NaiveDateTime, NaiveTime};
 
-use super::Fault;
+use super::{Fault, Zone};
 use crate::diagnostic::Diagnostic;
 
 pub(crate) const SECOND: i64 = 1_000_000;
@@ -56,7 +56,8 @@ pub(crate) fn parse_date(text: &str) -> Option<i64> {
 pub(crate) fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
     let text = text.trim();
     let (day, rest) = split_date(text);
-    if day.contains(':') && parse_time(day).is_some() {
+    let clock = if day.is_empty() { rest.unwrap_or_default() } else { day };
+    if clock.contains(':') && parse_time(clock).is_some() {
         return Err(Diagnostic::unsupported(format!("the time '{text}' without a date")).into());
     }
     let Some(date) = parse_day(day) else { return Ok(None) };
@@ -66,23 +67,37 @@ pub(crate) fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
     let zone = zone.trim();
     let complete = has_day(day) && (zone.is_empty() || time.matches(':').count() == 2);
     let Some(time) = parse_time(time).filter(|_| complete) else { return Ok(None) };
-    Ok(parse_zone(zone)?.map(|offset| (micros(date.and_time(time)), offset)))
+    let clock = micros(date.and_time(time));
+    Zone::named(zone)?.map(|zone| Ok((clock, zone.offset_of_clock(clock)?))).transpose()
 }
 
 /// The offset from UTC, in microseconds, of a zone such as `Z` or `+02:00`.
 pub(crate) fn parse_zone(zone: &str) -> Result<Option<i64>, Fault> {
-    let offset = ["UTC", "GMT", "UT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
-    let Some(digits) = offset.strip_prefix(['+', '-']) else {
-        if offset.contains('/') || (offset.len() == 3 && offset.bytes().all(|c| c.is_ascii_uppercase())) {
-            return Err(Diagnostic::unsupported(format!("the named time zone '{zone}'")).into());
-        }
-        return Ok(offset.is_empty().then_some(0));
+    match Zone::named(zone)? {
+        Some(Zone::Fixed(offset)) => Ok(Some(offset)),
+        None if zone.len() != 3 || !zone.bytes().all(|c| c.is_ascii_uppercase()) => Ok(None),
+        _ => Err(Diagnostic::unsupported(format!("the named time zone '{zone}' here")).into()),
+    }
+}
+
+/// The timestamp, as text, that a constant such as 'today' stands for. In a column these words are only words.
+pub(crate) fn spelt_out(word: &str, now: i64) -> Option<String> {
+    let today = now - now.rem_euclid(DAY);
+    let moment = match word.trim().to_lowercase().as_str() {
+        "epoch" => 0,
+        "now" => now,
+        "today" => today,
+        "yesterday" => today - DAY,
+        "tomorrow" => today + DAY,
+        _ => return None,
     };
-    let (hours, minutes) = digits.split_once(':').or(digits.split_at_checked(2)).unwrap_or((digits, ""));
-    let minutes = if minutes.is_empty() { Some(0) } else { number(minutes, 1..=2) };
-    let sign = if offset.starts_with('-') { -1 } else { 1 };
-    let parts = number(hours, 1..=2).zip(minutes).filter(|(hours, minutes)| *hours <= 18 && *minutes < 60);
-    Ok(parts.map(|(hours, minutes)| sign * (i64::from(hours) * HOUR + i64::from(minutes) * MINUTE)))
+    timestamp(moment).ok().map(|moment| moment.to_string())
+}
+
+/// Whether the text starts with a year that Spark can hold and we cannot.
+pub(crate) fn is_far_off(text: &str) -> bool {
+    let year = text.trim_start_matches(['+', '-']).split('-').next().and_then(|year| number(year, 6..=7));
+    year.is_some_and(|year| (262_143..=5_881_580).contains(&year)) && text.contains('-')
 }
 
 fn split_date(text: &str) -> (&str, Option<&str>) {
@@ -115,6 +130,6 @@ pub(crate) fn fraction_micros(digits: &str) -> Option<u32> {
     digits.bytes().all(|c| c.is_ascii_digit()).then(|| format!("{digits:0<6}")[..6].parse().ok()).flatten()
 }
 
-fn number(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<u32> {
+pub(super) fn number(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<u32> {
     (length.contains(&text.len()) && text.bytes().all(|c| c.is_ascii_digit())).then(|| text.parse().ok()).flatten()
 }

@@ -26,8 +26,13 @@ impl Fault {
     pub(crate) fn overflow(exact: i128, ty: &Type) -> Self {
         let wider = if *ty == Type::BigInt { "DECIMAL(38,0)" } else { "BIGINT" };
         let error = Diagnostic::new(format!("{exact} does not fit in {}", ty.sql()))
-            .help(format!("cast to {wider} before the calculation"))
-            .class("ARITHMETIC_OVERFLOW");
+            .help(format!("cast to {wider} before the calculation"));
+        let error = match ty {
+            Type::Interval(..) => error.class("INTERVAL_ARITHMETIC_OVERFLOW"),
+            // Spark has two names for these, by the operator.
+            Type::TinyInt | Type::SmallInt => error,
+            _ => error.class("ARITHMETIC_OVERFLOW"),
+        };
         Self::ansi(error).or(ty.wrap(exact))
     }
 

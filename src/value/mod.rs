@@ -12,6 +12,7 @@ pub(crate) mod print;
 pub(crate) mod show;
 mod table;
 mod types;
+mod zone;
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -21,6 +22,7 @@ pub(crate) use fault::Fault;
 pub(crate) use gather::inverse;
 pub(crate) use table::Table;
 pub(crate) use types::{Field, Storage, Type, Unit};
+pub(crate) use zone::Zone;
 
 /// One cell, as it is stored. Its [`Type`] travels beside it and says what it means:
 /// `Int(3)` may be the number 3, the date 1970-01-04 or an interval of three months.

@@ -8,17 +8,29 @@ use super::{Type, Value, datetime, interval};
 
 /// A cell of `show()`.
 pub(crate) fn cell(value: &Value, ty: &Type) -> String {
-    spell(value, ty, "NULL")
+    spell(value, ty, Style::Cell)
 }
 
 /// `CAST(value AS STRING)`, which differs from [`cell`] only in a NULL inside an array or struct.
 pub(crate) fn text(value: &Value, ty: &Type) -> String {
-    spell(value, ty, "null")
+    spell(value, ty, Style::Text)
 }
 
-fn spell(value: &Value, ty: &Type, null: &str) -> String {
+/// The same outside ANSI mode, where a decimal below 0.000001 has an exponent, as in `1.5E-8`.
+pub(crate) fn text_with_exponents(value: &Value, ty: &Type) -> String {
+    spell(value, ty, Style::Exponents)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Cell,
+    Text,
+    Exponents,
+}
+
+fn spell(value: &Value, ty: &Type, style: Style) -> String {
     match (value, ty) {
-        (Value::Null, _) => null.to_owned(),
+        (Value::Null, _) => if style == Style::Cell { "NULL" } else { "null" }.to_owned(),
         (Value::Bool(truth), _) => truth.to_string(),
         (Value::Int(days), Type::Date) => {
             datetime::date(*days).map_or_else(|_| format!("day {days}"), |date| date.to_string())
@@ -30,22 +42,30 @@ fn spell(value: &Value, ty: &Type, null: &str) -> String {
             java_number(*number as f32, (1e-3..1e7).contains(&(*number as f32).abs()))
         }
         (Value::Double(number), _) => java_number(number, (1e-3..1e7).contains(&number.abs())),
-        (Value::Decimal(digits), _) => fixed_point(*digits, ty.scale().into()),
+        (Value::Decimal(digits), _) => {
+            let after_first = digits.unsigned_abs().checked_ilog10().unwrap_or(0) as usize;
+            match usize::from(ty.scale()).saturating_sub(after_first) {
+                exponent @ 7.. if style == Style::Exponents => {
+                    format!("{}E-{exponent}", fixed_point(*digits, after_first))
+                }
+                _ => fixed_point(*digits, ty.scale().into()),
+            }
+        }
         (Value::Text(text), _) => text.clone(),
         (Value::List(items), Type::Struct(fields)) => {
             format!(
                 "{{{}}}",
-                items.iter().zip(fields.iter()).map(|(item, field)| spell(item, &field.ty, null)).join(", ")
+                items.iter().zip(fields.iter()).map(|(item, field)| spell(item, &field.ty, style)).join(", ")
             )
         }
         (_, Type::Map(entry)) => {
             let pair =
-                |(key, value)| format!("{} -> {}", spell(key, &entry[0].ty, null), spell(value, &entry[1].ty, null));
+                |(key, value)| format!("{} -> {}", spell(key, &entry[0].ty, style), spell(value, &entry[1].ty, style));
             format!("{{{}}}", value.entries().map(pair).join(", "))
         }
         (Value::List(items), _) => {
             let element = ty.element().map_or(ty, |element| &element.ty);
-            format!("[{}]", items.iter().map(|item| spell(item, element, null)).join(", "))
+            format!("[{}]", items.iter().map(|item| spell(item, element, style)).join(", "))
         }
     }
 }

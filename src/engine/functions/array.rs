@@ -101,7 +101,8 @@ fn slice(items: &[Value], start: i64, length: i64) -> Result<Value, Fault> {
             .help("give a length of 0 or more, as in greatest(length, 0)")
             .class("INVALID_PARAMETER_VALUE.LENGTH")
     })?;
-    Ok(list(items.iter().skip(index(start, items.len())?.unwrap_or(items.len())).take(length)))
+    let start = index(start, items.len()).map_err(|fault| fault.error.class("INVALID_PARAMETER_VALUE.START"))?;
+    Ok(list(items.iter().skip(start.unwrap_or(items.len())).take(length)))
 }
 
 /// Each element is counted from the start, so that month ends do not drift: Jan 31, Feb 28, Mar 31.

@@ -1,13 +1,13 @@
 //! Dates and times.
 
-use chrono::{Datelike, NaiveDate, NaiveTime, Offset, TimeZone};
+use chrono::{Datelike, NaiveDate, NaiveTime};
 
 use super::Args;
 use super::date_pattern::{self, DAYS, MONTHS};
 use crate::diagnostic::Diagnostic;
 use crate::plan::catalog::{DateField, DateFunction, time_step};
 use crate::value::datetime::{self, DAY, HOUR, MINUTE, SECOND};
-use crate::value::{Fault, Type, Unit, Value, cast, decimal};
+use crate::value::{Fault, Type, Unit, Value, Zone, cast, decimal};
 
 pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
     use DateFunction::*;
@@ -66,11 +66,11 @@ pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault>
         UnixMillis => int(0).div_euclid(1000).into(),
         TimestampSeconds => from_seconds(args)?,
         TimestampMillis => total(&[(int(0), 1000)], args.result)?.into(),
-        FromUtc => total(&[(int(0), 1), (zone_offset(args[1].text(), int(0))?, 1)], args.result)?.into(),
+        FromUtc => total(&[(int(0), 1), (zone(args[1].text())?.offset_at(int(0))?, 1)], args.result)?.into(),
         ToUtc => to_utc(args[1].text(), int(0))?.into(),
         ConvertZone => {
             let instant = to_utc(args[0].text(), int(2))?;
-            total(&[(instant, 1), (zone_offset(args[1].text(), instant)?, 1)], args.result)?.into()
+            total(&[(instant, 1), (zone(args[1].text())?.offset_at(instant)?, 1)], args.result)?.into()
         }
         TimeBucket => {
             let within = (i128::from(int(1)) - i128::from(int(2))).rem_euclid(int(0).into());
@@ -106,33 +106,20 @@ fn total(terms: &[(i64, i64)], ty: &Type) -> Result<i64, Fault> {
     let sum: i128 = terms.iter().map(|(count, size)| i128::from(*count) * i128::from(*size)).sum();
     i64::try_from(sum).ok().filter(|sum| ty.int_range().contains(sum)).ok_or_else(|| {
         let error = Diagnostic::new("the result is too far in time to be held");
-        error.help("check the unit of the number: seconds, milliseconds or days").class("DATETIME_OVERFLOW").into()
+        let class = if ty.is_interval() { "INTERVAL_ARITHMETIC_OVERFLOW" } else { "DATETIME_OVERFLOW" };
+        error.help("check the unit of the number: seconds, milliseconds or days").class(class).into()
     })
 }
 
-/// How far the clocks of `zone` are ahead of UTC at an instant.
-fn zone_offset(zone: &str, instant: i64) -> Result<i64, Fault> {
-    // Java reads the three-letter names otherwise than the zone database does.
-    let Some(named) = zone.parse::<chrono_tz::Tz>().ok().filter(|_| zone.contains('/')) else {
-        return datetime::parse_zone(zone)?.filter(|_| !zone.is_empty()).ok_or_else(|| {
-            Diagnostic::unsupported(format!("the time zone '{zone}'"))
-                .help("write one such as 'Asia/Tokyo' or '+09:00'")
-                .into()
-        });
-    };
-    let moment = datetime::timestamp(instant)?;
-    if moment.year() > 2099 {
-        return Err(Diagnostic::unsupported("named time zones after the year 2099").into());
-    }
-    Ok(i64::from(named.offset_from_utc_datetime(&moment).fix().local_minus_utc()) * SECOND)
+fn zone(name: &str) -> Result<Zone, Fault> {
+    Zone::named(name)?.filter(|_| !name.is_empty()).ok_or_else(|| {
+        let error = Diagnostic::new(format!("there is no time zone '{name}'"));
+        error.help("write one such as 'Asia/Tokyo' or '+09:00'").class("INVALID_TIMEZONE").into()
+    })
 }
 
-/// A time that the clocks skip, or show twice, takes the offset from before the change.
-fn to_utc(zone: &str, clock: i64) -> Result<i64, Fault> {
-    let before = zone_offset(zone, clock.saturating_sub(DAY))?;
-    let after = zone_offset(zone, clock.saturating_add(DAY))?;
-    let fits = |offset: i64| zone_offset(zone, clock.saturating_sub(offset)).map(|actual| actual == offset);
-    Ok(clock.saturating_sub(if !fits(before)? && fits(after)? { after } else { before }))
+fn to_utc(name: &str, clock: i64) -> Result<i64, Fault> {
+    Ok(clock.saturating_sub(zone(name)?.offset_of_clock(clock)?))
 }
 
 fn step(args: &Args) -> (Unit, i64) {
@@ -249,7 +236,8 @@ fn make_date(args: &Args) -> Result<i64, Fault> {
 fn make_timestamp(args: &Args) -> Result<i64, Fault> {
     let (hour, minute, micros) = (args[3].int(), args[4].int(), args[5].digits() as i64);
     if NaiveTime::from_hms_opt(hour as u32, minute as u32, 0).is_none() || !(0..=MINUTE).contains(&micros) {
-        return Err(no_such(format!("time {hour}:{minute:02}:{:02}", micros / SECOND)));
+        let fault = no_such(format!("time {hour}:{minute:02}:{:02}", micros / SECOND));
+        return Err(if micros / SECOND == 60 { Fault { error: fault.error.without_class(), ..fault } } else { fault });
     }
     total(&[(make_date(args)?, DAY), (hour, HOUR), (minute, MINUTE), (micros, 1)], args.result)
 }

@@ -141,7 +141,6 @@ fn invalid(pattern: &str, reason: &str, help: &str) -> Fault {
     let percent = "Spark's patterns have no % codes: '%Y-%m-%d %H:%i:%s' is written 'yyyy-MM-dd HH:mm:ss'";
     Diagnostic::new(format!("in the pattern '{pattern}', {reason}"))
         .help(if pattern.contains('%') { percent } else { help })
-        .class("INVALID_DATETIME_PATTERN")
         .into()
 }
 

@@ -70,6 +70,7 @@ pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault>
 /// A double without a fraction as a BIGINT. Outside ANSI mode it is the nearest there is.
 fn whole(number: f64) -> Result<Value, Fault> {
     cast::cast(&number.into(), &Type::Double, &Type::BigInt)
+        .map_err(|fault| Fault { error: fault.error.class("ARITHMETIC_OVERFLOW"), ..fault })
 }
 
 fn is_negative(number: &Value) -> bool {

@@ -25,10 +25,7 @@ pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
         LessOrEqual => (args[0] <= args[1]).into(),
         Greater => (args[0] > args[1]).into(),
         GreaterOrEqual => (args[0] >= args[1]).into(),
-        Between => {
-            let at_most = |a: &Value, b: &Value| (!a.is_null() && !b.is_null()).then(|| a <= b);
-            connect(false, [at_most(&args[1], &args[0]), at_most(&args[0], &args[2])])
-        }
+        Between => unreachable!("the evaluator makes two comparisons of it"),
         In if args[0].is_null() => Value::Null,
         In => connect(true, args[1..].iter().map(|item| (!item.is_null()).then(|| *item == args[0]))),
         And => connect(false, args.iter().map(truth)),
@@ -178,8 +175,7 @@ fn scale_interval(operator: Operator, args: &Args) -> Result<Value, Fault> {
         }
     };
     let rounded = scaled.and_then(|scaled| scaled.with_scale_round(0, RoundingMode::HalfUp).to_i64());
-    let error =
-        || Diagnostic::new("the interval is too long").help("use a smaller factor").class("ARITHMETIC_OVERFLOW").into();
+    let error = || Diagnostic::new("the interval is too long").help("use a smaller factor").into();
     rounded.filter(|amount| args.result.int_range().contains(amount)).map(Value::Int).ok_or_else(error)
 }
 
@@ -187,6 +183,7 @@ pub(crate) fn division_by_zero(args: &Args) -> Fault {
     let [dividend, divisor] = [0, 1].map(|at| &args.call.args[at].span);
     let (function, class) = match args.call.name {
         "%" | "mod" | "pmod" => ("try_mod", "REMAINDER_BY_ZERO"),
+        _ if args.ty(0).is_interval() && !args.ty(1).is_interval() => ("try_divide", "INTERVAL_DIVIDED_BY_ZERO"),
         _ => ("try_divide", "DIVIDE_BY_ZERO"),
     };
     let mended =

@@ -95,7 +95,6 @@ fn numbered_group<'a>(captures: &Captures<'a>, group: i64) -> Result<&'a str, Fa
         let groups = plural(captures.len() - 1, "group");
         Diagnostic::new(format!("there is no group {group}: the regular expression has {groups}"))
             .help("put the wanted part in parentheses, or ask for group 0, the whole match")
-            .class("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX")
     })?;
     Ok(captures.get(at).map_or("", |group| group.as_str()))
 }

@@ -3,7 +3,7 @@
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
 use crate::plan::catalog::{
-    self, Accepts, AggregateFunction, Function, Generator, Nulls, Presence, Typing, WindowFunction,
+    self, Accepts, AggregateFunction, ArrayFunction, Function, Generator, Nulls, Presence, Typing, WindowFunction,
 };
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::plan::{Call, Expr, ExprKind};
@@ -24,7 +24,9 @@ impl Analyzer<'_> {
             Some(call) if call.function() == Generator::TimeWindow.into() => {
                 super::generator::time_window_column(&expr, scope)
             }
-            Some(call) if aggregates => refuse_nesting(call).map(|()| expr.clone()),
+            Some(call) if aggregates => {
+                refuse_nesting(call).and(self.check_outer_aggregate(&expr)).map(|()| expr.clone())
+            }
             _ => Ok(expr),
         }
     }
@@ -65,6 +67,19 @@ impl Analyzer<'_> {
                 ) if !call.distinct => {
                     args.push(Expr::literal(Value::Int(1), Type::Int, &term.span));
                 }
+                (TermKind::Star { qualifier: Some(table), .. }, Function::Aggregate(AggregateFunction::Count))
+                    if call.args.len() == 1 && scope.has_table(table) =>
+                {
+                    return Err(Diagnostic::new(format!("Spark does not take count({table}.*)"))
+                        .help(format!(
+                            "write count(*) for all rows, or count({table}.column) for those in which it is not NULL"
+                        ))
+                        .class("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT"));
+                }
+                (TermKind::Lambda(..), Function::Array(ArrayFunction::ArraySort)) => {
+                    return Err(Diagnostic::unsupported("a comparator in array_sort")
+                        .help("sort structs whose first field is the key"));
+                }
                 (TermKind::Star { .. } | TermKind::AllOf(_), _) => args.extend(self.star(term, scope)?),
                 (TermKind::Lambda(names, body), Function::Lambda(function)) => {
                     args.push(self.lambda(names, body, function.parameter_types(&args), scope, &term.span)?);
@@ -77,6 +92,7 @@ impl Analyzer<'_> {
 
     /// Fills in defaults, casts each argument as its parameter asks, and applies the entry's typing rule.
     pub(super) fn typed(&self, mut call: Call, span: &Span) -> Result<Expr> {
+        call.args.iter().filter(|arg| arg.is_generator()).try_for_each(super::generator::refuse_generator)?;
         let entry = call.entry;
         let required = entry.params.iter().filter(|param| param.presence == Presence::Required).count();
         if call.args.len() < required || (!call.args.is_empty() && entry.param(call.args.len() - 1).is_none()) {
@@ -101,6 +117,11 @@ impl Analyzer<'_> {
         let mut typing = Typing { call: &mut call, ansi: self.environment.ansi() };
         for (at, param) in (0..typing.call.args.len()).filter_map(|at| Some((at, entry.param(at)?))) {
             let is_lambda = matches!(*typing.call.args[at].kind, ExprKind::Lambda(..));
+            if param.accepts == Accepts::Lambda && !is_lambda {
+                return Err(Diagnostic::unsupported("a plain value in place of a lambda")
+                    .at(&typing.call.args[at].span)
+                    .help("write a lambda, as in x -> x + 1"));
+            }
             let target =
                 param.accepts.target(&typing.ty(at)).filter(|_| is_lambda == (param.accepts == Accepts::Lambda));
             let target = target.ok_or_else(|| typing.mismatch(at, param.accepts.describe()))?;
@@ -159,6 +180,15 @@ impl Analyzer<'_> {
         }
         for unwanted in except {
             let unwanted = self.term(unwanted, scope)?;
+            if qualifier.is_none()
+                && visible.iter().any(|column| unwanted.column() == Some(column))
+                && !columns.contains(&unwanted)
+            {
+                return Err(Diagnostic::new(format!("EXCEPT names `{}` twice", unwanted.span.text()))
+                    .at(&unwanted.span)
+                    .help("remove one")
+                    .class("EXCEPT_OVERLAPPING_COLUMNS"));
+            }
             columns.retain(|column| *column != unwanted);
         }
         Ok(columns)
@@ -189,7 +219,9 @@ fn check_modifiers(call: &CallTerm, function: Function, name: &str) -> Result<()
     } else {
         return Ok(());
     };
-    Err(Diagnostic::new(format!("`{name}` does not take {modifier}")).help(help).class("INVALID_SQL_SYNTAX"))
+    let of_order = modifier == "DISTINCT" && aggregate.is_some();
+    let class = if of_order { "INVALID_WITHIN_GROUP_EXPRESSION" } else { "INVALID_SQL_SYNTAX" };
+    Err(Diagnostic::new(format!("`{name}` does not take {modifier}")).help(help).class(class))
 }
 
 fn refuse_nesting(call: &Call) -> Result<()> {
@@ -201,10 +233,10 @@ fn refuse_nesting(call: &Call) -> Result<()> {
         "compute the inner one in a subquery or CTE, and aggregate its column",
         "add the inner one as a column first, and aggregate that column",
     );
-    Err(Diagnostic::new(format!("the aggregate `{}` cannot contain {kind}", call.name))
-        .at(&inner.span)
-        .help(help)
-        .class("NESTED_AGGREGATE_FUNCTION"))
+    let error =
+        Diagnostic::new(format!("the aggregate `{}` cannot contain {kind}", call.name)).at(&inner.span).help(help);
+    let in_argument = call.args.iter().any(|arg| arg.find(Expr::is_aggregate).is_some());
+    Err(if in_argument && !inner.is_window() { error.class("NESTED_AGGREGATE_FUNCTION") } else { error })
 }
 
 fn needs_over(call: &Call, scope: &Scope, span: &Span) -> Diagnostic {

@@ -26,6 +26,7 @@ impl Analyzer<'_> {
                 let term = one_side_each(term, original, &right, &both);
                 let condition =
                     row_condition(self.condition(&term, &Scope::of(&both), "a join")?, "a join's condition")?;
+                super::correlation::refuse_in(&condition, "a join's condition")?;
                 let wide = [left, &right].map(|side| reach::providing(side, [&condition]));
                 let columns = joined(left, &right, kind, None, span).columns.clone();
                 return Ok(joined(&wide[0], &wide[1], kind, Some(condition), span).keep(&columns, span));

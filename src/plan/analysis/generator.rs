@@ -3,7 +3,7 @@
 use super::select::Item;
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, plural};
-use crate::plan::catalog::{ArrayFunction, Function, Generator, JsonFunction, MapFunction};
+use crate::plan::catalog::{self, ArrayFunction, Function, Generator, JsonFunction, MapFunction};
 use crate::plan::syntax::{Select, Term, TermKind};
 use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, same_name};
 use crate::value::{Type, Value};
@@ -11,6 +11,19 @@ use crate::value::{Type, Value};
 fn generator(expr: &Expr) -> Option<(Generator, &Call)> {
     let call = expr.call()?;
     if let Function::Generator(generator) = call.function() { Some((generator, call)) } else { None }
+}
+
+/// The names that an item of a select list gives to the columns of its generator.
+pub(super) fn aliases(item: &Term) -> &[String] {
+    let generates = |name: &str| {
+        catalog::find(name).is_some_and(
+            |(entry, _)| matches!(entry.function, Function::Generator(generator) if generator != Generator::TimeWindow),
+        )
+    };
+    match &*item.kind {
+        TermKind::Alias(inner, names) if matches!(&*inner.kind, TermKind::Call(call) if generates(&call.name)) => names,
+        _ => &[],
+    }
 }
 
 impl Analyzer<'_> {
@@ -22,9 +35,11 @@ impl Analyzer<'_> {
                 items.push(item);
                 continue;
             }
+            refuse_late_argument(&item.expr)?;
             let before = plan.columns.len();
             plan = self.explode(&plan, &item.expr, false, &item.aliases)?;
-            items.extend(plan.columns[before..].iter().map(|column| Item::plain(column.expr(&item.expr.span))));
+            let made = plan.columns[before..].iter();
+            items.extend(made.map(|column| Item::aliased(column.name.clone(), column.expr(&item.expr.span))));
         }
         Ok(plan)
     }
@@ -150,11 +165,23 @@ pub(super) fn time_window_column(call: &Expr, scope: &Scope) -> Result<Expr> {
     }
 }
 
-fn refuse_generator(expr: &Expr) -> Result<()> {
-    let Some(part) = expr.find(|part| generator(part).is_some()) else { return Ok(()) };
+/// Spark makes the rows before it computes the rest of the select list.
+fn refuse_late_argument(generator: &Expr) -> Result<()> {
+    let is_late = |part: &Expr| part.is_window() || matches!(*part.kind, ExprKind::Alias { lateral: true, .. });
+    let Some(part) = generator.find(is_late) else { return Ok(()) };
+    let name = generator.call().map_or("", |call| call.name);
+    let what = if part.is_window() { "a window function" } else { "an alias from its own select list" };
+    Err(Diagnostic::new(format!("`{name}` cannot take {what}"))
+        .at(&part.span)
+        .label("this is computed after the rows are made")
+        .help("make it a column in an earlier step, and use that column"))
+}
+
+pub(super) fn refuse_generator(expr: &Expr) -> Result<()> {
+    let Some(part) = expr.find(Expr::is_generator) else { return Ok(()) };
     let name = part.call().map_or("", |call| call.name);
     Err(Diagnostic::new(format!("{name} cannot stand inside another expression or clause"))
         .at(&part.span)
         .help("give it a column of its own first, and use that column")
-        .class("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS"))
+        .class("UNSUPPORTED_GENERATOR"))
 }

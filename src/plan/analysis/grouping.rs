@@ -76,6 +76,9 @@ impl Grouping {
             self.calls.push((column.clone(), expr.clone()));
             return Ok(column.expr(&expr.span));
         }
+        if expr.subquery().is_some() {
+            return expr.map_children(|child| self.rewrite(child, None)).map_err(Diagnostic::without_class);
+        }
         match expr.column() {
             Some(column) if self.input.columns.contains(column) || self.input.merged_keys.contains(column) => {
                 Err(self.ungrouped(expr))
@@ -98,10 +101,10 @@ impl Grouping {
             Some((Function::Aggregate(function), call))
                 if function.describes_set() && (self.sets.is_empty() || !call.args.iter().all(is_key)) =>
             {
-                Err(Diagnostic::new(format!("`{}` needs keys of a ROLLUP, a CUBE or GROUPING SETS", call.name))
+                let error = Diagnostic::new(format!("`{}` needs keys of a ROLLUP, a CUBE or GROUPING SETS", call.name))
                     .at(&expr.span)
-                    .help("write GROUP BY ROLLUP(region, rep), and grouping(region)")
-                    .class("UNSUPPORTED_GROUPING_EXPRESSION"))
+                    .help("write GROUP BY ROLLUP(region, rep), and grouping(region)");
+                Err(if self.sets.is_empty() { error.class("UNSUPPORTED_GROUPING_EXPRESSION") } else { error })
             }
             _ => Ok(()),
         }

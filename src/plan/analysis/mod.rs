@@ -4,6 +4,7 @@
 
 mod call;
 mod combine;
+mod correlation;
 mod extract;
 mod generator;
 mod grouping;
@@ -71,7 +72,12 @@ impl<'a> Analyzer<'a> {
 
     /// The literal that a term without columns comes to.
     pub(crate) fn constant(&mut self, term: &Term) -> Result<Expr> {
-        let expr = self.term(term, &Scope::default())?;
+        self.constant_in(term, &Scope::default())
+    }
+
+    /// The same where columns are in sight, so that the error for one says why it cannot be used.
+    fn constant_in(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
+        let expr = self.term(term, scope)?;
         self.folded(&expr)
     }
 
@@ -82,8 +88,7 @@ impl<'a> Analyzer<'a> {
         if !expr.is_constant() {
             return Err(Diagnostic::new("this must be a constant, the same for every row")
                 .at(&expr.span)
-                .help("write a literal value here")
-                .class("DATATYPE_MISMATCH.NON_FOLDABLE_INPUT"));
+                .help("write a literal value here"));
         }
         Ok(Expr::literal(self.environment.fold(expr)?, expr.ty.clone(), &expr.span))
     }

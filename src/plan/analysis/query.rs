@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
-use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, coerce, limits, same_name};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, catalog, coerce, limits, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// The rows of VALUES.
@@ -56,9 +58,15 @@ impl Analyzer<'_> {
                 self.set(&left, &right, *kind, *all, span)
             }
             QueryKind::Alias { input, name, columns } => {
-                Ok(renamed(&self.query(input)?, columns, span)?.alias(name, span))
+                let is_values = matches!(*input.kind, QueryKind::Values(_));
+                let plan = renamed(&self.query(input)?, columns, span);
+                Ok(plan.map_err(|error| if is_values { error.without_class() } else { error })?.alias(name, span))
             }
             QueryKind::With { ctes, recursive, body } => {
+                if let Some(twice) = ctes.iter().duplicates_by(|cte| cte.name.to_lowercase()).next() {
+                    let error = Diagnostic::new(format!("this WITH has two CTEs named `{}`", twice.name));
+                    return Err(error.at(&twice.query.span).help("rename one").class("DUPLICATED_CTE_NAMES"));
+                }
                 let outside = self.ctes.len();
                 let plan = ctes.iter().try_for_each(|cte| self.define(cte, *recursive)).and_then(|()| self.query(body));
                 self.ctes.truncate(outside);
@@ -70,8 +78,8 @@ impl Analyzer<'_> {
             }
             QueryKind::Limit { input, count, offset } => {
                 let input = self.query(input)?;
-                let count = count.as_ref().map(|count| self.row_count(count)).transpose()?;
-                let offset = offset.as_ref().map_or(Ok(0), |offset| self.row_count(offset))?;
+                let count = count.as_ref().map(|count| self.row_count(count, &input)).transpose()?;
+                let offset = offset.as_ref().map_or(Ok(0), |offset| self.row_count(offset, &input))?;
                 Ok(input.then(Op::Limit { offset, count }, span))
             }
             QueryKind::LateralView { input, generator, outer, name, columns } => {
@@ -168,7 +176,8 @@ impl Analyzer<'_> {
         for at in 0..width {
             let wider = |a: &Type, b: &Type| coerce::wider(a, b, self.environment.ansi());
             let nullable = rows.iter().any(|row| row[at].nullable);
-            let ty = coerce::unify(rows.iter_mut().map(|row| &mut row[at]), wider, "a column of VALUES")?;
+            let ty = coerce::unify(rows.iter_mut().map(|row| &mut row[at]), wider, "a column of VALUES")
+                .map_err(|error| error.class("INVALID_INLINE_TABLE"))?;
             let name = match &*terms[0][at].kind {
                 TermKind::Alias(_, names) => names[0].clone(),
                 _ => format!("col{}", at + 1),
@@ -185,6 +194,9 @@ impl Analyzer<'_> {
             return Err(Diagnostic::unsupported("`unnest` in FROM").help("use explode"));
         }
         if !same_name(&call.name, "range") {
+            if catalog::find(&call.name).is_none() {
+                return Err(catalog::unknown_function(&call.name).without_class());
+            }
             let generator = self.plain_call(call, &Scope::default(), span)?;
             return self.explode(&one_row(span), &generator, false, &[]);
         }
@@ -202,8 +214,8 @@ impl Analyzer<'_> {
         }
     }
 
-    fn row_count(&mut self, term: &Term) -> Result<usize> {
-        let count = self.constant(term)?;
+    fn row_count(&mut self, term: &Term, input: &Plan) -> Result<usize> {
+        let count = self.constant_in(term, &Scope::of(input))?;
         match count.literal_value() {
             Some(Value::Int(rows @ 0..)) if count.ty == Type::Int => Ok(*rows as usize),
             _ => Err(Diagnostic::new("a number of rows must be an INT, and not negative")
@@ -231,7 +243,7 @@ pub(crate) fn renamed(plan: &Plan, names: &[String], span: &Span) -> Result<Plan
     }
     if names.len() != plan.columns.len() {
         return Err(Diagnostic::new(format!(
-            "there are {} for {}",
+            "this gives {} for {}",
             plural(names.len(), "name"),
             plural(plan.columns.len(), "column")
         ))

@@ -33,10 +33,13 @@ impl Analyzer<'_> {
             } else if let Some(at) = ordinal(&key.expr, input.columns.len(), clause)? {
                 keys.push(key.with(input.columns[at].expr(&key.span)));
             } else {
-                keys.extend(self.star(&key.expr, &scope)?.into_iter().map(|expr| key.with(expr)));
+                // Spark passes over a name that two of the result's columns have, and reports whatever it meets next.
+                let vague = |error: Diagnostic| if error.class == Some("AMBIGUOUS_REFERENCE") { error.without_class() } else { error };
+                keys.extend(self.star(&key.expr, &scope).map_err(vague)?.into_iter().map(|expr| key.with(expr)));
             }
         }
         keys.iter().try_for_each(|key| refuse_window(&key.expr, clause))?;
+        keys.iter().try_for_each(|key| super::correlation::refuse_in(&key.expr, clause))?;
         keys.iter().try_for_each(|key| refuse_map(&key.expr.ty, clause, &key.span))?;
         if let Some(aggregate) = keys.iter().find_map(|key| key.expr.find(Expr::is_aggregate))
             && groups.is_some()

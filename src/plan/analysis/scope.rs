@@ -8,6 +8,10 @@ use super::Analyzer;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
 
+/// The functions that may stand without parentheses.
+const BARE_FUNCTIONS: [&str; 6] =
+    ["current_date", "current_timestamp", "current_time", "current_user", "session_user", "user"];
+
 /// The names that a clause can see. The first layer that knows a name decides.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
@@ -16,6 +20,8 @@ pub(crate) struct Scope {
     pub ungrouped: Option<Arc<[Attribute]>>,
     /// Aliases of this SELECT that do not exist yet, each with whether it is a window's, and the clause that asks.
     pub too_early: Option<(&'static str, Vec<(String, bool)>)>,
+    /// The names that this SELECT gives to the columns of `explode` and its kin.
+    pub generated: Vec<String>,
     pub plan: Option<Plan>,
     /// This SELECT's call of `window(...)`, and the column that holds its result.
     pub time_window: Option<(Expr, Attribute)>,
@@ -50,6 +56,10 @@ impl Scope {
 
     fn columns(&self) -> impl Iterator<Item = &Attribute> {
         self.layers.iter().flat_map(|layer| if let Layer::Columns(columns) = layer { &columns[..] } else { &[] })
+    }
+
+    pub(crate) fn has_table(&self, name: &str) -> bool {
+        self.columns().any(|column| column.qualifier.as_ref().is_some_and(|table| same_name(table, name)))
     }
 
     /// `df.amount`.
@@ -90,6 +100,11 @@ impl Scope {
 
     fn unresolved(&self, path: &[String], span: &Span) -> Diagnostic {
         let name = &path[path.len() - 1];
+        if self.generated.iter().any(|made| same_name(made, &path[0])) {
+            return Diagnostic::unsupported(format!("reading `{}` in the select list that makes its rows", path[0]))
+                .at(span)
+                .help("make the rows in an earlier step, or with LATERAL VIEW");
+        }
         let early = self.too_early.as_ref().and_then(|(clause, aliases)| {
             aliases
                 .iter()
@@ -183,16 +198,16 @@ fn find_alias<'p>(
             Ok(Some((Expr::new(alias, expr.ty.clone(), expr.nullable, span), &path[1..])))
         }
         [(_, expr)] => Ok(Some((Expr { span: span.clone(), ..expr.clone() }, &path[1..]))),
-        _ => Err(ambiguous(&path[0], span).help("give the columns different aliases")),
+        _ => Err(ambiguous(&path[0], span).help("give the alias a name that no other column has").without_class()),
     }
 }
 
-pub(crate) fn ambiguous(name: &str, span: &Span) -> Diagnostic {
+fn ambiguous(name: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(format!("`{name}` could be more than one column")).at(span).class("AMBIGUOUS_REFERENCE")
 }
 
 impl Analyzer<'_> {
-    /// Looks in the lambdas around the name, then in its own query, then in the queries around that.
+    /// Looks in the lambdas around the name, then in its own query, then in the query around that.
     pub(super) fn name<'p>(
         &mut self,
         path: &'p [String],
@@ -205,13 +220,23 @@ impl Analyzer<'_> {
         if let Some(found) = scope.find(path, span, self.in_aggregate)? {
             return Ok(Some(found));
         }
-        for (outer, used) in self.enclosing.iter_mut().rev() {
+        for (level, (outer, used)) in self.enclosing.iter_mut().rev().enumerate() {
             let columns = outer
                 .layers
                 .iter()
                 .filter_map(|layer| if let Layer::Columns(columns) = layer { Some(columns) } else { None });
             for columns in columns {
                 if let Some((expr, fields)) = find_column(columns, path, span)? {
+                    if level > 0 {
+                        return Err(Diagnostic::new(format!(
+                            "`{}` belongs to a query that is too far out",
+                            path.join(".")
+                        ))
+                        .at(span)
+                        .label("in Spark a subquery sees only the query straight around it")
+                        .help("write one of the subqueries as a join")
+                        .class("UNRESOLVED_COLUMN"));
+                    }
                     used.extend(expr.column().filter(|column| !used.contains(column)).cloned());
                     return Ok(Some((expr, fields)));
                 }
@@ -223,9 +248,7 @@ impl Analyzer<'_> {
     pub(super) fn column(&mut self, path: &[String], scope: &Scope, span: &Span) -> Result<Expr> {
         match self.name(path, scope, span)? {
             Some((expr, fields)) => fields.iter().try_fold(expr, |parent, field| self.member(parent, field, span)),
-            None if path.len() == 1
-                && ["current_date", "current_timestamp"].iter().any(|name| same_name(name, &path[0])) =>
-            {
+            None if path.len() == 1 && BARE_FUNCTIONS.iter().any(|name| same_name(name, &path[0])) => {
                 self.term(&crate::plan::syntax::Term::call(&path[0], Vec::new(), span), scope)
             }
             None => Err(scope.unresolved(path, span)),

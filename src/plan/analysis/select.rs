@@ -1,7 +1,9 @@
 //! One SELECT, in the order in which it runs: WHERE, GROUP BY, HAVING, windows, QUALIFY, the select list, DISTINCT.
 
+use itertools::Itertools;
+
 use super::grouping::Grouping;
-use super::scope::{Layer, ambiguous};
+use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
@@ -66,15 +68,16 @@ impl Analyzer<'_> {
                 plan = reach::filtered(&plan, condition.clone(), FilterClause::Having, &condition.span);
             }
         }
-        let windowed: Vec<String> = items
-            .iter()
-            .filter(|item| item.expr.find(Expr::is_window).is_some())
-            .map(|item| item.name.clone())
-            .collect();
+
+        let window_inputs = window_inputs(&items);
         plan = reach::providing(&plan, items.iter().map(|item| &item.expr));
+        // Windows see the rows that `explode` makes, except after GROUP BY.
+        if grouping.is_none() {
+            plan = self.generators(plan, &mut items)?;
+        }
         plan = extract::windows(plan, &mut items)?;
         if let Some(qualify) = &select.qualify {
-            plan = self.qualify(plan, qualify, &items, &windowed, grouping.as_ref(), &scope)?;
+            plan = self.qualify(plan, qualify, &items, window_inputs, grouping.as_ref(), &scope)?;
         }
         for item in &mut items {
             item.expr = self.two_valued(&item.expr)?;
@@ -100,6 +103,7 @@ impl Analyzer<'_> {
     pub(super) fn items(&mut self, terms: &[Term], scope: &Scope) -> Result<Vec<Item>> {
         let mut scope = scope.clone();
         scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
+        scope.generated = terms.iter().flat_map(super::generator::aliases).cloned().collect();
         let mut items = Vec::new();
         for term in terms {
             limits::check_width(items.len())?;
@@ -115,7 +119,9 @@ impl Analyzer<'_> {
             };
             let item =
                 Item { name: aliases[0].clone(), expr: unaliased(self.term(inner, &scope)?), aliases: aliases.clone() };
-            if let Some(Layer::Aliases { items, .. }) = scope.layers.last_mut() {
+            if let Some(Layer::Aliases { items, .. }) = scope.layers.last_mut()
+                && !item.expr.is_generator()
+            {
                 items.push((item.name.clone(), item.expr.clone()));
             }
             items.push(item);
@@ -180,12 +186,19 @@ impl Analyzer<'_> {
         plan: Plan,
         term: &Term,
         items: &[Item],
-        windowed: &[String],
+        window_inputs: Option<Vec<Expr>>,
         groups: Option<&Grouping>,
         rows: &Scope,
     ) -> Result<Plan> {
         let mut scope = rows.clone();
         scope.layers.push(aliases(items.iter()));
+        // Spark looks first among the columns that come out of the select list's windows: its items, and what they read.
+        if let Some(inputs) = &window_inputs {
+            let is_item = |input: &&Expr| items.iter().any(|item| item.aliases.is_empty() && item.expr == **input);
+            let inputs = inputs.iter().filter(|input| !is_item(input)).cloned().map(Item::plain);
+            let named = items.iter().cloned().chain(inputs).map(|item| (item.name, item.expr));
+            scope.layers.insert(0, Layer::Aliases { items: named.collect(), lateral: false });
+        }
         let condition = self.condition(term, &scope, "QUALIFY")?;
         if let Some(aggregate) = condition.find(Expr::is_aggregate) {
             return Err(Diagnostic::new("QUALIFY cannot contain an aggregate")
@@ -195,11 +208,6 @@ impl Analyzer<'_> {
         let input = rows.plan.as_ref().map_or(&[][..], |plan| &plan.columns);
         for part in condition.parts() {
             let Some(column) = part.column().filter(|column| input.contains(column)) else { continue };
-            if windowed.iter().any(|name| same_name(name, &column.name)) && !part.span.text().contains('.') {
-                return Err(
-                    ambiguous(&column.name, &part.span).help("give the window another alias than the table's column")
-                );
-            }
             if groups.is_some() && !plan.columns.contains(column) {
                 return Err(Diagnostic::new(format!(
                     "after GROUP BY, QUALIFY cannot see the table's `{}`",
@@ -210,7 +218,7 @@ impl Analyzer<'_> {
                 .class("UNRESOLVED_COLUMN"));
             }
         }
-        if windowed.is_empty() && condition.find(Expr::is_window).is_none() {
+        if window_inputs.is_none() && condition.find(Expr::is_window).is_none() {
             return Err(Diagnostic::new("QUALIFY needs a window function, in it or in the select list")
                 .at(&term.span)
                 .help("to filter without one, use WHERE")
@@ -221,6 +229,24 @@ impl Analyzer<'_> {
         let [condition] = condition;
         Ok(reach::filtered(&plan, condition.expr, FilterClause::Qualify, &term.span))
     }
+}
+
+/// The columns that the items with a window read as they are. None if no item has a window.
+fn window_inputs(items: &[Item]) -> Option<Vec<Expr>> {
+    fn gather(expr: &Expr, found: &mut Vec<Expr>) {
+        match expr.window() {
+            Some(window) => {
+                found.extend(window.exprs().map(Expr::written).filter(|input| input.column().is_some()).cloned())
+            }
+            None if expr.column().is_some() => found.push(expr.clone()),
+            None => expr.children().into_iter().for_each(|child| gather(child, found)),
+        }
+    }
+    let mut windowed = items.iter().filter(|item| item.expr.find(Expr::is_window).is_some()).peekable();
+    windowed.peek()?;
+    let mut found = Vec::new();
+    windowed.for_each(|item| gather(&item.expr, &mut found));
+    Some(found.into_iter().unique_by(|input| input.column().map(|column| column.id)).collect())
 }
 
 fn refuse_correlation(item: &Expr) -> Result<()> {
@@ -272,7 +298,7 @@ pub(super) fn ordinal(term: &Term, columns: usize, clause: &str) -> Result<Optio
                 Diagnostic::new(format!("{clause} {number} is not a position in the select list"))
                     .at(&term.span)
                     .help(format!("the positions run from 1 to {columns}"))
-                    .class("ORDER_BY_POS_OUT_OF_RANGE")
+                    .class(if clause == "GROUP BY" { "GROUP_BY_POS_OUT_OF_RANGE" } else { "ORDER_BY_POS_OUT_OF_RANGE" })
             })
         }
         _ => Ok(None),
@@ -293,11 +319,11 @@ pub(super) fn row_condition(expr: Expr, clause: &str) -> Result<Expr> {
             aggregate.span.one_line()
         ),
     };
-    Err(Diagnostic::new(format!("{clause} cannot contain an aggregate"))
+    let error = Diagnostic::new(format!("{clause} cannot contain an aggregate"))
         .at(&aggregate.span)
         .label(format!("{clause} sees one row at a time"))
-        .help(help)
-        .class("INVALID_WHERE_CONDITION"))
+        .help(help);
+    Err(if matches!(clause, "WHERE" | "filter") { error.class("INVALID_WHERE_CONDITION") } else { error })
 }
 
 pub(super) fn refuse_window(expr: &Expr, clause: &str) -> Result<()> {
@@ -310,9 +336,10 @@ pub(super) fn refuse_window(expr: &Expr, clause: &str) -> Result<()> {
             format!("add it as a column first, as in withColumn(\"n\", {call}), and use F.col(\"n\")")
         }
     };
-    Err(Diagnostic::new(format!("{clause} cannot contain a window function"))
+    let error = Diagnostic::new(format!("{clause} cannot contain a window function"))
         .at(&window.span)
         .label("windows are computed in the select list")
-        .help(help)
-        .class("WINDOW_FUNCTION_NOT_ALLOWED_IN_CLAUSE"))
+        .help(help);
+    let filters = matches!(clause, "WHERE" | "HAVING" | "filter");
+    Err(if filters { error.class("WINDOW_FUNCTION_NOT_ALLOWED_IN_CLAUSE") } else { error })
 }

@@ -1,6 +1,8 @@
 //! From a term to a typed expression.
 
-use super::{Analyzer, Scope};
+use itertools::Itertools;
+
+use super::{Analyzer, Scope, correlation};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::catalog::Operator;
 use crate::plan::syntax::{Query, Term, TermKind};
@@ -8,7 +10,7 @@ use crate::plan::{
     Attribute, COMMA_BETWEEN_KEYS, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, limits,
     same_name,
 };
-use crate::value::{Type, cast};
+use crate::value::{Storage, Type, cast};
 
 impl Analyzer<'_> {
     pub(super) fn term(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {
@@ -34,6 +36,11 @@ impl Analyzer<'_> {
                 let (parent, key) = (self.term(parent, scope)?, self.term(key, scope)?);
                 match key.literal_value() {
                     Some(name) if key.ty == Type::String => self.member(parent, name.text(), span),
+                    _ if parent.ty.storage() != Storage::Nested && parent.ty != Type::Void => {
+                        Err(Diagnostic::new(format!("a value of type {} has no elements", parent.ty.sql()))
+                            .help("[] is for an array or a map; for a part of a text use substring")
+                            .class("INVALID_EXTRACT_BASE_FIELD_TYPE"))
+                    }
                     _ => self.typed(crate::plan::Call::new(Operator::Item, vec![parent, key]), span),
                 }
             }
@@ -46,9 +53,10 @@ impl Analyzer<'_> {
             TermKind::Star { .. } | TermKind::AllOf(_) => Err(Diagnostic::new("`*` cannot stand here")
                 .help("name one column; `*` is for the select list and for count(*)")
                 .class("INVALID_USAGE_OF_STAR_OR_REGEX")),
-            TermKind::Lambda(..) => Err(Diagnostic::new("a lambda cannot stand here")
-                .help("pass it to a function such as transform or filter")
-                .class("INVALID_LAMBDA_FUNCTION_CALL")),
+            TermKind::Lambda(..) => {
+                Err(Diagnostic::new("a lambda cannot stand here")
+                    .help("pass it to a function such as transform or filter"))
+            }
         }
     }
 
@@ -64,7 +72,14 @@ impl Analyzer<'_> {
     /// A term that must be true or false, as in `clause`.
     pub(super) fn condition(&mut self, term: &Term, scope: &Scope, clause: &str) -> Result<Expr> {
         let expr = self.term(term, scope)?;
-        if matches!(expr.ty, Type::Boolean | Type::Void) || (expr.ty == Type::String && self.environment.ansi()) {
+        if expr.is_generator() {
+            super::generator::refuse_generator(&expr)?;
+        }
+        let converts = match clause {
+            "HAVING" | "QUALIFY" => expr.ty.is_numeric() || expr.ty == Type::String,
+            _ => expr.ty == Type::String && self.environment.ansi(),
+        };
+        if converts || matches!(expr.ty, Type::Boolean | Type::Void) {
             return Ok(expr.cast(&Type::Boolean));
         }
         Err(Diagnostic::new(format!("{clause} needs a condition"))
@@ -75,7 +90,11 @@ impl Analyzer<'_> {
                 term.span.one_line(),
                 term.span.language.pick("=", "==")
             ))
-            .class("DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"))
+            .class(match clause {
+                "a join" => "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE",
+                "FILTER" => "INVALID_AGGREGATE_FILTER",
+                _ => "DATATYPE_MISMATCH",
+            }))
     }
 
     pub(super) fn sort_keys(&mut self, keys: &[SortKey<Term>], scope: &Scope) -> Result<Vec<SortKey>> {
@@ -121,6 +140,10 @@ impl Analyzer<'_> {
             let error = Diagnostic::new(format!("this lambda can have at most {}", plural(types.len(), "parameter")));
             return Err(error.at(span).help("remove the others").class("INVALID_LAMBDA_FUNCTION_CALL"));
         }
+        if let Some(twice) = names.iter().duplicates_by(|name| name.to_lowercase()).next() {
+            let error = Diagnostic::new(format!("this lambda has two parameters `{twice}`"));
+            return Err(error.at(span).help("rename one").class("INVALID_LAMBDA_FUNCTION_CALL"));
+        }
         let parameters: Vec<Attribute> =
             names.iter().zip(types).map(|(name, ty)| Attribute::new(name, ty, true)).collect();
         let outside = self.parameters.len();
@@ -128,6 +151,7 @@ impl Analyzer<'_> {
         let body = self.term(body, scope);
         self.parameters.truncate(outside);
         let body = body?;
+        correlation::refuse_in_lambda(&body)?;
         let (ty, nullable) = (body.ty.clone(), body.nullable);
         Ok(Expr::new(ExprKind::Lambda(parameters, body), ty, nullable, span))
     }
@@ -147,12 +171,13 @@ impl Analyzer<'_> {
         self.in_aggregate = in_aggregate;
         let used = self.enclosing.pop().map(|(_, used)| used).unwrap_or_default();
         let mut plan = plan?;
+        correlation::check_references(&plan, &used)?;
         let wanted = needles.len().max(1);
         if kind != SubqueryKind::Exists && plan.columns.len() != wanted {
             let message = format!("this subquery must give {}, not {}", plural(wanted, "column"), plan.columns.len());
             return Err(Diagnostic::new(message)
                 .help("select only what is compared")
-                .class("INVALID_SUBQUERY_EXPRESSION"));
+                .class(if kind == SubqueryKind::In { "DATATYPE_MISMATCH" } else { "INVALID_SUBQUERY_EXPRESSION" }));
         }
         if kind == SubqueryKind::In {
             plan = self.compare_with(&mut needles, &plan)?;
@@ -186,7 +211,7 @@ fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, ansi: bool, span: &Span)
             _ => "go by way of STRING, or use a function that makes this type",
         };
         let error = Diagnostic::new(format!("{} cannot be cast to {}", expr.ty.sql(), to.sql()));
-        return Err(error.help(help).class("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION"));
+        return Err(error.help(help).class("DATATYPE_MISMATCH"));
     }
     let nullable = expr.nullable || mode == CastMode::Try || cast::adds_nulls(&expr.ty, to);
     Ok(Expr::new(ExprKind::Cast(expr, mode), to.clone(), nullable, span))
@@ -202,6 +227,10 @@ pub(super) fn field(parent: Expr, name: &str, span: &Span) -> Result<Expr> {
         let error = Diagnostic::new(format!("this struct has no field `{name}`")).at(span).class("FIELD_NOT_FOUND");
         error.suggest(name, "fields", fields.iter().map(|field| field.name.as_str()))
     })?;
+    if fields[at + 1..].iter().any(|field| same_name(&field.name, name)) {
+        let error = Diagnostic::new(format!("this struct has more than one field `{name}`")).at(span);
+        return Err(error.help("give the fields different names").class("AMBIGUOUS_REFERENCE_TO_FIELDS"));
+    }
     let (ty, nullable) = match parent.ty {
         Type::Array(_) => (Type::array(fields[at].ty.clone(), fields[at].nullable), parent.nullable),
         _ => (fields[at].ty.clone(), parent.nullable || fields[at].nullable),

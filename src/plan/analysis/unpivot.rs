@@ -33,7 +33,8 @@ impl Analyzer<'_> {
             values.iter_mut().map(|item| &mut item.expr),
             |a, b| coerce::wider(a, b, self.environment.ansi()),
             "unpivot",
-        )?;
+        )
+        .map_err(|error| error.class("UNPIVOT_VALUE_DATA_TYPE_MISMATCH"))?;
         let named = |expr: Expr, name: &str| {
             Expr::new(
                 ExprKind::Alias { expr: expr.clone(), name: name.to_owned(), lateral: false },

@@ -12,18 +12,28 @@ impl Analyzer<'_> {
         let TermKind::Call(call) = &*function.kind else { return Err(not_for_windows(function)) };
         let result = self.call(call, scope, &function.span).map_err(|error| error.at(&function.span))?;
         let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
-        let call = call.ok_or_else(|| not_for_windows(function))?.clone();
+        // Spark may first complain of an aggregate further in, which it takes to be for GROUP BY.
+        let hides_aggregate = result.find(Expr::is_aggregate).is_some();
+        let refusal =
+            || if hides_aggregate { not_for_windows(function).without_class() } else { not_for_windows(function) };
+        let call = call.ok_or_else(refusal)?.clone();
         let partition: Vec<Expr> = window.partition.iter().map(|key| self.key(key, scope)).collect::<Result<_>>()?;
         let order = self.sort_keys(&window.order, scope)?;
         for key in partition.iter().chain(order.iter().map(|key| &key.expr)) {
-            refuse_map(&key.ty, "a window", &key.span)?;
+            refuse_map(&key.ty, "a window", &key.span).map_err(Diagnostic::without_class)?;
+            if key.is_generator() {
+                return Err(Diagnostic::unsupported("a function that makes rows as a window's key")
+                    .at(&key.span)
+                    .help("make the rows in an earlier step"));
+            }
         }
         check_function(&call, window, scope, &function.span)?;
         let written = window
             .frame
             .as_ref()
-            .map(|frame| self.frame(frame, &order).map_err(|error| error.at(&window.clauses.frame)));
+            .map(|frame| self.frame(frame, &order, scope).map_err(|error| error.at(&window.clauses.frame)));
         let frame = match (fixed_frame(call.function()), written.transpose()?) {
+            (Some(fixed), Some(_)) if restates_offset(&call, window) => fixed,
             (Some(fixed), Some(written)) if written != fixed || is_offset(call.function()) => {
                 return Err(takes_no_frame(&call, window));
             }
@@ -34,7 +44,7 @@ impl Analyzer<'_> {
             partition,
             order,
             frame,
-            frame_implied: window.frame.is_none(),
+            frame_implied: window.frame.is_none() || is_offset(call.function()),
             clauses: window.clauses.clone(),
         };
         let output = Attribute::of(call.name, &result);
@@ -43,7 +53,7 @@ impl Analyzer<'_> {
         Ok(Expr::new(ExprKind::Over(window), result.ty, result.nullable, span))
     }
 
-    fn frame(&mut self, frame: &Frame<Term>, order: &[SortKey]) -> Result<Frame> {
+    fn frame(&mut self, frame: &Frame<Term>, order: &[SortKey], scope: &Scope) -> Result<Frame> {
         if matches!(frame.start, Bound::UnboundedFollowing) || matches!(frame.end, Bound::UnboundedPreceding) {
             return Err(Diagnostic::new("this frame runs backwards")
                 .help(
@@ -58,8 +68,8 @@ impl Analyzer<'_> {
                 .class("DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER"));
         }
         let mut offset = |term: &Term| match frame.unit {
-            FrameUnit::Rows => rows_offset(self.constant(term)?),
-            FrameUnit::Range => self.range_offset(term, order),
+            FrameUnit::Rows => rows_offset(self.constant_in(term, scope)?),
+            FrameUnit::Range => self.range_offset(term, order, scope),
         };
         let frame =
             Frame { unit: frame.unit, start: frame.start.try_map(&mut offset)?, end: frame.end.try_map(&mut offset)? };
@@ -67,7 +77,7 @@ impl Analyzer<'_> {
         Ok(frame)
     }
 
-    fn range_offset(&mut self, term: &Term, order: &[SortKey]) -> Result<Offset> {
+    fn range_offset(&mut self, term: &Term, order: &[SortKey], scope: &Scope) -> Result<Offset> {
         let language = term.span.language;
         let [key] = order else {
             return Err(Diagnostic::new(format!(
@@ -86,9 +96,9 @@ impl Analyzer<'_> {
             ))
             .class("DATATYPE_MISMATCH.RANGE_FRAME_MULTI_ORDER"));
         };
-        let written = self.constant(term)?;
+        let written = self.constant_in(term, scope)?;
         let fits = match (&key.expr.ty, &written.ty) {
-            (key, offset) if key.is_numeric() => cast::exists(offset, key, true),
+            (key, offset) if key.is_numeric() => *offset != Type::Boolean && cast::exists(offset, key, true),
             (Type::Date, offset) => {
                 matches!(offset, Type::Int | Type::Interval(Unit::Day, Unit::Day)) || offset.is_year_month()
             }
@@ -117,6 +127,29 @@ pub(super) fn example_key(scope: &Scope) -> String {
 
 fn is_offset(function: Function) -> bool {
     matches!(function, Function::Window(WindowFunction::Lag | WindowFunction::Lead))
+}
+
+/// Whether the frame is the one row that `lag` or `lead` reads, as in `1 FOLLOWING AND 1 FOLLOWING`. Spark compares
+/// them as written, and so takes `-1 FOLLOWING` and PySpark's -1 for `lag`, but not `1 PRECEDING`.
+fn restates_offset(call: &Call, window: &WindowTerm) -> bool {
+    let row = |bound: &Bound<Term>| {
+        let offset = bound.offset()?;
+        let TermKind::Literal(Value::Int(rows), _) = *offset.kind else { return None };
+        match bound {
+            Bound::Following(_) => Some(rows),
+            _ => (offset.span.language == Language::PySpark).then_some(-rows),
+        }
+    };
+    let sign = match call.function() {
+        Function::Window(WindowFunction::Lag) => -1,
+        Function::Window(WindowFunction::Lead) => 1,
+        _ => return false,
+    };
+    let read = Some(sign * call.constant(1).int());
+    window
+        .frame
+        .as_ref()
+        .is_some_and(|frame| frame.unit == FrameUnit::Rows && row(&frame.start) == read && row(&frame.end) == read)
 }
 
 /// The frame that Spark gives a function that no frame affects.
@@ -248,7 +281,7 @@ fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic 
         .at(&key.span)
         .label(format!("this is {}", key.expr.ty.sql()))
         .help(help)
-        .class("DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE")
+        .class(if offset.ty == Type::Boolean { "DATATYPE_MISMATCH" } else { "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE" })
 }
 
 fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {

@@ -28,11 +28,11 @@ catalog! { AggregateFunction in Aggregate;
     /// The value in the row where `ord` is largest.
     MaxBy "max_by" (col: ANY, ord: ANY) -> first, Handled;
     /// The value in the first row, or with IGNORE NULLS the first that is not NULL.
-    First "first" | "first_value" (col: ANY, ignorenulls: BOOLEAN.optional().constant()) -> positional, Handled;
+    First "first" | "first_value" (col: ANY, ignorenulls: ANY.optional().literal()) -> positional, Handled;
     /// The value in the last row, or with IGNORE NULLS the last that is not NULL.
-    Last "last" | "last_value" (col: ANY, ignorenulls: BOOLEAN.optional().constant()) -> positional, Handled;
+    Last "last" | "last_value" (col: ANY, ignorenulls: ANY.optional().literal()) -> positional, Handled;
     /// The value in some row. framewalk takes the first.
-    AnyValue "any_value" (col: ANY, ignorenulls: BOOLEAN.optional().constant()) -> positional, Handled;
+    AnyValue "any_value" (col: ANY, ignorenulls: ANY.optional().literal()) -> positional, Handled;
     /// Whether every value is true.
     BoolAnd "bool_and" | "every" (col: BOOLEAN) -> boolean, Handled;
     /// Whether some value is true.
@@ -97,7 +97,7 @@ catalog! { AggregateFunction in Aggregate;
     /// The distinct values as an array, without NULLs. Spark promises no order; framewalk sorts them.
     CollectSet "collect_set" (col: ANY) -> collection, Never;
     /// The values joined into one text, without NULLs. Takes WITHIN GROUP (ORDER BY ...).
-    ListAgg "listagg" | "string_agg" (col: TEXT, delimiter: TEXT.or_null().constant()) -> string, Handled;
+    ListAgg "listagg" | "string_agg" (col: TEXT, delimiter: TEXT.or_null().constant()) -> joined, Handled;
     /// 1 in a row of a ROLLUP or CUBE that sums over this key, and else 0.
     Grouping "grouping" (col: ANY) -> flag, Never;
     /// The grouping flags of these keys, or of all keys, as the bits of one number.
@@ -189,15 +189,38 @@ fn interpolated(ty: &Type) -> Type {
     }
 }
 
-/// `first(x, true)` is `first(x) IGNORE NULLS`.
 fn positional(typing: &mut Typing) -> Result<Type> {
-    if typing.call.args.len() > 1 {
-        // Only the clause makes Spark forget that it was called as first_value, so keep the name's own spelling.
-        let ignore = typing.call.constant(1).is_true();
-        typing.call.args.truncate(1);
-        typing.call.ignore_nulls = typing.call.ignore_nulls.or(ignore.then_some(true));
-    }
+    take_ignore_nulls(typing, 1)?;
     first(typing)
+}
+
+/// `first(x, true)` is `first(x) IGNORE NULLS`. `at` is the place of that argument.
+pub(super) fn take_ignore_nulls(typing: &mut Typing, at: usize) -> Result<()> {
+    let call = &mut *typing.call;
+    let Some(flag) = call.args.split_off(at).pop() else { return Ok(()) };
+    let Some(Value::Bool(ignore)) = flag.literal_value() else {
+        return Err(Diagnostic::new(format!("the last argument of `{}` must be true or false", call.name))
+            .at(&flag.span)
+            .help("write true to pass over NULLs"));
+    };
+    // Only the clause makes Spark forget that it was called as first_value, so keep the name's own spelling.
+    call.written_names.push((at, ignore.to_string()));
+    call.ignore_nulls = call.ignore_nulls.or(ignore.then_some(true));
+    Ok(())
+}
+
+fn joined(typing: &mut Typing) -> Result<Type> {
+    let call = &typing.call;
+    let other_key = call.within_group.iter().find(|key| key.expr.written() != call.args[0].written());
+    match other_key.filter(|_| call.distinct) {
+        Some(key) => {
+            Err(Diagnostic::new(format!("with DISTINCT, `{}` can be ordered only by its own values", call.name))
+                .at(&key.span)
+                .help("order by the same column, or remove the duplicates in an earlier step")
+                .class("INVALID_WITHIN_GROUP_EXPRESSION"))
+        }
+        None => Ok(Type::String),
+    }
 }
 
 fn median(typing: &mut Typing) -> Result<Type> {

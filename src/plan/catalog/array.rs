@@ -99,7 +99,7 @@ fn paired_fields(typing: &mut Typing) -> Result<Type> {
         _ => Err(Diagnostic::new("`named_struct` needs a name in quotes before each value")
             .at(&pair[0].span)
             .help("write named_struct('day', day, 'amount', amount)")
-            .class("DATATYPE_MISMATCH.CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING")),
+            .class(if typing.call.args.len() % 2 == 1 { "WRONG_NUM_ARGS" } else { "DATATYPE_MISMATCH" })),
     });
     Ok(Type::Struct(fields.collect::<Result<_>>()?))
 }
@@ -140,7 +140,7 @@ fn contains(typing: &mut Typing) -> Result<Type> {
 }
 
 fn position(typing: &mut Typing) -> Result<Type> {
-    sought(typing).map(|_| Type::BigInt)
+    meet_element(typing, tightest).map(|_| Type::BigInt)
 }
 
 fn extended(typing: &mut Typing) -> Result<Type> {

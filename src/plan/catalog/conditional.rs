@@ -41,9 +41,8 @@ fn branches(typing: &mut Typing) -> Result<Type> {
 
 /// The two are compared in their common type, but the result keeps the type of the first.
 fn null_if(typing: &mut Typing) -> Result<Type> {
-    let ty = typing.ty(0);
-    equal_null(typing)?;
-    Ok(ty)
+    typing.compare_with_first(1)?;
+    first(typing)
 }
 
 fn decode(typing: &mut Typing) -> Result<Type> {
@@ -52,16 +51,13 @@ fn decode(typing: &mut Typing) -> Result<Type> {
         return Err(Diagnostic::unsupported("`decode` of bytes"));
     }
     let is_compared = |at: usize| at == 0 || (at % 2 == 1 && at + 1 < count);
-    let (compared, results): (Vec<_>, Vec<_>) =
-        typing.call.args.iter_mut().enumerate().partition(|(at, _)| is_compared(*at));
-    coerce::unify(compared.into_iter().map(|(_, arg)| arg), |a, b| coerce::comparable(a, b, ansi), "decode")?;
+    for at in (1..count).filter(|at| is_compared(*at)) {
+        typing.compare_with_first(at)?;
+    }
+    let results = typing.call.args.iter_mut().enumerate().filter(|(at, _)| !is_compared(*at));
     // Without a last argument, Spark falls back on a NULL that is text.
     let mut fallback = (count % 2 == 1).then(|| Expr::literal(Value::Null, Type::String, &Default::default()));
-    coerce::unify(
-        results.into_iter().map(|(_, arg)| arg).chain(&mut fallback),
-        |a, b| coerce::common(a, b, ansi),
-        "decode",
-    )
+    coerce::unify(results.map(|(_, arg)| arg).chain(&mut fallback), |a, b| coerce::common(a, b, ansi), "decode")
 }
 
 fn floating(typing: &mut Typing) -> Result<Type> {

@@ -30,10 +30,10 @@ catalog! { DateFunction in Date;
     /// Seconds since 1970 as text.
     FromUnixTime "from_unixtime" (timestamp: BIGINT, format: TEXT.or_text(FULL_PATTERN).literal()) -> string, Fallible;
     /// The date some days later.
-    DateAdd "date_add" | "dateadd" (start: DATE, days: EXACT_INT.name_or_literal()) -> date
+    DateAdd "date_add" | "dateadd" (start: DATE, days: EXACT_INT.name_or_literal()) -> days_on
         [spelt |_, args| renamed("date_add", args)];
     /// The date some days earlier.
-    DateSub "date_sub" (start: DATE, days: EXACT_INT.name_or_literal()) -> date;
+    DateSub "date_sub" (start: DATE, days: EXACT_INT.name_or_literal()) -> days_on;
     /// The number of days from `start` to `end`.
     DateDiff "datediff" | "date_diff" (end: DATE, start: DATE) -> int;
     /// The date some months later. A day that the month lacks becomes its last.
@@ -162,6 +162,16 @@ pub(crate) fn time_step(name: &str) -> Option<(Unit, i64)> {
         plural if plural.ends_with('s') => None,
         name => Unit::named(name),
     }
+}
+
+/// Outside ANSI mode Spark reads text as the number of days only if it is a literal, and then strictly.
+fn days_on(typing: &mut Typing) -> Result<Type> {
+    let days = typing.call.args[1].written();
+    let is_number = matches!(days.literal_value(), Some(Value::Text(text)) if text.trim().parse::<i32>().is_ok());
+    if days.ty == Type::String && !typing.ansi && !is_number {
+        return Err(typing.mismatch(1, "an INT").without_class());
+    }
+    Ok(Type::Date)
 }
 
 /// Without a pattern it is a cast, and the schema says so.

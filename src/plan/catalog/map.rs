@@ -115,7 +115,10 @@ pub(crate) fn refuse_map(ty: &Type, place: &str, span: &Span) -> Result<()> {
         .at(span)
         .label("maps have no order and no equality")
         .help("use one of its values, or its sorted entries: sort_array(map_entries(m))")
-        .class("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE"))
+        .class(match place {
+            "DISTINCT" | "UNION" | "INTERSECT" | "EXCEPT" | "dropping duplicates" => "UNSUPPORTED_FEATURE",
+            _ => "DATATYPE_MISMATCH",
+        }))
 }
 
 /// Lets a map through only to the functions that take it apart or pass it on unseen.

@@ -37,7 +37,7 @@ catalog! { Operator in Operator;
     /// At least.
     GreaterOrEqual ">=" (left: ANY, right: ANY) -> comparison;
     /// Within two bounds, both included.
-    Between "between" (col: ANY, lower: ANY, upper: ANY) -> comparison, IfAny;
+    Between "between" (col: ANY, lower: ANY, upper: ANY) -> between, IfAny;
     /// Equal to one of a list. NULL, not false, if there is no match and the list has a NULL.
     In "in" (col: ANY, list: ANY.repeated()) -> membership, IfAny;
     /// Both hold. False and NULL is false.
@@ -66,7 +66,9 @@ fn operator(typing: &Typing) -> Operator {
 pub(super) fn additive(typing: &mut Typing) -> Result<Type> {
     let subtracts = operator(typing) == Operator::Subtract;
     let (left, right) = (typing.ty(0), typing.ty(1));
-    let is_moment = |ty: &Type| ty.is_datetime() || *ty == Type::String;
+    // Outside ANSI mode, Spark reads text as a moment only where a date is taken from it.
+    let reads_text = typing.ansi || right == Type::Date;
+    let is_moment = |ty: &Type| ty.is_datetime() || *ty == Type::Void || (*ty == Type::String && reads_text);
     if subtracts && (left.is_datetime() || right.is_datetime()) && is_moment(&left) && is_moment(&right) {
         let ansi = typing.ansi;
         let common = coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), "a subtraction")?;
@@ -91,12 +93,12 @@ fn shift(typing: &mut Typing, moment: usize, step: usize) -> Result<Type> {
     match moment_type {
         Type::String if step_type.is_year_month() => Err(refusal(typing)),
         Type::String => Ok(Type::String),
-        Type::Date if step_type.is_interval() && !whole_days => {
+        Type::Date if step_type == Type::Void || (step_type.is_interval() && !whole_days) => {
             typing.cast(moment, &Type::Timestamp);
             Ok(Type::Timestamp)
         }
         _ if step_type.is_interval() || step_type == Type::Void => Ok(moment_type),
-        Type::Date => match Accepts::ExactInt.target(&step_type) {
+        Type::Date => match Accepts::ExactInt.target(&step_type).filter(|_| step_type != Type::String) {
             Some(_) => {
                 typing.cast(step, &Type::Int);
                 Ok(Type::Date)
@@ -170,8 +172,25 @@ fn cast_both(typing: &mut Typing, ty: Type) -> Result<Type> {
 }
 
 fn comparison(typing: &mut Typing) -> Result<Type> {
-    let ansi = typing.ansi;
+    // Outside ANSI mode a truth value can equal a number, but is never less or more than one.
+    let orders = !matches!(operator(typing), Operator::Equal | Operator::NotEqual | Operator::NullSafeEqual);
+    let ansi = typing.ansi || (orders && mixes_truth_and_number(&typing.ty(0), &typing.ty(1)));
     coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), "a comparison")?;
+    Ok(Type::Boolean)
+}
+
+fn mixes_truth_and_number(a: &Type, b: &Type) -> bool {
+    (*a == Type::Boolean && b.is_numeric()) || (a.is_numeric() && *b == Type::Boolean)
+}
+
+/// Each bound is compared with the value on its own: `'10' BETWEEN '9' AND 11` once as text and once as a number.
+fn between(typing: &mut Typing) -> Result<Type> {
+    for at in [1, 2] {
+        if mixes_truth_and_number(&typing.ty(0), &typing.ty(at)) {
+            return Err(typing.mismatch(at, "a bound of the value's type"));
+        }
+        typing.compare_with_first(at)?;
+    }
     Ok(Type::Boolean)
 }
 
@@ -204,5 +223,5 @@ fn refusal(typing: &Typing) -> Diagnostic {
     };
     Diagnostic::new(format!("`{}` does not work on {} and {}", typing.call.name, left.sql(), right.sql()))
         .help(help)
-        .class("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES")
+        .class("DATATYPE_MISMATCH")
 }

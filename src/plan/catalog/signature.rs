@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Function;
+use super::{AggregateFunction, DateFunction, Function};
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::{Call, Expr, coerce, naming};
 use crate::value::{Type, Value};
@@ -261,6 +261,14 @@ impl Typing<'_> {
         if ty == Type::Void || holds(&ty) { Ok(()) } else { Err(self.mismatch(at, wanted)) }
     }
 
+    /// Casts an argument to the type in which it is compared with the first. The first stays as it is, since it has
+    /// other uses, and the engine casts it for each comparison.
+    pub(crate) fn compare_with_first(&mut self, at: usize) -> Result<()> {
+        let (ansi, mut first) = (self.ansi, self.call.args[0].clone());
+        let pair = [&mut first, &mut self.call.args[at]];
+        coerce::unify(pair, |a, b| coerce::comparable(a, b, ansi), "a comparison").map(drop)
+    }
+
     /// Casts the arguments from `first` on to their common type.
     pub(crate) fn unify_from(&mut self, first: usize) -> Result<Type> {
         let ansi = self.ansi;
@@ -269,7 +277,13 @@ impl Typing<'_> {
 
     /// The error for an argument that is not `wanted`, as in "a date".
     pub(crate) fn mismatch(&self, at: usize, wanted: &str) -> Diagnostic {
-        mismatch(self.call.name, &self.call.args[at], wanted)
+        let error = mismatch(self.call.name, &self.call.args[at], wanted);
+        // Spark tries to make a TIME of a date for the percentiles, and fails on its own workings for a pattern.
+        match self.call.function() {
+            Function::Aggregate(AggregateFunction::Median | AggregateFunction::Percentile)
+            | Function::Date(DateFunction::ToTimestamp) => error,
+            _ => error.class("DATATYPE_MISMATCH"),
+        }
     }
 
     /// Checks a constant argument.
@@ -280,8 +294,7 @@ impl Typing<'_> {
         let parameter = self.call.entry.params[at].name;
         Err(Diagnostic::new(format!("the `{parameter}` of {} must be {wanted}", self.call.name))
             .at(&self.call.args[at].span)
-            .help(format!("give {wanted} here"))
-            .class("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE"))
+            .help(format!("give {wanted} here")))
     }
 }
 
@@ -297,7 +310,6 @@ fn mismatch(function: &str, arg: &Expr, wanted: &str) -> Diagnostic {
         .at(&arg.span)
         .label(format!("this is {}", arg.written().ty.sql()))
         .help(help)
-        .class("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE")
 }
 
 /// The spelling of a call that Spark prints under another name.

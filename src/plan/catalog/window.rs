@@ -1,9 +1,9 @@
 //! Functions that work only with OVER.
 
 use super::signature::*;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::coerce;
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 catalog! { WindowFunction in Window;
     /// The row's place in its partition: 1, 2, 3, with no regard for ties.
@@ -17,24 +17,26 @@ catalog! { WindowFunction in Window;
     /// The share of the rows that come before this one or tie with it.
     CumeDist "cume_dist" () -> double, Never;
     /// The row's bucket, when the partition is dealt into n buckets of nearly equal size.
-    Ntile "ntile" (n: EXACT_INT.or(1).constant()) -> ntile, Never;
+    Ntile "ntile" (n: ANY.or(1).constant()) -> ntile, Never;
     /// The value `offset` rows before this one, or the default if there is no such row.
-    Lag "lag" (col: ANY, offset: INT.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
+    Lag "lag" (col: ANY, offset: ANY.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
     /// The value `offset` rows after this one, or the default if there is no such row.
-    Lead "lead" (col: ANY, offset: INT.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
+    Lead "lead" (col: ANY, offset: ANY.or(1).constant(), default: ANY.or_null().literal()) -> offset, IfAny;
     /// The value in the frame's row number `offset`, counted from 1.
-    NthValue "nth_value" (col: ANY, offset: INT.constant()) -> nth_value, Handled;
+    NthValue "nth_value" (col: ANY, offset: INT.constant(), ignoreNulls: ANY.optional().literal()) -> nth_value, Handled;
     /// How far a counter has risen since its last reading. It is NULL after a reset: a fall, or a later start time.
     CounterDiff "counter_diff" (value: ANY, startTime: ANY.optional()) -> counter, Handled;
 }
 
 fn ntile(typing: &mut Typing) -> Result<Type> {
+    typing.insist(0, "an INT", |ty| *ty == Type::Int)?;
     typing.require(0, "1 or more", |buckets| buckets.int() > 0)?;
     Ok(Type::Int)
 }
 
 fn nth_value(typing: &mut Typing) -> Result<Type> {
     typing.require(1, "1 or more", |offset| offset.int() > 0)?;
+    super::aggregate::take_ignore_nulls(typing, 2)?;
     first(typing)
 }
 
@@ -49,6 +51,13 @@ fn counter(typing: &mut Typing) -> Result<Type> {
 
 /// The default takes the column's type, so `lag(count, 1, 0.5)` gives 0.
 fn offset(typing: &mut Typing) -> Result<Type> {
+    let offset = &typing.call.args[1];
+    if offset.ty != Type::Int || !matches!(offset.literal_value(), Some(Value::Int(rows)) if *rows > i32::MIN.into()) {
+        return Err(Diagnostic::new(format!("the offset of `{}` must be an INT", typing.call.name))
+            .at(&offset.span)
+            .label("Spark casts nothing here, and takes no NULL")
+            .help("write a plain whole number, such as 1"));
+    }
     let (ty, default) = (typing.ty(0), typing.ty(2));
     let readable = default == Type::String && ty.storage() != crate::value::Storage::Nested;
     if !readable && !coerce::assignable(&default, &ty) {
