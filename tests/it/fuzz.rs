@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use framewalk::internal::{Session, function_names};
 
-use crate::recorded::cases;
+use crate::recorded::CASES;
 use crate::support::{BINARY, framewalk};
 
 const HANG: Duration = Duration::from_secs(300);
@@ -102,8 +102,8 @@ fn in_a_folder(files: &[&Input], arguments: &[&str]) -> Outcome {
 }
 
 fn programs(language: &str) -> Vec<Input> {
-    let own = cases("").into_iter().filter(|case| case.lang == language);
-    own.map(|case| Input { name: format!("program.{language}"), bytes: case.program.into() }).collect()
+    let own = CASES.iter().filter(|case| case.lang == language);
+    own.map(|case| Input { name: format!("program.{language}"), bytes: case.program.clone().into() }).collect()
 }
 
 fn project(path: &str) -> PathBuf {

@@ -1,10 +1,11 @@
 //! Holds framewalk against the answers that real Spark gave, in `tests/spark/*.jsonl`.
 
+use std::sync::LazyLock;
+
+use framewalk::internal::Session;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::support::{Output, on_program};
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -13,6 +14,16 @@ pub struct Case {
     pub program: String,
     /// The tables shown, or None if Spark refuses the program.
     pub expect: Option<Vec<Expected>>,
+    /// Spark's error class.
+    error: Option<String>,
+    /// For a refusal in which we name no class: words of our message, which hold it to its reason.
+    says: Option<String>,
+    /// We say that framewalk does not support this, whatever Spark does.
+    #[serde(default)]
+    pub unsupported: bool,
+    /// The name of its file, without the extension.
+    #[serde(skip)]
+    file: String,
 }
 
 #[derive(Deserialize)]
@@ -22,17 +33,35 @@ pub struct Expected {
     pub ordered: bool,
 }
 
-/// The cases of the files whose names start with `prefix`.
-pub fn cases(prefix: &str) -> Vec<Case> {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/spark")).unwrap();
-    let files = folder.map(Result::unwrap).filter(|file| {
-        file.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(".jsonl"))
-    });
-    let texts: Vec<String> = files.map(|file| std::fs::read_to_string(file.path()).unwrap()).collect();
-    let cases: Vec<Case> =
-        texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(!cases.is_empty(), "no recorded cases in {prefix}*");
+/// What `run --format json` prints, or the error.
+pub type Outcome = Result<String, String>;
+
+pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+    let mut cases = Vec::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/spark")).unwrap() {
+        let path = entry.unwrap().path();
+        let file = path.file_stem().unwrap().to_str().unwrap();
+        let case = |line| Case { file: file.to_owned(), ..serde_json::from_str(line).unwrap() };
+        cases.extend(std::fs::read_to_string(&path).unwrap().lines().map(case));
+    }
     cases
+});
+
+/// The cases of one file.
+pub fn cases(file: &str) -> Vec<&'static Case> {
+    let cases: Vec<&Case> = CASES.iter().filter(|case| case.file == file).collect();
+    assert!(!cases.is_empty(), "no recorded cases in {file}");
+    cases
+}
+
+/// The cases that Spark and framewalk both answer.
+pub fn answered() -> Vec<&'static Case> {
+    CASES.iter().filter(|case| case.expect.is_some() && !case.unsupported).collect()
+}
+
+/// `language` is `sql` or `py`.
+pub fn run(language: &str, program: &str) -> Outcome {
+    Session::default().run_as(&format!("case.{language}"), program)
 }
 
 pub fn same_value(a: &Value, b: &Value) -> bool {
@@ -45,29 +74,51 @@ pub fn same_value(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// How the output of `run --format json` on a translation or a rewrite of the case differs from Spark's answer.
-pub fn difference(case: &Case, output: &Output) -> Option<String> {
-    compare(case, output, true)
-}
-
-fn compare(case: &Case, output: &Output, translated: bool) -> Option<String> {
-    let Some(expected) = &case.expect else {
-        let taught =
-            output.status == 1 && output.stderr.contains("help:") && !output.stderr.contains("does not support");
-        return (!taught)
-            .then(|| format!("Spark refuses this, but the status is {}: {}", output.status, output.stderr));
+/// How what a translation of the case shows differs from Spark's answer.
+pub fn difference(case: &Case, outcome: &Outcome) -> Option<String> {
+    let json = match outcome {
+        Ok(json) => json,
+        Err(error) => return Some(error.clone()),
     };
-    if output.status != 0 {
-        return Some(output.stderr.clone());
-    }
-    let mut tables: Vec<Value> = output.json_lines().into_iter().filter(|line| line.get("columns").is_some()).collect();
-    let mut expected: Vec<&Expected> = expected.iter().collect();
     // Only SQL answers a change of a setting with a table, so a translation has more of them or fewer.
     let is_setting = |row: &Value| row[0].as_str().is_some_and(|key| key.starts_with("spark.sql."));
-    if translated {
-        tables.retain(|table| !is_setting(&table["rows"][0]));
-        expected.retain(|table| !table.rows.first().is_some_and(is_setting));
+    let expected = case.expect.iter().flatten().filter(|table| !table.rows.first().is_some_and(is_setting));
+    tables_difference(expected.collect(), tables(json).filter(|table| !is_setting(&table["rows"][0])).collect())
+}
+
+fn tables(json: &str) -> impl Iterator<Item = Value> {
+    let lines = json.lines().map(|line| serde_json::from_str::<Value>(line).expect("each line is JSON"));
+    lines.filter(|line| line.get("columns").is_some())
+}
+
+fn named_class(error: &str) -> Option<&str> {
+    error.split_once("note: Spark reports this as ")?.1.split_whitespace().next()
+}
+
+fn fault(case: &Case, outcome: &Outcome) -> Option<String> {
+    match (outcome, &case.expect) {
+        (Err(error), _) if error.contains("framewalk does not support") => (!case.unsupported).then(|| error.clone()),
+        _ if case.unsupported => Some(format!("this is marked as unsupported, but gives {outcome:?}")),
+        (Ok(json), Some(expected)) => tables_difference(expected.iter().collect(), tables(json).collect()),
+        (Ok(json), None) => Some(format!("Spark refuses this, and we answer {json}")),
+        (Err(error), Some(_)) => Some(error.clone()),
+        (Err(error), None) => refusal_fault(case, error).map(|fault| format!("{fault}: {error}")),
     }
+}
+
+fn refusal_fault(case: &Case, error: &str) -> Option<String> {
+    let class = case.error.as_deref().expect("a case has an answer or an error");
+    // We may leave the subclass out.
+    let is_sparks = |named: &str| class.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    match (named_class(error), &case.says) {
+        _ if !error.contains("help:") => Some("there is no way out".to_owned()),
+        (Some(named), _) => (!is_sparks(named)).then(|| format!("Spark reports {class}")),
+        (None, Some(words)) => (!error.contains(words)).then(|| format!("the reason is no longer \"{words}\"")),
+        (None, None) => Some(format!("name the class {class}, or give the case a \"says\"")),
+    }
+}
+
+fn tables_difference(expected: Vec<&Expected>, tables: Vec<Value>) -> Option<String> {
     if tables.len() != expected.len() {
         return Some(format!("{} tables, and Spark shows {}", tables.len(), expected.len()));
     }
@@ -91,10 +142,7 @@ fn table_difference(expected: &Expected, table: &Value) -> Option<String> {
 
 #[test]
 fn every_recorded_case_agrees_with_spark() {
-    let fault = |case: &Case| {
-        compare(case, &on_program(&["run", "--format", "json"], &case.lang, &case.program), false)
-            .map(|fault| format!("{}: {fault}", case.id))
-    };
-    let faults: Vec<String> = cases("").par_iter().filter_map(fault).collect();
+    let described = |case: &Case| Some(format!("{}: {}", case.id, fault(case, &run(&case.lang, &case.program))?));
+    let faults: Vec<String> = CASES.par_iter().filter_map(described).collect();
     assert!(faults.is_empty(), "{} cases differ:\n{}", faults.len(), faults.join("\n"));
 }
