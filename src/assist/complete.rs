@@ -6,6 +6,7 @@ use super::highlight::{Class, classes};
 use super::{SQL_KEYWORDS, is_word_character};
 use crate::diagnostic::Language;
 use crate::plan::catalog;
+use crate::plan::dialect::spark;
 use crate::session::Session;
 
 const WINDOW_MEMBERS: [&str; 7] = [
@@ -52,7 +53,7 @@ pub(crate) fn complete(session: &Session, text: &str, cursor: usize) -> (usize, 
     });
     let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect_vec();
     let (tables, columns) = (session.table_names(), columns(session, text));
-    let functions = || catalog::function_names().map(|name| format!("{name}(")).collect_vec();
+    let functions = || spark::function_names().map(|name| format!("{name}(")).collect_vec();
     let previous = before.trim_end().rsplit(|c| !is_word_character(c)).next().unwrap_or_default().to_uppercase();
     let owner =
         before.strip_suffix('.').map(|owner| owner.rsplit(|c| !is_word_character(c)).next().unwrap_or_default());

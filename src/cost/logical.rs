@@ -5,9 +5,10 @@ use foldhash::HashSet;
 use super::TASKS;
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::catalog::{Function, Operator};
+use crate::plan::dialect::spark::naming;
 use crate::plan::{
     Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, JoinKind, Op, Plan, Repartition, SetKind,
-    SortKey, WindowCall, naming,
+    SortKey, WindowCall,
 };
 use crate::value::{Storage, Type};
 
@@ -98,7 +99,7 @@ impl Key {
     }
 
     pub(crate) fn name(&self) -> String {
-        naming::spell(&self.expr) + if self.direction.descending { " descending" } else { "" }
+        self.expr.label() + if self.direction.descending { " descending" } else { "" }
     }
 }
 

@@ -8,7 +8,8 @@ use super::{Kind, Operator, Pass, TASKS, tasks};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{AggregateFunction, Function};
-use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan, naming};
+use crate::plan::dialect::spark::naming;
+use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan};
 
 /// The default of `spark.sql.autoBroadcastJoinThreshold`.
 const BROADCAST_BYTES: usize = 10 << 20;
@@ -255,7 +256,7 @@ impl Planner<'_> {
                 true => format!(
                     "{}({})",
                     call.call.name,
-                    call.call.args.first().filter(|arg| !arg.is_constant()).map(naming::spell).unwrap_or_default()
+                    call.call.args.first().filter(|arg| !arg.is_constant()).map(Expr::label).unwrap_or_default()
                 ),
                 false => call.output.name.clone(),
             })

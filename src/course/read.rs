@@ -240,7 +240,7 @@ pub(crate) fn value(text: &str, ty: &Type) -> Result<Value> {
     if text.is_empty() || text.eq_ignore_ascii_case("null") {
         return Ok(Value::Null);
     }
-    let read = cast::exists(&Type::String, ty, true).then(|| cast::cast(&text.into(), &Type::String, ty).ok());
+    let read = ty.is_plain().then(|| cast::cast(&text.into(), &Type::String, ty).ok());
     read.flatten().ok_or_else(|| {
         Diagnostic::new(format!("`{text}` cannot be read as {}", ty.sql())).help("mend the cell, or the column's type")
     })

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{ConditionalFunction, Function, Operator};
 use crate::plan::{Attribute, Call, CastMode, ColumnId, Expr, ExprKind};
-use crate::value::{Column, Fault, NO_ROW, Storage, Type, Value, cast, datetime, print};
+use crate::value::{Column, Fault, NO_ROW, OnFault, Storage, Type, Value, cast, datetime, print};
 
 /// An expression of more nodes is taken apart first: the other cores' threads have small stacks.
 const MAX_BLOCKWISE_SIZE: usize = 64;
@@ -103,22 +103,22 @@ impl Evaluator<'_> {
                 })
             }
             ExprKind::Alias { expr, .. } => self.evaluate(expr),
-            ExprKind::Cast(inner, mode) => {
+            ExprKind::Cast(inner, mode, on_fault) => {
                 let input = self.evaluate(inner)?;
                 let input = match input.get(0) {
                     Value::Text(word) if ty.is_datetime() && inner.is_constant() => {
-                        let moment = datetime::spelt_out(&word, self.engine.settings.now);
+                        let moment = datetime::spelt_out(&word, self.engine.now);
                         moment.map_or(input, |moment| Column::single(&Type::String, moment.into()))
                     }
                     _ => input,
                 };
-                let legacy = !self.engine.settings.ansi && *mode != CastMode::Try;
-                let to_text = if legacy { print::text_with_exponents } else { print::text };
+                let lenient = *on_fault == OnFault::Lenient && *mode != CastMode::Try;
+                let to_text = if lenient { print::text_with_exponents } else { print::text };
                 let convert = |values: &[Value]| match cast::cast_with(&values[0], &inner.ty, ty, to_text) {
                     Err(fault) if *mode == CastMode::Try && !fault.error.unsupported => Ok(Value::Null),
                     result => result,
                 };
-                kernels::cast(&input, ty).map_or_else(|| self.row_by_row(&[input], ty, convert), Ok)
+                kernels::cast(&input, ty).map_or_else(|| self.row_by_row(&[input], ty, *on_fault, convert), Ok)
             }
             ExprKind::Field(parent, at) => {
                 let field = |row: &Value| Value::from(row.list().get(*at).cloned());
@@ -128,7 +128,7 @@ impl Evaluator<'_> {
                     }
                     row => Ok(field(row)),
                 };
-                self.row_by_row(&[self.evaluate(parent)?], ty, read)
+                self.row_by_row(&[self.evaluate(parent)?], ty, OnFault::Raise, read)
             }
             ExprKind::Case { branches, otherwise } => {
                 self.case(branches.iter().map(|(when, then)| (when, then)), otherwise.as_ref(), ty)
@@ -144,7 +144,8 @@ impl Evaluator<'_> {
     fn call(self, call: &Call, ty: &Type) -> Result<Column> {
         use ConditionalFunction::{Coalesce, Decode, If, IfNull, NullIf, Nvl2};
         let compare = |operator, subject: &Expr, other: &Expr| {
-            Expr::condition(operator, vec![subject.clone().cast(&other.ty), other.clone()])
+            let cast = ExprKind::Cast(subject.clone(), CastMode::Implicit, call.on_fault);
+            Expr::condition(operator, vec![Expr::new(cast, other.ty.clone(), true, &subject.span), other.clone()])
         };
         let args = match (call.function(), &call.args[..]) {
             (Function::Lambda(function), _) => return self.with_lambda(function, call, ty),
@@ -188,9 +189,9 @@ impl Evaluator<'_> {
             return function
                 .apply(&args.into_iter().map(|arg| arg.spread(self.height)).collect::<Vec<_>>(), self.height);
         }
-        let settings = &self.engine.settings;
-        let apply = |values: &[Value]| functions::apply(&Args { values, call, result: ty, settings });
-        kernels::call(call.function(), &args, ty).map_or_else(|| self.row_by_row(&args, ty, apply), Ok)
+        let now = self.engine.now;
+        let apply = |values: &[Value]| functions::apply(&Args { values, call, result: ty, now });
+        kernels::call(call.function(), &args, ty).map_or_else(|| self.row_by_row(&args, ty, call.on_fault, apply), Ok)
     }
 
     /// Works `subject` out once, and lets `work` read it as a column any number of times.
@@ -270,10 +271,11 @@ impl Evaluator<'_> {
         Ok(vec![left.clone(), choice.finish(&Type::Boolean)])
     }
 
-    pub(crate) fn row_by_row(
+    fn row_by_row(
         self,
         args: &[Column],
         ty: &Type,
+        on_fault: OnFault,
         function: impl Fn(&[Value]) -> Result<Value, Fault> + Sync,
     ) -> Result<Column> {
         let (engine, height) = (self.engine, args.iter().map(Column::len).max().unwrap_or(1));
@@ -289,9 +291,8 @@ impl Evaluator<'_> {
                     .zip(args)
                     .filter(|(_, arg)| arg.len() > 1)
                     .for_each(|(value, arg)| *value = arg.get(row));
-                let value = function(&values).or_else(|fault| {
-                    fault.settle(engine.settings.ansi).map_err(|error| error.in_row(names_row.then_some(row)))
-                })?;
+                let value = function(&values)
+                    .or_else(|fault| fault.settle(on_fault).map_err(|error| error.in_row(names_row.then_some(row))))?;
                 let varying = values.iter().zip(args).filter(|(_, arg)| arg.len() > 1).map(|(value, _)| value);
                 budget.map_or(Ok(()), |budget| budget.grow(&value, varying)).map(|()| value)
             };
@@ -313,7 +314,7 @@ fn is_at_hand(expr: &Expr) -> bool {
     match &*expr.kind {
         ExprKind::Literal(_) | ExprKind::Column(_) => true,
         ExprKind::Alias { expr, .. } => is_at_hand(expr),
-        ExprKind::Cast(inner, _) => kernels::relabels(&inner.ty, &expr.ty) && is_at_hand(inner),
+        ExprKind::Cast(inner, ..) => kernels::relabels(&inner.ty, &expr.ty) && is_at_hand(inner),
         _ => false,
     }
 }

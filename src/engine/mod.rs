@@ -34,18 +34,10 @@ use crate::window::{Context, Ties};
 /// How many rows a join, `range` or `explode` may make.
 pub(crate) const MAX_MADE_ROWS: usize = 50_000_000;
 
-/// What a result depends on besides its plan.
-#[derive(Clone, Debug)]
-pub(crate) struct Settings {
-    /// `spark.sql.ansi.enabled`.
-    pub ansi: bool,
-    /// The timestamp that `current_timestamp()` gives.
-    pub now: i64,
-}
-
 #[derive(Clone)]
 pub(crate) struct Engine {
-    pub settings: Settings,
+    /// The timestamp that `current_timestamp()` gives.
+    pub now: i64,
     /// How windows order their peers.
     pub ties: Ties,
     /// Tables whose cells the user has changed: each as the program gives it, and as it is to be read.
@@ -61,9 +53,9 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub(crate) fn new(settings: Settings) -> Self {
+    pub(crate) fn new(now: i64) -> Self {
         Self {
-            settings,
+            now,
             ties: Ties::InputOrder,
             edits: Vec::new(),
             cancel: Arc::default(),
@@ -109,7 +101,7 @@ impl Engine {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        Context { ansi: self.settings.ansi, cancel: &self.cancel }
+        Context { cancel: &self.cancel }
     }
 }
 

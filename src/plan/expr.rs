@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::catalog::{Entry, Function, MathFunction, Operator};
+use super::dialect::spark;
 use super::{Attribute, ColumnId, Plan, SortKey, WindowCall};
 use crate::diagnostic::{Result, Span};
-use crate::value::{Type, Value, cast};
+use crate::value::{OnFault, Type, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
@@ -25,7 +26,7 @@ pub(crate) enum ExprKind {
     /// A function or an operator. An aggregate call stands only in `Op::Aggregate`.
     Call(Call),
     /// A cast to the expression's type.
-    Cast(Expr, CastMode),
+    Cast(Expr, CastMode, OnFault),
     Case {
         branches: Vec<(Expr, Expr)>,
         otherwise: Option<Expr>,
@@ -67,6 +68,7 @@ pub(crate) struct Call {
     /// The positions of the arguments that analysis has rewritten, with their names as they were written.
     pub written_names: Vec<(usize, String)>,
     pub user_function: Option<Arc<dyn super::UserFunction>>,
+    pub on_fault: OnFault,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +90,7 @@ pub(crate) enum SubqueryKind {
 
 impl Call {
     pub(crate) fn new(function: impl Into<Function>, args: Vec<Expr>) -> Self {
-        let entry = function.into().entry();
+        let entry = spark::entry(function.into());
         Self {
             entry,
             name: entry.names[0],
@@ -99,6 +101,7 @@ impl Call {
             within_group: Vec::new(),
             written_names: Vec::new(),
             user_function: None,
+            on_fault: OnFault::default(),
         }
     }
 
@@ -150,13 +153,9 @@ impl Expr {
         Self::new(ExprKind::Literal(value), ty, nullable, span)
     }
 
-    /// The cast that Spark's type rules add, if the type differs.
-    pub(crate) fn cast(self, to: &Type) -> Self {
-        if self.ty == *to {
-            return self;
-        }
-        let (nullable, span) = (self.nullable || cast::adds_nulls(&self.ty, to), self.span.clone());
-        Self::new(ExprKind::Cast(self, CastMode::Implicit), to.clone(), nullable, &span)
+    /// How a picture or a message names it.
+    pub(crate) fn label(&self) -> String {
+        spark::naming::spell(self)
     }
 
     /// A comparison or a connective of operands that already have the right types.
@@ -182,7 +181,7 @@ impl Expr {
     /// The expression without what the user did not write around it.
     pub(crate) fn written(&self) -> &Self {
         match &*self.kind {
-            ExprKind::Cast(inner, CastMode::Implicit) => inner.written(),
+            ExprKind::Cast(inner, CastMode::Implicit, _) => inner.written(),
             _ => self,
         }
     }
@@ -206,6 +205,14 @@ impl Expr {
 
     pub(crate) fn is_aggregate(&self) -> bool {
         self.call().is_some_and(|call| matches!(call.function(), Function::Aggregate(_)))
+    }
+
+    pub(crate) fn on_fault(&self) -> OnFault {
+        match &*self.kind {
+            ExprKind::Call(call) => call.on_fault,
+            ExprKind::Cast(.., on_fault) => *on_fault,
+            _ => OnFault::default(),
+        }
     }
 
     pub(crate) fn is_generator(&self) -> bool {
@@ -235,7 +242,7 @@ impl Expr {
         match &*self.kind {
             ExprKind::Literal(_) | ExprKind::Column(_) => Vec::new(),
             ExprKind::Call(call) => call.exprs().collect(),
-            ExprKind::Cast(expr, _)
+            ExprKind::Cast(expr, ..)
             | ExprKind::Field(expr, _)
             | ExprKind::Lambda(_, expr)
             | ExprKind::Alias { expr, .. } => vec![expr],
@@ -284,7 +291,7 @@ impl Expr {
         let children: Vec<&mut Self> = match &mut kind {
             ExprKind::Literal(_) | ExprKind::Column(_) => return Ok(self.clone()),
             ExprKind::Call(call) => call.exprs_mut().collect(),
-            ExprKind::Cast(expr, _)
+            ExprKind::Cast(expr, ..)
             | ExprKind::Field(expr, _)
             | ExprKind::Lambda(_, expr)
             | ExprKind::Alias { expr, .. } => vec![expr],

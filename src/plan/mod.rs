@@ -5,10 +5,9 @@
 
 pub(crate) mod analysis;
 pub(crate) mod catalog;
-pub(crate) mod coerce;
+pub(crate) mod dialect;
 mod expr;
 pub(crate) mod limits;
-pub(crate) mod naming;
 pub(crate) mod syntax;
 mod user_function;
 mod window;
@@ -20,10 +19,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub(crate) use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
 pub(crate) use user_function::UserFunction;
 pub(crate) use window::{
-    Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec,
+    Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Frame, FrameUnit, NullOrder, Offset, SortKey, WindowCall, WindowSpec,
 };
 
 use crate::diagnostic::{Result, Span};
+pub(crate) use crate::value::OnFault;
 use crate::value::{Column, Field, Table, Type};
 
 /// A relation: one operator over its inputs. Cloning is cheap, and a clone [`Plan::is`] its original.

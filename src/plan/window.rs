@@ -5,7 +5,7 @@ use std::fmt;
 use super::catalog::{Function, WindowFunction};
 use super::{Attribute, Call, Expr};
 use crate::diagnostic::Span;
-use crate::value::{Type, Value, interval, print};
+use crate::value::{OnFault, Type, Value, interval, print};
 
 /// For an error in a key such as `region AND rep`.
 pub(crate) const COMMA_BETWEEN_KEYS: &str = "for two keys, put a comma between them: AND makes one condition of both";
@@ -50,7 +50,16 @@ pub(crate) struct SortKey<E = Expr> {
     pub descending: bool,
     /// NULLS FIRST or NULLS LAST, if the user wrote one.
     pub nulls_first: Option<bool>,
+    /// Where NULLs go otherwise. Analysis fills it in.
+    pub null_order: NullOrder,
     pub span: Span,
+}
+
+/// Where NULL stands among the values of an ascending key.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum NullOrder {
+    #[default]
+    Smallest,
 }
 
 /// How one key orders rows, with nothing left implied.
@@ -91,6 +100,8 @@ pub(crate) struct Offset {
     pub ty: Type,
     /// The offset as it was typed, before Spark cast it to the key's type.
     pub written: Expr,
+    /// For a bound that lies beyond the key's type.
+    pub on_fault: OnFault,
 }
 
 impl Direction {
@@ -99,16 +110,19 @@ impl Direction {
 
 impl<E> SortKey<E> {
     pub(crate) fn ascending(expr: E, span: &Span) -> Self {
-        Self { expr, descending: false, nulls_first: None, span: span.clone() }
+        Self { expr, descending: false, nulls_first: None, null_order: NullOrder::default(), span: span.clone() }
     }
 
-    /// Spark counts NULL as the smallest value unless told otherwise. PostgreSQL counts it as the largest.
     pub(crate) fn direction(&self) -> Direction {
-        Direction { descending: self.descending, nulls_first: self.nulls_first.unwrap_or(!self.descending) }
+        let implied = match self.null_order {
+            NullOrder::Smallest => !self.descending,
+        };
+        Direction { descending: self.descending, nulls_first: self.nulls_first.unwrap_or(implied) }
     }
 
     pub(crate) fn with<T>(&self, expr: T) -> SortKey<T> {
-        SortKey { expr, descending: self.descending, nulls_first: self.nulls_first, span: self.span.clone() }
+        let Self { descending, nulls_first, null_order, .. } = *self;
+        SortKey { expr, descending, nulls_first, null_order, span: self.span.clone() }
     }
 }
 
@@ -199,7 +213,10 @@ impl WindowCall {
 
 impl fmt::Display for FrameUnit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Rows { "ROWS" } else { "RANGE" })
+        f.write_str(match self {
+            Self::Rows => "ROWS",
+            Self::Range => "RANGE",
+        })
     }
 }
 

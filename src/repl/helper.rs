@@ -54,7 +54,9 @@ impl Completer for Helper {
                 starting(0, COMMANDS.iter().map(|(name, ..)| format!(":{name}")).collect())
             }
             Some((":use", _)) => starting(word, self.session.table_names()),
-            Some((":help", _)) => starting(word, crate::plan::catalog::function_names().map(str::to_owned).collect()),
+            Some((":help", _)) => {
+                starting(word, crate::plan::dialect::spark::function_names().map(str::to_owned).collect())
+            }
             Some((":load", _)) => {
                 let (start, paths) = FilenameCompleter::new().complete_path(line, cursor)?;
                 (start, paths.into_iter().map(|path| path.replacement).collect())

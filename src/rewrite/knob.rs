@@ -3,7 +3,8 @@
 use super::{Change, Conversion, apply_all, nameable, no_frame, spelt};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{self, Function};
-use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Plan, WindowCall, naming};
+use crate::plan::dialect::spark::{self, naming};
+use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Plan, WindowCall};
 use crate::value::{Type, Unit, Value, cast, interval};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +90,7 @@ impl Step {
             (Type::Interval(_, last), Language::Sql) => typed.unwrap_or(Self::Interval(*last)),
             (ty, Language::Sql) if ty.is_timestamp() => typed.unwrap_or(Self::Interval(Unit::Hour)),
             (ty, _) => {
-                let (name, ty) = (naming::spell(key), ty.sql());
+                let (name, ty) = (key.label(), ty.sql());
                 return Err(Diagnostic::new(format!("RANGE cannot measure a distance along {name}, which is a {ty}.")));
             }
         })
@@ -202,7 +203,7 @@ fn function(call: &WindowCall, input: &Plan) -> Result<Change> {
         Some(column.expr(&Span::default()))
     });
     let change = |name: &&'static str| {
-        let function = catalog::find(name)?.0.function;
+        let function = spark::find(name)?.0.function;
         let args = match *name {
             _ if matches!(function, Function::Window(_)) && call.spec.order.is_empty() => return None,
             "row_number" | "rank" | "dense_rank" | "percent_rank" | "cume_dist" => Vec::new(),

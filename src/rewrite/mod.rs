@@ -19,6 +19,7 @@ pub(crate) use knob::turn;
 
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::catalog::{self, AggregateFunction, Function, WindowFunction};
+use crate::plan::dialect::spark;
 use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall, same_name};
 use crate::value::{Storage, Type};
 
@@ -152,7 +153,7 @@ impl<'c> Draft<'c> {
 
     /// Removes a frame that the changes have made invalid, and refuses changes that Spark would refuse.
     fn settle(&mut self, call: &WindowCall) -> Result<()> {
-        let (function, name) = match self.function.and_then(|(name, _)| catalog::find(name)) {
+        let (function, name) = match self.function.and_then(|(name, _)| spark::find(name)) {
             Some((entry, name)) => (entry.function, name),
             None => (call.call.function(), call.call.name),
         };

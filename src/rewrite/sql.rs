@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::text::{Clause, Kind, Piece, is_identifier, join_clauses, plain_lead, set_clause};
 use super::{Conversion, Draft, Edit, Key, Origin, out_of_reach, spelt};
 use crate::diagnostic::{Language, Result};
-use crate::plan::{Attribute, Bound, Expr, Frame, WindowCall, naming};
+use crate::plan::dialect::spark::naming;
+use crate::plan::{Attribute, Bound, Expr, Frame, WindowCall};
 
 /// Words that would be read as part of the window if a column of that name stood bare.
 const KEYWORDS: [&str; 12] =
@@ -15,7 +16,7 @@ pub(crate) fn function(call: &WindowCall, name: &str, args: &[Expr]) -> String {
     let argument = |arg: &Expr| match arg.column() {
         _ if arg.span.language == Language::Sql && call.span.contains(&arg.span) => arg.span.text().to_owned(),
         Some(attribute) => column(attribute),
-        None => naming::spell(arg),
+        None => arg.label(),
     };
     format!("{}({})", Writer { call }.function_name(name), args.iter().map(argument).join(", "))
 }

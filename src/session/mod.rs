@@ -10,13 +10,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use cluster::Cluster;
+pub(crate) use runner::FIXED_SETTINGS;
 use runner::Runner;
-pub(crate) use runner::{ANSI, FIXED_SETTINGS};
 pub(crate) use tables::Tables;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::engine::{Engine, Settings};
+use crate::engine::Engine;
 use crate::plan::analysis::Analyzer;
+use crate::plan::dialect::Dialect;
+use crate::plan::dialect::spark::SPARK;
 use crate::plan::{ExprKind, Plan, Stored, UserFunction, WindowCall};
 use crate::pyspark::{Interpreter, Last};
 use crate::store::{self, load};
@@ -30,6 +32,7 @@ const MAX_PROGRAM_BYTES: usize = 4 << 20;
 pub(crate) struct Session {
     pub tables: Tables,
     pub engine: Engine,
+    dialect: &'static dyn Dialect,
     /// Real Spark, if that is to compute what a program collects, and to find tables.
     pub cluster: Option<Arc<dyn Cluster>>,
     /// The table to which a bare expression adds its column.
@@ -49,6 +52,8 @@ pub(crate) struct Session {
 pub(crate) struct Prepared {
     pub plan: Plan,
     pub engine: Engine,
+    /// For writing it out again. Running it needs only the plan.
+    pub dialect: &'static dyn Dialect,
 }
 
 /// Something that a program does, in the order in which it does it.
@@ -82,7 +87,8 @@ impl Session {
     pub(crate) fn new() -> Self {
         Self {
             tables: Tables::default(),
-            engine: Engine::new(Settings { ansi: true, now: store::now() }),
+            engine: Engine::new(store::now()),
+            dialect: SPARK,
             cluster: None,
             current: store::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
@@ -251,7 +257,7 @@ impl Session {
     }
 
     pub(crate) fn prepare(&self, plan: Plan) -> Prepared {
-        Prepared { plan, engine: self.engine.clone() }
+        Prepared { plan, engine: self.engine.clone(), dialect: self.dialect }
     }
 
     fn execute(&mut self, program: &Span, sink: Sink) -> Result<Last> {
@@ -259,7 +265,7 @@ impl Session {
             let error = Diagnostic::unsupported(format!("a program of more than {} MiB", MAX_PROGRAM_BYTES >> 20));
             return Err(error.help("put the data in a file, and load it with --table"));
         }
-        self.engine.settings.now = store::now();
+        self.engine.now = store::now();
         if program.language == Language::Sql {
             return Runner { session: self, sink }.program(program).map(|()| Last::Nothing);
         }

@@ -6,14 +6,14 @@ use super::tables::{Definition, appended};
 use super::{Event, Session, Sink};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::analysis::{Environment, renamed};
+use crate::plan::dialect::Dialect;
+use crate::plan::dialect::spark::{ANSI_SETTING, SPARK, SPARK_WITHOUT_ANSI};
 use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
-use crate::plan::{Attribute, Expr, Plan, Stored, UserFunction, coerce, same_name};
+use crate::plan::{Attribute, Expr, Plan, Stored, UserFunction, same_name};
 use crate::pyspark::Host;
 use crate::sql;
 use crate::value::show::ShowStyle;
 use crate::value::{Field, Table, Type, Value};
-
-pub(crate) const ANSI: &str = "spark.sql.ansi.enabled";
 
 /// Settings that change answers, each with the values under which ours are right.
 pub(crate) const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
@@ -122,7 +122,7 @@ impl Runner<'_> {
                 .help("make one with CREATE TABLE, and insert into that"));
         };
         let source = self.session.analyzer().query(query)?;
-        let rows = self.session.rows(&fitted(&source, &old.fields, columns, &query.span)?)?;
+        let rows = self.session.rows(&fitted(&source, &old.fields, columns, self.dialect(), &query.span)?)?;
         let kept = if overwrite { Arc::new(Table::from_rows(old.fields.clone(), &[])) } else { old };
         self.session.tables.define_table(
             name,
@@ -137,7 +137,13 @@ impl Runner<'_> {
 }
 
 /// `source` in the shape of a table with `fields`. It gives the `listed` ones, or all if none are listed.
-fn fitted(source: &Plan, fields: &[Field], listed: &[String], span: &Span) -> Result<Plan> {
+fn fitted(
+    source: &Plan,
+    fields: &[Field],
+    listed: &[String],
+    dialect: &'static dyn Dialect,
+    span: &Span,
+) -> Result<Plan> {
     let names = || fields.iter().map(|field| field.name.as_str());
     if let Some(unknown) = listed.iter().find(|name| !names().any(|known| same_name(known, name))) {
         return Err(Diagnostic::new(format!("the table has no column `{unknown}`"))
@@ -160,7 +166,7 @@ fn fitted(source: &Plan, fields: &[Field], listed: &[String], span: &Span) -> Re
             if listed.is_empty() { Some(at) } else { listed.iter().position(|name| same_name(name, &field.name)) };
         let value =
             given.map_or_else(|| Expr::literal(Value::Null, Type::Void, span), |at| source.columns[at].expr(span));
-        if !coerce::assignable(&value.ty, &field.ty) {
+        if !dialect.assignable(&value.ty, &field.ty) {
             let help = match field.ty {
                 Type::Date => "write DATE before the text, as in DATE '2026-01-31'".to_owned(),
                 Type::Timestamp => "write TIMESTAMP before the text, as in TIMESTAMP '2026-01-31 09:30:00'".to_owned(),
@@ -173,7 +179,7 @@ fn fitted(source: &Plan, fields: &[Field], listed: &[String], span: &Span) -> Re
                 .help(help)
                 .class("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST"));
         }
-        Ok((Attribute::new(&field.name, field.ty.clone(), true), value.cast(&field.ty)))
+        Ok((Attribute::new(&field.name, field.ty.clone(), true), dialect.cast(value, &field.ty)))
     };
     Ok(source.project(fields.iter().enumerate().map(item).collect::<Result<_>>()?, span))
 }
@@ -195,8 +201,8 @@ impl Environment for Session {
         self.functions.iter().rfind(|function| same_name(function.name(), name)).cloned()
     }
 
-    fn ansi(&self) -> bool {
-        self.engine.settings.ansi
+    fn dialect(&self) -> &'static dyn Dialect {
+        self.dialect
     }
 
     fn fold(&self, expr: &Expr) -> Result<Value> {
@@ -221,8 +227,8 @@ impl Environment for Runner<'_> {
         self.session.user_function(name)
     }
 
-    fn ansi(&self) -> bool {
-        self.session.ansi()
+    fn dialect(&self) -> &'static dyn Dialect {
+        self.session.dialect
     }
 
     fn fold(&self, expr: &Expr) -> Result<Value> {
@@ -314,16 +320,17 @@ impl Host for Runner<'_> {
             return Err(Diagnostic::unsupported(format!("{key} = {value}"))
                 .help(format!("remove the setting: framewalk always works as with {}", known[0])));
         }
-        if key == ANSI {
-            let error = |_| Diagnostic::new(format!("{ANSI} cannot be `{value}`")).help("set it to true or false");
-            self.session.engine.settings.ansi = value.to_lowercase().parse().map_err(error)?;
+        if key == ANSI_SETTING {
+            let error = |_| Diagnostic::new(format!("{key} cannot be `{value}`")).help("set it to true or false");
+            self.session.dialect =
+                if value.to_lowercase().parse().map_err(error)? { SPARK } else { SPARK_WITHOUT_ANSI };
         }
         self.session.configuration.insert(key.to_owned(), value.to_owned());
         Ok(())
     }
 
     fn config(&self, key: &str) -> Option<String> {
-        let default = if key == ANSI {
+        let default = if key == ANSI_SETTING {
             Some("true")
         } else {
             FIXED_SETTINGS.iter().find(|(fixed, _)| *fixed == key).map(|(_, known)| known[0])

@@ -25,9 +25,10 @@ use remote::Remote;
 use wire::Frame;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::dialect::spark::ANSI_SETTING;
 use crate::plan::syntax::Files;
 use crate::plan::{Op, Stored};
-use crate::session::{ANSI, Cluster, FIXED_SETTINGS, Prepared};
+use crate::session::{Cluster, FIXED_SETTINGS, Prepared};
 use crate::translate::{self, Data};
 use crate::value::{Field, Table};
 
@@ -154,8 +155,9 @@ impl Cluster for Spark {
 
 impl Link {
     fn query(&mut self, query: &Prepared) -> Result<Frame> {
-        self.process
-            .ask::<()>(&json!({"do": "configure", "settings": {ANSI: query.engine.settings.ansi.to_string()}}))?;
+        self.process.ask::<()>(
+            &json!({"do": "configure", "settings": {ANSI_SETTING: translate::is_ansi(query).to_string()}}),
+        )?;
         let sql = translate::select(query, &mut |data| self.view(data))?;
         self.process.ask(&json!({"do": "query", "sql": sql}))
     }

@@ -142,12 +142,8 @@ impl Lowering<'_> {
             let (expr, options) = (self.term(&key.expr)?, &key.options);
             let words = usize::from(options.sort.is_some()) + 2 * usize::from(options.nulls_first.is_some());
             let span = self.tokens.widen(&expr.span, 0, words);
-            Ok(SortKey {
-                expr,
-                descending: options.sort == Some(ast::OrderBySort::Desc),
-                nulls_first: options.nulls_first,
-                span,
-            })
+            let descending = options.sort == Some(ast::OrderBySort::Desc);
+            Ok(SortKey { descending, nulls_first: options.nulls_first, ..SortKey::ascending(expr, &span) })
         };
         keys.iter().map(key).collect()
     }

@@ -57,10 +57,15 @@ impl Lowering {
         self.lowered
     }
 
+    /// Makes the next query write out anew what earlier ones have named.
+    pub(crate) fn forget(&mut self) {
+        self.known.clear();
+    }
+
     pub(crate) fn query(&mut self, plan: &Plan, engine: &Engine) -> Result<Select> {
         // A variable serves later queries too, and a CTE does not.
-        if self.to == Language::Sql || engine.settings.ansi != self.engine.settings.ansi {
-            self.known.clear();
+        if self.to == Language::Sql {
+            self.forget();
         }
         self.engine = engine.clone();
         self.uses = plan.nodes().iter().flat_map(|node| &node.inputs).map(address).counts();
@@ -272,7 +277,12 @@ impl Lowering {
             let mut expr = self.inlined(expr, &select)?;
             // After GROUP BY, a bare number would be a position.
             if expr.literal_value().is_some() && expr.ty == Type::Int {
-                expr = Expr::new(ExprKind::Cast(expr, CastMode::Explicit), Type::Int, false, &plan.span);
+                expr = Expr::new(
+                    ExprKind::Cast(expr, CastMode::Explicit, Default::default()),
+                    Type::Int,
+                    false,
+                    &plan.span,
+                );
             }
             items.push(Item { id: column.id, name: column.name.clone(), expr });
         }

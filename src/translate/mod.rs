@@ -19,7 +19,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::OnFault;
 use crate::plan::catalog::{AggregateFunction, Function, Generator, JsonFunction};
+use crate::plan::dialect::spark::ANSI_SETTING;
 use crate::plan::{Expr, Plan, Stored};
 use crate::session::{Event, Prepared, Session};
 use crate::value::show::ShowStyle;
@@ -39,8 +41,12 @@ enum Statement {
 }
 
 /// Refuses the calls that one language lacks, or whose plan no longer says what would have to be written.
-fn refuse_opaque_calls(plan: &Plan) -> Result<()> {
+fn refuse_opaque_calls(Prepared { plan, dialect, .. }: &Prepared) -> Result<()> {
     let opaque = |part: &Expr| {
+        if ![OnFault::default(), dialect.on_fault()].contains(&part.on_fault()) {
+            let error = Diagnostic::unsupported("translating what was made before ANSI mode was changed");
+            return Some(error.at(&part.span).help(format!("set {ANSI_SETTING} once, at the start")));
+        }
         let what = match part.call()?.function() {
             Function::User => "a UDF",
             Function::Aggregate(AggregateFunction::Product) => "`product`",
@@ -52,6 +58,11 @@ fn refuse_opaque_calls(plan: &Plan) -> Result<()> {
     };
     let in_node = |node: &Plan| node.op.exprs().into_iter().flat_map(Expr::parts).find_map(opaque);
     plan.nodes().iter().find_map(in_node).map_or(Ok(()), Err)
+}
+
+/// The value that Spark's setting must have for the written query to mean the same.
+pub(crate) fn is_ansi(query: &Prepared) -> bool {
+    query.dialect.on_fault() != OnFault::Lenient
 }
 
 /// The program in `to` that shows the tables which these events show.
@@ -73,8 +84,9 @@ pub(crate) fn program(events: &[Event], to: Language) -> Result<String> {
                 continue;
             }
         };
-        refuse_opaque_calls(&query.plan)?;
-        if query.engine.settings.ansi != ansi {
+        refuse_opaque_calls(query)?;
+        if is_ansi(query) != ansi {
+            lowering.forget();
             ansi = !ansi;
             statements.push(Statement::Ansi(ansi));
         }
@@ -104,7 +116,7 @@ pub(crate) fn program(events: &[Event], to: Language) -> Result<String> {
 
 /// One query as one SELECT for Spark to run. `view` makes a view of each table that it reads, and gives the name.
 pub(crate) fn select(query: &Prepared, view: &mut dyn FnMut(&Data) -> Result<String>) -> Result<String> {
-    refuse_opaque_calls(&query.plan)?;
+    refuse_opaque_calls(query)?;
     let mut lowering = Lowering::new(Language::Sql, query.engine.clone());
     lowering.lowered.portable = true;
     let select = lowering.query(&query.plan, &query.engine)?;

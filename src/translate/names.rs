@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::select::Select;
 use crate::plan::catalog::{AggregateFunction, Function, Operator};
-use crate::plan::{Attribute, CastMode, Expr, ExprKind, WindowSpec, naming, same_name};
+use crate::plan::dialect::spark::naming;
+use crate::plan::{Attribute, CastMode, Expr, ExprKind, WindowSpec, same_name};
 use crate::value::Type;
 
 /// The names that are taken, with no regard for letter case.
@@ -76,7 +77,7 @@ pub(crate) fn names_itself(expr: &Expr, name: &str) -> bool {
         known && unfolded && call.name == call.entry.names[0] && call.filter.is_none() && call.ignore_nulls.is_none()
     };
     let differs = |part: &Expr| match &*part.kind {
-        ExprKind::Column(_) | ExprKind::Cast(_, CastMode::Implicit) => false,
+        ExprKind::Column(_) | ExprKind::Cast(_, CastMode::Implicit, _) => false,
         ExprKind::Literal(_) => !matches!(part.ty, Type::Int | Type::Void),
         ExprKind::Call(call) => !plain(call),
         ExprKind::Over(window) => !plain(&window.call) || window.spec.frame.offsets().next().is_some(),

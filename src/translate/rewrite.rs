@@ -6,9 +6,11 @@ use super::lower::Lowering;
 use super::names::{Names, as_word};
 use super::select::Select;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::OnFault;
 use crate::plan::catalog::{
     ArrayFunction, ConditionalFunction, Function, Operator, Presence, TextFunction, WindowFunction,
 };
+use crate::plan::dialect::spark::SPARK;
 use crate::plan::{
     Attribute, Call, CastMode, Expr, ExprKind, FilterClause, Frame, FrameUnit, Op, Plan, SortKey, Subquery,
     SubqueryKind, WindowCall, WindowSpec,
@@ -29,7 +31,7 @@ impl Lowering {
                 let inner = self.inlined(inner, select)?;
                 // Beside a decimal, a bare integer would have fewer digits than its type.
                 let is_integer = inner.literal_value().is_some() && inner.ty.is_integer();
-                Ok(if is_integer { like(ExprKind::Cast(inner, CastMode::Explicit)) } else { inner })
+                Ok(if is_integer { like(ExprKind::Cast(inner, CastMode::Explicit, OnFault::default())) } else { inner })
             }
             ExprKind::Lambda(parameters, body) => {
                 let columns = select.sources.iter().flat_map(|source| &source.columns);
@@ -89,11 +91,11 @@ impl Lowering {
 
 /// `fillna` casts its value to the type of the `column`, which `coalesce` does by itself where that is no narrower.
 fn without_needless_cast(value: &Expr, column: &Expr) -> Expr {
-    let ExprKind::Cast(literal, CastMode::Explicit) = &*value.kind else { return value.clone() };
+    let ExprKind::Cast(literal, CastMode::Explicit, _) = &*value.kind else { return value.clone() };
     let widens = literal.ty == value.ty || (literal.ty == Type::Int && matches!(value.ty, Type::BigInt | Type::Double));
     let needless =
         widens && literal.literal_value().is_some() && column.written().ty == value.ty && !column.is_constant();
-    if needless { literal.clone().cast(&value.ty) } else { value.clone() }
+    if needless { SPARK.cast(literal.clone(), &value.ty) } else { value.clone() }
 }
 
 /// `a || b || c` is one call of `concat`.
@@ -108,7 +110,7 @@ fn with_field_names(call: &Call, ty: &Type) -> Call {
     if let (true, Type::Struct(fields)) = (names_fields, ty.element().map_or(ty, |element| &element.ty)) {
         for (at, (arg, field)) in call.args.iter_mut().zip(fields.iter()).enumerate() {
             let own = match &*arg.kind {
-                ExprKind::Column(_) | ExprKind::Field(..) => crate::plan::naming::column_name(arg),
+                ExprKind::Column(_) | ExprKind::Field(..) => crate::plan::dialect::spark::naming::column_name(arg),
                 _ if ty.element().is_some() => at.to_string(),
                 _ => format!("col{}", at + 1),
             };
@@ -154,9 +156,12 @@ pub(crate) fn uncoerced(plan: &Plan) -> &Plan {
 /// Nothing around a whole column would bring its implicit cast back.
 pub(crate) fn written_out(expr: Expr) -> Expr {
     match &*expr.kind {
-        ExprKind::Cast(inner, CastMode::Implicit) => {
-            Expr::new(ExprKind::Cast(inner.clone(), CastMode::Explicit), expr.ty.clone(), expr.nullable, &expr.span)
-        }
+        ExprKind::Cast(inner, CastMode::Implicit, _) => Expr::new(
+            ExprKind::Cast(inner.clone(), CastMode::Explicit, OnFault::default()),
+            expr.ty.clone(),
+            expr.nullable,
+            &expr.span,
+        ),
         _ => expr,
     }
 }

@@ -97,9 +97,7 @@ impl Workbench {
         let ty = &table.fields[cells.column].ty;
         let typed =
             Value::from(Some(text).filter(|text| !text.is_empty() && !text.trim().eq_ignore_ascii_case("null")));
-        let value = cast::cast(&typed, &Type::String, ty)
-            .ok()
-            .filter(|_| typed.is_null() || cast::exists(&Type::String, ty, true));
+        let value = cast::cast(&typed, &Type::String, ty).ok().filter(|_| typed.is_null() || ty.is_plain());
         let mut rows: Vec<Vec<Value>> = table.rows().collect();
         rows[cells.row][cells.column] = value
             .ok_or_else(|| Diagnostic::new(format!("This column holds {}, and `{text}` is not one.", ty.sql())))?;

@@ -1,49 +1,10 @@
-//! `CAST`: which casts exist, and what each does to a value.
+//! What a cast does to a value. Which casts exist is up to the dialect.
 
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 
 use super::datetime::{self, DAY, SECOND};
 use super::{Fault, Type, Value, decimal, interval, print};
 use crate::diagnostic::Diagnostic;
-
-/// Whether Spark accepts `CAST(from AS to)`. ANSI mode forbids a few casts that only ever gave nonsense.
-pub(crate) fn exists(from: &Type, to: &Type, ansi: bool) -> bool {
-    use Type::*;
-    let exact = |ty: &Type| ty.is_integer() || ty.is_decimal();
-    match (from, to) {
-        _ if from == to => true,
-        (Void, _) | (_, String) => true,
-        (Array(from), Array(to)) => exists(&from.ty, &to.ty, ansi),
-        (Struct(from), Struct(to)) => {
-            from.len() == to.len() && from.iter().zip(to.iter()).all(|(from, to)| exists(&from.ty, &to.ty, ansi))
-        }
-        (Map(_), Map(_)) => exists(&from.as_entries(), &to.as_entries(), ansi),
-        (Array(_) | Struct(_) | Map(_), _) | (_, Array(_) | Struct(_) | Map(_) | Void) => false,
-        (String, _) => true,
-        (Interval(..), Interval(..)) => from.is_year_month() == to.is_year_month(),
-        (Interval(..), other) | (other, Interval(..)) => exact(other),
-        _ if from.is_datetime() && to.is_datetime() => true,
-        (TimestampNtz, _) | (_, TimestampNtz | Date) => false,
-        (Date, _) | (Boolean, Timestamp) | (Timestamp, Boolean) => !ansi,
-        _ => true,
-    }
-}
-
-/// Whether the cast can turn a value into NULL, as far as Spark's schema knows.
-pub(crate) fn adds_nulls(from: &Type, to: &Type) -> bool {
-    use Type::*;
-    match (from, to) {
-        _ if from == to => false,
-        (_, String) | (Void, _) | (Date | Timestamp | TimestampNtz, Date | Timestamp | TimestampNtz) => false,
-        (String | Date, _) => true,
-        (_, Decimal(precision, scale)) => {
-            decimal::shape(from).is_none_or(|(p, s)| p - s > precision - scale || s > *scale)
-        }
-        (Float | Double, Timestamp) => true,
-        (Timestamp, _) => to.is_integer() && *to != BigInt,
-        _ => to.is_integer() && (from.is_floating() || from.is_decimal()),
-    }
-}
 
 pub(crate) fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
     cast_with(value, from, to, print::text)
@@ -107,7 +68,7 @@ fn from_number(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
     let overflow = || {
         let message = format!("{} does not fit in {}", print::text(value, from), to.sql());
         let class = if *to == Type::Timestamp && from.is_floating() { "CAST_INVALID_INPUT" } else { "CAST_OVERFLOW" };
-        Fault::ansi(Diagnostic::new(message).help("cast to a wider type, or use try_cast for NULL").class(class))
+        Fault::or_null(Diagnostic::new(message).help("cast to a wider type, or use try_cast for NULL").class(class))
     };
     let scaled = |size: i64| exact().map(|number| number * size);
     Ok(match (value, to) {
@@ -184,7 +145,7 @@ fn parse(text: &str, to: &Type) -> Result<Value, Fault> {
             fraction.and_then(|(whole, _)| if matches!(whole, "" | "-" | "+") { Some(0) } else { integer(whole) });
         match error.help(help) {
             error if to.is_interval() => error.class("INVALID_INTERVAL_FORMAT").into(),
-            error => Fault::ansi(error.class("CAST_INVALID_INPUT")).or(whole),
+            error => Fault::or_null(error.class("CAST_INVALID_INPUT")).or(whole),
         }
     })
 }

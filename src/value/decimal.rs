@@ -78,7 +78,7 @@ pub(crate) fn to_double(digits: i128, scale: u8) -> f64 {
 pub(crate) fn fit(number: &BigDecimal, ty: &Type) -> Result<Value, Fault> {
     let (digits, _) = number.with_scale_round(ty.scale().into(), RoundingMode::HalfUp).into_bigint_and_scale();
     digits.to_i128().filter(|digits| holds(ty, *digits)).map(Value::Decimal).ok_or_else(|| {
-        Fault::ansi(
+        Fault::or_null(
             Diagnostic::new(format!("{} does not fit in {}", number.to_plain_string(), ty.sql()))
                 .help("use a DECIMAL with more digits before the point, or DOUBLE")
                 .class("NUMERIC_VALUE_OUT_OF_RANGE"),

@@ -3,17 +3,28 @@
 use super::{Type, Value};
 use crate::diagnostic::Diagnostic;
 
-/// Such as a division by zero: an error in ANSI mode, and often a NULL outside it.
+/// Such as a division by zero. What comes of it is up to the plan's [`OnFault`].
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub error: Diagnostic,
-    /// What Spark gives in place of the error when ANSI mode is off.
+    /// What a lenient computation gives in place of the error.
     pub lenient: Option<Value>,
 }
 
+/// What a call or a cast does about a [`Fault`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum OnFault {
+    #[default]
+    Raise,
+    /// The note is added where a lenient computation gives NULL, and says how to ask for that.
+    RaiseWithNote(&'static str),
+    /// Go on with NULL, or with an integer that has wrapped around.
+    Lenient,
+}
+
 impl Fault {
-    /// An error in ANSI mode, and NULL outside it.
-    pub(crate) fn ansi(error: Diagnostic) -> Self {
+    /// One that a lenient computation turns into NULL.
+    pub(crate) fn or_null(error: Diagnostic) -> Self {
         Self { error, lenient: Some(Value::Null) }
     }
 
@@ -22,7 +33,7 @@ impl Fault {
         self
     }
 
-    /// `exact` does not fit the integer type `ty`. Outside ANSI mode it wraps around.
+    /// `exact` does not fit the integer type `ty`. A lenient computation wraps it around.
     pub(crate) fn overflow(exact: i128, ty: &Type) -> Self {
         let wider = if *ty == Type::BigInt { "DECIMAL(38,0)" } else { "BIGINT" };
         let error = Diagnostic::new(format!("{exact} does not fit in {}", ty.sql()))
@@ -33,22 +44,20 @@ impl Fault {
             Type::TinyInt | Type::SmallInt => error,
             _ => error.class("ARITHMETIC_OVERFLOW"),
         };
-        Self::ansi(error).or(ty.wrap(exact))
+        Self::or_null(error).or(ty.wrap(exact))
     }
 
     /// The value to go on with, or the error.
-    pub(crate) fn settle(self, ansi: bool) -> Result<Value, Diagnostic> {
-        match self.lenient {
-            Some(value) if !ansi => Ok(value),
-            Some(Value::Null) => Err(self
-                .error
-                .note("ANSI mode is on, as in Spark 4. With spark.sql.ansi.enabled set to false, this gives NULL")),
+    pub(crate) fn settle(self, on_fault: OnFault) -> Result<Value, Diagnostic> {
+        match (self.lenient, on_fault) {
+            (Some(value), OnFault::Lenient) => Ok(value),
+            (Some(Value::Null), OnFault::RaiseWithNote(note)) => Err(self.error.note(note)),
             _ => Err(self.error),
         }
     }
 }
 
-/// An error in either mode.
+/// An error for a lenient computation too.
 impl From<Diagnostic> for Fault {
     fn from(error: Diagnostic) -> Self {
         Self { error, lenient: None }

@@ -18,7 +18,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 pub(crate) use column::{Column, NO_ROW, with_validity};
-pub(crate) use fault::Fault;
+pub(crate) use fault::{Fault, OnFault};
 pub(crate) use gather::inverse;
 pub(crate) use table::Table;
 pub(crate) use types::{Field, Storage, Type, Unit};

@@ -120,6 +120,11 @@ impl Type {
         }
     }
 
+    /// Whether a value of it can be typed as text.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.storage() != Storage::Nested && *self != Self::Void
+    }
+
     pub(crate) fn is_integer(&self) -> bool {
         matches!(self, Self::TinyInt | Self::SmallInt | Self::Int | Self::BigInt)
     }

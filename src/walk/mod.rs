@@ -25,7 +25,8 @@ use crate::diagnostic::Result;
 use crate::engine::{Engine, WindowInput};
 use crate::parallel;
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
-use crate::plan::{Attribute, Expr, Plan, WindowCall, naming};
+use crate::plan::dialect::spark::naming;
+use crate::plan::{Attribute, Expr, Plan, WindowCall};
 use crate::value::{Column, print};
 use crate::window::offset::Reader;
 use crate::window::{self, By, Frames, Keys, Layout, Place, aggregate};
@@ -224,7 +225,7 @@ impl Walk {
 
 /// An expression as a column's title or in a sentence.
 pub(crate) fn label(expr: &Expr) -> String {
-    crate::diagnostic::printable(&naming::spell(expr))
+    crate::diagnostic::printable(&expr.label())
 }
 
 /// A cell as text that is safe on a screen.

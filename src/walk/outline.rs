@@ -117,7 +117,7 @@ fn collect(plan: &Plan, part_of: Option<&str>, seen: &mut Vec<Plan>, steps: &mut
 /// Some if `plan` is a table's rows under other names or types, with the table's name if it has one.
 fn source_name(plan: &Plan) -> Option<Option<&str>> {
     let relabels = |expr: &Expr| {
-        expr.column().is_some() || matches!(&*expr.kind, ExprKind::Cast(inner, _) if inner.column().is_some())
+        expr.column().is_some() || matches!(&*expr.kind, ExprKind::Cast(inner, ..) if inner.column().is_some())
     };
     match &plan.op {
         Op::Scan(_) => Some(None),

@@ -7,7 +7,7 @@ use super::{Keys, Layout, Place};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
 use crate::plan::{Bound, Direction, Frame, FrameUnit};
-use crate::value::{Column, Fault, Storage, Type, Value, datetime, double_order};
+use crate::value::{Column, Fault, OnFault, Storage, Type, Value, datetime, double_order};
 
 /// From one position to the next, neither end of the frame moves backwards.
 pub(crate) struct Frames {
@@ -199,10 +199,19 @@ impl Sweep<'_> {
     fn limit(&self, at: usize, key: Value) -> Result<Value> {
         let ty = &self.key.ty;
         range_limit(&key, ty, self.bound, self.direction.descending).map_err(|fault| {
-            let error = Diagnostic::new(format!("the frame's bound lies beyond what {} can hold", ty.sql()));
-            let error =
-                error.help("use a smaller offset, make the bound unbounded, or cast the order key to a wider type");
-            if fault.error.unsupported { fault.error } else { error.class("ARITHMETIC_OVERFLOW") }
+            let beyond = format!("beyond what {} can hold", ty.sql());
+            let lenient = self.bound.offset().is_some_and(|offset| offset.on_fault == OnFault::Lenient);
+            // There Spark's sum wraps around, and its frames mean nothing.
+            let error = match ty {
+                _ if fault.error.unsupported => fault.error,
+                _ if *ty == Type::Date || lenient => Diagnostic::unsupported(format!("a frame's bound {beyond}")),
+                Type::Int | Type::BigInt => {
+                    Diagnostic::new(format!("the frame's bound lies {beyond}")).class("ARITHMETIC_OVERFLOW")
+                }
+                _ => Diagnostic::new(format!("the frame's bound lies {beyond}")),
+            };
+            error
+                .help("use a smaller offset, make the bound unbounded, or cast the order key to a wider type")
                 .in_row(Some(self.layout.row(self.positions.start + at)))
         })
     }

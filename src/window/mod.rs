@@ -53,7 +53,6 @@ pub(crate) struct Arguments {
 /// What an evaluation needs of the engine.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub ansi: bool,
     pub cancel: &'a AtomicBool,
 }
 

@@ -109,7 +109,8 @@ fn fault(case: &Case, outcome: &Outcome) -> Option<String> {
 fn refusal_fault(case: &Case, error: &str) -> Option<String> {
     let class = case.error.as_deref().expect("a case has an answer or an error");
     // We may leave the subclass out.
-    let is_sparks = |named: &str| class.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let is_sparks =
+        |named: &str| class.strip_prefix(named).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
     match (named_class(error), &case.says) {
         _ if !error.contains("help:") => Some("there is no way out".to_owned()),
         (Some(named), _) => (!is_sparks(named)).then(|| format!("Spark reports {class}")),

@@ -7,7 +7,7 @@ use super::{Args, bounded_length};
 use crate::diagnostic::Diagnostic;
 use crate::plan::catalog::ArrayFunction;
 use crate::value::datetime::{self, DAY};
-use crate::value::{Fault, Type, Value};
+use crate::value::{Fault, OnFault, Type, Value};
 
 pub(crate) fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
     use ArrayFunction::*;
@@ -17,7 +17,7 @@ pub(crate) fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault
     Ok(match function {
         Array | Struct => args.to_vec().into(),
         NamedStruct => list(args.iter().skip(1).step_by(2)),
-        Size if args[0].is_null() => (!args.settings.ansi).then_some(-1).into(),
+        Size if args[0].is_null() => (args.call.on_fault == OnFault::Lenient).then_some(-1).into(),
         Size | ArraySize => (items.len() as i64).into(),
         Contains if items.contains(&args[1]) => true.into(),
         Contains => (!items.contains(&Value::Null)).then_some(false).into(),
@@ -89,7 +89,7 @@ pub(crate) fn index(position: i64, length: usize) -> Result<Option<usize>, Fault
 fn element_at(items: &[Value], position: i64) -> Result<Value, Fault> {
     index(position, items.len())?.map(|at| items[at].clone()).ok_or_else(|| {
         let error = Diagnostic::new(format!("there is no element {position} in an array of {}", items.len()));
-        Fault::ansi(
+        Fault::or_null(
             error.help("try_element_at gives NULL for a missing one").class("INVALID_ARRAY_INDEX_IN_ELEMENT_AT"),
         )
     })

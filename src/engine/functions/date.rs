@@ -76,8 +76,8 @@ pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault>
             let within = (i128::from(int(1)) - i128::from(int(2))).rem_euclid(int(0).into());
             total(&[(int(1), 1), (within as i64, -1)], args.result)?.into()
         }
-        CurrentDate => args.settings.now.div_euclid(DAY).into(),
-        CurrentTimestamp => args.settings.now.into(),
+        CurrentDate => args.now.div_euclid(DAY).into(),
+        CurrentTimestamp => args.now.into(),
     })
 }
 
@@ -135,7 +135,7 @@ fn named_weekday(name: &str) -> Result<i64, Fault> {
     let is_it = |day: &&str| [2, 3, day.len()].iter().any(|length| day[..*length].eq_ignore_ascii_case(name));
     DAYS.iter().position(is_it).map(|at| at as i64).ok_or_else(|| {
         let error = Diagnostic::new(format!("'{name}' is not a day of the week"));
-        Fault::ansi(error.help("write it as 'Mo', 'Mon' or 'Monday'").class("ILLEGAL_DAY_OF_WEEK"))
+        Fault::or_null(error.help("write it as 'Mo', 'Mon' or 'Monday'").class("ILLEGAL_DAY_OF_WEEK"))
     })
 }
 
@@ -223,7 +223,7 @@ fn whole_months(start: i64, end: i64) -> Result<i64, Fault> {
 fn no_such(what: String) -> Fault {
     let error =
         Diagnostic::new(format!("there is no {what}")).help("check the order of the parts: the largest is first");
-    Fault::ansi(error.class("DATETIME_FIELD_OUT_OF_BOUNDS"))
+    Fault::or_null(error.class("DATETIME_FIELD_OUT_OF_BOUNDS"))
 }
 
 fn make_date(args: &Args) -> Result<i64, Fault> {

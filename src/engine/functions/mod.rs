@@ -17,7 +17,6 @@ mod url;
 
 pub(crate) use operator::connect;
 
-use super::Settings;
 use crate::diagnostic::Diagnostic;
 use crate::plan::Call;
 use crate::plan::catalog::{Function, Generator, Nulls};
@@ -29,7 +28,7 @@ pub(crate) struct Args<'a> {
     pub call: &'a Call,
     /// The type of the result.
     pub result: &'a Type,
-    pub settings: &'a Settings,
+    pub now: i64,
 }
 
 impl Args<'_> {
@@ -74,7 +73,7 @@ pub(crate) fn apply(args: &Args) -> Result<Value, Fault> {
     }
 }
 
-/// What a `try_` function makes of a fault that ANSI mode alone turns into an error.
+/// What a `try_` function makes of a fault that a lenient computation would get past.
 fn or_null(result: Result<Value, Fault>) -> Result<Value, Fault> {
     result.or_else(|fault| if fault.lenient.is_some() { Ok(Value::Null) } else { Err(fault) })
 }

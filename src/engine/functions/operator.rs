@@ -38,7 +38,7 @@ pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
             let (items, index) = (args[0].list(), args[1].int());
             usize::try_from(index).ok().and_then(|at| items.get(at)).cloned().ok_or_else(|| {
                 let error = Diagnostic::new(format!("there is no element [{index}] in an array of {}", items.len()));
-                Fault::ansi(
+                Fault::or_null(
                     error
                         .help("positions count from 0; get(array, position) gives NULL for a missing one")
                         .class("INVALID_ARRAY_INDEX"),
@@ -189,5 +189,5 @@ pub(crate) fn division_by_zero(args: &Args) -> Fault {
     let mended =
         format!("{}{function}({}, {})", divisor.language.pick("", "F."), dividend.one_line(), divisor.one_line());
     let error = Diagnostic::new("division by zero").at(divisor).label("this is 0");
-    Fault::ansi(error.help(format!("to get NULL for such rows, write {mended}")).class(class))
+    Fault::or_null(error.help(format!("to get NULL for such rows, write {mended}")).class(class))
 }

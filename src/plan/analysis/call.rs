@@ -7,13 +7,15 @@ use crate::plan::catalog::{
 };
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::plan::{Call, Expr, ExprKind};
-use crate::value::{Type, Value};
+use crate::value::{OnFault, Type, Value};
 
 impl Analyzer<'_> {
     /// A call without OVER.
     pub(super) fn plain_call(&mut self, term: &CallTerm, scope: &Scope, span: &Span) -> Result<Expr> {
-        let aggregates =
-            catalog::find(&term.name).is_some_and(|(entry, _)| matches!(entry.function, Function::Aggregate(_)));
+        let aggregates = self
+            .dialect
+            .function(&term.name)
+            .is_some_and(|(entry, _)| matches!(entry.function, Function::Aggregate(_)));
         let outside = self.in_aggregate;
         self.in_aggregate |= aggregates;
         let expr = self.call(term, scope, span);
@@ -37,7 +39,7 @@ impl Analyzer<'_> {
         let user_function = term.user_function.clone().or_else(registered);
         let (entry, name) = match user_function {
             Some(_) => (&catalog::USER_FUNCTION, catalog::USER_FUNCTION.names[0]),
-            None => catalog::find(&term.name).ok_or_else(|| catalog::unknown_function(&term.name))?,
+            None => self.dialect.function(&term.name).ok_or_else(|| self.dialect.unknown_function(&term.name))?,
         };
         check_modifiers(term, entry.function, name)?;
         let call = Call {
@@ -50,6 +52,7 @@ impl Analyzer<'_> {
             written_names: Vec::new(),
             user_function,
             entry,
+            on_fault: self.dialect.on_fault(),
         };
         self.typed(call, span)
     }
@@ -94,6 +97,7 @@ impl Analyzer<'_> {
     pub(super) fn typed(&self, mut call: Call, span: &Span) -> Result<Expr> {
         call.args.iter().filter(|arg| arg.is_generator()).try_for_each(super::generator::refuse_generator)?;
         let entry = call.entry;
+        call.on_fault = self.dialect.on_fault();
         let required = entry.params.iter().filter(|param| param.presence == Presence::Required).count();
         if call.args.len() < required || (!call.args.is_empty() && entry.param(call.args.len() - 1).is_none()) {
             return Err(Diagnostic::new(format!(
@@ -114,7 +118,7 @@ impl Analyzer<'_> {
             };
             call.args.push(Expr::literal(value, ty, &Span::default()));
         }
-        let mut typing = Typing { call: &mut call, ansi: self.environment.ansi() };
+        let mut typing = Typing { call: &mut call, dialect: self.dialect };
         for (at, param) in (0..typing.call.args.len()).filter_map(|at| Some((at, entry.param(at)?))) {
             let is_lambda = matches!(*typing.call.args[at].kind, ExprKind::Lambda(..));
             if param.accepts == Accepts::Lambda && !is_lambda {
@@ -122,8 +126,10 @@ impl Analyzer<'_> {
                     .at(&typing.call.args[at].span)
                     .help("write a lambda, as in x -> x + 1"));
             }
-            let target =
-                param.accepts.target(&typing.ty(at)).filter(|_| is_lambda == (param.accepts == Accepts::Lambda));
+            let target = self
+                .dialect
+                .argument_type(param.accepts, &typing.ty(at))
+                .filter(|_| is_lambda == (param.accepts == Accepts::Lambda));
             let target = target.ok_or_else(|| typing.mismatch(at, param.accepts.describe()))?;
             typing.cast(at, &target);
             if param.constant {
@@ -134,7 +140,7 @@ impl Analyzer<'_> {
         let ty = (entry.typing)(&mut typing)?;
         let nullable = match entry.nulls {
             Nulls::Strict | Nulls::IfAny => call.args.iter().any(|arg| arg.nullable),
-            Nulls::Checked => !self.environment.ansi() || call.args.iter().any(|arg| arg.nullable),
+            Nulls::Checked => call.on_fault == OnFault::Lenient || call.args.iter().any(|arg| arg.nullable),
             Nulls::IfFirst => call.args.first().is_some_and(|arg| arg.nullable),
             Nulls::IfAll => call.args.iter().all(|arg| arg.nullable),
             Nulls::Fallible | Nulls::Handled => true,
@@ -197,6 +203,7 @@ impl Analyzer<'_> {
 
 /// Refuses DISTINCT, FILTER, IGNORE NULLS and WITHIN GROUP on a function that does not take them.
 fn check_modifiers(call: &CallTerm, function: Function, name: &str) -> Result<()> {
+    use crate::plan::dialect::spark;
     use AggregateFunction::*;
     use WindowFunction::*;
     let aggregate = if let Function::Aggregate(aggregate) = function { Some(aggregate) } else { None };

@@ -4,8 +4,10 @@ use super::select::row_condition;
 use super::{Analyzer, Scope, reach};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
+use crate::plan::dialect::spark::casts;
+use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::syntax::{CallTerm, JoinOn, Term, TermKind};
-use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, coerce, limits, same_name};
+use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, limits, same_name};
 use crate::value::Type;
 
 impl Analyzer<'_> {
@@ -86,7 +88,7 @@ impl Analyzer<'_> {
         }
         let mut types = Vec::new();
         for (a, b) in left.columns.iter().zip(right.columns.iter()) {
-            types.push(coerce::common(&a.ty, &b.ty, self.environment.ansi()).ok_or_else(|| {
+            types.push(self.dialect.meet(Meeting::Common, &a.ty, &b.ty).ok_or_else(|| {
                 Diagnostic::new(format!(
                     "{name} cannot put `{}` ({}) under `{}` ({})",
                     b.name,
@@ -102,7 +104,7 @@ impl Analyzer<'_> {
         if kind != SetKind::Union || !all {
             types.iter().try_for_each(|ty| refuse_map(ty, &name, span))?;
         }
-        let (left, right) = (with_types(left, &types), with_types(right, &types));
+        let (left, right) = (with_types(left, &types, self.dialect), with_types(right, &types, self.dialect));
         let columns = itertools::izip!(left.columns.iter(), right.columns.iter(), types).map(|(a, b, ty)| {
             let nullable = match kind {
                 SetKind::Union => a.nullable || b.nullable,
@@ -166,12 +168,12 @@ fn one_side_each(term: &Term, original: &Plan, right: &Plan, both: &Plan) -> Ter
 }
 
 /// `plan` with each column cast to its place in `types`.
-pub(crate) fn with_types(plan: &Plan, types: &[Type]) -> Plan {
+pub(crate) fn with_types(plan: &Plan, types: &[Type], dialect: &'static dyn Dialect) -> Plan {
     if plan.columns.iter().map(|column| &column.ty).eq(types) {
         return plan.clone();
     }
     let item = |(column, ty): (&Attribute, &Type)| {
-        let expr = column.expr(&plan.span).cast(ty);
+        let expr = dialect.cast(column.expr(&plan.span), ty);
         (if column.ty == *ty { column.clone() } else { Attribute::of(&column.name, &expr) }, expr)
     };
     plan.project(plan.columns.iter().zip(types).map(item).collect(), &plan.span)

@@ -4,6 +4,7 @@ use super::select::Item;
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, plural};
 use crate::plan::catalog::{self, ArrayFunction, Function, Generator, JsonFunction, MapFunction};
+use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{Select, Term, TermKind};
 use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, same_name};
 use crate::value::{Type, Value};
@@ -14,9 +15,9 @@ fn generator(expr: &Expr) -> Option<(Generator, &Call)> {
 }
 
 /// The names that an item of a select list gives to the columns of its generator.
-pub(super) fn aliases(item: &Term) -> &[String] {
+pub(super) fn aliases<'t>(item: &'t Term, dialect: &dyn Dialect) -> &'t [String] {
     let generates = |name: &str| {
-        catalog::find(name).is_some_and(
+        dialect.function(name).is_some_and(
             |(entry, _)| matches!(entry.function, Function::Generator(generator) if generator != Generator::TimeWindow),
         )
     };
@@ -46,6 +47,7 @@ impl Analyzer<'_> {
 
     /// `plan` with the rows and columns of the generator `expr`, under `names` if there are any.
     pub(super) fn explode(&self, plan: &Plan, expr: &Expr, outer: bool, names: &[String]) -> Result<Plan> {
+        use crate::plan::dialect::spark;
         use Generator::*;
         let span = &expr.span;
         let (function, call) = generator(expr).ok_or_else(|| {

@@ -4,12 +4,15 @@ use super::select::{Item, row_condition, unaliased};
 use super::{Analyzer, Scope, reach};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, Operator};
+use crate::plan::dialect::Dialect;
+use crate::plan::dialect::spark::naming;
 use crate::plan::syntax::{MAX_GROUPING_SETS, Term};
-use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, naming};
+use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan};
 use crate::value::{Storage, Type, Value};
 
 /// An `Op::Aggregate` in the making: each key and each call, with the column that holds it.
 pub(crate) struct Grouping {
+    dialect: &'static dyn Dialect,
     input: Plan,
     keys: Vec<(Attribute, Expr)>,
     calls: Vec<(Attribute, Expr)>,
@@ -17,7 +20,13 @@ pub(crate) struct Grouping {
 }
 
 impl Grouping {
-    pub(crate) fn new(input: &Plan, keys: Vec<Expr>, sets: &[Vec<usize>], items: &[Item]) -> Result<Self> {
+    pub(crate) fn new(
+        input: &Plan,
+        keys: Vec<Expr>,
+        sets: &[Vec<usize>],
+        items: &[Item],
+        dialect: &'static dyn Dialect,
+    ) -> Result<Self> {
         if sets.len() > MAX_GROUPING_SETS {
             return Err(Diagnostic::unsupported(format!("more than {MAX_GROUPING_SETS} grouping sets"))
                 .help("use fewer keys in CUBE"));
@@ -27,13 +36,18 @@ impl Grouping {
                 .at(&key.span)
                 .help("group by sort_array(map_entries(m))"));
         }
-        let mut grouping =
-            Self { input: reach::providing(input, &keys), keys: Vec::new(), calls: Vec::new(), sets: Vec::new() };
+        let mut grouping = Self {
+            dialect,
+            input: reach::providing(input, &keys),
+            keys: Vec::new(),
+            calls: Vec::new(),
+            sets: Vec::new(),
+        };
         let mut positions = Vec::new();
         for key in keys {
             positions.push(grouping.keys.iter().position(|(_, known)| *known == key).unwrap_or_else(|| {
                 let selected = items.iter().find(|item| item.expr == key);
-                let name = selected.map_or_else(|| naming::column_name(&key), |item| item.name.clone());
+                let name = selected.map_or_else(|| dialect.column_name(&key), |item| item.name.clone());
                 let column = key.column().cloned().unwrap_or_else(|| Attribute::of(name, &key));
                 grouping.keys.push((Attribute { nullable: column.nullable || !sets.is_empty(), ..column }, key));
                 grouping.keys.len() - 1
@@ -45,10 +59,11 @@ impl Grouping {
     }
 
     /// The grouping that an `Op::Aggregate` does, so that ORDER BY can add calls to it.
-    pub(crate) fn of(plan: &Plan) -> Option<Self> {
+    pub(crate) fn of(plan: &Plan, dialect: &'static dyn Dialect) -> Option<Self> {
         let Op::Aggregate { keys, calls, sets } = &plan.op else { return None };
         let mut pairs: Vec<_> = plan.columns.iter().cloned().zip(keys.iter().chain(calls).cloned()).collect();
         Some(Self {
+            dialect,
             input: plan.inputs[0].clone(),
             calls: pairs.split_off(keys.len()),
             keys: pairs,
@@ -72,7 +87,7 @@ impl Grouping {
         }
         if expr.is_aggregate() {
             self.check_grouping_call(expr)?;
-            let column = Attribute::of(name.map_or_else(|| naming::column_name(expr), str::to_owned), expr);
+            let column = Attribute::of(name.map_or_else(|| self.dialect.column_name(expr), str::to_owned), expr);
             self.calls.push((column.clone(), expr.clone()));
             return Ok(column.expr(&expr.span));
         }
@@ -111,7 +126,7 @@ impl Grouping {
     }
 
     fn ungrouped(&self, column: &Expr) -> Diagnostic {
-        let (name, language) = (naming::spell(column), column.span.language);
+        let (name, language) = (column.label(), column.span.language);
         if self.keys.is_empty() {
             let over = language.pick("OVER ()", ".over(Window.partitionBy())");
             return Diagnostic::new(format!(
@@ -162,11 +177,12 @@ impl Analyzer<'_> {
                     .columns
                     .iter()
                     .filter(|column| !used.contains(column))
-                    .map(|column| Item::plain(column.expr(span)))
+                    .map(|column| Item::column(column, span))
                     .collect()
             }
         };
-        let mut groups = Grouping::new(input, items.iter().map(|item| item.expr.clone()).collect(), &[], &items)?;
+        let mut groups =
+            Grouping::new(input, items.iter().map(|item| item.expr.clone()).collect(), &[], &items, self.dialect)?;
         // Spark has a quicker way for numbers, which leaves NULL where a count of no rows would be 0.
         let null_when_absent =
             aggregates.iter().all(|item| item.expr.ty.is_numeric() || item.expr.ty.storage() == Storage::Bool);
@@ -174,7 +190,8 @@ impl Analyzer<'_> {
             let literal = self.folded(&unaliased(value.expr.clone()))?;
             let text = literal.literal_value().map(|value| crate::value::print::text(value, &literal.ty));
             let title = value.aliases.first().cloned().or(text).unwrap_or_default();
-            let matches = Expr::condition(Operator::NullSafeEqual, vec![column.clone(), literal.cast(&column.ty)]);
+            let matches =
+                Expr::condition(Operator::NullSafeEqual, vec![column.clone(), self.dialect.cast(literal, &column.ty)]);
             for aggregate in &aggregates {
                 let name = if aggregates.len() == 1 { title.clone() } else { format!("{title}_{}", aggregate.name) };
                 let cell = restricted(&aggregate.expr, &matches)?;

@@ -20,6 +20,7 @@ pub(crate) use query::{range, renamed};
 use scope::Scope;
 use std::sync::Arc;
 
+use super::dialect::Dialect;
 use super::syntax::Term;
 use super::{Attribute, Expr, Plan, UserFunction};
 use crate::diagnostic::{Diagnostic, Result};
@@ -35,14 +36,14 @@ pub(crate) trait Environment {
     fn table_names(&self) -> Vec<String>;
     /// A function that the program has registered.
     fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>>;
-    /// `spark.sql.ansi.enabled`.
-    fn ansi(&self) -> bool;
+    fn dialect(&self) -> &'static dyn Dialect;
     /// The value of an expression that reads no column.
     fn fold(&self, expr: &Expr) -> Result<Value>;
 }
 
 pub(crate) struct Analyzer<'a> {
     environment: &'a dyn Environment,
+    dialect: &'static dyn Dialect,
     /// The CTEs in scope, innermost last.
     ctes: Vec<(String, Plan)>,
     /// The queries around a subquery, innermost last, each with those of its columns that the subquery has named.
@@ -57,6 +58,7 @@ impl<'a> Analyzer<'a> {
     pub(crate) fn new(environment: &'a dyn Environment) -> Self {
         Self {
             environment,
+            dialect: environment.dialect(),
             ctes: Vec::new(),
             enclosing: Vec::new(),
             parameters: Vec::new(),

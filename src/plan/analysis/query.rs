@@ -6,8 +6,10 @@ use itertools::Itertools;
 
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::plan::dialect::Meeting;
+use crate::plan::dialect::spark::{self, casts};
 use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
-use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, catalog, coerce, limits, same_name};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, catalog, limits, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// The rows of VALUES.
@@ -174,9 +176,10 @@ impl Analyzer<'_> {
         }
         let mut fields = Vec::new();
         for at in 0..width {
-            let wider = |a: &Type, b: &Type| coerce::wider(a, b, self.environment.ansi());
             let nullable = rows.iter().any(|row| row[at].nullable);
-            let ty = coerce::unify(rows.iter_mut().map(|row| &mut row[at]), wider, "a column of VALUES")
+            let ty = self
+                .dialect
+                .unify(rows.iter_mut().map(|row| &mut row[at]), Meeting::Wider, "a column of VALUES")
                 .map_err(|error| error.class("INVALID_INLINE_TABLE"))?;
             let name = match &*terms[0][at].kind {
                 TermKind::Alias(_, names) => names[0].clone(),
@@ -194,8 +197,8 @@ impl Analyzer<'_> {
             return Err(Diagnostic::unsupported("`unnest` in FROM").help("use explode"));
         }
         if !same_name(&call.name, "range") {
-            if catalog::find(&call.name).is_none() {
-                return Err(catalog::unknown_function(&call.name).without_class());
+            if self.dialect.function(&call.name).is_none() {
+                return Err(self.dialect.unknown_function(&call.name).without_class());
             }
             let generator = self.plain_call(call, &Scope::default(), span)?;
             return self.explode(&one_row(span), &generator, false, &[]);

@@ -9,13 +9,14 @@ use super::select::{ordinal, refuse_window, row_condition};
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::catalog::refuse_map;
+use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{Term, TermKind};
 use crate::plan::{Attribute, Expr, FilterClause, Op, Plan, SortKey, same_name};
 
 impl Analyzer<'_> {
     /// `df.filter(condition)`.
     pub(crate) fn filter(&mut self, input: &Plan, condition: &Term, span: &Span) -> Result<Plan> {
-        let (scope, mut groups) = reach(input);
+        let (scope, mut groups) = reach(input, self.dialect);
         let mut condition = self.condition(condition, &scope, "filter")?;
         refuse_window(&condition, "filter")?;
         let plan = regroup(input, groups.as_mut(), [&mut condition])?;
@@ -24,18 +25,22 @@ impl Analyzer<'_> {
 
     /// ORDER BY, or `df.orderBy(keys)`.
     pub(crate) fn sort(&mut self, input: &Plan, terms: &[SortKey<Term>], span: &Span) -> Result<Plan> {
-        let (scope, mut groups) = reach(input);
+        let (scope, mut groups) = reach(input, self.dialect);
         let clause = span.language.pick("ORDER BY", "orderBy");
         let mut keys = Vec::new();
         for key in terms {
             if means_all(&key.expr, input) {
-                keys.extend(input.columns.iter().map(|column| key.with(column.expr(&key.span))));
+                keys.extend(input.columns.iter().map(|column| self.sort_key(key, column.expr(&key.span))));
             } else if let Some(at) = ordinal(&key.expr, input.columns.len(), clause)? {
-                keys.push(key.with(input.columns[at].expr(&key.span)));
+                keys.push(self.sort_key(key, input.columns[at].expr(&key.span)));
             } else {
                 // Spark passes over a name that two of the result's columns have, and reports whatever it meets next.
-                let vague = |error: Diagnostic| if error.class == Some("AMBIGUOUS_REFERENCE") { error.without_class() } else { error };
-                keys.extend(self.star(&key.expr, &scope).map_err(vague)?.into_iter().map(|expr| key.with(expr)));
+                let vague = |error: Diagnostic| {
+                    if error.class == Some("AMBIGUOUS_REFERENCE") { error.without_class() } else { error }
+                };
+                keys.extend(
+                    self.star(&key.expr, &scope).map_err(vague)?.into_iter().map(|expr| self.sort_key(key, expr)),
+                );
             }
         }
         keys.iter().try_for_each(|key| refuse_window(&key.expr, clause))?;
@@ -75,7 +80,7 @@ fn means_all(term: &Term, input: &Plan) -> bool {
 }
 
 /// The names in reach above `plan`, and the grouping that the reach ends at, if it ends at one.
-fn reach(plan: &Plan) -> (Scope, Option<Grouping>) {
+fn reach(plan: &Plan, dialect: &'static dyn Dialect) -> (Scope, Option<Grouping>) {
     let (mut scope, mut step, mut windowed) = (Scope::of(plan), plan, false);
     while step.op.keeps_rows_open() {
         windowed |= matches!(step.op, Op::Window(_));
@@ -83,7 +88,7 @@ fn reach(plan: &Plan) -> (Scope, Option<Grouping>) {
         scope.layers.push(Layer::Columns(step.columns.clone()));
     }
     // Spark does not look for aggregates through a window.
-    let groups = Grouping::of(step).filter(|_| !windowed);
+    let groups = Grouping::of(step, dialect).filter(|_| !windowed);
     if let Some(groups) = &groups {
         scope.ungrouped = Some(groups.input().columns.clone());
         scope.layers.push(Layer::Columns(groups.input().columns.clone()));

@@ -7,8 +7,9 @@ use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
+use crate::plan::dialect::spark::naming;
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
-use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, limits, naming, same_name};
+use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, limits, same_name};
 use crate::value::{Type, Value};
 
 /// One column of a select list.
@@ -21,8 +22,12 @@ pub(crate) struct Item {
 }
 
 impl Item {
-    pub(crate) fn plain(expr: Expr) -> Self {
-        Self { name: naming::column_name(&expr), expr, aliases: Vec::new() }
+    fn unnamed(name: String, expr: Expr) -> Self {
+        Self { name, expr, aliases: Vec::new() }
+    }
+
+    pub(crate) fn column(column: &Attribute, span: &Span) -> Self {
+        Self::unnamed(column.name.clone(), column.expr(span))
     }
 
     pub(crate) fn aliased(name: String, expr: Expr) -> Self {
@@ -55,7 +60,7 @@ impl Analyzer<'_> {
             let keys =
                 select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
             let sets = select.group_by.as_ref().map_or(&[][..], |group_by| &group_by.sets);
-            let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), sets, &items)?);
+            let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), sets, &items, self.dialect)?);
             let having =
                 select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
             for item in &mut items {
@@ -103,18 +108,20 @@ impl Analyzer<'_> {
     pub(super) fn items(&mut self, terms: &[Term], scope: &Scope) -> Result<Vec<Item>> {
         let mut scope = scope.clone();
         scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
-        scope.generated = terms.iter().flat_map(super::generator::aliases).cloned().collect();
+        scope.generated =
+            terms.iter().flat_map(|term| super::generator::aliases(term, self.dialect)).cloned().collect();
         let mut items = Vec::new();
         for term in terms {
             limits::check_width(items.len())?;
             // `s.k` as a name gives the column `k`, but `s["k"]` gives `s.k`.
             if let TermKind::Item(..) = &*term.kind {
                 let expr = self.term(term, &scope)?;
-                items.push(Item { name: naming::spell(&expr), expr, aliases: Vec::new() });
+                items.push(Item::unnamed(expr.label(), expr));
                 continue;
             }
             let TermKind::Alias(inner, aliases) = &*term.kind else {
-                items.extend(self.star(term, &scope)?.into_iter().map(Item::plain));
+                let exprs = self.star(term, &scope)?.into_iter();
+                items.extend(exprs.map(|expr| Item::unnamed(self.dialect.column_name(&expr), expr)));
                 continue;
             };
             let item =
@@ -195,7 +202,8 @@ impl Analyzer<'_> {
         // Spark looks first among the columns that come out of the select list's windows: its items, and what they read.
         if let Some(inputs) = &window_inputs {
             let is_item = |input: &&Expr| items.iter().any(|item| item.aliases.is_empty() && item.expr == **input);
-            let inputs = inputs.iter().filter(|input| !is_item(input)).cloned().map(Item::plain);
+            let inputs =
+                inputs.iter().filter(|input| !is_item(input)).map(|input| Item::unnamed(input.label(), input.clone()));
             let named = items.iter().cloned().chain(inputs).map(|item| (item.name, item.expr));
             scope.layers.insert(0, Layer::Aliases { items: named.collect(), lateral: false });
         }
@@ -224,7 +232,7 @@ impl Analyzer<'_> {
                 .help("to filter without one, use WHERE")
                 .class("QUALIFY_REQUIRES_WINDOW_FUNCTION"));
         }
-        let mut condition = [Item::plain(condition)];
+        let mut condition = [Item::unnamed(String::new(), condition)];
         let plan = extract::windows(reach::providing(&plan, [&condition[0].expr]), &mut condition)?;
         let [condition] = condition;
         Ok(reach::filtered(&plan, condition.expr, FilterClause::Qualify, &term.span))

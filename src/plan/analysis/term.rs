@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::{Analyzer, Scope, correlation};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::catalog::Operator;
+use crate::plan::dialect::spark::casts;
+use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::syntax::{Query, Term, TermKind};
 use crate::plan::{
-    Attribute, COMMA_BETWEEN_KEYS, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, coerce, limits,
-    same_name,
+    Attribute, COMMA_BETWEEN_KEYS, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, limits, same_name,
 };
 use crate::value::{Storage, Type, cast};
 
@@ -29,7 +30,7 @@ impl Analyzer<'_> {
             TermKind::Over(function, window) => self.over(function, window, scope, span),
             TermKind::Cast { term, to, or_null } => {
                 let mode = if *or_null { CastMode::Try } else { CastMode::Explicit };
-                explicit_cast(self.term(term, scope)?, to, mode, self.environment.ansi(), span)
+                explicit_cast(self.term(term, scope)?, to, mode, self.dialect, span)
             }
             TermKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref(), scope, span),
             TermKind::Item(parent, key) => {
@@ -75,12 +76,8 @@ impl Analyzer<'_> {
         if expr.is_generator() {
             super::generator::refuse_generator(&expr)?;
         }
-        let converts = match clause {
-            "HAVING" | "QUALIFY" => expr.ty.is_numeric() || expr.ty == Type::String,
-            _ => expr.ty == Type::String && self.environment.ansi(),
-        };
-        if converts || matches!(expr.ty, Type::Boolean | Type::Void) {
-            return Ok(expr.cast(&Type::Boolean));
+        if self.dialect.is_condition(&expr.ty, clause) {
+            return Ok(self.dialect.cast(expr, &Type::Boolean));
         }
         Err(Diagnostic::new(format!("{clause} needs a condition"))
             .at(&term.span)
@@ -98,7 +95,11 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn sort_keys(&mut self, keys: &[SortKey<Term>], scope: &Scope) -> Result<Vec<SortKey>> {
-        keys.iter().map(|key| Ok(key.with(self.key(&key.expr, scope)?))).collect()
+        keys.iter().map(|key| self.key(&key.expr, scope).map(|expr| self.sort_key(key, expr))).collect()
+    }
+
+    pub(super) fn sort_key(&self, written: &SortKey<Term>, expr: Expr) -> SortKey {
+        SortKey { null_order: self.dialect.null_order(), ..written.with(expr) }
     }
 
     /// What to partition or sort by.
@@ -118,11 +119,7 @@ impl Analyzer<'_> {
         let mut branches: Vec<(Expr, Expr)> = branches.iter().map(branch).collect::<Result<_>>()?;
         let mut otherwise = otherwise.map(|term| self.term(term, scope)).transpose()?;
         let results = branches.iter_mut().map(|(_, then)| then).chain(&mut otherwise);
-        let ty = coerce::unify(
-            results,
-            |a, b| coerce::common(a, b, self.environment.ansi()),
-            span.language.pick("CASE", "when"),
-        )?;
+        let ty = self.dialect.unify(results, Meeting::Common, span.language.pick("CASE", "when"))?;
         let nullable =
             otherwise.as_ref().is_none_or(|expr| expr.nullable) || branches.iter().any(|(_, then)| then.nullable);
         Ok(Expr::new(ExprKind::Case { branches, otherwise }, ty, nullable, span))
@@ -196,15 +193,14 @@ impl Analyzer<'_> {
     fn compare_with(&self, needles: &mut [Expr], plan: &Plan) -> Result<Plan> {
         let mut types = Vec::new();
         for (needle, column) in needles.iter_mut().zip(plan.columns.iter()) {
-            let common = |a: &Type, b: &Type| coerce::common(a, b, self.environment.ansi());
-            types.push(coerce::unify([&mut column.expr(&plan.span), needle], common, "IN")?);
+            types.push(self.dialect.unify([&mut column.expr(&plan.span), needle], Meeting::Common, "IN")?);
         }
-        Ok(super::combine::with_types(plan, &types))
+        Ok(super::combine::with_types(plan, &types, self.dialect))
     }
 }
 
-fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, ansi: bool, span: &Span) -> Result<Expr> {
-    if !cast::exists(&expr.ty, to, ansi || mode == CastMode::Try) {
+fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, dialect: &dyn Dialect, span: &Span) -> Result<Expr> {
+    if !dialect.has_cast(&expr.ty, to, mode) {
         let help = match (&expr.ty, to) {
             (Type::Date, _) => "for days since 1970 use unix_date; for seconds, cast to TIMESTAMP first",
             (_, Type::Date) => "for a number such as 20260131 use to_date(CAST(n AS STRING), 'yyyyMMdd')",
@@ -213,8 +209,8 @@ fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, ansi: bool, span: &Span)
         let error = Diagnostic::new(format!("{} cannot be cast to {}", expr.ty.sql(), to.sql()));
         return Err(error.help(help).class("DATATYPE_MISMATCH"));
     }
-    let nullable = expr.nullable || mode == CastMode::Try || cast::adds_nulls(&expr.ty, to);
-    Ok(Expr::new(ExprKind::Cast(expr, mode), to.clone(), nullable, span))
+    let nullable = expr.nullable || mode == CastMode::Try || dialect.cast_adds_nulls(&expr.ty, to);
+    Ok(Expr::new(ExprKind::Cast(expr, mode, dialect.on_fault()), to.clone(), nullable, span))
 }
 
 /// A field of a struct, or of each struct in an array.

@@ -4,8 +4,10 @@ use super::select::Item;
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::catalog::{ArrayFunction, Generator, Operator};
+use crate::plan::dialect::Meeting;
+use crate::plan::dialect::spark::casts;
 use crate::plan::syntax::Unpivot;
-use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, coerce};
+use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan};
 use crate::value::Type;
 
 impl Analyzer<'_> {
@@ -17,7 +19,7 @@ impl Analyzer<'_> {
         let others = |used: &[Item]| {
             let unused =
                 input.columns.iter().filter(|column| !used.iter().any(|item| item.expr.column() == Some(column)));
-            unused.map(|column| Item::plain(column.expr(span))).collect()
+            unused.map(|column| Item::column(column, span)).collect()
         };
         match &unpivot.ids {
             None => ids = others(&values),
@@ -29,12 +31,9 @@ impl Analyzer<'_> {
                 .help("name the columns that hold the values")
                 .class("UNPIVOT_REQUIRES_VALUE_COLUMNS"));
         }
-        coerce::unify(
-            values.iter_mut().map(|item| &mut item.expr),
-            |a, b| coerce::wider(a, b, self.environment.ansi()),
-            "unpivot",
-        )
-        .map_err(|error| error.class("UNPIVOT_VALUE_DATA_TYPE_MISMATCH"))?;
+        self.dialect
+            .unify(values.iter_mut().map(|item| &mut item.expr), Meeting::Wider, "unpivot")
+            .map_err(|error| error.class("UNPIVOT_VALUE_DATA_TYPE_MISMATCH"))?;
         let named = |expr: Expr, name: &str| {
             Expr::new(
                 ExprKind::Alias { expr: expr.clone(), name: name.to_owned(), lateral: false },

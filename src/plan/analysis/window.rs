@@ -4,7 +4,9 @@ use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction, refuse_map};
 use crate::plan::syntax::{Term, TermKind, WindowTerm};
-use crate::plan::{Attribute, Bound, Call, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
+use crate::plan::{
+    Attribute, Bound, Call, CastMode, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec,
+};
 use crate::value::{Type, Unit, Value, cast};
 
 impl Analyzer<'_> {
@@ -98,7 +100,9 @@ impl Analyzer<'_> {
         };
         let written = self.constant_in(term, scope)?;
         let fits = match (&key.expr.ty, &written.ty) {
-            (key, offset) if key.is_numeric() => *offset != Type::Boolean && cast::exists(offset, key, true),
+            (key, offset) if key.is_numeric() => {
+                *offset != Type::Boolean && self.dialect.has_cast(offset, key, CastMode::Implicit)
+            }
             (Type::Date, offset) => {
                 matches!(offset, Type::Int | Type::Interval(Unit::Day, Unit::Day)) || offset.is_year_month()
             }
@@ -108,10 +112,15 @@ impl Analyzer<'_> {
         if !fits {
             return Err(unmeasurable(key, &written, language));
         }
-        let offset =
-            if key.expr.ty.is_numeric() { self.folded(&written.clone().cast(&key.expr.ty))? } else { written.clone() };
+        let offset = if key.expr.ty.is_numeric() {
+            self.folded(&self.dialect.cast(written.clone(), &key.expr.ty))?
+        } else {
+            written.clone()
+        };
         match offset.literal_value() {
-            Some(value) if !value.is_null() => Ok(Offset { value: value.clone(), ty: offset.ty.clone(), written }),
+            Some(value) if !value.is_null() => {
+                Ok(Offset { value: value.clone(), ty: offset.ty.clone(), written, on_fault: self.dialect.on_fault() })
+            }
             _ => Err(Diagnostic::unsupported("NULL as a frame's offset").help("give a number or an interval")),
         }
     }
@@ -208,7 +217,7 @@ fn check_function(call: &Call, window: &WindowTerm, scope: &Scope, span: &Span) 
 fn rows_offset(written: Expr) -> Result<Offset> {
     match written.literal_value() {
         Some(value @ Value::Int(_)) if written.ty == Type::Int => {
-            Ok(Offset { value: value.clone(), ty: Type::Int, written })
+            Ok(Offset { value: value.clone(), ty: Type::Int, written, on_fault: Default::default() })
         }
         _ => {
             let help = match written.ty {
@@ -261,7 +270,7 @@ fn check_bounds(frame: &Frame, order: &[SortKey]) -> Result<()> {
 }
 
 fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic {
-    let name = crate::plan::naming::spell(&key.expr);
+    let name = key.expr.label();
     let help = match (&key.expr.ty, language) {
         (Type::String, Language::Sql) => {
             format!("if the text holds dates, order by to_date({name}); if numbers, cast it")
@@ -281,7 +290,11 @@ fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic 
         .at(&key.span)
         .label(format!("this is {}", key.expr.ty.sql()))
         .help(help)
-        .class(if offset.ty == Type::Boolean { "DATATYPE_MISMATCH" } else { "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE" })
+        .class(if offset.ty == Type::Boolean {
+            "DATATYPE_MISMATCH"
+        } else {
+            "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE"
+        })
 }
 
 fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {

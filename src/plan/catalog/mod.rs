@@ -1,99 +1,82 @@
-//! Every function that framewalk knows: its names, parameters, result type and one line of help.
+//! Every function that the engine computes, and the form in which a dialect describes one.
 //!
-//! The one catalog serves both languages, completion, `:help` and the reference page. Each family declares its
-//! entries with `catalog!`, which also makes the enum that the family's implementation matches on.
+//! A [`Function`] is a computation, with no name and no types. A dialect gives it those in an [`Entry`], which serves
+//! analysis, both languages, completion, `:help` and the reference page.
 
-/// Declares a family of functions.
-///
-/// ```text
-/// /// The line of help.
-/// Variant "name" | "other_name" (parameter: PARAM, ...) -> typing_rule, Nulls [spelt spelling];
-/// ```
-macro_rules! catalog {
-    ($enum:ident in $family:ident; $(
-        #[doc = $summary:literal]
-        $variant:ident $($name:literal)|+ ($($parameter:ident: $param:expr),*) -> $rule:path
-        $(, $nulls:ident)? $([spelt $spelling:expr])?;
-    )*) => {
+mod date_field;
+mod maps;
+pub(crate) mod signature;
+mod typing;
+
+pub(crate) use date_field::{DateField, time_step};
+pub(crate) use maps::{check_map_arguments, refuse_map};
+pub(crate) use signature::{Accepts, Entry, Nulls, Presence, PythonArgument};
+pub(crate) use typing::Typing;
+
+use super::Expr;
+use crate::value::Type;
+
+/// Declares an enum for each family, which its implementation matches on, and `Function` over them all.
+macro_rules! families {
+    ($($(#[$doc:meta])* $family:ident($enum:ident): $($variant:ident)+;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum $enum {
-            $(#[doc = $summary] $variant,)*
+        pub(crate) enum Function {
+            $($(#[$doc])* $family($enum),)*
+            /// One that the program defines.
+            User,
         }
 
-        pub(crate) static ENTRIES: &[super::Entry] = &[$(super::Entry {
-            function: super::Function::$family($enum::$variant),
-            names: &[$($name),+],
-            params: &[$($param.named(stringify!($parameter))),*],
-            typing: $rule,
-            nulls: catalog!(@either $(super::Nulls::$nulls,)? super::Nulls::Strict),
-            spelling: catalog!(@either $(Some($spelling),)? None),
-            summary: $summary.trim_ascii(),
-        }),*];
+        $(#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum $enum {
+            $($variant,)+
+        }
 
-        impl From<$enum> for super::Function {
+        impl From<$enum> for Function {
             fn from(function: $enum) -> Self {
                 Self::$family(function)
             }
-        }
+        })*
     };
-    (@either $first:expr $(, $second:expr)?) => { $first };
 }
 
-mod aggregate;
-mod array;
-mod bits;
-mod conditional;
-mod date;
-mod foreign;
-mod generator;
-mod json;
-mod lambda;
-mod map;
-mod math;
-mod operator;
-mod signature;
-mod text;
-mod window;
-
-pub(crate) use aggregate::AggregateFunction;
-pub(crate) use array::ArrayFunction;
-pub(crate) use bits::BitFunction;
-pub(crate) use conditional::ConditionalFunction;
-pub(crate) use date::{DateField, DateFunction, time_step};
-pub(crate) use foreign::{unknown_function, unsupported_function};
-pub(crate) use generator::Generator;
-pub(crate) use json::JsonFunction;
-pub(crate) use lambda::LambdaFunction;
-pub(crate) use map::{MapFunction, check_map_arguments, refuse_map};
-pub(crate) use math::MathFunction;
-pub(crate) use operator::Operator;
-pub(crate) use signature::{Accepts, Entry, Nulls, Presence, PythonArgument, Typing};
-pub(crate) use text::TextFunction;
-pub(crate) use window::WindowFunction;
-
-use crate::value::Type;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Function {
+families! {
     /// Works only with OVER.
-    Window(WindowFunction),
+    Window(WindowFunction): RowNumber Rank DenseRank PercentRank CumeDist Ntile Lag Lead NthValue CounterDiff;
     /// Works with GROUP BY and with OVER.
-    Aggregate(AggregateFunction),
-    Operator(Operator),
-    Conditional(ConditionalFunction),
-    Math(MathFunction),
-    Bit(BitFunction),
-    Date(DateFunction),
-    Text(TextFunction),
-    Array(ArrayFunction),
-    Map(MapFunction),
-    Json(JsonFunction),
+    Aggregate(AggregateFunction): Sum Count CountIf ApproxCountDistinct Avg Product Min Max MinBy MaxBy First Last
+        AnyValue BoolAnd BoolOr BitAnd BitOr BitXor StddevSamp StddevPop VarSamp VarPop Skewness Kurtosis Corr
+        CovarSamp CovarPop RegrSlope RegrIntercept RegrR2 RegrCount RegrAvgX RegrAvgY RegrSxx RegrSyy RegrSxy Median
+        Percentile PercentileCont PercentileDisc PercentileApprox Mode CollectList CollectSet ListAgg Grouping
+        GroupingId;
+    Operator(Operator): Add Subtract Multiply Divide IntegerDivide Remainder Negate Positive Equal NotEqual
+        NullSafeEqual Less LessOrEqual Greater GreaterOrEqual Between In And Or Not IsNull IsNotNull Item;
+    Conditional(ConditionalFunction): Coalesce IfNull Nvl2 If Decode NullIf NullIfZero ZeroIfNull Greatest Least
+        EqualNull IsNan NanVl;
+    Math(MathFunction): Round BankersRound Floor Ceil Abs Sign Sqrt Cbrt Power Exp Ln Log Log10 Log2 Log1p
+        PositiveRemainder TryDivide TryAdd TrySubtract TryMultiply TryRemainder WidthBucket Pi RowId E Sin Cos Tan
+        Asin Acos Atan Atan2 Radians Degrees Tanh Expm1 Hypot Rint Factorial Hash XxHash64;
+    Bit(BitFunction): And Or Xor Not ShiftLeft ShiftRight Count Binary Hex;
+    Date(DateFunction): ToDate ToTimestamp ToTimestampNtz TryToDate TryToTimestamp DateFormat ToChar UnixTimestamp
+        ToUnixTimestamp FromUnixTime DateAdd DateSub DateDiff AddMonths MonthsBetween Trunc DateTrunc LastDay NextDay
+        Year Quarter Month Day DayOfWeek Weekday DayOfYear WeekOfYear Hour Minute Second DayName MonthName Extract
+        TimestampAdd TimestampDiff MakeDate MakeTimestamp MakeDayTime MakeYearMonth UnixDate DateFromUnixDate
+        UnixSeconds UnixMillis UnixMicros TimestampSeconds TimestampMillis TimestampMicros FromUtc ToUtc ConvertZone
+        TimeBucket CurrentDate CurrentTimestamp;
+    Text(TextFunction): Concat ConcatWs Upper Lower InitCap Length Trim LeftTrim RightTrim BothTrim Substring Left
+        Right LeftPad RightPad Replace Overlay Translate Repeat Reverse Split SplitPart SubstringIndex Instr Locate
+        Position FindInSet Elt ParseUrl Contains StartsWith EndsWith Like ILike RLike RegexpExtract RegexpExtractAll
+        RegexpReplace RegexpCount RegexpSubstr Levenshtein Space TypeOf FormatNumber FormatString Printf Ascii Chr
+        OctetLength Crc32 Md5 Sha2;
+    Array(ArrayFunction): Array Struct NamedStruct Size ArraySize Contains Position ElementAt TryElementAt Get Slice
+        SortArray ArraySort Distinct Min Max Join Union Intersect Except Overlap Remove Compact Append Prepend Repeat
+        Zip Flatten Sequence;
+    Map(MapFunction): Map FromArrays FromEntries FromText Concat Keys Values Entries ContainsKey;
+    Json(JsonFunction): Get From To;
     /// Takes a lambda.
-    Lambda(LambdaFunction),
+    Lambda(LambdaFunction): Transform Filter Exists ForAll ZipWith MapFilter TransformValues Aggregate;
     /// Makes several rows of one.
-    Generator(Generator),
-    /// One that the program defines.
-    User,
+    Generator(Generator): Explode ExplodeOuter PosExplode PosExplodeOuter Inline InlineOuter Stack JsonTuple
+        TimeWindow;
 }
 
 /// Stands for each function that a program defines. It has no name, and is not on the reference page.
@@ -103,53 +86,62 @@ pub(crate) static USER_FUNCTION: Entry = Entry {
     params: &[signature::ANY.repeated()],
     typing: |typing| Ok(typing.call.user_function.as_ref().map_or(Type::Void, |function| function.result().clone())),
     nulls: Nulls::Handled,
-    spelling: Some(|call, args| signature::renamed(call.user_function.as_ref()?.name(), args)),
+    spelling: Some(|call, args| Some(format!("{}({})", call.user_function.as_ref()?.name(), args.join(", ")))),
     summary: "",
 };
 
-/// The families in the order of the reference page, each with its title.
-pub(crate) static FAMILIES: [(&str, &[Entry]); 13] = [
-    ("Window functions", window::ENTRIES),
-    ("Aggregates", aggregate::ENTRIES),
-    ("Operators", operator::ENTRIES),
-    ("Conditionals and NULL handling", conditional::ENTRIES),
-    ("Arithmetic and rounding", math::ENTRIES),
-    ("Bits", bits::ENTRIES),
-    ("Dates and times", date::ENTRIES),
-    ("Text", text::ENTRIES),
-    ("Arrays and structs", array::ENTRIES),
-    ("Maps", map::ENTRIES),
-    ("JSON", json::ENTRIES),
-    ("Functions with a lambda", lambda::ENTRIES),
-    ("Functions that make rows", generator::ENTRIES),
-];
+impl AggregateFunction {
+    /// Whether the order in which rows arrive can change the answer by more than rounding.
+    pub(crate) fn depends_on_order(self) -> bool {
+        matches!(
+            self,
+            Self::First | Self::Last | Self::AnyValue | Self::CollectList | Self::ListAgg | Self::MinBy | Self::MaxBy
+        )
+    }
 
-pub(crate) fn entries() -> impl Iterator<Item = &'static Entry> {
-    FAMILIES.iter().flat_map(|(_, entries)| *entries)
+    /// Whether it reads the pairs of two columns in which neither is NULL.
+    pub(crate) fn reads_pairs(self) -> bool {
+        use AggregateFunction::*;
+        matches!(self, Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount)
+            || matches!(self, RegrAvgX | RegrAvgY | RegrSxx | RegrSyy | RegrSxy)
+    }
+
+    /// Whether it tells of a row's grouping set, and reads no rows.
+    pub(crate) fn describes_set(self) -> bool {
+        matches!(self, Self::Grouping | Self::GroupingId)
+    }
+
+    pub(crate) fn takes_within_group(self) -> bool {
+        matches!(self, Self::PercentileCont | Self::PercentileDisc | Self::Mode | Self::ListAgg)
+    }
 }
 
-/// The entry with this name, and the name as the catalog spells it.
-pub(crate) fn find(name: &str) -> Option<(&'static Entry, &'static str)> {
-    entries().find_map(|entry| {
-        entry.names.iter().find(|known| known.eq_ignore_ascii_case(name)).map(|known| (entry, *known))
-    })
+impl MathFunction {
+    /// The operator whose rules a `try_` function or pmod follows.
+    pub(crate) fn operator(self) -> Operator {
+        match self {
+            Self::TryAdd => Operator::Add,
+            Self::TrySubtract => Operator::Subtract,
+            Self::TryMultiply => Operator::Multiply,
+            Self::TryDivide => Operator::Divide,
+            _ => Operator::Remainder,
+        }
+    }
 }
 
-/// The names that can be typed before a parenthesis.
-pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
-    let is_word = |name: &&str| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
-    entries()
-        .filter(|entry| !matches!(entry.function, Function::Operator(_)))
-        .flat_map(|entry| entry.names)
-        .copied()
-        .filter(is_word)
-}
-
-impl Function {
-    pub(crate) fn entry(self) -> &'static Entry {
-        entries()
-            .chain([&USER_FUNCTION])
-            .find(|entry| entry.function == self)
-            .expect("`catalog!` makes an entry for each variant")
+impl LambdaFunction {
+    /// The types of the parameters that the next argument, a lambda, may have.
+    pub(crate) fn parameter_types(self, earlier: &[Expr]) -> Vec<Type> {
+        let element =
+            earlier.first().and_then(|array| array.ty.element()).map_or(Type::Void, |element| element.ty.clone());
+        match (self, earlier) {
+            (Self::Aggregate, [_, initial]) => vec![initial.ty.clone(), element],
+            (Self::Aggregate, [_, initial, _]) => vec![initial.ty.clone()],
+            (Self::ZipWith | Self::MapFilter | Self::TransformValues, _) => {
+                earlier.iter().flat_map(|collection| collection.ty.parts()).map(|part| part.ty.clone()).collect()
+            }
+            (Self::Transform | Self::Filter, _) => vec![element, Type::Int],
+            _ => vec![element],
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! The parts of a catalog entry, and the typing rules that many entries share.
+//! What a dialect says of one function: its names, its parameters and its typing rule.
 
 use itertools::Itertools;
 
-use super::{AggregateFunction, DateFunction, Function};
-use crate::diagnostic::{Diagnostic, Language, Result};
-use crate::plan::{Call, Expr, coerce, naming};
-use crate::value::{Type, Value};
+use super::{Function, Typing};
+use crate::diagnostic::Result;
+use crate::plan::Call;
+use crate::value::Type;
 
 #[derive(Debug)]
 pub(crate) struct Entry {
@@ -164,30 +164,6 @@ impl Param {
 }
 
 impl Accepts {
-    /// The type to which an argument of type `given` is cast, or None if Spark refuses it.
-    pub(crate) fn target(self, given: &Type) -> Option<Type> {
-        let untyped = matches!(given, Type::Void | Type::String);
-        let wanted = match self {
-            Self::Any | Self::Lambda => return Some(given.clone()),
-            Self::Map | Self::Collection if matches!(given, Type::Map(_)) => return Some(given.clone()),
-            Self::Map => return None,
-            Self::Array | Self::Collection if *given == Type::Void => return Some(Type::array(Type::Void, true)),
-            Self::Array | Self::Collection => return given.element().map(|_| given.clone()),
-            Self::Quantity if given.is_interval() => return Some(given.clone()),
-            Self::Number | Self::Quantity if given.is_numeric() => return Some(given.clone()),
-            Self::Timestamp if *given == Type::TimestampNtz => return Some(given.clone()),
-            Self::ExactInt if !untyped && (!given.is_integer() || *given == Type::BigInt) => return None,
-            Self::Boolean => Type::Boolean,
-            Self::Int | Self::ExactInt => Type::Int,
-            Self::BigInt => Type::BigInt,
-            Self::Double | Self::Number | Self::Quantity => Type::Double,
-            Self::Text => Type::String,
-            Self::Date => Type::Date,
-            Self::Timestamp => Type::Timestamp,
-        };
-        (untyped || coerce::assignable(given, &wanted)).then_some(wanted)
-    }
-
     pub(crate) fn describe(self) -> &'static str {
         match self {
             Self::Any => "a value",
@@ -225,119 +201,4 @@ impl Entry {
         };
         format!("{name}({})", self.params.iter().enumerate().map(param).join(""))
     }
-}
-
-/// A call whose type is being decided.
-pub(crate) struct Typing<'a> {
-    pub call: &'a mut Call,
-    pub ansi: bool,
-}
-
-impl Typing<'_> {
-    pub(crate) fn ty(&self, at: usize) -> Type {
-        self.call.args[at].ty.clone()
-    }
-
-    pub(crate) fn cast(&mut self, at: usize, to: &Type) {
-        self.call.args[at] = self.call.args[at].clone().cast(to);
-    }
-
-    /// Replaces an argument, and leaves the name of an unaliased call as it was.
-    pub(crate) fn rewrite(&mut self, at: usize, arg: Expr) {
-        self.call.written_names.push((at, naming::spell(&self.call.args[at])));
-        self.call.args[at] = arg;
-    }
-
-    /// Casts an argument as a parameter that `accepts` this would.
-    pub(crate) fn accept(&mut self, at: usize, accepts: Accepts) -> Result<()> {
-        let target = accepts.target(&self.ty(at)).ok_or_else(|| self.mismatch(at, accepts.describe()))?;
-        self.cast(at, &target);
-        Ok(())
-    }
-
-    /// Checks the type of an argument that Spark does not cast. A bare NULL passes.
-    pub(crate) fn insist(&self, at: usize, wanted: &str, holds: impl Fn(&Type) -> bool) -> Result<()> {
-        let ty = self.ty(at);
-        if ty == Type::Void || holds(&ty) { Ok(()) } else { Err(self.mismatch(at, wanted)) }
-    }
-
-    /// Casts an argument to the type in which it is compared with the first. The first stays as it is, since it has
-    /// other uses, and the engine casts it for each comparison.
-    pub(crate) fn compare_with_first(&mut self, at: usize) -> Result<()> {
-        let (ansi, mut first) = (self.ansi, self.call.args[0].clone());
-        let pair = [&mut first, &mut self.call.args[at]];
-        coerce::unify(pair, |a, b| coerce::comparable(a, b, ansi), "a comparison").map(drop)
-    }
-
-    /// Casts the arguments from `first` on to their common type.
-    pub(crate) fn unify_from(&mut self, first: usize) -> Result<Type> {
-        let ansi = self.ansi;
-        coerce::unify(&mut self.call.args[first..], |a, b| coerce::common(a, b, ansi), self.call.name)
-    }
-
-    /// The error for an argument that is not `wanted`, as in "a date".
-    pub(crate) fn mismatch(&self, at: usize, wanted: &str) -> Diagnostic {
-        let error = mismatch(self.call.name, &self.call.args[at], wanted);
-        // Spark tries to make a TIME of a date for the percentiles, and fails on its own workings for a pattern.
-        match self.call.function() {
-            Function::Aggregate(AggregateFunction::Median | AggregateFunction::Percentile)
-            | Function::Date(DateFunction::ToTimestamp) => error,
-            _ => error.class("DATATYPE_MISMATCH"),
-        }
-    }
-
-    /// Checks a constant argument.
-    pub(crate) fn require(&self, at: usize, wanted: &str, holds: impl Fn(&Value) -> bool) -> Result<()> {
-        if !self.call.constant(at).is_null() && holds(self.call.constant(at)) {
-            return Ok(());
-        }
-        let parameter = self.call.entry.params[at].name;
-        Err(Diagnostic::new(format!("the `{parameter}` of {} must be {wanted}", self.call.name))
-            .at(&self.call.args[at].span)
-            .help(format!("give {wanted} here")))
-    }
-}
-
-fn mismatch(function: &str, arg: &Expr, wanted: &str) -> Diagnostic {
-    let help = match &arg.written().ty {
-        Type::Boolean if wanted.contains("number") => "to count a condition, use count_if, or cast it to INT",
-        Type::BigInt if wanted.contains("INT") => {
-            arg.span.language.pick("write CAST(... AS INT)", "add .cast(\"int\")")
-        }
-        _ => "cast it, or give another column",
-    };
-    Diagnostic::new(format!("`{function}` needs {wanted} here"))
-        .at(&arg.span)
-        .label(format!("this is {}", arg.written().ty.sql()))
-        .help(help)
-}
-
-/// The spelling of a call that Spark prints under another name.
-pub(crate) fn renamed(name: &str, args: &[String]) -> Option<String> {
-    Some(format!("{name}({})", args.join(", ")))
-}
-
-/// A few of PySpark's functions differ from their namesakes in SQL.
-pub(crate) fn written_in_pyspark(call: &Call) -> bool {
-    call.args.iter().any(|arg| arg.span.language == Language::PySpark)
-}
-
-macro_rules! fixed_rules {
-    ($($rule:ident => $ty:ident),*) => {$(
-        pub(crate) fn $rule(_: &mut Typing) -> Result<Type> {
-            Ok(Type::$ty)
-        }
-    )*};
-}
-
-fixed_rules!(boolean => Boolean, int => Int, bigint => BigInt, double => Double, string => String, date => Date, timestamp => Timestamp);
-
-/// The type of the first argument.
-pub(crate) fn first(typing: &mut Typing) -> Result<Type> {
-    Ok(typing.ty(0))
-}
-
-/// The type in which all arguments meet.
-pub(crate) fn common(typing: &mut Typing) -> Result<Type> {
-    typing.unify_from(0)
 }

@@ -5,6 +5,7 @@ use ruff_python_ast as ast;
 use super::Machine;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::catalog;
+use crate::plan::dialect::spark;
 use crate::pyspark::exception::raise;
 use crate::pyspark::names;
 use crate::pyspark::object::Object;
@@ -83,7 +84,7 @@ fn redirect(error: Diagnostic, path: &str, name: &str) -> Diagnostic {
             error.help(format!("`{name}` is a method of a Column, as in F.col(\"x\").{name}(...)"))
         }
         Some(home) if section(path) == path => error.help(format!("write: from {home} import {name}")),
-        _ if path == FUNCTIONS && catalog::find(name).is_some_and(|(_, known)| known == name) => {
+        _ if path == FUNCTIONS && spark::find(name).is_some_and(|(_, known)| known == name) => {
             error.help(format!("it is a function of SQL only: write F.expr(\"{name}(...)\")"))
         }
         _ => {

@@ -142,7 +142,7 @@ pub(crate) fn named(name: &str, span: &Span) -> Result<Term> {
 pub(crate) fn directed(term: Term, direction: &str, span: &Span) -> Object {
     let nulls_first = direction.contains("nulls").then(|| direction.ends_with("first"));
     let key =
-        SortKey { expr: term.clone(), descending: direction.starts_with("desc"), nulls_first, span: span.clone() };
+        SortKey { descending: direction.starts_with("desc"), nulls_first, ..SortKey::ascending(term.clone(), span) };
     Object::Column(Arc::new(Column { term, order: Some(key) }))
 }
 

@@ -3,6 +3,7 @@
 use super::column::{branch, directed, named};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::catalog::{self, Accepts, Entry, Presence, PythonArgument};
+use crate::plan::dialect::spark;
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::pyspark::arguments::{Arg, Args, flag};
 use crate::pyspark::machine::Machine;
@@ -60,7 +61,7 @@ impl Machine<'_> {
         if name == "log" && args.positional.len() == 1 {
             name = "ln";
         }
-        let (entry, name) = catalog::find(name).ok_or_else(|| catalog::unsupported_function(&typed))?;
+        let (entry, name) = spark::find(name).ok_or_else(|| spark::unsupported_function(&typed))?;
         let mut call = CallTerm { name: name.to_owned(), distinct, ..CallTerm::default() };
         match name {
             "nth_value" => {

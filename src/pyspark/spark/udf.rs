@@ -159,8 +159,8 @@ impl Environment for Worker {
         None
     }
 
-    fn ansi(&self) -> bool {
-        true
+    fn dialect(&self) -> &'static dyn crate::plan::dialect::Dialect {
+        crate::plan::dialect::spark::SPARK
     }
 
     fn fold(&self, _: &Expr) -> Result<Value> {

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use super::text::{Clause, Kind, Piece, is_identifier, join_clauses, plain_lead, set_clause};
 use super::{Conversion, Draft, Edit, Key, Origin, out_of_reach, spelt, sql};
 use crate::diagnostic::{Language, Result, Span};
-use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, WindowCall, naming};
+use crate::plan::dialect::spark::naming;
+use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, WindowCall};
 
 const NAMED_IMPORT: &str = "from pyspark.sql.functions import";
 const DIRECTIONS: [&str; 6] =
@@ -225,7 +226,7 @@ impl<'c> Writer<'c> {
     fn expression(&mut self, expr: &Expr, scope: &Span) -> String {
         let expr = expr.written();
         match (expr.column(), expr.span.language) {
-            _ if expr.literal_value().is_some() => naming::spell(expr),
+            _ if expr.literal_value().is_some() => expr.label(),
             (Some(column), _) if !expr.span.is_known() => self.column(column),
             (Some(column), language) if language == Language::Sql || !scope.contains(&expr.span) => {
                 self.column(&Attribute { qualifier: None, ..column.clone() })

@@ -38,8 +38,8 @@ impl Writer<'_> {
                 Some(code) => return Ok(code),
                 None => self.in_sql(expr)?,
             },
-            ExprKind::Cast(inner, CastMode::Implicit) => return self.column(inner),
-            ExprKind::Cast(inner, mode) => {
+            ExprKind::Cast(inner, CastMode::Implicit, _) => return self.column(inner),
+            ExprKind::Cast(inner, mode, _) => {
                 let method = if *mode == CastMode::Try { "try_cast" } else { "cast" };
                 format!("{}.{method}({})", self.receiver(inner)?, type_string(&expr.ty)?)
             }

@@ -73,7 +73,7 @@ pub(super) fn program(lowered: &Lowered, statements: &[Statement]) -> Result<Str
     for statement in statements {
         let line = match statement {
             Statement::Comment(text) => comment("#", text),
-            Statement::Ansi(on) => format!("spark.conf.set(\"{}\", \"{on}\")", crate::session::ANSI),
+            Statement::Ansi(on) => format!("spark.conf.set(\"{}\", \"{on}\")", super::ANSI_SETTING),
             Statement::Show(select, style) => writer.action(select, &show(*style))?,
             Statement::Collect(select) => {
                 let rows = writer.action(select, ".collect()")?;

@@ -32,8 +32,8 @@ impl Writer<'_> {
                 }
             }
             ExprKind::Call(call) => return self.call(call, ""),
-            ExprKind::Cast(inner, CastMode::Implicit) => return self.expr(inner),
-            ExprKind::Cast(inner, mode) => {
+            ExprKind::Cast(inner, CastMode::Implicit, _) => return self.expr(inner),
+            ExprKind::Cast(inner, mode, _) => {
                 let cast = if *mode == CastMode::Try { "TRY_CAST" } else { "CAST" };
                 format!("{cast}({} AS {})", self.text(inner)?, type_name(&expr.ty)?)
             }

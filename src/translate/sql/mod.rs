@@ -65,7 +65,7 @@ pub(super) fn program(lowered: &Lowered, statements: &[Statement]) -> Result<Str
     for statement in statements {
         parts.push(match statement {
             Statement::Comment(text) => comment("--", text),
-            Statement::Ansi(on) => format!("SET {} = {on};", crate::session::ANSI),
+            Statement::Ansi(on) => format!("SET {} = {on};", super::ANSI_SETTING),
             Statement::Show(select, _) => Writer::new(lowered).statement(select)? + ";",
             Statement::Collect(select) => format!(
                 "{}\nCREATE OR REPLACE TEMP VIEW {} AS\n{};",

@@ -176,9 +176,11 @@ impl<'a> Aggregate<'a> {
                 let counts = sets.states(Counting).map(|state| state.map_or(0, |((), count)| count as i64));
                 Column::from_ints(self.ty, counts.collect(), None)
             }
-            Sum => sum::sum(&values(0), self.ty, sets, self.context)?,
-            Avg | RegrAvgY => sum::average(&values(0), self.ty, sets, self.context)?,
-            RegrAvgX => sum::average(&values(1), self.ty, sets, self.context)?,
+            Sum => sum::sum(&values(0), self.ty, sets, sum::Results::new(self.call.on_fault, self.context))?,
+            Avg | RegrAvgY => {
+                sum::average(&values(0), self.ty, sets, sum::Results::new(self.call.on_fault, self.context))?
+            }
+            RegrAvgX => sum::average(&values(1), self.ty, sets, sum::Results::new(self.call.on_fault, self.context))?,
             BitAnd | BitOr | BitXor => bits::combined(function, &values(0), sets),
             RegrSxx => moments::spread(function, values(1).doubles(), sets),
             Min | Max | BoolAnd | BoolOr | MinBy | MaxBy => {

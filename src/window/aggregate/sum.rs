@@ -8,7 +8,7 @@ use bigdecimal::num_bigint::BigInt;
 use super::doubles;
 use super::fold::{Fold, Sets};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::{Column, Fault, Storage, Type, Value, cast, decimal, with_validity};
+use crate::value::{Column, Fault, OnFault, Storage, Type, Value, cast, decimal, with_validity};
 use crate::window::Context;
 
 struct DoubleSum<'a>(&'a [f64]);
@@ -106,15 +106,14 @@ fn can_overflow(values: &Column, range: &RangeInclusive<i64>) -> bool {
     u128::from(largest) * numbers.len() as u128 > *range.end() as u128
 }
 
-pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
+pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, mut results: Results) -> Result<Column> {
     match ty.storage() {
         Storage::Double => Ok(doubles(sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, _)| sum)))),
-        Storage::Decimal => exact(values, ty, sets, context, |sum, _| {
+        Storage::Decimal => exact(values, ty, sets, results, |sum, _| {
             // Spark's name for this overflow depends on the operator that it picks.
             sum.divided(ty.scale(), 1, ty).map_err(|fault| Fault { error: fault.error.without_class(), ..fault })
         }),
         _ if can_overflow(values, &ty.int_range()) => {
-            let mut results = Results::new(context);
             let sums = sets.states(RunningIntSum(values.ints())).enumerate().map(|(at, state)| {
                 let ((sum, extremes), _) = state?;
                 let checked = || {
@@ -133,7 +132,7 @@ pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, context: Context)
     }
 }
 
-pub(crate) fn average(values: &Column, ty: &Type, sets: impl Sets, context: Context) -> Result<Column> {
+pub(crate) fn average(values: &Column, ty: &Type, sets: impl Sets, results: Results) -> Result<Column> {
     let scale = values.ty.scale();
 
     match ty {
@@ -141,11 +140,11 @@ pub(crate) fn average(values: &Column, ty: &Type, sets: impl Sets, context: Cont
             sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, count)| sum / count as f64)),
         )),
         // Spark averages short decimals as doubles, which decides some roundings.
-        Type::Decimal(..=15, _) => exact(values, ty, sets, context, |sum, count| {
+        Type::Decimal(..=15, _) => exact(values, ty, sets, results, |sum, count| {
             cast::cast(&(sum.low as f64 / count as f64 / 10f64.powi(scale.into())).into(), &Type::Double, ty)
         }),
-        Type::Decimal(..) => exact(values, ty, sets, context, |sum, count| sum.divided(scale, count, ty)),
-        _ => exact(values, ty, sets, context, |sum, count| {
+        Type::Decimal(..) => exact(values, ty, sets, results, |sum, count| sum.divided(scale, count, ty)),
+        _ => exact(values, ty, sets, results, |sum, count| {
             Value::checked_int(sum.divided(scale, count, &Type::Decimal(38, 0))?.digits(), ty)
         }),
     }
@@ -156,10 +155,9 @@ fn exact(
     values: &Column,
     ty: &Type,
     sets: impl Sets,
-    context: Context,
+    mut results: Results,
     finish: impl Fn(Wide, usize) -> Result<Value, Fault>,
 ) -> Result<Column> {
-    let mut results = Results::new(context);
     let result = |(at, state): (usize, Option<(Wide, usize)>)| {
         let (sum, count) = state?;
         results.settle(at, &|| finish(sum, count))
@@ -178,14 +176,15 @@ fn exact(
 }
 
 /// Keeps the first error aside, so that the loop over the sums need not be able to stop.
-struct Results<'a> {
+pub(crate) struct Results<'a> {
+    on_fault: OnFault,
     context: Context<'a>,
     error: Option<Diagnostic>,
 }
 
 impl<'a> Results<'a> {
-    fn new(context: Context<'a>) -> Self {
-        Self { context, error: None }
+    pub(crate) fn new(on_fault: OnFault, context: Context<'a>) -> Self {
+        Self { on_fault, context, error: None }
     }
 
     /// The result with index `at`. None for a NULL, and for all results from an error on.
@@ -194,7 +193,7 @@ impl<'a> Results<'a> {
         if self.error.is_some() {
             return None;
         }
-        let settled = |fault: Fault| fault.settle(self.context.ansi).map_err(|error| error.in_row(Some(at)));
+        let settled = |fault: Fault| fault.settle(self.on_fault).map_err(|error| error.in_row(Some(at)));
         let value = self.context.check_cancelled().and_then(|()| result().or_else(settled));
         value.map_err(|error| self.error = Some(error)).ok().filter(|value| !value.is_null())
     }

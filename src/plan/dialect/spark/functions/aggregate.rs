@@ -1,11 +1,14 @@
 //! Functions of many rows. Each works with GROUP BY and with OVER.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{AggregateFunction, Typing};
+use crate::plan::dialect::spark::casts;
 use crate::plan::{Expr, SortKey};
 use crate::value::{Type, Value, decimal};
 
-catalog! { AggregateFunction in Aggregate;
+entries! { AggregateFunction in Aggregate;
     /// The total. NULLs are skipped, and the sum of nothing is NULL.
     Sum "sum" (col: ANY) -> sum, Handled;
     /// The number of rows in which no argument is NULL; count(*) counts every row.
@@ -117,32 +120,6 @@ fn flag(_: &mut Typing) -> Result<Type> {
     Ok(Type::TinyInt)
 }
 
-impl AggregateFunction {
-    /// Whether the order in which rows arrive can change the answer by more than rounding.
-    pub(crate) fn depends_on_order(self) -> bool {
-        matches!(
-            self,
-            Self::First | Self::Last | Self::AnyValue | Self::CollectList | Self::ListAgg | Self::MinBy | Self::MaxBy
-        )
-    }
-
-    /// Whether it reads the pairs of two columns in which neither is NULL.
-    pub(crate) fn reads_pairs(self) -> bool {
-        use AggregateFunction::*;
-        matches!(self, Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrCount)
-            || matches!(self, RegrAvgX | RegrAvgY | RegrSxx | RegrSyy | RegrSxy)
-    }
-
-    /// Whether it tells of a row's grouping set, and reads no rows.
-    pub(crate) fn describes_set(self) -> bool {
-        matches!(self, Self::Grouping | Self::GroupingId)
-    }
-
-    pub(crate) fn takes_within_group(self) -> bool {
-        matches!(self, Self::PercentileCont | Self::PercentileDisc | Self::Mode | Self::ListAgg)
-    }
-}
-
 /// The type of what sum and avg add up. They take a timestamp as its seconds.
 fn summand(typing: &mut Typing) -> Result<Type> {
     if typing.ty(0) == Type::Timestamp {
@@ -240,19 +217,19 @@ fn ordered_percentile(typing: &mut Typing) -> Result<Type> {
             .help(format!("write {name}(0.5) WITHIN GROUP (ORDER BY column)"))
             .class("INVALID_WITHIN_GROUP_EXPRESSION"));
     };
-    let ty = Accepts::Quantity.target(&key.expr.ty).ok_or_else(|| {
+    let ty = casts::argument_type(Accepts::Quantity, &key.expr.ty).ok_or_else(|| {
         Diagnostic::new(format!("`{name}` needs a number or an interval to order by"))
             .at(&key.span)
             .help("cast the key to a number")
             .class("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE")
     })?;
-    key.expr = key.expr.clone().cast(&ty);
+    key.expr = typing.dialect.cast(key.expr.clone(), &ty);
     fractions(typing, 0, interpolated(&ty))
 }
 
 fn approximate_percentile(typing: &mut Typing) -> Result<Type> {
     let given = typing.ty(0);
-    let ty = if given.is_datetime() { Some(given) } else { Accepts::Quantity.target(&given) };
+    let ty = if given.is_datetime() { Some(given) } else { casts::argument_type(Accepts::Quantity, &given) };
     let ty = ty.ok_or_else(|| typing.mismatch(0, "a number, a date or an interval"))?;
     typing.cast(0, &ty);
     typing.require(2, "1 or more", |accuracy| accuracy.int() > 0)?;

@@ -1,11 +1,13 @@
 //! Functions that make several rows, or several columns, of one row.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Expr;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{Generator, Typing};
 use crate::value::{Field, Type, interval};
 
-catalog! { Generator in Generator;
+entries! { Generator in Generator;
     /// A row for each element of an array, or for each key and value of a map. A NULL or empty one gives no row.
     Explode "explode" (col: COLLECTION) -> first, Handled;
     /// Like explode, but a NULL or empty array gives one row with NULL.

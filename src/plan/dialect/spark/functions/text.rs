@@ -1,11 +1,14 @@
 //! Text. Positions count characters, from 1.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Call;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{TextFunction, Typing};
+use crate::plan::dialect::spark::casts;
 use crate::value::Type;
 
-catalog! { TextFunction in Text;
+entries! { TextFunction in Text;
     /// Joins texts, or arrays: `||`. One NULL makes the result NULL.
     Concat "concat" (cols: ANY.repeated()) -> concat;
     /// Joins texts and arrays of text with a separator. NULLs are skipped.
@@ -138,7 +141,7 @@ fn concat(typing: &mut Typing) -> Result<Type> {
 fn concat_ws(typing: &mut Typing) -> Result<Type> {
     for at in 1..typing.call.args.len() {
         match typing.ty(at).element() {
-            Some(element) if Accepts::Text.target(&element.ty).is_some() => {
+            Some(element) if casts::argument_type(Accepts::Text, &element.ty).is_some() => {
                 typing.cast(at, &Type::array(Type::String, element.nullable));
             }
             _ => typing.accept(at, Accepts::Text)?,

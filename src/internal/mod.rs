@@ -11,7 +11,7 @@ use crate::console::TextOrJson;
 use crate::console::printer::{Format, Printer};
 use crate::console::trace::{Selection, trace};
 use crate::diagnostic::{Result, Span};
-use crate::plan::catalog::FAMILIES;
+use crate::plan::dialect::spark::FAMILIES;
 use crate::{on_large_stack, session, store};
 
 /// Runs programs in this process. An error comes as the command line would print it.

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, closest};
 
 /// The names that `SHOW SYSTEM FUNCTIONS` lists in Spark 4.3.
-const SPARK_NAMES: &str = include_str!("spark_names.txt");
+const SPARK_NAMES: &str = include_str!("names.txt");
 
 /// Functions of other databases, and Spark's way to do the same.
 const FOREIGN: &[(&str, &str)] = &[
@@ -65,7 +65,7 @@ pub(crate) fn unknown_function(name: &str) -> Diagnostic {
     }
     let help = match FOREIGN.iter().find(|(foreign, _)| *foreign == lower) {
         Some((_, spark)) => format!("that is another database's; in Spark write {spark}"),
-        None => closest(name, super::function_names())
+        None => closest(name, crate::plan::dialect::spark::function_names())
             .map_or("`framewalk functions` lists the functions".to_owned(), |known| format!("did you mean `{known}`?")),
     };
     Diagnostic::new(format!("Spark has no function `{name}`")).help(help).class("UNRESOLVED_ROUTINE")

@@ -1,12 +1,17 @@
-//! Maps. They have no order and no equality, so most other functions refuse them.
+//! Maps.
 
-use super::signature::*;
-use super::{AggregateFunction, ArrayFunction, ConditionalFunction, Function, Operator};
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::plan::{Call, coerce};
+use crate::plan::Call;
+use crate::plan::catalog::refuse_map;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{AggregateFunction, ArrayFunction, ConditionalFunction, Function, Operator};
+use crate::plan::catalog::{MapFunction, Typing};
+use crate::plan::dialect::Meeting;
+use crate::plan::dialect::spark::casts;
 use crate::value::{Field, Type};
 
-catalog! { MapFunction in Map;
+entries! { MapFunction in Map;
     /// A map of keys and values in turn: PySpark's create_map. A key cannot be NULL, or stand twice.
     Map "map" (cols: ANY.repeated()) -> pairs, Never;
     /// A map of an array of keys and an array of values.
@@ -28,14 +33,14 @@ catalog! { MapFunction in Map;
 }
 
 fn pairs(typing: &mut Typing) -> Result<Type> {
-    let (ansi, args) = (typing.ansi, &mut typing.call.args);
+    let args = &mut typing.call.args;
     if args.len() % 2 == 1 {
         let error = Diagnostic::new("a map needs a value after each key");
         return Err(error.help("give them in turn: key, value, key, value").class("WRONG_NUM_ARGS"));
     }
-    let common = |a: &Type, b: &Type| coerce::common(a, b, ansi);
-    let key = coerce::unify(args.iter_mut().step_by(2), common, "a map's keys")?;
-    let value = coerce::unify(args.iter_mut().skip(1).step_by(2), common, "a map's values")?;
+
+    let key = typing.dialect.unify(args.iter_mut().step_by(2), Meeting::Common, "a map's keys")?;
+    let value = typing.dialect.unify(args.iter_mut().skip(1).step_by(2), Meeting::Common, "a map's values")?;
     map_of(key, value, args.iter().skip(1).step_by(2).any(|value| value.nullable))
 }
 
@@ -76,7 +81,7 @@ fn entries(typing: &mut Typing) -> Result<Type> {
 }
 
 fn contains_key(typing: &mut Typing) -> Result<Type> {
-    if typing.ty(1) == Type::Void || coerce::wider(&part(typing, 0).ty, &typing.ty(1), typing.ansi).is_none() {
+    if typing.ty(1) == Type::Void || typing.dialect.meet(Meeting::Wider, &part(typing, 0).ty, &typing.ty(1)).is_none() {
         return Err(typing.mismatch(1, "a value like the map's keys"));
     }
     widen_keys(typing).map(|_| Type::Boolean)
@@ -85,7 +90,9 @@ fn contains_key(typing: &mut Typing) -> Result<Type> {
 /// Brings the map's keys and the second argument to one type, and gives the type of the values.
 fn widen_keys(typing: &mut Typing) -> Result<Type> {
     let (key, value) = (part(typing, 0).ty, part(typing, 1));
-    let key = coerce::wider(&key, &typing.ty(1), typing.ansi)
+    let key = typing
+        .dialect
+        .meet(Meeting::Wider, &key, &typing.ty(1))
         .ok_or_else(|| typing.mismatch(1, &format!("a key like the map's, {},", key.sql())))?;
     typing.cast(0, &Type::map(key.clone(), value.ty.clone(), value.nullable));
     typing.cast(1, &key);
@@ -100,50 +107,8 @@ pub(super) fn lookup(typing: &mut Typing) -> Result<Type> {
         typing.accept(1, if brackets { Accepts::Int } else { Accepts::ExactInt })?;
         return super::operator::element(typing);
     };
-    if brackets && (typing.ty(1) == Type::String || coerce::assignable(&typing.ty(1), &entry[0].ty)) {
+    if brackets && (typing.ty(1) == Type::String || casts::assignable(&typing.ty(1), &entry[0].ty)) {
         typing.cast(1, &entry[0].ty);
     }
     widen_keys(typing)
-}
-
-/// Refuses a map where values are sorted or compared, as by `place`.
-pub(crate) fn refuse_map(ty: &Type, place: &str, span: &Span) -> Result<()> {
-    if !ty.has_map() {
-        return Ok(());
-    }
-    Err(Diagnostic::new(format!("{place} cannot take a map"))
-        .at(span)
-        .label("maps have no order and no equality")
-        .help("use one of its values, or its sorted entries: sort_array(map_entries(m))")
-        .class(match place {
-            "DISTINCT" | "UNION" | "INTERSECT" | "EXCEPT" | "dropping duplicates" => "UNSUPPORTED_FEATURE",
-            _ => "DATATYPE_MISMATCH",
-        }))
-}
-
-/// Lets a map through only to the functions that take it apart or pass it on unseen.
-pub(crate) fn check_map_arguments(call: &Call) -> Result<()> {
-    use AggregateFunction::{AnyValue, CollectList, Count, First, Last, MaxBy, MinBy};
-    use ArrayFunction::*;
-    use ConditionalFunction::{Coalesce, If, IfNull, Nvl2};
-    let passed = match call.function() {
-        _ if call.distinct => 0,
-        Function::Aggregate(MinBy | MaxBy) => 1,
-        Function::User
-        | Function::Map(_)
-        | Function::Json(_)
-        | Function::Lambda(_)
-        | Function::Generator(_)
-        | Function::Window(_)
-        | Function::Aggregate(Count | First | Last | AnyValue | CollectList)
-        | Function::Conditional(Coalesce | IfNull | Nvl2 | If)
-        | Function::Operator(Operator::Item | Operator::IsNull | Operator::IsNotNull)
-        | Function::Text(super::TextFunction::Concat | super::TextFunction::Reverse | super::TextFunction::TypeOf)
-        | Function::Array(
-            Array | Struct | NamedStruct | Size | ArraySize | ElementAt | TryElementAt | Get | Slice | Compact | Append
-            | Prepend | Repeat | Zip | Flatten,
-        ) => usize::MAX,
-        _ => 0,
-    };
-    call.exprs().skip(passed).try_for_each(|arg| refuse_map(&arg.ty, &format!("`{}`", call.name), &arg.span))
 }

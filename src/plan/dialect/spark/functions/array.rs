@@ -2,12 +2,17 @@
 
 use super::map::lookup;
 use super::operator::element;
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Call, Expr, ExprKind, coerce, naming};
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{ArrayFunction, Typing};
+use crate::plan::dialect::Meeting;
+use crate::plan::dialect::spark::casts;
+use crate::plan::dialect::spark::{casts, naming};
+use crate::plan::{Call, Expr, ExprKind};
 use crate::value::{Field, Type, Value};
 
-catalog! { ArrayFunction in Array;
+entries! { ArrayFunction in Array;
     /// An array of the arguments.
     Array "array" (cols: ANY.repeated()) -> array, Never;
     /// A struct of the arguments, under their names. Structs compare field by field.
@@ -108,19 +113,12 @@ fn has_nulls(typing: &Typing, at: usize) -> bool {
     typing.call.args[at].ty.element().is_some_and(|element| element.nullable)
 }
 
-/// The wider type, for the functions in which Spark widens no decimal.
-fn tightest(a: &Type, b: &Type, ansi: bool) -> Option<Type> {
-    if let Some((a, b)) = a.element().zip(b.element()) {
-        tightest(&a.ty, &b.ty, ansi)?;
-    }
-    let keeps = |ty: &Type, wider: &Type| !ty.is_decimal() || ty == wider;
-    coerce::wider(a, b, ansi).filter(|wider| keeps(a, wider) && keeps(b, wider))
-}
-
 /// Brings an array's elements and a single value to one type, and gives that type.
-fn meet_element(typing: &mut Typing, meet: fn(&Type, &Type, bool) -> Option<Type>) -> Result<Type> {
+fn meet_element(typing: &mut Typing, meeting: Meeting) -> Result<Type> {
     let own = element(typing)?;
-    let ty = meet(&own, &typing.ty(1), typing.ansi)
+    let ty = typing
+        .dialect
+        .meet(meeting, &own, &typing.ty(1))
         .ok_or_else(|| typing.mismatch(1, &format!("a value like the elements, {},", own.sql())))?;
     typing.cast(0, &Type::array(ty.clone(), has_nulls(typing, 0)));
     typing.cast(1, &ty);
@@ -128,7 +126,7 @@ fn meet_element(typing: &mut Typing, meet: fn(&Type, &Type, bool) -> Option<Type
 }
 
 fn sought(typing: &mut Typing) -> Result<Type> {
-    meet_element(typing, coerce::wider)?;
+    meet_element(typing, Meeting::Wider)?;
     first(typing)
 }
 
@@ -140,15 +138,15 @@ fn contains(typing: &mut Typing) -> Result<Type> {
 }
 
 fn position(typing: &mut Typing) -> Result<Type> {
-    meet_element(typing, tightest).map(|_| Type::BigInt)
+    meet_element(typing, Meeting::Tightest).map(|_| Type::BigInt)
 }
 
 fn extended(typing: &mut Typing) -> Result<Type> {
-    Ok(Type::array(meet_element(typing, tightest)?, true))
+    Ok(Type::array(meet_element(typing, Meeting::Tightest)?, true))
 }
 
 fn join(typing: &mut Typing) -> Result<Type> {
-    if Accepts::Text.target(&element(typing)?).is_none() {
+    if casts::argument_type(Accepts::Text, &element(typing)?).is_none() {
         return Err(typing.mismatch(0, "an array of plain values"));
     }
     typing.cast(0, &Type::array(Type::String, true));
@@ -156,8 +154,7 @@ fn join(typing: &mut Typing) -> Result<Type> {
 }
 
 fn alike(typing: &mut Typing) -> Result<Type> {
-    let ansi = typing.ansi;
-    coerce::unify(&mut typing.call.args, |a, b| tightest(a, b, ansi), typing.call.name)
+    typing.dialect.unify(&mut typing.call.args, Meeting::Tightest, typing.call.name)
 }
 
 fn intersection(typing: &mut Typing) -> Result<Type> {
@@ -196,10 +193,10 @@ fn flatten(typing: &mut Typing) -> Result<Type> {
 }
 
 fn sequence(typing: &mut Typing) -> Result<Type> {
-    let (ansi, count) = (typing.ansi, typing.call.args.len());
+    let count = typing.call.args.len();
     let by_interval = count == 3 && typing.ty(2).is_interval();
     let bounds = &mut typing.call.args[..count - usize::from(by_interval)];
-    let ty = coerce::unify(bounds, |a, b| coerce::common(a, b, ansi), "sequence")?;
+    let ty = typing.dialect.unify(bounds, Meeting::Common, "sequence")?;
     if (ty.is_integer() && !by_interval) || (ty.is_datetime() && (by_interval || count == 2)) {
         return Ok(Type::array(ty, false));
     }

@@ -1,11 +1,15 @@
 //! Operators, under their symbols, with Spark's rules for the types of their results.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Expr, coerce};
+use crate::plan::Expr;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{Operator, Typing};
+use crate::plan::dialect::Meeting;
+use crate::plan::dialect::spark::casts;
 use crate::value::{Type, Unit, Value, decimal};
 
-catalog! { Operator in Operator;
+entries! { Operator in Operator;
     /// Adds numbers or intervals, or moves a date or a timestamp forwards.
     Add "+" (left: ANY, right: ANY) -> additive;
     /// Subtracts. Two dates or timestamps give an interval.
@@ -57,8 +61,8 @@ catalog! { Operator in Operator;
 /// The operator itself, or the one that a function such as `try_add` stands for.
 fn operator(typing: &Typing) -> Operator {
     match typing.call.function() {
-        super::Function::Operator(operator) => operator,
-        super::Function::Math(function) => function.operator(),
+        crate::plan::catalog::Function::Operator(operator) => operator,
+        crate::plan::catalog::Function::Math(function) => function.operator(),
         _ => Operator::Remainder,
     }
 }
@@ -67,11 +71,10 @@ pub(super) fn additive(typing: &mut Typing) -> Result<Type> {
     let subtracts = operator(typing) == Operator::Subtract;
     let (left, right) = (typing.ty(0), typing.ty(1));
     // Outside ANSI mode, Spark reads text as a moment only where a date is taken from it.
-    let reads_text = typing.ansi || right == Type::Date;
+    let reads_text = is_ansi(typing) || right == Type::Date;
     let is_moment = |ty: &Type| ty.is_datetime() || *ty == Type::Void || (*ty == Type::String && reads_text);
     if subtracts && (left.is_datetime() || right.is_datetime()) && is_moment(&left) && is_moment(&right) {
-        let ansi = typing.ansi;
-        let common = coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), "a subtraction")?;
+        let common = typing.dialect.unify(&mut typing.call.args, Meeting::Comparable, "a subtraction")?;
         return Ok(if common == Type::Date { Type::Interval(Unit::Day, Unit::Day) } else { Type::DAY_TIME });
     }
     let moves = |moment: &Type, step: &Type| moment.is_datetime() || (*moment == Type::String && step.is_interval());
@@ -79,7 +82,7 @@ pub(super) fn additive(typing: &mut Typing) -> Result<Type> {
         _ if moves(&left, &right) => shift(typing, 0, 1),
         _ if moves(&right, &left) && !subtracts => shift(typing, 1, 0),
         _ if left.is_interval() || right.is_interval() => {
-            let ty = coerce::wider(&left, &right, typing.ansi).ok_or_else(|| refusal(typing))?;
+            let ty = typing.dialect.meet(Meeting::Wider, &left, &right).ok_or_else(|| refusal(typing))?;
             cast_both(typing, ty)
         }
         _ => numeric(typing),
@@ -98,7 +101,7 @@ fn shift(typing: &mut Typing, moment: usize, step: usize) -> Result<Type> {
             Ok(Type::Timestamp)
         }
         _ if step_type.is_interval() || step_type == Type::Void => Ok(moment_type),
-        Type::Date => match Accepts::ExactInt.target(&step_type).filter(|_| step_type != Type::String) {
+        Type::Date => match casts::argument_type(Accepts::ExactInt, &step_type).filter(|_| step_type != Type::String) {
             Some(_) => {
                 typing.cast(step, &Type::Int);
                 Ok(Type::Date)
@@ -114,14 +117,14 @@ pub(super) fn multiplicative(typing: &mut Typing) -> Result<Type> {
     let Some(interval) = (0..=usize::from(multiplies)).find(|at| typing.ty(*at).is_interval()) else {
         return numeric(typing);
     };
-    let factor = Accepts::Number.target(&typing.ty(1 - interval)).ok_or_else(|| refusal(typing))?;
+    let factor = casts::argument_type(Accepts::Number, &typing.ty(1 - interval)).ok_or_else(|| refusal(typing))?;
     typing.cast(1 - interval, &factor);
     Ok(if typing.ty(interval).is_year_month() { Type::YEAR_MONTH } else { Type::DAY_TIME })
 }
 
 fn integer_division(typing: &mut Typing) -> Result<Type> {
     let (left, right) = (typing.ty(0), typing.ty(1));
-    let intervals = left.is_interval() && coerce::wider(&left, &right, typing.ansi).is_some();
+    let intervals = left.is_interval() && typing.dialect.meet(Meeting::Wider, &left, &right).is_some();
     if !intervals && numeric(typing)?.is_floating() {
         return Err(refusal(typing));
     }
@@ -133,8 +136,8 @@ pub(super) fn numeric(typing: &mut Typing) -> Result<Type> {
     use Operator::*;
     let operator = operator(typing);
     let (left, right) = (typing.ty(0), typing.ty(1));
-    let as_number = |ty: &Type| if *ty == Type::String && !typing.ansi { Type::Double } else { ty.clone() };
-    let common = match coerce::common(&as_number(&left), &as_number(&right), typing.ansi) {
+    let as_number = |ty: &Type| if *ty == Type::String && !is_ansi(typing) { Type::Double } else { ty.clone() };
+    let common = match typing.dialect.meet(Meeting::Common, &as_number(&left), &as_number(&right)) {
         Some(Type::Void) => Type::Double,
         Some(ty) if ty.is_numeric() => ty,
         _ => return Err(refusal(typing)),
@@ -174,8 +177,9 @@ fn cast_both(typing: &mut Typing, ty: Type) -> Result<Type> {
 fn comparison(typing: &mut Typing) -> Result<Type> {
     // Outside ANSI mode a truth value can equal a number, but is never less or more than one.
     let orders = !matches!(operator(typing), Operator::Equal | Operator::NotEqual | Operator::NullSafeEqual);
-    let ansi = typing.ansi || (orders && mixes_truth_and_number(&typing.ty(0), &typing.ty(1)));
-    coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), "a comparison")?;
+    let strict = orders && mixes_truth_and_number(&typing.ty(0), &typing.ty(1));
+    let meeting = if strict { Meeting::Wider } else { Meeting::Comparable };
+    typing.dialect.unify(&mut typing.call.args, meeting, "a comparison")?;
     Ok(Type::Boolean)
 }
 

@@ -1,10 +1,12 @@
 //! JSON that is kept as text.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{JsonFunction, Typing};
 use crate::value::{Field, Storage, Type};
 
-catalog! { JsonFunction in Json;
+entries! { JsonFunction in Json;
     /// The part at a path such as '$.items[0].name', as text. NULL if there is none.
     Get "get_json_object" (col: TEXT, path: TEXT.literal()) -> string, Fallible;
     /// Reads JSON as a struct, an array or a map, by a schema such as 'id INT, tags ARRAY<STRING>'.

@@ -1,11 +1,13 @@
 //! Functions that work only with OVER.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::coerce;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{Typing, WindowFunction};
+use crate::plan::dialect::spark::casts;
 use crate::value::{Type, Value};
 
-catalog! { WindowFunction in Window;
+entries! { WindowFunction in Window;
     /// The row's place in its partition: 1, 2, 3, with no regard for ties.
     RowNumber "row_number" () -> int, Never;
     /// One more than the number of rows before this row's ties: 1, 1, 3.
@@ -60,7 +62,7 @@ fn offset(typing: &mut Typing) -> Result<Type> {
     }
     let (ty, default) = (typing.ty(0), typing.ty(2));
     let readable = default == Type::String && ty.storage() != crate::value::Storage::Nested;
-    if !readable && !coerce::assignable(&default, &ty) {
+    if !readable && !casts::assignable(&default, &ty) {
         return Err(typing.mismatch(2, &format!("a default of the column's type, {},", ty.sql())));
     }
     typing.cast(2, &ty);

@@ -1,14 +1,16 @@
 //! Dates and times, always in UTC.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{DateFunction, Typing};
 use crate::plan::{Call, Expr, ExprKind};
 use crate::value::{Type, Unit, Value};
 
 const FULL_PATTERN: &str = "yyyy-MM-dd HH:mm:ss";
 const SECONDS: Type = Type::Decimal(8, 6);
 
-catalog! { DateFunction in Date;
+entries! { DateFunction in Date;
     /// Reads text as a date, by a pattern such as 'dd/MM/yyyy' or else as a cast does.
     ToDate "to_date" (col: ANY, format: TEXT.optional().literal()) -> to_date, Checked;
     /// Reads text as a timestamp, by a pattern such as 'dd/MM/yyyy HH:mm' or else as a cast does.
@@ -121,54 +123,11 @@ catalog! { DateFunction in Date;
     CurrentTimestamp "current_timestamp" | "now" () -> timestamp;
 }
 
-/// What `extract` takes from a date or a timestamp.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum DateField {
-    Unit(Unit),
-    Quarter,
-    Week,
-    /// The year to which the ISO week belongs.
-    YearOfWeek,
-    DayOfWeek,
-    IsoDayOfWeek,
-    DayOfYear,
-}
-
-impl DateField {
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Some(match name.to_lowercase().as_str() {
-            "year" | "years" | "y" | "yr" | "yrs" => Self::Unit(Unit::Year),
-            "month" | "months" | "mon" | "mons" => Self::Unit(Unit::Month),
-            "day" | "days" | "d" => Self::Unit(Unit::Day),
-            "hour" | "hours" | "h" | "hr" | "hrs" => Self::Unit(Unit::Hour),
-            "minute" | "minutes" | "m" | "min" | "mins" => Self::Unit(Unit::Minute),
-            "second" | "seconds" | "s" | "sec" | "secs" => Self::Unit(Unit::Second),
-            "quarter" | "qtr" => Self::Quarter,
-            "week" | "weeks" | "w" => Self::Week,
-            "yearofweek" => Self::YearOfWeek,
-            "dayofweek" | "dow" => Self::DayOfWeek,
-            "dayofweek_iso" | "dow_iso" => Self::IsoDayOfWeek,
-            "doy" => Self::DayOfYear,
-            _ => return None,
-        })
-    }
-}
-
-/// The unit that `timestampadd` and `timestampdiff` count in, and the months or microseconds in one step.
-pub(crate) fn time_step(name: &str) -> Option<(Unit, i64)> {
-    match name.to_lowercase().as_str() {
-        "quarter" => Some((Unit::Month, 3)),
-        "dayofyear" => Unit::named("day"),
-        plural if plural.ends_with('s') => None,
-        name => Unit::named(name),
-    }
-}
-
 /// Outside ANSI mode Spark reads text as the number of days only if it is a literal, and then strictly.
 fn days_on(typing: &mut Typing) -> Result<Type> {
     let days = typing.call.args[1].written();
     let is_number = matches!(days.literal_value(), Some(Value::Text(text)) if text.trim().parse::<i32>().is_ok());
-    if days.ty == Type::String && !typing.ansi && !is_number {
+    if days.ty == Type::String && !is_ansi(typing) && !is_number {
         return Err(typing.mismatch(1, "an INT").without_class());
     }
     Ok(Type::Date)

@@ -1,11 +1,14 @@
 //! The bits of whole numbers.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::Result;
-use crate::plan::{Call, coerce};
+use crate::plan::Call;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{BitFunction, Typing};
+use crate::plan::dialect::Meeting;
 use crate::value::Type;
 
-catalog! { BitFunction in Bit;
+entries! { BitFunction in Bit;
     /// The bits that both have.
     And "&" (left: ANY, right: ANY) -> both [spelt infix];
     /// The bits that either has.
@@ -39,8 +42,7 @@ pub(super) fn whole(typing: &mut Typing) -> Result<Type> {
 }
 
 fn both(typing: &mut Typing) -> Result<Type> {
-    let ansi = typing.ansi;
-    coerce::unify(&mut typing.call.args, |a, b| coerce::common(a, b, ansi), typing.call.name)?;
+    typing.dialect.unify(&mut typing.call.args, Meeting::Common, typing.call.name)?;
     whole(typing).inspect(|ty| typing.cast(1, ty))
 }
 

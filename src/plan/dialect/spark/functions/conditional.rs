@@ -1,11 +1,15 @@
 //! Functions that choose among their arguments.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Expr, coerce};
+use crate::plan::Expr;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{ConditionalFunction, Typing};
+use crate::plan::dialect::Meeting;
+use crate::plan::dialect::spark::casts;
 use crate::value::{Type, Value};
 
-catalog! { ConditionalFunction in Conditional;
+entries! { ConditionalFunction in Conditional;
     /// The first argument that is not NULL.
     Coalesce "coalesce" (col: ANY, cols: ANY.repeated()) -> common, IfAll;
     /// The first argument, or the second if the first is NULL.
@@ -46,7 +50,7 @@ fn null_if(typing: &mut Typing) -> Result<Type> {
 }
 
 fn decode(typing: &mut Typing) -> Result<Type> {
-    let (ansi, count) = (typing.ansi, typing.call.args.len());
+    let count = typing.call.args.len();
     if count == 2 {
         return Err(Diagnostic::unsupported("`decode` of bytes"));
     }
@@ -57,7 +61,7 @@ fn decode(typing: &mut Typing) -> Result<Type> {
     let results = typing.call.args.iter_mut().enumerate().filter(|(at, _)| !is_compared(*at));
     // Without a last argument, Spark falls back on a NULL that is text.
     let mut fallback = (count % 2 == 1).then(|| Expr::literal(Value::Null, Type::String, &Default::default()));
-    coerce::unify(results.map(|(_, arg)| arg).chain(&mut fallback), |a, b| coerce::common(a, b, ansi), "decode")
+    typing.dialect.unify(results.map(|(_, arg)| arg).chain(&mut fallback), Meeting::Common, "decode")
 }
 
 fn floating(typing: &mut Typing) -> Result<Type> {
@@ -66,18 +70,16 @@ fn floating(typing: &mut Typing) -> Result<Type> {
 }
 
 fn zero_if_null(typing: &mut Typing) -> Result<Type> {
-    let ty = coerce::wider(&typing.ty(0), &Type::Int, typing.ansi).unwrap_or(Type::Double);
+    let ty = typing.dialect.meet(Meeting::Wider, &typing.ty(0), &Type::Int).unwrap_or(Type::Double);
     typing.cast(0, &ty);
     Ok(ty)
 }
 
 fn widest(typing: &mut Typing) -> Result<Type> {
-    let ansi = typing.ansi;
-    coerce::unify(&mut typing.call.args, |a, b| coerce::wider(a, b, ansi), typing.call.name)
+    typing.dialect.unify(&mut typing.call.args, Meeting::Wider, typing.call.name)
 }
 
 fn equal_null(typing: &mut Typing) -> Result<Type> {
-    let ansi = typing.ansi;
-    coerce::unify(&mut typing.call.args, |a, b| coerce::comparable(a, b, ansi), typing.call.name)?;
+    typing.dialect.unify(&mut typing.call.args, Meeting::Comparable, typing.call.name)?;
     Ok(Type::Boolean)
 }

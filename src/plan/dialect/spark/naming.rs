@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::catalog::{AggregateFunction, Function, Operator, WindowFunction};
-use super::{Bound, Call, CastMode, Expr, ExprKind, Frame, FrameUnit, SortKey, SubqueryKind, WindowCall};
 use crate::diagnostic::Language;
+use crate::plan::catalog::{AggregateFunction, Function, Operator, WindowFunction};
+use crate::plan::{Bound, Call, CastMode, Expr, ExprKind, Frame, FrameUnit, SortKey, SubqueryKind, WindowCall};
 use crate::value::{Type, Unit, Value, decimal, print};
 
 /// The name of `expr` as an item of a SELECT.
@@ -22,11 +22,11 @@ pub(crate) fn column_name(expr: &Expr) -> String {
         {
             spell(&call.args[1])
         }
-        ExprKind::Cast(inner, _) if matches!(*inner.kind, ExprKind::Column(_) | ExprKind::Alias { .. }) => {
+        ExprKind::Cast(inner, ..) if matches!(*inner.kind, ExprKind::Column(_) | ExprKind::Alias { .. }) => {
             column_name(inner)
         }
         // PySpark looks through any number of casts, and SQL through one.
-        ExprKind::Cast(inner, _) if expr.span.language == Language::PySpark && is_cast_column(inner) => {
+        ExprKind::Cast(inner, ..) if expr.span.language == Language::PySpark && is_cast_column(inner) => {
             column_name(inner)
         }
         _ => spell(expr),
@@ -34,7 +34,7 @@ pub(crate) fn column_name(expr: &Expr) -> String {
 }
 
 fn is_cast_column(expr: &Expr) -> bool {
-    matches!(&*expr.kind, ExprKind::Cast(inner, _) if inner.column().is_some() || is_cast_column(inner))
+    matches!(&*expr.kind, ExprKind::Cast(inner, ..) if inner.column().is_some() || is_cast_column(inner))
 }
 
 /// The name of `expr` inside a larger expression.
@@ -43,10 +43,10 @@ pub(crate) fn spell(expr: &Expr) -> String {
         ExprKind::Literal(value) => literal(value, &expr.ty),
         ExprKind::Column(column) => column.name.clone(),
         ExprKind::Call(call) => spell_call(call, &expr.ty),
-        ExprKind::Cast(inner, CastMode::Implicit) => spell(inner),
-        ExprKind::Cast(inner, _) if expr.ty.storage() == crate::value::Storage::Nested => spell(inner),
-        ExprKind::Cast(inner, CastMode::Explicit) => format!("CAST({} AS {})", spell(inner), expr.ty.sql()),
-        ExprKind::Cast(inner, CastMode::Try) => format!("TRY_CAST({} AS {})", spell(inner), expr.ty.sql()),
+        ExprKind::Cast(inner, CastMode::Implicit, _) => spell(inner),
+        ExprKind::Cast(inner, ..) if expr.ty.storage() == crate::value::Storage::Nested => spell(inner),
+        ExprKind::Cast(inner, CastMode::Explicit, _) => format!("CAST({} AS {})", spell(inner), expr.ty.sql()),
+        ExprKind::Cast(inner, CastMode::Try, _) => format!("TRY_CAST({} AS {})", spell(inner), expr.ty.sql()),
         ExprKind::Case { branches, otherwise } => {
             let branches = branches.iter().map(|(when, then)| format!(" WHEN {} THEN {}", spell(when), spell(then)));
             format!(

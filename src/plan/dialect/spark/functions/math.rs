@@ -1,13 +1,15 @@
 //! Arithmetic and rounding.
 
 use super::operator::{additive, multiplicative, numeric};
-use super::signature::*;
-use super::{Function, Operator};
+use super::rules::*;
 use crate::diagnostic::Result;
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{Function, Operator};
+use crate::plan::catalog::{MathFunction, Typing};
 use crate::plan::{Call, CastMode, Expr, ExprKind};
 use crate::value::{Type, decimal};
 
-catalog! { MathFunction in Math;
+entries! { MathFunction in Math;
     /// Rounds to `scale` digits after the point. A half goes away from zero.
     Round "round" (col: NUMBER, scale: INT.or(0).constant()) -> rounded, Fallible;
     /// Like round, but a half goes to the even digit.
@@ -92,19 +94,6 @@ catalog! { MathFunction in Math;
     XxHash64 "xxhash64" (col: ANY, cols: ANY.repeated()) -> bigint, Never;
 }
 
-impl MathFunction {
-    /// The operator whose rules a `try_` function or pmod follows.
-    pub(crate) fn operator(self) -> Operator {
-        match self {
-            Self::TryAdd => Operator::Add,
-            Self::TrySubtract => Operator::Subtract,
-            Self::TryMultiply => Operator::Multiply,
-            Self::TryDivide => Operator::Divide,
-            _ => Operator::Remainder,
-        }
-    }
-}
-
 /// Spark writes the entry's first name in capitals, and any other as it is.
 fn capitals(call: &Call, args: &[String]) -> Option<String> {
     (call.name == call.entry.names[0]).then(|| format!("{}({})", call.name.to_uppercase(), args.join(", ")))
@@ -138,8 +127,8 @@ fn attempted(typing: &mut Typing) -> Result<Type> {
 }
 
 fn with_try_casts(arg: &Expr) -> Expr {
-    let ExprKind::Cast(inner, CastMode::Implicit) = &*arg.kind else { return arg.clone() };
-    Expr::new(ExprKind::Cast(with_try_casts(inner), CastMode::Try), arg.ty.clone(), true, &arg.span)
+    let ExprKind::Cast(inner, CastMode::Implicit, _) = &*arg.kind else { return arg.clone() };
+    Expr::new(ExprKind::Cast(with_try_casts(inner), CastMode::Try, Default::default()), arg.ty.clone(), true, &arg.span)
 }
 
 /// A decimal loses the digits that are rounded away, and gains one for a carry.

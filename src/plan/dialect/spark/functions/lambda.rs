@@ -1,11 +1,13 @@
 //! Functions that apply a lambda, such as `x -> x + 1`, to an array's elements.
 
-use super::signature::*;
+use super::rules::*;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::catalog::signature::*;
+use crate::plan::catalog::{LambdaFunction, Typing};
 use crate::plan::{Call, Expr};
 use crate::value::Type;
 
-catalog! { LambdaFunction in Lambda;
+entries! { LambdaFunction in Lambda;
     /// The lambda's result for each element. A second parameter is the position, from 0.
     Transform "transform" (col: ARRAY, f: LAMBDA) -> transform;
     /// The elements for which the lambda is true.
@@ -23,23 +25,6 @@ catalog! { LambdaFunction in Lambda;
     /// Folds the elements into one value, from left to right.
     Aggregate "aggregate" | "reduce" (col: ARRAY, initialValue: ANY, merge: LAMBDA, finish: LAMBDA.optional()) -> fold, Fallible
         [spelt fold_name];
-}
-
-impl LambdaFunction {
-    /// The types of the parameters that the next argument, a lambda, may have.
-    pub(crate) fn parameter_types(self, earlier: &[Expr]) -> Vec<Type> {
-        let element =
-            earlier.first().and_then(|array| array.ty.element()).map_or(Type::Void, |element| element.ty.clone());
-        match (self, earlier) {
-            (Self::Aggregate, [_, initial]) => vec![initial.ty.clone(), element],
-            (Self::Aggregate, [_, initial, _]) => vec![initial.ty.clone()],
-            (Self::ZipWith | Self::MapFilter | Self::TransformValues, _) => {
-                earlier.iter().flat_map(|collection| collection.ty.parts()).map(|part| part.ty.clone()).collect()
-            }
-            (Self::Transform | Self::Filter, _) => vec![element, Type::Int],
-            _ => vec![element],
-        }
-    }
 }
 
 /// Spark supplies a `finish` that changes nothing, and prints it.
