@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql.classic.dataframe import DataFrame
@@ -98,6 +98,8 @@ def record(spark: SparkSession, case: Case) -> Case:
         condition, message = error.getCondition(), str(error)
     except Py4JJavaError as error:
         condition, message = None, str(error.java_exception)
+    except Py4JError as error:
+        condition, message = None, str(error)
     return question | {"error": condition or "ERROR", "message": message.strip().split("\n")[0][:200]}
 
 

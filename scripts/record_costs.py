@@ -6,6 +6,7 @@ the operators of the physical plan, in the order in which they run, and the rows
 
 import argparse
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -69,6 +70,16 @@ def record(spark: SparkSession, samples: dict[str, DataFrame], case: Case) -> Ca
     }
 
 
+@contextmanager
+def unchanged_settings(spark: SparkSession) -> Iterator[None]:
+    """Undoes the settings of a program, so that the next one does not meet them."""
+    try:
+        yield
+    finally:
+        spark.conf.set("spark.sql.shuffle.partitions", SHUFFLE_PARTITIONS)
+        spark.conf.unset("spark.sql.autoBroadcastJoinThreshold")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", metavar="FILE", type=Path)
@@ -80,10 +91,11 @@ def main() -> None:
         # On one core, a range would be one partition and need no shuffle.
         spark.conf.set("spark.sql.leafNodeDefaultParallelism", 2)
         samples = load_samples(spark)
-        cases = read(args.cases)
-        write(
-            args.cases, [case if args.missing and "expect" in case else record(spark, samples, case) for case in cases]
-        )
+        cases = []
+        for case in read(args.cases):
+            with unchanged_settings(spark):
+                cases.append(case if args.missing and "expect" in case else record(spark, samples, case))
+        write(args.cases, cases)
 
 
 if __name__ == "__main__":

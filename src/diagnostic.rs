@@ -160,6 +160,8 @@ pub(crate) struct Report {
     pub notes: Vec<String>,
     /// Spark's name for the same error, such as `DIVIDE_BY_ZERO`.
     pub class: Option<&'static str>,
+    /// The class of exception that a Python program meets it as.
+    pub exception: Option<crate::exception::ExceptionKind>,
     /// The fault is framewalk's: Spark would answer.
     pub unsupported: bool,
     /// The row at which a computation failed, until the engine has put that into words.
@@ -216,6 +218,11 @@ impl Diagnostic {
 
     pub(crate) fn class(mut self, class: &'static str) -> Self {
         self.0.class = Some(class);
+        self
+    }
+
+    pub(crate) fn exception(mut self, kind: crate::exception::ExceptionKind) -> Self {
+        self.0.exception = Some(kind);
         self
     }
 

@@ -20,6 +20,7 @@ mod cost;
 mod course;
 mod diagnostic;
 mod engine;
+mod exception;
 mod export;
 #[cfg(feature = "internal")]
 #[doc(hidden)]

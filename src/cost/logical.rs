@@ -1,12 +1,17 @@
 //! A plan as Spark's optimizer first sees it: without unused columns and windows, and with filters moved down.
 
-use foldhash::HashSet;
+use std::sync::Arc;
 
-use super::TASKS;
+use foldhash::HashSet;
+use itertools::Itertools;
+
+use super::beyond_the_model;
+use super::conditions::{self, operation, substitute};
 use crate::diagnostic::{Diagnostic, Language, Result};
+use crate::engine::Engine;
 use crate::plan::catalog::{Function, Operator};
 use crate::plan::{
-    Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, JoinKind, Op, Plan, Repartition, SetKind,
+    Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, Hint, JoinKind, Op, Plan, Repartition, SetKind,
     SortKey, WindowCall, naming,
 };
 use crate::value::{Storage, Type};
@@ -20,11 +25,21 @@ pub(crate) struct Pipeline {
     pub steps: Vec<Step>,
     /// The estimated size of one row of the result, in bytes.
     pub width: usize,
+    /// The program asks that a join copy it.
+    pub broadcast: bool,
 }
 
 pub(crate) enum Source {
-    /// With its number of rows, if Spark can estimate that.
-    Table(Option<usize>),
+    Table {
+        /// Tells it from other tables.
+        address: usize,
+        /// The columns that are read.
+        columns: Vec<Attribute>,
+        /// Its number of rows, if Spark can estimate that.
+        count: Option<usize>,
+    },
+    /// In place of steps that Spark knows to give no rows.
+    Empty,
     /// `range`, which comes sorted.
     Range(Key, usize),
     Join {
@@ -51,9 +66,10 @@ pub(crate) enum Step {
     Explode,
     Repartition {
         keys: Vec<Key>,
-        tasks: usize,
+        tasks: Option<usize>,
         by_range: bool,
     },
+    Coalesce(usize),
 }
 
 /// What rows are spread or sorted by. Spark gives a computed key a column of its own, so it has an id too.
@@ -112,36 +128,64 @@ fn all_columns(plan: &Plan) -> Needed {
     plan.columns.iter().map(|column| column.id).collect()
 }
 
-pub(crate) fn lower(plan: &Plan) -> Result<Pipeline> {
-    Lowering::default().pipeline(plan, &all_columns(plan), Vec::new())
+pub(crate) fn lower(plan: &Plan, engine: &Engine) -> Result<Pipeline> {
+    // A hint is a comment, which only the text still has.
+    let texts = plan.nodes().into_iter().unique_by(|node| node.span.whole_text().as_ptr());
+    for node in texts {
+        if let Some(at) = node.span.whole_text().find("/*+") {
+            let hint = node.span.whole_text()[at..].split_inclusive("*/").next().unwrap_or_default();
+            return Err(
+                Diagnostic::unsupported("the cost of a query with a hint in SQL").help(format!("remove {hint}"))
+            );
+        }
+    }
+    Lowering { engine, steps: 0, computed: Vec::new() }.pipeline(plan, &all_columns(plan), Vec::new())
 }
 
-#[derive(Default)]
-struct Lowering {
+struct Lowering<'e> {
+    engine: &'e Engine,
     steps: usize,
     /// The windows of one select list share the column of a computed key. Those of two do not.
     computed: Vec<(Plan, Key)>,
 }
 
-impl Lowering {
+impl Lowering<'_> {
     /// `filters` are the conditions from above that have got this far.
     fn pipeline(&mut self, plan: &Plan, needed: &Needed, filters: Vec<Expr>) -> Result<Pipeline> {
         self.steps += 1;
         if self.steps > MAX_STEPS {
-            return Err(beyond_the_model(&format!("more than {MAX_STEPS} steps"), plan));
+            return Err(beyond_the_model(&format!("more than {MAX_STEPS} steps")).at(&plan.span));
         }
         if plan.op.exprs().into_iter().flat_map(Expr::parts).any(|part| matches!(*part.kind, ExprKind::Subquery(_))) {
-            return Err(beyond_the_model("a subquery inside an expression", plan));
+            return Err(beyond_the_model("a subquery inside an expression").at(&plan.span));
+        }
+        if self.engine.tuning.cached.contains(plan) {
+            return Err(Diagnostic::unsupported("the cost of a query on a cached DataFrame or view")
+                .at(&plan.span)
+                .help("remove cache(), persist() or CACHE TABLE, to see what its first run costs"));
         }
         let spread_by = plan.repartition.iter().flat_map(|repartition| &repartition.keys).map(|key| &key.expr);
         let needed = reading(needed, filters.iter().chain(spread_by));
+        if let Op::Join { kind, .. } = plan.op
+            && let narrower = conditions::narrowed(kind, &plan.inputs, &filters)
+            && narrower != kind
+        {
+            let join = plan.edited(|node| {
+                if let Op::Join { kind, .. } = &mut node.op {
+                    *kind = narrower;
+                }
+            });
+            return self.pipeline(&join, &needed, filters);
+        }
         let (mut passing, held): (Vec<Expr>, Vec<Expr>) =
             filters.into_iter().partition(|filter| lets_through(plan, &needed, filter));
         let mut pipeline = match &plan.op {
             // Spark does not know the size of a DataFrame made from a Python list.
-            Op::Scan(table) => {
-                Pipeline::of(Source::Table((plan.span.language == Language::Sql).then(|| table.height())))
-            }
+            Op::Scan(table) => Pipeline::of(Source::Table {
+                address: Arc::as_ptr(table).addr(),
+                columns: plan.columns.iter().filter(|column| needed.contains(&column.id)).cloned().collect(),
+                count: (plan.span.language == Language::Sql).then(|| table.height()),
+            }),
             Op::Range { start, end, step } => {
                 let rows = (i128::from(*end) - i128::from(*start)) / i128::from(*step);
                 let direction = Direction { descending: *step < 0, nulls_first: *step > 0 };
@@ -150,7 +194,7 @@ impl Lowering {
             }
             Op::Named(_) => self.pipeline(&plan.inputs[0], &needed, passing)?,
             Op::Filter { condition, .. } => {
-                passing.extend(condition.conjuncts().into_iter().cloned());
+                passing.extend(conditions::simplified(condition, self.engine)?);
                 self.pipeline(&plan.inputs[0], &needed, passing)?
             }
             Op::Project(exprs) => self.project(&plan.inputs[0], &plan.columns, exprs, &needed, &passing)?,
@@ -176,17 +220,27 @@ impl Lowering {
                 let union = Pipeline::of(Source::Union(Box::new([side(0)?, side(1)?]), keys.clone()));
                 if *all { union } else { union.then(Step::Group { keys, calls: Vec::new(), keeps_wide_value: false }) }
             }
-            Op::Set { .. } => return Err(beyond_the_model("INTERSECT or EXCEPT", plan)),
-            Op::Recursion(_) | Op::PreviousRows(_) => return Err(beyond_the_model("a recursion", plan)),
+            Op::Set { .. } => return Err(beyond_the_model("INTERSECT or EXCEPT").at(&plan.span)),
+            Op::Recursion(_) | Op::PreviousRows(_) => return Err(beyond_the_model("a recursion").at(&plan.span)),
         };
         let width = |column: &Attribute| if column.ty.storage() == Storage::Int { 8 } else { 20 };
         pipeline.width = 8 + plan.columns.iter().filter(|column| needed.contains(&column.id)).map(width).sum::<usize>();
         pipeline.steps.extend((!held.is_empty()).then_some(Step::Filter(held)));
         pipeline.steps.extend(plan.repartition.iter().map(|Repartition { keys, tasks, by_range }| Step::Repartition {
             keys: Key::sorting(keys),
-            tasks: tasks.unwrap_or(TASKS),
+            tasks: *tasks,
             by_range: *by_range,
         }));
+        for hint in &plan.hints {
+            match hint {
+                Hint::Broadcast => pipeline.broadcast = true,
+                Hint::Coalesce(tasks) => pipeline.steps.push(Step::Coalesce(*tasks)),
+                Hint::Other(construct) => {
+                    let error = Diagnostic::unsupported(format!("the cost of a query with {construct}"));
+                    return Err(error.at(&plan.span).help("remove it, to see the cost without it"));
+                }
+            }
+        }
         Ok(pipeline)
     }
 
@@ -249,7 +303,7 @@ impl Lowering {
         let is_needed = |column: &Attribute| needed.contains(&column.id);
         let (keys, calls, carried): (Vec<Key>, Vec<Expr>, Vec<Expr>) = match &plan.op {
             Op::Aggregate { sets, .. } if !sets.is_empty() => {
-                return Err(crate::diagnostic::Diagnostic::unsupported("the cost of ROLLUP, CUBE and GROUPING SETS")
+                return Err(Diagnostic::unsupported("the cost of ROLLUP, CUBE and GROUPING SETS")
                     .help("ask for each level by itself"));
             }
             Op::Aggregate { keys, calls, .. } => (
@@ -277,7 +331,15 @@ impl Lowering {
         let read = reading(&Needed::default(), keys.iter().map(|key| &key.expr).chain(&calls).chain(&carried));
         let keeps_wide_value =
             calls.iter().chain(&carried).any(|kept| kept.ty == Type::String || kept.ty.storage() == Storage::Nested);
-        Ok(self.pipeline(&plan.inputs[0], &read, filters)?.then(Step::Group { keys, calls, keeps_wide_value }))
+        let below = self.pipeline(&plan.inputs[0], &read, filters)?;
+        // A pivot of numbers first groups by its column too, and then spreads those results out.
+        let is_number = |call: &Expr| call.ty.is_numeric() || call.ty == Type::Boolean;
+        Ok(match calls.first().and_then(pivot_column).filter(|_| calls.iter().all(is_number)).map(Key::of) {
+            Some(column) => below
+                .then(Step::Group { keys: [&keys[..], &[column]].concat(), calls, keeps_wide_value })
+                .then(Step::Group { keys, calls: Vec::new(), keeps_wide_value }),
+            None => below.then(Step::Group { keys, calls, keeps_wide_value }),
+        })
     }
 
     fn join(
@@ -286,9 +348,9 @@ impl Lowering {
         kind: JoinKind,
         condition: Option<&Expr>,
         needed: &Needed,
-        mut filters: Vec<Expr>,
+        filters: Vec<Expr>,
     ) -> Result<Pipeline> {
-        let on: Vec<Expr> = condition.into_iter().flat_map(Expr::conjuncts).cloned().collect();
+        let mut on = condition.map_or(Ok(Vec::new()), |condition| conditions::simplified(condition, self.engine))?;
         let needed = reading(needed, &on);
         let inner = matches!(kind, JoinKind::Inner | JoinKind::Cross);
         let sides = |call: &Call, [left, right]: [usize; 2]| {
@@ -296,30 +358,51 @@ impl Lowering {
             let fits = |at: usize| !pair[at].is_constant() && reads_only(pair[at], &plan.inputs[at].columns);
             (fits(0) && fits(1)).then(|| pair.map(Key::of))
         };
-        let equalities = on.iter().chain(filters.iter().filter(|_| inner)).filter_map(Expr::call);
+        on.extend(filters.iter().filter(|_| inner).cloned());
+        let equalities = on.iter().filter_map(Expr::call);
         let equalities = equalities
             .filter(|call| matches!(call.function(), Function::Operator(Operator::Equal | Operator::NullSafeEqual)));
         let keys = equalities.filter_map(|call| sides(call, [0, 1]).or_else(|| sides(call, [1, 0]))).collect();
-        filters.extend(on.into_iter().filter(|_| inner));
-        let mut side = |input: &Plan| {
-            self.pipeline(
-                input,
-                &needed,
-                filters.iter().filter(|filter| reads_only(filter, &input.columns)).cloned().collect(),
-            )
+        let mut side = |at: usize| {
+            let (input, mut pushed) = (&plan.inputs[at], filters.clone());
+            let keeps_unmatched =
+                matches!((kind, at), (JoinKind::Full, _) | (JoinKind::Left | JoinKind::Anti, 0) | (JoinKind::Right, 1));
+            if !keeps_unmatched {
+                let known = [conditions::constraints(&plan.inputs[1 - at])?, on.clone(), filters.clone()].concat();
+                pushed.extend(on.iter().cloned().chain(conditions::inferred(input, &on, &known)?));
+            }
+            pushed.retain(|filter| reads_only(filter, &input.columns));
+            self.pipeline(input, &needed, pushed)
         };
-        Ok(Pipeline::of(Source::Join { kind, sides: Box::new([side(&plan.inputs[0])?, side(&plan.inputs[1])?]), keys }))
+        let sides = Box::new([side(0)?, side(1)?]);
+        // Spark runs such a join before the window, if its condition reads only the partition's keys.
+        let last = sides[0].steps.iter().rfind(|step| !matches!(step, Step::Project(_) | Step::Filter(_)));
+        if matches!(kind, JoinKind::Semi | JoinKind::Anti)
+            && matches!(last, Some(Step::Window(window)) if !window.partition.is_empty())
+        {
+            return Err(beyond_the_model("a semi or anti join after a window").at(&plan.span));
+        }
+        Ok(Pipeline::of(Source::Join { kind, sides, keys }))
     }
 }
 
 impl Pipeline {
     fn of(source: Source) -> Self {
-        Self { source, steps: Vec::new(), width: 0 }
+        Self { source, steps: Vec::new(), width: 0, broadcast: false }
     }
 
     fn then(mut self, step: Step) -> Self {
         self.steps.push(step);
         self
+    }
+}
+
+/// Analysis limits each call of a pivot by a `column <=> value`, which unlike a written one counts as nullable.
+fn pivot_column(aggregate: &Expr) -> Option<&Expr> {
+    let condition = *aggregate.call()?.filter.as_ref()?.conjuncts().first()?;
+    match operation(condition) {
+        Some((Operator::NullSafeEqual, [column, _])) if condition.nullable => Some(column),
+        _ => None,
     }
 }
 
@@ -347,17 +430,4 @@ fn lets_through(plan: &Plan, needed: &Needed, filter: &Expr) -> bool {
         }
         _ => false,
     }
-}
-
-fn substitute(expr: &Expr, items: &[(&Attribute, &Expr)]) -> Result<Expr> {
-    match items.iter().find(|(column, _)| expr.column() == Some(column)) {
-        Some((_, definition)) => Ok((*definition).clone()),
-        None => expr.map_children(|child| substitute(child, items)),
-    }
-}
-
-fn beyond_the_model(construct: &str, plan: &Plan) -> Diagnostic {
-    Diagnostic::unsupported(format!("the cost of a query with {construct}"))
-        .at(&plan.span)
-        .help("ask for the cost of the part that has the windows, on its own")
 }

@@ -1,28 +1,31 @@
 //! A model of what Spark does to run a query: its shuffles, sorts and Window operators.
 //!
-//! 1. [`logical`] keeps the steps and columns that the result needs, and moves filters down.
+//! 1. [`logical`] keeps the steps and columns that the result needs, and moves its [`conditions`] down.
 //! 2. [`optimize`] merges and reorders windows, and limits the rows below a filter on a rank.
 //! 3. [`physical`] adds a shuffle or a sort wherever the rows are not yet where a step needs them.
 //! 4. [`tasks`] deals each window's rows to tasks by Spark's hash.
 
+mod conditions;
 mod logical;
 mod optimize;
 mod physical;
+mod settings;
 mod tasks;
 mod text;
 
 pub(crate) use tasks::Task;
 
-use crate::diagnostic::Result;
+use settings::Settings;
+
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Engine;
 use crate::plan::Plan;
-
-/// The default of `spark.sql.shuffle.partitions`.
-const TASKS: usize = 200;
 
 pub(crate) struct Cost {
     /// In the order in which they run.
     pub operators: Vec<Operator>,
+    /// Over how many tasks a shuffle spreads the rows.
+    tasks: usize,
 }
 
 pub(crate) struct Operator {
@@ -41,6 +44,7 @@ pub(crate) enum Kind {
     Group,
     Join,
     Union,
+    Coalesce,
 }
 
 /// One Window operator.
@@ -52,9 +56,16 @@ pub(crate) struct Pass {
 }
 
 pub(crate) fn model(plan: &Plan, engine: &Engine) -> Result<Cost> {
-    let mut pipeline = logical::lower(plan)?;
-    optimize::optimize(&mut pipeline);
-    Ok(Cost { operators: physical::operators(&pipeline, engine)? })
+    let settings = Settings::read(&engine.tuning.settings)?;
+    let mut pipeline = logical::lower(plan, engine)?;
+    optimize::optimize(&mut pipeline).map_err(|error| error.at(&plan.span))?;
+    let operators = physical::operators(&pipeline, engine, settings).map_err(|error| error.at(&plan.span))?;
+    Ok(Cost { operators, tasks: settings.tasks })
+}
+
+fn beyond_the_model(construct: &str) -> Diagnostic {
+    Diagnostic::unsupported(format!("the cost of a query with {construct}"))
+        .help("ask for the cost of the part that has the windows, on its own")
 }
 
 impl Cost {

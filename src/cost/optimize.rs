@@ -1,23 +1,50 @@
 //! The rules by which Spark rearranges windows, under Spark's names.
 
+use super::beyond_the_model;
+use super::conditions::{operation, truth};
 use super::logical::{Pipeline, Source, Step, Window};
+use crate::diagnostic::Result;
 use crate::plan::catalog::{AggregateFunction, Function, Operator, WindowFunction};
-use crate::plan::{Expr, Frame, FrameUnit, Op, WindowCall};
+use crate::plan::{Expr, ExprKind, Frame, FrameUnit, Op, WindowCall};
+use crate::value::{Type, Value, cast};
 
 /// The default of `spark.sql.optimizer.windowGroupLimitThreshold`.
 const MAX_GROUP_LIMIT: usize = 1_000;
 
-pub(crate) fn optimize(pipeline: &mut Pipeline) {
+pub(crate) fn optimize(pipeline: &mut Pipeline) -> Result<()> {
+    let mut has_empty_side = false;
     if let Source::Join { sides, .. } | Source::Union(sides, _) = &mut pipeline.source {
         for side in sides.iter_mut() {
-            optimize(side);
+            optimize(side)?;
+            has_empty_side |= matches!(side.source, Source::Empty) && side.steps.is_empty();
         }
     }
     let steps = &mut pipeline.steps;
     while collapse_window(steps) || transpose_window(steps) {}
     infer_window_group_limit(steps);
-    push_limit_through_window(steps);
+    propagate_empty_relation(pipeline);
+    if has_empty_side && !matches!(pipeline.source, Source::Empty) {
+        return Err(beyond_the_model("a join or a union of which one side can have no rows"));
+    }
+    push_limit_through_window(&mut pipeline.steps);
     eliminate_sorts(pipeline);
+    Ok(())
+}
+
+/// Nothing runs before a step that can keep no row, nor after it, until an aggregate makes one row of none.
+fn propagate_empty_relation(pipeline: &mut Pipeline) {
+    let keeps_none = |step: &Step| match step {
+        Step::Filter(conditions) => conditions.iter().any(|condition| truth(condition) == Some(false)),
+        Step::Window(window) => window.top == Some(0),
+        Step::Limit(rows) => *rows == 0,
+        _ => false,
+    };
+    if let Some(at) = pipeline.steps.iter().rposition(keeps_none) {
+        let makes_a_row = |step: &Step| matches!(step, Step::Group { keys, .. } if keys.is_empty());
+        let idle = pipeline.steps[at..].iter().take_while(|step| !makes_a_row(step)).count();
+        pipeline.steps.drain(..at + idle);
+        pipeline.source = Source::Empty;
+    }
 }
 
 /// The position of the nearest step before `at` that does more than make columns.
@@ -91,7 +118,10 @@ fn infer_window_group_limit(steps: &mut Vec<Step>) {
             conditions.iter().filter_map(move |condition| Some((!numbers_rows, highest_rank(condition, call)?)))
         });
         match limits.min().filter(|(_, top)| *top <= MAX_GROUP_LIMIT && window.calls.iter().all(looks_back)) {
-            Some((false, top)) if window.partition.is_empty() => take_first(steps, at - 1, top),
+            Some((false, top)) if window.partition.is_empty() && window.calls.iter().all(is_rank) => {
+                take_first(steps, at - 1, top);
+            }
+            Some((false, top)) if window.partition.is_empty() => steps.insert(at, Step::Limit(top)),
             limit => window.top = limit.map(|(_, top)| top),
         }
     }
@@ -99,10 +129,17 @@ fn infer_window_group_limit(steps: &mut Vec<Step>) {
 
 /// The highest value of the call that `condition` can keep.
 fn highest_rank(condition: &Expr, call: &WindowCall) -> Option<usize> {
-    let comparison = condition.call()?;
-    let Function::Operator(operator) = comparison.function() else { return None };
-    let is_call = |expr: &Expr| expr.written().column() == Some(&call.output);
-    let (bound, strict) = match (operator, &comparison.args[..]) {
+    let (operator, args) = operation(condition)?;
+    // UnwrapCastInBinaryComparison: Spark compares the rank itself, if its cast loses nothing.
+    let is_call = |mut expr: &Expr| {
+        while let ExprKind::Cast(inner, _) = &*expr.kind
+            && matches!(expr.ty, Type::BigInt | Type::Double | Type::Decimal(10.., _))
+        {
+            expr = inner;
+        }
+        expr.column() == Some(&call.output)
+    };
+    let (bound, strict) = match (operator, args) {
         (Operator::Equal | Operator::LessOrEqual | Operator::Less | Operator::In, [rank, bound])
         | (Operator::Between, [rank, _, bound])
             if is_call(rank) =>
@@ -114,8 +151,13 @@ fn highest_rank(condition: &Expr, call: &WindowCall) -> Option<usize> {
         }
         _ => return None,
     };
-    let bound = Some(bound.written()).filter(|bound| bound.ty.is_integer())?.literal_value()?.int();
-    usize::try_from(bound).ok()?.checked_sub(strict.into())
+    let Value::Double(bound) = cast::cast(bound.literal_value()?, &bound.ty, &Type::Double).ok()? else { return None };
+    let highest = match operator {
+        Operator::Equal | Operator::In if bound.fract() != 0.0 => 0.0,
+        _ if strict => bound.ceil() - 1.0,
+        _ => bound.floor(),
+    };
+    (!bound.is_nan()).then_some(highest as usize)
 }
 
 /// The first rows of a ranking of the whole table need only the first rows of the table.

@@ -1,17 +1,16 @@
 //! Follows where the rows are and how they are sorted, and adds the shuffles and sorts that each step still needs.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use itertools::Itertools;
 
 use super::logical::{Key, Pipeline, Source, Step, Window};
 use super::optimize::previous;
-use super::{Kind, Operator, Pass, TASKS, tasks};
+use super::{Kind, Operator, Pass, Settings, beyond_the_model, tasks};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{AggregateFunction, Function};
 use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan, naming};
-
-/// The default of `spark.sql.autoBroadcastJoinThreshold`.
-const BROADCAST_BYTES: usize = 10 << 20;
 
 /// What is known of the rows between two steps.
 #[derive(Default)]
@@ -25,6 +24,10 @@ struct Rows {
     copies: Vec<(ColumnId, ColumnId)>,
     /// Spark's estimate of their number, which no filter lowers.
     count: Option<usize>,
+    /// The same for rows that Spark makes in the same way, and for some others that are much alike.
+    history: DefaultHasher,
+    /// The columns that were read from a table.
+    scanned: Vec<Attribute>,
 }
 
 struct OpenSort {
@@ -81,6 +84,25 @@ impl Rows {
         self.order.truncate(self.order.iter().take_while(|key| !key.private).count());
     }
 
+    fn remember(&mut self, step: &Step) {
+        let spelt = |exprs: &[Expr]| exprs.iter().map(naming::spell).sorted().dedup().collect();
+        let parts: Vec<String> = match step {
+            Step::Project(_) => return,
+            Step::Filter(exprs) | Step::Group { calls: exprs, .. } => spelt(exprs),
+            Step::Window(window) => window.calls.iter().map(|call| call.call.name.to_owned()).sorted().collect(),
+            _ => Vec::new(),
+        };
+        (std::mem::discriminant(step), parts).hash(&mut self.history);
+    }
+
+    /// A name that a table's column has, whatever it is called by now, is enough to tell keys apart.
+    fn remember_keys(&mut self, keys: &[Key]) {
+        for key in keys {
+            let column = self.scanned.iter().find(|column| column.id == self.original(key.id));
+            column.map(|column| column.name.clone()).hash(&mut self.history);
+        }
+    }
+
     fn are_sorted(&self, keys: &[Key]) -> bool {
         self.starts_with(&self.order, keys)
     }
@@ -88,17 +110,30 @@ impl Rows {
 
 struct Planner<'e> {
     engine: &'e Engine,
+    settings: Settings,
     operators: Vec<Operator>,
+    /// The history of the rows of each shuffle.
+    shuffled: Vec<u64>,
 }
 
-pub(crate) fn operators(pipeline: &Pipeline, engine: &Engine) -> Result<Vec<Operator>> {
-    let mut planner = Planner { engine, operators: Vec::new() };
+pub(crate) fn operators(pipeline: &Pipeline, engine: &Engine, settings: Settings) -> Result<Vec<Operator>> {
+    let mut planner = Planner { engine, settings, operators: Vec::new(), shuffled: Vec::new() };
     planner.pipeline(pipeline, true)?;
+    // Spark runs them once if they are the same to the last detail, which the model does not keep.
+    if !planner.shuffled.iter().all_unique() {
+        return Err(beyond_the_model("two branches that shuffle the same rows in the same way"));
+    }
     Ok(planner.operators)
 }
 
 fn names(keys: &[Key]) -> String {
     keys.iter().map(Key::name).join(", ")
+}
+
+fn history_of(source: impl Hash) -> DefaultHasher {
+    let mut history = DefaultHasher::new();
+    source.hash(&mut history);
+    history
 }
 
 fn sorting(keys: &[Key]) -> String {
@@ -120,12 +155,20 @@ impl Planner<'_> {
             Spread::Anyhow => "deals the rows out evenly, whatever their keys".to_owned(),
         };
         self.add(Kind::Shuffle, description);
+        std::mem::discriminant(&spread).hash(&mut rows.history);
+        if let Spread::Hashed(keys, _) | Spread::Ranges(keys) = &spread {
+            rows.remember_keys(keys);
+        }
+        self.shuffled.push(rows.history.finish());
         (rows.spread, rows.order) = (spread, Vec::new());
     }
 
     fn gather(&mut self, rows: &mut Rows, keys: &[Key]) {
         if !rows.are_together(keys) {
-            self.shuffle(rows, if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec(), TASKS) });
+            self.shuffle(
+                rows,
+                if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec(), self.settings.tasks) },
+            );
         }
     }
 
@@ -167,17 +210,31 @@ impl Planner<'_> {
             if !matches!(step, Step::Project(_) | Step::Window(_)) {
                 rows.open_sort = None;
             }
+            // A group does a part of its work before its shuffle.
+            if matches!(step, Step::Group { .. }) {
+                rows.remember(step);
+            }
             match step {
                 Step::Project(made) => rows.project(made),
                 Step::Filter(_) => {}
                 Step::Repartition { keys, tasks, by_range } => {
-                    let spread = match (tasks, by_range) {
+                    let spread = match (tasks.unwrap_or(self.settings.tasks), by_range) {
                         (1, _) => Spread::OneTask,
                         _ if keys.is_empty() => Spread::Anyhow,
                         (_, true) => Spread::Ranges(keys.clone()),
-                        (_, false) => Spread::Hashed(keys.clone(), *tasks),
+                        (tasks, false) => Spread::Hashed(keys.clone(), tasks),
                     };
                     self.shuffle(&mut rows, spread);
+                }
+                // There are no more tasks than that already.
+                Step::Coalesce(most)
+                    if matches!(rows.spread, Spread::Hashed(_, tasks) if tasks <= *most)
+                        && previous(steps, at)
+                            .is_some_and(|below| matches!(steps[below], Step::Repartition { .. })) => {}
+                Step::Coalesce(tasks) => {
+                    self.add(Kind::Coalesce, format!("merges the tasks into at most {tasks}, without a shuffle"));
+                    (rows.spread, rows.order) =
+                        (if *tasks == 1 { Spread::OneTask } else { Spread::Anyhow }, Vec::new());
                 }
                 Step::Explode => rows.order.clear(),
                 Step::Window(window) => self.window(&mut rows, window)?,
@@ -193,14 +250,21 @@ impl Planner<'_> {
                     self.limit(&mut rows, *count, order, is_result && next.is_none());
                 }
             }
+            rows.remember(step);
         }
         Ok(rows)
     }
 
     fn source(&mut self, source: &Source) -> Result<Rows> {
         Ok(match source {
-            Source::Table(count) => Rows { count: *count, ..Rows::default() },
+            Source::Table { address, columns, count } => {
+                let mut rows = Rows { count: *count, scanned: columns.clone(), ..Rows::default() };
+                (address, columns.iter().map(|column| &column.name).collect_vec()).hash(&mut rows.history);
+                rows
+            }
+            Source::Empty => Rows { count: Some(0), ..Rows::default() },
             Source::Range(id, count) => Rows {
+                history: history_of(count),
                 spread: Spread::Ranges(vec![id.clone()]),
                 order: vec![id.clone()],
                 count: Some(*count),
@@ -227,7 +291,13 @@ impl Planner<'_> {
                 .map_or(Spread::Anyhow, |keys| Spread::Hashed(keys, *tasks)),
             _ => Spread::Anyhow,
         };
-        Ok(Rows { spread, count: left.count.zip(right.count).map(|(a, b)| a.saturating_add(b)), ..Rows::default() })
+        let history = history_of([&left, &right].map(|side| side.history.finish()));
+        Ok(Rows {
+            spread,
+            history,
+            count: left.count.zip(right.count).map(|(a, b)| a.saturating_add(b)),
+            ..Rows::default()
+        })
     }
 
     fn window(&mut self, rows: &mut Rows, window: &Window) -> Result<()> {
@@ -235,6 +305,8 @@ impl Planner<'_> {
         let trim = |top: usize| format!("drops the rows of each partition that rank after {top}");
         if let Some(top) = window.top.filter(|_| !rows.are_together(&window.partition)) {
             self.sort(rows, &order);
+            top.hash(&mut rows.history);
+            rows.remember_keys(&order);
             self.add(Kind::Trim, trim(top) + ", so that fewer are shuffled");
         }
         self.gather(rows, &window.partition);
@@ -340,6 +412,7 @@ impl Planner<'_> {
 
     fn join(&mut self, kind: JoinKind, sides: &[Pipeline; 2], keys: &[[Key; 2]]) -> Result<Rows> {
         let mut rows = [self.pipeline(&sides[0], false)?, self.pipeline(&sides[1], false)?];
+        let history = history_of(rows.each_ref().map(|side| side.history.finish()));
         let count = match kind {
             JoinKind::Semi | JoinKind::Anti => rows[0].count,
             _ => rows[0].count.zip(rows[1].count).map(|(a, b)| a.saturating_mul(b)),
@@ -351,23 +424,26 @@ impl Planner<'_> {
             JoinKind::Right => &[0],
             JoinKind::Full => &[],
         };
-        let sizes =
-            copyable.iter().filter_map(|side| Some((*side, rows[*side].count?.saturating_mul(sides[*side].width))));
-        if let Some((side, _)) = sizes.filter(|(_, bytes)| *bytes <= BROADCAST_BYTES).min_by_key(|(_, bytes)| *bytes) {
+        let size =
+            |side: &usize| rows[*side].count.map_or(usize::MAX, |count| count.saturating_mul(sides[*side].width));
+        let hinted = copyable.iter().copied().filter(|side| sides[*side].broadcast).min_by_key(size);
+        let is_small = |side: &usize| self.settings.broadcast_bytes.is_some_and(|most| size(side) <= most);
+        if let Some(side) = hinted.or(copyable.iter().copied().filter(is_small).min_by_key(size)) {
             let name = if side == 0 { "left" } else { "right" };
-            self.add(Kind::Join, format!("copies the {name} side to every task, as it is small"));
-            return Ok(Rows { count, open_sort: None, ..std::mem::take(&mut rows[1 - side]) });
+            let reason = if hinted.is_some() { "the program asks" } else { "it is small" };
+            self.add(Kind::Join, format!("copies the {name} side to every task, as {reason}"));
+            return Ok(Rows { count, history, open_sort: None, ..std::mem::take(&mut rows[1 - side]) });
         }
         if keys.is_empty() {
             self.add(Kind::Join, "tries every pair of rows");
-            return Ok(Rows { count, ..Rows::default() });
+            return Ok(Rows { count, history, ..Rows::default() });
         }
         for (side, rows) in rows.iter_mut().enumerate() {
             let keys: Vec<Key> = keys.iter().map(|pair| pair[side].clone()).collect();
             // Both sides have to be spread alike, so some of the keys are not enough here.
-            if !matches!(&rows.spread, Spread::Hashed(by, TASKS) if by.len() == keys.len() && rows.are_together(&keys))
+            if !matches!(&rows.spread, Spread::Hashed(by, tasks) if *tasks == self.settings.tasks && by.len() == keys.len() && rows.are_together(&keys))
             {
-                self.shuffle(rows, Spread::Hashed(keys.clone(), TASKS));
+                self.shuffle(rows, Spread::Hashed(keys.clone(), self.settings.tasks));
             }
             self.sort(rows, &keys);
         }
@@ -377,7 +453,7 @@ impl Planner<'_> {
         } else {
             std::mem::take(&mut rows[usize::from(kind == JoinKind::Right)])
         };
-        let mut joined = Rows { count, open_sort: None, ..kept };
+        let mut joined = Rows { count, history, open_sort: None, ..kept };
         joined.order.truncate(keys.len());
         if matches!(kind, JoinKind::Inner | JoinKind::Cross) {
             joined.copies.extend(keys.iter().map(|[left, right]| (right.id, left.id)));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Cost, Kind, TASKS, Task};
+use super::{Cost, Kind, Task};
 use crate::diagnostic::{plural, printable};
 
 /// How many tasks get a bar of their own.
@@ -42,7 +42,8 @@ impl Cost {
         lines.push(String::new());
         let trims = self.operators.iter().any(|operator| matches!(operator.kind, Kind::Trim));
         let caveat = format!(
-            "This is a model of Spark's plan, with {TASKS} shuffle partitions, before small tasks are merged.{}",
+            "This is a model of Spark's plan, with {} shuffle partitions, before small tasks are merged.{}",
+            self.tasks,
             if trims { " The bars count the rows before any are trimmed." } else { "" }
         );
         lines.extend(wrap(&caveat, "", width));
@@ -63,6 +64,7 @@ impl Kind {
             Self::Group => "Group",
             Self::Join => "Join",
             Self::Union => "Union",
+            Self::Coalesce => "Coalesce",
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Engine, kernels};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{ConditionalFunction, Function, Operator};
-use crate::plan::{Call, CastMode, ColumnId, Expr, ExprKind};
+use crate::plan::{Attribute, Call, CastMode, ColumnId, Expr, ExprKind};
 use crate::value::{Column, Fault, NO_ROW, Storage, Type, Value, cast};
 
 /// An expression of more nodes is taken apart first: the other cores' threads have small stacks.
@@ -87,9 +87,30 @@ impl Evaluator<'_> {
 
     /// The value of `expr` as a column of `height` rows.
     pub(crate) fn in_each_row(self, expr: &Expr) -> Result<Column> {
-        let column = self.evaluate(expr)?;
+        let column = if expr.has_user_call() { self.user_calls_first(expr) } else { self.evaluate(expr) }?;
         check_copies(&column, self.height).map_err(|error| error.at(&expr.span))?;
         Ok(column.spread(self.height))
+    }
+
+    /// Works out the UDFs in `expr` for each row, whatever conditions stand around them, and then the rest.
+    fn user_calls_first(self, expr: &Expr) -> Result<Column> {
+        let mut results: Vec<(&Expr, Attribute, Column)> = Vec::new();
+        for call in expr.user_calls(&|constant| self.engine.fold(constant).ok()) {
+            if results.iter().all(|(known, ..)| *known != call) {
+                results.push((call, Attribute::of("udf", call), self.in_each_row(call)?));
+            }
+        }
+        fn replaced(expr: &Expr, results: &[(&Expr, Attribute, Column)]) -> Result<Expr> {
+            match results.iter().find(|(call, ..)| *call == expr) {
+                Some((_, column, _)) => Ok(column.expr(&expr.span)),
+                None => expr.map_children(|child| replaced(child, results)),
+            }
+        }
+        let column = |id| match results.iter().find(|(_, column, _)| column.id == id) {
+            Some((.., values)) => Some(values.clone()),
+            None => (self.column)(id),
+        };
+        Evaluator { column: &column, ..self }.evaluate(&replaced(expr, &results)?)
     }
 
     fn kind(self, expr: &Expr) -> Result<Column> {
@@ -271,7 +292,7 @@ fn suits_blocks(expr: &Expr) -> bool {
     expr.size <= MAX_BLOCKWISE_SIZE
         && !is_at_hand(expr)
         && expr.find(|part| matches!(*part.kind, ExprKind::Subquery(_))).is_none()
-        && expr.find(|part| part.call().is_some_and(|call| call.user_function.is_some())).is_none()
+        && !expr.has_user_call()
 }
 
 /// Whether `expr` takes no work, and so cannot fail.

@@ -20,6 +20,13 @@ fn paired(left: &Value, right: &Value) -> Value {
 impl Evaluator<'_> {
     pub(crate) fn with_lambda(self, function: LambdaFunction, call: &Call, ty: &Type) -> Result<Column> {
         use LambdaFunction::*;
+        let calls_udf = |arg: &&Expr| matches!(*arg.kind, ExprKind::Lambda(..)) && arg.has_user_call();
+        if let Some(lambda) = call.args.iter().find(calls_udf) {
+            return Err(Diagnostic::new("a lambda cannot call a UDF")
+                .at(&lambda.span)
+                .help("give the UDF the whole array, or explode the array first")
+                .class("UNSUPPORTED_FEATURE"));
+        }
         let values = |at: usize| self.in_each_row(&call.args[at]).map(|column| column.values().collect());
         let mut arrays: Vec<Value> = values(0)?;
         match function {

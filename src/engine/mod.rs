@@ -50,6 +50,8 @@ pub(crate) struct Engine {
     pub ties: Ties,
     /// Tables whose cells the user has changed: each as the program gives it, and as it is to be read.
     pub edits: Vec<(Table, Arc<Table>)>,
+    /// Only the cost model reads it.
+    pub tuning: Arc<crate::plan::Tuning>,
     /// Set from outside, as by Ctrl-C, to make the work stop with an error.
     pub cancel: Arc<AtomicBool>,
     /// Inside a subquery: the enclosing row's value of each column that the subquery reads.
@@ -66,6 +68,7 @@ impl Engine {
             settings,
             ties: Ties::InputOrder,
             edits: Vec::new(),
+            tuning: Arc::default(),
             cancel: Arc::default(),
             outer: HashMap::default(),
             previous: HashMap::default(),

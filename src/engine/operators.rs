@@ -74,6 +74,9 @@ impl Engine {
 
     /// The rows of `plan` that meet all `conditions`. Each is tested only on the rows that passed the ones before.
     pub(super) fn filtered(&self, plan: &Plan, conditions: Vec<&Expr>, need: &Need) -> Result<Rows> {
+        let reordered = plan.with_user_calls_last(&conditions);
+        let (plan, conditions) =
+            reordered.as_ref().map_or((plan, conditions), |(plan, all)| (*plan, all.iter().collect()));
         // `FROM a, b WHERE a.id = b.id` must not pair every row with every other.
         if let Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Cross), condition } = &plan.op {
             let conditions = condition.iter().flat_map(Expr::conjuncts).chain(conditions).collect();

@@ -10,6 +10,7 @@ mod expr;
 pub(crate) mod limits;
 pub(crate) mod naming;
 pub(crate) mod syntax;
+mod tuning;
 mod user_function;
 mod window;
 
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
+pub(crate) use tuning::{Hint, Tuning};
 pub(crate) use user_function::UserFunction;
 pub(crate) use window::{
     Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec,
@@ -39,6 +41,7 @@ pub(crate) struct Node {
     pub merged_keys: Vec<Attribute>,
     /// A `repartition` of these rows. It changes what they cost, and never an answer.
     pub repartition: Option<Repartition>,
+    pub hints: Vec<Hint>,
     pub span: Span,
     pub depth: usize,
     /// The operators that run, counting a shared one each time.
@@ -244,6 +247,7 @@ impl Plan {
             columns: columns.into(),
             merged_keys,
             repartition: None,
+            hints: Vec::new(),
             span: span.clone(),
             depth,
             size,

@@ -167,10 +167,20 @@ impl Args {
         }
     }
 
-    /// The arguments for PySpark's `*cols`, which may also be given as one list.
+    /// The arguments for the `*cols` of a DataFrame's method, which may also be given as one list or tuple.
     pub(crate) fn spread(&self) -> Result<Vec<Arg>> {
+        self.spread_if(|only| matches!(only, Object::List(_) | Object::Tuple(_)))
+    }
+
+    /// The same for `isin` and the functions, which take a set in place of a tuple.
+    pub(crate) fn spread_list_or_set(&self) -> Result<Vec<Arg>> {
+        self.spread_if(|only| matches!(only, Object::List(_) | Object::Set(_)))
+    }
+
+    /// The arguments, or the items of the only one if it is of the right kind.
+    pub(crate) fn spread_if(&self, is_right: fn(&Object) -> bool) -> Result<Vec<Arg>> {
         match self.all()? {
-            [only] => only.one_or_many(),
+            [only] if is_right(&only.object) => only.items(),
             all => Ok(all.to_vec()),
         }
     }

@@ -1,38 +1,41 @@
-//! Python's exceptions. One travels as a [`Diagnostic`] whose message starts with its class, as Python prints it.
+//! Python's exceptions. One travels as a [`Diagnostic`] that carries its kind.
 
 use std::fmt::Display;
 
-use super::names;
 use super::object::Object;
 use crate::diagnostic::Diagnostic;
+use crate::exception::ExceptionKind::{self, *};
 
 /// Spark's errors that are no `AnalysisException`, by the start of their names.
-const SPARK_CLASSES: [(&str, &str); 10] = [
-    ("DIVIDE_BY_ZERO", "ArithmeticException"),
-    ("REMAINDER_BY_ZERO", "ArithmeticException"),
-    ("ARITHMETIC_OVERFLOW", "ArithmeticException"),
-    ("CAST_OVERFLOW", "ArithmeticException"),
-    ("NUMERIC_VALUE_OUT_OF_RANGE", "ArithmeticException"),
-    ("CAST_INVALID_INPUT", "NumberFormatException"),
-    ("CANNOT_PARSE", "DateTimeException"),
-    ("DATETIME_", "DateTimeException"),
-    ("INVALID_ARRAY_INDEX", "ArrayIndexOutOfBoundsException"),
-    ("PARSE_", "ParseException"),
+const SPARK_CLASSES: [(&str, ExceptionKind); 10] = [
+    ("DIVIDE_BY_ZERO", ArithmeticException),
+    ("REMAINDER_BY_ZERO", ArithmeticException),
+    ("ARITHMETIC_OVERFLOW", ArithmeticException),
+    ("CAST_OVERFLOW", ArithmeticException),
+    ("NUMERIC_VALUE_OUT_OF_RANGE", ArithmeticException),
+    ("CAST_INVALID_INPUT", NumberFormatException),
+    ("CANNOT_PARSE", DateTimeException),
+    ("DATETIME_", DateTimeException),
+    ("INVALID_ARRAY_INDEX", ArrayIndexOutOfBoundsException),
+    ("PARSE_", ParseException),
 ];
 
 pub(crate) const NONE_HELP: &str =
     "show(), printSchema() and a function without `return` give None: assign first, and call show() on its own line";
 
-pub(crate) fn raise(class: &str, message: impl Display) -> Diagnostic {
-    Diagnostic::new(format!("{class}: {message}"))
+/// The message starts with the class, as Python prints it.
+pub(crate) fn raise(kind: ExceptionKind, text: impl Display) -> Diagnostic {
+    let text = text.to_string();
+    Diagnostic::new(if text.is_empty() { kind.name().to_owned() } else { format!("{}: {text}", kind.name()) })
+        .exception(kind)
 }
 
 pub(crate) fn type_error(message: impl Display) -> Diagnostic {
-    raise("TypeError", message)
+    raise(TypeError, message)
 }
 
 pub(crate) fn value_error(message: impl Display) -> Diagnostic {
-    raise("ValueError", message)
+    raise(ValueError, message)
 }
 
 pub(crate) fn overflow() -> Diagnostic {
@@ -66,33 +69,27 @@ pub(crate) fn misuse(object: &Object, message: impl Display) -> Diagnostic {
     }
 }
 
-pub(crate) fn is_class(name: &str) -> bool {
-    let builtin = names::has("builtins", name) && name.ends_with("Error");
-    builtin || name.ends_with("Exception") || name.starts_with("PySpark") || name == "StopIteration"
+/// The class that a path such as `builtins.KeyError` names.
+pub(crate) fn class_at(path: &str) -> Option<ExceptionKind> {
+    ExceptionKind::named(path.rsplit('.').next().unwrap_or_default())
 }
 
-/// The class of an error, and its text without the class.
-pub(crate) fn classify(error: &Diagnostic) -> (&str, &str) {
-    match error.message.split_once(": ").unwrap_or((&error.message, "")) {
-        (class, text) if is_class(class) && !class.contains(' ') => (class, text),
-        _ => {
-            let known =
-                SPARK_CLASSES.iter().find(|(start, _)| error.class.is_some_and(|class| class.starts_with(start)));
-            (known.map_or("AnalysisException", |(_, class)| class), &error.message)
+/// What a program catches `error` as. An error to which PySpark gives a name of Spark's is of PySpark's own subclass.
+pub(crate) fn kind(error: &Diagnostic) -> ExceptionKind {
+    match (error.exception, error.class) {
+        (Some(AttributeError), Some(_)) => PySparkAttributeError,
+        (Some(TypeError), Some(_)) => PySparkTypeError,
+        (Some(ValueError), Some(_)) => PySparkValueError,
+        (Some(kind), _) => kind,
+        (None, class) => {
+            let known = SPARK_CLASSES.iter().find(|(start, _)| class.is_some_and(|class| class.starts_with(start)));
+            known.map_or(AnalysisException, |(_, kind)| *kind)
         }
     }
 }
 
-/// Whether `except handler:` catches an exception of `class`.
-pub(crate) fn catches(handler: &str, class: &str) -> bool {
-    match handler {
-        "Exception" | "BaseException" => true,
-        "PySparkException" => !names::has("builtins", class),
-        "AnalysisException" => ["AnalysisException", "ParseException"].contains(&class),
-        "ArithmeticError" => ["ArithmeticError", "ZeroDivisionError", "OverflowError"].contains(&class),
-        "LookupError" => ["LookupError", "KeyError", "IndexError"].contains(&class),
-        "NameError" => ["NameError", "UnboundLocalError"].contains(&class),
-        "ImportError" => ["ImportError", "ModuleNotFoundError"].contains(&class),
-        _ => handler.strip_prefix("PySpark").unwrap_or(handler) == class,
-    }
+/// The message without the class that [`raise`] put before it.
+pub(crate) fn text(error: &Diagnostic) -> &str {
+    let rest = error.exception.and_then(|kind| error.message.strip_prefix(kind.name()));
+    rest.map_or(&error.message, |rest| rest.strip_prefix(": ").unwrap_or(rest))
 }

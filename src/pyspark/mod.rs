@@ -49,6 +49,8 @@ pub(crate) trait Host: Environment {
     fn register(&mut self, function: Arc<dyn UserFunction>);
     /// Whether there was such a table.
     fn drop_table(&mut self, name: &str) -> bool;
+    /// `cache()`, or else `unpersist()`. Neither changes an answer.
+    fn cache(&mut self, plan: &Plan, keep: bool);
     fn set_config(&mut self, key: &str, value: &str) -> Result<()>;
     fn config(&self, key: &str) -> Option<String>;
     /// Fails once the user has pressed Ctrl-C.
@@ -108,7 +110,7 @@ impl Interpreter {
 /// A clone has its own lists and dicts, so that trying a program on it leaves the original as it was.
 impl Clone for Interpreter {
     fn clone(&self) -> Self {
-        Self { globals: object::Copier::default().variables(&self.globals), last_frame: self.last_frame.clone() }
+        Self { globals: machine::Copier::default().variables(&self.globals), last_frame: self.last_frame.clone() }
     }
 }
 

@@ -1,6 +1,5 @@
 //! The values of a running program.
 
-use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bigdecimal::{BigDecimal, Zero};
@@ -9,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::exception::misuse;
 use super::limits;
-use super::machine::{Function, Instance, Partial};
+use super::machine::{Function, Instance, Iter, Partial};
 use super::spark::{Column, Grouped, Row, Udf};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::Plan;
@@ -34,10 +33,10 @@ pub(crate) enum Object {
     Set(Shared<IndexMap<Value, Object>>),
     /// Start, stop and step.
     Range(i64, i64, i64),
-    /// What `keys()`, `values()` or `items()` gave, under the name of its type.
-    View(&'static str, Arc<Vec<Object>>),
-    /// A generator, or what `zip` and its kin give. Its items are computed at once, and can be read once.
-    Iterator(Shared<VecDeque<Object>>),
+    /// What `keys()`, `values()` or `items()` gave. It follows each change to its dict.
+    View(View, Shared<Dict>),
+    /// A generator, or what `zip` and its kin give. Only the machine can read its items.
+    Iterator(Iter),
     Function(Arc<Function>),
     Method(Arc<Method>),
     Partial(Arc<Partial>),
@@ -62,6 +61,23 @@ pub(crate) enum Object {
 
 /// Each entry's key and value, under the key's hashable form.
 pub(crate) type Dict = IndexMap<Value, (Object, Object)>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum View {
+    Keys,
+    Values,
+    Items,
+}
+
+impl View {
+    pub(crate) fn item(self, (key, value): (Object, Object)) -> Object {
+        match self {
+            Self::Keys => key,
+            Self::Values => value,
+            Self::Items => Object::tuple([key, value]),
+        }
+    }
+}
 
 /// A string, and the literal that it came from if there is one.
 pub(crate) struct Text {
@@ -133,16 +149,24 @@ impl Object {
     }
 
     pub(crate) fn iterator(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::Iterator(Shared::new(items.into_iter().collect()))
+        Self::Iterator(Iter::over(items))
     }
 
+    /// Of equal keys, such as 1 and 1.0, the first stays, with the last value.
     pub(crate) fn dict(pairs: impl IntoIterator<Item = (Self, Self)>) -> Result<Self> {
-        let entries = pairs.into_iter().map(|(key, value)| Ok((key.key()?, (key, value))));
-        Ok(Self::Dict(Shared::new(entries.collect::<Result<_>>()?)))
+        let mut entries = Dict::new();
+        for (key, value) in pairs {
+            entries.entry(key.key()?).or_insert((key, Self::None)).1 = value;
+        }
+        Ok(Self::Dict(Shared::new(entries)))
     }
 
     pub(crate) fn set(items: impl IntoIterator<Item = Self>) -> Result<Self> {
-        Ok(Self::Set(Shared::new(items.into_iter().map(|item| Ok((item.key()?, item))).collect::<Result<_>>()?)))
+        let mut set = IndexMap::new();
+        for item in items {
+            set.entry(item.key()?).or_insert(item);
+        }
+        Ok(Self::Set(Shared::new(set)))
     }
 
     pub(crate) fn native(path: &str) -> Self {
@@ -203,11 +227,13 @@ impl Object {
             Self::Dict(_) => "dict",
             Self::Set(_) => "set",
             Self::Range(..) => "range",
-            Self::View(name, _) => name,
-            Self::Iterator(_) => "generator",
+            Self::View(View::Keys, _) => "dict_keys",
+            Self::View(View::Values, _) => "dict_values",
+            Self::View(View::Items, _) => "dict_items",
+            Self::Iterator(iterator) => iterator.name,
             Self::Function(_) | Self::Native(_) | Self::Udf(_) | Self::Partial(_) => "function",
             Self::Method(_) => "method",
-            Self::Exception(error) => super::exception::classify(error).0,
+            Self::Exception(error) => super::exception::kind(error).name(),
             Self::Row(_) => "Row",
             Self::Column(_) => "Column",
             Self::Window(_) => "WindowSpec",
@@ -231,8 +257,7 @@ impl Object {
             Self::Str(text) => text.value.chars().count(),
             Self::List(items) => items.lock().len(),
             Self::Tuple(items) => items.len(),
-            Self::View(_, items) => items.len(),
-            Self::Dict(entries) => entries.lock().len(),
+            Self::Dict(entries) | Self::View(_, entries) => entries.lock().len(),
             Self::Set(items) => items.lock().len(),
             Self::Range(start, stop, step) => {
                 let distance = (i128::from(*stop) - i128::from(*start)) * i128::from(step.signum());
@@ -249,7 +274,7 @@ impl Object {
         match self {
             Self::Str(text) => text.value.len() / 16,
             Self::Range(..) => 0,
-            Self::Iterator(items) => 32 + items.lock().len(),
+            Self::Iterator(_) | Self::View(..) => 64,
             Self::Rdd(items) => 32 + items.len(),
             Self::Dict(_) | Self::Set(_) => 32 + 4 * self.len().unwrap_or(0),
             Self::Column(_) | Self::Window(_) | Self::Function(_) | Self::Partial(_) | Self::Decimal(_) => 64,
@@ -277,7 +302,7 @@ impl Object {
             Self::Str(text) => text.value.chars().map(Self::text).collect(),
             Self::List(items) => items.get(),
             Self::Tuple(items) => items.to_vec(),
-            Self::View(_, items) => items.to_vec(),
+            Self::View(view, entries) => entries.get().into_values().map(|entry| view.item(entry)).collect(),
             Self::Dict(entries) => entries.lock().values().map(|(key, _)| key.clone()).collect(),
             Self::Set(items) => {
                 // Python promises no order, but shows small integers in theirs.
@@ -288,7 +313,11 @@ impl Object {
             Self::Range(start, _, step) => (0..self.len().unwrap_or(0) as i128)
                 .map(|at| Self::Int(i128::from(*start) + at * i128::from(*step)))
                 .collect(),
-            Self::Iterator(items) => items.lock().drain(..).collect(),
+            Self::Iterator(iterator) => {
+                return Err(
+                    Diagnostic::unsupported(format!("this use of a {}", iterator.name)).help("put list(...) around it")
+                );
+            }
             Self::Row(row) => row.values.clone(),
             Self::Schema(fields) => fields.get().into_iter().map(|field| Self::Field(field.into())).collect(),
             Self::Frame(plan) => (0..plan.columns.len()).map(|at| Column::at(plan, at, &plan.span).into()).collect(),
@@ -300,45 +329,5 @@ impl Object {
     /// The keys and values of a dict.
     pub(crate) fn pairs(&self) -> Option<Vec<(Self, Self)>> {
         if let Self::Dict(entries) = self { Some(entries.lock().values().cloned().collect()) } else { None }
-    }
-}
-
-/// Copies the objects that can be changed in place. Two names for one object stay two names for one copy.
-#[derive(Default)]
-pub(crate) struct Copier(HashMap<usize, Object>);
-
-impl Copier {
-    pub(crate) fn variables(&mut self, variables: &IndexMap<String, Object>) -> IndexMap<String, Object> {
-        variables.iter().map(|(name, object)| (name.clone(), self.copy(object, 0))).collect()
-    }
-
-    fn copy(&mut self, object: &Object, depth: usize) -> Object {
-        let (address, copy) = match object {
-            _ if depth > limits::NESTING.0 => return object.clone(),
-            Object::List(items) => (items.address(), Object::List(Shared::new(Vec::new()))),
-            Object::Dict(entries) => (entries.address(), Object::Dict(Shared::new(Dict::new()))),
-            Object::Set(items) => (items.address(), Object::Set(Shared::new(items.get()))),
-            Object::Iterator(items) => (items.address(), Object::Iterator(Shared::new(items.get()))),
-            Object::Reader(files) => (files.address(), Object::Reader(Shared::new(files.get()))),
-            Object::Schema(fields) => (fields.address(), Object::Schema(Shared::new(fields.get()))),
-            _ => return object.clone(),
-        };
-        if let Some(known) = self.0.get(&address) {
-            return known.clone();
-        }
-        self.0.insert(address, copy.clone());
-        match (object, &copy) {
-            (Object::List(items), Object::List(copies)) => {
-                let items = items.get().iter().map(|item| self.copy(item, depth + 1)).collect();
-                *copies.lock() = items;
-            }
-            (Object::Dict(entries), Object::Dict(copies)) => {
-                let mut entries = entries.get();
-                entries.values_mut().for_each(|(_, value)| *value = self.copy(value, depth + 1));
-                *copies.lock() = entries;
-            }
-            _ => {}
-        }
-        copy
     }
 }

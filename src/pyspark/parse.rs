@@ -4,8 +4,10 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Mod, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, lexer};
 
+use super::exception::raise;
 use super::limits;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Result, Span};
+use crate::exception::ExceptionKind::SyntaxError;
 
 /// Reads a notebook's `%` and `!` lines too, so that they can be skipped.
 pub(crate) fn program(source: &Span) -> Result<Vec<Stmt>> {
@@ -19,7 +21,7 @@ pub(crate) fn program(source: &Span) -> Result<Vec<Stmt>> {
         } else {
             "check the brackets, quotes and commas up to here; a chain over several lines needs parentheses around it"
         };
-        Diagnostic::new(format!("SyntaxError: {reason}")).at(&source.slice(error.location.into())).help(help)
+        raise(SyntaxError, reason).at(&source.slice(error.location.into())).help(help)
     })?;
     Ok(match parsed.into_syntax() {
         Mod::Module(module) => module.body.into_iter().collect(),

@@ -79,7 +79,14 @@ impl Runner<'_> {
             }
             Statement::CreateDatabase { name, existing } => self.session.tables.create_database(&name, existing)?,
             Statement::Use(name) => self.session.tables.use_database(&name)?,
-            Statement::Cache(name) => drop(self.session.analyzer().table(&name, span)?),
+            Statement::Cache(name) => {
+                let table = self.session.analyzer().table(&name, span)?;
+                // UNCACHE and REFRESH come here too.
+                match span.one_line().to_uppercase().split(' ').next() {
+                    Some("REFRESH") => {}
+                    verb => self.cache(&table, verb == Some("CACHE")),
+                }
+            }
             Statement::Set { key, value } => {
                 self.set_config(&key, &value)?;
                 let fields = ["key", "value"].map(|name| Field { nullable: false, ..Field::new(name, Type::String) });
@@ -306,6 +313,10 @@ impl Host for Runner<'_> {
         self.session.tables.remove(name)
     }
 
+    fn cache(&mut self, plan: &Plan, keep: bool) {
+        Arc::make_mut(&mut self.session.engine.tuning).cache(plan, keep);
+    }
+
     fn set_config(&mut self, key: &str, value: &str) -> Result<()> {
         if let Some((_, known)) = FIXED_SETTINGS
             .iter()
@@ -318,6 +329,7 @@ impl Host for Runner<'_> {
             let error = |_| Diagnostic::new(format!("{ANSI} cannot be `{value}`")).help("set it to true or false");
             self.session.engine.settings.ansi = value.to_lowercase().parse().map_err(error)?;
         }
+        Arc::make_mut(&mut self.session.engine.tuning).settings.insert(key.to_owned(), value.to_owned());
         self.session.configuration.insert(key.to_owned(), value.to_owned());
         Ok(())
     }

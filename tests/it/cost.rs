@@ -15,7 +15,11 @@ fn the_figures_are_those_of_sparks_plans() {
             let windows = cost["windows"].as_array().unwrap().iter().map(|window| json!({"tasks": window["tasks"]}));
             json!({"shuffles": cost["shuffles"], "sorts": cost["sorts"], "windows": windows.collect::<Vec<_>>()})
         });
-        if figures.as_ref() != Some(&case["expect"]) {
+        let agrees = match case["refused"].as_str() {
+            Some(construct) => output.stderr.contains("does not support the cost") && output.stderr.contains(construct),
+            None => figures.as_ref() == Some(&case["expect"]),
+        };
+        if !agrees {
             wrong.push(format!("{}: Spark runs {}\n{}{}", case["id"], case["plan"], output.stdout, output.stderr));
         }
     }
@@ -69,4 +73,23 @@ fn what_the_model_lacks_is_refused() {
     for query in ["SELECT rep FROM sales EXCEPT SELECT user FROM events", "SELECT (SELECT max(amount) FROM sales)"] {
         assert!(framewalk(&["cost", "-e", query]).refusal().contains("framewalk does not support the cost of"));
     }
+}
+
+#[test]
+fn tuning_that_the_model_lacks_is_refused_by_name() {
+    let ranked = "r = sales.withColumn('n', F.rank().over(Window.partitionBy('rep').orderBy('amount')))";
+    let programs = [
+        ("py", format!("{ranked}\nr.cache()\nr.filter('n = 1').show()"), "a cached DataFrame"),
+        ("py", format!("{ranked}\nr.createTempView('v')\nspark.sql('CACHE TABLE v')\nr.show()"), "a cached DataFrame"),
+        ("py", format!("{ranked}\nr.hint('rebalance').show()"), "a hint other than broadcast"),
+        ("py", format!("{ranked}\nr.localCheckpoint().show()"), "a checkpoint"),
+        ("sql", "SELECT /*+ REPARTITION(3) */ * FROM sales".to_owned(), "remove /*+ REPARTITION(3) */"),
+        ("py", "spark.conf.set('spark.sql.join.preferSortMergeJoin', False)\nsales.show()".to_owned(), "SortMergeJoin"),
+    ];
+    for (language, program, words) in programs {
+        let refusal = on_program(&["cost"], language, &program).refusal();
+        assert!(refusal.contains("does not support the cost of") && refusal.contains(words), "{program}\n{refusal}");
+    }
+    let released = on_program(&["cost"], "py", &format!("{ranked}\nr.cache()\nr.unpersist()\nr.show()")).success();
+    assert!(released.starts_with("1 shuffle, 1 sort"), "{released}");
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Machine, import};
 use crate::diagnostic::{Diagnostic, Result, Span, closest};
+use crate::exception::ExceptionKind::AttributeError;
 use crate::pyspark::exception::{NONE_HELP, raise};
 use crate::pyspark::names;
 use crate::pyspark::object::{Facet, Method, Object};
@@ -14,6 +15,7 @@ impl Machine<'_> {
     /// `span` covers the object and the name.
     pub(crate) fn attribute(&mut self, object: &Object, name: &str, span: &Span) -> Result<Object> {
         let property = match object {
+            Object::Native(path) if (&**path, name) == ("os", "environ") => return Ok(self.environ.clone()),
             Object::Native(path) => return import::attribute(path, name),
             Object::Instance(instance) => return self.instance_attribute(instance, name, span),
             _ if name == "__class__" => Some(Object::native(&object.class())),
@@ -48,7 +50,7 @@ fn no_attribute(object: &Object, name: &str) -> Diagnostic {
     if !on_record || name.starts_with('_') {
         return Diagnostic::unsupported(format!("`{class}.{name}`"));
     }
-    let error = raise("AttributeError", format!("'{class}' object has no attribute `{name}`"));
+    let error = raise(AttributeError, format!("'{class}' object has no attribute `{name}`"));
     match object {
         Object::None => error.help(NONE_HELP),
         Object::Method(method) => {

@@ -1,19 +1,57 @@
 //! Calls: finds the code for each function and method.
 
+use itertools::Itertools;
 use ruff_python_ast::{self as ast, Expr};
 
 use super::Machine;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::KeyError;
 use crate::plan::limits::check_plan;
 use crate::pyspark::arguments::{Arg, Args};
-use crate::pyspark::exception::{self, misuse};
+use crate::pyspark::exception::{self, misuse, type_error};
 use crate::pyspark::object::{Facet, Method, Object};
-use crate::pyspark::python::{calendar, collection, number, text};
+use crate::pyspark::python::{calendar, collection, number, subscript, text};
 use crate::pyspark::spark::{types, window};
 use crate::pyspark::{limits, names};
 
 /// Functions and methods that take as long on a large object as on a small one.
 const QUICK: [&str; 9] = ["len", "isinstance", "next", "append", "add", "get", "pop", "setdefault", "type"];
+
+/// Those that read all the items of an iterator before they do anything else.
+const READS_ALL: [&str; 15] = [
+    "list",
+    "tuple",
+    "set",
+    "dict",
+    "sorted",
+    "join",
+    "union",
+    "intersection",
+    "difference",
+    "issubset",
+    "fromkeys",
+    "namedtuple",
+    "createDataFrame",
+    "parallelize",
+    "pivot",
+];
+
+/// Those whose result depends on the order of a set.
+const SHOWS_ORDER: [&str; 13] = [
+    "list",
+    "tuple",
+    "str",
+    "repr",
+    "print",
+    "join",
+    "iter",
+    "enumerate",
+    "zip",
+    "map",
+    "filter",
+    "extend",
+    "createDataFrame",
+];
 
 impl Machine<'_> {
     pub(super) fn call_expression(&mut self, call: &ast::ExprCall) -> Result<Object> {
@@ -23,7 +61,7 @@ impl Machine<'_> {
             other => self.span(other),
         };
         let positional = self.spread(&call.arguments.args)?;
-        let mut keywords = Vec::new();
+        let mut keywords: Vec<(String, Arg)> = Vec::new();
         for keyword in &call.arguments.keywords {
             let value = self.arg(&keyword.value)?;
             match &keyword.arg {
@@ -35,6 +73,9 @@ impl Machine<'_> {
                     }
                 }
             }
+        }
+        if let Some(twice) = keywords.iter().map(|(name, _)| name).duplicates().next() {
+            return Err(type_error(format!("the keyword argument '{twice}' is given twice")).help("remove one"));
         }
         let span = name.to(&self.span(&call.arguments));
         self.call(&callee, Args { name: String::new(), positional, keywords, span, whole: self.span(call) })
@@ -58,6 +99,13 @@ impl Machine<'_> {
             _ => ("", callee.type_name()),
         };
         name.clone_into(&mut args.name);
+        if READS_ALL.contains(&name) {
+            let keywords = args.keywords.iter_mut().map(|(_, arg)| arg).filter(|_| name != "dict");
+            args.positional.iter_mut().chain(keywords).try_for_each(|arg| self.materialize(arg))?;
+        }
+        if SHOWS_ORDER.contains(&name) {
+            args.positional.iter().for_each(|arg| self.note_set_order(&arg.object));
+        }
         let quick = QUICK.contains(&name) && owner != "operator";
         if !quick {
             let receiver = if let Object::Method(method) = callee { method.receiver.weight() } else { 0 };
@@ -82,9 +130,14 @@ impl Machine<'_> {
     fn function_of(&mut self, owner: &str, mut args: Args) -> Result<Object> {
         let class = owner.rsplit('.').next().unwrap_or_default();
         match owner {
-            _ if exception::is_class(&args.name) => {
-                let message = args.positional.first().map_or(Ok(String::new()), |message| message.object.str())?;
-                Ok(Object::Exception(exception::raise(&args.name, message)))
+            _ if let Some(kind) = exception::class_at(&args.name) => {
+                let text = match args.all()? {
+                    [] => String::new(),
+                    [key] if kind == KeyError => key.object.repr()?,
+                    [message] => message.object.str()?,
+                    all => Object::tuple(all.iter().map(|arg| arg.object.clone())).repr()?,
+                };
+                Ok(Object::Exception(exception::raise(kind, text)))
             }
             "builtins" => self.builtin(args),
             "pyspark.sql.functions" => self.spark_function(args),
@@ -126,6 +179,16 @@ impl Machine<'_> {
             Object::List(items) if args.name == "sort" => {
                 let sorted = self.sorted(items.get(), args)?;
                 *items.lock() = sorted;
+                Ok(Object::None)
+            }
+            Object::List(_) if args.name == "extend" => {
+                self.extend(receiver, &args.one("iterable")?).map(|()| Object::None)
+            }
+            Object::Dict(_) | Object::Set(_) if args.name == "update" => {
+                args.positional.iter().try_for_each(|more| self.extend(receiver, more))?;
+                for (key, value) in &args.keywords {
+                    subscript::store(receiver, &value.part(Object::text(key)), Some(value.object.clone()))?;
+                }
                 Ok(Object::None)
             }
             _ => {

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
-use super::Machine;
+use super::{Locals, Machine, Scope};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::exception::ExceptionKind::{AttributeError, TypeError};
 use crate::pyspark::arguments::{Arg, Args};
-use crate::pyspark::exception::raise;
+use crate::pyspark::exception::{raise, value_error};
 use crate::pyspark::limits;
 use crate::pyspark::object::{Object, Shared};
 
 /// A class, or an object of one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Instance {
     pub name: String,
     pub attributes: Shared<HashMap<String, Object>>,
     /// An object's class, or a class's base.
-    parent: Option<Arc<Instance>>,
+    pub(super) parent: Option<Arc<Instance>>,
     is_object: bool,
+    is_frozen: bool,
     bindings: HashMap<String, Binding>,
     /// Of a dataclass: each field, with its default.
     fields: Option<IndexMap<String, Option<Object>>>,
@@ -45,6 +47,17 @@ pub(crate) struct Partial {
 impl Instance {
     fn lineage(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
         std::iter::successors(Some(self), |own| own.parent.as_ref())
+    }
+
+    /// `object.name = value`.
+    pub(super) fn set(self: &Arc<Self>, name: &str, value: Object) -> Result<()> {
+        let is_property = matches!(self.find(name), Some((_, Some(Binding::Property))));
+        if self.is_object && (is_property || self.parent.as_ref().is_some_and(|class| class.is_frozen)) {
+            return Err(raise(AttributeError, format!("cannot assign to `{name}`"))
+                .help("a property, and each field of a frozen dataclass, can only be read"));
+        }
+        self.attributes.lock().insert(name.to_owned(), value);
+        Ok(())
     }
 
     fn find(self: &Arc<Self>, name: &str) -> Option<(Object, Option<Binding>)> {
@@ -74,6 +87,7 @@ impl Machine<'_> {
             {
                 return unsupported("this decorator", &written);
             }
+            made.is_frozen = written.text().contains("frozen");
             made.fields = Some(
                 made.parent.iter().flat_map(Instance::lineage).find_map(|base| base.fields.clone()).unwrap_or_default(),
             );
@@ -98,12 +112,12 @@ impl Machine<'_> {
                     ["property"] => Binding::Property,
                     _ => return unsupported("this decorator", &decorators[0]),
                 };
-                let function = self.undecorated(method)?;
+                let function = self.in_class_body(class, |machine| machine.undecorated(method))?;
                 class.bindings.insert(method.name.to_string(), binding);
                 class.attributes.lock().insert(method.name.to_string(), function);
             }
             Stmt::Assign(assign) if assign.targets.iter().all(Expr::is_name_expr) => {
-                let value = self.eval(&assign.value)?;
+                let value = self.in_class_body(class, |machine| machine.eval(&assign.value))?;
                 let names = assign.targets.iter().map(|target| self.span(target).text().to_owned());
                 class.attributes.lock().extend(names.map(|name| (name, value.clone())));
             }
@@ -111,7 +125,17 @@ impl Machine<'_> {
                 if field.target.is_name_expr() && !self.span(&*field.annotation).text().contains("ClassVar") =>
             {
                 let name = self.span(&*field.target).text().to_owned();
-                let default = field.value.as_ref().map(|value| self.eval(value)).transpose()?;
+                let default = field
+                    .value
+                    .as_ref()
+                    .map(|value| self.in_class_body(class, |machine| machine.eval(value)))
+                    .transpose()?;
+                if class.fields.is_some() && matches!(default, Some(Object::List(_) | Object::Dict(_) | Object::Set(_)))
+                {
+                    return Err(value_error(format!("the field `{name}` cannot have a default that can change"))
+                        .at(&self.span(statement))
+                        .help("use a tuple, or None"));
+                }
                 class.attributes.lock().extend(default.clone().map(|default| (name.clone(), default)));
                 class.fields.iter_mut().for_each(|fields| drop(fields.insert(name.clone(), default.clone())));
             }
@@ -122,10 +146,24 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// The attributes so far hide the variables of the same names.
+    fn in_class_body(&mut self, class: &Instance, make: impl FnOnce(&mut Self) -> Result<Object>) -> Result<Object> {
+        let locals = Arc::new(Locals {
+            own: class.attributes.lock().keys().cloned().collect(),
+            of_class: true,
+            ..Locals::default()
+        });
+        let scope = Scope { variables: class.attributes.clone(), locals, parent: self.scope.clone() };
+        let outer = self.scope.replace(Arc::new(scope));
+        let value = make(self);
+        self.scope = outer;
+        value
+    }
+
     pub(super) fn instance_attribute(&mut self, owner: &Arc<Instance>, name: &str, span: &Span) -> Result<Object> {
         let (value, binding) = owner.find(name).ok_or_else(|| match name.starts_with("__") {
             true => Diagnostic::unsupported(format!("`{name}` on a class of the program's own")),
-            false => raise("AttributeError", format!("'{}' has no attribute `{name}`", owner.name))
+            false => raise(AttributeError, format!("'{}' has no attribute `{name}`", owner.name))
                 .help("check the spelling, or set it in __init__"),
         })?;
         let class = owner.parent.as_ref().filter(|_| owner.is_object).unwrap_or(owner);
@@ -150,7 +188,7 @@ impl Machine<'_> {
     pub(super) fn call_instance(&mut self, callee: &Arc<Instance>, args: Args) -> Result<Object> {
         if callee.is_object {
             if callee.find("__call__").is_none() {
-                return Err(raise("TypeError", format!("a '{}' object cannot be called", callee.name))
+                return Err(raise(TypeError, format!("a '{}' object cannot be called", callee.name))
                     .help("call one of its methods"));
             }
             return self.call_method(callee, "__call__", args);

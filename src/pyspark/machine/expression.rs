@@ -5,12 +5,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use ruff_python_ast::{self as ast, CmpOp, Expr, UnaryOp};
 
-use super::{Locals, Machine, Scope};
+use super::Machine;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::overflow;
 use crate::pyspark::limits;
-use crate::pyspark::object::{Object, Shared, Text};
+use crate::pyspark::object::{Object, Text};
 use crate::pyspark::python::{arithmetic, compare, format, subscript};
 use crate::pyspark::spark::column;
 
@@ -106,7 +106,7 @@ impl Machine<'_> {
             }
             Expr::ListComp(list) => self.comprehension(&list.generators, |m| m.eval(&list.elt)).map(Object::list),
             Expr::SetComp(set) => Object::set(self.comprehension(&set.generators, |m| m.eval(&set.elt))?),
-            Expr::Generator(lazy) => self.comprehension(&lazy.generators, |m| m.eval(&lazy.elt)).map(Object::iterator),
+            Expr::Generator(lazy) => self.generator(lazy),
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
                 Object::dict(self.comprehension(generators, |m| Ok((m.eval(key)?, m.eval(value)?)))?)
             }
@@ -121,7 +121,11 @@ impl Machine<'_> {
         let mut args = Vec::new();
         for expr in exprs {
             match expr {
-                Expr::Starred(starred) => args.extend(self.arg(&starred.value)?.items()?),
+                Expr::Starred(starred) => {
+                    let source = self.arg(&starred.value)?;
+                    self.note_set_order(&source.object);
+                    args.extend(self.drain(&source)?.into_iter().map(|item| source.part(item)));
+                }
                 _ => args.push(self.arg(expr)?),
             }
             limits::ITEMS.check(args.len())?;
@@ -131,54 +135,6 @@ impl Machine<'_> {
 
     fn elements(&mut self, exprs: &[Expr]) -> Result<Vec<Object>> {
         Ok(self.spread(exprs)?.into_iter().map(|arg| arg.object).collect())
-    }
-
-    fn comprehension<T>(
-        &mut self,
-        loops: &[ast::Comprehension],
-        mut element: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut results = Vec::new();
-        // The first loop's source is evaluated outside, so that `[c for c in c]` reads the outer `c`.
-        let first = loops.first().map_or(Ok(Vec::new()), |first| self.arg(&first.iter)?.objects())?;
-        let locals = Arc::new(Locals::of_targets(loops.iter().map(|each| &each.target)));
-        let outer = self.scope.clone();
-        self.scope =
-            Some(Arc::new(Scope { variables: Shared::new(Default::default()), locals, parent: outer.clone() }));
-        let outcome = self.iterate(loops, first, &mut |machine| {
-            results.push(element(machine)?);
-            limits::ITEMS.check(results.len())
-        });
-        self.scope = outer;
-        outcome.map(|()| results)
-    }
-
-    /// Runs the first of `loops` over `items`, and the others inside it.
-    fn iterate(
-        &mut self,
-        loops: &[ast::Comprehension],
-        items: Vec<Object>,
-        emit: &mut dyn FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let Some((outer, inner)) = loops.split_first() else { return Ok(()) };
-        self.spend(items.len())?;
-        'items: for item in items {
-            self.host.check_cancelled()?;
-            self.assign(&outer.target, item)?;
-            for condition in &outer.ifs {
-                if !self.test(condition)? {
-                    continue 'items;
-                }
-            }
-            match inner.first() {
-                Some(next) => {
-                    let items = self.arg(&next.iter)?.objects()?;
-                    self.nested(|machine| machine.iterate(inner, items, emit))?;
-                }
-                None => emit(self)?,
-            }
-        }
-        Ok(())
     }
 
     fn subscript(&mut self, item: &ast::ExprSubscript) -> Result<Object> {
@@ -197,7 +153,7 @@ impl Machine<'_> {
     }
 
     /// `container[key]`.
-    fn item(&mut self, container: &Arg, key: &Arg, span: &Span) -> Result<Object> {
+    pub(super) fn item(&mut self, container: &Arg, key: &Arg, span: &Span) -> Result<Object> {
         match &container.object {
             Object::Frame(plan) => self.frame_item(plan, key, span).and_then(|item| self.made(item)),
             Object::Column(_) => self.made(column::item(container, key, span)?),
@@ -272,6 +228,14 @@ impl Machine<'_> {
         if has_column && let Some(condition) = column::compare(operator, left, right, span)? {
             return self.made(condition);
         }
+        if let (CmpOp::In | CmpOp::NotIn, Object::Iterator(items)) = (operator, &right.object) {
+            while let Some(item) = self.advance(items)? {
+                if compare::find(&[item], &left.object)?.is_some() {
+                    return Ok(Object::Bool(operator == CmpOp::In));
+                }
+            }
+            return Ok(Object::Bool(operator == CmpOp::NotIn));
+        }
         if !matches!((operator, &right.object), (CmpOp::In | CmpOp::NotIn, Object::Dict(_) | Object::Set(_))) {
             self.spend(right.object.weight() / 2)?;
         }
@@ -297,6 +261,7 @@ impl Machine<'_> {
                 ast::InterpolatedStringElement::Literal(literal) => text += &literal.value,
                 ast::InterpolatedStringElement::Interpolation(field) => {
                     let value = self.eval(&field.expression)?;
+                    self.note_set_order(&value);
                     let spec = field.format_spec.as_ref().map(|spec| self.interpolate(&spec.elements)).transpose()?;
                     let echoed = field.debug_text.as_ref().map(|debug| debug.as_str());
                     let conversion = field.conversion.to_char().or((echoed.is_some() && spec.is_none()).then_some('r'));

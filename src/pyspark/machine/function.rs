@@ -14,6 +14,7 @@ use crate::pyspark::arguments::Args;
 use crate::pyspark::limits;
 use crate::pyspark::object::{Object, Shared};
 
+#[derive(Clone)]
 pub(crate) struct Function {
     pub name: String,
     pub positional: Vec<Parameter>,
@@ -21,12 +22,13 @@ pub(crate) struct Function {
     /// The names of `*args` and `**kwargs`.
     rest: Option<String>,
     other_keywords: Option<String>,
-    body: Body,
+    body: Arc<Body>,
     locals: Arc<Locals>,
-    closure: Option<Arc<Scope>>,
+    pub(super) closure: Option<Arc<Scope>>,
     source: Span,
 }
 
+#[derive(Clone)]
 pub(crate) struct Parameter {
     pub name: String,
     default: Option<Object>,
@@ -42,7 +44,9 @@ enum Body {
 pub(crate) struct Locals {
     pub own: HashSet<String>,
     pub global: HashSet<String>,
-    nonlocal: HashSet<String>,
+    pub nonlocal: HashSet<String>,
+    /// They are a class's attributes, which the functions and comprehensions in its body do not see.
+    pub of_class: bool,
 }
 
 impl Locals {
@@ -67,6 +71,7 @@ impl Visitor<'_> for Locals {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Name(name) if name.ctx.is_store() => self.own.extend([name.id.to_string()]),
+            Expr::Lambda(_) => {}
             _ => visitor::walk_expr(self, expr),
         }
     }
@@ -81,11 +86,18 @@ impl Visitor<'_> for Locals {
         visitor::walk_except_handler(self, handler);
     }
 
-    /// A comprehension's targets are its own.
-    fn visit_comprehension(&mut self, _: &ast::Comprehension) {}
+    /// A comprehension's targets are its own, but a name that `:=` sets in it is not.
+    fn visit_comprehension(&mut self, clause: &ast::Comprehension) {
+        clause.ifs.iter().for_each(|condition| self.visit_expr(condition));
+    }
 }
 
 impl Machine<'_> {
+    /// The scope whose variables a function or a comprehension that is made here sees.
+    pub(super) fn enclosing(&self) -> Option<Arc<Scope>> {
+        std::iter::successors(self.scope.clone(), |scope| scope.parent.clone()).find(|scope| !scope.locals.of_class)
+    }
+
     pub(super) fn undecorated(&mut self, definition: &ast::StmtFunctionDef) -> Result<Object> {
         self.spend(definition.range().len().to_usize())?;
         self.function(&definition.name, &definition.parameters, Body::Block(definition.body.to_vec()))
@@ -109,8 +121,9 @@ impl Machine<'_> {
 
     fn function(&mut self, name: &str, parameters: &ast::Parameters, body: Body) -> Result<Object> {
         let mut locals = Locals::default();
-        if let Body::Block(statements) = &body {
-            locals.visit_body(statements);
+        match &body {
+            Body::Block(statements) => locals.visit_body(statements),
+            Body::Expression(expr) => locals.visit_expr(expr),
         }
         locals.own.extend(parameters.iter().map(|parameter| parameter.name().to_string()));
         locals.own.retain(|name| !locals.nonlocal.contains(name));
@@ -129,9 +142,9 @@ impl Machine<'_> {
             keyword_only: parameters.kwonlyargs.iter().map(&mut parameter).collect::<Result<_>>()?,
             rest: parameters.vararg.as_ref().map(|rest| rest.name.to_string()),
             other_keywords: parameters.kwarg.as_ref().map(|rest| rest.name.to_string()),
-            body,
+            body: Arc::new(body),
             locals: Arc::new(locals),
-            closure: self.scope.clone(),
+            closure: self.enclosing(),
             source: self.source.clone(),
         };
         self.made(Object::Function(Arc::new(function)))
@@ -146,7 +159,7 @@ impl Machine<'_> {
         let scope = self.scope.replace(Arc::new(scope));
         let source = std::mem::replace(&mut self.source, function.source.clone());
         self.calls += 1;
-        let result = match &function.body {
+        let result = match &*function.body {
             Body::Expression(expr) => self.eval(expr),
             Body::Block(statements) => {
                 self.block(statements).map(|flow| if let Flow::Return(value) = flow { value } else { Object::None })
@@ -159,6 +172,10 @@ impl Machine<'_> {
 }
 
 impl Function {
+    pub(super) fn defaults(&mut self) -> impl Iterator<Item = &mut Object> {
+        self.positional.iter_mut().chain(&mut self.keyword_only).filter_map(|parameter| parameter.default.as_mut())
+    }
+
     /// Each parameter's value in a call with `args`.
     fn variables(&self, mut args: Args) -> Result<HashMap<String, Object>> {
         args.name.clone_from(&self.name);

@@ -4,6 +4,7 @@ use ruff_python_ast as ast;
 
 use super::Machine;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::{AttributeError, ImportError, ModuleNotFoundError};
 use crate::plan::catalog;
 use crate::pyspark::exception::raise;
 use crate::pyspark::names;
@@ -36,7 +37,7 @@ impl Machine<'_> {
                 names::all(section(module)).for_each(|name| self.store(name, member(module, name)));
                 self.spend(20 * names::all(section(module)).count())?;
             } else if lacks(module, &alias.name) {
-                let error = raise("ImportError", format!("cannot import name '{}' from '{module}'", alias.name));
+                let error = raise(ImportError, format!("cannot import name '{}' from '{module}'", alias.name));
                 return Err(redirect(error.at(&self.span(&alias.name)), module, &alias.name));
             } else {
                 self.store(bound_name(alias), member(module, &alias.name));
@@ -49,7 +50,7 @@ impl Machine<'_> {
 fn check_module(path: &str) -> Result<()> {
     match path.strip_prefix("pyspark.sql.").map(|rest| rest.split('.').next().unwrap_or(rest)) {
         Some(name) if !names::has("pyspark.sql modules", name) => {
-            let error = raise("ModuleNotFoundError", format!("No module named '{path}'"));
+            let error = raise(ModuleNotFoundError, format!("No module named '{path}'"));
             Err(error.suggest(name, "modules", names::all("pyspark.sql modules")))
         }
         _ => Ok(()),
@@ -98,7 +99,7 @@ pub(crate) fn attribute(path: &str, name: &str) -> Result<Object> {
     if name == "__name__" {
         return Ok(Object::text(last));
     }
-    let error = || raise("AttributeError", format!("`{last}` has no attribute `{name}`"));
+    let error = || raise(AttributeError, format!("`{last}` has no attribute `{name}`"));
     if owner == FUNCTIONS || owner == "pyspark.sql.Window" {
         return Err(error().help(format!("`{last}` is a function: call it first, as in {last}(...).{name}")));
     }

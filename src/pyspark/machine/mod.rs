@@ -3,9 +3,11 @@
 mod attribute;
 mod call;
 mod class;
+mod copy;
 mod expression;
 mod function;
 mod import;
+mod iterator;
 mod statement;
 
 use std::collections::HashMap;
@@ -16,14 +18,17 @@ use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
 
 pub(crate) use class::{Instance, Partial};
+pub(crate) use copy::Copier;
 pub(crate) use function::Function;
 use function::Locals;
+pub(crate) use iterator::{Iter, State};
 
 use super::arguments::Arg;
 use super::exception::raise;
 use super::object::{Object, Shared};
 use super::{Host, limits, names};
 use crate::diagnostic::{Diagnostic, Result, Span, closest};
+use crate::exception::ExceptionKind::{NameError, UnboundLocalError};
 use crate::plan::analysis::Analyzer;
 use crate::plan::{Op, Plan};
 
@@ -42,6 +47,9 @@ pub(crate) struct Machine<'a> {
     handling: Option<Diagnostic>,
     /// The latest DataFrames that a statement made and did not keep, each with that statement.
     discarded: Vec<(Plan, Span)>,
+    noted: Vec<&'static str>,
+    /// `os.environ`, which starts empty.
+    environ: Object,
 }
 
 /// The variables of one call or comprehension.
@@ -64,6 +72,8 @@ impl<'a> Machine<'a> {
             calls: 0,
             handling: None,
             discarded: Vec::new(),
+            noted: Vec::new(),
+            environ: Object::Dict(Shared::new(Default::default())),
         }
     }
 
@@ -87,6 +97,14 @@ impl<'a> Machine<'a> {
     pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
         limits::STEPS.check(self.steps)
+    }
+
+    /// A remark that a loop must not repeat.
+    pub(crate) fn note_once(&mut self, text: &'static str) {
+        if !self.noted.contains(&text) {
+            self.noted.push(text);
+            self.host.note(text);
+        }
     }
 
     /// A name that no other part of the program has.
@@ -122,7 +140,7 @@ impl<'a> Machine<'a> {
             return self.globals.get(name).cloned().or_else(|| self.ready(name)).ok_or_else(|| self.undefined(name));
         };
         scope.variables.lock().get(name).cloned().ok_or_else(|| {
-            raise("UnboundLocalError", format!("the local variable '{name}' has no value yet"))
+            raise(UnboundLocalError, format!("the local variable '{name}' has no value yet"))
                 .label("a function that assigns to a name has its own variable of that name")
                 .help(format!("pass `{name}` to the function as an argument"))
         })
@@ -191,7 +209,7 @@ impl<'a> Machine<'a> {
                 }
             }
         };
-        raise("NameError", format!("name '{name}' is not defined")).help(help)
+        raise(NameError, format!("name '{name}' is not defined")).help(help)
     }
 
     /// Adds the likely cause to an error about a column that only a discarded DataFrame had.

@@ -4,8 +4,10 @@ use ruff_python_ast::{self as ast, Expr, IpyEscapeKind, Stmt};
 
 use super::Machine;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::{AssertionError, RuntimeError, SyntaxError};
+use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::{self, misuse, raise, value_error};
-use crate::pyspark::object::{Object, Shared};
+use crate::pyspark::object::Object;
 use crate::pyspark::python::subscript;
 
 /// How many discarded DataFrames are remembered for the sake of a later error.
@@ -23,7 +25,7 @@ impl Machine<'_> {
     pub(super) fn top_level(&mut self, statements: &[Stmt]) -> Result<()> {
         for statement in statements {
             if !matches!(self.block(std::slice::from_ref(statement))?, Flow::Next) {
-                return Err(raise("SyntaxError", "`return`, `break` or `continue` outside a function or a loop")
+                return Err(raise(SyntaxError, "`return`, `break` or `continue` outside a function or a loop")
                     .at(&self.span(statement))
                     .help("indent it under its `def`, `for` or `while`"));
             }
@@ -75,8 +77,8 @@ impl Machine<'_> {
             Stmt::Assert(assertion) => {
                 if !self.test(&assertion.test)? {
                     return Err(match &assertion.msg {
-                        Some(message) => raise("AssertionError", self.eval(message)?.str()?),
-                        None => Diagnostic::new("AssertionError"),
+                        Some(message) => raise(AssertionError, self.eval(message)?.str()?),
+                        None => raise(AssertionError, ""),
                     });
                 }
             }
@@ -98,7 +100,7 @@ impl Machine<'_> {
     fn skip_notebook_line(&mut self, line: &ast::StmtIpyEscapeCommand) -> Result<()> {
         use IpyEscapeKind::{Magic, Magic2, ShCap, Shell};
         if !matches!(line.kind, Magic | Magic2 | Shell | ShCap) {
-            return Err(raise("SyntaxError", "this line is not Python")
+            return Err(raise(SyntaxError, "this line is not Python")
                 .help("if it goes on from the line before, put the whole statement in parentheses"));
         }
         self.host.note(&format!("skipped the notebook line `{}`", self.span(line).one_line()));
@@ -109,7 +111,9 @@ impl Machine<'_> {
         match target {
             Expr::Name(name) => self.store(&name.id, value),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                self.unpack(elts, value.items()?)?;
+                self.note_set_order(&value);
+                let values = self.drain(&Arg::new(value, &self.span(target)))?;
+                self.unpack(elts, values)?;
             }
             Expr::Starred(rest) => self.assign(&rest.value, value)?,
             Expr::Subscript(item) if !item.slice.is_slice_expr() => {
@@ -118,7 +122,7 @@ impl Machine<'_> {
                 subscript::store(&container, &key, Some(value))?;
             }
             Expr::Attribute(attribute) if let Object::Instance(owner) = self.eval(&attribute.value)? => {
-                owner.attributes.lock().insert(attribute.attr.to_string(), value);
+                owner.set(&attribute.attr, value)?;
             }
             _ => {
                 return Err(Diagnostic::unsupported("assignment to an attribute or a slice")
@@ -141,17 +145,43 @@ impl Machine<'_> {
         targets.iter().zip(values).try_for_each(|(target, value)| self.assign(target, value))
     }
 
-    /// `target += value`, which changes a list in place.
+    /// `target += value`. What the target is a part of is evaluated once.
     fn update(&mut self, assign: &ast::StmtAugAssign) -> Result<()> {
-        let (left, right) = (self.arg(&assign.target)?, self.arg(&assign.value)?);
-        if let (Object::List(items), ast::Operator::Add) = (&left.object, assign.op) {
-            let more = right.objects()?;
-            self.spend(more.len())?;
-            items.lock().extend(more);
-            return Ok(());
+        let span = self.span(&*assign.target);
+        match &*assign.target {
+            Expr::Subscript(item) if !item.slice.is_slice_expr() => {
+                let (container, key) = (self.arg(&item.value)?, self.arg(&item.slice)?);
+                let old = self.item(&container, &key, &span)?;
+                let new = self.updated(Arg::new(old, &span), assign)?;
+                subscript::store(&container.object, &key, Some(new))
+            }
+            Expr::Attribute(attribute) if let Object::Instance(owner) = self.eval(&attribute.value)? => {
+                let old = self.instance_attribute(&owner, &attribute.attr, &span)?;
+                let new = self.updated(Arg::new(old, &span), assign)?;
+                owner.set(&attribute.attr, new)
+            }
+            target => {
+                let old = self.arg(target)?;
+                let new = self.updated(old, assign)?;
+                self.assign(target, new)
+            }
         }
-        let value = self.binary(assign.op, &left, &right, &self.span(assign))?;
-        self.assign(&assign.target, value)
+    }
+
+    /// A list, a set or a dict is changed in place, so that each name for it sees the change.
+    fn updated(&mut self, old: Arg, assign: &ast::StmtAugAssign) -> Result<Object> {
+        let (operand, span) = (self.arg(&assign.value)?, self.span(assign));
+        if let (Object::List(_), ast::Operator::Add) | (Object::Dict(_), ast::Operator::BitOr) =
+            (&old.object, assign.op)
+        {
+            return self.extend(&old.object, &operand).map(|()| old.object);
+        }
+        match (&old.object, self.binary(assign.op, &old, &operand, &span)?) {
+            (Object::List(items), Object::List(new)) => *items.lock() = new.get(),
+            (Object::Set(items), Object::Set(new)) => *items.lock() = new.get(),
+            (_, new) => return Ok(new),
+        }
+        Ok(old.object)
     }
 
     fn delete(&mut self, target: &Expr) -> Result<()> {
@@ -175,16 +205,9 @@ impl Machine<'_> {
     }
 
     fn for_loop(&mut self, repeat: &ast::StmtFor) -> Result<Flow> {
-        let source = self.arg(&repeat.iter)?;
-        // A loop over a list sees what its body adds or removes.
-        let items = match source.object {
-            Object::List(items) => items,
-            _ => Shared::new(source.objects()?),
-        };
-        self.spend(items.lock().len() / 8)?;
-        let mut places = 0..;
+        let items = self.loop_over(&repeat.iter)?;
         self.repeat(&repeat.body, &repeat.orelse, |machine| {
-            let item = places.next().and_then(|at| items.lock().get(at).cloned());
+            let item = machine.advance(&items)?;
             item.map_or(Ok(false), |item| machine.assign(&repeat.target, item).map(|()| true))
         })
     }
@@ -225,9 +248,9 @@ impl Machine<'_> {
 
     fn handle(&mut self, error: Diagnostic, handlers: &[ast::ExceptHandler]) -> Result<Flow> {
         self.spend(1_000)?;
-        let (class, _) = exception::classify(&error);
+        let kind = exception::kind(&error);
         let catches = |handler: &Object| match handler {
-            Object::Native(path) => exception::catches(path.rsplit('.').next().unwrap_or_default(), class),
+            Object::Native(path) => exception::class_at(path).is_some_and(|class| kind.is_a(class)),
             _ => false,
         };
         for ast::ExceptHandler::ExceptHandler(handler) in handlers {
@@ -236,14 +259,16 @@ impl Machine<'_> {
                 continue;
             }
             if let Some(name) = &handler.name {
-                if error.class.is_some() {
-                    self.host.note("the program caught an error of Spark's, which framewalk words in its own way");
-                }
+                self.note_once(match error.class {
+                    Some(_) => "the program caught an error of Spark's, which framewalk words in its own way",
+                    None => "the program caught an error; framewalk words those of Python in its own way",
+                });
                 self.store(name, Object::Exception(error.clone()));
             }
             let outer = self.handling.replace(error.clone());
             let flow = self.block(&handler.body);
             self.handling = outer;
+            handler.name.iter().for_each(|name| self.bind(name, None));
             return flow;
         }
         Err(error)
@@ -251,11 +276,14 @@ impl Machine<'_> {
 
     fn thrown(&mut self, exception: Option<&Expr>) -> Result<Diagnostic> {
         let Some(exception) = exception else {
-            return self.handling.clone().ok_or_else(|| raise("RuntimeError", "No active exception to reraise"));
+            return self.handling.clone().ok_or_else(|| raise(RuntimeError, "No active exception to reraise"));
         };
         match self.eval(exception)? {
             Object::Exception(error) => Ok(error),
-            Object::Native(path) => Ok(Diagnostic::new(path.rsplit('.').next().unwrap_or_default())),
+            Object::Native(path) if let Some(kind) = exception::class_at(&path) => Ok(raise(kind, "")),
+            Object::Native(path) => {
+                Err(Diagnostic::unsupported(format!("raising `{path}`")).help("raise a ValueError"))
+            }
             other => Err(misuse(&other, "exceptions must derive from BaseException")),
         }
     }

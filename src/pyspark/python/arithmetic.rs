@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use bigdecimal::BigDecimal;
 use ruff_python_ast::{Operator, UnaryOp};
 
 use super::{calendar, format, number};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::{OverflowError, ZeroDivisionError};
 use crate::pyspark::exception::{misuse, overflow, raise};
 use crate::pyspark::limits;
 use crate::pyspark::object::{Object, Shared};
@@ -43,7 +45,7 @@ pub(crate) fn binary(operator: Operator, left: &Object, right: &Object) -> Resul
 }
 
 pub(crate) fn zero_division(message: &str) -> Diagnostic {
-    raise("ZeroDivisionError", message).help("test the divisor first")
+    raise(ZeroDivisionError, message).help("test the divisor first")
 }
 
 /// The quotient rounded down, and the remainder with the divisor's sign.
@@ -70,6 +72,10 @@ fn integers(operator: Operator, a: i128, b: i128) -> Result<Option<Object>> {
         Operator::BitOr => Some(a | b),
         Operator::BitXor => Some(a ^ b),
         Operator::Div if b == 0 => return Err(zero_division("division by zero")),
+        // A float cannot hold such an int, so the exact quotient is rounded.
+        Operator::Div if a.unsigned_abs().max(b.unsigned_abs()) > 1 << 53 && a != 0 => {
+            return Ok((BigDecimal::from(a) / BigDecimal::from(b)).to_string().parse().ok().map(Object::Float));
+        }
         _ => return Ok(floats(operator, a as f64, b as f64)?.map(Object::Float)),
     };
     result.map(|number| Some(Object::Int(number))).ok_or_else(overflow)
@@ -89,12 +95,12 @@ fn floats(operator: Operator, a: f64, b: f64) -> Result<Option<f64>> {
             return Err(zero_division("float division by zero"));
         }
         Operator::Div => a / b,
-        Operator::FloorDiv => ((a - remainder()) / b).round(),
+        Operator::FloorDiv => ((a - remainder()) / b).round().copysign(a / b),
         Operator::Mod => remainder(),
         Operator::Pow if a == 0.0 && b < 0.0 => return Err(zero_division("0.0 cannot be raised to a negative power")),
         Operator::Pow if a < 0.0 && b.fract() != 0.0 => return Err(Diagnostic::unsupported("complex numbers")),
         Operator::Pow if a.is_finite() && b.is_finite() && a.powf(b).is_infinite() => {
-            return Err(raise("OverflowError", "Numerical result out of range"));
+            return Err(raise(OverflowError, "Numerical result out of range"));
         }
         Operator::Pow => a.powf(b),
         _ => return Ok(None),
@@ -102,7 +108,7 @@ fn floats(operator: Operator, a: f64, b: f64) -> Result<Option<f64>> {
 }
 
 fn collections(operator: Operator, left: &Object, right: &Object) -> Result<Option<Object>> {
-    use Object::{Dict, Int, List, Row, Set, Str, Tuple};
+    use Object::{Bool, Dict, Int, List, Row, Set, Str, Tuple};
     let both = || Ok::<_, Diagnostic>([left.items()?, right.items()?].concat());
     Ok(Some(match (operator, left, right) {
         (Operator::Add, Str(a), Str(b)) => Object::text([a.value.as_str(), &b.value].concat()),
@@ -113,6 +119,8 @@ fn collections(operator: Operator, left: &Object, right: &Object) -> Result<Opti
         | (Operator::Mult, Int(times), many @ (Str(_) | List(_) | Tuple(_))) => {
             repeated(many, usize::try_from((*times).max(0)).unwrap_or(usize::MAX))?
         }
+        (Operator::Mult, many @ (Str(_) | List(_) | Tuple(_)), Bool(once))
+        | (Operator::Mult, Bool(once), many @ (Str(_) | List(_) | Tuple(_))) => repeated(many, (*once).into())?,
         (Operator::BitOr, Dict(_), Dict(_)) => {
             Object::dict([left, right].into_iter().filter_map(Object::pairs).flatten())?
         }
@@ -126,7 +134,7 @@ fn collections(operator: Operator, left: &Object, right: &Object) -> Result<Opti
             };
             Set(Shared::new(
                 a.iter()
-                    .chain(&b)
+                    .chain(b.iter().filter(|(key, _)| !a.contains_key(*key)))
                     .filter(|(key, _)| kept(*key))
                     .map(|(key, item)| (key.clone(), item.clone()))
                     .collect(),

@@ -7,10 +7,11 @@ use ruff_python_ast::{Operator, UnaryOp};
 
 use super::{arithmetic, collection, compare, format, number};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::{AttributeError, ValueError};
 use crate::pyspark::arguments::{Arg, Args, flag};
-use crate::pyspark::exception::{self, misuse, raise, type_error, value_error};
+use crate::pyspark::exception::{self, misuse, type_error, value_error};
 use crate::pyspark::limits::{self, Walk};
-use crate::pyspark::machine::Machine;
+use crate::pyspark::machine::{Iter, Machine};
 use crate::pyspark::object::Object;
 use crate::pyspark::spark::types;
 
@@ -39,12 +40,14 @@ impl Machine<'_> {
             "float" => converted(Object::Float(0.0), number::float)?,
             "list" => converted(Object::list([]), |arg| arg.objects().map(Object::list))?,
             "tuple" => converted(Object::tuple([]), |arg| arg.objects().map(Object::tuple))?,
-            "set" | "frozenset" => converted(Object::set([])?, |arg| Object::set(arg.objects()?))?,
+            "set" => converted(Object::set([])?, |arg| Object::set(arg.objects()?))?,
             "dict" => Object::dict(collection::entries(&args)?)?,
             "range" => range(&args)?,
             "round" => number::round(&args)?,
+            "abs" if let Object::Float(number) = only()? => Object::Float(number.abs()),
             "abs" => {
-                let (number, negated) = (only()?, arithmetic::unary(UnaryOp::USub, &only()?)?);
+                let number = arithmetic::unary(UnaryOp::UAdd, &only()?)?;
+                let negated = arithmetic::unary(UnaryOp::USub, &number)?;
                 if compare::order(&number, &negated, &mut Walk::default())?.is_some_and(Ordering::is_lt) {
                     negated
                 } else {
@@ -100,7 +103,7 @@ impl Machine<'_> {
             name @ ("getattr" | "hasattr") => {
                 let ([owner, attribute], [_]) = args.bind(["object", "name"], ["default"])?;
                 match self.attribute(&owner.object, attribute.text()?, &args.whole) {
-                    Err(error) if exception::classify(&error).0 != "AttributeError" => return Err(error),
+                    Err(error) if !exception::kind(&error).is_a(AttributeError) => return Err(error),
                     found if name == "hasattr" => Object::Bool(found.is_ok()),
                     found => found
                         .or_else(|error| args.positional.get(2).map(|default| default.object.clone()).ok_or(error))?,
@@ -111,79 +114,8 @@ impl Machine<'_> {
                 Object::list(self.sorted(items, args)?)
             }
             "min" | "max" => self.extreme(args)?,
-            _ => self.iteration(&args)?,
+            _ => self.iteration(args)?,
         })
-    }
-
-    /// The built-ins that go through the items of something.
-    fn iteration(&mut self, args: &Args) -> Result<Object> {
-        let items = || args.one("iterable")?.objects();
-        Ok(match args.name.as_str() {
-            "iter" | "sorted" => Object::iterator(items()?),
-            "reversed" => Object::iterator(items()?.into_iter().rev()),
-            "any" => Object::Bool(items()?.iter().map(Object::truth).fold_ok(false, |a, b| a || b)?),
-            "all" => Object::Bool(items()?.iter().map(Object::truth).fold_ok(true, |a, b| a && b)?),
-            "next" => {
-                let ([source], [_]) = args.bind(["iterator"], ["default"])?;
-                let Object::Iterator(items) = &source.object else { return Err(source.wrong("an iterator")) };
-                let default = args.positional.get(1).map(|default| default.object.clone());
-                items.lock().pop_front().or(default).ok_or_else(|| raise("StopIteration", "there is no next item"))?
-            }
-            "sum" => {
-                let ([items], [start]) = args.bind(["iterable"], ["start"])?;
-                let mut total = start.unwrap_or_else(|| items.part(Object::Int(0)));
-                for item in items.items()? {
-                    total.object = self.binary(Operator::Add, &total, &item, &args.whole)?;
-                }
-                total.object
-            }
-            "enumerate" => {
-                let ([items], [start]) = args.bind(["iterable"], ["start"])?;
-                let numbers = i128::from(start.map_or(Ok(0), |start| start.int())?)..;
-                self.tuples(numbers.zip(items.objects()?).map(|(at, item)| vec![Object::Int(at), item]))?
-            }
-            "zip" => {
-                let rows = self.zipped(&args.positional)?;
-                self.tuples(rows)?
-            }
-            "map" if !args.positional.is_empty() => {
-                let rows = self.zipped(&args.positional[1..])?;
-                let results = rows.into_iter().map(|row| self.call(&args.positional[0].object, args.passing(row)));
-                Object::iterator(results.collect::<Result<Vec<_>>>()?)
-            }
-            "filter" => {
-                let ([test, items], mut kept) = (args.two("function", "iterable")?, Vec::new());
-                for item in items.objects()? {
-                    let verdict = if test.object.is_none() {
-                        item.clone()
-                    } else {
-                        self.call(&test.object, args.passing([item.clone()]))?
-                    };
-                    kept.extend(verdict.truth()?.then_some(item));
-                }
-                Object::iterator(kept)
-            }
-            name => return Err(Diagnostic::unsupported(format!("this use of the built-in `{name}`"))),
-        })
-    }
-
-    /// The items of each of `sources`.
-    pub(super) fn lists(&mut self, sources: &[Arg]) -> Result<Vec<Vec<Object>>> {
-        sources
-            .iter()
-            .map(|source| source.objects().and_then(|items| self.spend(items.len()).map(|()| items)))
-            .collect()
-    }
-
-    fn zipped(&mut self, sources: &[Arg]) -> Result<Vec<Vec<Object>>> {
-        let lists = self.lists(sources)?;
-        let shortest = lists.iter().map(Vec::len).min().unwrap_or(0);
-        Ok((0..shortest).map(|at| lists.iter().map(|list| list[at].clone()).collect()).collect())
-    }
-
-    pub(super) fn tuples(&mut self, rows: impl IntoIterator<Item = Vec<Object>>) -> Result<Object> {
-        let tuples = rows.into_iter().map(|row| self.spend(4 + row.len()).map(|()| Object::tuple(row)));
-        tuples.collect::<Result<Vec<_>>>().map(Object::iterator)
     }
 
     fn print(&mut self, mut args: Args) -> Result<Object> {
@@ -212,14 +144,12 @@ impl Machine<'_> {
         Ok(Object::None)
     }
 
-    /// Each item after its sort key.
-    fn keyed(&mut self, items: Vec<Object>, key: Option<Arg>, args: &Args) -> Result<Vec<(Object, Object)>> {
-        let key = key.filter(|key| !key.object.is_none());
-        let pair = |item: Object| match &key {
+    /// An item after its sort key.
+    fn keyed(&mut self, item: Object, key: Option<&Arg>, args: &Args) -> Result<(Object, Object)> {
+        match key.filter(|key| !key.object.is_none()) {
             Some(key) => Ok((self.call(&key.object, args.passing([item.clone()]))?, item)),
             None => Ok((item.clone(), item)),
-        };
-        items.into_iter().map(pair).collect()
+        }
     }
 
     /// `args` has the keywords `key` and `reverse`.
@@ -227,19 +157,27 @@ impl Machine<'_> {
         let ([], [key, reverse]) = args.bind([], ["key", "reverse"])?;
         let first = if flag(reverse)? { Ordering::Greater } else { Ordering::Less };
         self.spend(4 * items.len())?;
-        let sorted = merge_sort(self.keyed(items, key, &args)?, &|a, b| precedes(&a.0, &b.0, first))?;
+        let keyed = items.into_iter().map(|item| self.keyed(item, key.as_ref(), &args)).try_collect()?;
+        let before = |a: &(Object, Object), b: &(Object, Object)| {
+            let order = compare::order(&a.0, &b.0, &mut Walk::default())?;
+            // Where NaN ends up depends on each step of Python's own sort.
+            let nan = || Diagnostic::unsupported("sorting NaN in Python").help("filter it out with math.isnan");
+            order.map(|order| order == first).ok_or_else(nan)
+        };
+        let sorted = merge_sort(keyed, &before)?;
         Ok(sorted.into_iter().map(|(_, item)| item).collect())
     }
 
     fn extreme(&mut self, mut args: Args) -> Result<Object> {
         let (key, default) = (args.keyword("key"), args.keyword("default"));
         let items = match args.all()? {
-            [only] => only.objects()?,
-            all => all.iter().map(|arg| arg.object.clone()).collect(),
+            [only] => self.iterate(only)?,
+            all => Iter::over(all.iter().map(|arg| arg.object.clone())),
         };
         let first = if args.name == "max" { Ordering::Greater } else { Ordering::Less };
         let mut best: Option<(Object, Object)> = None;
-        for pair in self.keyed(items, key, &args)? {
+        while let Some(item) = self.advance(&items)? {
+            let pair = self.keyed(item, key.as_ref(), &args)?;
             if best.as_ref().map_or(Ok(true), |best| precedes(&pair.0, &best.0, first))? {
                 best = Some(pair);
             }
@@ -253,7 +191,7 @@ fn precedes(a: &Object, b: &Object, first: Ordering) -> Result<bool> {
     Ok(compare::order(a, b, &mut Walk::default())? == Some(first))
 }
 
-/// A stable sort whose comparison may fail, or be no total order, as with NaN. The standard one would panic.
+/// A stable sort whose comparison may fail.
 fn merge_sort<T>(mut items: Vec<T>, precedes: &impl Fn(&T, &T) -> Result<bool>) -> Result<Vec<T>> {
     if items.len() < 2 {
         return Ok(items);
@@ -282,7 +220,14 @@ fn refuse_column(args: &Args) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Err(type_error(format!("Python's own `{name}` does not work on a column")).help(help))
+    let error = type_error(format!("Python's own `{name}` does not work on a column")).help(help);
+    Err(match (name, &first.object) {
+        ("max" | "min", Object::Column(_)) if args.positional.len() > 1 => {
+            error.exception(ValueError).class("CANNOT_CONVERT_COLUMN_INTO_BOOL")
+        }
+        ("sum" | "max" | "min", Object::Column(_)) => error.class("NOT_ITERABLE"),
+        _ => error,
+    })
 }
 
 fn range(args: &Args) -> Result<Object> {
@@ -303,7 +248,9 @@ fn is_instance(object: &Object, class: &Arg) -> Result<bool> {
     }
     Ok(match (object, name) {
         (_, "object") | (Object::Bool(_), "int") | (Object::Row(_), "tuple") | (Object::DateTime(_), "date") => true,
-        (Object::Exception(_), _) => exception::catches(name, object.type_name()),
+        (Object::Exception(error), _) => {
+            exception::class_at(path).is_some_and(|class| exception::kind(error).is_a(class))
+        }
         _ => types::as_type(object).map_or(object.type_name() == name, |ty| types::is_instance(&ty, name)),
     })
 }

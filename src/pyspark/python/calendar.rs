@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 
-use chrono::format::{Parsed, StrftimeItems};
+use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use itertools::Itertools;
 use ruff_python_ast::Operator;
 
 use super::arithmetic::{floor_division, zero_division};
-use super::repr::quoted;
+use super::strptime::{from_iso_format, strptime};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::OverflowError;
 use crate::plan::syntax::Term;
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, value_error};
@@ -59,10 +60,18 @@ fn assemble(class: &str, base: Option<[i64; 7]>, args: &Args) -> Result<Object> 
     instance(class, date.and_then(|date| date.and_hms_micro_opt(hour, minute, second, micros)))
 }
 
-fn duration(micros: f64) -> Result<Object> {
-    let fits = micros.abs() < i64::MAX as f64;
-    fits.then(|| Object::TimeDelta(micros.round_ties_even() as i64))
-        .ok_or_else(|| raise("OverflowError", "timedelta out of range"))
+fn duration(micros: i128) -> Result<Object> {
+    let error = |_| Diagnostic::unsupported("a timedelta of more than 290,000 years");
+    micros.try_into().map(Object::TimeDelta).map_err(error)
+}
+
+/// Half a microsecond goes to the even neighbour.
+fn rounded(micros: BigDecimal) -> Result<Object> {
+    duration(micros.with_scale_round(0, RoundingMode::HalfEven).to_i128().unwrap_or(i128::MAX))
+}
+
+fn finite(number: &Object) -> Result<BigDecimal> {
+    super::number::exact(number).ok_or_else(|| value_error("cannot convert NaN or infinity to a timedelta"))
 }
 
 impl Machine<'_> {
@@ -75,11 +84,12 @@ impl Machine<'_> {
                 let units =
                     args.slots(&["days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"])?;
                 let amounts = units.iter().zip([DAY, SECOND, 1, 1000, MINUTE, HOUR, 7 * DAY]);
-                duration(
-                    amounts
-                        .map(|(amount, size)| Ok(amount.as_ref().map_or(Ok(0.0), Arg::float)? * size as f64))
-                        .sum::<Result<f64>>()?,
-                )
+                let mut micros = BigDecimal::default();
+                for (amount, size) in amounts.filter_map(|(amount, size)| Some((amount.as_ref()?, size))) {
+                    amount.object.as_float().ok_or_else(|| amount.wrong("an int or a float"))?;
+                    micros += finite(&amount.object)? * size;
+                }
+                rounded(micros)
             }
             ("date" | "datetime", "today" | "now" | "utcnow") if args.none().is_ok() => {
                 let now = self.analyzer().constant(&Term::call("current_timestamp", Vec::new(), &args.span))?;
@@ -89,50 +99,18 @@ impl Machine<'_> {
                 instance(class, datetime::timestamp((args.one("timestamp")?.float()? * 1e6).round() as i64).ok())
             }
             ("date" | "datetime", "fromisoformat") => {
-                let text = args.one("date_string")?.text()?.replacen('T', " ", 1);
-                let patterns = ["%Y-%m-%d", "%Y%m%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"];
-                let found =
-                    patterns[..if class == "date" { 2 } else { 4 }].iter().find_map(|pattern| parse(&text, pattern));
-                instance(
-                    class,
-                    Some(found.ok_or_else(|| value_error(format!("Invalid isoformat string: {}", quoted(&text))))?),
-                )
+                instance(class, from_iso_format(args.one("date_string")?.text()?, class == "datetime")?)
             }
             ("datetime", "strptime") => {
-                let [text, pattern] = args.two("date_string", "format")?;
-                let (text, pattern) = (text.text()?, pattern.text()?);
-                let mismatch =
-                    || value_error(format!("time data {} does not match format {}", quoted(text), quoted(pattern)));
-                instance(
-                    class,
-                    Some(parse(text, &chrono_pattern(pattern)?.replace(".%6f", "%.f")).ok_or_else(mismatch)?),
-                )
+                let [text, format] = args.two("date_string", "format")?;
+                instance(class, strptime(text.text()?, format.text()?)?)
             }
             _ => Err(args.unsupported(owner)),
         }
     }
 }
 
-/// What the pattern leaves out is taken from 1900-01-01 00:00.
-fn parse(text: &str, pattern: &str) -> Option<NaiveDateTime> {
-    let mut parsed = Parsed::new();
-    chrono::format::parse(&mut parsed, text, StrftimeItems::new(pattern)).ok()?;
-    let short_year = parsed.year_mod_100().map(|year| year + if year < 69 { 2000 } else { 1900 });
-    let year = parsed.year().or(short_year).unwrap_or(1900);
-    let date = match parsed.ordinal() {
-        Some(day) => NaiveDate::from_yo_opt(year, day),
-        None => NaiveDate::from_ymd_opt(year, parsed.month().unwrap_or(1), parsed.day().unwrap_or(1)),
-    };
-    let hour = parsed.hour_div_12().unwrap_or(0) * 12 + parsed.hour_mod_12().unwrap_or(0);
-    date?.and_hms_nano_opt(
-        hour,
-        parsed.minute().unwrap_or(0),
-        parsed.second().unwrap_or(0),
-        parsed.nanosecond().unwrap_or(0),
-    )
-}
-
-/// Lets through the directives that chrono reads as Python does.
+/// Lets through the directives that chrono writes as Python does.
 fn chrono_pattern(pattern: &str) -> Result<String> {
     let (mut translated, mut letters) = (String::new(), pattern.chars().peekable());
     while let Some(letter) = letters.next() {
@@ -179,7 +157,7 @@ pub(crate) fn method(object: &Object, args: &Args) -> Result<Object> {
     Ok(match (object, args.name.as_str()) {
         (Object::TimeDelta(micros), "total_seconds") => Object::Float(*micros as f64 / 1e6),
         (_, "strftime") => Object::text(strftime(object, args.one("format")?.text()?)?),
-        (_, "isoformat") => {
+        (_, "isoformat") if args.slots(&["sep", "timespec"])?[1].is_none() => {
             Object::text(text(object).replace(' ', args.optional("sep")?.as_ref().map_or(Ok("T"), Arg::text)?))
         }
         (_, "replace") => assemble(object.type_name(), Some(parts(moment)), args)?,
@@ -198,9 +176,9 @@ pub(crate) fn arithmetic(operator: Operator, left: &Object, right: &Object) -> R
         let micros = if matches!(base, Date(_)) { micros.div_euclid(DAY).saturating_mul(DAY) } else { micros };
         let step = TimeDelta::microseconds(micros.saturating_mul(sign));
         instance(base.type_name(), moment(base).and_then(|moment| moment.checked_add_signed(step)))
+            .map_err(|_| raise(OverflowError, "date value out of range"))
     };
     let micros = |object: &Object| datetime::micros(moment(object).unwrap_or_default());
-    let factor = |number: &Object| number.as_float().unwrap_or_default();
     Ok(Some(match (operator, left, right) {
         (Operator::Add, base @ (Date(_) | DateTime(_)), Delta(step))
         | (Operator::Add, Delta(step), base @ (Date(_) | DateTime(_))) => shifted(base, *step, 1)?,
@@ -208,15 +186,16 @@ pub(crate) fn arithmetic(operator: Operator, left: &Object, right: &Object) -> R
         (Operator::Sub, Date(_), Date(_)) | (Operator::Sub, DateTime(_), DateTime(_)) => {
             Delta(micros(left).saturating_sub(micros(right)))
         }
-        (Operator::Add, Delta(a), Delta(b)) => duration(*a as f64 + *b as f64)?,
-        (Operator::Sub, Delta(a), Delta(b)) => duration(*a as f64 - *b as f64)?,
+        (Operator::Add, Delta(a), Delta(b)) => duration(i128::from(*a) + i128::from(*b))?,
+        (Operator::Sub, Delta(a), Delta(b)) => duration(i128::from(*a) - i128::from(*b))?,
         (Operator::Mult, Delta(a), times @ (Int(_) | Float(_)))
-        | (Operator::Mult, times @ (Int(_) | Float(_)), Delta(a)) => duration(*a as f64 * factor(times))?,
+        | (Operator::Mult, times @ (Int(_) | Float(_)), Delta(a)) => rounded(finite(times)? * *a)?,
         (Operator::Div, Delta(_), Delta(0) | Int(0) | Float(0.0)) => return Err(zero_division("division by zero")),
         (Operator::Div, Delta(a), Delta(b)) => Float(*a as f64 / *b as f64),
-        (Operator::Div, Delta(a), Int(_) | Float(_)) => duration(*a as f64 / factor(right))?,
+        (Operator::Div, Delta(a), Int(_) | Float(_)) => rounded(BigDecimal::from(*a) / finite(right)?)?,
         (Operator::FloorDiv, Delta(a), Delta(b)) => Int(floor_division((*a).into(), (*b).into())?.0),
-        (Operator::FloorDiv, Delta(a), Int(b)) => duration(floor_division((*a).into(), *b)?.0 as f64)?,
+        (Operator::FloorDiv, Delta(a), Int(b)) => duration(floor_division((*a).into(), *b)?.0)?,
+        (Operator::Mod, Delta(a), Delta(b)) => duration(floor_division((*a).into(), (*b).into())?.1)?,
         _ => return Ok(None),
     }))
 }

@@ -1,19 +1,22 @@
 //! The methods of `list`, `tuple`, `dict` and `set`.
 
-use std::sync::Arc;
-
 use ruff_python_ast::Operator;
 
 use super::{arithmetic, compare, subscript};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::value_error;
-use crate::pyspark::object::{Dict, Object, Shared};
+use crate::pyspark::limits;
+use crate::pyspark::machine::Machine;
+use crate::pyspark::object::{Dict, Object, Shared, View};
 
 pub(crate) fn method(receiver: &Object, args: &Args) -> Result<Object> {
     match (receiver, args.name.as_str()) {
         (Object::Dict(entries), _) => dict_method(receiver, entries, args),
         (Object::Set(_), _) => set_method(receiver, args),
+        (_, "index") if args.positional.len() > 1 => {
+            Err(Diagnostic::unsupported("a start in `index`").help("slice it first"))
+        }
         (_, "index") => place_of(receiver, args).map(Object::count),
         (_, "count") => {
             let wanted = args.one("value")?.object;
@@ -39,7 +42,6 @@ fn list_method(list: &Object, items: &Shared<Vec<Object>>, args: &Args) -> Resul
     let len = items.lock().len();
     match args.name.as_str() {
         "append" => args.one("object").map(|item| items.lock().push(item.object))?,
-        "extend" => args.one("iterable")?.objects().map(|more| items.lock().extend(more))?,
         "insert" => {
             let [at, item] = args.two("index", "object")?;
             let (at, len) = (at.int()?, len as i64);
@@ -58,15 +60,44 @@ fn list_method(list: &Object, items: &Shared<Vec<Object>>, args: &Args) -> Resul
     Ok(Object::None)
 }
 
+fn pair(pair: &Arg) -> Result<(Object, Object)> {
+    <[Object; 2]>::try_from(pair.objects()?).map(Into::into).map_err(|_| pair.wrong("a key and a value"))
+}
+
+impl Machine<'_> {
+    /// `extend` and `update`. Each item goes in before the next is worked out, which may look at what is there.
+    pub(crate) fn extend(&mut self, collection: &Object, more: &Arg) -> Result<()> {
+        let source = match (collection, &more.object) {
+            (Object::Dict(_), Object::Dict(entries)) => Object::View(View::Items, entries.clone()),
+            // A list that is added to itself doubles once.
+            (_, Object::List(items)) => Object::tuple(items.get()),
+            (_, other) => other.clone(),
+        };
+        let items = self.iterate(&more.part(source))?;
+        while let Some(item) = self.advance(&items)? {
+            match collection {
+                Object::List(list) => list.lock().push(item),
+                Object::Set(set) => {
+                    let key = item.key()?;
+                    set.lock().entry(key).or_insert(item);
+                }
+                _ => {
+                    let (key, value) = pair(&more.part(item))?;
+                    subscript::store(collection, &more.part(key), Some(value))?;
+                }
+            }
+            limits::ITEMS.check(collection.len().unwrap_or(0))?;
+        }
+        Ok(())
+    }
+}
+
 /// A new dict from a dict, or from pairs.
 pub(crate) fn dict_of(source: &Arg) -> Result<Object> {
-    let pair = |pair: &Arg| {
-        <[Object; 2]>::try_from(pair.objects()?).map(Into::into).map_err(|_| pair.wrong("a key and a value"))
-    };
     Object::dict(source.object.pairs().map_or_else(|| source.items()?.iter().map(pair).collect(), Ok)?)
 }
 
-/// The entries that the arguments of `dict` or `update` give.
+/// The entries that the arguments of `dict` give.
 pub(crate) fn entries(args: &Args) -> Result<Vec<(Object, Object)>> {
     let given = args.positional.first().map(dict_of).transpose()?.and_then(|dict| dict.pairs()).unwrap_or_default();
     Ok(given
@@ -76,20 +107,11 @@ pub(crate) fn entries(args: &Args) -> Result<Vec<(Object, Object)>> {
 }
 
 fn dict_method(dict: &Object, stored: &Shared<Dict>, args: &Args) -> Result<Object> {
-    let view = |name, item: fn((Object, Object)) -> Object| {
-        Object::View(name, Arc::new(stored.get().into_values().map(item).collect()))
-    };
     Ok(match args.name.as_str() {
-        "keys" => view("dict_keys", |(key, _)| key),
-        "values" => view("dict_values", |(_, value)| value),
-        "items" => view("dict_items", |(key, value)| Object::tuple([key, value])),
+        "keys" => Object::View(View::Keys, stored.clone()),
+        "values" => Object::View(View::Values, stored.clone()),
+        "items" => Object::View(View::Items, stored.clone()),
         "copy" => Object::Dict(Shared::new(stored.get())),
-        "update" => {
-            for (key, value) in entries(args)? {
-                subscript::store(dict, &Arg::new(key, &args.span), Some(value))?;
-            }
-            Object::None
-        }
         name @ ("get" | "setdefault" | "pop") => {
             let ([key], [default]) = args.bind(["key"], ["default"])?;
             let hashed = key.object.key()?;
@@ -108,9 +130,9 @@ fn dict_method(dict: &Object, stored: &Shared<Dict>, args: &Args) -> Result<Obje
 
 fn set_method(set: &Object, args: &Args) -> Result<Object> {
     let combined = |operator| {
-        args.all()?
-            .iter()
-            .try_fold(set.clone(), |set, other| arithmetic::binary(operator, &set, &Object::set(other.objects()?)?))
+        args.all()?.iter().try_fold(Object::set(set.items()?)?, |set, other| {
+            arithmetic::binary(operator, &set, &Object::set(other.objects()?)?)
+        })
     };
     match (set, args.name.as_str()) {
         (_, "union") => combined(Operator::BitOr),
@@ -118,12 +140,10 @@ fn set_method(set: &Object, args: &Args) -> Result<Object> {
         (_, "difference") => combined(Operator::Sub),
         (_, "issubset") => Ok(Object::Bool(combined(Operator::Sub)?.len() == Some(0))),
         (_, "copy") => Object::set(set.items()?),
-        (Object::Set(items), name @ ("add" | "update")) => {
-            let given = args.one("element")?;
-            for item in if name == "add" { vec![given.object] } else { given.objects()? } {
-                let key = item.key()?;
-                items.lock().entry(key).or_insert(item);
-            }
+        (Object::Set(items), "add") => {
+            let item = args.one("element")?.object;
+            let key = item.key()?;
+            items.lock().entry(key).or_insert(item);
             Ok(Object::None)
         }
         (Object::Set(items), name @ ("remove" | "discard")) => {

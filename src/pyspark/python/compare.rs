@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use bigdecimal::ToPrimitive;
+use itertools::Itertools;
 use ruff_python_ast::CmpOp;
 
 use super::number;
@@ -11,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::pyspark::exception::{misuse, type_error};
 use crate::pyspark::limits::Walk;
 use crate::pyspark::object::Object;
+use crate::pyspark::object::View::{Keys, Values};
 use crate::pyspark::spark::{column, types};
 use crate::value::Value;
 
@@ -23,11 +25,41 @@ pub(crate) fn holds(operator: CmpOp, left: &Object, right: &Object) -> Result<bo
         CmpOp::LtE => ordered(Ordering::is_le),
         CmpOp::Gt => ordered(Ordering::is_gt),
         CmpOp::GtE => ordered(Ordering::is_ge),
+        CmpOp::Is | CmpOp::IsNot if may_be_shared(left, right)? => {
+            Err(Diagnostic::unsupported(format!("`is` on two equal values of type {}", left.type_name()))
+                .help("write == or !=: whether they are one object is up to Python"))
+        }
         CmpOp::Is => Ok(identical(left, right)),
         CmpOp::IsNot => Ok(!identical(left, right)),
         CmpOp::In => contains(right, left),
         CmpOp::NotIn => contains(right, left).map(|found| !found),
     }
+}
+
+/// Whether two objects are equal values, of which Python may keep one copy or two. It has one of each small int.
+fn may_be_shared(a: &Object, b: &Object) -> Result<bool> {
+    use Object::*;
+    Ok(match a {
+        Int(-5..=256) => false,
+        Tuple(_) if identical(a, b) => false,
+        Int(_) | Float(_) | Decimal(_) | Str(_) | Date(_) | DateTime(_) | TimeDelta(_) | Range(..) | Tuple(_) => {
+            a.type_name() == b.type_name() && (is_nan(a) && is_nan(b) || equal(a, b)?)
+        }
+        _ => false,
+    })
+}
+
+fn is_nan(object: &Object) -> bool {
+    object.as_float().is_some_and(f64::is_nan)
+}
+
+/// In a collection, NaN is equal to itself, but not to another NaN.
+fn nan_in_collection() -> Diagnostic {
+    Diagnostic::unsupported("comparing NaN inside a list, a tuple, a set or a dict").help("test it with math.isnan")
+}
+
+fn same_item(a: &Object, b: &Object, walk: &mut Walk) -> Result<bool> {
+    if is_nan(a) && is_nan(b) { Err(nan_in_collection()) } else { same(a, b, walk) }
 }
 
 fn identical(a: &Object, b: &Object) -> bool {
@@ -46,6 +78,9 @@ fn identical(a: &Object, b: &Object) -> bool {
         (Instance(a), Instance(b)) => Arc::ptr_eq(a, b),
         (Column(a), Column(b)) => Arc::ptr_eq(a, b),
         (Window(a), Window(b)) => Arc::ptr_eq(a, b),
+        (Row(a), Row(b)) => Arc::ptr_eq(a, b),
+        (Iterator(a), Iterator(b)) => a.address() == b.address(),
+        (Schema(a), Schema(b)) => a.address() == b.address(),
         (Frame(a), Frame(b)) => a.is(b),
         _ => false,
     }
@@ -55,7 +90,9 @@ fn contains(container: &Object, item: &Object) -> Result<bool> {
     match (container, item.as_text()) {
         (Object::Str(text), Some(part)) => Ok(text.value.contains(part)),
         (Object::Str(_), None) => Err(misuse(item, "'in <string>' requires string as left operand")),
-        (Object::Dict(entries), _) => item.key().map(|key| entries.lock().contains_key(&key)),
+        (Object::Dict(entries) | Object::View(Keys, entries), _) => {
+            item.key().map(|key| entries.lock().contains_key(&key))
+        }
         (Object::Set(items), _) => item.key().map(|key| items.lock().contains_key(&key)),
         (Object::Row(row), name) if row.fields.is_some() && row.class.is_none() => {
             Ok(row.names().any(|field| Some(field) == name))
@@ -67,7 +104,7 @@ fn contains(container: &Object, item: &Object) -> Result<bool> {
 pub(crate) fn find(items: &[Object], wanted: &Object) -> Result<Option<usize>> {
     let mut walk = Walk::default();
     for (at, item) in items.iter().enumerate() {
-        if same(item, wanted, &mut walk)? {
+        if same_item(item, wanted, &mut walk)? {
             return Ok(Some(at));
         }
     }
@@ -82,7 +119,7 @@ fn same(a: &Object, b: &Object, walk: &mut Walk) -> Result<bool> {
     use Object::*;
     let mut all_same = |pairs: &mut dyn std::iter::Iterator<Item = (Object, Option<Object>)>| -> Result<bool> {
         for (a, b) in pairs {
-            if !b.map_or(Ok(false), |b| walk.visit(|walk| same(&a, &b, walk)))? {
+            if !b.map_or(Ok(false), |b| walk.visit(|walk| same_item(&a, &b, walk)))? {
                 return Ok(false);
             }
         }
@@ -92,8 +129,14 @@ fn same(a: &Object, b: &Object, walk: &mut Walk) -> Result<bool> {
         _ if identical(a, b) => Ok(true),
         (Column(_), _) | (_, Column(_)) => Err(column::not_a_bool()),
         (Instance(_), Instance(_)) => Err(Diagnostic::unsupported("comparing objects of the program's own classes")),
-        (List(_), List(_)) | (Tuple(_) | Row(_), Tuple(_) | Row(_)) | (Range(..), Range(..)) | (View(..), View(..)) => {
+        (List(_), List(_)) | (Tuple(_) | Row(_), Tuple(_) | Row(_)) | (Range(..), Range(..)) => {
             Ok(a.len() == b.len() && all_same(&mut a.items()?.into_iter().zip(b.items()?.into_iter().map(Some)))?)
+        }
+        (View(Values, _), _) | (_, View(Values, _)) => Ok(false),
+        (View(..), View(..) | Set(_)) | (Set(_), View(..)) => {
+            let contained = |item: &Object| contains(b, item);
+            Ok(a.len() == b.len()
+                && a.items()?.iter().map(contained).process_results(|mut found| found.all(|found| found))?)
         }
         (Dict(a), Dict(b)) => {
             let (a, b) = (a.get(), b.get());
@@ -118,14 +161,16 @@ fn same(a: &Object, b: &Object, walk: &mut Walk) -> Result<bool> {
 
 /// The outer None says that the two are not scalars of one kind, and the inner that one is NaN.
 fn scalar_order(a: &Object, b: &Object) -> Option<Option<Ordering>> {
-    use Object::{Date, DateTime, Decimal, Int, Str, TimeDelta};
+    use Object::{Date, DateTime, Decimal, Float, Int, Str, TimeDelta};
     Some(match (a, b) {
         (Int(a), Int(b)) => a.partial_cmp(b),
         (Str(a), Str(b)) => a.value.partial_cmp(&b.value),
         (Date(a), Date(b)) => a.partial_cmp(b),
         (DateTime(a), DateTime(b)) => a.partial_cmp(b),
         (TimeDelta(a), TimeDelta(b)) => a.partial_cmp(b),
-        (Decimal(_), _) | (_, Decimal(_)) => match number::exact(a).zip(number::exact(b)) {
+        (Decimal(_), _) | (_, Decimal(_)) | (Int(_), Float(_)) | (Float(_), Int(_)) => match number::exact(a)
+            .zip(number::exact(b))
+        {
             Some((a, b)) => a.partial_cmp(&b),
             None => {
                 let finite = |object: &Object| if matches!(object, Decimal(_)) { Some(0.0) } else { object.as_float() };
@@ -142,7 +187,7 @@ pub(crate) fn order(a: &Object, b: &Object, walk: &mut Walk) -> Result<Option<Or
     match (a, b) {
         (List(_), List(_)) | (Tuple(_) | Row(_), Tuple(_) | Row(_)) => {
             for (a, b) in a.items()?.iter().zip(&b.items()?) {
-                if !walk.visit(|walk| same(a, b, walk))? {
+                if !walk.visit(|walk| same_item(a, b, walk))? {
                     return walk.visit(|walk| order(a, b, walk));
                 }
             }
@@ -174,6 +219,7 @@ impl Object {
             Self::None => Value::Null,
             Self::Str(text) => text.value.clone().into(),
             Self::Int(number) => Value::Decimal(*number),
+            Self::Float(number) if number.is_nan() => return Err(nan_in_collection()),
             Self::Bool(_) | Self::Float(_) | Self::Decimal(_) => match number::exact(self) {
                 Some(exact) => exact
                     .to_i128()

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::{calendar, repr, subscript};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::exception::ExceptionKind::{IndexError, KeyError};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{misuse, raise, type_error, value_error};
 use crate::pyspark::limits;
@@ -45,11 +46,18 @@ fn with_spec(value: &Object, spec: &str) -> Result<String> {
     let [fill, align, sign, zero, width, separator, precision, kind] = std::array::from_fn(|at| group(&parts, at + 1));
     let (width, precision) = (width.parse().unwrap_or(0usize), precision.parse::<usize>().ok());
     let (sign, body, default_align) = match value.as_text() {
+        Some(_) if !sign.is_empty() || !separator.is_empty() || align == "=" => {
+            return Err(value_error(format!("the format `{spec}` is for numbers")).help("convert the text first"));
+        }
         Some(text) if ["", "s"].contains(&kind) => {
             ("", text.chars().take(precision.unwrap_or(usize::MAX)).collect(), "<")
         }
         _ => {
             let digits = number(value, kind, precision)?;
+            let pads_with_zeros = !zero.is_empty() || (fill, align) == ("0", "=");
+            if !separator.is_empty() && (pads_with_zeros || ["x", "X", "b"].contains(&kind)) {
+                return Err(Diagnostic::unsupported(format!("the format `{spec}`")));
+            }
             let sign = if digits.starts_with('-') { "-" } else { sign.trim_matches('-') };
             (sign, grouped(digits.trim_start_matches('-'), separator), if zero.is_empty() { ">" } else { "=" })
         }
@@ -80,6 +88,7 @@ fn number(value: &Object, kind: &str, precision: Option<usize>) -> Result<String
         }
         (_, Object::Decimal(_), ..) => return Err(Diagnostic::unsupported("this format for a Decimal")),
         ("f" | "e" | "g" | "", .., Some(float)) if !float.is_finite() => repr::float(float),
+        ("F" | "E" | "G", .., Some(float)) if !float.is_finite() => repr::float(float).to_uppercase(),
         ("f" | "F", .., Some(float)) => format!("{float:.places$}"),
         ("%", .., Some(float)) => format!("{:.places$}%", float * 100.0).to_lowercase(),
         ("e" | "E", .., Some(float)) => {
@@ -144,13 +153,12 @@ pub(crate) fn braces(template: &str, args: &Args) -> Result<String> {
             _ => return Err(Diagnostic::unsupported("this template for str.format").help("use an f-string")),
         };
         let value = match if name.is_empty() { automatic.next() } else { name.parse::<usize>().ok() } {
-            Some(at) => args
-                .positional
-                .get(at)
-                .ok_or_else(|| raise("IndexError", format!("Replacement index {at} out of range"))),
+            Some(at) => {
+                args.positional.get(at).ok_or_else(|| raise(IndexError, format!("Replacement index {at} out of range")))
+            }
             None => {
                 let keyword = args.keywords.iter().find(|(keyword, _)| keyword == name);
-                keyword.map(|(_, value)| value).ok_or_else(|| raise("KeyError", repr::quoted(name)))
+                keyword.map(|(_, value)| value).ok_or_else(|| raise(KeyError, repr::quoted(name)))
             }
         };
         field(&value?.object, group(hole, 2).chars().next(), group(hole, 3))
@@ -171,7 +179,7 @@ pub(crate) fn percent(template: &str, values: &Object) -> Result<String> {
         let value = Arg::new(value, &Span::default());
         let align = if flags.contains('-') {
             "<"
-        } else if flags.contains('0') && kind != "s" {
+        } else if flags.contains('0') && !["s", "r"].contains(&kind) {
             "0="
         } else {
             ">"
@@ -179,6 +187,9 @@ pub(crate) fn percent(template: &str, values: &Object) -> Result<String> {
         let sign = ["+", " "].into_iter().find(|sign| flags.contains(sign)).unwrap_or_default();
         let (object, kind) = match kind {
             "s" | "r" => return field(&value.object, kind.chars().next(), &format!("{align}{width}{precision}")),
+            "d" | "i" | "x" | "X" if !precision.is_empty() => {
+                return Err(Diagnostic::unsupported(format!("the format `{}`", group(hole, 0))));
+            }
             "d" | "i" => (super::number::whole(&value, RoundingMode::Down)?, "d"),
             "x" | "X" => (value.object, kind),
             "f" | "e" | "E" | "g" | "G" => (Object::Float(value.float()?), kind),

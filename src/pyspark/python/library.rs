@@ -4,13 +4,13 @@ use std::f64::consts;
 use std::sync::Arc;
 
 use bigdecimal::RoundingMode;
-use itertools::Itertools;
 use ruff_python_ast::{CmpOp, Operator};
 
 use super::number;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::OverflowError;
 use crate::pyspark::arguments::{Arg, Args};
-use crate::pyspark::exception::{type_error, value_error};
+use crate::pyspark::exception::{raise, type_error, value_error};
 use crate::pyspark::machine::{Machine, Partial};
 use crate::pyspark::object::{Facet, Object};
 use crate::pyspark::spark::{self, Row};
@@ -46,11 +46,16 @@ impl Machine<'_> {
             ("itertools" | "itertools.chain", _) => self.itertools(&args),
             ("functools", "reduce") => {
                 let ([function, items], [_]) = args.bind(["function", "iterable"], ["initial"])?;
-                let mut items =
-                    args.positional.get(2).map(|first| first.object.clone()).into_iter().chain(items.objects()?);
-                let first =
-                    items.next().ok_or_else(|| type_error("reduce() of empty iterable with no initial value"))?;
-                items.try_fold(first, |so_far, item| self.call(&function.object, args.passing([so_far, item])))
+                let items = self.iterate(&items)?;
+                let first = match args.positional.get(2) {
+                    Some(initial) => Some(initial.object.clone()),
+                    None => self.advance(&items)?,
+                };
+                let mut so_far = first.ok_or_else(|| type_error("reduce() of empty iterable with no initial value"))?;
+                while let Some(item) = self.advance(&items)? {
+                    so_far = self.call(&function.object, args.passing([so_far, item]))?;
+                }
+                Ok(so_far)
             }
             ("collections", "namedtuple") => {
                 let [class, names] = args.two("typename", "field_names")?;
@@ -116,34 +121,6 @@ impl Machine<'_> {
             comparisons.into_iter().find(|(name, _)| *name == args.name).ok_or_else(|| args.unsupported("operator"))?;
         args.two("a", "b").and_then(|[a, b]| self.compare(operator, &a, &b, &args.whole))
     }
-
-    fn itertools(&mut self, args: &Args) -> Result<Object> {
-        match args.name.as_str() {
-            "chain" => Ok(Object::iterator(self.lists(args.all()?)?.concat())),
-            "from_iterable" => Ok(Object::iterator(self.lists(&args.one("iterable")?.items()?)?.concat())),
-            "product" if args.keywords.is_empty() => {
-                let lists = self.lists(args.all()?)?;
-                self.tuples(lists.iter().map(|list| list.iter().cloned()).multi_cartesian_product())
-            }
-            "combinations" => {
-                let [items, size] = args.two("iterable", "r")?;
-                let items = items.objects()?;
-                let size = size.size()?.min(items.len() + 1);
-                self.tuples(items.into_iter().combinations(size))
-            }
-            "pairwise" => self.tuples(args.one("iterable")?.objects()?.windows(2).map(<[Object]>::to_vec)),
-            "accumulate" => {
-                let ([items], [function]) = args.bind(["iterable"], ["func"])?;
-                let function = function.map_or(Object::native("operator.add"), |function| function.object);
-                let mut totals = items.objects()?;
-                for at in 1..totals.len() {
-                    totals[at] = self.call(&function, args.passing(totals[at - 1..=at].to_vec()))?;
-                }
-                Ok(Object::iterator(totals))
-            }
-            _ => Err(args.unsupported("itertools")),
-        }
-    }
 }
 
 fn math(args: &Args) -> Result<Object> {
@@ -154,7 +131,7 @@ fn math(args: &Args) -> Result<Object> {
         ("trunc", [_]) => return number::whole(&args.positional[0], RoundingMode::Down),
         ("isnan", [x]) => return Ok(Object::Bool(x.is_nan())),
         ("isinf", [x]) => return Ok(Object::Bool(x.is_infinite())),
-        ("isclose", [a, b]) => return Ok(Object::Bool(a == b || (a - b).abs() < 1e-9 * a.abs().max(b.abs()))),
+        ("isclose", [a, b]) => return Ok(Object::Bool(a == b || (a - b).abs() / a.abs().max(b.abs()) <= 1e-9)),
         ("sqrt", [x]) => x.sqrt(),
         ("exp", [x]) => x.exp(),
         ("log", [x]) => x.ln(),
@@ -169,7 +146,12 @@ fn math(args: &Args) -> Result<Object> {
         (name, _) => return Err(Diagnostic::unsupported(format!("this use of `math.{name}`"))),
     };
     if !result.is_finite() && numbers.iter().all(|number| number.is_finite()) {
-        return Err(value_error("math domain error"));
+        let overflows = result.is_infinite() && ["exp", "pow"].contains(&args.name.as_str()) && numbers[0] != 0.0;
+        return Err(if overflows {
+            raise(OverflowError, "math range error")
+        } else {
+            value_error("math domain error")
+        });
     }
     Ok(Object::Float(result))
 }

@@ -1,9 +1,10 @@
 //! `int`, `float`, `round` and `Decimal`.
 
-use std::num::NonZeroU64;
+use std::num::{IntErrorKind, NonZeroU64, ParseIntError};
 use std::sync::Arc;
 
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
+use itertools::Itertools;
 use ruff_python_ast::Operator;
 
 use super::arithmetic::zero_division;
@@ -67,16 +68,29 @@ pub(crate) fn whole(number: &Arg, mode: RoundingMode) -> Result<Object> {
     exact.with_scale_round(0, mode).to_i128().map(Object::Int).ok_or_else(overflow)
 }
 
+/// The text of a number, in which an underscore may stand between two digits.
+fn without_underscores(text: &str) -> Result<String> {
+    super::text::check_digits(text)?;
+    let is_digit = |letter: Option<char>| letter.is_some_and(|letter| letter.is_ascii_digit());
+    let parts = text.trim().split('_');
+    let is_valid =
+        parts.clone().tuple_windows().all(|(a, b)| is_digit(a.chars().next_back()) && is_digit(b.chars().next()));
+    Ok(if is_valid { parts.collect() } else { text.to_owned() })
+}
+
 pub(crate) fn int(value: &Arg) -> Result<Object> {
     let Some(text) = value.object.as_text() else { return whole(value, RoundingMode::Down) };
-    let invalid = |_| value_error(format!("invalid literal for int() with base 10: {}", super::repr::quoted(text)));
-    text.trim().replace('_', "").parse().map(Object::Int).map_err(invalid)
+    let invalid = || value_error(format!("invalid literal for int() with base 10: {}", super::repr::quoted(text)));
+    without_underscores(text)?.parse().map(Object::Int).map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => overflow(),
+        _ => invalid(),
+    })
 }
 
 pub(crate) fn float(value: &Arg) -> Result<Object> {
     let Some(text) = value.object.as_text() else { return value.float().map(Object::Float) };
     let invalid = |_| value_error(format!("could not convert string to float: {}", super::repr::quoted(text)));
-    text.trim().replace('_', "").parse().map(Object::Float).map_err(invalid)
+    without_underscores(text)?.parse().map(Object::Float).map_err(invalid)
 }
 
 /// A half goes to the even neighbour, judged on the float's exact value.

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::calendar;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::KeyError;
 use crate::pyspark::limits::{self, Walk};
 use crate::pyspark::object::{Facet, Object};
 use crate::pyspark::spark::{self, types};
@@ -16,7 +17,7 @@ impl Object {
             Self::Str(text) => text.value.clone(),
             Self::Decimal(number) => decimal(number),
             Self::Date(_) | Self::DateTime(_) | Self::TimeDelta(_) => calendar::text(self),
-            Self::Exception(error) => exception::classify(error).1.to_owned(),
+            Self::Exception(error) => exception::text(error).to_owned(),
             _ => self.repr()?,
         })
     }
@@ -53,8 +54,12 @@ impl Object {
             }
             Self::Range(start, stop, 1) => format!("range({start}, {stop})"),
             Self::Range(start, stop, step) => format!("range({start}, {stop}, {step})"),
-            Self::View(name, items) => format!("{name}([{}])", each(items)?.join(", ")),
-            Self::Exception(error) => format!("{}({})", self.type_name(), quoted(exception::classify(error).1)),
+            Self::View(..) => format!("{}([{}])", self.type_name(), each(&self.items()?)?.join(", ")),
+            Self::Exception(error) => match exception::text(error) {
+                // The text of a KeyError is the `repr` of its key already.
+                text if text.is_empty() || error.exception == Some(KeyError) => format!("{}({text})", self.type_name()),
+                text => format!("{}({})", self.type_name(), quoted(text)),
+            },
             Self::Row(row) if row.fields.is_none() => format!("<Row({})>", each(&row.values)?.join(", ")),
             Self::Row(row) => {
                 let fields =

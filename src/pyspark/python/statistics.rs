@@ -6,17 +6,18 @@ use ruff_python_ast::Operator;
 
 use super::{arithmetic, number};
 use crate::diagnostic::Result;
+use crate::exception::ExceptionKind::StatisticsError;
 use crate::pyspark::arguments::Args;
-use crate::pyspark::exception::value_error;
+use crate::pyspark::exception::raise;
 use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
 
 impl Machine<'_> {
     pub(super) fn statistics(&mut self, args: &Args) -> Result<Object> {
-        let (name, items) = (args.name.as_str(), args.one("data")?.objects()?);
+        let (name, items) = (args.name.as_str(), self.drain(&args.one("data")?)?);
         let lost = usize::from(["variance", "stdev"].contains(&name));
         if items.len() <= lost {
-            return Err(value_error(format!("{name} has too few values")).help("test the length first"));
+            return Err(raise(StatisticsError, format!("{name} has too few values")).help("test the length first"));
         }
         if name == "median" {
             let sorted = self.sorted(items, args.passing([]))?;

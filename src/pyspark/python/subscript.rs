@@ -1,6 +1,7 @@
 //! `container[key]` and `container[start:stop:step]` on plain values.
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::{IndexError, KeyError};
 use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::{misuse, raise, value_error};
 use crate::pyspark::object::Object;
@@ -10,13 +11,13 @@ pub(crate) fn position(index: &Arg, len: usize, owner: &str) -> Result<usize> {
     let at = i128::from(index.int()?);
     let at = usize::try_from(if at < 0 { at + len as i128 } else { at }).ok().filter(|at| *at < len);
     at.ok_or_else(|| {
-        raise("IndexError", format!("{owner} index out of range"))
+        raise(IndexError, format!("{owner} index out of range"))
             .help(format!("its length is {len}, and indexes count from 0"))
     })
 }
 
 pub(crate) fn key_error(key: &Object) -> Result<Diagnostic> {
-    Ok(raise("KeyError", key.repr()?).help("test with `in`, or use .get(key)"))
+    Ok(raise(KeyError, key.repr()?).help("test with `in`, or use .get(key)"))
 }
 
 pub(crate) fn load(container: &Object, key: &Arg) -> Result<Object> {
@@ -53,7 +54,9 @@ pub(crate) fn store(container: &Object, key: &Arg, value: Option<Object>) -> Res
         (Object::List(items), Some(value)) => at().map(|at| items.lock()[at] = value),
         (Object::List(items), None) => at().map(|at| drop(items.lock().remove(at))),
         (Object::Dict(entries), Some(value)) => {
-            key.object.key().map(|hashed| drop(entries.lock().insert(hashed, (key.object.clone(), value))))
+            let hashed = key.object.key()?;
+            entries.lock().entry(hashed).or_insert((key.object.clone(), Object::None)).1 = value;
+            Ok(())
         }
         (Object::Dict(entries), None) => {
             load(container, key)?;
@@ -85,12 +88,17 @@ pub(crate) fn slice(container: &Object, bounds: &[Arg; 3]) -> Result<Object> {
     let place = |bound: i64| if bound < 0 { bound + len } else { bound }.clamp(low, high);
     let (first, last) = if step > 0 { (low, high) } else { (high, low) };
     let (start, stop) = (start?.map_or(first, place), stop?.map_or(last, place));
+    if let Object::Range(first, _, stride) = *container {
+        let value = |at: i64| at.checked_mul(stride)?.checked_add(first);
+        let range = || Some(Object::Range(value(start)?, value(stop)?, step.checked_mul(stride)?));
+        return range().ok_or_else(|| Diagnostic::unsupported("a range beyond 64 bits"));
+    }
     let places = std::iter::successors(Some(start), |at| at.checked_add(step));
     let chosen =
         places.take_while(|at| if step > 0 { *at < stop } else { *at > stop }).map(|at| items[at as usize].clone());
     Ok(match container {
         Object::Str(_) => Object::text(chosen.map(|letter| letter.str()).collect::<Result<String>>()?),
-        Object::List(_) | Object::Range(..) => Object::list(chosen),
+        Object::List(_) => Object::list(chosen),
         _ => Object::tuple(chosen),
     })
 }

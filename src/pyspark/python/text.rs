@@ -1,9 +1,9 @@
 //! The methods of `str`.
 
 use super::format;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::pyspark::arguments::{Arg, Args};
-use crate::pyspark::exception::value_error;
+use crate::pyspark::exception::{type_error, value_error};
 use crate::pyspark::limits;
 use crate::pyspark::object::Object;
 
@@ -11,9 +11,14 @@ pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
     let all = |test: fn(char) -> bool| Object::Bool(!text.is_empty() && text.chars().all(test));
     Ok(match args.name.as_str() {
         "split" | "rsplit" => split(text, args)?,
-        "splitlines" => args.none().map(|()| Object::list(text.lines().map(Object::text)))?,
+        "splitlines" => {
+            args.none()?;
+            let ends = ['\n', '\r', '\x0b', '\x0c', '\x1c', '\x1d', '\x1e', '\u{85}', '\u{2028}', '\u{2029}'];
+            Object::list(text.replace("\r\n", "\n").split_terminator(ends).map(Object::text))
+        }
         name @ ("startswith" | "endswith") => {
-            let choices = args.one("prefix")?.one_or_many()?;
+            let wanted = args.one("prefix")?;
+            let choices = if matches!(wanted.object, Object::Tuple(_)) { wanted.items()? } else { vec![wanted] };
             let choices: Vec<&str> = choices.iter().map(Arg::text).collect::<Result<_>>()?;
             Object::Bool(
                 choices
@@ -27,7 +32,7 @@ pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
             None => return Err(value_error("substring not found")),
         },
         "count" => Object::count(text.matches(args.one("sub")?.text()?).count()),
-        "isdigit" | "isdecimal" | "isnumeric" => all(char::is_numeric),
+        "isdigit" | "isdecimal" | "isnumeric" => check_digits(text).map(|()| all(char::is_numeric))?,
         "isalpha" => all(char::is_alphabetic),
         "isalnum" => all(char::is_alphanumeric),
         "isspace" => all(char::is_whitespace),
@@ -35,6 +40,14 @@ pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
         "islower" => Object::Bool(text.chars().any(char::is_lowercase) && !text.chars().any(char::is_uppercase)),
         _ => Object::text(changed(text, args)?),
     })
+}
+
+/// Python has three notions of a digit, which differ on such letters as ² and ½.
+pub(super) fn check_digits(text: &str) -> Result<()> {
+    match text.chars().find(|letter| letter.is_numeric() && !letter.is_ascii()) {
+        Some(digit) => Err(Diagnostic::unsupported(format!("the digit {digit} in Python"))),
+        None => Ok(()),
+    }
 }
 
 /// The methods that give another string.
@@ -69,8 +82,11 @@ fn changed(text: &str, args: &Args) -> Result<String> {
         name @ ("ljust" | "rjust" | "center" | "zfill") => {
             let ([width], [fill]) = args.bind(["width"], ["fillchar"])?;
             let (width, fill) = (usize::try_from(width.int()?).unwrap_or(0), fill.as_ref().map_or(Ok(" "), Arg::text)?);
+            if fill.chars().count() != 1 {
+                return Err(type_error("the fill must be one character").help("give one, such as \"0\""));
+            }
             let spare = width.saturating_sub(text.chars().count());
-            limits::TEXT_SIZE.check(spare.saturating_mul(fill.len().max(1)))?;
+            limits::TEXT_SIZE.check(spare.saturating_mul(fill.len()))?;
             let before = match name {
                 "zfill" => {
                     let (sign, digits) = text.split_at(usize::from(text.starts_with(['+', '-'])));

@@ -6,6 +6,7 @@ use ruff_python_ast::{CmpOp, Operator, UnaryOp};
 
 use super::{convert, types};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::exception::ExceptionKind::TypeError;
 use crate::plan::syntax::{Term, TermKind};
 use crate::plan::{Plan, SortKey, SubqueryKind};
 use crate::pyspark::arguments::{Arg, Args};
@@ -72,7 +73,7 @@ impl Arg {
             Object::Bool(_) => "Python has already decided this: compare F.col(\"x\"), not \"x\", and write .isNull() \
                                 for `is None`; for a constant, write F.lit(True)"
                 .to_owned(),
-            Object::List(_) | Object::Tuple(_) | Object::Iterator(_) | Object::View(..) => {
+            Object::List(_) | Object::Tuple(_) | Object::Set(_) | Object::Iterator(_) | Object::View(..) => {
                 format!("spread it with a star: *{}", text())
             }
             Object::Frame(_) => "join the two DataFrames, or take one value out with first()[0]".to_owned(),
@@ -84,7 +85,7 @@ impl Arg {
 
     /// A `Column`, or a string that names one.
     pub(crate) fn column_or_name(&self) -> Result<Term> {
-        self.object.as_text().map_or_else(|| self.column(), |name| named(name, &self.span))
+        self.object.as_text().map_or_else(|| self.column().map_err(unexpected_type), |name| named(name, &self.span))
     }
 
     /// A `Column`, or a value for `lit`.
@@ -156,6 +157,11 @@ pub(crate) fn combined(operator: &str, conditions: Vec<Term>, span: &Span) -> Te
     let joined =
         conditions.into_iter().reduce(|a, b| Term::call(operator, vec![a.clone(), b.clone()], &a.span.to(&b.span)));
     joined.unwrap_or_else(|| Term::literal(operator == "and", Type::Boolean, span))
+}
+
+/// Adds PySpark's name for the error, where it checks the type of an argument itself.
+pub(crate) fn unexpected_type(error: Diagnostic) -> Diagnostic {
+    if error.exception == Some(TypeError) { error.class("NOT_EXPECTED_TYPE") } else { error }
 }
 
 pub(crate) fn no_truth() -> Diagnostic {
@@ -248,7 +254,7 @@ fn substring(text: Term, start: &Arg, length: &Arg, span: &Span) -> Result<Term>
 /// The condition and the value of `when`.
 pub(crate) fn branch(args: &Args) -> Result<(Term, Term)> {
     let [condition, value] = args.two("condition", "value")?;
-    Ok((condition.column()?, value.column_or_literal()?))
+    Ok((condition.column().map_err(unexpected_type)?, value.column_or_literal()?))
 }
 
 impl Machine<'_> {
@@ -317,7 +323,13 @@ impl Machine<'_> {
 }
 
 fn membership(needle: Term, args: &Args) -> Result<Term> {
-    let list = args.spread()?;
+    let list = args.spread_list_or_set()?;
+    if let Some(odd) = list.iter().find(|arg| matches!(arg.object, Object::Tuple(_) | Object::Iterator(_))) {
+        return Err(Diagnostic::new(format!("isin cannot take a {}", odd.object.type_name()))
+            .at(&odd.span)
+            .help("put list(...) around it")
+            .class("UNSUPPORTED_FEATURE"));
+    }
     if let [Arg { object: Object::Frame(plan), .. }] = &list[..] {
         return Ok(super::frame::subquery(plan, SubqueryKind::In, vec![needle], &args.whole));
     }

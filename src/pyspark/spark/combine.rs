@@ -6,7 +6,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::syntax::{JoinOn, Term};
 use crate::plan::{Attribute, JoinKind, Plan, SetKind};
 use crate::pyspark::arguments::{Arg, Args, flag};
-use crate::pyspark::exception::value_error;
 use crate::pyspark::machine::Machine;
 use crate::value::Value;
 
@@ -67,7 +66,7 @@ fn join_kind(how: &Arg) -> Result<JoinKind> {
         "semi" | "leftsemi" => JoinKind::Semi,
         "anti" | "leftanti" => JoinKind::Anti,
         other => {
-            return Err(value_error(format!("there is no join of the kind `{other}`"))
+            return Err(Diagnostic::new(format!("there is no join of the kind `{other}`"))
                 .at(&how.span)
                 .help("the kinds are inner, left, right, full, cross, left_semi and left_anti")
                 .class("UNSUPPORTED_JOIN_TYPE"));

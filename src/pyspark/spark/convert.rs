@@ -79,7 +79,9 @@ pub(crate) fn value(object: &Object, field: &Field) -> Result<Value> {
         (Object::List(_) | Object::Tuple(_), Type::Array(element)) => {
             Value::List(object.items()?.iter().map(|item| value(item, element)).collect::<Result<_>>()?)
         }
-        (_, Type::Struct(fields)) => Value::List(record(object, fields)?),
+        (Object::Dict(_) | Object::List(_) | Object::Tuple(_) | Object::Row(_), Type::Struct(fields)) => {
+            Value::List(record(object, fields)?)
+        }
         (Object::Dict(_), Type::Map(entry)) => {
             let pair = |(key, item): (Object, Object)| Ok((value(&key, &entry[0])?, value(&item, &entry[1])?));
             let pairs = object.pairs().into_iter().flatten().map(pair).collect::<Result<_>>()?;
@@ -98,7 +100,7 @@ pub(crate) fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
             fields.iter().map(|field| entry(field).unwrap_or(Object::None)).collect()
         }
         Object::List(_) | Object::Tuple(_) | Object::Row(_) => object.items()?,
-        _ => return Err(not_a_row(object)?),
+        _ => return Err(not_a_row(object, "FIELD_DATA_TYPE_UNACCEPTABLE")?),
     };
     if items.len() != fields.len() {
         let message = format!("the row {} has {} values for {} fields", object.repr()?, items.len(), fields.len());
@@ -109,10 +111,12 @@ pub(crate) fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
     items.iter().zip(fields).map(|(item, field)| value(item, field)).collect()
 }
 
-pub(crate) fn not_a_row(object: &Object) -> Result<Diagnostic> {
+pub(crate) fn not_a_row(object: &Object, class: &'static str) -> Result<Diagnostic> {
     let text = object.repr()?;
-    Ok(misuse(object, format!("a row must be a tuple, a list, a dict or a Row, and {text} is {}", object.type_name()))
-        .help(format!("a tuple of one value needs its comma: ({text},)")))
+    let error =
+        misuse(object, format!("a row must be a tuple, a list, a dict or a Row, and {text} is {}", object.type_name()))
+            .help(format!("a tuple of one value needs its comma: ({text},)"));
+    Ok(if error.unsupported { error } else { error.class(class) })
 }
 
 fn unacceptable(object: &Object, field: &Field) -> Result<Diagnostic> {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{convert, types};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::exception::ExceptionKind::IndexError;
 use crate::plan::Plan;
 use crate::pyspark::arguments::Arg;
-use crate::pyspark::exception::{misuse, type_error, value_error};
+use crate::pyspark::exception::{misuse, raise, type_error, value_error};
 use crate::pyspark::limits::{self, Walk};
 use crate::pyspark::machine::Machine;
 use crate::pyspark::object::Object;
@@ -58,7 +59,7 @@ fn rename(mut fields: Vec<Field>, names: &Arg) -> Result<Vec<Field>> {
     let given = names.items()?;
     if given.len() > fields.len() {
         let message = format!("there are {} for {}", plural(given.len(), "name"), plural(fields.len(), "column"));
-        return Err(value_error(message).at(&names.span).help("give one name for each value in a row"));
+        return Err(raise(IndexError, message).at(&names.span).help("give one name for each value in a row"));
     }
     for (field, name) in fields.iter_mut().zip(&given) {
         name.text()?.clone_into(&mut field.name);
@@ -92,7 +93,7 @@ fn row_fields(row: &Object) -> Result<Vec<Field>> {
         Object::List(_) | Object::Tuple(_) | Object::Row(_) => {
             (1..).map(|at| format!("_{at}")).zip(row.items()?).collect()
         }
-        _ => return Err(convert::not_a_row(row)?.class("CANNOT_INFER_SCHEMA_FOR_TYPE")),
+        _ => return Err(convert::not_a_row(row, "CANNOT_INFER_SCHEMA_FOR_TYPE")?),
     };
     limits::COLUMNS.check(named.len())?;
     named.into_iter().map(|(name, value)| Ok(Field::new(name, type_of(&value)?))).collect()

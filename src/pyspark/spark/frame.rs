@@ -3,10 +3,11 @@
 use super::Grouped;
 use super::column::{self, Column};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::exception::ExceptionKind::IndexError;
 use crate::plan::analysis::renamed;
 use crate::plan::catalog::refuse_map;
 use crate::plan::syntax::{JoinOn, Query, QueryKind, Select, Term, TermKind};
-use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, Repartition, SetKind, SortKey, SubqueryKind, same_name};
+use crate::plan::{Attribute, Expr, Hint, JoinKind, Op, Plan, Repartition, SetKind, SortKey, SubqueryKind, same_name};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::raise;
 use crate::pyspark::machine::Machine;
@@ -86,8 +87,11 @@ impl Machine<'_> {
             "drop" => self.drop(plan, args.all()?, span)?,
             "filter" | "where" => {
                 let condition = args.one("condition")?;
-                let term =
-                    if condition.text().is_ok() { sql::parse_term(&condition.sql()?)? } else { condition.column()? };
+                let term = if condition.text().is_ok() {
+                    sql::parse_term(&condition.sql()?)?
+                } else {
+                    condition.column().map_err(column::unexpected_type)?
+                };
                 self.analyzer().filter(plan, &term, span)?
             }
             "orderBy" | "sort" => self.analyzer().sort(plan, &sort_keys(plan, &mut args)?, span)?,
@@ -123,7 +127,16 @@ impl Machine<'_> {
             "scalar" => return Ok(subquery(plan, SubqueryKind::Scalar, Vec::new(), &args.whole).into()),
             "exists" => return Ok(subquery(plan, SubqueryKind::Exists, Vec::new(), &args.whole).into()),
             // These change where Spark keeps the rows, and not the rows.
-            "cache" | "persist" | "unpersist" | "checkpoint" | "localCheckpoint" | "hint" | "coalesce" => plan.clone(),
+            method @ ("cache" | "persist" | "unpersist") => {
+                self.host.cache(plan, method != "unpersist");
+                plan.clone()
+            }
+            "checkpoint" | "localCheckpoint" => plan.hinted(Hint::Other("a checkpoint")),
+            "hint" => plan.hinted(match args.positional.first().and_then(|name| name.object.as_text()) {
+                Some(name) if same_name(name, "broadcast") => Hint::Broadcast,
+                _ => Hint::Other("a hint other than broadcast"),
+            }),
+            "coalesce" => plan.hinted(Hint::Coalesce(args.one("numPartitions")?.size()?)),
             method @ ("repartition" | "repartitionByRange") => {
                 let mut repartition = Repartition { by_range: method != "repartition", ..Default::default() };
                 for arg in &args.positional {
@@ -136,7 +149,10 @@ impl Machine<'_> {
                         repartition.keys.push(key.with(self.analyzer().expr(plan, &key.expr)?));
                     }
                 }
-                plan.edited(|node| node.repartition = Some(repartition))
+                plan.tuned(|node| {
+                    node.repartition = Some(repartition);
+                    node.hints.retain(|hint| !matches!(hint, Hint::Coalesce(_)));
+                })
             }
             _ => return self.action(plan, &args),
         };
@@ -151,7 +167,7 @@ impl Machine<'_> {
     fn with_columns(&self, plan: &Plan, columns: &[(Arg, Arg)], span: &Span) -> Result<Plan> {
         let mut items = each_column(plan, span);
         for (name, column) in columns {
-            let (name, term) = (name.text()?, column.column()?);
+            let (name, term) = (name.text()?, column.column().map_err(column::unexpected_type)?);
             let places: Vec<usize> = positions(plan, name).collect();
             if places.is_empty() {
                 items.push(term.clone().alias(name));
@@ -169,7 +185,7 @@ impl Machine<'_> {
                 kept.retain(|column| !same_name(&column.name, name));
                 continue;
             }
-            let term = arg.column()?;
+            let term = arg.column().map_err(column::unexpected_type)?;
             let id = match (&*term.kind, self.analyzer().expr(plan, &term)) {
                 (TermKind::ColumnOf { id, .. }, _) => Some(*id),
                 (_, Ok(expr)) => expr.column().map(|column| column.id),
@@ -226,8 +242,15 @@ fn distinct(plan: &Plan, names: Option<Arg>, span: &Span) -> Result<Plan> {
     if let Some(single) = names.as_ref().filter(|names| !names.is_collection()) {
         return Err(single.wrong("a list of names").help(format!("write [{}]", single.span.one_line())));
     }
-    let keys: Vec<Expr> = subset(plan, names)?.into_iter().map(|at| plan.columns[at].expr(span)).collect();
-    keys.iter().try_for_each(|key| refuse_map(&key.ty, "dropping duplicates", span))?;
+    let unresolved = |error: Diagnostic| match error.class {
+        Some(_) => error.class("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES"),
+        None => error,
+    };
+    let keys: Vec<Expr> =
+        subset(plan, names).map_err(unresolved)?.into_iter().map(|at| plan.columns[at].expr(span)).collect();
+    keys.iter()
+        .try_for_each(|key| refuse_map(&key.ty, "dropping duplicates", span))
+        .map_err(|error| error.class("UNSUPPORTED_FEATURE"))?;
     Ok(plan.then(Op::Distinct { keys, closed: false }, span))
 }
 
@@ -255,7 +278,7 @@ fn sort_keys(plan: &Plan, args: &mut Args) -> Result<Vec<SortKey<Term>>> {
         let Object::Int(ordinal) = key.object else { continue };
         let at = (ordinal.unsigned_abs() as usize).checked_sub(1).filter(|at| *at < plan.columns.len());
         let at =
-            at.ok_or_else(|| raise("IndexError", format!("there is no column number {ordinal}")).help("count from 1"))?;
+            at.ok_or_else(|| raise(IndexError, format!("there is no column number {ordinal}")).help("count from 1"))?;
         let term = Column::at(plan, at, &key.span);
         key.object = if ordinal < 0 { column::directed(term, "desc", &key.span) } else { term.into() };
     }

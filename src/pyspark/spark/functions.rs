@@ -1,7 +1,8 @@
 //! `pyspark.sql.functions`. The catalog says what each takes; here are only the ways in which PySpark is not SQL.
 
-use super::column::{branch, directed, named};
+use super::column::{branch, directed, named, unexpected_type};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::Hint;
 use crate::plan::catalog::{self, Accepts, Entry, Presence, PythonArgument};
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::pyspark::arguments::{Arg, Args, flag};
@@ -45,7 +46,7 @@ impl Machine<'_> {
             name @ ("asc" | "asc_nulls_first" | "asc_nulls_last" | "desc" | "desc_nulls_first" | "desc_nulls_last") => {
                 Ok(directed(args.one("col")?.column_or_name()?, name, span))
             }
-            "broadcast" => args.one("df")?.plan().cloned().map(Object::Frame),
+            "broadcast" => Ok(Object::Frame(args.one("df")?.plan()?.hinted(Hint::Broadcast))),
             "udf" => self.define_udf(&args),
             name @ ("pandas_udf" | "udtf") => Err(Diagnostic::unsupported(format!("`{name}`"))
                 .help("write it with Spark's own functions, such as F.when")),
@@ -54,6 +55,7 @@ impl Machine<'_> {
     }
 
     fn catalog_call(&mut self, mut args: Args) -> Result<Term> {
+        self.check_window_arguments(&mut args)?;
         let typed = args.name.clone();
         let synonym = SYNONYMS.iter().find(|(name, ..)| *name == typed);
         let (mut name, distinct) = synonym.map_or((typed.as_str(), false), |(_, name, distinct)| (name, *distinct));
@@ -71,11 +73,17 @@ impl Machine<'_> {
             }
             "first_value" | "last_value" | "any_value" => {
                 let ([column], [ignore]) = args.bind(["col"], ["ignoreNulls"])?;
+                let ignore = match ignore {
+                    Some(name) if !matches!(name.object, Object::Bool(_)) => {
+                        Some(name.part(name.column_or_name()?.into()))
+                    }
+                    other => other,
+                };
                 (args.positional, args.keywords) = ([column].into_iter().chain(ignore).collect(), Vec::new());
             }
             "make_dt_interval" if args.none().is_ok() => args = args.passing([Term::integer(0, &args.span).into()]),
             "count" if !distinct => drop(args.one("col")?),
-            "array" | "struct" | "map" | "map_concat" => args.positional = args.spread()?,
+            "array" | "struct" | "map" | "map_concat" => args.positional = args.spread_list_or_set()?,
             "from_json" => {
                 let ([column, schema], [options]) = args.bind(["col", "schema"], ["options"])?;
                 if options.is_some() || matches!(schema.object, Object::Column(_)) {
@@ -83,10 +91,6 @@ impl Machine<'_> {
                 }
                 let typed = Term::literal(Value::Null, super::types::data_type(&schema)?, &schema.span);
                 (args.positional, args.keywords) = (vec![column, schema.part(typed.into())], Vec::new());
-            }
-            "lag" | "lead" => {
-                let help = format!("to skip NULLs, write F.expr(\"{name}(x) IGNORE NULLS\").over(w)");
-                args.slots(&["col", "offset", "default"]).map_err(|error| error.help(help))?;
             }
             _ => {}
         }
@@ -150,7 +154,7 @@ fn shadowed(error: Diagnostic, arg: &Arg, args: &Args) -> Diagnostic {
     {
         return error;
     }
-    arg.wrong("a Column or its name")
+    unexpected_type(arg.wrong("a Column or its name"))
         .label(format!("this `{name}` is PySpark's, which an import put in place of Python's"))
         .help(format!("for Python's, write `import builtins` and builtins.{name}(...)"))
 }

@@ -26,7 +26,7 @@ impl Machine<'_> {
                     let result = self.call(&function.object, args.passing([item.clone()]))?;
                     match name {
                         "map" => results.push(result),
-                        "flatMap" => results.extend(result.items()?),
+                        "flatMap" => results.extend(self.drain(&function.part(result))?),
                         _ => results.extend(result.truth()?.then(|| item.clone())),
                     }
                     limits::ITEMS.check(results.len())?;

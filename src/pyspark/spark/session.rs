@@ -2,6 +2,7 @@
 
 use super::Row;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::exception::ExceptionKind::AttributeError;
 use crate::plan::analysis::range;
 use crate::plan::syntax::{Files, Query, QueryKind, global_view};
 use crate::pyspark::arguments::{Arg, Args};
@@ -41,7 +42,7 @@ impl Machine<'_> {
             ("pyspark", "SparkContext") | ("pyspark.SparkContext" | "sc", "getOrCreate") => "sc",
             (BUILDER, "config") | (CONF, "set" | "setAll") => self.configure(&args).map(|()| owner)?,
             (BUILDER, name) => {
-                let error = raise("AttributeError", format!("the builder has no method `{name}`"));
+                let error = raise(AttributeError, format!("the builder has no method `{name}`"));
                 return Err(error.suggest(name, "methods", ["master", "appName", "config", "getOrCreate"]));
             }
             ("pyspark.sql.SparkSession", "builder") => {
@@ -88,9 +89,16 @@ impl Machine<'_> {
             ("spark.catalog", "tableExists") => {
                 Ok(Object::Bool(self.host.look_up(args.one("tableName")?.text()?)?.is_some()))
             }
-            ("spark" | "sc", "stop")
-            | ("sc", "setLogLevel" | "setCheckpointDir")
-            | ("spark.catalog", "clearCache" | "cacheTable" | "uncacheTable") => Ok(Object::None),
+            ("spark" | "sc", "stop") | ("sc", "setLogLevel" | "setCheckpointDir") | ("spark.catalog", "clearCache") => {
+                Ok(Object::None)
+            }
+            ("spark.catalog", method @ ("cacheTable" | "uncacheTable")) => {
+                let ([name], [_]) = args.bind(["tableName"], ["storageLevel"])?;
+                let table =
+                    self.analyzer().query(&Query::new(QueryKind::Table(name.text()?.to_owned()), &name.span))?;
+                self.host.cache(&table, method == "cacheTable");
+                Ok(Object::None)
+            }
             ("sc", "parallelize") => Ok(Object::Rdd(args.bind(["c"], ["numSlices"])?.0[0].objects()?.into())),
             ("spark.readStream", _) | ("sc", "textFile") => {
                 Err(args.unsupported(owner).help("use spark.read, which gives a DataFrame"))

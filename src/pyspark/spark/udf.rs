@@ -6,13 +6,15 @@ use indexmap::IndexMap;
 
 use super::convert;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::exception::ExceptionKind::PythonException;
 use crate::plan::analysis::Environment;
 use crate::plan::syntax::{CallTerm, Existing, Files, TableKind, Term, TermKind};
 use crate::plan::{Expr, Plan, Stored, UserFunction};
 use crate::pyspark::Host;
 use crate::pyspark::arguments::{Arg, Args};
-use crate::pyspark::machine::Machine;
-use crate::pyspark::object::{Copier, Object};
+use crate::pyspark::exception::NONE_HELP;
+use crate::pyspark::machine::{Copier, Machine};
+use crate::pyspark::object::{Object, Shared};
 use crate::value::show::ShowStyle;
 use crate::value::{Column, Field, Table, Type, Value};
 
@@ -20,9 +22,22 @@ use crate::value::{Column, Field, Table, Type, Value};
 pub(crate) struct Udf {
     function: Option<Object>,
     result: Type,
+    /// Spark ships it once, when it is first used.
+    shipped: Shared<Option<Arc<dyn UserFunction>>>,
 }
 
-/// A UDF with the program's variables as they were when it was used, as Spark ships them to its workers.
+impl Udf {
+    fn new(function: Option<Object>, result: Type) -> Arc<Self> {
+        Arc::new(Self { function, result, shipped: Shared::new(None) })
+    }
+
+    pub(crate) fn copied(&self, copier: &mut Copier) -> Self {
+        let function = self.function.as_ref().map(|function| copier.copy(function));
+        Self { function, result: self.result.clone(), shipped: Shared::new(self.shipped.get()) }
+    }
+}
+
+/// A UDF with the program's variables as they were when it was first used, as Spark ships them to its workers.
 struct Shipped {
     name: String,
     function: Object,
@@ -40,17 +55,15 @@ impl Machine<'_> {
             result = Some(ty);
         }
         let result = result.as_ref().map_or(Ok(Type::String), super::types::data_type)?;
-        Ok(Object::Udf(Arc::new(Udf { function: function.map(|function| function.object), result })))
+        Ok(Object::Udf(Udf::new(function.map(|function| function.object), result)))
     }
 
     pub(crate) fn call_udf(&mut self, udf: &Udf, args: &Args) -> Result<Object> {
         if udf.function.is_none() {
-            return Ok(Object::Udf(Arc::new(Udf {
-                function: Some(args.one("f")?.object),
-                result: udf.result.clone(),
-            })));
+            return Ok(Object::Udf(Udf::new(Some(args.one("f")?.object), udf.result.clone())));
         }
-        let shipped = self.ship(udf, None, &args.whole)?;
+        let shipped = udf.shipped.get().map_or_else(|| self.ship(udf, None, &args.whole), Ok)?;
+        *udf.shipped.lock() = Some(shipped.clone());
         let call = CallTerm {
             name: shipped.name().to_owned(),
             args: super::frame::terms(args.all()?)?,
@@ -65,10 +78,7 @@ impl Machine<'_> {
         let ([name, function], [result]) = args.bind(["name", "f"], ["returnType"])?;
         let udf = match function.object {
             Object::Udf(udf) => udf,
-            plain => Arc::new(Udf {
-                function: Some(plain),
-                result: result.as_ref().map_or(Ok(Type::String), super::types::data_type)?,
-            }),
+            plain => Udf::new(Some(plain), result.as_ref().map_or(Ok(Type::String), super::types::data_type)?),
         };
         let shipped = self.ship(&udf, Some(name.text()?), &args.whole)?;
         self.host.register(shipped);
@@ -81,16 +91,11 @@ impl Machine<'_> {
             Some(function @ Object::Native(path)) => (function, path.rsplit('.').next().unwrap_or_default()),
             _ => return Err(Diagnostic::unsupported("this kind of function as a UDF").help("wrap it in a lambda")),
         };
-        let globals = Copier::default().variables(self.globals());
+        let mut copier = Copier::default();
+        let (globals, function) = (copier.variables(self.globals()), copier.copy(function));
         self.spend(globals.values().map(|object| 1 + object.weight()).sum())?;
         let name = name.unwrap_or(own_name).to_owned();
-        Ok(Arc::new(Shipped {
-            name,
-            function: function.clone(),
-            result: udf.result.clone(),
-            globals,
-            span: span.clone(),
-        }))
+        Ok(Arc::new(Shipped { name, function, result: udf.result.clone(), globals, span: span.clone() }))
     }
 }
 
@@ -104,19 +109,34 @@ impl UserFunction for Shipped {
     }
 
     fn apply(&self, arguments: &[Column], height: usize) -> Result<Column> {
-        let (mut globals, mut worker) = (Copier::default().variables(&self.globals), Worker);
+        let (mut copier, mut worker) = (Copier::default(), Worker);
+        let (mut globals, function) = (copier.variables(&self.globals), copier.copy(&self.function));
         let mut machine = Machine::new(&mut globals, &mut worker, &self.span);
         let call = Args { span: self.span.clone(), whole: self.span.clone(), ..Args::default() };
         let mut value = |row: usize| {
             let cells: Vec<Object> =
                 arguments.iter().map(|column| convert::object(&column.get(row), &column.ty)).collect::<Result<_>>()?;
-            let result = machine.call(&self.function, call.passing(cells))?;
+            let result = machine.call(&function, call.passing(cells)).map_err(from_worker)?;
             machine.spend_on_copy(&result, &mut Default::default())?;
             self.returned(&Arg::new(result, &self.span))
         };
         let values = (0..height).map(|row| value(row).map_err(|error| error.in_row(Some(row))));
         Ok(Column::from_values(&self.result, &values.collect::<Result<Vec<_>>>()?))
     }
+}
+
+fn from_worker(error: Diagnostic) -> Diagnostic {
+    if error.unsupported {
+        return error;
+    }
+    let mut told = Diagnostic::new(&error.message).at(&error.span).label(&error.label);
+    // The advice on None is for DataFrame code, and would mislead here.
+    for help in error.help.iter().filter(|help| *help != NONE_HELP) {
+        told = told.help(help);
+    }
+    told.exception(PythonException)
+        .class("PYTHON_EXCEPTION")
+        .help("a UDF runs on each row, even under when or coalesce, and gets None for NULL: test for that inside it")
 }
 
 impl Shipped {
@@ -204,6 +224,8 @@ impl Host for Worker {
     fn drop_table(&mut self, _: &str) -> bool {
         false
     }
+
+    fn cache(&mut self, _: &Plan, _: bool) {}
 
     fn set_config(&mut self, _: &str, _: &str) -> Result<()> {
         no_session()

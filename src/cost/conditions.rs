@@ -1,0 +1,161 @@
+//! What Spark's optimizer makes of a condition, and what it infers from one.
+
+use crate::diagnostic::Result;
+use crate::engine::Engine;
+use crate::plan::catalog::{Function, Operator};
+use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan};
+use crate::value::Value;
+
+/// Each comparison, with its opposite.
+const OPPOSITES: [(Operator, Operator); 4] = [
+    (Operator::Equal, Operator::NotEqual),
+    (Operator::Less, Operator::GreaterOrEqual),
+    (Operator::Greater, Operator::LessOrEqual),
+    (Operator::IsNull, Operator::IsNotNull),
+];
+
+pub(crate) fn operation(expr: &Expr) -> Option<(Operator, &[Expr])> {
+    let call = expr.call()?;
+    if let Function::Operator(operator) = call.function() { Some((operator, &call.args)) } else { None }
+}
+
+fn is_comparison(operator: Operator) -> bool {
+    use Operator::*;
+    matches!(operator, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+}
+
+/// The parts of `condition` that AND joins, with constants worked out and NOT moved inwards.
+pub(crate) fn simplified(condition: &Expr, engine: &Engine) -> Result<Vec<Expr>> {
+    let simple = simplify(condition, engine)?;
+    Ok(simple.conjuncts().into_iter().filter(|part| truth(part) != Some(true)).cloned().collect())
+}
+
+/// Whether a filter on `condition` keeps all rows or none, if it is a constant.
+pub(crate) fn truth(condition: &Expr) -> Option<bool> {
+    condition.literal_value().map(Value::is_true)
+}
+
+fn simplify(expr: &Expr, engine: &Engine) -> Result<Expr> {
+    use Operator::*;
+    let expr = expr.map_children(|child| simplify(child, engine))?;
+    let literal = |value: Value| Expr::literal(value, expr.ty.clone(), &expr.span);
+    let children = expr.children();
+    let is_foldable = !children.is_empty() && children.iter().all(|child| child.literal_value().is_some());
+    if is_foldable && expr.is_constant() && !expr.has_user_call() && !matches!(*expr.kind, ExprKind::Lambda(..)) {
+        return Ok(engine.fold(&expr).map_or_else(|_| expr.clone(), literal));
+    }
+    let is = |operand: &Expr, value: Value| operand.literal_value() == Some(&value);
+    Ok(match operation(&expr) {
+        Some((Not, [inner])) => negated(inner),
+        Some((operator @ (And | Or), [left, right])) => {
+            let settles = |operand: &Expr| is(operand, Value::Bool(operator == Or));
+            let is_neutral = |operand: &Expr| is(operand, Value::Bool(operator == And));
+            if settles(left) || is_neutral(right) {
+                left.clone()
+            } else if settles(right) || is_neutral(left) {
+                right.clone()
+            } else {
+                expr.clone()
+            }
+        }
+        Some((operator @ (IsNull | IsNotNull), [inner])) if !inner.nullable => {
+            literal(Value::Bool(operator == IsNotNull))
+        }
+        Some((operator, args)) if is_comparison(operator) && args.iter().any(|arg| is(arg, Value::Null)) => {
+            literal(Value::Null)
+        }
+        _ => expr.clone(),
+    })
+}
+
+fn negated(condition: &Expr) -> Expr {
+    use Operator::{And, Not, Or};
+    let opposite = |operator| {
+        OPPOSITES.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|(a, _)| *a == operator).map(|(_, b)| b)
+    };
+    match operation(condition) {
+        Some((Not, [inner])) => inner.clone(),
+        Some((And, args)) => Expr::condition(Or, args.iter().map(negated).collect()),
+        Some((Or, args)) => Expr::condition(And, args.iter().map(negated).collect()),
+        Some((operator, args)) if let Some(opposite) = opposite(operator) => Expr::condition(opposite, args.to_vec()),
+        _ => Expr::condition(Not, vec![condition.clone()]),
+    }
+}
+
+/// The columns in which a row that meets `condition` cannot have NULL.
+fn never_null(condition: &Expr) -> Vec<&Attribute> {
+    use Operator::*;
+    match (&*condition.kind, operation(condition)) {
+        (ExprKind::Column(column), _) => vec![column],
+        (ExprKind::Cast(inner, _), _) => never_null(inner),
+        (_, Some((In | Between, [subject, ..]))) => never_null(subject),
+        (_, Some((operator, args)))
+            if is_comparison(operator) || matches!(operator, IsNotNull | Add | Subtract | Multiply | Divide) =>
+        {
+            args.iter().flat_map(never_null).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// EliminateOuterJoin: a join need not make up NULLs for a side if `filters` drop them again.
+pub(crate) fn narrowed(kind: JoinKind, sides: &[Plan], filters: &[Expr]) -> JoinKind {
+    let is_required =
+        |side: usize| filters.iter().flat_map(never_null).any(|column| sides[side].columns.contains(column));
+    match (kind, is_required(0), is_required(1)) {
+        (JoinKind::Left, _, true) | (JoinKind::Right, true, _) | (JoinKind::Full, true, true) => JoinKind::Inner,
+        (JoinKind::Full, true, false) => JoinKind::Left,
+        (JoinKind::Full, false, true) => JoinKind::Right,
+        _ => kind,
+    }
+}
+
+/// InferFiltersFromConstraints: what a row of `side` must meet to match under `on`, given the conditions that
+/// are `known` of the other side. A key is not NULL, and what holds for the key that it equals holds for it.
+pub(crate) fn inferred(side: &Plan, on: &[Expr], known: &[Expr]) -> Result<Vec<Expr>> {
+    let own = |column: &&Attribute| side.columns.contains(column);
+    let present = |column: &Attribute| Expr::condition(Operator::IsNotNull, vec![column.expr(&side.span)]);
+    let mut found: Vec<Expr> = on.iter().flat_map(never_null).filter(own).map(present).collect();
+    for condition in on {
+        let Some((Operator::Equal, [a, b])) = operation(condition) else { continue };
+        for (key, other) in [(a, b), (b, a)] {
+            if let (Some(_), Some(other)) = (key.column().filter(own), other.column()) {
+                for fact in known.iter().filter(|fact| fact.columns() == [other] && !fact.has_user_call()) {
+                    found.push(substitute(fact, &[(other, key)])?);
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// The conditions that the filters in `plan` have made true of its columns.
+pub(crate) fn constraints(plan: &Plan) -> Result<Vec<Expr>> {
+    let renamed = |sources: Vec<&Attribute>, columns: Vec<&Attribute>| {
+        let columns: Vec<Expr> = columns.iter().map(|column| column.expr(&plan.span)).collect();
+        let names: Vec<(&Attribute, &Expr)> = sources.into_iter().zip(&columns).collect();
+        constraints(&plan.inputs[0])?.iter().map(|fact| substitute(fact, &names)).collect()
+    };
+    match &plan.op {
+        Op::Filter { condition, .. } => {
+            let own = condition.conjuncts().into_iter().cloned();
+            Ok(constraints(&plan.inputs[0])?.into_iter().chain(own).collect())
+        }
+        Op::Named(_) | Op::Window(_) | Op::Sort(_) | Op::Limit { .. } => constraints(&plan.inputs[0]),
+        Op::Alias => renamed(plan.inputs[0].columns.iter().collect(), plan.columns.iter().collect()),
+        Op::Project(exprs) | Op::Aggregate { keys: exprs, .. } => {
+            let copies =
+                exprs.iter().zip(plan.columns.iter()).filter_map(|(expr, column)| Some((expr.column()?, column)));
+            let (sources, columns) = copies.unzip();
+            renamed(sources, columns)
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+pub(crate) fn substitute(expr: &Expr, items: &[(&Attribute, &Expr)]) -> Result<Expr> {
+    match items.iter().find(|(column, _)| expr.column() == Some(column)) {
+        Some((_, definition)) => Ok((*definition).clone()),
+        None => expr.map_children(|child| substitute(child, items)),
+    }
+}
