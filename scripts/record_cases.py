@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql.classic.dataframe import DataFrame
@@ -101,6 +101,8 @@ def record(spark: SparkSession, case: Case) -> Case:
         message = str(error.java_exception)
         named = re.match(r"[\w.]+: \[([A-Z_.]+)\]", message)
         condition = named[1] if named else None
+    except Py4JError as error:
+        condition, message = None, str(error)
     return question | {"error": condition or "ERROR", "message": message.strip().split("\n")[0][:200]}
 
 

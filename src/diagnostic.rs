@@ -160,6 +160,8 @@ pub(crate) struct Report {
     pub notes: Vec<String>,
     /// Spark's name for the same error, such as `DIVIDE_BY_ZERO`.
     pub class: Option<&'static str>,
+    /// The class of exception that a Python program meets it as.
+    pub exception: Option<crate::exception::ExceptionKind>,
     /// The fault is framewalk's: Spark would answer.
     pub unsupported: bool,
     /// The row at which a computation failed, until the engine has put that into words.
@@ -221,7 +223,9 @@ impl Diagnostic {
 
     /// For a fault to which Spark gives no name, or one that depends on more than we know.
     pub(crate) fn without_class(mut self) -> Self {
-        self.0.class = None;
+        self.0.class = None; self }
+    pub(crate) fn exception(mut self, kind: crate::exception::ExceptionKind) -> Self {
+        self.0.exception = Some(kind);
         self
     }
 
