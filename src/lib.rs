@@ -20,7 +20,6 @@ mod cost;
 mod course;
 mod diagnostic;
 mod engine;
-mod exception;
 mod export;
 #[cfg(feature = "internal")]
 #[doc(hidden)]

@@ -8,7 +8,7 @@ use crate::plan::dialect::spark::{self, FAMILIES};
 
 /// How to call a function, and what it does.
 pub(crate) fn function(name: &str) -> Result<String> {
-    let (entry, name) = spark::find(name).ok_or_else(|| catalog::unknown_function(name))?;
+    let (entry, name) = spark::find(name).ok_or_else(|| spark::SPARK.unknown_function(name))?;
     let others = entry.names.iter().filter(|other| **other != name).join(", ");
     let use_with = match entry.function {
         Function::Window(_) => "\nIt needs a window with an order: OVER (ORDER BY ...), or .over(Window.orderBy(...)).",

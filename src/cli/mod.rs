@@ -25,7 +25,7 @@ use input::{Input, TableOptions};
 
 use crate::console::trace::{Selection, trace};
 use crate::console::{TextOrJson, colour_allowed, emit, report, unwritable};
-use crate::diagnostic::Result;
+use crate::diagnostic::{ErrorKind, Result};
 use crate::tui::{self, Look, Options, Start};
 use crate::{assist, repl};
 
@@ -127,7 +127,7 @@ pub(crate) fn main() -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout());
     let result = execute(Arguments::parse(), &mut out);
     match out.flush().map_err(unwritable).and(result) {
-        Err(error) if !error.message.is_empty() => {
+        Err(error) if error.kind != Some(ErrorKind::OutputClosed) => {
             report(&error);
             ExitCode::FAILURE
         }

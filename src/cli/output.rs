@@ -48,7 +48,7 @@ impl Interruption {
         let mut file = AtomicFile::create(path)?;
         let written = write(&mut Stoppable(file.writer(), &self.cancel));
         if self.cancel.load(Ordering::Relaxed) {
-            return Err(Diagnostic::new("cancelled"));
+            return Err(Diagnostic::cancelled());
         }
         written.and_then(|()| file.commit())
     }

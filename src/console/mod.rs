@@ -10,7 +10,8 @@ pub(crate) mod trace;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Result, printable};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
+use crate::plan::dialect;
 use crate::session::Session;
 use crate::store::load::{Loaded, Options};
 
@@ -32,7 +33,7 @@ pub(crate) fn prose<'a>(width: usize) -> textwrap::Options<'a> {
 }
 
 pub(crate) fn report(error: &Diagnostic) {
-    remark(&error.render(io::stderr().is_terminal() && colour_allowed()));
+    remark(&dialect::render(error, io::stderr().is_terminal() && colour_allowed()));
 }
 
 /// Reads a file into the session. Standard input shows no progress, since the user may be typing it.
@@ -60,10 +61,10 @@ pub(crate) fn remark(text: &str) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
-/// A closed pipe, as after `| head`, becomes an error without a message, which ends the program quietly.
+/// A closed pipe, as after `| head`, ends the program quietly.
 pub(crate) fn unwritable(error: io::Error) -> Diagnostic {
     match error.kind() {
-        io::ErrorKind::BrokenPipe => Diagnostic::new(""),
+        io::ErrorKind::BrokenPipe => Diagnostic::new("the output was closed").kind(ErrorKind::OutputClosed),
         _ => Diagnostic::new(format!("cannot write the output: {error}")).help("check that the disk has room"),
     }
 }

@@ -87,7 +87,7 @@ fn never_null(condition: &Expr) -> Vec<&Attribute> {
     use Operator::*;
     match (&*condition.kind, operation(condition)) {
         (ExprKind::Column(column), _) => vec![column],
-        (ExprKind::Cast(inner, _), _) => never_null(inner),
+        (ExprKind::Cast(inner, _, _), _) => never_null(inner),
         (_, Some((In | Between, [subject, ..]))) => never_null(subject),
         (_, Some((operator, args)))
             if is_comparison(operator) || matches!(operator, IsNotNull | Add | Subtract | Multiply | Divide) =>

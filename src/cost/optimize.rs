@@ -132,7 +132,7 @@ fn highest_rank(condition: &Expr, call: &WindowCall) -> Option<usize> {
     let (operator, args) = operation(condition)?;
     // UnwrapCastInBinaryComparison: Spark compares the rank itself, if its cast loses nothing.
     let is_call = |mut expr: &Expr| {
-        while let ExprKind::Cast(inner, _) = &*expr.kind
+        while let ExprKind::Cast(inner, _, _) = &*expr.kind
             && matches!(expr.ty, Type::BigInt | Type::Double | Type::Decimal(10.., _))
         {
             expr = inner;

@@ -86,7 +86,7 @@ impl Rows {
     }
 
     fn remember(&mut self, step: &Step) {
-        let spelt = |exprs: &[Expr]| exprs.iter().map(naming::spell).sorted().dedup().collect();
+        let spelt = |exprs: &[Expr]| exprs.iter().map(Expr::label).sorted().dedup().collect();
         let parts: Vec<String> = match step {
             Step::Project(_) => return,
             Step::Filter(exprs) | Step::Group { calls: exprs, .. } => spelt(exprs),

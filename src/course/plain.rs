@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Emphasis, Listing, Shown};
 use crate::diagnostic::printable;
+use crate::plan::dialect;
 use crate::store::output::{markdown_text, write_markdown};
 use crate::value::show::ShowStyle;
 
@@ -40,7 +41,7 @@ pub(crate) fn text(parts: &[Shown]) -> String {
             };
             listings.iter().map(|listing| table(listing).trim().to_owned()).join("\n\n")
         }
-        Shown::Refusal(error) => error.render(false),
+        Shown::Refusal(error) => dialect::render(error, false),
     })
 }
 
@@ -66,7 +67,7 @@ pub(crate) fn markdown(parts: &[Shown]) -> String {
             };
             listings.iter().map(table).join("\n\n")
         }
-        Shown::Refusal(error) => fenced("text", &error.render(false)),
+        Shown::Refusal(error) => fenced("text", &dialect::render(error, false)),
     })
 }
 

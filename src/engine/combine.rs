@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Engine, Need, Rows, check_made_rows};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::catalog::Operator;
 use crate::plan::{Attribute, ColumnId, Expr, JoinKind, Plan, SetKind};
 use crate::value::{Column, NO_ROW, Table};
@@ -165,7 +165,7 @@ impl Engine {
             if rounds.len() > MAX_ROUNDS || height > MAX_RECURSION_ROWS {
                 return Err(Diagnostic::new(format!("this recursion does not end within {MAX_ROUNDS} rounds and {MAX_RECURSION_ROWS} rows"))
                     .help("give the recursive part a WHERE that ends it; for a long series use explode(sequence(first, last))")
-                    .class("RECURSION_LEVEL_LIMIT_EXCEEDED"));
+                    .kind(ErrorKind::EndlessRecursion));
             }
             engine.previous.insert(id, last);
             last = engine.table(&plan.inputs[1])?;

@@ -2,7 +2,7 @@
 
 use super::evaluate::Evaluator;
 use super::functions::connect;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::catalog::LambdaFunction;
 use crate::plan::{Call, Expr, ExprKind};
 use crate::value::{Column, Type, Value};
@@ -25,7 +25,7 @@ impl Evaluator<'_> {
             return Err(Diagnostic::new("a lambda cannot call a UDF")
                 .at(&lambda.span)
                 .help("give the UDF the whole array, or explode the array first")
-                .class("UNSUPPORTED_FEATURE"));
+                .kind(ErrorKind::RefusedFeature));
         }
         let values = |at: usize| self.in_each_row(&call.args[at]).map(|column| column.values().collect());
         let mut arrays: Vec<Value> = values(0)?;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Engine;
 use super::evaluate::Evaluator;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::{Subquery, SubqueryKind};
 use crate::value::{Column, Type, Value};
 
@@ -61,7 +61,7 @@ fn answer(engine: &Engine, subquery: &Subquery) -> Result<Answer> {
         (_, 0 | 1) => Ok(Answer::Value(table.column(0).values().next().into())),
         (_, rows) => Err(Diagnostic::new(format!("this subquery stands for one value, but gives {rows} rows"))
             .help("aggregate it, add LIMIT 1 or DISTINCT, or compare with IN")
-            .class("SCALAR_SUBQUERY_TOO_MANY_ROWS")),
+            .kind(ErrorKind::SubqueryHasManyRows)),
     }
 }
 

@@ -6,6 +6,7 @@ use super::pick::{MAX_ROWS, Pick, too_large};
 use super::{Form, Handout, Listing, Part, Tour, Words, worksheet};
 use crate::course::{Ask, Document, Emphasis, Focus, Moment, Page, PageKind, Shelf, Shown, Task, View};
 use crate::diagnostic::{Language, Result, plural, printable};
+use crate::plan::dialect;
 use crate::walk::compare::Twin;
 use crate::walk::picture::Picture;
 use crate::walk::step_table::StepTable;
@@ -124,7 +125,7 @@ impl Author<'_> {
                 },
                 Shown::Code(code) => parts.push(Part::code(&code)),
                 Shown::Text(text) => parts.push(Part::Verbatim(text.lines().map(printable).join("\n"))),
-                Shown::Refusal(error) => parts.push(Part::Verbatim(error.render(false))),
+                Shown::Refusal(error) => parts.push(Part::Verbatim(dialect::render(&error, false))),
                 Shown::Tables(tables) => {
                     for table in tables {
                         let listing = listing(&table.caption, &table.table)?;

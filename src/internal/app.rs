@@ -9,6 +9,7 @@ use super::Session;
 use crate::course::Pack;
 use crate::course::interview::Terms;
 use crate::on_large_stack;
+use crate::plan::dialect;
 use crate::tui::{self, Context, Look, Request};
 
 pub struct App(tui::App);
@@ -52,7 +53,7 @@ impl App {
             context.folder = setting.home.unwrap_or_else(std::env::temp_dir);
             start.app(context)
         });
-        Self(app.unwrap_or_else(|error| panic!("{}", error.render(false))))
+        Self(app.unwrap_or_else(|error| panic!("{}", dialect::render(&error, false))))
     }
 
     /// Handles an event, and the work that waits for a pause. False if the user has quit.

@@ -11,6 +11,7 @@ use crate::console::TextOrJson;
 use crate::console::printer::{Format, Printer};
 use crate::console::trace::{Selection, trace};
 use crate::diagnostic::{Result, Span};
+use crate::plan::dialect;
 use crate::plan::dialect::spark::FAMILIES;
 use crate::{on_large_stack, session, store};
 
@@ -60,7 +61,7 @@ impl Session {
         command: impl FnOnce(&mut session::Session, &Span, &mut Vec<u8>) -> Result<()> + Send,
     ) -> Result<String, String> {
         let (program, mut out) = (self.0.source(name, text), Vec::new());
-        on_large_stack(|| command(&mut self.0, &program, &mut out)).map_err(|error| error.render(false))?;
+        on_large_stack(|| command(&mut self.0, &program, &mut out)).map_err(|error| dialect::render(&error, false))?;
         Ok(String::from_utf8_lossy(&out).into_owned())
     }
 }

@@ -3,22 +3,8 @@
 use std::fmt::Display;
 
 use super::object::Object;
-use crate::diagnostic::Diagnostic;
-use crate::exception::ExceptionKind::{self, *};
-
-/// Spark's errors that are no `AnalysisException`, by the start of their names.
-const SPARK_CLASSES: [(&str, ExceptionKind); 10] = [
-    ("DIVIDE_BY_ZERO", ArithmeticException),
-    ("REMAINDER_BY_ZERO", ArithmeticException),
-    ("ARITHMETIC_OVERFLOW", ArithmeticException),
-    ("CAST_OVERFLOW", ArithmeticException),
-    ("NUMERIC_VALUE_OUT_OF_RANGE", ArithmeticException),
-    ("CAST_INVALID_INPUT", NumberFormatException),
-    ("CANNOT_PARSE", DateTimeException),
-    ("DATETIME_", DateTimeException),
-    ("INVALID_ARRAY_INDEX", ArrayIndexOutOfBoundsException),
-    ("PARSE_", ParseException),
-];
+use crate::diagnostic::exception::ExceptionKind::{self, *};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub(crate) const NONE_HELP: &str =
     "show(), printSchema() and a function without `return` give None: assign first, and call show() on its own line";
@@ -76,15 +62,19 @@ pub(crate) fn class_at(path: &str) -> Option<ExceptionKind> {
 
 /// What a program catches `error` as. An error to which PySpark gives a name of Spark's is of PySpark's own subclass.
 pub(crate) fn kind(error: &Diagnostic) -> ExceptionKind {
-    match (error.exception, error.class) {
+    use ErrorKind::*;
+    match (error.exception, error.kind) {
         (Some(AttributeError), Some(_)) => PySparkAttributeError,
         (Some(TypeError), Some(_)) => PySparkTypeError,
         (Some(ValueError), Some(_)) => PySparkValueError,
         (Some(kind), _) => kind,
-        (None, class) => {
-            let known = SPARK_CLASSES.iter().find(|(start, _)| class.is_some_and(|class| class.starts_with(start)));
-            known.map_or(AnalysisException, |(_, kind)| *kind)
-        }
+        (None, Some(DivisionByZero | RemainderByZero | IntervalByZero)) => ArithmeticException,
+        (None, Some(IntegerOverflow | IntervalOverflow | CastOverflow | DecimalOverflow)) => ArithmeticException,
+        (None, Some(UnreadableText)) => NumberFormatException,
+        (None, Some(UnreadableTimestamp | NoSuchDate | TimeOverflow)) => DateTimeException,
+        (None, Some(NoSuchIndex | NoSuchElement)) => ArrayIndexOutOfBoundsException,
+        (None, Some(Syntax | UnclosedQuote | UnclosedComment)) => ParseException,
+        (None, _) => AnalysisException,
     }
 }
 

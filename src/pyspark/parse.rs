@@ -6,8 +6,8 @@ use ruff_python_parser::{Mode, ParseOptions, lexer};
 
 use super::exception::raise;
 use super::limits;
+use crate::diagnostic::exception::ExceptionKind::SyntaxError;
 use crate::diagnostic::{Result, Span};
-use crate::exception::ExceptionKind::SyntaxError;
 
 /// Reads a notebook's `%` and `!` lines too, so that they can be skipped.
 pub(crate) fn program(source: &Span) -> Result<Vec<Stmt>> {

@@ -109,7 +109,7 @@ impl Repl<'_> {
                 continue;
             }
             match self.enter(&std::mem::take(&mut entry)) {
-                Err(error) if error.message.is_empty() => return Err(error),
+                Err(error) if error.kind == Some(crate::diagnostic::ErrorKind::OutputClosed) => return Err(error),
                 Err(error) => {
                     report(&error);
                     failures += 1;

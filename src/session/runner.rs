@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::tables::{Definition, appended};
 use super::{Event, Session, Sink};
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::analysis::{Environment, renamed};
 use crate::plan::dialect::Dialect;
 use crate::plan::dialect::spark::{ANSI_SETTING, SPARK, SPARK_WITHOUT_ANSI};
@@ -74,7 +74,7 @@ impl Runner<'_> {
             Statement::Drop { name, if_exists } => {
                 if !self.drop_table(&name) && !if_exists {
                     let error = Diagnostic::new(format!("this program has made no table or view `{name}`"));
-                    return Err(error.help("write DROP ... IF EXISTS").class("TABLE_OR_VIEW_NOT_FOUND"));
+                    return Err(error.help("write DROP ... IF EXISTS").kind(ErrorKind::UnknownTable));
                 }
             }
             Statement::CreateDatabase { name, existing } => self.session.tables.create_database(&name, existing)?,
@@ -107,7 +107,7 @@ impl Runner<'_> {
         {
             return Err(Diagnostic::new(format!("the view `{name}` would read itself"))
                 .help("give the new view another name")
-                .class("RECURSIVE_VIEW"));
+                .kind(ErrorKind::ViewReadsItself));
         }
         self.session.tables.define(name, &plan, Definition::View(query, columns), existing)
     }
@@ -155,7 +155,7 @@ fn fitted(
     if let Some(unknown) = listed.iter().find(|name| !names().any(|known| same_name(known, name))) {
         return Err(Diagnostic::new(format!("the table has no column `{unknown}`"))
             .suggest(unknown, "columns", names())
-            .class("UNRESOLVED_COLUMN"));
+            .kind(ErrorKind::UnknownColumn));
     }
     let wanted = if listed.is_empty() { fields.len() } else { listed.len() };
     if source.columns.len() != wanted {
@@ -166,7 +166,7 @@ fn fitted(
         ))
         .at(span)
         .help("give one value for each column, or list the columns after the table's name")
-        .class("INSERT_COLUMN_ARITY_MISMATCH"));
+        .kind(ErrorKind::InsertWidthMismatch));
     }
     let item = |(at, field): (usize, &Field)| {
         let given =
@@ -181,10 +181,7 @@ fn fitted(
             };
             let message =
                 format!("Spark does not insert {} into the {} column `{}`", value.ty.sql(), field.ty.sql(), field.name);
-            return Err(Diagnostic::new(message)
-                .at(span)
-                .help(help)
-                .class("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST"));
+            return Err(Diagnostic::new(message).at(span).help(help).kind(ErrorKind::InsertTypeMismatch));
         }
         Ok((Attribute::new(&field.name, field.ty.clone(), true), dialect.cast(value, &field.ty)))
     };
@@ -268,7 +265,7 @@ impl Host for Runner<'_> {
 
     fn sql(&mut self, text: &Span) -> Result<Plan> {
         let refusal =
-            |message: &str, help: &str| Err(Diagnostic::new(message).at(text).help(help).class("PARSE_SYNTAX_ERROR"));
+            |message: &str, help: &str| Err(Diagnostic::new(message).at(text).help(help).kind(ErrorKind::Syntax));
         let plan = match <[_; 1]>::try_from(sql::parse(text)?) {
             Ok([(Statement::Columns(_), _)]) => {
                 return refusal("this is not a SQL statement", "begin it with SELECT, or use F.expr for an expression");

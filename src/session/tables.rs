@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::syntax::{ColumnDefinition, Existing, Query};
 use crate::plan::{Op, Plan, Stored, same_name};
 use crate::store::samples;
@@ -56,7 +56,7 @@ impl Tables {
         if self.has_database(name) && existing == Existing::Refuse {
             return Err(Diagnostic::new(format!("the database `{name}` already exists"))
                 .help("add IF NOT EXISTS")
-                .class("SCHEMA_ALREADY_EXISTS"));
+                .kind(ErrorKind::DuplicateDatabase));
         }
         self.databases.push(name.to_lowercase());
         Ok(())
@@ -66,7 +66,7 @@ impl Tables {
         if !self.has_database(name) {
             return Err(Diagnostic::new(format!("there is no database `{name}`"))
                 .help("make it with CREATE DATABASE")
-                .class("SCHEMA_NOT_FOUND"));
+                .kind(ErrorKind::UnknownDatabase));
         }
         let old = self.current.clone().unwrap_or(DEFAULT_DATABASE.to_owned());
         if !same_name(&old, name) && self.own.values().any(|own| matches!(own.definition, Definition::View(..))) {
@@ -116,7 +116,7 @@ impl Tables {
             Existing::Refuse if self.own(name).is_some() => {
                 return Err(Diagnostic::new(format!("`{name}` already exists"))
                     .help("drop it first, or for a view write CREATE OR REPLACE")
-                    .class("TABLE_OR_VIEW_ALREADY_EXISTS"));
+                    .kind(ErrorKind::DuplicateTable));
             }
             _ => drop(self.own.insert(self.key(name), Own { plan: plan.named(name), definition })),
         }
@@ -134,7 +134,7 @@ impl Tables {
         if let Some(twice) = table.fields.iter().map(|field| field.name.to_lowercase()).duplicates().next() {
             return Err(Diagnostic::new(format!("a table cannot have two columns `{twice}`"))
                 .help("rename one")
-                .class("COLUMN_ALREADY_EXISTS"));
+                .kind(ErrorKind::DuplicateColumn));
         }
         let table = Arc::new(table);
         self.define(name, &Plan::scan(table.clone(), span), Definition::Table(table, columns), existing)
@@ -176,7 +176,7 @@ fn check_length(value: &Value, limit: usize, definition: &ColumnDefinition) -> R
         length if length > limit => {
             Err(Diagnostic::new(format!("'{text}' is longer than the {} of `{name}`", plural(limit, "character")))
                 .help("declare the column as STRING")
-                .class("EXCEED_LIMIT_LENGTH"))
+                .kind(ErrorKind::TextTooLong))
         }
         length if length < limit && definition.padded => {
             Err(Diagnostic::unsupported(format!("the padding of '{text}' to CHAR({limit})"))

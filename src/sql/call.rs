@@ -5,7 +5,7 @@ use sqlparser::ast::{self, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentC
 
 use super::mistakes::foreign;
 use super::{Lowering, types};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::syntax::{CallTerm, Term, TermKind, WindowTerm};
 use crate::plan::{Bound, Clauses, Frame, FrameUnit, SortKey, same_name};
 use crate::value::{Type, Value};
@@ -152,7 +152,7 @@ impl Lowering<'_> {
     pub(super) fn define_windows(&mut self, definitions: &[ast::NamedWindowDefinition]) -> Result<()> {
         let tokens = self.tokens;
         let refusal = |message: String, name: &ast::Ident, help: &str| {
-            Err(Diagnostic::new(message).at(&tokens.token(name.span)).help(help).class("INVALID_SQL_SYNTAX"))
+            Err(Diagnostic::new(message).at(&tokens.token(name.span)).help(help).kind(ErrorKind::MisplacedClause))
         };
         if let Some(twice) = definitions.iter().map(|window| &window.0).duplicates_by(|name| &name.value).next() {
             return refusal(
@@ -202,7 +202,7 @@ impl Lowering<'_> {
         Err(Diagnostic::new(format!("there is no window `{}`", name.value))
             .at(&self.tokens.token(name.span))
             .help(help)
-            .class("MISSING_WINDOW_SPECIFICATION"))
+            .kind(ErrorKind::UnknownWindow))
     }
 
     /// The window whose opening parenthesis is the token `opener`.
@@ -282,7 +282,7 @@ fn special_form(mut call: CallTerm) -> Result<TermKind> {
         let text = Span::built("the schema", text, Language::Sql);
         let ty = super::parse_type(&text)
             .or_else(|_| super::parse_fields(&text).map(|fields| Type::Struct(fields.into())))
-            .map_err(Diagnostic::without_class)?;
+            .map_err(Diagnostic::without_kind)?;
         *schema = Term::literal(Value::Null, ty, &schema.span);
     }
     let with_unit = match name.as_str() {

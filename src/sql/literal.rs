@@ -1,6 +1,6 @@
 //! Literals as Spark reads them: numbers with their suffixes, strings with their escapes, and intervals.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::value::{Type, Unit, Value, cast, decimal, interval};
 
 /// `12`, `-12L`, `1.50`, `1e3`, `2.5D`.
@@ -24,7 +24,7 @@ pub(crate) fn number(text: &str) -> Result<(Value, Type)> {
     value.filter(|(value, _)| value.double().is_finite()).ok_or_else(|| {
         Diagnostic::new(format!("{text} does not fit its type"))
             .help("write it as a DOUBLE, such as 1.5E40")
-            .class(if is_decimal { "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION" } else { "INVALID_NUMERIC_LITERAL_RANGE" })
+            .kind(if is_decimal { ErrorKind::PrecisionTooLarge } else { ErrorKind::NumberOutOfRange })
     })
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn typed(text: &str, ty: &Type) -> Result<Value> {
         let example = if *ty == Type::Date { "2026-01-31" } else { "2026-01-31 09:30:00" };
         let error = Diagnostic::new(format!("'{text}' is not a {}", ty.sql()))
             .help(format!("write it as {} '{example}'", ty.sql()));
-        if fault.error.unsupported { fault.error } else { error.class("INVALID_TYPED_LITERAL") }
+        if fault.error.unsupported { fault.error } else { error.kind(ErrorKind::BadTypedLiteral) }
     })
 }
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::tokens::Tokens;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 
 /// Another database's `construct`.
 pub(crate) fn foreign(construct: &str, help: &str, span: &Span) -> Diagnostic {
-    Diagnostic::new(format!("Spark has no {construct}")).at(span).help(help).class("PARSE_SYNTAX_ERROR")
+    Diagnostic::new(format!("Spark has no {construct}")).at(span).help(help).kind(ErrorKind::Syntax)
 }
 
 pub(crate) const USE_LIMIT: &str = "end the query with LIMIT, as in ORDER BY amount DESC LIMIT 3";
@@ -135,9 +135,9 @@ pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, mess
         if found.is_empty() { "the text ends too soon".to_owned() } else { format!("syntax error at `{found}`") };
     let error = syntax(headline, &place(at), &help).label(format!("expected {expected}"));
     // Spark's grammar takes a `*` or a `!` in more places, and refuses it later under another name.
-    if is(found, &["*", "!"]) || before == "*" { error.without_class() } else { error }
+    if is(found, &["*", "!"]) || before == "*" { error.without_kind() } else { error }
 }
 
 pub(crate) fn syntax(message: String, span: &Span, help: &str) -> Diagnostic {
-    Diagnostic::new(message).at(span).help(help).class("PARSE_SYNTAX_ERROR")
+    Diagnostic::new(message).at(span).help(help).kind(ErrorKind::Syntax)
 }

@@ -19,7 +19,7 @@ use sqlparser::tokenizer::Token;
 pub(crate) use table::UNNAMED;
 use tokens::Tokens;
 
-use crate::diagnostic::{Language, Result, Span};
+use crate::diagnostic::{ErrorKind, Language, Result, Span};
 use crate::plan::syntax::{Statement, Term, WindowTerm};
 use crate::value::{Field, Type};
 
@@ -74,8 +74,9 @@ pub(crate) fn starts_statement(text: &str) -> bool {
 
 /// Whether a REPL has read enough: the text ends with `;`, or is a bare expression with nothing left open.
 pub(crate) fn is_complete(text: &str) -> bool {
+    let is_open = |kind| matches!(kind, Some(ErrorKind::UnclosedQuote | ErrorKind::UnclosedComment));
     Tokens::read(&Span::source("", text, Language::Sql))
-        .map_or_else(|error| !error.message.contains("never closed"), |tokens| tokens.is_complete())
+        .map_or_else(|error| !is_open(error.kind), |tokens| tokens.is_complete())
 }
 
 /// Turns one text's sqlparser trees into syntax.

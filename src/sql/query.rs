@@ -139,7 +139,7 @@ impl Lowering<'_> {
                 "keep one row of each key with QUALIFY row_number() OVER (PARTITION BY key ORDER BY ...) = 1",
                 &next(2),
             )
-            .without_class()
+            .without_kind()
         } else if select.into.is_some() {
             foreign("SELECT INTO", "write CREATE TEMP VIEW name AS SELECT ...", &self.word_after(keyword, "INTO"))
         } else if !select.connect_by.is_empty() {

@@ -7,7 +7,7 @@ use sqlparser::parser::Parser;
 
 use super::table::object_name;
 use super::{Lowering, mistakes, types};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::same_name;
 use crate::plan::syntax::{ColumnDefinition, Existing, Statement, TableKind, global_view};
 use crate::value::Field;
@@ -193,7 +193,7 @@ impl Lowering<'_> {
         ];
         if let Some((_, what, help)) = refusals.into_iter().find(|(applies, ..)| *applies) {
             let error = Diagnostic::new(format!("Spark has no {what}")).at(&self.place(&table.name)).help(help);
-            return Err(if table.temporary { error } else { error.class("UNSUPPORTED_FEATURE.TABLE_OPERATION") });
+            return Err(if table.temporary { error } else { error.kind(ErrorKind::RefusedFeature) });
         }
         let existing = existing(table.or_replace, table.if_not_exists);
         match &table.query {

@@ -274,8 +274,7 @@ impl Lowering<'_> {
             Expr::AtTimeZone { .. } => foreign("AT TIME ZONE", "use from_utc_timestamp", &span),
             Expr::SimilarTo { .. } => foreign("SIMILAR TO", "use RLIKE", &span),
             Expr::Convert { .. } | Expr::Cast { .. } => {
-                foreign("such conversion", "write CAST(value AS type) or try_cast(value AS type)", &span)
-                    .without_class()
+                foreign("such conversion", "write CAST(value AS type) or try_cast(value AS type)", &span).without_kind()
             }
             Expr::Array(_) => foreign("array in square brackets", "write array(1, 2, 3)", &span),
             _ => Diagnostic::unsupported(format!("the expression `{expr}`")).at(&span),

@@ -12,7 +12,7 @@ use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, Word
 
 use super::dialect::Spark;
 use super::{literal, mistakes, respell};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::value::{Type, Value};
 
 /// How deep parentheses and subqueries may nest.
@@ -114,7 +114,7 @@ impl Tokens {
                     .at(&self.text.slice(rest[0].1.clone()))
                     .label("without them Spark takes only the letters A to Z, digits and _")
                     .help(format!("write `{}`", word.value))
-                    .class("INVALID_IDENTIFIER"));
+                    .kind(ErrorKind::UnquotedName));
             }
             _ if is(0, &["timestamp_ltz"]) && is_string(1) => (Token::make_keyword("TIMESTAMP"), 1),
             Token::Word(word) if is_plain_name(source(0), source(1)) => {
@@ -319,12 +319,14 @@ fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
         }
         Err(error) => {
             let at = offset(error.location);
-            let open = ["Unterminated", "EOF", "close delimiter"].iter().any(|sign| error.message.contains(sign));
-            let message = if open { "a quote or a comment is never closed" } else { &error.message };
+            // A comment that is never closed is found only at the end of the text.
+            let (kind, message) = match lines[at..].trim_start_matches(['r', 'R']).chars().next() {
+                Some('\'' | '"' | '`') => (ErrorKind::UnclosedQuote, "a quote or a comment is never closed"),
+                None => (ErrorKind::UnclosedComment, "a quote or a comment is never closed"),
+                Some(_) => (ErrorKind::Syntax, error.message.as_str()),
+            };
             let error = Diagnostic::new(message).at(&text.slice(at..at + 1));
-            let in_comment = open && !lines[at..].starts_with(['\'', '"', '`']);
-            let class = if in_comment { "UNCLOSED_BRACKETED_COMMENT" } else { "PARSE_SYNTAX_ERROR" };
-            Err(error.help("close it. Inside a text, write a quote as \\'").class(class))
+            Err(error.help("close it. Inside a text, write a quote as \\'").kind(kind))
         }
     }
 }

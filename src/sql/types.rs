@@ -2,7 +2,7 @@
 
 use sqlparser::ast::{ArrayElemTypeDef, CharacterLength, DataType};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::value::{Field, Type, Unit, decimal};
 
 pub(crate) fn lower(ty: &DataType) -> Result<Type> {
@@ -47,7 +47,7 @@ pub(crate) fn lower(ty: &DataType) -> Result<Type> {
         ["BINARY" | "VARIANT" | "TIME" | "INTERVAL", ..] => {
             return Err(Diagnostic::unsupported(format!("the type {text}")));
         }
-        ["VARCHAR" | "CHAR" | "CHARACTER"] => return Err(unknown(&text).class("DATATYPE_MISSING_SIZE")),
+        ["VARCHAR" | "CHAR" | "CHARACTER"] => return Err(unknown(&text).kind(ErrorKind::TypeWithoutSize)),
         _ => return Err(unknown(&text)),
     })
 }
@@ -68,9 +68,9 @@ fn decimal_type(precision: &str, scale: &str) -> Result<Type> {
         }
         _ => Err(Diagnostic::new(format!("there is no DECIMAL({precision},{scale})"))
             .help("the first number counts all digits, up to 38, and the second those after the point")
-            .class(match precision.parse() {
-                Ok(..=decimal::MAX_PRECISION) => "DECIMAL_SCALE_EXCEEDS_PRECISION",
-                _ => "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+            .kind(match precision.parse() {
+                Ok(..=decimal::MAX_PRECISION) => ErrorKind::ScaleTooLarge,
+                _ => ErrorKind::PrecisionTooLarge,
             })),
     }
 }
@@ -85,5 +85,5 @@ fn unknown(name: &str) -> Diagnostic {
         () if starts(&["INT", "SERIAL", "SIGNED", "UNSIGNED"]) => "INT or BIGINT",
         () => "one of INT, BIGINT, DOUBLE, DECIMAL(10,2), STRING, BOOLEAN, DATE and TIMESTAMP",
     };
-    Diagnostic::new(format!("Spark has no type {name}")).help(format!("write {instead}")).class("UNSUPPORTED_DATATYPE")
+    Diagnostic::new(format!("Spark has no type {name}")).help(format!("write {instead}")).kind(ErrorKind::UnknownType)
 }

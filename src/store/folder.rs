@@ -6,7 +6,7 @@ use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 
 use super::unreadable;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::value::{Column, Field, Table, Type, Value, cast, datetime, decimal};
 
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -51,7 +51,7 @@ impl Listing {
         if !roots.iter().all_equal() {
             return Err(Diagnostic::new("these are several tables, each with partitions of its own")
                 .help("set the option basePath to the folder that holds them all")
-                .class("CONFLICTING_DIRECTORY_STRUCTURES"));
+                .kind(ErrorKind::FoldersDiffer));
         }
         Ok(listing)
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::to_polars;
-use crate::diagnostic::{Diagnostic, Result, printable};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
 use crate::value::datetime::SECOND;
 use crate::value::{Table, Type, Value, print};
 
@@ -146,7 +146,7 @@ pub(crate) fn check_names(table: &Table) -> Result<()> {
     table.fields.iter().duplicates_by(|field| field.name.to_lowercase()).next().map_or(Ok(()), |twice| {
         Err(Diagnostic::new(format!("this kind of file cannot have two columns `{}`", twice.name))
             .help("give one of them another name")
-            .class("COLUMN_ALREADY_EXISTS"))
+            .kind(ErrorKind::DuplicateColumn))
     })
 }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::guard::GuardedParquet;
 use super::parquet::Omission;
 use super::unreadable;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::parallel;
 use crate::plan::{Stored, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
@@ -58,7 +58,7 @@ impl Parts {
         if files.is_empty() && fields.is_empty() {
             return Err(Diagnostic::new("there is no Parquet file in that folder")
                 .help("check the path")
-                .class("UNABLE_TO_INFER_SCHEMA"));
+                .kind(ErrorKind::NoSchemaInFiles));
         }
         // NULL in place of what such a file holds would be wrong.
         let is_wanted = |name: &str| fields.iter().any(|field| same_name(&field.name, name));

@@ -60,8 +60,7 @@ impl Workbench {
     pub(super) fn cancel_run(&mut self) -> bool {
         let was_running = self.background.run.take().is_some();
         if was_running {
-            self.mistake =
-                Some(Diagnostic::new("cancelled").help("the tables are intact. Press e to edit, or u to undo"));
+            self.mistake = Some(Diagnostic::cancelled().help("the tables are intact. Press e to edit, or u to undo"));
         }
         was_running
     }

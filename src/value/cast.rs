@@ -4,7 +4,7 @@ use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 
 use super::datetime::{self, DAY, SECOND};
 use super::{Fault, Type, Value, decimal, interval, print};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub(crate) fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
     cast_with(value, from, to, print::text)
@@ -67,8 +67,12 @@ fn from_number(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
     };
     let overflow = || {
         let message = format!("{} does not fit in {}", print::text(value, from), to.sql());
-        let class = if *to == Type::Timestamp && from.is_floating() { "CAST_INVALID_INPUT" } else { "CAST_OVERFLOW" };
-        Fault::or_null(Diagnostic::new(message).help("cast to a wider type, or use try_cast for NULL").class(class))
+        let kind = if *to == Type::Timestamp && from.is_floating() {
+            ErrorKind::UnreadableText
+        } else {
+            ErrorKind::CastOverflow
+        };
+        Fault::or_null(Diagnostic::new(message).help("cast to a wider type, or use try_cast for NULL").kind(kind))
     };
     let scaled = |size: i64| exact().map(|number| number * size);
     Ok(match (value, to) {
@@ -144,8 +148,8 @@ fn parse(text: &str, to: &Type) -> Result<Value, Fault> {
         let whole =
             fraction.and_then(|(whole, _)| if matches!(whole, "" | "-" | "+") { Some(0) } else { integer(whole) });
         match error.help(help) {
-            error if to.is_interval() => error.class("INVALID_INTERVAL_FORMAT").into(),
-            error => Fault::or_null(error.class("CAST_INVALID_INPUT")).or(whole),
+            error if to.is_interval() => error.kind(ErrorKind::UnreadableInterval).into(),
+            error => Fault::or_null(error.kind(ErrorKind::UnreadableText)).or(whole),
         }
     })
 }

@@ -6,7 +6,7 @@ use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive};
 
 use super::{Fault, Type, Value};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub(crate) const MAX_PRECISION: u8 = 38;
 /// The powers of ten, of which a double holds those up to [`EXACT_POWERS`] exactly.
@@ -81,7 +81,7 @@ pub(crate) fn fit(number: &BigDecimal, ty: &Type) -> Result<Value, Fault> {
         Fault::or_null(
             Diagnostic::new(format!("{} does not fit in {}", number.to_plain_string(), ty.sql()))
                 .help("use a DECIMAL with more digits before the point, or DOUBLE")
-                .class("NUMERIC_VALUE_OUT_OF_RANGE"),
+                .kind(ErrorKind::DecimalOverflow),
         )
     })
 }

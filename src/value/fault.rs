@@ -1,7 +1,7 @@
 //! A computation on one value that has no result.
 
 use super::{Type, Value};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 /// Such as a division by zero. What comes of it is up to the plan's [`OnFault`].
 #[derive(Debug)]
@@ -39,10 +39,10 @@ impl Fault {
         let error = Diagnostic::new(format!("{exact} does not fit in {}", ty.sql()))
             .help(format!("cast to {wider} before the calculation"));
         let error = match ty {
-            Type::Interval(..) => error.class("INTERVAL_ARITHMETIC_OVERFLOW"),
+            Type::Interval(..) => error.kind(ErrorKind::IntervalOverflow),
             // Spark has two names for these, by the operator.
             Type::TinyInt | Type::SmallInt => error,
-            _ => error.class("ARITHMETIC_OVERFLOW"),
+            _ => error.kind(ErrorKind::IntegerOverflow),
         };
         Self::or_null(error).or(ty.wrap(exact))
     }

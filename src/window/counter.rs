@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::offset::Reader;
 use super::{Arguments, Layout, Place};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::value::{Column, Value, print};
 
 /// How a row stands to the reading before it. A position is that of the earlier reading.
@@ -28,7 +28,7 @@ pub(crate) fn reading(reader: &Reader, arguments: &Arguments, layout: &Layout, p
             print::cell(&now, &counter.ty)
         ))
         .help("for a value that can fall below zero, subtract its lag")
-        .class("COUNTER_DIFF_NEGATIVE_COUNTER_VALUE"));
+        .kind(ErrorKind::NegativeCounter));
     }
     let Some(earlier) = reader.source(place) else {
         return Ok(if now.is_null() { Reading::Missing } else { Reading::First });
@@ -38,7 +38,7 @@ pub(crate) fn reading(reader: &Reader, arguments: &Arguments, layout: &Layout, p
         Some(Ordering::Less) => {
             return Err(Diagnostic::new("the counter's start time is earlier than in the reading before")
                 .help("order the window by time, and partition it by all that tells counters apart")
-                .class("COUNTER_DIFF_START_TIME_DECREASED"));
+                .kind(ErrorKind::CounterStartFalls));
         }
         _ if now < counter.get(layout.row(earlier)) => Reading::Fell(earlier),
         Some(Ordering::Greater) => Reading::Restarted(earlier),

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::{Keys, Layout, Place};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::parallel;
 use crate::plan::{Bound, Direction, Frame, FrameUnit};
 use crate::value::{Column, Fault, OnFault, Storage, Type, Value, datetime, double_order};
@@ -206,7 +206,7 @@ impl Sweep<'_> {
                 _ if fault.error.unsupported => fault.error,
                 _ if *ty == Type::Date || lenient => Diagnostic::unsupported(format!("a frame's bound {beyond}")),
                 Type::Int | Type::BigInt => {
-                    Diagnostic::new(format!("the frame's bound lies {beyond}")).class("ARITHMETIC_OVERFLOW")
+                    Diagnostic::new(format!("the frame's bound lies {beyond}")).kind(ErrorKind::IntegerOverflow)
                 }
                 _ => Diagnostic::new(format!("the frame's bound lies {beyond}")),
             };

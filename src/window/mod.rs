@@ -58,7 +58,7 @@ pub(crate) struct Context<'a> {
 
 impl Context<'_> {
     pub(crate) fn check_cancelled(self) -> Result<()> {
-        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
+        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::cancelled()) } else { Ok(()) }
     }
 
     /// Ends early on a cancel, so what is made from it counts only after [`Self::check_cancelled`].

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::{Args, bounded_length};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::ArrayFunction;
 use crate::value::datetime::{self, DAY};
 use crate::value::{Fault, OnFault, Type, Value};
@@ -80,7 +80,7 @@ pub(crate) fn weight(value: &Value) -> i128 {
 pub(crate) fn index(position: i64, length: usize) -> Result<Option<usize>, Fault> {
     if position == 0 {
         let error = Diagnostic::new("there is no position 0").help("the first is 1, and the last is -1");
-        return Err(error.class("INVALID_INDEX_OF_ZERO").into());
+        return Err(error.kind(ErrorKind::PositionZero).into());
     }
     let at = if position > 0 { position - 1 } else { length as i64 + position };
     Ok(usize::try_from(at).ok().filter(|at| *at < length))
@@ -89,9 +89,7 @@ pub(crate) fn index(position: i64, length: usize) -> Result<Option<usize>, Fault
 fn element_at(items: &[Value], position: i64) -> Result<Value, Fault> {
     index(position, items.len())?.map(|at| items[at].clone()).ok_or_else(|| {
         let error = Diagnostic::new(format!("there is no element {position} in an array of {}", items.len()));
-        Fault::or_null(
-            error.help("try_element_at gives NULL for a missing one").class("INVALID_ARRAY_INDEX_IN_ELEMENT_AT"),
-        )
+        Fault::or_null(error.help("try_element_at gives NULL for a missing one").kind(ErrorKind::NoSuchElement))
     })
 }
 
@@ -99,9 +97,9 @@ fn slice(items: &[Value], start: i64, length: i64) -> Result<Value, Fault> {
     let length = usize::try_from(length).map_err(|_| {
         Diagnostic::new(format!("a slice cannot have the length {length}"))
             .help("give a length of 0 or more, as in greatest(length, 0)")
-            .class("INVALID_PARAMETER_VALUE.LENGTH")
+            .kind(ErrorKind::BadArgument)
     })?;
-    let start = index(start, items.len()).map_err(|fault| fault.error.class("INVALID_PARAMETER_VALUE.START"))?;
+    let start = index(start, items.len()).map_err(|fault| fault.error.kind(ErrorKind::BadArgument))?;
     Ok(list(items.iter().skip(start.unwrap_or(items.len())).take(length)))
 }
 

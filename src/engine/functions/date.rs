@@ -4,7 +4,7 @@ use chrono::{Datelike, NaiveDate, NaiveTime};
 
 use super::Args;
 use super::date_pattern::{self, DAYS, MONTHS};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::{DateField, DateFunction, time_step};
 use crate::value::datetime::{self, DAY, HOUR, MINUTE, SECOND};
 use crate::value::{Fault, Type, Unit, Value, Zone, cast, decimal};
@@ -106,15 +106,15 @@ fn total(terms: &[(i64, i64)], ty: &Type) -> Result<i64, Fault> {
     let sum: i128 = terms.iter().map(|(count, size)| i128::from(*count) * i128::from(*size)).sum();
     i64::try_from(sum).ok().filter(|sum| ty.int_range().contains(sum)).ok_or_else(|| {
         let error = Diagnostic::new("the result is too far in time to be held");
-        let class = if ty.is_interval() { "INTERVAL_ARITHMETIC_OVERFLOW" } else { "DATETIME_OVERFLOW" };
-        error.help("check the unit of the number: seconds, milliseconds or days").class(class).into()
+        let kind = if ty.is_interval() { ErrorKind::IntervalOverflow } else { ErrorKind::TimeOverflow };
+        error.help("check the unit of the number: seconds, milliseconds or days").kind(kind).into()
     })
 }
 
 fn zone(name: &str) -> Result<Zone, Fault> {
     Zone::named(name)?.filter(|_| !name.is_empty()).ok_or_else(|| {
         let error = Diagnostic::new(format!("there is no time zone '{name}'"));
-        error.help("write one such as 'Asia/Tokyo' or '+09:00'").class("INVALID_TIMEZONE").into()
+        error.help("write one such as 'Asia/Tokyo' or '+09:00'").kind(ErrorKind::NoSuchTimeZone).into()
     })
 }
 
@@ -135,7 +135,7 @@ fn named_weekday(name: &str) -> Result<i64, Fault> {
     let is_it = |day: &&str| [2, 3, day.len()].iter().any(|length| day[..*length].eq_ignore_ascii_case(name));
     DAYS.iter().position(is_it).map(|at| at as i64).ok_or_else(|| {
         let error = Diagnostic::new(format!("'{name}' is not a day of the week"));
-        Fault::or_null(error.help("write it as 'Mo', 'Mon' or 'Monday'").class("ILLEGAL_DAY_OF_WEEK"))
+        Fault::or_null(error.help("write it as 'Mo', 'Mon' or 'Monday'").kind(ErrorKind::NoSuchWeekday))
     })
 }
 
@@ -223,7 +223,7 @@ fn whole_months(start: i64, end: i64) -> Result<i64, Fault> {
 fn no_such(what: String) -> Fault {
     let error =
         Diagnostic::new(format!("there is no {what}")).help("check the order of the parts: the largest is first");
-    Fault::or_null(error.class("DATETIME_FIELD_OUT_OF_BOUNDS"))
+    Fault::or_null(error.kind(ErrorKind::NoSuchDate))
 }
 
 fn make_date(args: &Args) -> Result<i64, Fault> {
@@ -237,7 +237,7 @@ fn make_timestamp(args: &Args) -> Result<i64, Fault> {
     let (hour, minute, micros) = (args[3].int(), args[4].int(), args[5].digits() as i64);
     if NaiveTime::from_hms_opt(hour as u32, minute as u32, 0).is_none() || !(0..=MINUTE).contains(&micros) {
         let fault = no_such(format!("time {hour}:{minute:02}:{:02}", micros / SECOND));
-        return Err(if micros / SECOND == 60 { Fault { error: fault.error.without_class(), ..fault } } else { fault });
+        return Err(if micros / SECOND == 60 { Fault { error: fault.error.without_kind(), ..fault } } else { fault });
     }
     total(&[(make_date(args)?, DAY), (hour, HOUR), (minute, MINUTE), (micros, 1)], args.result)
 }

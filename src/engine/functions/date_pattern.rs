@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 use itertools::Itertools;
 
 use super::cache::Cache;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::value::{Fault, datetime};
 
 pub(crate) const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
@@ -69,7 +69,7 @@ pub(crate) fn parse(text: &str, pattern: &str) -> Result<i64, Fault> {
         let error = Diagnostic::new(format!("the text '{text}' does not fit the pattern '{pattern}'"))
             .help("the pattern must cover the whole text; MM and dd need two digits, while M and d take one or two")
             .help("try_to_date and try_to_timestamp give NULL for such rows");
-        Fault::or_null(error.class("CANNOT_PARSE_TIMESTAMP"))
+        Fault::or_null(error.kind(ErrorKind::UnreadableTimestamp))
     })
 }
 

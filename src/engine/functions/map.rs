@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::array::list;
 use super::{Args, regex};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::MapFunction::{self, *};
 use crate::value::{Fault, Value, print};
 
@@ -42,12 +42,15 @@ fn checked(map: Value, args: &Args) -> Result<Value, Fault> {
     let keys = || map.entries().map(|(key, _)| key);
     if keys().any(Value::is_null) {
         let error = Diagnostic::new("a map's key cannot be NULL").help("filter such rows out, or use coalesce");
-        return Err(error.class("NULL_MAP_KEY").into());
+        return Err(error.kind(ErrorKind::NullMapKey).into());
     }
     if let Some(key) = keys().duplicates().next() {
         let key = print::cell(key, &args.result.parts()[0].ty);
         let error = Diagnostic::new(format!("the key {key} stands twice in this map"));
-        return Err(error.help("aggregate first, so that each key has one value").class("DUPLICATED_MAP_KEY").into());
+        return Err(error
+            .help("aggregate first, so that each key has one value")
+            .kind(ErrorKind::DuplicateMapKey)
+            .into());
     }
     Ok(map)
 }

@@ -5,6 +5,7 @@ use std::f64::consts;
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 
 use super::{Args, operator};
+use crate::diagnostic::ErrorKind;
 use crate::plan::catalog::{MathFunction, Operator};
 use crate::value::{Fault, Type, Value, cast, decimal, hash};
 
@@ -70,7 +71,7 @@ pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault>
 /// A double without a fraction as a BIGINT. Outside ANSI mode it is the nearest there is.
 fn whole(number: f64) -> Result<Value, Fault> {
     cast::cast(&number.into(), &Type::Double, &Type::BigInt)
-        .map_err(|fault| Fault { error: fault.error.class("ARITHMETIC_OVERFLOW"), ..fault })
+        .map_err(|fault| Fault { error: fault.error.kind(ErrorKind::IntegerOverflow), ..fault })
 }
 
 fn is_negative(number: &Value) -> bool {

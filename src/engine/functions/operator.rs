@@ -3,7 +3,7 @@
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
 
 use super::Args;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::Operator;
 use crate::value::datetime::{self, DAY};
 use crate::value::{Fault, Storage, Type, Value, cast, decimal};
@@ -41,7 +41,7 @@ pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
                 Fault::or_null(
                     error
                         .help("positions count from 0; get(array, position) gives NULL for a missing one")
-                        .class("INVALID_ARRAY_INDEX"),
+                        .kind(ErrorKind::NoSuchIndex),
                 )
             })?
         }
@@ -181,13 +181,13 @@ fn scale_interval(operator: Operator, args: &Args) -> Result<Value, Fault> {
 
 pub(crate) fn division_by_zero(args: &Args) -> Fault {
     let [dividend, divisor] = [0, 1].map(|at| &args.call.args[at].span);
-    let (function, class) = match args.call.name {
-        "%" | "mod" | "pmod" => ("try_mod", "REMAINDER_BY_ZERO"),
-        _ if args.ty(0).is_interval() && !args.ty(1).is_interval() => ("try_divide", "INTERVAL_DIVIDED_BY_ZERO"),
-        _ => ("try_divide", "DIVIDE_BY_ZERO"),
+    let (function, kind) = match args.call.name {
+        "%" | "mod" | "pmod" => ("try_mod", ErrorKind::RemainderByZero),
+        _ if args.ty(0).is_interval() && !args.ty(1).is_interval() => ("try_divide", ErrorKind::IntervalByZero),
+        _ => ("try_divide", ErrorKind::DivisionByZero),
     };
     let mended =
         format!("{}{function}({}, {})", divisor.language.pick("", "F."), dividend.one_line(), divisor.one_line());
     let error = Diagnostic::new("division by zero").at(divisor).label("this is 0");
-    Fault::or_null(error.help(format!("to get NULL for such rows, write {mended}")).class(class))
+    Fault::or_null(error.help(format!("to get NULL for such rows, write {mended}")).kind(kind))
 }

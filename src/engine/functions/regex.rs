@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::bounded_length;
 use super::cache::Cache;
-use crate::diagnostic::{Diagnostic, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, plural};
 use crate::value::{Fault, Value};
 
 type Captures<'a> = fancy_regex::Captures<'a, str>;
@@ -27,7 +27,7 @@ pub(crate) fn like(text: &str, pattern: &str, escape: &str) -> Result<bool, Faul
                 let next = chars.next().filter(|next| ['%', '_', escape].contains(next)).ok_or_else(|| {
                     Diagnostic::new(format!("in the pattern '{pattern}', `{escape}` must stand before %, _ or itself"))
                         .help("write it twice to match it; for a regular expression use RLIKE")
-                        .class("INVALID_FORMAT")
+                        .kind(ErrorKind::BadLikePattern)
                 })?;
                 push_literal(&mut translated, next);
             }
@@ -104,7 +104,7 @@ fn expand(replacement: &str, captures: &Captures, result: &mut String) -> Result
     let invalid = || {
         Diagnostic::new(format!("the replacement '{replacement}' has a stray $ or backslash"))
             .help("$1 is the first group; put a backslash before a $ or a backslash that is meant as text")
-            .class("INVALID_REGEXP_REPLACE")
+            .kind(ErrorKind::BadReplacement)
     };
     let mut chars = replacement.chars().peekable();
     while let Some(c) = chars.next() {
@@ -175,7 +175,7 @@ fn from_java(pattern: &str) -> Result<String, Fault> {
 fn invalid(pattern: &str, reason: impl std::fmt::Display) -> Fault {
     Diagnostic::new(format!("'{pattern}' is not a regular expression: {reason}"))
         .help("to match one of . * + ? | ( ) { as text, put it in square brackets, as in [*]")
-        .class("INVALID_PARAMETER_VALUE.PATTERN")
+        .kind(ErrorKind::BadArgument)
         .into()
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use sha2::Digest;
 
 use super::{Args, array, bounded_length, number_format, regex, url};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::TextFunction;
 use crate::value::{Fault, Value};
 
@@ -58,7 +58,7 @@ pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault>
         Elt => {
             usize::try_from(int(0)).ok().filter(|at| *at > 0).and_then(|at| args.get(at)).cloned().ok_or_else(|| {
                 let error = Diagnostic::new(format!("there is no text number {} among {}", int(0), args.len() - 1));
-                Fault::or_null(error.help("they are counted from 1").class("INVALID_ARRAY_INDEX"))
+                Fault::or_null(error.help("they are counted from 1").kind(ErrorKind::NoSuchIndex))
             })?
         }
         ParseUrl => url::part(text, second, args.get(2).map(Value::text))?,

@@ -1,7 +1,7 @@
 //! A function call: its catalog entry, its arguments and their casts, and its type.
 
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span, plural};
 use crate::plan::catalog::{
     self, Accepts, AggregateFunction, ArrayFunction, Function, Generator, Nulls, Presence, Typing, WindowFunction,
 };
@@ -77,7 +77,7 @@ impl Analyzer<'_> {
                         .help(format!(
                             "write count(*) for all rows, or count({table}.column) for those in which it is not NULL"
                         ))
-                        .class("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT"));
+                        .kind(ErrorKind::CountOfTableStar));
                 }
                 (TermKind::Lambda(..), Function::Array(ArrayFunction::ArraySort)) => {
                     return Err(Diagnostic::unsupported("a comparator in array_sort")
@@ -106,7 +106,7 @@ impl Analyzer<'_> {
                 plural(call.args.len(), "argument")
             ))
             .help(format!("write {}", entry.usage(call.name)))
-            .class("WRONG_NUM_ARGS"));
+            .kind(ErrorKind::WrongArgumentCount));
         }
         for param in entry.params.iter().skip(call.args.len()) {
             let (value, ty) = match param.presence {
@@ -177,7 +177,7 @@ impl Analyzer<'_> {
                 let tables =
                     itertools::Itertools::unique(visible.iter().filter_map(|column| column.qualifier.as_deref()));
                 let error = Diagnostic::new(format!("there is no table `{name}` in this query")).at(span);
-                return Err(error.suggest(name, "tables here", tables).class("CANNOT_RESOLVE_STAR_EXPAND"));
+                return Err(error.suggest(name, "tables here", tables).kind(ErrorKind::StarOfUnknownTable));
             };
             columns = fields
                 .iter()
@@ -193,7 +193,7 @@ impl Analyzer<'_> {
                 return Err(Diagnostic::new(format!("EXCEPT names `{}` twice", unwanted.span.text()))
                     .at(&unwanted.span)
                     .help("remove one")
-                    .class("EXCEPT_OVERLAPPING_COLUMNS"));
+                    .kind(ErrorKind::ExceptedTwice));
             }
             columns.retain(|column| *column != unwanted);
         }
@@ -227,8 +227,8 @@ fn check_modifiers(call: &CallTerm, function: Function, name: &str) -> Result<()
         return Ok(());
     };
     let of_order = modifier == "DISTINCT" && aggregate.is_some();
-    let class = if of_order { "INVALID_WITHIN_GROUP_EXPRESSION" } else { "INVALID_SQL_SYNTAX" };
-    Err(Diagnostic::new(format!("`{name}` does not take {modifier}")).help(help).class(class))
+    let kind = if of_order { ErrorKind::BadWithinGroup } else { ErrorKind::MisplacedClause };
+    Err(Diagnostic::new(format!("`{name}` does not take {modifier}")).help(help).kind(kind))
 }
 
 fn refuse_nesting(call: &Call) -> Result<()> {
@@ -243,7 +243,7 @@ fn refuse_nesting(call: &Call) -> Result<()> {
     let error =
         Diagnostic::new(format!("the aggregate `{}` cannot contain {kind}", call.name)).at(&inner.span).help(help);
     let in_argument = call.args.iter().any(|arg| arg.find(Expr::is_aggregate).is_some());
-    Err(if in_argument && !inner.is_window() { error.class("NESTED_AGGREGATE_FUNCTION") } else { error })
+    Err(if in_argument && !inner.is_window() { error.kind(ErrorKind::NestedAggregate) } else { error })
 }
 
 fn needs_over(call: &Call, scope: &Scope, span: &Span) -> Diagnostic {
@@ -253,5 +253,5 @@ fn needs_over(call: &Call, scope: &Scope, span: &Span) -> Diagnostic {
     Diagnostic::new(format!("`{}` needs a window", call.name))
         .label("nothing says in which order the rows stand")
         .help(format!("give it one, as in {mended}"))
-        .class("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE")
+        .kind(ErrorKind::MissingOver)
 }

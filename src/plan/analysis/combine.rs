@@ -2,9 +2,8 @@
 
 use super::select::row_condition;
 use super::{Analyzer, Scope, reach};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
-use crate::plan::dialect::spark::casts;
 use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::syntax::{CallTerm, JoinOn, Term, TermKind};
 use crate::plan::{Attribute, Call, Expr, JoinKind, Op, Plan, SetKind, limits, same_name};
@@ -84,7 +83,7 @@ impl Analyzer<'_> {
             return Err(Diagnostic::new(message)
                 .at(span)
                 .help("select the same columns, in the same order, on both sides")
-                .class("NUM_COLUMNS_MISMATCH"));
+                .kind(ErrorKind::SetWidthMismatch));
         }
         let mut types = Vec::new();
         for (a, b) in left.columns.iter().zip(right.columns.iter()) {
@@ -98,7 +97,7 @@ impl Analyzer<'_> {
                 ))
                 .at(span)
                 .help("columns are matched by position, not by name: reorder or cast them")
-                .class("INCOMPATIBLE_COLUMN_TYPE")
+                .kind(ErrorKind::SetTypeMismatch)
             })?);
         }
         if kind != SetKind::Union || !all {
@@ -136,7 +135,7 @@ fn key(plan: &Plan, name: &str, side: &str, span: &Span) -> Result<Expr> {
         Diagnostic::new(format!("the {side} side of the join has no column `{name}`"))
             .at(span)
             .suggest(name, "columns there", plan.columns.iter().map(|column| column.name.as_str()))
-            .class("UNRESOLVED_USING_COLUMN_FOR_JOIN")
+            .kind(ErrorKind::UnknownJoinKey)
     })?;
     Ok(column.expr(span))
 }

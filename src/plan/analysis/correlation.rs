@@ -1,11 +1,11 @@
 //! Where a subquery may read the query around it. Spark turns each subquery into a join, and refuses what it cannot.
 
 use super::Analyzer;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, SubqueryKind};
 
 fn refusal(message: impl Into<String>, span: &Span, help: &str) -> Diagnostic {
-    Diagnostic::new(message).at(span).help(help).class("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY")
+    Diagnostic::new(message).at(span).help(help).kind(ErrorKind::MisplacedCorrelation)
 }
 
 /// The first place at which the operator itself reads one of the `outer` columns.

@@ -2,7 +2,7 @@
 
 use super::select::Item;
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, plural};
 use crate::plan::catalog::{self, ArrayFunction, Function, Generator, JsonFunction, MapFunction};
 use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{Select, Term, TermKind};
@@ -90,7 +90,7 @@ impl Analyzer<'_> {
             ))
             .at(span)
             .help(format!("give a name for each of {}", usual.join(", ")))
-            .class("UDTF_ALIAS_NUMBER_MISMATCH"));
+            .kind(ErrorKind::WrongGeneratorAliasCount));
         }
         made.iter_mut().zip(names).for_each(|(column, name)| column.name.clone_from(name));
         Ok(long.edited(|node| node.columns = columns.into()))
@@ -185,5 +185,5 @@ pub(super) fn refuse_generator(expr: &Expr) -> Result<()> {
     Err(Diagnostic::new(format!("{name} cannot stand inside another expression or clause"))
         .at(&part.span)
         .help("give it a column of its own first, and use that column")
-        .class("UNSUPPORTED_GENERATOR"))
+        .kind(ErrorKind::MisplacedGenerator))
 }

@@ -2,7 +2,7 @@
 
 use super::select::{Item, row_condition, unaliased};
 use super::{Analyzer, Scope, reach};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, Operator};
 use crate::plan::dialect::Dialect;
 use crate::plan::dialect::spark::naming;
@@ -92,7 +92,7 @@ impl Grouping {
             return Ok(column.expr(&expr.span));
         }
         if expr.subquery().is_some() {
-            return expr.map_children(|child| self.rewrite(child, None)).map_err(Diagnostic::without_class);
+            return expr.map_children(|child| self.rewrite(child, None)).map_err(Diagnostic::without_kind);
         }
         match expr.column() {
             Some(column) if self.input.columns.contains(column) || self.input.merged_keys.contains(column) => {
@@ -119,7 +119,7 @@ impl Grouping {
                 let error = Diagnostic::new(format!("`{}` needs keys of a ROLLUP, a CUBE or GROUPING SETS", call.name))
                     .at(&expr.span)
                     .help("write GROUP BY ROLLUP(region, rep), and grouping(region)");
-                Err(if self.sets.is_empty() { error.class("UNSUPPORTED_GROUPING_EXPRESSION") } else { error })
+                Err(if self.sets.is_empty() { error.kind(ErrorKind::GroupingWithoutSets) } else { error })
             }
             _ => Ok(()),
         }
@@ -138,7 +138,7 @@ impl Grouping {
                 "to get a row for each group, add GROUP BY",
                 "to get a row for each group, use groupBy(...).agg(...)",
             ))
-            .class("MISSING_GROUP_BY");
+            .kind(ErrorKind::MissingGroupBy);
         }
         let help = match language {
             Language::Sql => format!(
@@ -150,7 +150,7 @@ impl Grouping {
             .at(&column.span)
             .label("a group has many values of it")
             .help(help)
-            .class("MISSING_AGGREGATION")
+            .kind(ErrorKind::UngroupedColumn)
     }
 }
 

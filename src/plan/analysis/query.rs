@@ -5,9 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::dialect::Meeting;
-use crate::plan::dialect::spark::{self, casts};
+use crate::plan::dialect::spark;
 use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
 use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, catalog, limits, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
@@ -62,12 +62,12 @@ impl Analyzer<'_> {
             QueryKind::Alias { input, name, columns } => {
                 let is_values = matches!(*input.kind, QueryKind::Values(_));
                 let plan = renamed(&self.query(input)?, columns, span);
-                Ok(plan.map_err(|error| if is_values { error.without_class() } else { error })?.alias(name, span))
+                Ok(plan.map_err(|error| if is_values { error.without_kind() } else { error })?.alias(name, span))
             }
             QueryKind::With { ctes, recursive, body } => {
                 if let Some(twice) = ctes.iter().duplicates_by(|cte| cte.name.to_lowercase()).next() {
                     let error = Diagnostic::new(format!("this WITH has two CTEs named `{}`", twice.name));
-                    return Err(error.at(&twice.query.span).help("rename one").class("DUPLICATED_CTE_NAMES"));
+                    return Err(error.at(&twice.query.span).help("rename one").kind(ErrorKind::DuplicateCte));
                 }
                 let outside = self.ctes.len();
                 let plan = ctes.iter().try_for_each(|cte| self.define(cte, *recursive)).and_then(|()| self.query(body));
@@ -115,7 +115,7 @@ impl Analyzer<'_> {
                 .at(span)
                 .suggest(name, "tables", self.ctes.iter().map(|(name, _)| name).chain(&tables).map(String::as_str))
                 .note("your own table can come from CREATE TEMP VIEW ... AS VALUES before the query, or from a file")
-                .class("TABLE_OR_VIEW_NOT_FOUND")
+                .kind(ErrorKind::UnknownTable)
         })?;
         Ok(plan.renumbered(|_| true).alias(name.rsplit('.').next().unwrap_or(name), span))
     }
@@ -149,12 +149,12 @@ impl Analyzer<'_> {
         if !all {
             return Err(Diagnostic::new("a recursive CTE needs UNION ALL")
                 .help("add ALL")
-                .class("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE"));
+                .kind(ErrorKind::RecursionWithoutAll));
         }
         if !union.inputs[0].is(start) {
             return Err(Diagnostic::new("the recursive part gives wider types than the part that starts it")
                 .help("cast the starting columns to the types that the recursion gives")
-                .class("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE"));
+                .kind(ErrorKind::RecursionWidensType));
         }
         Ok(Plan::new(Op::Recursion(id), union.inputs.clone(), columns(), span))
     }
@@ -170,7 +170,7 @@ impl Analyzer<'_> {
                 ))
                 .at(&row.iter().fold(Span::default(), |span, term| span.to(&term.span)))
                 .help("give each row the same number of values; write NULL for a missing one")
-                .class("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH"));
+                .kind(ErrorKind::BadValues));
             }
             rows.push(row.iter().map(|term| self.term(term, &Scope::default())).collect::<Result<_>>()?);
         }
@@ -180,7 +180,7 @@ impl Analyzer<'_> {
             let ty = self
                 .dialect
                 .unify(rows.iter_mut().map(|row| &mut row[at]), Meeting::Wider, "a column of VALUES")
-                .map_err(|error| error.class("INVALID_INLINE_TABLE"))?;
+                .map_err(|error| error.kind(ErrorKind::BadValues))?;
             let name = match &*terms[0][at].kind {
                 TermKind::Alias(_, names) => names[0].clone(),
                 _ => format!("col{}", at + 1),
@@ -198,7 +198,7 @@ impl Analyzer<'_> {
         }
         if !same_name(&call.name, "range") {
             if self.dialect.function(&call.name).is_none() {
-                return Err(self.dialect.unknown_function(&call.name).without_class());
+                return Err(self.dialect.unknown_function(&call.name).without_kind());
             }
             let generator = self.plain_call(call, &Scope::default(), span)?;
             return self.explode(&one_row(span), &generator, false, &[]);
@@ -213,7 +213,7 @@ impl Analyzer<'_> {
             [start, end, step] | [start, end, step, _] => range(start, end, step, span),
             _ => Err(Diagnostic::new("`range` takes one to four numbers")
                 .help("write range(start, end, step)")
-                .class("WRONG_NUM_ARGS")),
+                .kind(ErrorKind::WrongArgumentCount)),
         }
     }
 
@@ -224,7 +224,7 @@ impl Analyzer<'_> {
             _ => Err(Diagnostic::new("a number of rows must be an INT, and not negative")
                 .at(&term.span)
                 .help("write a whole number, such as 10")
-                .class("INVALID_LIMIT_LIKE_EXPRESSION")),
+                .kind(ErrorKind::BadLimit)),
         }
     }
 }
@@ -252,7 +252,7 @@ pub(crate) fn renamed(plan: &Plan, names: &[String], span: &Span) -> Result<Plan
         ))
         .at(span)
         .help("give one name for each column")
-        .class("ASSIGNMENT_ARITY_MISMATCH"));
+        .kind(ErrorKind::WrongAliasCount));
     }
     let rename = |(column, name): (&Attribute, &String)| Attribute::new(name, column.ty.clone(), column.nullable);
     let columns: Vec<Attribute> = plan.columns.iter().zip(names).map(rename).collect();

@@ -7,7 +7,7 @@ use super::grouping::Grouping;
 use super::scope::Layer;
 use super::select::{ordinal, refuse_window, row_condition};
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::catalog::refuse_map;
 use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{Term, TermKind};
@@ -36,7 +36,7 @@ impl Analyzer<'_> {
             } else {
                 // Spark passes over a name that two of the result's columns have, and reports whatever it meets next.
                 let vague = |error: Diagnostic| {
-                    if error.class == Some("AMBIGUOUS_REFERENCE") { error.without_class() } else { error }
+                    if error.kind == Some(ErrorKind::AmbiguousColumn) { error.without_kind() } else { error }
                 };
                 keys.extend(
                     self.star(&key.expr, &scope).map_err(vague)?.into_iter().map(|expr| self.sort_key(key, expr)),
@@ -117,7 +117,7 @@ fn regroup<'e>(
             Diagnostic::new(format!("there is no column {} after the grouping", error.span.one_line()))
                 .at(&error.span)
                 .suggest("", "columns here", names)
-                .class("UNRESOLVED_COLUMN")
+                .kind(ErrorKind::UnknownColumn)
         })?;
     }
     Ok(if aggregates { replace(plan, groups) } else { plan.clone() })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Analyzer;
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
 
 /// The functions that may stand without parentheses.
@@ -76,7 +76,7 @@ impl Scope {
                 .at(span)
                 .label("the column was replaced or dropped since, or was never here")
                 .help(format!("write F.col(\"{name}\") to mean the column that has this name now"))
-                .class("MISSING_ATTRIBUTES")
+                .kind(ErrorKind::ColumnOutOfReach)
         })?;
         Ok(Attribute { name: name.to_owned(), ..column.clone() }.expr(span))
     }
@@ -126,7 +126,7 @@ impl Scope {
             }
             None => self.no_such_column(path, span),
         };
-        error.at(span).class("UNRESOLVED_COLUMN")
+        error.at(span).kind(ErrorKind::UnknownColumn)
     }
 
     fn no_such_column(&self, path: &[String], span: &Span) -> Diagnostic {
@@ -198,12 +198,12 @@ fn find_alias<'p>(
             Ok(Some((Expr::new(alias, expr.ty.clone(), expr.nullable, span), &path[1..])))
         }
         [(_, expr)] => Ok(Some((Expr { span: span.clone(), ..expr.clone() }, &path[1..]))),
-        _ => Err(ambiguous(&path[0], span).help("give the alias a name that no other column has").without_class()),
+        _ => Err(ambiguous(&path[0], span).help("give the alias a name that no other column has").without_kind()),
     }
 }
 
 fn ambiguous(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::new(format!("`{name}` could be more than one column")).at(span).class("AMBIGUOUS_REFERENCE")
+    Diagnostic::new(format!("`{name}` could be more than one column")).at(span).kind(ErrorKind::AmbiguousColumn)
 }
 
 impl Analyzer<'_> {
@@ -235,7 +235,7 @@ impl Analyzer<'_> {
                         .at(span)
                         .label("in Spark a subquery sees only the query straight around it")
                         .help("write one of the subqueries as a join")
-                        .class("UNRESOLVED_COLUMN"));
+                        .kind(ErrorKind::UnknownColumn));
                     }
                     used.extend(expr.column().filter(|column| !used.contains(column)).cloned());
                     return Ok(Some((expr, fields)));

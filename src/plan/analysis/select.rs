@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::grouping::Grouping;
 use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
 use crate::plan::dialect::spark::naming;
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
@@ -183,7 +183,7 @@ impl Analyzer<'_> {
             .at(&column.span)
             .label("beside a window function, Spark mixes the two up in HAVING")
             .help("give the alias another name")
-            .class("MISSING_ATTRIBUTES"));
+            .kind(ErrorKind::ColumnOutOfReach));
         }
         Ok(condition)
     }
@@ -223,14 +223,14 @@ impl Analyzer<'_> {
                 ))
                 .at(&part.span)
                 .help("use an alias from the select list, one that no column of the table has")
-                .class("UNRESOLVED_COLUMN"));
+                .kind(ErrorKind::UnknownColumn));
             }
         }
         if window_inputs.is_none() && condition.find(Expr::is_window).is_none() {
             return Err(Diagnostic::new("QUALIFY needs a window function, in it or in the select list")
                 .at(&term.span)
                 .help("to filter without one, use WHERE")
-                .class("QUALIFY_REQUIRES_WINDOW_FUNCTION"));
+                .kind(ErrorKind::QualifyWithoutWindow));
         }
         let mut condition = [Item::unnamed(String::new(), condition)];
         let plan = extract::windows(reach::providing(&plan, [&condition[0].expr]), &mut condition)?;
@@ -263,7 +263,7 @@ fn refuse_correlation(item: &Expr) -> Result<()> {
         Err(Diagnostic::new("beside GROUP BY, a subquery in the select list cannot read this query's columns")
             .at(&subquery.span)
             .help("group in a CTE, and put the subquery in the query that reads it")
-            .class("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION"))
+            .kind(ErrorKind::CorrelationBesideGroups))
     })
 }
 
@@ -306,7 +306,7 @@ pub(super) fn ordinal(term: &Term, columns: usize, clause: &str) -> Result<Optio
                 Diagnostic::new(format!("{clause} {number} is not a position in the select list"))
                     .at(&term.span)
                     .help(format!("the positions run from 1 to {columns}"))
-                    .class(if clause == "GROUP BY" { "GROUP_BY_POS_OUT_OF_RANGE" } else { "ORDER_BY_POS_OUT_OF_RANGE" })
+                    .kind(if clause == "GROUP BY" { ErrorKind::GroupByPosition } else { ErrorKind::OrderByPosition })
             })
         }
         _ => Ok(None),
@@ -331,7 +331,7 @@ pub(super) fn row_condition(expr: Expr, clause: &str) -> Result<Expr> {
         .at(&aggregate.span)
         .label(format!("{clause} sees one row at a time"))
         .help(help);
-    Err(if matches!(clause, "WHERE" | "filter") { error.class("INVALID_WHERE_CONDITION") } else { error })
+    Err(if matches!(clause, "WHERE" | "filter") { error.kind(ErrorKind::AggregateInWhere) } else { error })
 }
 
 pub(super) fn refuse_window(expr: &Expr, clause: &str) -> Result<()> {
@@ -349,5 +349,5 @@ pub(super) fn refuse_window(expr: &Expr, clause: &str) -> Result<()> {
         .label("windows are computed in the select list")
         .help(help);
     let filters = matches!(clause, "WHERE" | "HAVING" | "filter");
-    Err(if filters { error.class("WINDOW_FUNCTION_NOT_ALLOWED_IN_CLAUSE") } else { error })
+    Err(if filters { error.kind(ErrorKind::MisplacedWindow) } else { error })
 }

@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use super::{Analyzer, Scope, correlation};
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::catalog::Operator;
-use crate::plan::dialect::spark::casts;
 use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::syntax::{Query, Term, TermKind};
 use crate::plan::{
@@ -40,7 +39,7 @@ impl Analyzer<'_> {
                     _ if parent.ty.storage() != Storage::Nested && parent.ty != Type::Void => {
                         Err(Diagnostic::new(format!("a value of type {} has no elements", parent.ty.sql()))
                             .help("[] is for an array or a map; for a part of a text use substring")
-                            .class("INVALID_EXTRACT_BASE_FIELD_TYPE"))
+                            .kind(ErrorKind::NoParts))
                     }
                     _ => self.typed(crate::plan::Call::new(Operator::Item, vec![parent, key]), span),
                 }
@@ -53,7 +52,7 @@ impl Analyzer<'_> {
             }
             TermKind::Star { .. } | TermKind::AllOf(_) => Err(Diagnostic::new("`*` cannot stand here")
                 .help("name one column; `*` is for the select list and for count(*)")
-                .class("INVALID_USAGE_OF_STAR_OR_REGEX")),
+                .kind(ErrorKind::MisplacedStar)),
             TermKind::Lambda(..) => {
                 Err(Diagnostic::new("a lambda cannot stand here")
                     .help("pass it to a function such as transform or filter"))
@@ -87,10 +86,10 @@ impl Analyzer<'_> {
                 term.span.one_line(),
                 term.span.language.pick("=", "==")
             ))
-            .class(match clause {
-                "a join" => "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE",
-                "FILTER" => "INVALID_AGGREGATE_FILTER",
-                _ => "DATATYPE_MISMATCH",
+            .kind(match clause {
+                "a join" => ErrorKind::BadJoinCondition,
+                "FILTER" => ErrorKind::BadAggregateFilter,
+                _ => ErrorKind::TypeMismatch,
             }))
     }
 
@@ -135,11 +134,11 @@ impl Analyzer<'_> {
     ) -> Result<Expr> {
         if names.len() > types.len() {
             let error = Diagnostic::new(format!("this lambda can have at most {}", plural(types.len(), "parameter")));
-            return Err(error.at(span).help("remove the others").class("INVALID_LAMBDA_FUNCTION_CALL"));
+            return Err(error.at(span).help("remove the others").kind(ErrorKind::BadLambda));
         }
         if let Some(twice) = names.iter().duplicates_by(|name| name.to_lowercase()).next() {
             let error = Diagnostic::new(format!("this lambda has two parameters `{twice}`"));
-            return Err(error.at(span).help("rename one").class("INVALID_LAMBDA_FUNCTION_CALL"));
+            return Err(error.at(span).help("rename one").kind(ErrorKind::BadLambda));
         }
         let parameters: Vec<Attribute> =
             names.iter().zip(types).map(|(name, ty)| Attribute::new(name, ty, true)).collect();
@@ -174,7 +173,7 @@ impl Analyzer<'_> {
             let message = format!("this subquery must give {}, not {}", plural(wanted, "column"), plan.columns.len());
             return Err(Diagnostic::new(message)
                 .help("select only what is compared")
-                .class(if kind == SubqueryKind::In { "DATATYPE_MISMATCH" } else { "INVALID_SUBQUERY_EXPRESSION" }));
+                .kind(if kind == SubqueryKind::In { ErrorKind::TypeMismatch } else { ErrorKind::SubqueryWidth }));
         }
         if kind == SubqueryKind::In {
             plan = self.compare_with(&mut needles, &plan)?;
@@ -207,7 +206,7 @@ fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, dialect: &dyn Dialect, s
             _ => "go by way of STRING, or use a function that makes this type",
         };
         let error = Diagnostic::new(format!("{} cannot be cast to {}", expr.ty.sql(), to.sql()));
-        return Err(error.help(help).class("DATATYPE_MISMATCH"));
+        return Err(error.help(help).kind(ErrorKind::TypeMismatch));
     }
     let nullable = expr.nullable || mode == CastMode::Try || dialect.cast_adds_nulls(&expr.ty, to);
     Ok(Expr::new(ExprKind::Cast(expr, mode, dialect.on_fault()), to.clone(), nullable, span))
@@ -217,15 +216,16 @@ fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, dialect: &dyn Dialect, s
 pub(super) fn field(parent: Expr, name: &str, span: &Span) -> Result<Expr> {
     let Type::Struct(fields) = parent.ty.element().map_or(&parent.ty, |element| &element.ty).clone() else {
         let error = Diagnostic::new(format!("there is no field `{name}` in a value of type {}", parent.ty.sql()));
-        return Err(error.at(span).help("only a struct has fields").class("INVALID_EXTRACT_BASE_FIELD_TYPE"));
+        return Err(error.at(span).help("only a struct has fields").kind(ErrorKind::NoParts));
     };
     let at = fields.iter().position(|field| same_name(&field.name, name)).ok_or_else(|| {
-        let error = Diagnostic::new(format!("this struct has no field `{name}`")).at(span).class("FIELD_NOT_FOUND");
+        let error =
+            Diagnostic::new(format!("this struct has no field `{name}`")).at(span).kind(ErrorKind::UnknownField);
         error.suggest(name, "fields", fields.iter().map(|field| field.name.as_str()))
     })?;
     if fields[at + 1..].iter().any(|field| same_name(&field.name, name)) {
         let error = Diagnostic::new(format!("this struct has more than one field `{name}`")).at(span);
-        return Err(error.help("give the fields different names").class("AMBIGUOUS_REFERENCE_TO_FIELDS"));
+        return Err(error.help("give the fields different names").kind(ErrorKind::AmbiguousField));
     }
     let (ty, nullable) = match parent.ty {
         Type::Array(_) => (Type::array(fields[at].ty.clone(), fields[at].nullable), parent.nullable),

@@ -2,10 +2,9 @@
 
 use super::select::Item;
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::catalog::{ArrayFunction, Generator, Operator};
 use crate::plan::dialect::Meeting;
-use crate::plan::dialect::spark::casts;
 use crate::plan::syntax::Unpivot;
 use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan};
 use crate::value::Type;
@@ -29,11 +28,11 @@ impl Analyzer<'_> {
         if values.is_empty() {
             return Err(Diagnostic::new("there is no column left to unpivot")
                 .help("name the columns that hold the values")
-                .class("UNPIVOT_REQUIRES_VALUE_COLUMNS"));
+                .kind(ErrorKind::NothingToUnpivot));
         }
         self.dialect
             .unify(values.iter_mut().map(|item| &mut item.expr), Meeting::Wider, "unpivot")
-            .map_err(|error| error.class("UNPIVOT_VALUE_DATA_TYPE_MISMATCH"))?;
+            .map_err(|error| error.kind(ErrorKind::UnpivotTypeMismatch))?;
         let named = |expr: Expr, name: &str| {
             Expr::new(
                 ExprKind::Alias { expr: expr.clone(), name: name.to_owned(), lateral: false },

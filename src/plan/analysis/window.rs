@@ -1,7 +1,7 @@
 //! A call with OVER: the default frame, and each window that Spark refuses.
 
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction, refuse_map};
 use crate::plan::syntax::{Term, TermKind, WindowTerm};
 use crate::plan::{
@@ -17,12 +17,12 @@ impl Analyzer<'_> {
         // Spark may first complain of an aggregate further in, which it takes to be for GROUP BY.
         let hides_aggregate = result.find(Expr::is_aggregate).is_some();
         let refusal =
-            || if hides_aggregate { not_for_windows(function).without_class() } else { not_for_windows(function) };
+            || if hides_aggregate { not_for_windows(function).without_kind() } else { not_for_windows(function) };
         let call = call.ok_or_else(refusal)?.clone();
         let partition: Vec<Expr> = window.partition.iter().map(|key| self.key(key, scope)).collect::<Result<_>>()?;
         let order = self.sort_keys(&window.order, scope)?;
         for key in partition.iter().chain(order.iter().map(|key| &key.expr)) {
-            refuse_map(&key.ty, "a window", &key.span).map_err(Diagnostic::without_class)?;
+            refuse_map(&key.ty, "a window", &key.span).map_err(Diagnostic::without_kind)?;
             if key.is_generator() {
                 return Err(Diagnostic::unsupported("a function that makes rows as a window's key")
                     .at(&key.span)
@@ -61,13 +61,13 @@ impl Analyzer<'_> {
                 .help(
                     "a frame can start at UNBOUNDED PRECEDING and end at UNBOUNDED FOLLOWING, not the other way round",
                 )
-                .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_INVALID_BOUND"));
+                .kind(ErrorKind::FrameRunsBackwards));
         }
         if frame.unit == FrameUnit::Range && order.is_empty() && !frame.is_whole_partition() {
             return Err(Diagnostic::new("a RANGE frame needs an order")
                 .label("RANGE compares values of the order key")
                 .help("add an order to the window, or remove the frame to take the whole partition")
-                .class("DATATYPE_MISMATCH.RANGE_FRAME_WITHOUT_ORDER"));
+                .kind(ErrorKind::RangeWithoutOrder));
         }
         let mut offset = |term: &Term| match frame.unit {
             FrameUnit::Rows => rows_offset(self.constant_in(term, scope)?),
@@ -96,7 +96,7 @@ impl Analyzer<'_> {
                 "or count rows, with {}",
                 language.pick("ROWS in place of RANGE", "rowsBetween in place of rangeBetween")
             ))
-            .class("DATATYPE_MISMATCH.RANGE_FRAME_MULTI_ORDER"));
+            .kind(ErrorKind::RangeOverSeveralKeys));
         };
         let written = self.constant_in(term, scope)?;
         let fits = match (&key.expr.ty, &written.ty) {
@@ -182,7 +182,7 @@ fn check_function(call: &Call, window: &WindowTerm, scope: &Scope, span: &Span) 
         return Err(Diagnostic::new("Spark has no DISTINCT in a window function")
             .at(span)
             .help(format!("to count distinct values, collect them and take the size: {mended}"))
-            .class("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED"));
+            .kind(ErrorKind::DistinctInWindow));
     }
     if matches!(call.function(), Function::Window(_)) && window.order.is_empty() {
         let key = example_key(scope);
@@ -195,7 +195,7 @@ fn check_function(call: &Call, window: &WindowTerm, scope: &Scope, span: &Span) 
             .at(span)
             .label("its window has no order, and sorting the table first does not give it one")
             .help(format!("add one, as in {mended}"))
-            .class("WINDOW_FUNCTION_FRAME_NOT_ORDERED"));
+            .kind(ErrorKind::MissingWindowOrder));
     }
     let sorts_itself = call.function() == AggregateFunction::Median.into() || !call.within_group.is_empty();
     let whole = window.order.is_empty() && window.frame.as_ref().is_none_or(Frame::is_whole_partition);
@@ -209,7 +209,7 @@ fn check_function(call: &Call, window: &WindowTerm, scope: &Scope, span: &Span) 
         return Err(Diagnostic::new(format!("`{name}` takes no order and no frame in its window"))
             .at(&window.clauses.order.to(&window.clauses.frame))
             .help(help)
-            .class("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC"));
+            .kind(ErrorKind::TakesWholePartition));
     }
     Ok(())
 }
@@ -227,7 +227,7 @@ fn rows_offset(written: Expr) -> Result<Offset> {
             Err(Diagnostic::new(format!("a ROWS offset must be an INT, not {}", written.ty.sql()))
                 .at(&written.span)
                 .help(help)
-                .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE"))
+                .kind(ErrorKind::RowsOffsetType))
         }
     }
 }
@@ -243,7 +243,7 @@ fn check_bounds(frame: &Frame, order: &[SortKey]) -> Result<()> {
             end.ty.sql()
         ))
         .help("write both in the same unit, such as HOURS")
-        .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_DIFF_TYPES"));
+        .kind(ErrorKind::BoundTypesDiffer));
     }
     let signed = |bound: &Bound, offset: &Offset| match (bound, &offset.value) {
         (Bound::Preceding(_), Value::Int(number)) => Value::Int(number.saturating_neg()),
@@ -266,7 +266,7 @@ fn check_bounds(frame: &Frame, order: &[SortKey]) -> Result<()> {
     Err(Diagnostic::new("this frame ends before it starts")
         .label(format!("{} comes after {}", frame.start, frame.end))
         .help(format!("put the earlier bound first: {mended}"))
-        .class("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON"))
+        .kind(ErrorKind::FrameEndsBeforeStart))
 }
 
 fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic {
@@ -290,11 +290,7 @@ fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic 
         .at(&key.span)
         .label(format!("this is {}", key.expr.ty.sql()))
         .help(help)
-        .class(if offset.ty == Type::Boolean {
-            "DATATYPE_MISMATCH"
-        } else {
-            "DATATYPE_MISMATCH.RANGE_FRAME_INVALID_TYPE"
-        })
+        .kind(if offset.ty == Type::Boolean { ErrorKind::TypeMismatch } else { ErrorKind::RangeOffsetType })
 }
 
 fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {
@@ -325,7 +321,7 @@ fn not_for_windows(function: &Term) -> Diagnostic {
     Diagnostic::new("only an aggregate or a window function can take a window")
         .at(&function.span)
         .help(help)
-        .class("UNSUPPORTED_EXPR_FOR_WINDOW")
+        .kind(ErrorKind::NotAWindowFunction)
 }
 
 fn refuse_lateral_alias(window: &WindowCall) -> Result<()> {
@@ -334,7 +330,7 @@ fn refuse_lateral_alias(window: &WindowCall) -> Result<()> {
             return Err(Diagnostic::new(format!("a window cannot use `{name}`, an alias from its own select list"))
                 .at(&part.span)
                 .help(format!("repeat its expression, {}, or make the column in an earlier step", expr.span.one_line()))
-                .class("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW"));
+                .kind(ErrorKind::AliasInWindow));
         }
     }
     Ok(())

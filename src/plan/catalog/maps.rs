@@ -1,7 +1,7 @@
 //! Maps have no order and no equality, so most functions and clauses refuse them.
 
 use super::{AggregateFunction, ArrayFunction, ConditionalFunction, Function, Operator};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::Call;
 use crate::value::Type;
 
@@ -14,9 +14,9 @@ pub(crate) fn refuse_map(ty: &Type, place: &str, span: &Span) -> Result<()> {
         .at(span)
         .label("maps have no order and no equality")
         .help("use one of its values, or its sorted entries: sort_array(map_entries(m))")
-        .class(match place {
-            "DISTINCT" | "UNION" | "INTERSECT" | "EXCEPT" | "dropping duplicates" => "UNSUPPORTED_FEATURE",
-            _ => "DATATYPE_MISMATCH",
+        .kind(match place {
+            "DISTINCT" | "UNION" | "INTERSECT" | "EXCEPT" | "dropping duplicates" => ErrorKind::RefusedFeature,
+            _ => ErrorKind::TypeMismatch,
         }))
 }
 

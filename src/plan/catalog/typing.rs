@@ -1,7 +1,7 @@
 //! What a typing rule can do to the call whose type it decides.
 
 use super::{Accepts, AggregateFunction, DateFunction, Function};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::{Call, Expr};
 use crate::value::{Type, Value};
@@ -60,7 +60,7 @@ impl Typing<'_> {
         match self.call.function() {
             Function::Aggregate(AggregateFunction::Median | AggregateFunction::Percentile)
             | Function::Date(DateFunction::ToTimestamp) => error,
-            _ => error.class("DATATYPE_MISMATCH"),
+            _ => error.kind(ErrorKind::TypeMismatch),
         }
     }
 

@@ -8,7 +8,7 @@ pub(crate) mod spark;
 
 use super::catalog::{Accepts, Entry};
 use super::{CastMode, Expr, ExprKind, NullOrder, OnFault};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::value::Type;
 
 pub(crate) trait Dialect: Sync {
@@ -30,6 +30,12 @@ pub(crate) trait Dialect: Sync {
     fn null_order(&self) -> NullOrder;
     /// The name of an item of a select list that has no alias.
     fn column_name(&self, expr: &Expr) -> String;
+}
+
+/// The error in full, with a note of what the real engine calls it.
+pub(crate) fn render(error: &Diagnostic, colour: bool) -> String {
+    let class = error.kind.and_then(spark::error_class).filter(|_| !error.unsupported);
+    class.iter().fold(error.clone(), |error, class| error.note(format!("Spark reports this as {class}"))).render(colour)
 }
 
 /// Why values of two types are brought to one.
@@ -73,7 +79,7 @@ impl dyn Dialect {
                     .at(&expr.span)
                     .label(format!("this is {}", expr.ty.sql()))
                     .help("cast one side, so that both have the same type")
-                    .class("DATATYPE_MISMATCH")
+                    .kind(ErrorKind::TypeMismatch)
             })?;
         }
         for expr in exprs {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Machine, import};
-use crate::diagnostic::{Diagnostic, Result, Span, closest};
-use crate::exception::ExceptionKind::AttributeError;
+use crate::diagnostic::exception::ExceptionKind::AttributeError;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, closest};
 use crate::pyspark::exception::{NONE_HELP, raise};
 use crate::pyspark::names;
 use crate::pyspark::object::{Facet, Method, Object};
@@ -76,7 +76,7 @@ fn no_attribute(object: &Object, name: &str) -> Diagnostic {
         }
         Object::Frame(plan) => {
             let columns = || plan.columns.iter().map(|column| column.name.as_str());
-            let error = error.class("ATTRIBUTE_NOT_SUPPORTED");
+            let error = error.kind(ErrorKind::UnknownAttribute);
             match closest(name, columns().chain(names::all(class))) {
                 _ if names::has("Column", name) && name != "name" => {
                     error.help(format!("`{name}` is a method of a Column: look for a misplaced parenthesis before it"))

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use ruff_python_ast::{self as ast, Expr};
 
 use super::Machine;
+use crate::diagnostic::exception::ExceptionKind::KeyError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::KeyError;
 use crate::plan::limits::check_plan;
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{self, misuse, type_error};

@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
 use super::{Locals, Machine, Scope};
+use crate::diagnostic::exception::ExceptionKind::{AttributeError, TypeError};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::exception::ExceptionKind::{AttributeError, TypeError};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, value_error};
 use crate::pyspark::limits;

@@ -3,9 +3,8 @@
 use ruff_python_ast as ast;
 
 use super::Machine;
+use crate::diagnostic::exception::ExceptionKind::{AttributeError, ImportError, ModuleNotFoundError};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::{AttributeError, ImportError, ModuleNotFoundError};
-use crate::plan::catalog;
 use crate::plan::dialect::spark;
 use crate::pyspark::exception::raise;
 use crate::pyspark::names;

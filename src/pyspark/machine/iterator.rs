@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ruff_python_ast as ast;
 
 use super::{Locals, Machine, Scope};
+use crate::diagnostic::exception::ExceptionKind::{RuntimeError, StopIteration};
 use crate::diagnostic::{Result, Span};
-use crate::exception::ExceptionKind::{RuntimeError, StopIteration};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, value_error};
 use crate::pyspark::limits;

@@ -27,8 +27,8 @@ use super::arguments::Arg;
 use super::exception::raise;
 use super::object::{Object, Shared};
 use super::{Host, limits, names};
-use crate::diagnostic::{Diagnostic, Result, Span, closest};
-use crate::exception::ExceptionKind::{NameError, UnboundLocalError};
+use crate::diagnostic::exception::ExceptionKind::{NameError, UnboundLocalError};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, closest};
 use crate::plan::analysis::Analyzer;
 use crate::plan::{Op, Plan};
 
@@ -214,7 +214,7 @@ impl<'a> Machine<'a> {
 
     /// Adds the likely cause to an error about a column that only a discarded DataFrame had.
     fn recall_discarded(&self, error: Diagnostic) -> Diagnostic {
-        if !matches!(error.class, Some("UNRESOLVED_COLUMN" | "ATTRIBUTE_NOT_SUPPORTED")) {
+        if !matches!(error.kind, Some(ErrorKind::UnknownColumn | ErrorKind::UnknownAttribute)) {
             return error;
         }
         let had_it = |plan: &Plan| plan.columns.iter().any(|c| error.message.contains(&format!("`{}`", c.name)));

@@ -3,8 +3,8 @@
 use ruff_python_ast::{self as ast, Expr, IpyEscapeKind, Stmt};
 
 use super::Machine;
+use crate::diagnostic::exception::ExceptionKind::{AssertionError, RuntimeError, SyntaxError};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::{AssertionError, RuntimeError, SyntaxError};
 use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::{self, misuse, raise, value_error};
 use crate::pyspark::object::Object;
@@ -259,7 +259,7 @@ impl Machine<'_> {
                 continue;
             }
             if let Some(name) = &handler.name {
-                self.note_once(match error.class {
+                self.note_once(match error.kind {
                     Some(_) => "the program caught an error of Spark's, which framewalk words in its own way",
                     None => "the program caught an error; framewalk words those of Python in its own way",
                 });

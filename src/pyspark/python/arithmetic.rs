@@ -6,8 +6,8 @@ use bigdecimal::BigDecimal;
 use ruff_python_ast::{Operator, UnaryOp};
 
 use super::{calendar, format, number};
+use crate::diagnostic::exception::ExceptionKind::{OverflowError, ZeroDivisionError};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::{OverflowError, ZeroDivisionError};
 use crate::pyspark::exception::{misuse, overflow, raise};
 use crate::pyspark::limits;
 use crate::pyspark::object::{Object, Shared};

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use ruff_python_ast::{Operator, UnaryOp};
 
 use super::{arithmetic, collection, compare, format, number};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::{AttributeError, ValueError};
+use crate::diagnostic::exception::ExceptionKind::{AttributeError, ValueError};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::pyspark::arguments::{Arg, Args, flag};
 use crate::pyspark::exception::{self, misuse, type_error, value_error};
 use crate::pyspark::limits::{self, Walk};
@@ -223,9 +223,9 @@ fn refuse_column(args: &Args) -> Result<()> {
     let error = type_error(format!("Python's own `{name}` does not work on a column")).help(help);
     Err(match (name, &first.object) {
         ("max" | "min", Object::Column(_)) if args.positional.len() > 1 => {
-            error.exception(ValueError).class("CANNOT_CONVERT_COLUMN_INTO_BOOL")
+            error.exception(ValueError).kind(ErrorKind::ColumnAsBool)
         }
-        ("sum" | "max" | "min", Object::Column(_)) => error.class("NOT_ITERABLE"),
+        ("sum" | "max" | "min", Object::Column(_)) => error.kind(ErrorKind::NotIterable),
         _ => error,
     })
 }

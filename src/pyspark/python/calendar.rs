@@ -9,8 +9,8 @@ use ruff_python_ast::Operator;
 
 use super::arithmetic::{floor_division, zero_division};
 use super::strptime::{from_iso_format, strptime};
+use crate::diagnostic::exception::ExceptionKind::OverflowError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::OverflowError;
 use crate::plan::syntax::Term;
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, value_error};

@@ -7,8 +7,8 @@ use fancy_regex::{Captures, Regex};
 use itertools::Itertools;
 
 use super::{calendar, repr, subscript};
+use crate::diagnostic::exception::ExceptionKind::{IndexError, KeyError};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::exception::ExceptionKind::{IndexError, KeyError};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{misuse, raise, type_error, value_error};
 use crate::pyspark::limits;

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use ruff_python_ast::Operator;
 
+use crate::diagnostic::exception::ExceptionKind::StopIteration;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::StopIteration;
 use crate::pyspark::arguments::{Arg, Args, flag};
 use crate::pyspark::exception::raise;
 use crate::pyspark::machine::{Iter, Machine, State};

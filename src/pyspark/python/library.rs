@@ -7,8 +7,8 @@ use bigdecimal::RoundingMode;
 use ruff_python_ast::{CmpOp, Operator};
 
 use super::number;
+use crate::diagnostic::exception::ExceptionKind::OverflowError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::OverflowError;
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::{raise, type_error, value_error};
 use crate::pyspark::machine::{Machine, Partial};

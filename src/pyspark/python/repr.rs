@@ -4,8 +4,8 @@ use bigdecimal::BigDecimal;
 use itertools::Itertools;
 
 use super::calendar;
+use crate::diagnostic::exception::ExceptionKind::KeyError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::KeyError;
 use crate::pyspark::limits::{self, Walk};
 use crate::pyspark::object::{Facet, Object};
 use crate::pyspark::spark::{self, types};

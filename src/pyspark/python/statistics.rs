@@ -6,7 +6,7 @@ use ruff_python_ast::Operator;
 
 use super::{arithmetic, number};
 use crate::diagnostic::Result;
-use crate::exception::ExceptionKind::StatisticsError;
+use crate::diagnostic::exception::ExceptionKind::StatisticsError;
 use crate::pyspark::arguments::Args;
 use crate::pyspark::exception::raise;
 use crate::pyspark::machine::Machine;

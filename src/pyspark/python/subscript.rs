@@ -1,7 +1,7 @@
 //! `container[key]` and `container[start:stop:step]` on plain values.
 
+use crate::diagnostic::exception::ExceptionKind::{IndexError, KeyError};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::{IndexError, KeyError};
 use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::{misuse, raise, value_error};
 use crate::pyspark::object::Object;

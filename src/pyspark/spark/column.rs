@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ruff_python_ast::{CmpOp, Operator, UnaryOp};
 
 use super::{convert, types};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::exception::ExceptionKind::TypeError;
+use crate::diagnostic::exception::ExceptionKind::TypeError;
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::syntax::{Term, TermKind};
 use crate::plan::{Plan, SortKey, SubqueryKind};
 use crate::pyspark::arguments::{Arg, Args};
@@ -130,7 +130,7 @@ pub(crate) fn named(name: &str, span: &Span) -> Result<Term> {
     }
     if quoted {
         let error = Diagnostic::new(format!("the column name {name} has an unclosed backquote")).at(span);
-        return Err(error.help("close it").class("INVALID_ATTRIBUTE_NAME_SYNTAX"));
+        return Err(error.help("close it").kind(ErrorKind::BadColumnName));
     }
     if path.len() == 1 && name.ends_with(".*") {
         return Ok(Term::new(TermKind::Star { qualifier: path.pop(), except: Vec::new() }, span));
@@ -161,13 +161,11 @@ pub(crate) fn combined(operator: &str, conditions: Vec<Term>, span: &Span) -> Te
 
 /// Adds PySpark's name for the error, where it checks the type of an argument itself.
 pub(crate) fn unexpected_type(error: Diagnostic) -> Diagnostic {
-    if error.exception == Some(TypeError) { error.class("NOT_EXPECTED_TYPE") } else { error }
+    if error.exception == Some(TypeError) { error.kind(ErrorKind::WrongPythonType) } else { error }
 }
 
 pub(crate) fn no_truth() -> Diagnostic {
-    value_error("a Column is neither True nor False")
-        .label("it has a value for each row")
-        .class("CANNOT_CONVERT_COLUMN_INTO_BOOL")
+    value_error("a Column is neither True nor False").label("it has a value for each row").kind(ErrorKind::ColumnAsBool)
 }
 
 pub(crate) fn not_a_bool() -> Diagnostic {
@@ -179,7 +177,7 @@ pub(crate) fn not_a_bool() -> Diagnostic {
 pub(crate) fn not_iterable() -> Diagnostic {
     type_error("Column is not iterable")
         .help("Python's own sum, max and min do not work on a Column: write F.sum, F.max or F.min")
-        .class("NOT_ITERABLE")
+        .kind(ErrorKind::NotIterable)
 }
 
 pub(crate) fn binary(operator: Operator, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {
@@ -328,7 +326,7 @@ fn membership(needle: Term, args: &Args) -> Result<Term> {
         return Err(Diagnostic::new(format!("isin cannot take a {}", odd.object.type_name()))
             .at(&odd.span)
             .help("put list(...) around it")
-            .class("UNSUPPORTED_FEATURE"));
+            .kind(ErrorKind::RefusedFeature));
     }
     if let [Arg { object: Object::Frame(plan), .. }] = &list[..] {
         return Ok(super::frame::subquery(plan, SubqueryKind::In, vec![needle], &args.whole));

@@ -2,7 +2,7 @@
 
 use super::column::{Column, combined};
 use super::frame::{name, positions};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::syntax::{JoinOn, Term};
 use crate::plan::{Attribute, JoinKind, Plan, SetKind};
 use crate::pyspark::arguments::{Arg, Args, flag};
@@ -43,10 +43,10 @@ impl Machine<'_> {
                 [] if allow_missing => Ok(Term::literal(Value::Null, column.ty.clone(), span).alias(&column.name)),
                 [] => Err(Diagnostic::new(format!("only one side of the union has the column `{}`", column.name))
                     .help("add allowMissingColumns=True to fill it with NULL on the other")
-                    .class("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES")),
+                    .kind(ErrorKind::UnmatchedColumn)),
                 _ => Err(Diagnostic::new(format!("two columns are called `{}`", column.name))
                     .help("rename or drop one")
-                    .class("COLUMN_ALREADY_EXISTS")),
+                    .kind(ErrorKind::DuplicateColumn)),
             };
             let items = columns.iter().map(item).collect::<Result<_>>()?;
             let in_order = side.columns.iter().map(|column| &column.name).eq(columns.iter().map(|column| &column.name));
@@ -69,7 +69,7 @@ fn join_kind(how: &Arg) -> Result<JoinKind> {
             return Err(Diagnostic::new(format!("there is no join of the kind `{other}`"))
                 .at(&how.span)
                 .help("the kinds are inner, left, right, full, cross, left_semi and left_anti")
-                .class("UNSUPPORTED_JOIN_TYPE"));
+                .kind(ErrorKind::UnknownJoinKind));
         }
     })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Row, java_map};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::syntax::Term;
 use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::{misuse, type_error, value_error};
@@ -57,7 +57,7 @@ pub(crate) fn value(object: &Object, field: &Field) -> Result<Value> {
         (Object::None, _) => {
             return Err(value_error(format!("the field `{}` is not nullable, but got None", field.name))
                 .help("give a value, or make the field nullable")
-                .class("FIELD_NOT_NULLABLE_WITH_NAME"));
+                .kind(ErrorKind::NoneInField));
         }
         (Object::Bool(truth), Type::Boolean) => Value::Bool(*truth),
         (Object::Bool(truth), Type::String) => truth.to_string().into(),
@@ -67,7 +67,7 @@ pub(crate) fn value(object: &Object, field: &Field) -> Result<Value> {
             fitting.map(Value::Int).ok_or_else(|| {
                 value_error(format!("{number} is too large for `{}`, which is {}", field.name, ty.sql()))
                     .help("give the field a wider type")
-                    .class("VALUE_OUT_OF_BOUNDS")
+                    .kind(ErrorKind::ValueOutOfRange)
             })?
         }
         (Object::Float(number), Type::Float | Type::Double) => Value::Double(ty.narrow(*number)),
@@ -100,13 +100,13 @@ pub(crate) fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
             fields.iter().map(|field| entry(field).unwrap_or(Object::None)).collect()
         }
         Object::List(_) | Object::Tuple(_) | Object::Row(_) => object.items()?,
-        _ => return Err(not_a_row(object, "FIELD_DATA_TYPE_UNACCEPTABLE")?),
+        _ => return Err(not_a_row(object, ErrorKind::WrongValueType)?),
     };
     if items.len() != fields.len() {
         let message = format!("the row {} has {} values for {} fields", object.repr()?, items.len(), fields.len());
         return Err(value_error(message)
             .help("give each row one value for each field, with None where it has none")
-            .class("FIELD_STRUCT_LENGTH_MISMATCH"));
+            .kind(ErrorKind::WrongRowLength));
     }
     items.iter().zip(fields).map(|(item, field)| value(item, field)).collect()
 }
@@ -116,7 +116,7 @@ pub(crate) fn not_a_row(object: &Object, class: &'static str) -> Result<Diagnost
     let error =
         misuse(object, format!("a row must be a tuple, a list, a dict or a Row, and {text} is {}", object.type_name()))
             .help(format!("a tuple of one value needs its comma: ({text},)"));
-    Ok(if error.unsupported { error } else { error.class(class) })
+    Ok(if error.unsupported { error } else { error.kind(class) })
 }
 
 fn unacceptable(object: &Object, field: &Field) -> Result<Diagnostic> {
@@ -129,7 +129,7 @@ fn unacceptable(object: &Object, field: &Field) -> Result<Diagnostic> {
     };
     let message =
         format!("the field `{}` is {} and cannot take the {} {text}", field.name, ty.sql(), object.type_name());
-    Ok(type_error(message).help(help).class("FIELD_DATA_TYPE_UNACCEPTABLE_WITH_NAME"))
+    Ok(type_error(message).help(help).kind(ErrorKind::WrongFieldType))
 }
 
 /// What `collect()` makes of a cell.

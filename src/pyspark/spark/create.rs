@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{convert, types};
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
-use crate::exception::ExceptionKind::IndexError;
+use crate::diagnostic::exception::ExceptionKind::IndexError;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::Plan;
 use crate::pyspark::arguments::Arg;
 use crate::pyspark::exception::{misuse, raise, type_error, value_error};
@@ -69,13 +69,13 @@ fn rename(mut fields: Vec<Field>, names: &Arg) -> Result<Vec<Field>> {
 
 fn infer(rows: &[Object]) -> Result<Vec<Field>> {
     let (first, others) = rows.split_first().ok_or_else(|| {
-        value_error("there are no rows to infer the types from").help(GIVE_A_SCHEMA).class("CANNOT_INFER_EMPTY_SCHEMA")
+        value_error("there are no rows to infer the types from").help(GIVE_A_SCHEMA).kind(ErrorKind::NoRowsToInfer)
     })?;
     let fields = others.iter().try_fold(row_fields(first)?, |known, row| merge_fields(known, &row_fields(row)?))?;
     match fields.iter().position(|field| has_void(&field.ty)) {
         Some(at) => Err(value_error(format!("column {} holds only None, so its type cannot be inferred", at + 1))
             .help(GIVE_A_SCHEMA)
-            .class("CANNOT_DETERMINE_TYPE")),
+            .kind(ErrorKind::OnlyNones)),
         None => Ok(fields),
     }
 }
@@ -93,7 +93,7 @@ fn row_fields(row: &Object) -> Result<Vec<Field>> {
         Object::List(_) | Object::Tuple(_) | Object::Row(_) => {
             (1..).map(|at| format!("_{at}")).zip(row.items()?).collect()
         }
-        _ => return Err(convert::not_a_row(row, "CANNOT_INFER_SCHEMA_FOR_TYPE")?),
+        _ => return Err(convert::not_a_row(row, ErrorKind::NotARow)?),
     };
     limits::COLUMNS.check(named.len())?;
     named.into_iter().map(|(name, value)| Ok(Field::new(name, type_of(&value)?))).collect()
@@ -146,7 +146,7 @@ fn merge(a: &Type, b: &Type, place: &str) -> Result<Type> {
         _ if a == b => Ok(a.clone()),
         _ => Err(type_error(format!("{place} holds both {} and {}", a.sql(), b.sql()))
             .help("write all its values in one type: 5.0 and not 5 among floats")
-            .class("CANNOT_MERGE_TYPE")),
+            .kind(ErrorKind::MixedTypes)),
     }
 }
 

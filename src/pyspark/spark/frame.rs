@@ -2,8 +2,8 @@
 
 use super::Grouped;
 use super::column::{self, Column};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::exception::ExceptionKind::IndexError;
+use crate::diagnostic::exception::ExceptionKind::IndexError;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::analysis::renamed;
 use crate::plan::catalog::refuse_map;
 use crate::plan::syntax::{JoinOn, Query, QueryKind, Select, Term, TermKind};
@@ -189,7 +189,7 @@ impl Machine<'_> {
             let id = match (&*term.kind, self.analyzer().expr(plan, &term)) {
                 (TermKind::ColumnOf { id, .. }, _) => Some(*id),
                 (_, Ok(expr)) => expr.column().map(|column| column.id),
-                (_, Err(error)) if error.class == Some("UNRESOLVED_COLUMN") => None,
+                (_, Err(error)) if error.kind == Some(ErrorKind::UnknownColumn) => None,
                 (_, Err(error)) => return Err(error),
             };
             kept.retain(|column| Some(column.id) != id);
@@ -232,7 +232,7 @@ pub(crate) fn subset(plan: &Plan, names: Option<Arg>) -> Result<Vec<usize>> {
             return Err(Diagnostic::new(format!("there is no column `{text}`"))
                 .at(&name.span)
                 .suggest(text, "columns here", plan.columns.iter().map(|column| column.name.as_str()))
-                .class("UNRESOLVED_COLUMN"));
+                .kind(ErrorKind::UnknownColumn));
         }
     }
     Ok(found)
@@ -242,15 +242,15 @@ fn distinct(plan: &Plan, names: Option<Arg>, span: &Span) -> Result<Plan> {
     if let Some(single) = names.as_ref().filter(|names| !names.is_collection()) {
         return Err(single.wrong("a list of names").help(format!("write [{}]", single.span.one_line())));
     }
-    let unresolved = |error: Diagnostic| match error.class {
-        Some(_) => error.class("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES"),
+    let unresolved = |error: Diagnostic| match error.kind {
+        Some(_) => error.kind(ErrorKind::UnmatchedColumn),
         None => error,
     };
     let keys: Vec<Expr> =
         subset(plan, names).map_err(unresolved)?.into_iter().map(|at| plan.columns[at].expr(span)).collect();
     keys.iter()
         .try_for_each(|key| refuse_map(&key.ty, "dropping duplicates", span))
-        .map_err(|error| error.class("UNSUPPORTED_FEATURE"))?;
+        .map_err(|error| error.kind(ErrorKind::RefusedFeature))?;
     Ok(plan.then(Op::Distinct { keys, closed: false }, span))
 }
 

@@ -2,7 +2,7 @@
 
 use super::column::{Column, cast, combined};
 use super::frame::{each_column, subset};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{ErrorKind, Result, Span};
 use crate::plan::Plan;
 use crate::plan::syntax::{Term, TermKind};
 use crate::pyspark::arguments::{Arg, Args};
@@ -104,7 +104,7 @@ fn replaced(plan: &Plan, args: &Args) -> Result<Vec<Term>> {
     if !all_suit(&Type::Boolean)? && !all_suit(&Type::Double)? && !all_suit(&Type::String)? {
         return Err(value_error("the old and new values must be all numbers, all strings or all bools")
             .help("replace one kind at a time")
-            .class("MIXED_TYPE_REPLACEMENT"));
+            .kind(ErrorKind::MixedReplacements));
     }
     let (span, mut items) = (&args.span, each_column(plan, &args.span));
     for at in subset(plan, names.filter(|names| !names.object.is_none()))? {

@@ -1,8 +1,8 @@
 //! The SparkSession, its builder, and the SparkConf and SparkContext around them. None has a state of its own.
 
 use super::Row;
+use crate::diagnostic::exception::ExceptionKind::AttributeError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::AttributeError;
 use crate::plan::analysis::range;
 use crate::plan::syntax::{Files, Query, QueryKind, global_view};
 use crate::pyspark::arguments::{Arg, Args};

@@ -1,6 +1,6 @@
 //! `spark.sql`, and the Python values that it fills in.
 
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::Plan;
 use crate::plan::syntax::{Existing, TableKind, TermKind};
 use crate::pyspark::arguments::{Arg, Args};
@@ -65,7 +65,7 @@ fn bound(statement: &Span, parameters: &Arg) -> Result<String> {
             Diagnostic::new("this parameter has no value")
                 .at(&statement.slice(marker.clone()))
                 .help("give args a dict for markers such as :name, or a list with a value for each ?")
-                .class("UNBOUND_SQL_PARAMETER")
+                .kind(ErrorKind::UnboundParameter)
         })?;
         result.extend([&text[done..marker.start], &literal(value)?]);
         done = marker.end;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::pyspark::arguments::{Arg, Args};
 use crate::pyspark::exception::value_error;
 use crate::pyspark::limits::{self, Walk};
@@ -97,7 +97,7 @@ fn added_type(arg: &Arg) -> Result<Type> {
             Err(value_error(format!("`add` does not know the type `{text}`"))
                 .at(&arg.span)
                 .help(format!("write \"{}\", or {}", type_name(&ty), repr(&ty)))
-                .class("CANNOT_PARSE_DATATYPE"))
+                .kind(ErrorKind::UnreadableType))
         }
         _ => Ok(ty),
     }

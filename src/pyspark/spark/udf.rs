@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::convert;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::exception::ExceptionKind::PythonException;
+use crate::diagnostic::exception::ExceptionKind::PythonException;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::analysis::Environment;
 use crate::plan::syntax::{CallTerm, Existing, Files, TableKind, Term, TermKind};
 use crate::plan::{Expr, Plan, Stored, UserFunction};
@@ -135,7 +135,7 @@ fn from_worker(error: Diagnostic) -> Diagnostic {
         told = told.help(help);
     }
     told.exception(PythonException)
-        .class("PYTHON_EXCEPTION")
+        .kind(ErrorKind::UdfFailed)
         .help("a UDF runs on each row, even under when or coalesce, and gets None for NULL: test for that inside it")
 }
 

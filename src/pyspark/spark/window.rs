@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::column::{self, unexpected_type};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::exception::ExceptionKind::Py4JError;
+use crate::diagnostic::exception::ExceptionKind::Py4JError;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::syntax::{Term, WindowTerm};
 use crate::plan::{Bound, Frame, FrameUnit};
 use crate::pyspark::arguments::{Arg, Args};
@@ -70,7 +70,7 @@ fn bound(arg: &Arg, unit: FrameUnit) -> Result<Bound<Term>> {
         FrameUnit::Rows if distance <= i64::from(i32::MAX) => Term::literal(distance, Type::Int, &arg.span),
         FrameUnit::Rows => {
             let error = Diagnostic::new(format!("the bound {number} does not fit in 32 bits"));
-            return Err(error.at(&arg.span).help(no_bound).class("INVALID_BOUNDARY"));
+            return Err(error.at(&arg.span).help(no_bound).kind(ErrorKind::BadBound));
         }
     };
     Ok(match number {
@@ -83,7 +83,7 @@ fn bound(arg: &Arg, unit: FrameUnit) -> Result<Bound<Term>> {
 /// The error for an argument that PySpark hands to the JVM as it is, and that no method there takes.
 fn not_for_java(arg: &Arg, wanted: &str) -> Diagnostic {
     let error = match &arg.object {
-        Object::Column(_) => type_error(format!("this must be {wanted}, not a Column")).class("NOT_ITERABLE"),
+        Object::Column(_) => type_error(format!("this must be {wanted}, not a Column")).kind(ErrorKind::NotIterable),
         Object::Native(_) | Object::Method(_) => arg.wrong(wanted),
         other => raise(Py4JError, format!("this must be {wanted}, not {}", other.type_name())),
     };
@@ -125,7 +125,7 @@ impl Machine<'_> {
                         return Err(Diagnostic::new("the default cannot be a list or a tuple")
                             .at(&list.span)
                             .help(format!("write F.expr(\"{name}(x, 1, array(...))\").over(w)"))
-                            .class("UNSUPPORTED_FEATURE"));
+                            .kind(ErrorKind::RefusedFeature));
                     }
                     _ => {}
                 }

@@ -10,7 +10,7 @@ use super::cell::Rules;
 use super::options::Options;
 use super::tokens::Dialect;
 use super::{Rows, pieces, with_text};
-use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, plural};
 use crate::store::Cancel;
 use crate::store::cells::{Cell, Cells};
 use crate::store::load::excerpt;
@@ -49,7 +49,7 @@ pub(crate) fn read(
     if let Some(nested) = schema.iter().flatten().find(|field| field.ty.storage() == Storage::Nested) {
         return Err(Diagnostic::new(format!("CSV cannot hold `{}`, which is {}", nested.name, nested.ty.sql()))
             .help("read it as STRING, and split it")
-            .class("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE"));
+            .kind(ErrorKind::TypeNotInFormat));
     }
     let (dialect, rules, has_header) = (Dialect::new(options)?, Rules::new(options)?, options.flag("header")?);
     let (infers, null) = (options.flag("inferSchema")?, options.text("nullValue").unwrap_or_default());

@@ -20,7 +20,7 @@ use super::folder::Listing;
 use super::load::Loaded;
 use super::parts::{Parts, Schema};
 use super::{Cancel, FileTable, text, unreadable};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::same_name;
 use crate::plan::syntax::Files;
 use crate::value::{Column, Field, Table, Type, Value};
@@ -84,7 +84,7 @@ fn matching(path: &str) -> Result<Vec<PathBuf>> {
         let here = std::env::current_dir().unwrap_or_default();
         return Err(Diagnostic::new(format!("there is no file {path}"))
             .help(format!("check the path; one that is relative starts at {}", here.display()))
-            .class("PATH_NOT_FOUND"));
+            .kind(ErrorKind::NoSuchPath));
     }
     Ok(found)
 }
@@ -120,7 +120,7 @@ fn read(request: &Files, options: &Options, listing: Listing, cancel: Cancel) ->
         _ if listing.files.is_empty() && schema.is_none() => {
             return Err(Diagnostic::new("there is no file to read there")
                 .help("check the path")
-                .class("UNABLE_TO_INFER_SCHEMA"));
+                .kind(ErrorKind::NoSchemaInFiles));
         }
         Format::Json => json::read(&listing.files, schema, options, &mut notes, cancel)?,
         _ => csv::read(&listing.files, schema, options, &mut notes, cancel)?,
@@ -154,7 +154,7 @@ fn nullable(field: &Field) -> Field {
 fn check_names(fields: &[Field]) -> Result<()> {
     fields.iter().duplicates_by(|field| field.name.to_lowercase()).next().map_or(Ok(()), |twice| {
         let error = Diagnostic::new(format!("the table would have two columns `{}`", twice.name));
-        Err(error.help("give a schema in which the names differ").class("COLUMN_ALREADY_EXISTS"))
+        Err(error.help("give a schema in which the names differ").kind(ErrorKind::DuplicateColumn))
     })
 }
 

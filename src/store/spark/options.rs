@@ -1,6 +1,6 @@
 //! The options of `spark.read` that framewalk has. Any other is refused.
 
-use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, closest};
 use crate::plan::syntax::Files;
 use crate::store::folder::Search;
 
@@ -109,7 +109,7 @@ impl<'a> Options<'a> {
                     .help("load the file with --table"))
             }
             _ => Err(wrong("encoding", name, "UTF-8 or ISO-8859-1, or load the file with --table and --encoding")
-                .class("INVALID_PARAMETER_VALUE.CHARSET")),
+                .kind(ErrorKind::BadArgument)),
         }
     }
 

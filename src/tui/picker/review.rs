@@ -55,7 +55,7 @@ impl Review {
     fn start(&mut self) {
         let (source, options) = (self.source.clone(), self.options.text());
         self.job = Some(Job::start(move |flag| {
-            let cancel = || if flag.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) };
+            let cancel = || if flag.load(Ordering::Relaxed) { Err(Diagnostic::cancelled()) } else { Ok(()) };
             let loaded = match &*source {
                 Source::File(path) => load::file(path, &Options::parse(&options)?, &cancel)?,
                 Source::Paste(text) => load::pasted(text, &Options::parse(&options)?)?,

@@ -2,7 +2,7 @@
 
 use super::FrameIter;
 use super::fold::step;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::catalog::AggregateFunction::{self, *};
 use crate::plan::{Call, Direction};
 use crate::value::{Column, Storage, Type, Value, cast, decimal};
@@ -93,7 +93,7 @@ fn with_frequency(total: i64, frequency: i64) -> Result<i64> {
     if frequency < 0 {
         return Err(Diagnostic::new(format!("a value cannot count {frequency} times in percentile"))
             .help("filter out the rows with a negative frequency")
-            .class("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION"));
+            .kind(ErrorKind::NegativeFrequency));
     }
     // Beyond this a double cannot tell one place from the next.
     total.checked_add(frequency).filter(|total| *total <= 1 << 53).ok_or_else(|| {

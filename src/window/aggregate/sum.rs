@@ -111,7 +111,7 @@ pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, mut results: Resu
         Storage::Double => Ok(doubles(sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, _)| sum)))),
         Storage::Decimal => exact(values, ty, sets, results, |sum, _| {
             // Spark's name for this overflow depends on the operator that it picks.
-            sum.divided(ty.scale(), 1, ty).map_err(|fault| Fault { error: fault.error.without_class(), ..fault })
+            sum.divided(ty.scale(), 1, ty).map_err(|fault| Fault { error: fault.error.without_kind(), ..fault })
         }),
         _ if can_overflow(values, &ty.int_range()) => {
             let sums = sets.states(RunningIntSum(values.ints())).enumerate().map(|(at, state)| {

@@ -1,9 +1,11 @@
 //! Apache Spark 4.3.
 
 mod casts;
+mod errors;
 mod functions;
 pub(crate) mod naming;
 
+pub(crate) use errors::error_class;
 pub(crate) use functions::FAMILIES;
 pub(crate) use functions::unknown::unsupported_function;
 

@@ -1,7 +1,7 @@
 //! Functions of many rows. Each works with GROUP BY and with OVER.
 
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{AggregateFunction, Typing};
 use crate::plan::dialect::spark::casts;
@@ -113,7 +113,7 @@ fn product(typing: &mut Typing) -> Result<Type> {
     }
     Err(Diagnostic::new("`product` exists only in PySpark")
         .help("for positive numbers, write exp(sum(ln(x)))")
-        .class("UNRESOLVED_ROUTINE"))
+        .kind(ErrorKind::UnknownFunction))
 }
 
 fn flag(_: &mut Typing) -> Result<Type> {
@@ -194,7 +194,7 @@ fn joined(typing: &mut Typing) -> Result<Type> {
             Err(Diagnostic::new(format!("with DISTINCT, `{}` can be ordered only by its own values", call.name))
                 .at(&key.span)
                 .help("order by the same column, or remove the duplicates in an earlier step")
-                .class("INVALID_WITHIN_GROUP_EXPRESSION"))
+                .kind(ErrorKind::BadWithinGroup))
         }
         None => Ok(Type::String),
     }
@@ -215,13 +215,13 @@ fn ordered_percentile(typing: &mut Typing) -> Result<Type> {
     let [key] = &mut typing.call.within_group[..] else {
         return Err(Diagnostic::new(format!("`{name}` needs WITHIN GROUP with one key"))
             .help(format!("write {name}(0.5) WITHIN GROUP (ORDER BY column)"))
-            .class("INVALID_WITHIN_GROUP_EXPRESSION"));
+            .kind(ErrorKind::BadWithinGroup));
     };
     let ty = casts::argument_type(Accepts::Quantity, &key.expr.ty).ok_or_else(|| {
         Diagnostic::new(format!("`{name}` needs a number or an interval to order by"))
             .at(&key.span)
             .help("cast the key to a number")
-            .class("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE")
+            .kind(ErrorKind::TypeMismatch)
     })?;
     key.expr = typing.dialect.cast(key.expr.clone(), &ty);
     fractions(typing, 0, interpolated(&ty))
@@ -265,7 +265,7 @@ fn mode(typing: &mut Typing) -> Result<Type> {
         ([], [key]) => Ok(key.expr.ty.clone()),
         _ => Err(Diagnostic::new("`mode` needs one column")
             .help("write mode(column), or mode() WITHIN GROUP (ORDER BY column)")
-            .class("INVALID_WITHIN_GROUP_EXPRESSION")),
+            .kind(ErrorKind::BadWithinGroup)),
     }
 }
 

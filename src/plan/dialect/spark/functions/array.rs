@@ -3,11 +3,10 @@
 use super::map::lookup;
 use super::operator::element;
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{ArrayFunction, Typing};
 use crate::plan::dialect::Meeting;
-use crate::plan::dialect::spark::casts;
 use crate::plan::dialect::spark::{casts, naming};
 use crate::plan::{Call, Expr, ExprKind};
 use crate::value::{Field, Type, Value};
@@ -104,7 +103,11 @@ fn paired_fields(typing: &mut Typing) -> Result<Type> {
         _ => Err(Diagnostic::new("`named_struct` needs a name in quotes before each value")
             .at(&pair[0].span)
             .help("write named_struct('day', day, 'amount', amount)")
-            .class(if typing.call.args.len() % 2 == 1 { "WRONG_NUM_ARGS" } else { "DATATYPE_MISMATCH" })),
+            .kind(if typing.call.args.len() % 2 == 1 {
+                ErrorKind::WrongArgumentCount
+            } else {
+                ErrorKind::TypeMismatch
+            })),
     });
     Ok(Type::Struct(fields.collect::<Result<_>>()?))
 }
@@ -202,5 +205,5 @@ fn sequence(typing: &mut Typing) -> Result<Type> {
     }
     Err(Diagnostic::new("`sequence` needs whole numbers, or dates or timestamps with an interval as the step")
         .help("cast the bounds, as in sequence(to_date(first), to_date(last), INTERVAL 1 DAY)")
-        .class("DATATYPE_MISMATCH.SEQUENCE_WRONG_INPUT_TYPES"))
+        .kind(ErrorKind::TypeMismatch))
 }

@@ -1,9 +1,9 @@
 //! Dates and times, always in UTC.
 
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::catalog::signature::*;
-use crate::plan::catalog::{DateFunction, Typing};
+use crate::plan::catalog::{DateField, DateFunction, Typing, time_step};
 use crate::plan::{Call, Expr, ExprKind};
 use crate::value::{Type, Unit, Value};
 
@@ -128,7 +128,7 @@ fn days_on(typing: &mut Typing) -> Result<Type> {
     let days = typing.call.args[1].written();
     let is_number = matches!(days.literal_value(), Some(Value::Text(text)) if text.trim().parse::<i32>().is_ok());
     if days.ty == Type::String && !is_ansi(typing) && !is_number {
-        return Err(typing.mismatch(1, "an INT").without_class());
+        return Err(typing.mismatch(1, "an INT").without_kind());
     }
     Ok(Type::Date)
 }
@@ -246,7 +246,7 @@ fn extract(typing: &mut Typing) -> Result<Type> {
             Err(Diagnostic::new(format!("{} has no field `{name}`", source.sql()))
                 .at(&typing.call.args[0].span)
                 .help(help)
-                .class("INVALID_EXTRACT_FIELD"))
+                .kind(ErrorKind::UnknownDateField))
         }
         (Some(DateField::Unit(Unit::Second)), _) => typing.accept(1, Accepts::Timestamp).map(|()| SECONDS),
         (Some(DateField::Unit(Unit::Hour | Unit::Minute)), _) => {
@@ -268,7 +268,7 @@ fn check_unit(typing: &Typing, allowed: fn(&str) -> bool) -> Result<()> {
     if typing.call.name.contains('_') && !written_in_pyspark(typing.call) {
         return Err(Diagnostic::new(format!("`{}` exists only in PySpark", typing.call.name))
             .help(format!("write {}(DAY, ...), with no quotes around the unit", typing.call.entry.names[0]))
-            .class("UNRESOLVED_ROUTINE"));
+            .kind(ErrorKind::UnknownFunction));
     }
     let units = "YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND";
     typing.require(0, units, |unit| time_step(unit.text()).is_some() && allowed(unit.text()))

@@ -1,7 +1,7 @@
 //! Functions that make several rows, or several columns, of one row.
 
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::Expr;
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{Generator, Typing};
@@ -48,7 +48,7 @@ fn stack(typing: &mut Typing) -> Result<Type> {
             return Err(Diagnostic::new(format!("a column of `stack` cannot mix {} and {}", ty.sql(), other.ty.sql()))
                 .at(&other.span)
                 .help(format!("cast it to {}, or the others to its type", ty.sql()))
-                .class("DATATYPE_MISMATCH.STACK_COLUMN_DIFF_TYPES"));
+                .kind(ErrorKind::TypeMismatch));
         }
         fields.push(Field::new(format!("col{at}"), ty));
     }
@@ -73,7 +73,7 @@ fn stretches(typing: &mut Typing) -> Result<Type> {
     if !(1..=length).contains(&slide) || start.saturating_abs() >= slide {
         return Err(Diagnostic::new("the lengths of this `window` do not fit together")
             .help("the slide must be above 0 and at most the duration, and the start shorter than the slide")
-            .class("DATATYPE_MISMATCH.PARAMETER_CONSTRAINT_VIOLATION"));
+            .kind(ErrorKind::TypeMismatch));
     }
     let span = typing.call.args[1].span.clone();
     typing

@@ -1,7 +1,7 @@
 //! Functions that apply a lambda, such as `x -> x + 1`, to an array's elements.
 
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{LambdaFunction, Typing};
 use crate::plan::{Call, Expr};
@@ -68,7 +68,7 @@ fn fold(typing: &mut Typing) -> Result<Type> {
         ))
         .at(&typing.call.args[1].span)
         .help(format!("cast the start value to {}", step.sql()))
-        .class("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"));
+        .kind(ErrorKind::TypeMismatch));
     }
     Ok(typing.ty(typing.call.args.len() - 1))
 }

@@ -1,7 +1,7 @@
 //! Maps.
 
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::plan::Call;
 use crate::plan::catalog::refuse_map;
 use crate::plan::catalog::signature::*;
@@ -36,7 +36,7 @@ fn pairs(typing: &mut Typing) -> Result<Type> {
     let args = &mut typing.call.args;
     if args.len() % 2 == 1 {
         let error = Diagnostic::new("a map needs a value after each key");
-        return Err(error.help("give them in turn: key, value, key, value").class("WRONG_NUM_ARGS"));
+        return Err(error.help("give them in turn: key, value, key, value").kind(ErrorKind::WrongArgumentCount));
     }
 
     let key = typing.dialect.unify(args.iter_mut().step_by(2), Meeting::Common, "a map's keys")?;

@@ -1,7 +1,7 @@
 //! Operators, under their symbols, with Spark's rules for the types of their results.
 
 use super::rules::*;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::plan::Expr;
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{Operator, Typing};
@@ -227,5 +227,5 @@ fn refusal(typing: &Typing) -> Diagnostic {
     };
     Diagnostic::new(format!("`{}` does not work on {} and {}", typing.call.name, left.sql(), right.sql()))
         .help(help)
-        .class("DATATYPE_MISMATCH")
+        .kind(ErrorKind::TypeMismatch)
 }
