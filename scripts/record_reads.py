@@ -27,6 +27,44 @@ SELECT * FROM VALUES
 AS t(id, price, at, items, detail, region, day)
 """
 
+# Values that depend on how they were written, on their own and within others.
+AWKWARD = """
+SELECT day, at, CAST(at AS TIMESTAMP_NTZ) AS clock, gap, months, array(at, NULL) AS ats,
+  named_struct('day', day, 'gap', gap, 'days', array(day)) AS detail, map('k', array(months, NULL)) AS spans,
+  array(map('k', day), NULL) AS maps, array(array(1, NULL), NULL, array()) AS lists,
+  array(named_struct('a', 1)) AS sure, array(named_struct('a', 1), NULL) AS unsure, map('k', map(1, 2)) AS deep
+FROM VALUES
+  (DATE '0001-01-01', TIMESTAMP '0001-01-01 00:00:00', INTERVAL '1 02' DAY TO HOUR, INTERVAL '-1-2' YEAR TO MONTH),
+  (DATE '1000-03-01', TIMESTAMP '1500-02-28 23:59:59.999999', NULL, NULL),
+  (DATE '1582-10-04', TIMESTAMP '1582-10-04 12:00:00', INTERVAL '-3 00' DAY TO HOUR, INTERVAL '0-0' YEAR TO MONTH),
+  (DATE '1582-10-15', TIMESTAMP '1677-01-01 00:00:00.000001', NULL, NULL),
+  (DATE '9999-12-31', TIMESTAMP '9999-12-31 23:59:59.999999', NULL, NULL),
+  (NULL, NULL, NULL, NULL)
+AS t(day, at, gap, months)
+"""
+LEGACY = {"datetimeRebaseModeInWrite": "LEGACY", "int96RebaseModeInWrite": "LEGACY", "writeLegacyFormat": "true"}
+WAYS = {
+    "usual": {},
+    "legacy": LEGACY,
+    "legacy_micros": LEGACY | {"outputTimestampType": "TIMESTAMP_MICROS"},
+    "legacy_days": {"datetimeRebaseModeInWrite": "LEGACY"},
+}
+
+
+def write_ways(spark: SparkSession) -> None:
+    for name, settings in WAYS.items():
+        for key, value in settings.items():
+            spark.conf.set(f"spark.sql.parquet.{key}", value)
+        spark.sql(AWKWARD).coalesce(1).write.parquet(str(SAVED / "ways" / name), mode="overwrite")
+        for key in settings:
+            spark.conf.unset(f"spark.sql.parquet.{key}")
+    spark.conf.set("spark.sql.session.timeZone", "Europe/Berlin")
+    zoned = spark.sql("SELECT TIMESTAMP '1800-01-01 00:00:00' AS old, TIMESTAMP '2026-01-31 09:30:00' AS new")
+    spark.conf.set("spark.sql.parquet.int96RebaseModeInWrite", "LEGACY")
+    zoned.write.parquet(str(SAVED / "ways" / "legacy_berlin"), mode="overwrite")
+    spark.conf.unset("spark.sql.parquet.int96RebaseModeInWrite")
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
+
 
 def write_folders(spark: SparkSession) -> None:
     orders = spark.sql(ORDERS)
@@ -34,6 +72,7 @@ def write_folders(spark: SparkSession) -> None:
     orders.write.parquet(str(SAVED / "partitioned"), mode="overwrite", partitionBy=["day", "region"])
     spark.sql("SELECT 1 AS id, 'a' AS old").write.parquet(str(SAVED / "grown" / "batch=01"), mode="overwrite")
     spark.sql("SELECT 2.5D AS new, 2 AS id").write.parquet(str(SAVED / "grown" / "batch=02"), mode="overwrite")
+    write_ways(spark)
     for checksum in SAVED.rglob(".*.crc"):
         checksum.unlink()
     for part in list(SAVED.rglob("part-*")):

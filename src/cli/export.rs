@@ -8,6 +8,7 @@ use super::input::Input;
 use crate::course::{Pack, Shelf};
 use crate::diagnostic::{Language, Result};
 use crate::export::{Form, Handout, Pick};
+use crate::store::inputs;
 
 const FOR_PROGRAMS: [&str; 8] = ["file", "expression", "table", "on", "window", "partition", "row", "stage"];
 
@@ -59,6 +60,7 @@ impl Export {
             }
         };
         handout.title = self.title.clone().unwrap_or(handout.title);
+        inputs::check(&self.output)?;
         handout.save(form, &self.output)
     }
 }

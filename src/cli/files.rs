@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::session::Session;
 use crate::spark::Spark;
 use crate::store::load::{self, OPTIONS, Options};
+use crate::store::text;
 
 #[derive(Default)]
 pub(crate) struct Files(Vec<(String, PathBuf, Options)>);
@@ -27,10 +28,17 @@ impl Files {
     pub(crate) fn load_on(&self, spark: &Spark, session: &mut Session) -> Result<()> {
         for (name, path, options) in &self.0 {
             let is_parquet = path.extension().is_none_or(|kind| kind == "parquet" || kind == "pq");
-            if path == Path::new("-") || path.is_file() || (path.is_dir() && is_parquet) {
+            if path == Path::new("-")
+                || path.is_file()
+                || (path.is_dir() && is_parquet)
+                || text::csv_parts(path).is_some()
+            {
                 console::load(session, name, path, options)?;
                 let loaded = session.loaded(name).inspect(|loaded| announce(name, loaded));
-                if let Some(shared) = loaded.filter(|_| is_parquet).and_then(|own| spark.share(&own.table, path)) {
+                if let Some(shared) = loaded
+                    .filter(|_| is_parquet && text::csv_parts(path).is_none())
+                    .and_then(|own| spark.share(&own.table, path))
+                {
                     session.supply(name, shared);
                 }
             } else if *options == Options::default() {

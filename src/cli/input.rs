@@ -77,6 +77,7 @@ impl Program {
             (Some(text), _) => ("<text>".to_owned(), text.clone()),
             (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), store::read_text(path)?),
             _ => {
+                store::inputs::add_standard_input();
                 let unreadable =
                     |error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text");
                 ("<stdin>".to_owned(), std::io::read_to_string(std::io::stdin()).map_err(unreadable)?)

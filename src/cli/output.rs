@@ -10,7 +10,7 @@ use signal_hook::flag;
 
 use crate::console::unwritable;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::store::AtomicFile;
+use crate::store::{AtomicFile, inputs};
 
 /// Turns a request to end the program into a cancel, so that it can tidy up.
 pub(super) struct Interruption {
@@ -43,14 +43,15 @@ impl Interruption {
         Ok(Self { cancel, signal })
     }
 
-    /// Replaces the file with what `write` writes, unless that fails or is cancelled.
+    /// Replaces the file with what `write` writes, unless that fails, is cancelled, or has read the file.
     pub(super) fn write_file(&self, path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        inputs::check(path)?;
         let mut file = AtomicFile::create(path)?;
         let written = write(&mut Stoppable(file.writer(), &self.cancel));
         if self.cancel.load(Ordering::Relaxed) {
             return Err(Diagnostic::new("cancelled"));
         }
-        written.and_then(|()| file.commit())
+        written.and_then(|()| inputs::check(path)).and_then(|()| file.commit())
     }
 
     /// Lets one of `signals` that has come end the program, so that a shell sees why it ended.

@@ -65,6 +65,7 @@ pub(crate) struct Printer {
     raw_csv: bool,
     brief_titles: bool,
     tables: usize,
+    has_printed: bool,
     progress: Option<Progress>,
     /// Whether the tables go to the terminal that shows the progress.
     shares_terminal: bool,
@@ -80,14 +81,12 @@ impl Printer {
         Self { brief_titles, ..Self::default() }
     }
 
-    /// An empty Parquet file is no Parquet file.
+    /// A file must not be replaced with nothing.
     pub(crate) fn finish(&self) -> Result<()> {
-        match (self.format, self.tables) {
-            (Format::Parquet, 0) => {
-                Err(Diagnostic::new("this program shows no table to save").help("end it with a SELECT or with show()"))
-            }
-            _ => Ok(()),
+        if self.tables > 0 || self.has_printed && matches!(self.format, Format::Text | Format::Json) {
+            return Ok(());
         }
+        Err(Diagnostic::new("this program shows no table to save").help("end it with a SELECT or with show()"))
     }
 
     /// Shows that the program is running for as long as the printer lasts.
@@ -99,6 +98,7 @@ impl Printer {
     }
 
     pub(crate) fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
+        self.has_printed |= matches!(&event, Event::Print(text) if !text.trim().is_empty());
         match (event, self.format) {
             (Event::Show(query, style), _) => {
                 let table = query.table()?;

@@ -28,7 +28,9 @@ except ImportError as error:
 
 CONNECT_SECONDS = 15
 # The first characters of text that a spreadsheet would run as a formula.
-FORMULA = r"^([=+\-@\t\r])"
+FORMULA = r"(?U)^(?=[\t\r]|\s*[=+\-@])"
+# The rows of a partition have these bits of `monotonically_increasing_id` to themselves.
+ROW_BITS = (1 << 33) - 1
 
 
 class Refusal(Exception):
@@ -91,12 +93,15 @@ def by_position(frame: DataFrame) -> DataFrame:
     return frame.toDF(*(f"_{at}" for at in range(len(frame.columns))))
 
 
-def without_formulas(frame: DataFrame) -> DataFrame:
-    cells = [
-        F.regexp_replace(column, FORMULA, "'$1") if isinstance(kind, T.StringType) else column
-        for column, kind in numbered(frame)
-    ]
-    return by_position(frame).select(cells).toDF(*(re.sub(FORMULA, r"'\1", name) for name in frame.columns))
+def guarded(text: Column, guard_formulas: bool) -> Column:
+    return F.regexp_replace(text, FORMULA, "'") if guard_formulas else text
+
+
+def quoted(text: Column, is_special: Column, width: int) -> Column:
+    """As in `store/to_csv.rs`. Spark's own writer cannot put quotes around "NULL", or around outer spaces."""
+    marks = r'[,"\r\n;|\t(]' if width == 1 else r'[,"\r\n]'
+    enclosed = F.concat(F.lit('"'), F.replace(text, F.lit('"'), F.lit('""')), F.lit('"'))
+    return F.when(is_special | text.rlike(rf"(?U)\A\z|\A\s|\s\z|{marks}"), enclosed).otherwise(text)
 
 
 def connect(remote: str) -> SparkSession:
@@ -198,9 +203,32 @@ class Driver:
         cells = [encoded(column, kind).alias(f"_{at}") for at, (column, kind) in enumerate(numbered(frame))]
         return spelt(by_position(frame).select(cells).limit(limit).collect())
 
-    def write(self, id: int, path: str, format: str, options: dict[str, str], guard_formulas: bool) -> None:
-        frame = without_formulas(self.frames[id]) if guard_formulas else self.frames[id]
-        frame.write.mode("error").format(format).options(**options).save(path)
+    def write(self, id: int, path: str, format: str, options: dict[str, str]) -> None:
+        self.frames[id].write.mode("error").format(format).options(**options).save(path)
+
+    def write_csv(
+        self, id: int, path: str, options: dict[str, str], guard_formulas: bool, nulls: list[str], totals: list[str]
+    ) -> None:
+        """Each part file starts with the names."""
+        frame = self.frames[id]
+        width = len(frame.columns)
+
+        def cell(name: str, column: Column, kind: T.DataType) -> Column:
+            if isinstance(kind, T.StringType):
+                is_total = F.lower(F.regexp_replace(column, r":+\z", "")).isin(totals)
+                return quoted(guarded(column, guard_formulas), column.isin([name, *nulls]) | is_total, width)
+            if isinstance(kind, (T.TimestampType, T.TimestampNTZType)):
+                return F.when(column.isNotNull(), F.to_csv(F.struct(column), options))
+            return quoted(column.cast("string"), F.lit(False), width)
+
+        names = [quoted(guarded(F.lit(name), guard_formulas), F.lit(False), width) for name in frame.columns]
+        header = F.concat_ws(",", *names)
+        cells = [F.coalesce(cell(name, *column), F.lit("")) for name, column in zip(frame.columns, numbered(frame))]
+        # Readers pass over a row of nothing.
+        line = F.regexp_replace(F.concat_ws(",", *cells), r"\A(,*)\z", "NULL$1")
+        is_first = F.monotonically_increasing_id().bitwiseAND(ROW_BITS) == 0
+        lines = by_position(frame).select(F.concat_ws("\n", F.when(is_first, header), line))
+        (self.spark.range(1, numPartitions=1).select(header) if frame.isEmpty() else lines).write.text(path)
 
     def stop(self) -> None:
         if self.session is not None:

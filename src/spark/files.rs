@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::plan::Stored;
 use crate::plan::syntax::Files;
 use crate::session::{Cluster, Prepared};
-use crate::store::{AtomicFile, output};
+use crate::store::{self, AtomicFile, inputs, load, output};
 use crate::translate::{self, Data};
 use crate::value::{Field, Table, Type};
 
@@ -23,9 +23,8 @@ const MAX_VALUES_ROWS: usize = 1000;
 /// What `spark.read` may name. Other sources, such as JDBC, would run the text of their options.
 const FORMATS: [&str; 9] = ["parquet", "csv", "json", "text", "orc", "avro", "xml", "delta", "iceberg"];
 
-/// CSV as other programs write it. Spark's own has no header, escapes with a backslash and trims spaces.
-const CSV: [(&str, &str); 4] =
-    [("header", "true"), ("escape", "\""), ("ignoreLeadingWhiteSpace", "false"), ("ignoreTrailingWhiteSpace", "false")];
+/// CSV as other programs write it. Spark's own has no header, and escapes with a backslash.
+const CSV: [(&str, &str); 2] = [("header", "true"), ("escape", "\"")];
 
 /// The format of a folder that Spark writes.
 #[derive(Clone, Copy)]
@@ -54,6 +53,7 @@ impl Spark {
     }
 
     pub(crate) fn save(&self, query: &Prepared, path: &Path, format: Saved) -> Result<()> {
+        inputs::check(Path::new(store::spark::local(&path.to_string_lossy())))?;
         if self.verify {
             self.table(query)?;
         }
@@ -62,17 +62,16 @@ impl Spark {
             ("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX"),
             ("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"),
         ];
-        let (name, options) = match format {
-            Saved::Parquet => ("parquet", BTreeMap::new()),
-            Saved::Json => ("json", moments.into()),
-            Saved::Csv { .. } => ("csv", CSV.into_iter().chain(moments).collect()),
-        };
         let mut link = self.link();
-        let id = link.query(query)?.id;
-        link.process.ask(&json!({
-            "do": "write", "id": id, "path": path.to_string_lossy(), "format": name, "options": options,
-            "guard_formulas": matches!(format, Saved::Csv { raw: false }),
-        }))
+        let (id, path, moments) = (link.query(query)?.id, path.to_string_lossy(), BTreeMap::from(moments));
+        link.process.ask(&match format {
+            Saved::Parquet => json!({"do": "write", "id": id, "path": path, "format": "parquet", "options": {}}),
+            Saved::Json => json!({"do": "write", "id": id, "path": path, "format": "json", "options": moments}),
+            Saved::Csv { raw } => json!({
+                "do": "write_csv", "id": id, "path": path, "options": moments, "guard_formulas": !raw,
+                "nulls": load::NULLS, "totals": load::TOTALS,
+            }),
+        })
     }
 }
 
@@ -88,6 +87,7 @@ impl Link {
             return Err(Diagnostic::unsupported(format!("the setting `{}` in spark.read", printable(name)))
                 .help("put it in spark-defaults.conf, with spark.hadoop. before its name"));
         }
+        files.paths.iter().for_each(|path| store::spark::add_input(path));
         let schema = files.schema.clone().map(|fields| translate::type_name(&Type::Struct(fields))).transpose()?;
         let options = files.options.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("path"));
         let frame = self.process.ask(&json!({
@@ -112,6 +112,7 @@ impl Link {
             _ => ("parquet", BTreeMap::new()),
         };
         let paths = [path.to_string_lossy()];
+        store::spark::add_input(&paths[0]);
         self.process.ask(&json!({"do": "read", "format": format, "paths": paths, "options": options, "schema": null}))
     }
 

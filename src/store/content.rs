@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::{read_text, unreadable};
+use super::{inputs, read_text, unreadable};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
@@ -48,6 +48,7 @@ impl Content {
             Self::Folder(root) if root.join(folder).exists() => root.join(folder),
             _ => return Ok(Vec::new()),
         };
+        inputs::add(&folder);
         let entries = std::fs::read_dir(&folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
         let entries = entries.map_err(|error| unreadable(&folder, error))?.into_iter();
         let mut paths: Vec<PathBuf> = entries

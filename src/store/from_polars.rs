@@ -2,10 +2,11 @@
 
 use polars::prelude::*;
 
-use crate::diagnostic::Result;
-use crate::value::{Column, Field, Storage, Type, Value};
+use super::calendar::Calendar;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::{Column, Storage, Type, Value};
 
-/// The type that Spark gives a Parquet column which Polars reads as `dtype`.
+/// The type of a value that is no list and no struct, and which Polars reads as `dtype`.
 pub(crate) fn spark_type(dtype: &DataType) -> Option<Type> {
     Some(match dtype {
         DataType::Null => Type::Void,
@@ -18,42 +19,38 @@ pub(crate) fn spark_type(dtype: &DataType) -> Option<Type> {
         DataType::Float32 => Type::Float,
         DataType::Float64 => Type::Double,
         DataType::Decimal(precision, scale) => Type::Decimal(*precision as u8, *scale as u8),
-        DataType::String | DataType::Categorical(..) | DataType::Enum(..) => Type::String,
+        DataType::String => Type::String,
         DataType::Date => Type::Date,
-        // Spark's own timestamps are written as INT96, which Polars reads as nanoseconds without a zone.
         DataType::Datetime(TimeUnit::Nanoseconds, _) | DataType::Datetime(_, Some(_)) => Type::Timestamp,
         DataType::Datetime(_, None) => Type::TimestampNtz,
         DataType::Duration(_) => Type::DAY_TIME,
-        DataType::List(element) => Type::array(spark_type(element)?, true),
-        DataType::Struct(fields) => Type::Struct(
-            fields
-                .iter()
-                .map(|field| Some(Field::new(field.name.as_str(), spark_type(&field.dtype)?)))
-                .collect::<Option<_>>()?,
-        ),
         _ => return None,
     })
 }
 
-/// `series`, whose [`spark_type`] is `ty`.
-pub(crate) fn column(series: &Series, ty: &Type) -> Result<Column> {
+pub(super) fn column(series: &Series, ty: &Type, calendar: Calendar) -> Result<Column> {
     let stored = match (series.dtype(), ty) {
         (DataType::Datetime(unit, _) | DataType::Duration(unit), _) => {
             let counts = series.to_physical_repr().i64()?.clone();
             match unit {
-                TimeUnit::Nanoseconds => counts.apply_values(|nanos| nanos.div_euclid(1000)),
+                TimeUnit::Nanoseconds if counts.iter().flatten().any(|nanos| nanos % 1000 != 0) => {
+                    let construct = format!("times finer than a microsecond, as in `{}`", series.name());
+                    return Err(Diagnostic::unsupported(construct)
+                        .help("round them to microseconds before you save the file, or save them as whole numbers"));
+                }
+                TimeUnit::Nanoseconds => counts.apply_values(|nanos| nanos / 1000),
                 TimeUnit::Microseconds => counts,
                 TimeUnit::Milliseconds => counts.apply_values(|millis| millis.saturating_mul(1000)),
             }
             .into_series()
         }
-        (_, Type::Map(_)) => column(series, &ty.as_entries())?.series().clone(),
+        (_, Type::Map(_)) => column(series, &ty.as_entries(), calendar)?.series().clone(),
         (_, Type::Array(element)) => {
             let list = |row: usize| {
                 Ok(series
                     .list()?
                     .get_as_series(row)
-                    .map(|items| column(&items, &element.ty))
+                    .map(|items| column(&items, &element.ty, calendar))
                     .transpose()?
                     .map(|items| items.values().collect::<Vec<_>>())
                     .into())
@@ -66,7 +63,7 @@ pub(crate) fn column(series: &Series, ty: &Type) -> Result<Column> {
                 .fields_as_series()
                 .iter()
                 .zip(fields.iter())
-                .map(|(part, field)| column(part, &field.ty))
+                .map(|(part, field)| column(part, &field.ty, calendar))
                 .collect::<Result<_>>()?;
             let present = series.is_not_null();
             let row = |row: usize| {
@@ -84,5 +81,11 @@ pub(crate) fn column(series: &Series, ty: &Type) -> Result<Column> {
             _ => DataType::Int64,
         })?,
     };
-    Ok(Column::new(ty.clone(), stored))
+    let column = Column::new(ty.clone(), stored);
+    if !calendar.moves(ty) {
+        return Ok(column);
+    }
+    let rebased = |(row, count): (usize, &i64)| if column.is_null(row) { Ok(0) } else { calendar.rebase(*count, ty) };
+    let counts = column.ints().iter().enumerate().map(rebased).collect::<Result<_>>()?;
+    Ok(Column::from_ints(ty, counts, column.validity().cloned()))
 }

@@ -1,6 +1,7 @@
 //! Files in and out, the embedded samples, and the clock. Nothing below this layer touches any of them.
 
 pub(crate) mod browse;
+mod calendar;
 mod cells;
 pub(crate) mod content;
 pub(crate) mod editor;
@@ -8,6 +9,7 @@ mod folder;
 mod from_polars;
 pub(crate) mod generate;
 pub(crate) mod guard;
+pub(crate) mod inputs;
 mod json;
 pub(crate) mod load;
 pub(crate) mod output;
@@ -19,7 +21,8 @@ pub(crate) mod samples;
 pub(crate) mod saved;
 pub(crate) mod spark;
 pub(crate) mod starter;
-mod text;
+pub(crate) mod text;
+mod to_csv;
 mod to_polars;
 
 use std::fs::File;
@@ -73,10 +76,12 @@ pub(crate) fn typed_path(text: &str) -> PathBuf {
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    inputs::add(path);
     std::fs::read(path).map_err(|error| unreadable(path, error).help("check the path"))
 }
 
 fn read_input() -> Result<Vec<u8>> {
+    inputs::add_standard_input();
     let mut bytes = Vec::new();
     let unreadable = |error| unreadable(Path::new("standard input"), error).help("give the path of a file");
     io::stdin().read_to_end(&mut bytes).map(|_| bytes).map_err(unreadable)
@@ -96,6 +101,14 @@ pub(crate) struct AtomicFile {
 
 impl AtomicFile {
     pub(crate) fn create(path: &Path) -> Result<Self> {
+        // Replacing a file takes only the right to write its folder, so its own has to be looked at.
+        let is_denied = || {
+            File::options().write(true).open(path).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+        };
+        if path.metadata().is_ok_and(|old| old.is_file() && (old.permissions().readonly() || is_denied())) {
+            return Err(Diagnostic::new(format!("cannot write {}: it is read-only", path.display()))
+                .help("choose another file, or make this one writable"));
+        }
         let create = || {
             let old = path.metadata().ok();
             if old.as_ref().is_some_and(|old| !old.is_file()) {

@@ -8,6 +8,7 @@ use polars::prelude::{DataFrame, ParquetWriter, PolarsError};
 use rayon::prelude::*;
 use serde_json::json;
 
+pub(crate) use super::to_csv::{column_with_formula, write_csv, write_csv_rows};
 use super::to_polars;
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::value::datetime::SECOND;
@@ -79,52 +80,8 @@ pub(crate) fn json_table(table: &Table) -> serde_json::Value {
     serde_json::from_slice(&line).expect("what has just been written is JSON")
 }
 
-/// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
-pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
-    let mut header = csv::Writer::from_writer(Vec::new());
-    header.write_record(table.fields.iter().map(|field| guarded(field.name.clone(), raw)))?;
-    out.write_all(&header.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
-    write_csv_rows(table, raw, out)
-}
-
-pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
-    let columns = table.columns();
-    write_batches(table.height(), out, |rows, bytes| {
-        let (mut writer, mut record) = (csv::Writer::from_writer(bytes), csv::ByteRecord::new());
-        for row in rows {
-            record.clear();
-            for column in &columns {
-                let cell = match column.get(row) {
-                    Value::Null => String::new(),
-                    Value::Text(text) => guarded(text, raw),
-                    value => print::cell(&value, &column.ty),
-                };
-                record.push_field(cell.as_bytes());
-            }
-            writer.write_byte_record(&record)?;
-        }
-        writer.flush()
-    })
-}
-
-fn is_formula(text: &str) -> bool {
-    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
-}
-
-fn guarded(text: String, raw: bool) -> String {
-    if is_formula(&text) && !raw { format!("'{text}") } else { text }
-}
-
-/// The first column in which [`write_csv`] has a cell to guard.
-pub(crate) fn column_with_formula(table: &Table) -> Option<&str> {
-    let has_formula = |at: &usize| {
-        table.fields[*at].ty == Type::String && table.column(*at).texts().non_null_values_iter().any(is_formula)
-    };
-    (0..table.fields.len()).find(has_formula).map(|at| table.fields[at].name.as_str())
-}
-
 /// All cores spell rows, and only a few batches are held at a time.
-fn write_batches(
+pub(super) fn write_batches(
     height: usize,
     out: &mut dyn Write,
     spell: impl Fn(Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,

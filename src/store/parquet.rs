@@ -4,66 +4,100 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use polars::prelude::{ArrowField, ParquetReader, SerReader};
 use polars_parquet::read::FileMetadata;
 
-use super::{parquet_schema, row_groups, unreadable};
+use super::load::quoted;
+use super::parquet_schema::{self, Decoding};
+use super::{guard, inputs, row_groups, unreadable};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::Stored;
+use crate::plan::{Stored, same_name};
 use crate::value::{Column, Field};
 
 #[derive(Debug)]
 pub(crate) struct ParquetFile {
     path: PathBuf,
     fields: Vec<Field>,
-    pub omissions: Vec<Omission>,
+    pub caveats: Vec<Caveat>,
     height: usize,
     columns: Vec<OnceLock<Column>>,
 }
 
-/// Something in a file that does not become a column.
+/// Where the table is not all that the file holds, or not what Spark would make of it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Omission {
-    /// A column's name, and its type in words.
-    Type(String, &'static str),
+pub(crate) enum Caveat {
+    /// A column that is left out: its name, and its type in words.
+    NoType(String, &'static str),
+    /// A column that Spark reads in another way, or refuses.
+    UnlikeSpark(String, &'static str),
     /// An index that pandas has saved only as its start and its step. Spark does not see it either.
     Index(String),
 }
 
-impl Omission {
-    /// For a reader that has to give all the columns that Spark would.
-    pub(crate) fn refuse(&self) -> Result<()> {
-        let Self::Type(name, kind) = self else { return Ok(()) };
-        Err(Diagnostic::unsupported(format!("{kind}, as in the column `{name}`"))
-            .help("save the column as text, or leave it out"))
+impl Caveat {
+    pub(crate) fn name(&self) -> &str {
+        let (Self::NoType(name, _) | Self::UnlikeSpark(name, _) | Self::Index(name)) = self;
+        name
     }
 
-    pub(crate) fn note(&self) -> String {
-        match self {
-            Self::Type(name, kind) => {
-                format!("`{name}` is left out, since framewalk has no type for {kind}; save it as text")
+    /// For a reader that has to give the columns that Spark would.
+    pub(crate) fn refuse(&self) -> Result<()> {
+        let (Self::NoType(name, kind) | Self::UnlikeSpark(name, kind)) = self else { return Ok(()) };
+        Err(Diagnostic::unsupported(format!("{kind}, as in the column `{name}`"))
+            .help("save the column as text, or give spark.read a schema without it"))
+    }
+}
+
+/// What the user is told of a table. Without a column, rows can seem equal that are not, so each that has no type
+/// has to be among those that the user has `left_out`.
+pub(crate) fn notes(path: &Path, caveats: &[Caveat], left_out: &[String]) -> Result<Vec<String>> {
+    let has_no_type =
+        |name: &str| caveats.iter().any(|it| matches!(it, Caveat::NoType(own, _) if same_name(own, name)));
+    if let Some(name) = left_out.iter().find(|name| !has_no_type(name)) {
+        return Err(
+            unreadable(path, format!("it has no column `{name}` that lacks a type")).help("leave out that --type")
+        );
+    }
+    let (mut notes, mut lacking) = (Vec::new(), Vec::new());
+    for caveat in caveats {
+        match caveat {
+            Caveat::NoType(name, kind) if !left_out.iter().any(|known| same_name(known, name)) => {
+                lacking.push((name, kind))
             }
-            Self::Index(name) => {
-                format!("the index `{name}` is no column of this file; call reset_index() before to_parquet()")
+            Caveat::Index(name) => {
+                notes.push(format!(
+                    "the index `{name}` is no column of this file; call reset_index() before to_parquet()"
+                ));
             }
+            _ => {}
         }
     }
+    let Some((name, kind)) = lacking.first() else { return Ok(notes) };
+    let options = lacking.iter().map(|(name, _)| format!("--type {}", quoted(&format!("{name}=none")))).join(" ");
+    Err(Diagnostic::unsupported(format!("{kind}, as in the column `{name}` of {}", path.display()))
+        .help(format!("save such columns as text, or leave them out with {options}")))
 }
 
 impl ParquetFile {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let (stored, metadata) = footer(path)?;
-        let (mut fields, mut omissions) = (Vec::new(), Vec::new());
-        for field in stored {
-            match parquet_schema::spark_type(&field, &metadata) {
-                Ok(ty) => fields.push(Field::new(field.name.as_str(), ty)),
-                Err(kind) => omissions.push(Omission::Type(field.name.to_string(), kind)),
+        inputs::add(path);
+        let Footer { columns, metadata } = Footer::of(path)?;
+        let (mut fields, mut caveats) = (Vec::new(), Vec::new());
+        for (name, decoding) in columns {
+            match decoding {
+                Ok((stored, ty)) => {
+                    let unlike = parquet_schema::unlike_spark(&stored.dtype);
+                    caveats.extend(unlike.map(|kind| Caveat::UnlikeSpark(name.clone(), kind)));
+                    fields.push(Field::new(name, ty));
+                }
+                Err(kind) => caveats.push(Caveat::NoType(name, kind)),
             }
         }
-        omissions.iter().filter(|_| fields.is_empty()).try_for_each(Omission::refuse)?;
-        omissions.extend(parquet_schema::range_index(&metadata).map(Omission::Index));
+        caveats.iter().filter(|_| fields.is_empty()).try_for_each(Caveat::refuse)?;
+        caveats.extend(parquet_schema::range_index(&metadata).map(Caveat::Index));
         let columns = vec![OnceLock::new(); fields.len()];
-        Ok(Self { path: path.to_owned(), columns, fields, omissions, height: metadata.num_rows })
+        Ok(Self { path: path.to_owned(), columns, fields, caveats, height: metadata.num_rows })
     }
 }
 
@@ -83,14 +117,11 @@ impl Stored for ParquetFile {
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
         let missing: Vec<usize> = columns.iter().copied().filter(|at| self.columns[*at].get().is_none()).collect();
         if !missing.is_empty() {
-            let (stored, metadata) = footer(&self.path)?;
+            let Footer { columns, metadata } = Footer::of(&self.path)?;
             for (at, field) in missing.into_iter().map(|at| (at, &self.fields[at])) {
-                let same = |stored: &&ArrowField| {
-                    metadata.num_rows == self.height
-                        && parquet_schema::spark_type(stored, &metadata).as_ref() == Ok(&field.ty)
-                };
-                let stored = stored.iter().find(|stored| stored.name == field.name.as_str()).filter(same);
-                let stored = stored.ok_or_else(|| {
+                let mut known = columns.iter().filter_map(|(_, decoding)| decoding.as_ref().ok());
+                let stored = known.find(|(stored, ty)| stored.name == field.name.as_str() && *ty == field.ty);
+                let (stored, _) = stored.filter(|_| metadata.num_rows == self.height).ok_or_else(|| {
                     unreadable(&self.path, "it has changed since it was opened").help("load it again")
                 })?;
                 let column = row_groups::column(&self.path, &metadata, stored, &field.ty)?;
@@ -101,13 +132,23 @@ impl Stored for ParquetFile {
     }
 }
 
-/// The columns as they are to be decoded, and all else that the file says of itself.
-fn footer(path: &Path) -> Result<(Vec<ArrowField>, Arc<FileMetadata>)> {
-    let file = File::open(path).map_err(|error| unreadable(path, error).help("check the path"))?;
-    let mut reader = ParquetReader::new(file);
-    let schema = reader.schema().map_err(|error| damaged(path, error))?;
-    let metadata = reader.get_metadata().map_err(|error| damaged(path, error))?.clone();
-    Ok((schema.iter_values().map(|field| parquet_schema::plain(field, &metadata)).collect(), metadata))
+/// What a file says of itself.
+struct Footer {
+    columns: Vec<(String, Decoding)>,
+    metadata: Arc<FileMetadata>,
+}
+
+impl Footer {
+    fn of(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| unreadable(path, error).help("check the path"))?;
+        guard::decode(path, || {
+            let mut reader = ParquetReader::new(file);
+            let schema = reader.schema().map_err(|error| damaged(path, error))?;
+            let metadata = reader.get_metadata().map_err(|error| damaged(path, error))?.clone();
+            let arrow: Vec<ArrowField> = schema.iter_values().cloned().collect();
+            Ok(Self { columns: parquet_schema::columns(&metadata, &arrow), metadata })
+        })
+    }
 }
 
 fn damaged(path: &Path, error: polars::error::PolarsError) -> Diagnostic {

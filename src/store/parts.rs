@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::guard::GuardedParquet;
-use super::parquet::Omission;
+use super::parquet::{Caveat, ParquetFile};
 use super::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel;
@@ -25,16 +24,16 @@ pub(crate) struct Parts {
     /// The columns that are in the folders' names, with one row for each file.
     partitions: Table,
     fields: Vec<Field>,
-    pub omissions: Vec<Omission>,
+    pub caveats: Vec<Caveat>,
     columns: Vec<OnceLock<Column>>,
 }
 
 impl Parts {
     pub(crate) fn open(paths: Vec<PathBuf>, partitions: Table, schema: Schema) -> Result<Self> {
         let mut fields = if let Schema::Given(fields) = &schema { fields.clone() } else { Vec::new() };
-        let (mut files, mut omissions) = (Vec::new(), Vec::new());
+        let (mut files, mut caveats) = (Vec::new(), Vec::new());
         for path in paths {
-            let file = GuardedParquet::open(&path)?;
+            let file = ParquetFile::open(&path)?;
             let adds = matches!(schema, Schema::Merged) || matches!(schema, Schema::OfFirst) && files.is_empty();
             for field in file.fields() {
                 match fields.iter_mut().find(|known| same_name(&known.name, &field.name)) {
@@ -51,8 +50,7 @@ impl Parts {
                     _ => {}
                 }
             }
-            omissions
-                .extend(file.omissions().iter().filter(|new| !omissions.contains(*new)).cloned().collect::<Vec<_>>());
+            caveats.extend(file.caveats.iter().filter(|new| !caveats.contains(*new)).cloned().collect::<Vec<_>>());
             files.push((path, file.height()));
         }
         if files.is_empty() && fields.is_empty() {
@@ -62,11 +60,11 @@ impl Parts {
         }
         // NULL in place of what such a file holds would be wrong.
         let is_wanted = |name: &str| fields.iter().any(|field| same_name(&field.name, name));
-        omissions
-            .iter()
-            .filter(|omission| matches!(omission, Omission::Type(name, _) if is_wanted(name)))
-            .try_for_each(Omission::refuse)?;
-        Ok(Self { omissions, ..Self::new(files, partitions, fields, matches!(schema, Schema::Given(_))) })
+        let is_lost = |caveat: &&Caveat| matches!(caveat, Caveat::NoType(name, _) if is_wanted(name));
+        caveats.iter().filter(is_lost).try_for_each(Caveat::refuse)?;
+        let is_given = matches!(schema, Schema::Given(_));
+        caveats.retain(|caveat| !is_given || is_wanted(caveat.name()));
+        Ok(Self { caveats, ..Self::new(files, partitions, fields, is_given) })
     }
 
     /// A column that is also in the folders' names takes its values from there. It keeps its place only if inferred.
@@ -78,7 +76,17 @@ impl Parts {
                 None => fields.push(key.clone()),
             }
         }
-        Self { files, partitions, columns: vec![OnceLock::new(); fields.len()], fields, omissions: Vec::new() }
+        Self { files, partitions, columns: vec![OnceLock::new(); fields.len()], fields, caveats: Vec::new() }
+    }
+
+    /// Spark reads a column that Arrow has saved without a type as INT.
+    pub(crate) fn with_ints_for_voids(mut self) -> Self {
+        let is_key = |field: &Field| self.partitions.fields.contains(field);
+        self.fields
+            .iter_mut()
+            .filter(|field| field.ty == Type::Void && !is_key(field))
+            .for_each(|field| field.ty = Type::Int);
+        self
     }
 
     /// The file is opened afresh and let go, so that its columns are not held twice.
@@ -90,7 +98,7 @@ impl Parts {
         if let Some(key) = place(&self.partitions.fields) {
             return Ok(self.partitions.column(key).take(&vec![at as u32; *height]));
         }
-        let file = GuardedParquet::open(path)?;
+        let file = ParquetFile::open(path)?;
         match place(file.fields()) {
             Some(column)
                 if file.height() != *height || file.fields()[column].ty.to_string() != field.ty.to_string() =>

@@ -8,23 +8,27 @@ use std::path::Path;
 use polars::prelude::{ArrowField, PolarsError, PolarsResult, Series};
 use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader, RowGroupMetadata, column_iter_to_arrays};
 
-use super::{from_polars, unreadable};
+use super::calendar::Calendar;
+use super::{from_polars, guard, unreadable};
 use crate::diagnostic::Result;
 use crate::parallel;
 use crate::value::{Column, NO_ROW, Type};
 
-/// `metadata` and `field` are those of the file, and `ty` is the field's [`super::parquet_schema::spark_type`].
+/// `metadata` and `field` are those of the file, and `ty` is the field's type.
 pub(crate) fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
     let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
-    let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));
     let damaged = |error: PolarsError| unreadable(path, error).help("give a whole Parquet file");
-    if pieces.last().map_or(0, |last| last.end) != metadata.num_rows {
+    if groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows())) != Some(metadata.num_rows) {
         return Err(damaged(malformed("its row groups do not add up to its rows")));
     }
     if metadata.num_rows >= NO_ROW as usize {
         return Err(unreadable(path, "it has more than four billion rows").help("give a part of the table"));
     }
-    Column::from_pieces(ty, &pieces, &|at| from_polars::column(&decode(path, groups[at], field).map_err(damaged)?, ty))
+    let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));
+    let calendar = Calendar::of(metadata);
+    Column::from_pieces(ty, &pieces, &|at| {
+        guard::decode(path, || from_polars::column(&decode(path, groups[at], field).map_err(damaged)?, ty, calendar))
+    })
 }
 
 fn decode(path: &Path, group: &RowGroupMetadata, field: &ArrowField) -> PolarsResult<Series> {

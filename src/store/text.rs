@@ -1,8 +1,31 @@
 //! Bytes as text.
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
+
+use super::folder::{Listing, Search};
+use crate::diagnostic::Result;
+
+/// The files in a folder of CSV that `--engine spark` has written.
+pub(crate) fn csv_parts(path: &Path) -> Option<Vec<PathBuf>> {
+    path.join("_SUCCESS").exists().then_some(())?;
+    let files = Listing::of(&[path.to_owned()], &Search::default()).ok()?.files;
+    let is_part = |file: &PathBuf| file.parent() == Some(path) && file.extension().is_some_and(|end| end == "txt");
+    (!files.is_empty() && files.iter().all(is_part)).then_some(files)
+}
+
+/// The part files of one CSV, each of which starts with the same line of names.
+pub(crate) fn joined(parts: &[PathBuf]) -> Result<Vec<u8>> {
+    let (mut whole, mut names) = (Vec::new(), 0);
+    for path in parts {
+        let part = super::read_bytes(path)?;
+        whole.extend(part.strip_prefix(&whole[..names]).unwrap_or(&part));
+        names = whole.iter().position(|c| *c == b'\n').map_or(0, |end| end + 1);
+    }
+    Ok(whole)
+}
 
 /// The text in the encoding that its byte-order mark names, or else in `encoding`. The error is the line of the
 /// first bytes that are not text, with the encoding in which they were read.

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::files::values::AWKWARD;
 use crate::recorded::{cases, difference};
 use crate::support::{BINARY, Output, framewalk, on_program};
 
@@ -225,6 +226,38 @@ fn the_cluster_writes_the_output_and_never_over_another() {
     assert_eq!(write("rows.json", &[]).1, "{\"@a\":\"=1+1\",\"b\":-2}\n");
     let (again, kept) = write("raw.csv", &[]);
     assert!(again.refusal().contains("already exists") && kept == "@a,b\n=1+1,-2\n");
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn the_cluster_writes_the_same_csv_and_both_engines_read_it_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let typed = "SELECT 1.50 AS n, DATE '2026-01-31' AS day, 1e10 AS x, true AS flag, ' =1' AS text";
+    for (at, query) in AWKWARD.into_iter().chain([typed, "SELECT 1 AS n WHERE false"]).enumerate() {
+        let path = folder.path().join(format!("{at}.csv"));
+        on_server(&["-e", &format!("SELECT * FROM ({query}) LIMIT 99"), "--output", path.to_str().unwrap()]).success();
+        assert_eq!(parts(&path), framewalk(&["run", "--format", "csv", "-e", query]).success());
+        if AWKWARD.contains(&query) {
+            let expected = rows(framewalk(&["run", "--format", "json", "-e", query]));
+            let again = ["--format", "json", "--table", &format!("t={}", path.display()), "-e", "SELECT * FROM t"];
+            assert_eq!(rows(on_server(&again)), expected);
+            assert_eq!(rows(framewalk(&[&["run"], &again[..]].concat())), expected);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn the_cluster_writes_nothing_into_what_it_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, file) = (folder.path().to_str().unwrap(), folder.path().join("t.csv"));
+    fs::write(&file, "n\n1\n").unwrap();
+    let program = format!("spark.read.csv({}).show()", json!(path));
+    for output in [file.to_str().unwrap(), &format!("file://{path}/new/out.csv")] {
+        let refusal = on_server(&["-e", &program, "--output", output]).refusal();
+        assert!(refusal.contains("this command reads"), "{refusal}");
+    }
+    assert_eq!(files(folder.path()), ["t.csv"]);
 }
 
 #[test]

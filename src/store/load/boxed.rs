@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthChar;
 use super::grid::Grid;
 use super::header::HEAD_ROWS;
 use super::{Reading, excerpt};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::store::cells::Cell;
 use crate::store::text::lines;
 
@@ -36,17 +36,17 @@ fn is_joint(c: char) -> bool {
     JOINTS.contains(c)
 }
 
-/// psql's `(3 rows)`, in any language.
+/// psql's `(3 rows)`, in its larger languages. `(2 pack)` is a cell.
 pub(super) fn row_count(line: &str) -> Option<usize> {
     let (count, word) = line.strip_prefix('(')?.trim_end().strip_suffix(')')?.split_once(' ')?;
-    count.parse().ok().filter(|_| word.chars().all(char::is_alphabetic))
+    let words = ["row", "Zeile", "ligne", "fila", "rig", "linha", "registro", "rad", "строк", "行"];
+    count.parse().ok().filter(|_| words.iter().any(|start| word.starts_with(start) && word.len() <= start.len() + 2))
 }
 
 /// That, or `3 rows in set (0.00 sec)` or `only showing top 3 rows`.
 fn is_footer(line: &str) -> bool {
-    let after_count = line.trim().trim_start_matches('(').trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_count = line.trim().trim_start_matches(|c: char| c.is_ascii_digit());
     row_count(line).is_some()
-        || matches!(after_count, " row)" | " rows)")
         || [" row in set", " rows in set"].iter().any(|words| after_count.starts_with(words))
         || line.trim().starts_with("only showing top ")
 }
@@ -140,26 +140,30 @@ pub(crate) fn is_box(text: &str) -> bool {
 
 /// None if there is no box in `text`.
 pub(crate) fn read(text: &str, reading: &mut Reading) -> Option<Result<Grid>> {
-    if ["-RECORD 0-", "-[ RECORD 1 ]", "*************************** 1. row"]
-        .iter()
-        .any(|start| text.trim_start().starts_with(start))
-    {
-        return Some(Err(reading
-            .error("it shows each row as a list of its own")
-            .help("print it as a table, one row a line")));
+    let starts = ["-RECORD 0-", "-[ RECORD 1 ]", "*************************** 1. row"];
+    if starts.iter().any(|start| text.trim_start().starts_with(start)) {
+        let error = reading.error("it shows each row as a list of its own");
+        return Some(Err(error.help("print it as a table, one row a line")));
     }
     top(text).map(|top| rows(text, &top, reading))
+}
+
+fn wrapped(reading: &Reading, cell: &str) -> Diagnostic {
+    reading.error(format!("{cell} goes on in the next line")).help("export the table as CSV")
 }
 
 fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
     let mut grid = Grid::new(top.cells(top.header.1).iter().map(|name| name.trim().to_owned()).collect());
     let (mut ended, mut rules, mut cut) = (top.rule.1.trim().starts_with('└'), 0, None);
     // A box in which a cell takes several lines has a rule between its rows.
-    let (mut parts_rows, mut continued, mut filler) = (false, None, None);
+    let (mut parts_rows, mut continued, mut filler, mut is_one_row) = (false, None, None, top.framed);
     for (at, line) in lines(text).enumerate().skip(top.rule.0 + 1).filter(|(at, _)| !reading.options.skips(at + 1)) {
         let (place, has_bars) = (reading.place(at + 1), line.contains(BARS));
         if line.trim().starts_with("only showing top ") {
             reading.note(format!("{place} says {}, so the table that was shown has more", excerpt(line.trim())));
+        }
+        if row_count(line).is_some_and(|count| count < grid.lines.len()) {
+            return Err(wrapped(reading, &format!("{place} counts fewer rows, so a cell")));
         }
         if is_footer(line)
             || top.framed && !has_bars && !is_rule(line) && !line.trim().is_empty() && (rules > 0 || top.is_markdown())
@@ -169,23 +173,14 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
             rules += 1;
             ended |= rules > 1;
         } else if ended && has_bars {
-            return Err(reading.error(format!("{place} belongs to a second table")).help(format!(
-                "keep one table, or give --skip {}-{}",
-                at + 1,
-                lines(text).count()
-            )));
+            let help = format!("keep one table, or give --skip {}-{}", at + 1, lines(text).count());
+            return Err(reading.error(format!("{place} belongs to a second table")).help(help));
         } else if !ended && (has_bars || !line.trim().is_empty() || top.width() == 1 && line.starts_with(' ')) {
             let cells = top.cells(line);
             // psql marks a cell that goes on in the next line with a plus in place of its last space.
-            if !top.framed
-                && !top.is_markdown()
-                && cells.iter().any(|cell| {
-                    cell.starts_with(' ') && cell.ends_with('+') && (cell.ends_with(" +") || cells.last() != Some(cell))
-                })
-            {
-                return Err(reading
-                    .error(format!("a cell in {place} goes on in the next line"))
-                    .help("export it with psql --csv"));
+            let is_marked = |cell: &&str| cell.ends_with(" +") || cell.ends_with('+') && cells.last() != Some(cell);
+            if !top.framed && !top.is_markdown() && cells.iter().any(|cell| cell.starts_with(' ') && is_marked(cell)) {
+                return Err(wrapped(reading, &format!("a cell in {place}")));
             }
             let is_cut = |cell: &&&str| {
                 cell.ends_with("...") && cell.trim().chars().count() == CUT_LENGTH
@@ -201,6 +196,7 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
             let telling = if top.rule.1.is_ascii() { 1 } else { cells.len() };
             let may_continue = rules == 0 && cells.iter().take(telling).any(|cell| cell.trim().is_empty());
             continued = continued.or(grid.lines.last().copied().filter(|_| may_continue));
+            is_one_row &= may_continue || grid.lines.is_empty();
             match cells.len() == top.width() {
                 true if cells.iter().all(|cell| FILLERS.contains(&cell.trim())) => filler = filler.or(Some(place)),
                 // A program drew this row, so even an empty one is data.
@@ -210,10 +206,11 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
             rules = 0;
         }
     }
-    if let Some(line) = continued.filter(|_| parts_rows && !top.is_markdown()) {
-        return Err(reading
-            .error(format!("a cell in {} goes on in the next line", reading.place(line as usize)))
-            .help("export the table as CSV"));
+    // A box of one row has no rule between rows. Each line after its first has an empty cell.
+    let may_wrap = (parts_rows || is_one_row) && !top.is_markdown() && reading.options.ragged.is_none();
+    if let Some(line) = continued.filter(|_| may_wrap) {
+        let error = wrapped(reading, &format!("it may be that a cell in {}", reading.place(line as usize)));
+        return Err(error.help("or give --ragged pad if each line is a row"));
     }
     if let Some(place) = filler {
         reading.note(format!("{place} stands for rows that were not printed, so the table that was shown has more"));

@@ -12,21 +12,14 @@ pub(crate) enum Order {
     Ymd,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Moment {
-    /// In UTC.
-    pub micros: i64,
-    /// The year had two digits, so its century is assumed.
-    pub short_year: bool,
-}
-
-pub(crate) fn read(text: &str, order: Order) -> Option<Moment> {
+/// The microseconds in UTC, and whether the year has only two digits.
+pub(crate) fn read(text: &str, order: Order) -> Option<(i64, bool)> {
     // Large files spell their dates like this.
     if let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes()
         && text.bytes().filter(u8::is_ascii_digit).count() == 8
     {
         let day = NaiveDate::from_ymd_opt(text[..4].parse().ok()?, text[5..7].parse().ok()?, text[8..].parse().ok()?)?;
-        return Some(Moment { micros: datetime::days(day) * DAY, short_year: false });
+        return Some((datetime::days(day) * DAY, false));
     }
     let mut rest = text;
     let mut first = word(&mut rest)?;
@@ -61,7 +54,16 @@ pub(crate) fn read(text: &str, order: Order) -> Option<Moment> {
         "" => 0,
         _ => time(rest.strip_prefix(['T', ' ', ','])?.trim_start().trim_start_matches("at "))?,
     };
-    Some(Moment { micros: midnight + time, short_year: year.len() == 2 })
+    Some((midnight + time, year.len() == 2))
+}
+
+pub(crate) fn has_short_year(text: &str, order: Order) -> bool {
+    read(text, order).is_some_and(|(_, is_short)| is_short)
+}
+
+pub(crate) fn is_finer_than_micros(text: &str) -> bool {
+    let fraction = text.rsplit_once(['.', ',']).map_or("", |(_, rest)| rest);
+    fraction.bytes().take_while(u8::is_ascii_digit).skip(6).any(|c| c != b'0')
 }
 
 pub(crate) fn is_date(text: &str) -> bool {

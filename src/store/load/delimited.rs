@@ -4,17 +4,18 @@ use csv::StringRecord;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::grid::Grid;
+use super::grid::{Grid, Quotes};
 use super::header::{self, HEAD_ROWS, Row};
-use super::options::Header;
+use super::options::{Header, Ragged};
 use super::quotes::Dialect;
-use super::typing::Points;
 use super::{Reading, boxed, excerpt, number};
 use crate::diagnostic::Result;
 use crate::store::cells::Cell;
 use crate::store::text::{line_ends, lines};
 
 const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
+/// The separator of a table with one column. No text has this character between its words.
+const NO_SEPARATOR: u8 = 0x1f;
 const HEAD_BYTES: usize = 1 << 20;
 const MAX_ROW_BYTES: usize = 1 << 30;
 
@@ -26,22 +27,18 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
         }
         _ => text,
     };
-    let mut dialect = Dialect { separator: separator(text, reading)?, quote: reading.options.quote, backslash: false };
-    reading.points = match dialect.separator {
-        b',' => Points::Decimal,
-        b';' => Points::Unknown,
-        _ => Points::LikelyDecimal,
-    };
+    let mut dialect =
+        Dialect { separator: separator(text, reading)?, quote: reading.options.quote(), backslash: false };
+    reading.has_points = matches!(dialect.separator, b',' | NO_SEPARATOR);
     let start = header::find(&head(text, dialect, reading), reading)?;
     let text = from_line(text, start.line);
     let survey = dialect.survey(text);
     if let Some(offset) = survey.stray {
         let place = reading.place(start.line + line_ends(&text[..offset]));
-        return Err(reading
-            .error(format!("a quote opens a cell in {place}, and is not closed at the end of that cell"))
-            .help(
-                "close it, and double each quote inside the cell; or give --quote none if quotes mean nothing here",
-            ));
+        let help = "close it, and double each quote inside the cell; or give --quote none if quotes mean nothing here";
+        let error =
+            reading.error(format!("a quote opens a cell in {place}, and is not closed at the end of that cell"));
+        return Err(error.help(help));
     }
     let pieces = survey.pieces();
     if pieces.iter().any(|piece| piece.len() >= MAX_ROW_BYTES) {
@@ -49,12 +46,11 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     }
     let lengths: Vec<usize> = pieces.par_iter().map(|piece| line_ends(&text[piece.clone()])).collect();
     let first_lines = lengths.iter().scan(start.line, |line, length| Some(std::mem::replace(line, *line + length)));
-    if let [_] = start.names[..]
-        && let Some(at) = lines(text.trim_end()).position(str::is_empty)
-    {
-        let place = reading.place(start.line + at);
-        reading.note(format!("empty lines are left out, such as {place}; in one column, a NULL has to be spelt out"));
-    }
+    let mut blank = Grid::new(start.names.clone());
+    each_row(text, 1, dialect, |_, _, marks| {
+        blank.quotes = if marks.iter().all(|quoted| *quoted) { Quotes::Everywhere } else { Quotes::Meant };
+        Ok(false)
+    })?;
     if let [name] = &start.names[..]
         && name.trim().contains("  ")
     {
@@ -63,15 +59,13 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     let reading = &*reading;
     let part = |(piece, first_line)| {
         (reading.cancel)()?;
-        let mut grid = Grid::new(start.names.clone());
-        each_row(&survey.unpadded(text, piece), first_line, dialect, |line, row| {
+        let mut grid = blank.clone();
+        each_row(&survey.unpadded(text, piece), first_line, dialect, |line, row, marks| {
+            let cells = marks.iter().enumerate().map(|(at, marked)| Cell { text: &row[at], marked: *marked });
             match row.len() {
                 _ if start.has_names && line == start.line => {}
-                // The one way to write a NULL in a table of one column.
-                1 if start.names.len() == 1 && row[0].is_empty() && !reading.options.skips(line) => {
-                    grid.push(line, std::iter::empty());
-                }
-                length => grid.offer(line, (0..length).map(|at| Cell::from(&row[at])), reading)?,
+                1 if start.names.len() == 1 && marks[0] && !reading.options.skips(line) => grid.push(line, cells),
+                _ => grid.offer(line, cells, reading)?,
             }
             Ok(true)
         })
@@ -79,28 +73,42 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     };
     let parts: Vec<Result<Grid>> =
         pieces.into_iter().zip(first_lines).collect_vec().into_par_iter().map(part).collect();
-    let mut grid = Grid::new(start.names.clone());
-    for part in parts {
-        grid.append(part?);
+    let mut grid = blank.clone();
+    parts.into_iter().try_for_each(|part| part.map(|part| grid.append(part)))?;
+    if start.names.len() > 1 || reading.options.ragged == Some(Ragged::Skip) {
+        return Ok(grid);
     }
-    Ok(grid)
+    // In one column, DuckDB and psql write a NULL as an empty line, and people leave room so.
+    let (mut padded, mut next) = (blank, start.line + usize::from(start.has_names));
+    for (line, cell) in grid.lines.iter().map(|line| *line as usize).zip(grid.columns[0].iter()) {
+        for empty in (next..line).filter(|line| !reading.options.skips(*line)) {
+            let error = || reading.error(format!("{} is empty, and may be a NULL", reading.place(empty)));
+            reading.options.ragged.ok_or_else(|| error().help("give --ragged pad for NULL, or --ragged skip"))?;
+            padded.push(empty, std::iter::empty());
+        }
+        padded.push(line, std::iter::once(cell));
+        next = line + 1 + line_ends(cell.text);
+    }
+    Ok(padded)
 }
 
-/// Calls `visit` with each row and its line, for as long as it answers true.
+/// Calls `visit` with each row, its line and which cells are in quotes, for as long as it answers true.
 fn each_row(
     text: &str,
     mut line: usize,
     dialect: Dialect,
-    mut visit: impl FnMut(usize, &StringRecord) -> Result<bool>,
+    mut visit: impl FnMut(usize, &StringRecord, &[bool]) -> Result<bool>,
 ) -> Result<()> {
-    let (mut reader, mut row, mut counted) = (dialect.reader(text), StringRecord::new(), 0);
+    let (mut reader, mut row, mut marks, mut counted) = (dialect.reader(text), StringRecord::new(), Vec::new(), 0);
     // Text in memory, with rows of any length, gives the reader nothing to fail on.
     while reader.read_record(&mut row).unwrap_or(false) {
         // The reader's own count of lines is off after an empty line and after a carriage return.
         let rest = &text[row.position().map_or(0, |position| position.byte() as usize)..];
         let start = text.len() - rest.trim_start_matches(['\r', '\n']).len();
         line += line_ends(&text[std::mem::replace(&mut counted, start)..start]);
-        if !visit(line, &row)? {
+        marks.clear();
+        dialect.mark(&text[start..], &row, &mut marks);
+        if !visit(line, &row, &marks)? {
             break;
         }
     }
@@ -127,7 +135,7 @@ fn head(text: &str, mut dialect: Dialect, reading: &Reading) -> Vec<Row> {
     let text = from_line(text, first_line);
     let text = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let (text, mut rows) = (dialect.survey(text).unpadded(text, 0..text.len()), Vec::new());
-    let collect = |line, cells: &StringRecord| {
+    let collect = |line, cells: &StringRecord, _: &[bool]| {
         let row = Row { line, cells: cells.iter().map(str::to_owned).collect() };
         rows.extend((!row.is_empty() && !reading.options.skips(line)).then_some(row));
         Ok(rows.len() < HEAD_ROWS)
@@ -143,22 +151,31 @@ fn declared_separator(text: &str) -> Option<u8> {
     }
 }
 
+/// A first line of one cell is a name, as `tags` is above `red;blue`, unless it stands apart or above other names.
+fn heads_one_column(rows: &[Row], reading: &Reading) -> bool {
+    let is_near = rows.get(1).is_some_and(|second| second.line == rows[0].line + 1 && second.cells.len() > 1);
+    let is_word = !rows[0].cells[0].trim().contains(' ');
+    let has_table = || rows[1].has_names() && !(is_word && rows.iter().all(Row::has_names));
+    matches!(reading.options.header, Some(Header::Line(_))) || is_near && !rows[0].is_remark() && !has_table()
+}
+
 /// The one that cuts a row of names, and the most rows with it, into the same number of cells.
 fn separator(text: &str, reading: &Reading) -> Result<u8> {
     if let Some(separator) = reading.options.separator.or(declared_separator(text)) {
         return Ok(separator);
     }
     let rows_by =
-        |separator| head(text, Dialect { separator, quote: reading.options.quote, backslash: false }, reading);
+        |separator| head(text, Dialect { separator, quote: reading.options.quote(), backslash: false }, reading);
     let fit = |separator: u8| {
         let rows = rows_by(separator);
         let lengths = rows.iter().map(|row| row.cells.len()).filter(|length| *length > 1).counts();
         let (length, count) = lengths.into_iter().max_by_key(|(length, count)| (*count, *length))?;
         let has_names = rows.iter().find(|row| row.cells.len() == length)?.has_names();
         // One stray semicolon in a list of words is no separator, and nor is the comma in a list of 12,5 and 1,200.
-        let is_list = rows[0].cells.len() == 1
-            && (separator != b',' && count * 2 < rows.len() - 1
-                || rows[1..].iter().all(|row| number::is_number(row.cells.join(",").trim())) && separator == b',');
+        let is_stray = separator != b',' && count * 2 < rows.len() - 1;
+        let is_numbers =
+            || separator == b',' && rows[1..].iter().all(|row| number::is_number(row.cells.join(",").trim()));
+        let is_list = rows[0].cells.len() == 1 && (is_stray || is_numbers() || heads_one_column(&rows, reading));
         let rank = (count * 2 > rows.len() && has_names, count, separator == b'\t');
         (!is_list).then_some((rank, if has_names { length } else { 0 }, separator))
     };
@@ -170,8 +187,7 @@ fn separator(text: &str, reading: &Reading) -> Result<u8> {
         _ => widest,
     };
     match rivals.iter().map(|(.., separator)| *separator).collect_vec()[..] {
-        // One column. No text has this character between its words.
-        [] => Ok(0x1f),
+        [] => Ok(NO_SEPARATOR),
         [only] => Ok(only),
         [first, second, ..] => {
             let [first, second] = [first, second].map(char::from);

@@ -3,13 +3,24 @@
 use itertools::Itertools;
 
 use super::Reading;
-use super::number::{self, Mark};
 use super::options::Ragged;
 use crate::diagnostic::{Result, plural};
 use crate::store::cells::{Cell, Cells};
 
-const TOTALS: [&str; 10] =
+pub(crate) const TOTALS: [&str; 10] =
     ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "suma"];
+
+/// What the quotes around a cell, which is then marked, say of it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Quotes {
+    /// Files of this kind have none.
+    #[default]
+    Absent,
+    /// Even the names have them, so they may be around anything.
+    Everywhere,
+    /// A cell that has them is data: no repeated name, no label of a total, and no part of an empty row.
+    Meant,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Grid {
@@ -17,8 +28,9 @@ pub(crate) struct Grid {
     pub names: Vec<String>,
     pub columns: Vec<Cells>,
     pub lines: Vec<u32>,
-    /// Why rows were left out or padded, each reason with its first line and its count.
-    mended: Vec<(&'static str, usize, usize)>,
+    pub quotes: Quotes,
+    /// Why rows were left out or padded, each with its line.
+    mended: Vec<(&'static str, usize)>,
 }
 
 impl Grid {
@@ -45,13 +57,15 @@ impl Grid {
         if reading.options.skips(line) {
             return Ok(());
         }
-        if cells.clone().all(is_empty) {
+        let is_data = self.quotes == Quotes::Meant && cells.clone().any(|cell| cell.marked);
+        if !is_data && cells.clone().all(is_empty) {
             if length > 1 {
                 self.mend("left out for being empty", line);
             }
             return Ok(());
         }
-        if width > 1 && cells.clone().map(|cell| cell.text.trim()).eq(self.names.iter().map(|name| name.trim())) {
+        let names = self.names.iter().map(|name| name.trim());
+        if width > 1 && !is_data && cells.clone().map(|cell| cell.text.trim()).eq(names) {
             self.mend("left out for repeating the header", line);
             return Ok(());
         }
@@ -82,68 +96,41 @@ impl Grid {
     }
 
     fn mend(&mut self, how: &'static str, line: usize) {
-        self.count(how, line, 1);
-    }
-
-    fn count(&mut self, how: &'static str, line: usize, rows: usize) {
-        match self.mended.iter_mut().find(|(known, ..)| *known == how) {
-            Some((.., count)) => *count += rows,
-            None => self.mended.push((how, line, rows)),
-        }
+        self.mended.push((how, line));
     }
 
     pub(crate) fn append(&mut self, more: Self) {
         self.columns.iter_mut().zip(more.columns).for_each(|(column, more)| column.append(more));
         self.lines.extend(more.lines);
-        more.mended.into_iter().for_each(|(how, line, rows)| self.count(how, line, rows));
+        self.mended.extend(more.mended);
     }
 
     /// Drops what is no part of the table: a row of totals, and columns with neither a name nor a value.
-    pub(crate) fn trim(&mut self, reading: &mut Reading) {
-        for (how, line, count) in std::mem::take(&mut self.mended) {
+    pub(crate) fn trim(&mut self, reading: &mut Reading) -> Result<()> {
+        for (how, line) in self.mended.iter().unique_by(|(how, _)| *how) {
+            let count = self.mended.iter().filter(|(other, _)| other == how).count();
             let first = if count > 1 { "the first is " } else { "" };
-            reading.note(format!("{} {how}: {first}{}", plural(count, "row"), reading.place(line)));
+            reading.note(format!("{} {how}: {first}{}", plural(count, "row"), reading.place(*line)));
         }
-        self.drop_totals(reading);
+        self.drop_totals(reading)?;
         let is_used = |(name, cells): &(String, Cells)| {
             !name.trim().is_empty() || cells.find(|cell| !cell.text.trim().is_empty()).is_some()
         };
         (self.names, self.columns) = self.names.drain(..).zip(self.columns.drain(..)).filter(is_used).unzip();
+        Ok(())
     }
 
-    /// A label alone does not make a total, since Total is also a company. A cell has to be its column's sum.
-    fn drop_totals(&mut self, reading: &mut Reading) {
-        let last = self.columns.iter().filter_map(|cells| Some(cells.last()?.text.trim()));
-        let label = { last }.find(|text| !text.is_empty()).unwrap_or_default().trim_end_matches(':').to_lowercase();
-        let Some(line) = self.lines.last().filter(|_| self.lines.len() > 1 && TOTALS.contains(&&*label)) else {
-            return;
-        };
-        let place = reading.place(*line as usize);
-        let adds_up = || {
-            self.columns.iter().cartesian_product([Mark::Point, Mark::Comma]).any(|(cells, mark)| adds_up(cells, mark))
-        };
-        match reading.options.keep_totals {
-            Some(true) => return,
-            Some(false) => {}
-            None if adds_up() => {
-                reading.note(format!("{place} is a row of totals and is left out; --totals keep keeps it"))
-            }
-            None => return reading.note(format!("{place} may be a row of totals; --totals drop leaves it out")),
+    /// Total is also a company, and 1 + 2 = 3 can be chance. So the user says what such a last row is.
+    fn drop_totals(&mut self, reading: &Reading) -> Result<()> {
+        let mut last = self.columns.iter().filter_map(Cells::last).filter(|cell| !cell.text.trim().is_empty());
+        let first = last.next().filter(|cell| !cell.marked || self.quotes != Quotes::Meant).unwrap_or_default();
+        let is_label = TOTALS.contains(&&*first.text.trim().trim_end_matches(':').to_lowercase());
+        let ([_, .., line], true) = (&self.lines[..], is_label) else { return Ok(()) };
+        let doubt = reading.error(format!("{} may be a row of totals, or data", reading.place(*line as usize)));
+        if !reading.options.keep_totals.ok_or_else(|| doubt.help("give --totals drop or --totals keep"))? {
+            self.columns.iter_mut().for_each(Cells::pop);
+            self.lines.pop();
         }
-        self.columns.iter_mut().for_each(Cells::pop);
-        self.lines.pop();
+        Ok(())
     }
-}
-
-/// Whether the last cell is the sum of those above it.
-fn adds_up(cells: &Cells, mark: Mark) -> bool {
-    let value = |cell: Cell| {
-        let text = cell.text.trim();
-        let bare = number::without_unit(text, number::unit(text).unwrap_or_default());
-        number::double(&number::plain(&bare, if cell.marked { Mark::Point } else { mark })?)
-    };
-    cells.last().and_then(value).is_some_and(|total| {
-        let sum: f64 = cells.iter().take(cells.len() - 1).filter_map(value).sum();
-        total != 0.0 && (sum - total).abs() <= 1e-9 * total.abs()
-    })
 }

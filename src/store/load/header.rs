@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::options::Header;
-use super::spelling::{is_gap, is_null};
+use super::spelling::is_gap;
 use super::{Reading, date, excerpt, number};
 use crate::diagnostic::Result;
 
@@ -37,7 +37,7 @@ impl Row {
     }
 
     /// `# exported today`, or `Report:` and its value.
-    fn is_remark(&self) -> bool {
+    pub(crate) fn is_remark(&self) -> bool {
         let first = self.filled().next().unwrap_or_default();
         first.starts_with("# ") && !first.starts_with("# of") || first.ends_with(':') && self.filled().count() <= 2
     }
@@ -70,8 +70,18 @@ pub(crate) fn find(head: &[Row], reading: &mut Reading) -> Result<Start> {
         None => {}
     }
     let at = below_titles(head).unwrap_or(0);
-    let at = at + below_wide_title(&head[at..]).unwrap_or(0);
-    if let Some(value) = head[at].value() {
+    // Above rows of words alone, a line of one cell may as well name a column.
+    let may_be_name = at == 1 && first.cells.len() == 1 && !first.is_remark() && head[1].line == first.line + 1;
+    let doubt = (may_be_name && head.iter().all(Row::has_names)).then_some([0, 1]);
+    if let Some(rows) = doubt.or_else(|| Some([at, at + below_wide_title(&head[at..])?])) {
+        let [upper, lower] = rows.map(|at| head[at].line);
+        let error = reading.error(format!("{} may have the names, or a title", reading.place(upper)));
+        return Err(error.help(format!("give --header {upper} or --header {lower}")));
+    }
+    // A year is a name in `city,2024,2025`, but not above other years.
+    let below = head.get(at + 1).into_iter().flat_map(|row| &row.cells);
+    let year = head[at].cells.iter().zip(below).find(|(cell, below)| is_year(cell) && is_year(below));
+    if let Some(value) = head[at].value().or(year.map(|(cell, _)| cell.as_str())) {
         let (line, place) = (head[at].line, reading.place(head[at].line));
         return Err(reading
             .error(format!("{place} has {}, so it may be data and not the columns' names", excerpt(value)))
@@ -105,27 +115,17 @@ fn below_titles(head: &[Row]) -> Option<usize> {
     (is_whole && (head[at].has_names() || head[0].filled().count() == 1 && head[0].cells.len() > 1)).then_some(at)
 }
 
-/// A title with a separator in it, or a list such as `Account,12345`, can be as wide as the table. It gives way to a
-/// full row of words that has numbers or dates right below it, if it stands apart or has an empty cell.
+/// A title with a separator in it, or a list such as `Account,12345`, can be as wide as the table. So the names may
+/// also be a full row of words with numbers or dates right below it, if the first stands apart or has an empty cell.
 fn below_wide_title(head: &[Row]) -> Option<usize> {
-    // Names can stand apart too, above a row that happens to have no number. A title has a date, a year or a phrase.
-    let is_dated = |cell: &String| cell.split_whitespace().any(|word| date::is_date(word) || is_year(word));
-    let is_spaced = |row: &Row| row.cells.iter().any(|cell| cell.starts_with(' '));
-    let reads_as_title = |row: &&Row| {
-        !row.has_names() || row.cells.iter().any(is_dated) || is_spaced(row) && !head.iter().skip(1).any(is_spaced)
-    };
-    let first = head.first().filter(reads_as_title).filter(|first| !first.cells[0].is_empty())?;
+    let first = head.first().filter(|first| !first.cells[0].is_empty())?;
     let gap = head.iter().tuple_windows().position(|(row, next)| next.line > row.line + 1).map(|at| at + 1);
     let has_empty_cell = first.filled().count() < first.cells.len();
     let at = gap.filter(|at| *at == 1 || !first.has_names()).or(has_empty_cell.then_some(1))?;
     let [names, below, ..] = &head[at..] else { return None };
-    let is_name = |cell: &String| !cell.trim().is_empty() && !is_null(cell.trim()) && !is_gap(cell.trim());
-    let heads_values = names.has_names() && !below.has_names() && below.line == names.line + 1;
-    (heads_values
-        && names.cells.iter().all(is_name)
-        && names.cells.iter().all_unique()
-        && names.cells.len() == below.cells.len())
-    .then_some(at)
+    let are_names = names.has_names() && !names.cells.iter().any(|cell| is_gap(cell.trim()));
+    let heads_values = !below.has_names() && below.line == names.line + 1 && names.cells.len() == below.cells.len();
+    (are_names && heads_values && names.cells.iter().all_unique()).then_some(at)
 }
 
 /// Names that a query can use: each differs from the others, in more than letter case.

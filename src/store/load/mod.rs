@@ -2,7 +2,7 @@
 //!
 //! 1. The file's kind decides who cuts it into a [`grid`] of text: [`delimited`], [`boxed`], [`records`] or
 //!    [`workbook`]. [`header`] finds the row of names among titles.
-//! 2. [`typing`] gives each column the type that all its cells have, in one [`spelling`].
+//! 2. [`typing`] gives each column the type that all its cells have, in one [`spelling`], unless it has [`doubts`].
 //!
 //! Whatever is assumed or left out on the way becomes a note. Whatever could be meant in two ways is an error that
 //! names its place, and the one of the [`options`] that settles it.
@@ -10,6 +10,7 @@
 mod boxed;
 mod date;
 mod delimited;
+mod doubts;
 mod grid;
 mod header;
 mod number;
@@ -28,14 +29,15 @@ use std::sync::Arc;
 
 pub(crate) use boxed::may_be_in_table;
 use grid::Grid;
+pub(crate) use grid::TOTALS;
 use options::Kind;
-pub(crate) use options::{OPTIONS, Options};
+pub(crate) use options::{OPTIONS, Options, quoted};
 pub(crate) use paste::is_table;
-use typing::{Content, Points};
+pub(crate) use spelling::NULLS;
+use typing::Content;
 
-use super::guard::GuardedParquet;
-use super::parquet::Omission;
-use super::{Cancel, FileTable, folder, parts, text, unreadable};
+use super::parquet::{self, ParquetFile};
+use super::{Cancel, FileTable, folder, inputs, parts, text, unreadable};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::plan::Stored;
 use crate::value::{Table, Type};
@@ -65,7 +67,8 @@ struct Reading<'a> {
     cancel: Cancel<'a>,
     /// What the file's lines are called: in a workbook they are rows.
     unit: &'static str,
-    points: Points,
+    /// `1.234` is a fraction in a file of this kind, as it is between commas.
+    has_points: bool,
     notes: Vec<String>,
 }
 
@@ -76,7 +79,10 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
     let mut reading = Reading::new(name, options, cancel);
     // Few Markdown files are tables, so they are read when asked for, and not offered.
     let markdown = path.extension().is_some_and(|extension| extension == "md").then_some(Kind::Text);
-    let kind = if path.is_dir() { Some(Kind::Parquet) } else { options.kind.or(kind(path)).or(markdown) };
+    inputs::add(path);
+    let parts = text::csv_parts(path);
+    let of_folder = if parts.is_some() { Kind::Text } else { Kind::Parquet };
+    let kind = if path.is_dir() { Some(of_folder) } else { options.kind.or(kind(path)).or(markdown) };
     if kind.is_none() && path.extension().is_some() {
         return Err(reading
             .error("its name does not say what kind of file it is")
@@ -85,12 +91,13 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
     let (grid, contents) = match kind {
         Some(Kind::Parquet) => {
             options.check(Kind::Parquet, &reading)?;
-            return parquet(path);
+            return parquet(path, &options.left_out);
         }
-        Some(Kind::Workbook) => (workbook::read(path, &mut reading)?, Vec::new()),
+        Some(Kind::Workbook) => workbook::read(path, &mut reading)?,
         _ => {
-            let bytes = if is_input { super::read_input()? } else { super::read_bytes(path)? };
-            let text = text::decode(&bytes, options.encoding).map_err(|(line, encoding)| {
+            let read = || if is_input { super::read_input() } else { super::read_bytes(path) };
+            let bytes = parts.map_or_else(read, |parts| text::joined(&parts))?;
+            let text = text::decode(&bytes, options.encoding.unwrap_or(encoding_rs::UTF_8)).map_err(|(line, encoding)| {
                 let error = reading.error(format!("line {line} has bytes that are not {} text", encoding.name())).help(
                     "give --encoding windows-1252 for a file from Excel in Western Europe or the Americas, or else \
                      another, such as utf-16le, macintosh or shift_jis",
@@ -137,10 +144,10 @@ fn kind(path: &Path) -> Option<Kind> {
     })
 }
 
-fn parquet(path: &Path) -> Result<Loaded> {
+fn parquet(path: &Path, left_out: &[String]) -> Result<Loaded> {
     if !path.is_dir() {
-        let file = GuardedParquet::open(path)?;
-        return Ok(Loaded { notes: file.omissions().iter().map(Omission::note).collect(), table: Arc::new(file) });
+        let file = ParquetFile::open(path)?;
+        return Ok(Loaded { notes: parquet::notes(path, &file.caveats, left_out)?, table: Arc::new(file) });
     }
     let listing = folder::Listing::of(&[path.to_owned()], &folder::Search::default())?;
     if let Some(other) =
@@ -153,7 +160,7 @@ fn parquet(path: &Path) -> Result<Loaded> {
     let is_code = |value: &&str| number::is_identifier(value) || value.contains(char::is_lowercase);
     let partitions = listing.partitions(&|_, values| values.iter().flatten().any(is_code).then_some(Type::String))?;
     let parts = parts::Parts::open(listing.files, partitions, parts::Schema::Merged)?;
-    Ok(Loaded { notes: parts.omissions.iter().map(Omission::note).collect(), table: Arc::new(parts) })
+    Ok(Loaded { notes: parquet::notes(path, &parts.caveats, left_out)?, table: Arc::new(parts) })
 }
 
 fn cut(text: &str, kind: Option<Kind>, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {
@@ -172,7 +179,7 @@ fn cut(text: &str, kind: Option<Kind>, reading: &mut Reading) -> Result<(Grid, V
     reading.options.check(Kind::Text, reading)?;
     let boxed = reading.options.separator.is_none().then(|| boxed::read(text, reading)).flatten();
     let mut grid = boxed.unwrap_or_else(|| delimited::read(text, reading))?;
-    grid.trim(reading);
+    grid.trim(reading)?;
     Ok((grid, Vec::new()))
 }
 
@@ -184,7 +191,7 @@ fn unfenced(text: &str) -> &str {
 
 impl<'a> Reading<'a> {
     fn new(name: String, options: &'a Options, cancel: Cancel<'a>) -> Self {
-        Self { name, options, cancel, unit: "line", points: Points::Decimal, notes: Vec::new() }
+        Self { name, options, cancel, unit: "line", has_points: true, notes: Vec::new() }
     }
 
     fn error(&self, reason: impl std::fmt::Display) -> Diagnostic {

@@ -106,15 +106,22 @@ pub(crate) fn without_unit<'a>(text: &'a str, unit: &str) -> Cow<'a, str> {
         Some((before, after)) if has_digits(before) != has_digits(after) => {
             [before.trim_end(), after.trim_start()].concat().into()
         }
+        // Accountants write nothing as `$-`.
+        Some((before, after)) if ["-", "–", "—"].contains(&[before, after].concat().trim()) => "0".into(),
         _ => text.into(),
     }
 }
 
-/// None for a whole number of which a double would lose digits.
-pub(crate) fn double(plain: &str) -> Option<f64> {
-    let number: f64 = plain.parse().ok()?;
-    let is_whole = || plain.bytes().skip(1).all(|c| c.is_ascii_digit());
-    (number.abs() < (1u64 << 53) as f64 || !is_whole() || format!("{number:.0}") == plain).then_some(number)
+/// The digits before and after the point of a [`plain`] number. None for NaN, and for one with an exponent.
+pub(crate) fn digits(plain: &str) -> Option<(&str, &str)> {
+    let body = plain.trim_start_matches('-');
+    body.bytes().all(|c| c <= b'9').then(|| body.split_once('.').unwrap_or((body, "")))
+}
+
+/// Whether a double has all the digits of a [`plain`] number.
+pub(crate) fn fits_double(plain: &str) -> bool {
+    let is_kept = |places: usize| plain.parse::<f64>().is_ok_and(|number| format!("{number:.places$}") == plain);
+    plain.len() <= 15 || digits(plain).is_none_or(|(whole, fraction)| whole.is_empty() || is_kept(fraction.len()))
 }
 
 pub(crate) fn is_number(text: &str) -> bool {

@@ -49,12 +49,12 @@ pub(crate) enum Ragged {
     Skip,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Options {
     pub(super) kind: Option<Kind>,
-    pub(super) encoding: &'static Encoding,
+    pub(super) encoding: Option<&'static Encoding>,
     pub(super) separator: Option<u8>,
-    pub(super) quote: Option<u8>,
+    quote: Option<Option<u8>>,
     pub(super) sheet: Option<String>,
     pub(super) header: Option<Header>,
     skip: Vec<RangeInclusive<usize>>,
@@ -65,30 +65,10 @@ pub(crate) struct Options {
     pub(super) dates: Option<Order>,
     pub(super) nulls: Vec<String>,
     pub(super) types: Vec<(String, Type)>,
+    /// The columns of a Parquet file whose type is given as `none`.
+    pub(super) left_out: Vec<String>,
     /// The names of those that were set.
     given: Vec<String>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            kind: None,
-            encoding: encoding_rs::UTF_8,
-            separator: None,
-            quote: Some(b'"'),
-            sheet: None,
-            header: None,
-            skip: Vec::new(),
-            ragged: None,
-            keep_totals: None,
-            keep_names: false,
-            decimal: None,
-            dates: None,
-            nulls: Vec::new(),
-            types: Vec::new(),
-            given: Vec::new(),
-        }
-    }
 }
 
 impl Options {
@@ -143,12 +123,12 @@ impl Options {
             ("read-as", "xlsx") => self.kind = Some(Kind::Workbook),
             ("read-as", "parquet") => self.kind = Some(Kind::Parquet),
             ("encoding", _) => {
-                self.encoding = Encoding::for_label_no_replacement(value.as_bytes())
-                    .ok_or("give a name such as windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le")?;
+                let help = "give a name such as windows-1252, latin1, macintosh, shift_jis, gbk or utf-16le";
+                self.encoding = Some(Encoding::for_label_no_replacement(value.as_bytes()).ok_or(help)?);
             }
             ("separator", _) => self.separator = Some(character(value)?),
-            ("quote", "none") => self.quote = None,
-            ("quote", _) => self.quote = Some(character(value)?),
+            ("quote", "none") => self.quote = Some(None),
+            ("quote", _) => self.quote = Some(Some(character(value)?)),
             ("sheet", _) => self.sheet = Some(value.to_owned()),
             ("header", "none") => self.header = Some(Header::Absent),
             ("header", _) => self.header = Some(Header::Line(line(value).ok_or("give a line's number, or none")?)),
@@ -169,6 +149,10 @@ impl Options {
             ("dates", "mdy") => self.dates = Some(Order::Mdy),
             ("dates", "ymd") => self.dates = Some(Order::Ymd),
             ("null", _) => self.nulls.push(value.trim().to_owned()),
+            ("type", _) if let Some(column) = value.strip_suffix("=none") => {
+                self.left_out.push(column.trim().to_owned());
+                return Ok(());
+            }
             ("type", _) => self.types.push(typed_column(value)?),
             _ => {
                 let wanted = OPTIONS.iter().find(|(known, ..)| *known == name).map_or("", |(_, wanted, _)| wanted);
@@ -187,12 +171,17 @@ impl Options {
             Kind::Workbook => ("a workbook", &["encoding", "separator", "quote"]),
             Kind::Parquet => ("Parquet", &OPTIONS.map(|(name, ..)| name)[1..]),
         };
-        match self.given.iter().find(|name| idle.contains(&name.as_str())) {
+        let none = (kind != Kind::Parquet && !self.left_out.is_empty()).then_some("type COLUMN=none");
+        match self.given.iter().map(String::as_str).find(|name| idle.contains(name)).or(none) {
             Some(name) => Err(reading
                 .error(format!("--{name} does not apply to {what}"))
                 .help("leave it out, or put it after the --table that it is for")),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn quote(&self) -> Option<u8> {
+        self.quote.unwrap_or(Some(b'"'))
     }
 
     pub(super) fn skips(&self, line: usize) -> bool {
@@ -221,7 +210,7 @@ fn typed_column(value: &str) -> Result<(String, Type), &'static str> {
 }
 
 /// `text` as one word of a command line.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     match text.chars().all(|c| c.is_alphanumeric() || "_-=./".contains(c)) {
         true => text.to_owned(),
         false => shlex::try_quote(text).map_or_else(|_| text.to_owned(), String::from),

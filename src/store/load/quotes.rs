@@ -74,6 +74,16 @@ impl Dialect {
         }
     }
 
+    /// Adds whether each cell of `row` is in quotes, which the csv crate does not say. `text` starts with that row.
+    pub(crate) fn mark(self, text: &str, row: &csv::StringRecord, marks: &mut Vec<bool>) {
+        let (bytes, mut at) = (text.as_bytes(), 0);
+        for cell in row {
+            let is_quoted = self.quote.is_some() && bytes.get(at) == self.quote.as_ref();
+            at = 1 + if is_quoted { self.after_quoted(bytes, at).unwrap_or(bytes.len()) } else { at + cell.len() };
+            marks.push(is_quoted);
+        }
+    }
+
     pub(crate) fn reader(self, text: &str) -> csv::Reader<&[u8]> {
         csv::ReaderBuilder::new()
             .has_headers(false)

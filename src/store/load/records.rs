@@ -181,14 +181,7 @@ impl Records<'_> {
         let cells = entries.iter().map(|(_, column)| match &column.kind {
             Kind::List(items) => Some(items.iter().collect_vec()),
             Kind::Object(cells) if cells.iter().all(|(key, _)| key.parse::<u64>().is_ok()) => {
-                let keys_of = |column: &Json| {
-                    if let Kind::Object(cells) = &column.kind {
-                        cells.iter().map(|(key, _)| key.to_string()).collect()
-                    } else {
-                        Vec::new()
-                    }
-                };
-                (keys_of(column) == keys_of(&entries[0].1)).then(|| cells.iter().map(|(_, cell)| cell).collect())
+                matches!(&entries[0].1.kind, Kind::Object(first) if first.iter().map(|cell| &cell.0).eq(cells.iter().map(|cell| &cell.0))).then(|| cells.iter().map(|(_, cell)| cell).collect())
             }
             _ => None,
         });

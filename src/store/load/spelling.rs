@@ -1,13 +1,14 @@
 //! Reads a column's cells in one way: as numbers with a decimal comma, as dates with the day first, and so on.
 
 use super::date::{self, Order};
+use super::grid::Quotes;
 use super::number::{self, Mark};
 use crate::store::cells::{Cell, Cells};
 use crate::value::datetime::DAY;
-use crate::value::{Column, Type, Value, cast};
+use crate::value::{Column, Type, Value, cast, decimal};
 
-/// These are NULL in any column.
-const NULLS: [&str; 8] = ["", "NULL", "null", "\\N", "(null)", "<NA>", "#N/A", "[NULL]"];
+/// These are NULL in any column, unless they are in quotes.
+pub(crate) const NULLS: [&str; 8] = ["", "NULL", "null", "\\N", "(null)", "<NA>", "#N/A", "[NULL]"];
 /// These are NULL among numbers and dates, in any letter case. Among words, NA is also Namibia.
 const GAPS: [&str; 11] = ["n/a", "na", "n.a.", "null", "none", "nil", "nat", "-", "--", "–", "—"];
 
@@ -26,6 +27,10 @@ pub(crate) struct Reader<'a> {
     pub wanted: Option<&'a Type>,
     /// What may stand beside each number, such as `$`.
     pub unit: &'a str,
+    /// A cell that is marked is in quotes. In a workbook and in JSON it is a number.
+    marks_quotes: bool,
+    /// The column has cells without quotes, so those around `"NULL"` or `" 12 "` are meant.
+    quotes_tell: bool,
 }
 
 /// Nearly all cells start and end with a letter or a digit, which is quick to see.
@@ -36,44 +41,56 @@ pub(crate) fn trimmed(text: &str) -> &str {
     }
 }
 
-pub(crate) fn is_null(text: &str) -> bool {
-    NULLS.contains(&text) || text.eq_ignore_ascii_case("n/a")
-}
-
 pub(crate) fn is_gap(text: &str) -> bool {
-    GAPS.iter().any(|word| word.eq_ignore_ascii_case(text))
+    NULLS.contains(&text) || GAPS.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-impl Reader<'_> {
-    fn is_own_null(&self, text: &str) -> bool {
+impl<'a> Reader<'a> {
+    pub(crate) fn new(cells: &'a Cells, quotes: Quotes, nulls: &'a [String], wanted: Option<&'a Type>) -> Self {
+        let unit = cells.iter().take(100).find_map(|cell| number::unit(cell.text.trim()));
+        let unit = unit.filter(|unit| wanted.is_some() || number::is_currency(unit)).unwrap_or_default();
+        let has_bare = cells.iter().take(100).any(|cell| !cell.marked && !cell.text.is_empty());
+        let quotes_tell = quotes == Quotes::Meant && wanted.is_none() && has_bare;
+        Self { cells, nulls, wanted, unit, marks_quotes: quotes != Quotes::Absent, quotes_tell }
+    }
+
+    pub(crate) fn is_own_null(&self, text: &str) -> bool {
         self.nulls.iter().any(|null| null == text)
+    }
+
+    /// Whether somebody chose how to write the cell. The file's format says how a stored number is written.
+    pub(crate) fn is_spelt(&self, cell: Cell) -> bool {
+        self.marks_quotes || !cell.marked
     }
 
     pub(crate) fn is_missing(&self, cell: Cell) -> bool {
         let text = trimmed(cell.text);
-        self.is_own_null(text) || is_null(text) || is_gap(text)
+        self.is_own_null(text) || is_gap(text)
     }
 
     /// The cell's value, or NULL, or None if it is neither.
     fn value<T>(&self, cell: Cell, read: impl Fn(Cell) -> Option<T>) -> Option<Option<T>> {
-        let cell = Cell { text: trimmed(cell.text), ..cell };
+        let (whole, cell) = (cell.text, Cell { text: trimmed(cell.text), ..cell });
         if cell.text.is_empty() || self.is_own_null(cell.text) {
             return Some(None);
+        }
+        if self.quotes_tell && cell.marked && !whole.contains(',') && (whole != cell.text || is_gap(whole)) {
+            return None;
         }
         read(cell).map(Some).or_else(|| (self.is_missing(cell) || cell.text == "NaN").then_some(None))
     }
 
-    fn number<T>(&self, cell: Cell, mark: Mark, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+    pub(crate) fn number<T>(&self, cell: Cell, mark: Mark, read: impl Fn(&str) -> Option<T>) -> Option<T> {
         if self.wanted.is_none() && number::is_identifier(cell.text) {
             return None;
         }
-        let mark = if cell.marked { Mark::Point } else { mark };
+        let mark = if self.is_spelt(cell) { mark } else { Mark::Point };
         read(&number::plain(&number::without_unit(cell.text, self.unit), mark)?)
     }
 
     fn micros(&self, cell: Cell, order: Order) -> Option<i64> {
         let counted = || self.wanted.and_then(|_| date::from_number(cell.text));
-        let micros = date::read(cell.text, order).map(|moment| moment.micros).or_else(counted)?;
+        let micros = date::read(cell.text, order).map(|(micros, _)| micros).or_else(counted)?;
         Some(micros).filter(|micros| self.wanted != Some(&Type::Date) || micros % DAY == 0)
     }
 
@@ -108,7 +125,10 @@ impl Reader<'_> {
                 let read = |cell: Cell| self.value(cell, |cell| self.exact(cell, mark, ty)).map(Value::from).ok_or(());
                 self.cells.values(ty, read).ok()
             }
-            (Spelling::Number(mark), None) => self.whole_numbers(mark).or_else(|| self.fractions(mark)),
+            (Spelling::Number(mark), None) => {
+                let whole = self.unit.is_empty().then(|| self.whole_numbers(mark)).flatten();
+                whole.or_else(|| self.decimals(mark)).or_else(|| self.doubles(mark))
+            }
             (Spelling::Date(order), _) => self.dates(order),
             (Spelling::Truth, _) => {
                 let (truths, present) = self.cells.parse(|cell| self.value(cell, |cell| self.truth(cell)))?;
@@ -136,9 +156,36 @@ impl Reader<'_> {
         Some(Column::from_ints(if small { &Type::Int } else { &Type::BigInt }, numbers, present))
     }
 
-    fn fractions(&self, mark: Mark) -> Option<Column> {
-        let (numbers, present) =
-            self.cells.parse(|cell| self.value(cell, |cell| self.number(cell, mark, number::double)))?;
+    /// Money, which has a currency or two decimals in each cell, and numbers of which a double would lose digits.
+    fn decimals(&self, mark: Mark) -> Option<Column> {
+        let shape = |plain: &str| {
+            let (whole, fraction) = number::digits(plain)?;
+            Some((
+                u8::try_from(whole.len()).ok()?,
+                u8::try_from(fraction.len()).ok()?,
+                number::fits_double(plain) && whole.len() < 19,
+            ))
+        };
+        let read = |cell: Cell| self.value(cell, |cell| self.number(cell, mark, shape)).filter(|_| cell.text != "NaN");
+        let (shapes, present) = self.cells.parse(read)?;
+        let rows = shapes.iter().enumerate().filter(|(row, _)| present.as_ref().is_none_or(|bits| bits.get_bit(*row)));
+        let (whole, scale, is_cents, fits) = rows.fold((0, 0, true, true), |all, (_, (whole, scale, fits))| {
+            (all.0.max(*whole), all.1.max(*scale), all.2 && *scale == 2, all.3 && *fits)
+        });
+        // With room to spare, since a frame's offset and a lag's default are cast to this type.
+        let precision = [18, 38].into_iter().find(|precision| whole.saturating_add(scale) <= *precision)?;
+        (is_cents || !fits || !self.unit.is_empty()).then_some(())?;
+        let scaled = |plain: &str| {
+            let places = number::digits(plain)?.1.len() as u8;
+            decimal::shifted(plain.replace('.', "").parse().ok()?, places, scale)
+        };
+        let (digits, present) = self.cells.parse(|cell| self.value(cell, |cell| self.number(cell, mark, scaled)))?;
+        Some(Column::from_digits(&Type::Decimal(precision, scale), digits, present))
+    }
+
+    fn doubles(&self, mark: Mark) -> Option<Column> {
+        let read = |cell: Cell| self.number(cell, mark, |plain| plain.parse::<f64>().ok());
+        let (numbers, present) = self.cells.parse(|cell| self.value(cell, read))?;
         // Nan is also a name.
         self.cells.find(|cell| cell.text.contains(char::is_numeric))?;
         Some(Column::from_doubles(&Type::Double, numbers, present))
@@ -154,30 +201,15 @@ impl Reader<'_> {
         Some(Column::from_ints(&ty, counts, present))
     }
 
-    /// Asked for as text, a cell keeps its spaces and all its words. So does one that the file marks as text.
+    /// Asked for as text, a cell keeps its spaces and all its words. So does one in quotes.
     pub(crate) fn texts(&self, verbatim: bool) -> Column {
         self.cells.texts(|cell| {
             let text = trimmed(cell.text);
             match self.is_own_null(text) {
                 true => None,
-                false if verbatim => (!cell.text.is_empty() || cell.marked).then_some(cell.text),
-                false => (!is_null(text)).then_some(text),
+                false if verbatim || cell.marked => (!cell.text.is_empty() || cell.marked).then_some(cell.text),
+                false => (!NULLS.contains(&text)).then_some(text),
             }
         })
-    }
-}
-
-/// Whether a cell means something else by the other decimal mark, or with day and month changed over.
-pub(crate) fn is_telling(cell: Cell, spelling: Spelling) -> bool {
-    let text = trimmed(cell.text);
-    match spelling {
-        Spelling::Number(_) => {
-            !cell.marked && text.bytes().any(|c| c == b'.' || c == b',') && !text.contains(['e', 'E']) && !is_gap(text)
-        }
-        Spelling::Date(_) => {
-            !text.bytes().take(4).all(|c| c.is_ascii_digit())
-                && date::read(text, Order::Dmy) != date::read(text, Order::Mdy)
-        }
-        Spelling::Truth => false,
     }
 }

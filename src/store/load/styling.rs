@@ -1,4 +1,4 @@
-//! What a sheet shows beyond its cells' values: zeros before a code, and one value for several rows.
+//! What a sheet shows beyond its cells' values: zeros before a code, cents, and one value for several rows.
 
 use std::io::{Read, Seek};
 
@@ -6,6 +6,8 @@ use calamine::{Xlsx, XlsxError};
 use foldhash::HashMap;
 
 use super::workbook::Cells;
+
+const CENTS: &str = "0.00";
 
 /// Rows are counted from 1, and columns from 0.
 #[derive(Default)]
@@ -44,9 +46,9 @@ impl Styling {
     pub(super) fn apply(&mut self, row: usize, cells: &mut Cells) {
         for (column, pattern) in self.patterns.remove(&row).unwrap_or_default() {
             if let Some(cell) = cells.get_mut(column).filter(|(_, is_number)| *is_number)
-                && let Some(code) = padded(&cell.0, &pattern)
+                && let Some(shown) = padded(&cell.0, &pattern)
             {
-                *cell = (code, false);
+                *cell = (shown, pattern == CENTS);
             }
         }
         self.open.retain(|(_, last, _)| *last >= row);
@@ -63,14 +65,21 @@ impl Styling {
     }
 }
 
-/// `00000-0000` for the format `00000\-0000`.
+/// `00000-0000` for the format `00000\-0000`, and `0.00` for `$#,##0.00`.
 fn zeros(format: &str) -> Option<String> {
     let pattern = format.replace(['\\', '"'], "");
+    if pattern.contains(CENTS) && !pattern.contains("0.000") && !pattern.contains(['%', 'E']) {
+        return Some(CENTS.to_owned());
+    }
     (pattern.starts_with("00") && pattern.chars().all(|c| matches!(c, '0' | '-' | ' '))).then_some(pattern)
 }
 
-/// None unless `number` is whole and fits the pattern.
+/// None unless `number` fits the pattern.
 fn padded(number: &str, pattern: &str) -> Option<String> {
+    if pattern == CENTS {
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        return (fraction.len() <= 2).then(|| format!("{whole}.{fraction:0<2}"));
+    }
     let width = pattern.matches('0').count();
     let fits = number.len() <= width && number.bytes().all(|c| c.is_ascii_digit());
     let mut digits = std::iter::repeat_n('0', width.saturating_sub(number.len())).chain(number.chars());

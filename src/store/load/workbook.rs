@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::header::{self, HEAD_ROWS, Row};
 use super::options::{Header, Kind, quoted};
 use super::styling::Styling;
-use super::typing::Points;
+use super::typing::Content;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::store::cells::Cell;
 
@@ -22,9 +22,9 @@ pub(super) type Cells = Vec<(String, bool)>;
 
 const MAX_COLUMNS: usize = 16_384;
 
-pub(crate) fn read(path: &Path, reading: &mut Reading) -> Result<Grid> {
+pub(crate) fn read(path: &Path, reading: &mut Reading) -> Result<(Grid, Vec<Content>)> {
     reading.options.check(Kind::Workbook, reading)?;
-    (reading.unit, reading.points) = ("row", Points::LikelyDecimal);
+    (reading.unit, reading.has_points) = ("row", false);
     let bytes = crate::store::read_bytes(path)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(|error| damaged(&error, reading))?;
     let sheet = choose(&mut workbook, reading)?;
@@ -43,8 +43,10 @@ pub(crate) fn read(path: &Path, reading: &mut Reading) -> Result<Grid> {
     if let Some(row) = styling.first_filled {
         reading.note(format!("a merged cell gives its value to each row that it covers, such as row {row}"));
     }
-    grid.trim(reading);
-    Ok(grid)
+    grid.trim(reading)?;
+    let numbers = grid.columns.iter().map(|cells| cells.find(|cell| cell.marked));
+    let contents = numbers.map(|number| number.map_or(Content::NoNumbers, |_| Content::Unknown)).collect();
+    Ok((grid, contents))
 }
 
 fn damaged(error: &XlsxError, reading: &Reading) -> Diagnostic {

@@ -18,8 +18,9 @@ use options::{Format, Options};
 
 use super::folder::Listing;
 use super::load::Loaded;
+use super::parquet::Caveat;
 use super::parts::{Parts, Schema};
-use super::{Cancel, FileTable, text, unreadable};
+use super::{Cancel, FileTable, inputs, text, unreadable};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::same_name;
 use crate::plan::syntax::Files;
@@ -48,6 +49,7 @@ impl Reader {
     pub(crate) fn read(&self, request: &Files, cancel: Cancel) -> Result<Loaded> {
         let options = Options::new(request)?;
         let paths: Vec<Vec<PathBuf>> = request.paths.iter().map(|path| matching(path)).try_collect()?;
+        paths.iter().flatten().for_each(|path| inputs::add(path));
         let listing = Listing::of(&paths.concat(), &options.search()?)?;
         let stamp =
             |path: &PathBuf| (path.clone(), path.metadata().ok().map(|file| (file.len(), file.modified().ok())));
@@ -66,9 +68,19 @@ impl Reader {
     }
 }
 
+/// A path without its `file:`.
+pub(crate) fn local(path: &str) -> &str {
+    path.strip_prefix("file://").or(path.strip_prefix("file:")).unwrap_or(path)
+}
+
+/// Counts a path that real Spark is to read among the inputs, as far as it is on this computer.
+pub(crate) fn add_input(path: &str) {
+    matching(path).iter().flatten().for_each(|path| inputs::add(path));
+}
+
 /// The files and folders that a path names. It may have wildcards.
 fn matching(path: &str) -> Result<Vec<PathBuf>> {
-    let local = path.strip_prefix("file://").or(path.strip_prefix("file:")).unwrap_or(path);
+    let local = local(path);
     if local.split_once(":/").is_some_and(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric)) {
         return Err(Diagnostic::unsupported(format!("reading {path}, which is not on this computer"))
             .help("copy the file here, and give its path"));
@@ -100,10 +112,9 @@ fn read(request: &Files, options: &Options, listing: Listing, cancel: Cancel) ->
     let partitions = listing.partitions(&|name, _| type_of(name))?;
     if options.format == Format::Parquet {
         let inferred = if options.flag("mergeSchema")? { Schema::Merged } else { Schema::OfFirst };
-        let takes_all = given.is_none();
         let parts = Parts::open(listing.files, partitions, given.map_or(inferred, Schema::Given))?;
-        parts.omissions.iter().filter(|_| takes_all).try_for_each(|omission| omission.refuse())?;
-        return Ok(Loaded { table: Arc::new(parts), notes });
+        parts.caveats.iter().try_for_each(Caveat::refuse)?;
+        return Ok(Loaded { table: Arc::new(parts.with_ints_for_voids()), notes });
     }
     let is_key = |field: &Field| partitions.fields.iter().any(|key| same_name(&key.name, &field.name));
     let schema = given.map(|fields| fields.into_iter().filter(|field| !is_key(field)).collect_vec());

@@ -48,7 +48,7 @@ const MARKDOWN: &str = "\
 | Ben | 2026-02-03 | | 98765 |
 ";
 
-const CELLS: &str = "Rep\tSale Date\tAmount\tZip\nZoë\t1/31/2026\t1,234.50\t01234\nBen\t2/3/2026\t\t98765\n";
+const CELLS: &str = "Rep\tSale Date\tAmount\tZip\nZoë\t1/31/2026\t1,234.5\t01234\nBen\t2/3/2026\t\t98765\n";
 
 #[test]
 fn each_box_gives_the_clean_table_from_a_file_and_at_the_prompt() {
@@ -96,6 +96,10 @@ fn rows_and_columns_that_were_not_printed_are_no_data() {
 fn a_cell_on_several_lines_is_not_several_rows() {
     let text = "┌───┬───┐\n│ n │ t │\n├───┼───┤\n│ 1 │ a │\n│   │ b │\n├───┼───┤\n│ 2 │ c │\n└───┴───┘";
     assert_says(&load("t.txt", text, "").refusal(), &["line 4 goes on in the next line"]);
+    let one_row = "┌───┬───┐\n│ n │ t │\n├───┼───┤\n│ 1 │ a │\n│   │ b │\n└───┴───┘";
+    assert_says(&load("t.txt", one_row, "").refusal(), &["line 4 goes on in the next line", "--ragged pad"]);
+    assert_eq!(table(load("t.txt", one_row, "--ragged pad")), "n int, t string\n[1,\"a\"]\n[null,\"b\"]");
+    assert_says(&load("t.txt", " t \n---\n a+\n b\n(1 row)\n", "").refusal(), &["line 5 counts fewer rows"]);
     let total = "+---+---+\n| k | n |\n+---+---+\n| a | 1 |\n| b |   |\n+---+---+\n| c | 3 |\n+---+---+";
     assert_eq!(table(load("t.txt", total, "")), "k string, n int\n[\"a\",1]\n[\"b\",null]\n[\"c\",3]");
     assert_eq!(table(load("t.txt", text.replace("│   │ b │\n", ""), "")), "n int, t string\n[1,\"a\"]\n[2,\"c\"]");
@@ -108,6 +112,8 @@ fn what_follows_a_table_is_left_out() {
     for text in [unaligned, &timed, &PSQL.replace("rows", "Zeilen")] {
         assert_eq!(table(load("t.txt", text, "")), CLEAN, "{text}");
     }
+    let packs = table(load("t.txt", " item\n------\n(2 pack)\npear\n(2 rows)\n", ""));
+    assert_eq!(packs, "item string\n[\"(2 pack)\"]\n[\"pear\"]");
     assert_eq!(table(load("t.md", format!("# Sales\n\n{MARKDOWN}\nThat is all.\n"), "")), CLEAN);
     assert_eq!(table(load("t.txt", "┌───┬───┐\n│ a │ b │\n└───┴───┘\n  0 rows", "")), "a string, b string");
     assert_says(&load("t.txt", "id  name\n1   Ann\n", "").stderr, &["spaces do not part columns"]);

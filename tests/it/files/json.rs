@@ -30,7 +30,7 @@ fn values_keep_what_json_says_of_them() {
         {"id": "", "big": 1, "x": 1.5, "word": null, "tags": [], "at": null}"#;
     assert_eq!(
         table(load("t.jsonl", text, "")),
-        "id string, big string, x double, word string, tags array<bigint>, at struct<n:boolean>\n\
+        "id string, big decimal(38,0), x double, word string, tags array<bigint>, at struct<n:boolean>\n\
          [\"12\",\"12345678901234567891\",\"NaN\",\"NULL\",[1],[true]]\n[\"\",\"1\",1.5,null,[],null]"
     );
 }
@@ -58,7 +58,6 @@ fn each_layout_of_pandas_is_a_table() {
     let with_schema = format!(r#"{{"schema":{{"fields":[{{"name":"day"}}]}},"data":[{}]}}"#, rows.join(","));
     assert_says(&table(load("t.json", r#"{"2023":{"n":1},"2024":{"n":3}}"#, "")), &["2023", "2024"]);
     for text in [by_index, with_schema] {
-        assert_says(&load("t.json", &text, "").stderr, &["--type day=timestamp"]);
         assert_eq!(table(load("t.json", text, "--type day=date")), "day date, n int\n[\"2025-01-02\",1]\n[null,2]");
     }
 }

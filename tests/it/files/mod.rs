@@ -2,10 +2,13 @@
 
 mod boxes;
 mod delimited;
+#[cfg(unix)]
+mod inputs;
 mod json;
 mod output;
 mod saved;
 mod spark;
+pub mod values;
 
 use itertools::Itertools;
 use serde_json::Value;

@@ -5,11 +5,9 @@ use crate::support::framewalk;
 
 #[test]
 fn the_first_sheet_with_a_table_is_read_without_its_title_and_its_total() {
-    let output = open(&saved("book.xlsx"), "");
-    assert_says(
-        &output.stderr,
-        &["the sheet `Sales`", "--sheet Kinds", "names are in row 3", "row 7 is a row of totals"],
-    );
+    let output = open(&saved("book.xlsx"), "--totals drop");
+    assert_says(&open(&saved("book.xlsx"), "").refusal(), &["row 7 may be a row of totals"]);
+    assert_says(&output.stderr, &["the sheet `Sales`", "--sheet Kinds", "names are in row 3"]);
     assert_eq!(table(output), CLEAN);
 }
 
@@ -85,12 +83,15 @@ fn a_sheet_is_read_as_it_is_shown() {
 }
 
 #[test]
-fn a_parquet_column_without_a_type_is_left_out_and_named() {
-    let output = open(&saved("kinds.parquet"), "");
-    assert_says(&output.stderr, &["`key` is left out", "`clock` is left out", "`maps` is left out", "index `year`"]);
-    assert_eq!(
-        table(output),
-        "pair array<int>, tags map<string,int>, document string\n[[1,2],{\"a\":1},\"{}\"]\n[[3,4],null,null]"
+fn a_parquet_column_without_a_type_is_left_out_only_when_asked() {
+    let options = "--type key=none --type clock=none";
+    assert_says(&open(&saved("kinds.parquet"), "").refusal(), &["does not support", "`key`", options]);
+    assert_says(&open(&saved("kinds.parquet"), "--type pair=none").refusal(), &["no column `pair` that lacks a type"]);
+    let output = open(&saved("kinds.parquet"), options);
+    assert_says(&output.stderr, &["index `year`"]);
+    assert_says(
+        &table(output),
+        &["pair array<int>", "tags map<string,int>", "document string", "maps array<map<string,int>>"],
     );
     let read = |schema: &str| {
         framewalk(&["run", "-e", &format!("spark.read{schema}.parquet('{}').show()", saved("kinds.parquet"))])
