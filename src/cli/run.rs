@@ -19,7 +19,7 @@ pub(crate) struct Run {
     /// How tables are written [default: by the extension of --output, or text]
     #[arg(long)]
     format: Option<Format>,
-    /// Write to this file, which is replaced only if the whole program succeeds
+    /// Write to this file, which is replaced only if the whole program succeeds and has not read it
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// In CSV, leave text that starts with =, +, - or @ as it is, though a spreadsheet may run it

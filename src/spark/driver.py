@@ -223,7 +223,8 @@ class Driver:
 
         names = [quoted(guarded(F.lit(name), guard_formulas), F.lit(False), width) for name in frame.columns]
         header = F.concat_ws(",", *names)
-        cells = [F.coalesce(cell(name, *column), F.lit("")) for name, column in zip(frame.columns, numbered(frame))]
+        named = zip(frame.columns, numbered(frame), strict=True)
+        cells = [F.coalesce(cell(name, *column), F.lit("")) for name, column in named]
         # Readers pass over a row of nothing.
         line = F.regexp_replace(F.concat_ws(",", *cells), r"\A(,*)\z", "NULL$1")
         is_first = F.monotonically_increasing_id().bitwiseAND(ROW_BITS) == 0

@@ -160,11 +160,15 @@ fn primitive(leaf: &PrimitiveType, hint: Hint) -> Result<(ArrowDataType, Type), 
 
 /// What Spark would not read as it is read here: it knows no durations, and refuses nanoseconds.
 pub(super) fn unlike_spark(dtype: &ArrowDataType) -> Option<&'static str> {
+    let within = |part: &ArrowField| match part.dtype {
+        ArrowDataType::Null => Some("values without a type within others in spark.read"),
+        _ => unlike_spark(&part.dtype),
+    };
     match dtype {
         ArrowDataType::Duration(_) => Some("Arrow's durations in spark.read"),
         ArrowDataType::Timestamp(ArrowTimeUnit::Nanosecond, _) => Some("timestamps of nanoseconds in spark.read"),
-        ArrowDataType::LargeList(item) => unlike_spark(&item.dtype),
-        ArrowDataType::Struct(fields) => fields.iter().find_map(|field| unlike_spark(&field.dtype)),
+        ArrowDataType::LargeList(item) => within(item),
+        ArrowDataType::Struct(fields) => fields.iter().find_map(within),
         _ => None,
     }
 }

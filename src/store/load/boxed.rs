@@ -46,7 +46,7 @@ pub(super) fn row_count(line: &str) -> Option<usize> {
 /// That, or `3 rows in set (0.00 sec)` or `only showing top 3 rows`.
 fn is_footer(line: &str) -> bool {
     let after_count = line.trim().trim_start_matches(|c: char| c.is_ascii_digit());
-    row_count(line).is_some()
+    row_count(line.trim()).is_some()
         || [" row in set", " rows in set"].iter().any(|words| after_count.starts_with(words))
         || line.trim().starts_with("only showing top ")
 }

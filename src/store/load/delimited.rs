@@ -191,11 +191,9 @@ fn separator(text: &str, reading: &Reading) -> Result<u8> {
         [only] => Ok(only),
         [first, second, ..] => {
             let [first, second] = [first, second].map(char::from);
-            Err(reading
-                .error(format!(
-                    "its first lines make a table with `{first}` between the cells, and also with `{second}`"
-                ))
-                .help(format!("give --separator '{first}' or --separator '{second}'")))
+            let doubt =
+                format!("its first lines make a table with `{first}` between the cells, and also with `{second}`");
+            Err(reading.error(doubt).help(format!("give --separator '{first}' or --separator '{second}'")))
         }
     }
 }

@@ -73,12 +73,10 @@ pub(super) fn check(subject: &Subject, spelling: Spelling, column: &Column, read
 /// A cell such as `2024.1`, if the column also has `2024.10`.
 fn twin<'a>(reader: &Reader<'a>, mark: Mark, column: &Column) -> Option<(usize, Cell<'a>)> {
     let numbers = column.doubles();
-    let is_fraction = |(row, cell): &(usize, Cell)| reader.is_spelt(*cell) && numbers[*row].fract() != 0.0;
-    let places = |text: &str| Some(number::digits(&number::plain(text.trim(), mark)?)?.1.len());
-    let spelt = |(row, cell): (usize, Cell)| Some((numbers[row].to_bits(), places(cell.text)?));
-    let fractions = || reader.cells.iter().enumerate().filter(is_fraction);
-    let padded = fractions().filter(|(_, cell)| trimmed(cell.text).ends_with('0'));
-    let padded: HashMap<_, _> = padded.filter_map(spelt).collect();
-    let differs = |(number, own)| padded.get(&number).is_some_and(|other| *other != own);
-    fractions().take_while(|_| !padded.is_empty()).find(|found| spelt(*found).is_some_and(differs))
+    let fractions = || reader.cells.iter().enumerate().filter(|(row, _)| numbers[*row].fract() != 0.0);
+    let places = |cell: Cell| Some(number::digits(&number::plain(cell.text.trim(), mark)?)?.1.len());
+    let padded = fractions().filter(|(_, cell)| reader.is_spelt(*cell) && trimmed(cell.text).ends_with('0'));
+    let padded: HashMap<_, _> =
+        padded.filter_map(|(row, cell)| Some((numbers[row].to_bits(), places(cell)?))).collect();
+    fractions().find(|(row, cell)| padded.get(&numbers[*row].to_bits()).is_some_and(|own| places(*cell) != Some(*own)))
 }

@@ -60,22 +60,22 @@ impl Grid {
         let is_data = self.quotes == Quotes::Meant && cells.clone().any(|cell| cell.marked);
         if !is_data && cells.clone().all(is_empty) {
             if length > 1 {
-                self.mend("left out for being empty", line);
+                self.mended.push(("left out for being empty", line));
             }
             return Ok(());
         }
         let names = self.names.iter().map(|name| name.trim());
         if width > 1 && !is_data && cells.clone().map(|cell| cell.text.trim()).eq(names) {
-            self.mend("left out for repeating the header", line);
+            self.mended.push(("left out for repeating the header", line));
             return Ok(());
         }
         let short = length < width && !self.names[length..].iter().all(|name| name.trim().is_empty());
         let long = length > width && !cells.clone().skip(width).all(is_empty);
         match reading.options.ragged {
             _ if !short && !long => {}
-            Some(Ragged::Pad) if short => self.mend("filled up with NULL", line),
+            Some(Ragged::Pad) if short => self.mended.push(("filled up with NULL", line)),
             Some(Ragged::Skip) => {
-                self.mend("left out for being ragged", line);
+                self.mended.push(("left out for being ragged", line));
                 return Ok(());
             }
             _ => {
@@ -93,10 +93,6 @@ impl Grid {
         }
         self.push(line, cells);
         Ok(())
-    }
-
-    fn mend(&mut self, how: &'static str, line: usize) {
-        self.mended.push((how, line));
     }
 
     pub(crate) fn append(&mut self, more: Self) {

@@ -82,18 +82,15 @@ pub(crate) fn find(head: &[Row], reading: &mut Reading) -> Result<Start> {
     let below = head.get(at + 1).into_iter().flat_map(|row| &row.cells);
     let year = head[at].cells.iter().zip(below).find(|(cell, below)| is_year(cell) && is_year(below));
     if let Some(value) = head[at].value().or(year.map(|(cell, _)| cell.as_str())) {
-        let (line, place) = (head[at].line, reading.place(head[at].line));
-        return Err(reading
-            .error(format!("{place} has {}, so it may be data and not the columns' names", excerpt(value)))
-            .help(format!("give --header none if there are no names, or --header {line} if these are they")));
+        let (line, value) = (head[at].line, excerpt(value));
+        let doubt = format!("{} has {value}, so it may be data and not the columns' names", reading.place(line));
+        let help = format!("give --header none if there are no names, or --header {line} if these are they");
+        return Err(reading.error(doubt).help(help));
     }
     if at > 0 {
-        reading.note(format!(
-            "the names are in {}, and what is above it, from {}, is left out; --header chooses another {}",
-            reading.place(head[at].line),
-            excerpt(first.filled().next().unwrap_or_default()),
-            reading.unit
-        ));
+        let (place, title) = (reading.place(head[at].line), excerpt(first.filled().next().unwrap_or_default()));
+        let other = format!("--header chooses another {}", reading.unit);
+        reading.note(format!("the names are in {place}, and what is above it, from {title}, is left out; {other}"));
     }
     Ok(named(&head[at]))
 }

@@ -27,6 +27,8 @@ mod workbook;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 pub(crate) use boxed::may_be_in_table;
 use grid::Grid;
 pub(crate) use grid::TOTALS;
@@ -156,9 +158,13 @@ fn parquet(path: &Path, left_out: &[String]) -> Result<Loaded> {
         return Err(unreadable(path, format!("{} is not a Parquet file", other.display()))
             .help("give one file, or a folder of Parquet files; spark.read reads folders of CSV and JSON"));
     }
-    // Spark would read `007` and `1e3` as numbers, but never writes a number so.
-    let is_code = |value: &&str| number::is_identifier(value) || value.contains(char::is_lowercase);
-    let partitions = listing.partitions(&|_, values| values.iter().flatten().any(is_code).then_some(Type::String))?;
+    // Spark would read `007` and `1e3` as numbers, but never writes a number so, nor both `1.1` and `1.10`.
+    let is_text = |values: &[Option<&str>]| {
+        let is_code = |value: &&str| number::is_identifier(value) || value.contains(char::is_lowercase);
+        let fractions = values.iter().flatten().unique().filter(|value| value.contains('.'));
+        values.iter().flatten().any(is_code) || !fractions.map(|value| value.trim_end_matches('0')).all_unique()
+    };
+    let partitions = listing.partitions(&|_, values| is_text(values).then_some(Type::String))?;
     let parts = parts::Parts::open(listing.files, partitions, parts::Schema::Merged)?;
     Ok(Loaded { notes: parquet::notes(path, &parts.caveats, left_out)?, table: Arc::new(parts) })
 }

@@ -96,6 +96,12 @@ pub(crate) fn on_typed(subject: &Subject, spelling: Spelling, column: &Column, r
             // Between commas, "1,2" can also be a list.
             let may_be_list = mark == Mark::Comma && between_commas;
             remark(early(&|cell| cell.text.contains('(') || may_be_list && cell.text.contains(',')), as_text());
+            let says_date = name.to_lowercase().split('_').any(|word| ["date", "day", "at"].contains(&word));
+            let count = early(&|cell| says_date && date::from_number(cell.text).is_some() && cell.text.len() >= 5);
+            remark(
+                count,
+                format!("{} or {} reads it as a day or a time", subject.option("date"), subject.option("timestamp")),
+            );
         }
         Spelling::Truth => {}
     }

@@ -7,12 +7,12 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, Xl
 use chrono::NaiveTime;
 use itertools::Itertools;
 
-use super::Reading;
 use super::grid::Grid;
 use super::header::{self, HEAD_ROWS, Row};
 use super::options::{Header, Kind, quoted};
 use super::styling::Styling;
 use super::typing::Content;
+use super::{Reading, excerpt};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::store::cells::Cell;
 
@@ -116,12 +116,9 @@ fn each_row(
         match (cell.value, cell.formula) {
             _ if reading.options.skips(row) || column >= MAX_COLUMNS => {}
             (DataRef::Empty, Some(formula)) => {
-                return Err(reading
-                    .error(format!(
-                        "row {row} has the formula {}, whose result was never saved",
-                        super::excerpt(&formula)
-                    ))
-                    .help(format!("open the workbook in a spreadsheet and save it, or give --skip {row}")));
+                let reason = format!("row {row} has the formula {}, whose result was never saved", excerpt(&formula));
+                let help = format!("open the workbook in a spreadsheet and save it, or give --skip {row}");
+                return Err(reading.error(reason).help(help));
             }
             (DataRef::Empty, None) => {}
             (value, _) => {

@@ -109,7 +109,7 @@ fn a_cell_on_several_lines_is_not_several_rows() {
 fn what_follows_a_table_is_left_out() {
     let unaligned = "rep|sale_date|amount|zip\nZoë|2026-01-31|1234.5|01234\nBen|2026-02-03||98765\n(2 rows)\n";
     let timed = format!("{PSQL}\nTime: 1.2 ms\n");
-    for text in [unaligned, &timed, &PSQL.replace("rows", "Zeilen")] {
+    for text in [unaligned, &timed, &textwrap::indent(PSQL, "    "), &PSQL.replace("rows", "Zeilen")] {
         assert_eq!(table(load("t.txt", text, "")), CLEAN, "{text}");
     }
     let packs = table(load("t.txt", " item\n------\n(2 pack)\npear\n(2 rows)\n", ""));

@@ -58,6 +58,7 @@ fn each_layout_of_pandas_is_a_table() {
     let with_schema = format!(r#"{{"schema":{{"fields":[{{"name":"day"}}]}},"data":[{}]}}"#, rows.join(","));
     assert_says(&table(load("t.json", r#"{"2023":{"n":1},"2024":{"n":3}}"#, "")), &["2023", "2024"]);
     for text in [by_index, with_schema] {
+        assert_says(&load("t.json", &text, "").stderr, &["--type day=timestamp"]);
         assert_eq!(table(load("t.json", text, "--type day=date")), "day date, n int\n[\"2025-01-02\",1]\n[null,2]");
     }
 }

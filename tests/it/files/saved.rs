@@ -49,6 +49,16 @@ fn no_column_of_any_part_is_lost_and_nor_is_a_leading_zero() {
 }
 
 #[test]
+fn versions_in_the_names_of_folders_stay_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    for part in ["v=1.1", "v=1.10"].map(|name| folder.path().join(name)) {
+        std::fs::create_dir(&part).unwrap();
+        std::fs::copy(saved("durations.parquet"), part.join("a.parquet")).unwrap();
+    }
+    assert_says(&table(open(folder.path().to_str().unwrap(), "")), &["v string", "\"1.1\"", "\"1.10\""]);
+}
+
+#[test]
 fn a_folder_that_is_not_plain_parquet_is_refused() {
     for (file, said) in
         [("_delta_log/0.json", "log of its files"), ("part-0.csv", "spark.read"), ("_SUCCESS", "no Parquet file")]
