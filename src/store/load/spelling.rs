@@ -167,6 +167,10 @@ impl<'a> Reader<'a> {
             ))
         };
         let read = |cell: Cell| self.value(cell, |cell| self.number(cell, mark, shape)).filter(|_| cell.text != "NaN");
+        // Most columns of doubles show at once that they are no money.
+        let may_be_cents = self.cells.iter().take(64).all(|cell| read(cell).flatten().is_none_or(|shape| shape.1 == 2));
+        let is_long = |cell: Cell| cell.text.len() > 15 && read(cell).flatten().is_some_and(|(.., fits)| !fits);
+        (may_be_cents || !self.unit.is_empty() || self.cells.find(is_long).is_some()).then_some(())?;
         let (shapes, present) = self.cells.parse(read)?;
         let rows = shapes.iter().enumerate().filter(|(row, _)| present.as_ref().is_none_or(|bits| bits.get_bit(*row)));
         let (whole, scale, is_cents, fits) = rows.fold((0, 0, true, true), |all, (_, (whole, scale, fits))| {
