@@ -30,7 +30,7 @@ fn values_keep_what_json_says_of_them() {
         {"id": "", "big": 1, "x": 1.5, "word": null, "tags": [], "at": null}"#;
     assert_eq!(
         table(load("t.jsonl", text, "")),
-        "id string, big string, x double, word string, tags array<bigint>, at struct<n:boolean>\n\
+        "id string, big decimal(38,0), x double, word string, tags array<bigint>, at struct<n:boolean>\n\
          [\"12\",\"12345678901234567891\",\"NaN\",\"NULL\",[1],[true]]\n[\"\",\"1\",1.5,null,[],null]"
     );
 }

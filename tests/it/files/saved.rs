@@ -5,11 +5,9 @@ use crate::support::framewalk;
 
 #[test]
 fn the_first_sheet_with_a_table_is_read_without_its_title_and_its_total() {
-    let output = open(&saved("book.xlsx"), "");
-    assert_says(
-        &output.stderr,
-        &["the sheet `Sales`", "--sheet Kinds", "names are in row 3", "row 7 is a row of totals"],
-    );
+    let output = open(&saved("book.xlsx"), "--totals drop");
+    assert_says(&open(&saved("book.xlsx"), "").refusal(), &["row 7 may be a row of totals"]);
+    assert_says(&output.stderr, &["the sheet `Sales`", "--sheet Kinds", "names are in row 3"]);
     assert_eq!(table(output), CLEAN);
 }
 
@@ -51,6 +49,16 @@ fn no_column_of_any_part_is_lost_and_nor_is_a_leading_zero() {
 }
 
 #[test]
+fn versions_in_the_names_of_folders_stay_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    for part in ["v=1.1", "v=1.10"].map(|name| folder.path().join(name)) {
+        std::fs::create_dir(&part).unwrap();
+        std::fs::copy(saved("durations.parquet"), part.join("a.parquet")).unwrap();
+    }
+    assert_says(&table(open(folder.path().to_str().unwrap(), "")), &["v string", "\"1.1\"", "\"1.10\""]);
+}
+
+#[test]
 fn a_folder_that_is_not_plain_parquet_is_refused() {
     for (file, said) in
         [("_delta_log/0.json", "log of its files"), ("part-0.csv", "spark.read"), ("_SUCCESS", "no Parquet file")]
@@ -85,12 +93,15 @@ fn a_sheet_is_read_as_it_is_shown() {
 }
 
 #[test]
-fn a_parquet_column_without_a_type_is_left_out_and_named() {
-    let output = open(&saved("kinds.parquet"), "");
-    assert_says(&output.stderr, &["`key` is left out", "`clock` is left out", "`maps` is left out", "index `year`"]);
-    assert_eq!(
-        table(output),
-        "pair array<int>, tags map<string,int>, document string\n[[1,2],{\"a\":1},\"{}\"]\n[[3,4],null,null]"
+fn a_parquet_column_without_a_type_is_left_out_only_when_asked() {
+    let options = "--type key=none --type clock=none";
+    assert_says(&open(&saved("kinds.parquet"), "").refusal(), &["does not support", "`key`", options]);
+    assert_says(&open(&saved("kinds.parquet"), "--type pair=none").refusal(), &["no column `pair` that lacks a type"]);
+    let output = open(&saved("kinds.parquet"), options);
+    assert_says(&output.stderr, &["index `year`"]);
+    assert_says(
+        &table(output),
+        &["pair array<int>", "tags map<string,int>", "document string", "maps array<map<string,int>>"],
     );
     let read = |schema: &str| {
         framewalk(&["run", "-e", &format!("spark.read{schema}.parquet('{}').show()", saved("kinds.parquet"))])
