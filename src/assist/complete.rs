@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::highlight::{Class, classes};
 use super::{SQL_KEYWORDS, is_word_character};
 use crate::diagnostic::Language;
-use crate::plan::catalog;
 use crate::plan::dialect::spark;
 use crate::session::Session;
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::diagnostic::Result;
-use crate::plan::catalog::{self, Entry, Function};
+use crate::plan::catalog::{Entry, Function};
 use crate::plan::dialect::spark::{self, FAMILIES};
 
 /// How to call a function, and what it does.

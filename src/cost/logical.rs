@@ -10,7 +10,6 @@ use super::conditions::{self, operation, substitute};
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::engine::Engine;
 use crate::plan::catalog::{Function, Operator};
-use crate::plan::dialect::spark::naming;
 use crate::plan::{
     Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, Hint, JoinKind, Op, Plan, Repartition, SetKind,
     SortKey, WindowCall,

@@ -10,7 +10,6 @@ use super::{Kind, Operator, Pass, Settings, beyond_the_model, tasks};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{AggregateFunction, Function};
-use crate::plan::dialect::spark::naming;
 use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan};
 
 /// What is known of the rows between two steps.

@@ -2,8 +2,8 @@
 
 use super::{Change, Conversion, apply_all, nameable, no_frame, spelt};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::catalog::{self, Function};
-use crate::plan::dialect::spark::{self, naming};
+use crate::plan::catalog::Function;
+use crate::plan::dialect::spark::{self};
 use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Plan, WindowCall};
 use crate::value::{Type, Unit, Value, cast, interval};
 

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::text::{Clause, Kind, Piece, is_identifier, join_clauses, plain_lead, set_clause};
 use super::{Conversion, Draft, Edit, Key, Origin, out_of_reach, spelt};
 use crate::diagnostic::{Language, Result};
-use crate::plan::dialect::spark::naming;
 use crate::plan::{Attribute, Bound, Expr, Frame, WindowCall};
 
 /// Words that would be read as part of the window if a column of that name stood bare.

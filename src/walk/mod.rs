@@ -25,7 +25,6 @@ use crate::diagnostic::Result;
 use crate::engine::{Engine, WindowInput};
 use crate::parallel;
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
-use crate::plan::dialect::spark::naming;
 use crate::plan::{Attribute, Expr, Plan, WindowCall};
 use crate::value::{Column, print};
 use crate::window::offset::Reader;

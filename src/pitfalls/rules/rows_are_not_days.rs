@@ -136,7 +136,8 @@ fn by_time(subject: &Subject) -> Option<(Call, Frame)> {
     if rows == 0 || call.skips_nulls() || !compares_periods || subject.query.calls().any(fetches_date) {
         return None;
     }
-    let offset = Offset { value: rows.abs().into(), ty: Type::BigInt, written: call.args[1].clone() };
+    let offset =
+        Offset { value: rows.abs().into(), ty: Type::BigInt, written: call.args[1].clone(), on_fault: call.on_fault };
     let bound = if rows < 0 { Bound::Preceding(offset) } else { Bound::Following(offset) };
     let frame = Frame { unit: FrameUnit::Range, start: bound.clone(), end: bound };
     Some((Call::new(AggregateFunction::Max, call.args[..1].to_vec()), frame))

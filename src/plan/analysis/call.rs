@@ -203,7 +203,6 @@ impl Analyzer<'_> {
 
 /// Refuses DISTINCT, FILTER, IGNORE NULLS and WITHIN GROUP on a function that does not take them.
 fn check_modifiers(call: &CallTerm, function: Function, name: &str) -> Result<()> {
-    use crate::plan::dialect::spark;
     use AggregateFunction::*;
     use WindowFunction::*;
     let aggregate = if let Function::Aggregate(aggregate) = function { Some(aggregate) } else { None };

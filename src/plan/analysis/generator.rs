@@ -3,7 +3,7 @@
 use super::select::Item;
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, plural};
-use crate::plan::catalog::{self, ArrayFunction, Function, Generator, JsonFunction, MapFunction};
+use crate::plan::catalog::{ArrayFunction, Function, Generator, JsonFunction, MapFunction};
 use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{Select, Term, TermKind};
 use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan, same_name};
@@ -47,7 +47,6 @@ impl Analyzer<'_> {
 
     /// `plan` with the rows and columns of the generator `expr`, under `names` if there are any.
     pub(super) fn explode(&self, plan: &Plan, expr: &Expr, outer: bool, names: &[String]) -> Result<Plan> {
-        use crate::plan::dialect::spark;
         use Generator::*;
         let span = &expr.span;
         let (function, call) = generator(expr).ok_or_else(|| {

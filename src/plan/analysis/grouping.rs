@@ -5,7 +5,6 @@ use super::{Analyzer, Scope, reach};
 use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, Operator};
 use crate::plan::dialect::Dialect;
-use crate::plan::dialect::spark::naming;
 use crate::plan::syntax::{MAX_GROUPING_SETS, Term};
 use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan};
 use crate::value::{Storage, Type, Value};

@@ -7,9 +7,8 @@ use itertools::Itertools;
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::dialect::Meeting;
-use crate::plan::dialect::spark;
 use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
-use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, catalog, limits, same_name};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, limits, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// The rows of VALUES.

@@ -7,7 +7,6 @@ use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
-use crate::plan::dialect::spark::naming;
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
 use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, limits, same_name};
 use crate::value::{Type, Value};

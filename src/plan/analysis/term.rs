@@ -10,7 +10,7 @@ use crate::plan::syntax::{Query, Term, TermKind};
 use crate::plan::{
     Attribute, COMMA_BETWEEN_KEYS, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, limits, same_name,
 };
-use crate::value::{Storage, Type, cast};
+use crate::value::{Storage, Type};
 
 impl Analyzer<'_> {
     pub(super) fn term(&mut self, term: &Term, scope: &Scope) -> Result<Expr> {

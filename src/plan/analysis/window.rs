@@ -7,7 +7,7 @@ use crate::plan::syntax::{Term, TermKind, WindowTerm};
 use crate::plan::{
     Attribute, Bound, Call, CastMode, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec,
 };
-use crate::value::{Type, Unit, Value, cast};
+use crate::value::{Type, Unit, Value};
 
 impl Analyzer<'_> {
     pub(super) fn over(&mut self, function: &Term, window: &WindowTerm, scope: &Scope, span: &Span) -> Result<Expr> {

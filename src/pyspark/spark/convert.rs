@@ -111,12 +111,12 @@ pub(crate) fn record(object: &Object, fields: &[Field]) -> Result<Vec<Value>> {
     items.iter().zip(fields).map(|(item, field)| value(item, field)).collect()
 }
 
-pub(crate) fn not_a_row(object: &Object, class: &'static str) -> Result<Diagnostic> {
+pub(crate) fn not_a_row(object: &Object, kind: ErrorKind) -> Result<Diagnostic> {
     let text = object.repr()?;
     let error =
         misuse(object, format!("a row must be a tuple, a list, a dict or a Row, and {text} is {}", object.type_name()))
             .help(format!("a tuple of one value needs its comma: ({text},)"));
-    Ok(if error.unsupported { error } else { error.kind(class) })
+    Ok(if error.unsupported { error } else { error.kind(kind) })
 }
 
 fn unacceptable(object: &Object, field: &Field) -> Result<Diagnostic> {

@@ -3,7 +3,7 @@
 use super::column::{branch, directed, named, unexpected_type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Hint;
-use crate::plan::catalog::{self, Accepts, Entry, Presence, PythonArgument};
+use crate::plan::catalog::{Accepts, Entry, Presence, PythonArgument};
 use crate::plan::dialect::spark;
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::pyspark::arguments::{Arg, Args, flag};

@@ -8,7 +8,6 @@ use itertools::Itertools;
 use super::text::{Clause, Kind, Piece, is_identifier, join_clauses, plain_lead, set_clause};
 use super::{Conversion, Draft, Edit, Key, Origin, out_of_reach, spelt, sql};
 use crate::diagnostic::{Language, Result, Span};
-use crate::plan::dialect::spark::naming;
 use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, WindowCall};
 
 const NAMED_IMPORT: &str = "from pyspark.sql.functions import";

@@ -40,7 +40,7 @@ impl Picture<'_> {
             Function::Window(own @ (RowNumber | Rank | DenseRank)) => {
                 let rankings: [fn(&Place) -> usize; 3] = [ranking::row_number, ranking::rank, ranking::dense_rank];
                 for (function, rank) in [RowNumber, Rank, DenseRank].into_iter().zip(rankings) {
-                    let name = Function::from(function).entry().names[0];
+                    let name = crate::plan::dialect::spark::entry(function.into()).names[0];
                     if function == own {
                         self.add_result(sheet, walk, name, Tone::Result)
                     } else {

@@ -6,7 +6,6 @@ use crate::plan::Expr;
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{ConditionalFunction, Typing};
 use crate::plan::dialect::Meeting;
-use crate::plan::dialect::spark::casts;
 use crate::value::{Type, Value};
 
 entries! { ConditionalFunction in Conditional;

@@ -2,9 +2,9 @@
 
 use super::rules::*;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::plan::Call;
 use crate::plan::catalog::signature::*;
 use crate::plan::catalog::{LambdaFunction, Typing};
-use crate::plan::{Call, Expr};
 use crate::value::Type;
 
 entries! { LambdaFunction in Lambda;
