@@ -12,6 +12,7 @@ use crate::console::printer::{Format, Printer};
 use crate::console::trace::{Selection, trace};
 use crate::diagnostic::{Result, Span};
 use crate::plan::catalog::FAMILIES;
+pub use crate::plan::limits::Limits;
 use crate::{on_large_stack, session, store};
 
 /// Runs programs in this process. An error comes as the command line would print it.
@@ -25,6 +26,12 @@ impl Default for Session {
 }
 
 impl Session {
+    pub fn with_limits(limits: Limits) -> Self {
+        let mut session = Self::default();
+        session.0.engine.limits = limits;
+        session
+    }
+
     /// What `run --format json` prints.
     pub fn run(&mut self, text: &str) -> Result<String, String> {
         self.run_as("<text>", text)

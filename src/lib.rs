@@ -9,7 +9,7 @@
 //! 5. `window` sorts the rows into a layout of partitions and peers, on which each frame is a range.
 //! 6. `walk` reads that same layout to say why any one row got its value.
 //!
-//! The crate is the `framewalk` program. Its one public item is [`main`].
+//! The crate is the `framewalk` program. Its public items are [`main`] and the [`Allocator`] to run it with.
 
 #![warn(unreachable_pub)]
 
@@ -24,6 +24,7 @@ mod export;
 #[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal;
+mod memory;
 mod parallel;
 mod pitfalls;
 mod plan;
@@ -42,12 +43,15 @@ mod window;
 
 use std::process::ExitCode;
 
+pub use memory::Allocator;
+
 /// Queries are trees, walked by recursion. The limits on their depth fit a stack of this size, of which only the
 /// part in use takes memory.
-const STACK_BYTES: usize = 512 << 20;
+const STACK_BYTES: usize = 256 << 20;
 
 /// Runs the `framewalk` command with the arguments of this process.
 pub fn main() -> ExitCode {
+    memory::report_refusals();
     on_large_stack(cli::main)
 }
 

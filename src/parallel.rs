@@ -11,9 +11,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// between two methods follows this one, so that tests reach all of them on tables which they can check row by row.
 pub(crate) const BLOCK: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 15 };
 
+pub(crate) const STACK_BYTES: usize = 16 << 20;
+
 /// Not rayon's global pool, all of whose threads may be waiting for the very queries that ask for work here.
 static POOL: LazyLock<ThreadPool> =
-    LazyLock::new(|| ThreadPoolBuilder::new().stack_size(16 << 20).build().expect("the system can start a thread"));
+    LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("the system can start a thread"));
 
 /// `0..rows` in pieces of `size`. There is at least one, which may be empty.
 pub(crate) fn pieces(rows: usize, size: usize) -> Vec<Range<usize>> {

@@ -20,6 +20,7 @@ from subprocess import DEVNULL
 
 import duckdb
 import polars as pl
+import programs
 from grading import verdict_times
 from queries import COMMON, HARDER, USER, Query, checksum, write_events
 from stepping import step_times
@@ -177,6 +178,7 @@ PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "harder": ("Harder keys and values", lambda bench: bench.compare(HARDER)),
     "chores": ("Around the window", Bench.chores),
     "growth": ("Growth", Bench.growth),
+    "programs": ("Long programs", lambda bench: print(*programs.table(bench.binary), sep="\n")),
     "latency": ("Latency", Bench.latency),
 }
 

@@ -101,7 +101,7 @@ impl Printer {
     pub(crate) fn print(&mut self, event: Event, out: &mut dyn Write) -> Result<()> {
         match (event, self.format) {
             (Event::Show(query, style), _) => {
-                let table = query.table()?;
+                let table = if self.format == Format::Text { query.shown(style)? } else { query.table()? };
                 self.tables += 1;
                 if self.format == Format::Csv
                     && !self.raw_csv

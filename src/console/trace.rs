@@ -38,6 +38,8 @@ pub(crate) fn trace(
     selection: &Selection,
     out: &mut dyn Write,
 ) -> Result<()> {
+    let queries =
+        queries.iter().map(|query| Prepared { engine: query.engine.remembering(), ..query.clone() }).collect_vec();
     let calls =
         queries.iter().flat_map(|query| query.plan.windows().into_iter().map(move |(node, call)| (query, node, call)));
     let calls = calls.unique_by(|(_, _, call)| call.output.id).collect_vec();

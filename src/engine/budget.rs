@@ -2,47 +2,56 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::footprint;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::memory;
+use crate::plan::limits::Limits;
 use crate::value::{Column, Storage, Value};
 
-/// How many bytes the values of a column may have beyond those that they are made of.
-const MAX_GROWTH: usize = 200_000_000;
 /// So much growth in each row is not counted, and so ordinary work on a long table never meets the limit.
 const FREE_GROWTH: usize = 256;
 const LONG_ARRAY: usize = 1_000;
-/// How often correlated subqueries may run, those inside them included.
-const MAX_RUNS: usize = 20_000;
 
-#[derive(Default)]
 pub(crate) struct Budget {
+    limits: Limits,
     growth: AtomicUsize,
     runs: AtomicUsize,
 }
 
 impl Budget {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self { limits, growth: AtomicUsize::new(0), runs: AtomicUsize::new(0) }
+    }
+
     /// Pays for `result`, which a function made of arguments that were there already.
     pub(crate) fn grow<'a>(&self, result: &Value, arguments: impl Iterator<Item = &'a Value>) -> Result<()> {
         let Some(excess) = result.bytes().checked_sub(FREE_GROWTH) else { return Ok(()) };
+        // A block of long values can be too much by itself.
+        self.limits.check_memory(0)?;
         let growth = excess.saturating_sub(arguments.map(Value::bytes).sum());
-        check_growth(self.growth.fetch_add(growth, Relaxed) + growth)
+        check_growth(self.growth.fetch_add(growth, Relaxed) + growth, &self.limits)
     }
 
     pub(crate) fn run_subquery(&self) -> Result<()> {
-        if self.runs.fetch_add(1, Relaxed) < MAX_RUNS {
+        let most = self.limits.subquery_runs;
+        if self.runs.fetch_add(1, Relaxed) < most {
             return Ok(());
         }
-        Err(Diagnostic::unsupported(format!("a correlated subquery over more than {MAX_RUNS} distinct values"))
+        Err(Diagnostic::unsupported(format!("a correlated subquery over more than {most} distinct values"))
             .help("write it as a window function or a join"))
     }
 }
 
 /// Checks that the rows of `column` can be repeated until there are `height` of them.
 pub(crate) fn check_copies(column: &Column, height: usize) -> Result<()> {
-    if height <= column.len() || !matches!(column.ty.storage(), Storage::Text | Storage::Nested) {
+    if height <= column.len() {
         return Ok(());
     }
-    let each = column.series().estimated_size() / column.len().max(1);
-    check_growth(each.saturating_sub(FREE_GROWTH).saturating_mul(height - column.len()))
+    if matches!(column.ty.storage(), Storage::Text | Storage::Nested) {
+        let each = column.series().estimated_size() / column.len().max(1);
+        check_growth(each.saturating_sub(FREE_GROWTH).saturating_mul(height - column.len()), &Limits::default())?;
+    }
+    memory::check(footprint::gathered(column, height))
 }
 
 /// Checks that a window could give the longest array of `column` to each row, as `first` does.
@@ -51,16 +60,16 @@ pub(crate) fn check_longest(column: &Column) -> Result<()> {
         return Ok(());
     }
     let longest = column.elements().1.iter().map(ExactSizeIterator::len).max().unwrap_or(0);
-    check_growth(longest.saturating_sub(LONG_ARRAY).saturating_mul(8 * column.len()))
+    check_growth(longest.saturating_sub(LONG_ARRAY).saturating_mul(8 * column.len()), &Limits::default())
 }
 
-fn check_growth(bytes: usize) -> Result<()> {
-    if bytes <= MAX_GROWTH {
+fn check_growth(bytes: usize, limits: &Limits) -> Result<()> {
+    if bytes <= limits.growth {
         return Ok(());
     }
     Err(Diagnostic::unsupported(format!(
         "making more than {} MB of long texts or arrays in one column",
-        MAX_GROWTH / 1_000_000
+        limits.growth / 1_000_000
     ))
     .help("make them shorter, or drop them before a join or an explode repeats them"))
 }

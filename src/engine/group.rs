@@ -28,18 +28,18 @@ impl Engine {
             .any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
         let mut rows =
             self.run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted.iter().copied())).in_order_if(ordered))?;
-        rows.settle(self);
+        rows.settle(self)?;
         let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
         let all_keys = [Vec::from_iter(0..keys.len())];
         let (mut parts, mut made) = (Vec::new(), 0);
         for set in if sets.is_empty() { &all_keys } else { sets } {
             let (columns, groups) = self.group(&mut rows, keys, set, &wanted)?;
             made += if sets.is_empty() { 0 } else { groups };
-            super::check_made_rows(made, "a ROLLUP or CUBE")?;
+            self.check_made_rows(made, "a ROLLUP or CUBE")?;
             parts.push(Table::new(outputs.iter().map(|column| column.field()).collect(), &columns, groups));
         }
         // Unlike an aggregate without GROUP BY, the grand total of a ROLLUP has no row if there are no rows.
-        let table = Table::stack(&parts);
+        let table = self.stack(&parts)?;
         if rows.height == 0 && !sets.is_empty() {
             return Ok(Rows::of(0, outputs.into_iter().zip(table.columns().iter().map(|column| column.take(&[])))));
         }
@@ -51,12 +51,15 @@ impl Engine {
         let values = rows.evaluate_all(keys, self)?;
         let partition: Vec<Column> = set.iter().map(|at| values[*at].clone()).collect();
         let folds = calls.iter().filter_map(|expr| expr.call()).all(aggregate::folds);
+        if !partition.is_empty() || !folds {
+            self.check_sort(&partition, rows.height)?;
+        }
         let groups = Groups::new(&partition, rows.height, folds);
         let first_rows = &groups.first_rows;
         let key = |(at, key): (usize, &Column)| {
-            if set.contains(&at) { key.take(first_rows) } else { key.take(&vec![NO_ROW; first_rows.len()]) }
+            if set.contains(&at) { self.take(key, first_rows) } else { self.take(key, &vec![NO_ROW; first_rows.len()]) }
         };
-        let mut columns: Vec<Column> = values.iter().enumerate().map(key).collect();
+        let mut columns: Vec<Column> = values.iter().enumerate().map(key).collect::<Result<_>>()?;
         for (expr, call) in calls.iter().filter_map(|expr| Some((expr, expr.call()?))) {
             if matches!(call.function(), Function::Aggregate(function) if function.describes_set()) {
                 let asked = if call.args.is_empty() { keys } else { &call.args };
@@ -67,6 +70,7 @@ impl Engine {
             }
             let mut arguments = self.arguments(rows, call)?;
             if call.distinct {
+                self.check_sort(partition.iter().chain(&arguments.values), rows.height)?;
                 let firsts = first_occurrences(
                     &[&partition[..], &arguments.values].concat(),
                     rows.height,
@@ -81,10 +85,12 @@ impl Engine {
     }
 
     pub(super) fn distinct(&self, input: &Plan, keys: &[Expr], need: &Need) -> Result<Rows> {
-        let mut rows = self.run(input, &need.and(keys).in_order())?;
-        rows.settle(self);
-        let firsts = first_occurrences(&rows.evaluate_all(keys, self)?, rows.height, None);
-        rows.take(&firsts.true_idx_iter().map(|row| row as u32).collect::<Vec<_>>());
+        let mut rows = self.run(input, &need.and(keys).in_order().with_enough(need.enough))?;
+        rows.settle(self)?;
+        let keys = rows.evaluate_all(keys, self)?;
+        self.check_sort(&keys, rows.height)?;
+        let firsts = first_occurrences(&keys, rows.height, None);
+        rows.take(&firsts.true_idx_iter().map(|row| row as u32).collect::<Vec<_>>(), self)?;
         Ok(rows)
     }
 }

@@ -7,8 +7,10 @@
 mod budget;
 mod combine;
 mod evaluate;
+mod footprint;
 mod functions;
 mod group;
+mod join;
 mod kernels;
 mod lambda;
 mod operators;
@@ -17,8 +19,8 @@ mod subquery;
 mod top;
 mod window;
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 pub(crate) use functions::date_pattern;
@@ -27,12 +29,10 @@ use rows::{Need, Rows};
 pub(crate) use window::WindowInput;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::limits::Limits;
 use crate::plan::{ColumnId, Expr, Plan, Stored};
 use crate::value::{Column, Table, Value};
 use crate::window::{Context, Ties};
-
-/// How many rows a join, `range` or `explode` may make.
-pub(crate) const MAX_MADE_ROWS: usize = 50_000_000;
 
 /// What a result depends on besides its plan.
 #[derive(Clone, Debug)]
@@ -52,12 +52,15 @@ pub(crate) struct Engine {
     pub edits: Vec<(Table, Arc<Table>)>,
     /// Set from outside, as by Ctrl-C, to make the work stop with an error.
     pub cancel: Arc<AtomicBool>,
+    pub limits: Limits,
     /// Inside a subquery: the enclosing row's value of each column that the subquery reads.
     outer: HashMap<ColumnId, Column>,
     /// Inside a recursion: the rows of its last round.
     previous: HashMap<ColumnId, Table>,
     /// While a column is computed: what it has cost so far.
     budget: Option<Arc<budget::Budget>>,
+    /// See [`Self::remembering`].
+    last_input: Option<Arc<Mutex<Option<(Plan, Rows)>>>>,
 }
 
 impl Engine {
@@ -67,17 +70,24 @@ impl Engine {
             ties: Ties::InputOrder,
             edits: Vec::new(),
             cancel: Arc::default(),
+            limits: Limits::default(),
             outer: HashMap::default(),
             previous: HashMap::default(),
             budget: None,
+            last_input: None,
         }
     }
 
     /// The plan's rows, in the order in which Spark shows them on small data.
     pub(crate) fn table(&self, plan: &Plan) -> Result<Table> {
         let mut rows = self.run(plan, &Need::all(plan).in_order())?;
-        rows.settle(self);
+        rows.settle(self)?;
         rows.table(plan, self)
+    }
+
+    /// The plan's rows where they lie: a window leaves them in the order of its input.
+    pub(crate) fn unsorted_table(&self, plan: &Plan) -> Result<Table> {
+        self.run(plan, &Need::all(plan))?.table(plan, self)
     }
 
     pub(crate) fn count(&self, plan: &Plan) -> Result<usize> {
@@ -101,7 +111,8 @@ impl Engine {
 
     /// This engine with a budget, which the columns of a subquery share with the column that it stands in.
     fn metered(&self) -> Self {
-        Self { budget: Some(self.budget.clone().unwrap_or_default()), ..self.clone() }
+        let budget = self.budget.clone().unwrap_or_else(|| Arc::new(budget::Budget::new(self.limits)));
+        Self { budget: Some(budget), last_input: None, ..self.clone() }
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<()> {
@@ -109,14 +120,36 @@ impl Engine {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        Context { ansi: self.settings.ansi, cancel: &self.cancel }
+        Context { ansi: self.settings.ansi, cancel: &self.cancel, limits: &self.limits }
     }
-}
 
-fn check_made_rows(rows: usize, maker: &str) -> Result<()> {
-    if rows <= MAX_MADE_ROWS {
-        return Ok(());
+    /// Fails unless `bytes` more fit in memory.
+    pub(crate) fn check_memory(&self, bytes: usize) -> Result<()> {
+        self.limits.check_memory(bytes)
     }
-    Err(Diagnostic::unsupported(format!("{maker} of more than {MAX_MADE_ROWS} rows"))
-        .help("filter or narrow its input first"))
+
+    /// Fails unless `rows` can be sorted or grouped by `keys`.
+    pub(crate) fn check_sort<'a>(&self, keys: impl IntoIterator<Item = &'a Column>, rows: usize) -> Result<()> {
+        self.check_memory(footprint::sorted(keys, rows))
+    }
+
+    /// [`Table::stack`], if that fits in memory.
+    pub(crate) fn stack(&self, tables: &[Table]) -> Result<Table> {
+        let copied = tables.iter().filter(|_| tables.len() > 1).flat_map(Table::columns);
+        self.check_memory(copied.map(|column| footprint::gathered(&column, column.len())).sum())?;
+        Ok(Table::stack(tables))
+    }
+
+    /// [`Column::take`], if that fits in memory.
+    fn take(&self, column: &Column, rows: &[u32]) -> Result<Column> {
+        self.check_memory(footprint::gathered(column, rows.len())).map(|()| column.take(rows))
+    }
+
+    fn check_made_rows(&self, rows: usize, maker: &str) -> Result<()> {
+        if rows <= self.limits.made_rows {
+            return Ok(());
+        }
+        Err(Diagnostic::unsupported(format!("{maker} of more than {} rows", self.limits.made_rows))
+            .help("filter or narrow its input first"))
+    }
 }

@@ -1,15 +1,22 @@
 //! The dispatch on a plan's operator, and the operators that have one input or none.
 
 use super::top::Top;
-use super::{Engine, Need, Rows, check_made_rows};
+use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
+use crate::parallel::BLOCK;
 use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan, SortKey, Stored};
 use crate::value::{Column, NO_ROW, Type};
+
+/// How many times as many rows a LIMIT asks for, once too few have got through.
+const RETRY_FACTOR: usize = 8;
 
 impl Engine {
     pub(super) fn run(&self, plan: &Plan, need: &Need) -> Result<Rows> {
         self.check_cancelled()?;
-        let mut rows = self.operator(plan, need).map_err(|error| error.at(&plan.span))?;
+        let mut rows = match self.remembered(plan, need) {
+            Some(rows) => rows,
+            None => self.operator(plan, need).map_err(|error| error.at(&plan.span))?,
+        };
         rows.retain(need);
         Ok(rows)
     }
@@ -19,7 +26,7 @@ impl Engine {
         match &plan.op {
             Op::Scan(table) => scan(plan, &*self.edited(table)?, need),
             Op::PreviousRows(id) => scan(plan, &self.previous[id], need),
-            Op::Range { start, end, step } => range(&plan.columns[0], *start, *end, *step),
+            Op::Range { start, end, step } => self.range(&plan.columns[0], *start, *end, *step),
             Op::Project(exprs) => self.project(plan, exprs, need),
             Op::Alias => self.project(
                 plan,
@@ -30,17 +37,13 @@ impl Engine {
             Op::Filter { condition, .. } => self.filtered(input(), condition.conjuncts(), need),
             Op::Sort(keys) => {
                 let mut rows = self.to_be_sorted(input(), keys, need)?;
-                rows.settle(self);
+                rows.settle(self)?;
                 Ok(rows)
             }
             Op::Limit { offset, count } => {
-                let need = need.clone().in_order();
-                let mut rows = match &input().op {
-                    Op::Sort(keys) => self.to_be_sorted(&input().inputs[0], keys, &need)?,
-                    _ => self.run(input(), &need)?,
-                };
-                let start = rows.height.min(*offset);
-                rows.settle_part(start..rows.height.min(start.saturating_add(count.unwrap_or(usize::MAX))), self);
+                let end = offset.saturating_add(count.unwrap_or(usize::MAX));
+                let mut rows = self.first_rows(input(), end, need)?;
+                rows.settle_part(rows.height.min(*offset)..rows.height.min(end), self)?;
                 Ok(rows)
             }
             Op::Explode { array, outer, position } => self.explode(plan, array, *outer, *position, need),
@@ -55,15 +58,32 @@ impl Engine {
         }
     }
 
+    /// Rows of `plan`, among which are the first `wanted` in the order of arrival.
+    fn first_rows(&self, plan: &Plan, wanted: usize, need: &Need) -> Result<Rows> {
+        let need = need.clone().in_order();
+        if let Op::Sort(keys) = &plan.op {
+            return self.to_be_sorted(&plan.inputs[0], keys, &need);
+        }
+        // A filter between here and the join may drop any number of rows.
+        let mut enough = wanted.max(BLOCK);
+        loop {
+            let mut rows = self.run(plan, &need.clone().with_enough(Some(enough).filter(|_| wanted < usize::MAX)))?;
+            if !std::mem::take(&mut rows.partial) || rows.height >= wanted {
+                return Ok(rows);
+            }
+            enough = enough.saturating_mul(RETRY_FACTOR);
+        }
+    }
+
     fn project(&self, plan: &Plan, exprs: &[Expr], need: &Need) -> Result<Rows> {
         let numbers = exprs.iter().any(Expr::counts_rows);
         let eager = numbers || is_local(plan);
         let items = || plan.columns.iter().zip(exprs).filter(|(column, _)| eager || need.has(column));
         let below = Need::of(items().map(|(_, expr)| expr)).in_order_if(need.order || numbers);
         let top = need.top.filter(|_| !eager).and_then(|top| top.below(&plan.columns, exprs));
-        let mut rows = self.run(&plan.inputs[0], &below.with_top(top))?;
+        let mut rows = self.run(&plan.inputs[0], &below.with_top(top).with_enough(need.enough))?;
         if numbers {
-            rows.settle(self);
+            rows.settle(self)?;
         }
         items().for_each(|(column, expr)| rows.defer(column, expr));
         if eager {
@@ -81,12 +101,12 @@ impl Engine {
         }
         let numbers = conditions.iter().any(|condition| condition.counts_rows());
         let top = conditions.iter().copied().find_map(Top::of).filter(|_| !numbers);
-        let mut rows = self.run(plan, &need.and(conditions.iter().copied()).with_top(top))?;
+        let mut rows = self.run(plan, &need.and(conditions.iter().copied()).with_top(top).with_enough(need.enough))?;
         for (at, condition) in conditions.iter().enumerate() {
             let kept: Vec<u32> =
                 rows.evaluate(condition, self)?.truths().true_idx_iter().map(|row| row as u32).collect();
             rows.retain(&need.and(conditions[at + 1..].iter().copied()));
-            rows.take(&kept);
+            rows.take(&kept, self)?;
         }
         Ok(rows)
     }
@@ -101,12 +121,14 @@ impl Engine {
     }
 
     fn explode(&self, plan: &Plan, array: &Expr, outer: bool, position: bool, need: &Need) -> Result<Rows> {
-        let mut rows = self.run(&plan.inputs[0], &need.and([array]))?;
+        let mut rows = self.run(&plan.inputs[0], &need.and([array]).with_enough(need.enough))?;
         let arrays = rows.evaluate(array, self)?;
         let (elements, lengths) = arrays.elements();
         let height = lengths.iter().map(|places| places.len().max(usize::from(outer))).sum();
-        check_made_rows(height, "an explode")?;
-        let (mut parents, mut picks, mut positions) = (Vec::new(), Vec::new(), Vec::new());
+        self.check_made_rows(height, "an explode")?;
+        self.check_memory(height * if position { 16 } else { 8 })?;
+        let (mut parents, mut picks) = (Vec::with_capacity(height), Vec::with_capacity(height));
+        let mut positions = Vec::with_capacity(if position { height } else { 0 });
         for (row, places) in (0..).zip(lengths) {
             let padding = (outer && places.is_empty()).then_some(NO_ROW);
             for (at, pick) in (0..).zip(places.chain(padding)) {
@@ -117,14 +139,24 @@ impl Engine {
         }
         rows.retain(need);
         rows.check_copies(height)?;
-        rows.take(&parents);
+        rows.take(&parents, self)?;
         let own = &plan.columns[plan.columns.len() - 1 - usize::from(position)..];
         if position {
             let present = picks.iter().map(|pick| *pick != NO_ROW).collect();
             rows.add(&own[0], Column::from_ints(&own[0].ty, positions, Some(present)));
         }
-        rows.add(&own[own.len() - 1], elements.take(&picks));
+        rows.add(&own[own.len() - 1], self.take(&elements, &picks)?);
         Ok(rows)
+    }
+
+    fn range(&self, id: &Attribute, start: i64, end: i64, step: i64) -> Result<Rows> {
+        let length =
+            (i128::from(end) - i128::from(start) + i128::from(step) - i128::from(step.signum())) / i128::from(step);
+        let length = usize::try_from(length.max(0)).unwrap_or(usize::MAX);
+        self.check_made_rows(length, "a range")?;
+        self.check_memory(length * size_of::<i64>())?;
+        let ids = (0..length as i64).map(|at| start.wrapping_add(at.wrapping_mul(step))).collect();
+        Ok(Rows::of(length, [(id, Column::from_ints(&Type::BigInt, ids, None))]))
     }
 }
 
@@ -144,13 +176,4 @@ fn scan(plan: &Plan, table: &dyn Stored, need: &Need) -> Result<Rows> {
     let (positions, attributes): (Vec<usize>, Vec<&Attribute>) =
         plan.columns.iter().enumerate().filter(|(_, column)| need.has(column)).unzip();
     Ok(Rows::of(table.height(), attributes.into_iter().zip(table.read(&positions)?)))
-}
-
-fn range(id: &Attribute, start: i64, end: i64, step: i64) -> Result<Rows> {
-    let length =
-        (i128::from(end) - i128::from(start) + i128::from(step) - i128::from(step.signum())) / i128::from(step);
-    let length = usize::try_from(length.max(0)).unwrap_or(usize::MAX);
-    check_made_rows(length, "a range")?;
-    let ids = (0..length as i64).map(|at| start.wrapping_add(at.wrapping_mul(step))).collect();
-    Ok(Rows::of(length, [(id, Column::from_ints(&Type::BigInt, ids, None))]))
 }

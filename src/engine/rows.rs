@@ -22,6 +22,8 @@ pub(crate) struct Need {
     pub order: bool,
     /// A filter above. Each way to derive a need forgets it, since few operators may drop rows early.
     pub top: Option<Top>,
+    /// A LIMIT above: a join may stop after so many rows, and mark them [`Rows::partial`]. It is forgotten likewise.
+    pub enough: Option<usize>,
 }
 
 impl Need {
@@ -35,7 +37,7 @@ impl Need {
 
     pub(crate) fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
         let read = exprs.into_iter().flat_map(Expr::columns).map(|column| column.id);
-        Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order, top: None }
+        Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order, top: None, enough: None }
     }
 
     pub(crate) fn in_order(self) -> Self {
@@ -43,11 +45,15 @@ impl Need {
     }
 
     pub(crate) fn in_order_if(self, order: bool) -> Self {
-        Self { order, top: None, ..self }
+        Self { order, top: None, enough: None, ..self }
     }
 
     pub(crate) fn with_top(self, top: Option<Top>) -> Self {
         Self { top, ..self }
+    }
+
+    pub(crate) fn with_enough(self, enough: Option<usize>) -> Self {
+        Self { enough, ..self }
     }
 
     pub(crate) fn has(&self, column: &Attribute) -> bool {
@@ -57,10 +63,13 @@ impl Need {
 
 pub(crate) struct Rows {
     pub height: usize,
+    /// These are only the first rows, in their final order. See [`Need::enough`].
+    pub partial: bool,
     /// The columns that have been worked out, each with its name for error messages.
     columns: IndexMap<ColumnId, (String, Column)>,
-    /// The columns that have not. Each reads only columns that were added before it.
-    pending: IndexMap<ColumnId, (String, Expr)>,
+    /// The columns that have not. Each reads only columns that were added before it. One that has
+    /// since been worked out leaves None, as closing the gap would move all the others.
+    pending: IndexMap<ColumnId, Option<(String, Expr)>>,
     /// A window does not move rows, so that the next one still breaks ties by the table's order. It leaves its keys
     /// here instead: sorted by them, the rows are in the order in which Spark would hand them on.
     pub arrival: Vec<(Column, Direction)>,
@@ -70,7 +79,14 @@ pub(crate) struct Rows {
 
 impl Rows {
     pub(crate) fn new(height: usize) -> Self {
-        Self { height, columns: IndexMap::new(), pending: IndexMap::new(), arrival: Vec::new(), laid_out: None }
+        Self {
+            height,
+            partial: false,
+            columns: IndexMap::new(),
+            pending: IndexMap::new(),
+            arrival: Vec::new(),
+            laid_out: None,
+        }
     }
 
     pub(crate) fn of<'a>(height: usize, columns: impl IntoIterator<Item = (&'a Attribute, Column)>) -> Self {
@@ -88,13 +104,16 @@ impl Rows {
         match expr.column().map(|source| (source, self.columns.get(&source.id))) {
             Some((source, _)) if source == attribute => {}
             Some((_, Some((_, column)))) => self.add(attribute, column.clone()),
-            _ => drop(self.pending.insert(attribute.id, (attribute.name.clone(), expr.clone()))),
+            _ => drop(self.pending.insert(attribute.id, Some((attribute.name.clone(), expr.clone())))),
         }
     }
 
     /// The value of `expr` in each row.
     pub(crate) fn evaluate(&mut self, expr: &Expr, engine: &Engine) -> Result<Column> {
         self.prepare(expr, engine)?;
+        if expr.column().is_none() {
+            engine.check_memory(self.height * expr.ty.storage().bytes())?;
+        }
         if expr.counts_rows() {
             return self.numbered(expr).and_then(|expr| self.evaluate(&expr, engine));
         }
@@ -116,7 +135,7 @@ impl Rows {
     /// Works out the pending columns that `expr` reads.
     fn prepare(&mut self, expr: &Expr, engine: &Engine) -> Result<()> {
         for attribute in expr.columns() {
-            if let Some((name, expr)) = self.pending.shift_remove(&attribute.id) {
+            if let Some((name, expr)) = self.pending.get_mut(&attribute.id).and_then(Option::take) {
                 let column = self.evaluate(&expr, engine)?;
                 self.columns.insert(attribute.id, (name, column));
             }
@@ -145,19 +164,22 @@ impl Rows {
     /// Frees the columns that nothing will read.
     pub(crate) fn retain(&mut self, need: &Need) {
         let mut wanted = need.columns.clone();
-        for (id, (_, expr)) in self.pending.iter().rev() {
-            if wanted.contains(id) {
+        for (id, pending) in self.pending.iter().rev() {
+            if let Some((_, expr)) = pending.as_ref().filter(|_| wanted.contains(id)) {
                 wanted.extend(expr.columns().iter().map(|column| column.id));
             }
         }
-        self.pending.retain(|id, _| wanted.contains(id));
+        self.pending.retain(|id, pending| pending.is_some() && wanted.contains(id));
         self.columns.retain(|id, _| wanted.contains(id));
     }
 
     pub(crate) fn layout(&mut self, keys: &Keys, engine: &Engine) -> Result<&Layout> {
         let layout = match self.laid_out.take().filter(|(known, _)| known.is(keys)) {
             Some((_, layout)) => layout,
-            None => Layout::new(keys, self.height).with_ties(engine.ties),
+            None => {
+                engine.check_sort(keys.columns(), self.height)?;
+                Layout::new(keys, self.height).with_ties(engine.ties)
+            }
         };
         engine.check_cancelled()?;
         Ok(&self.laid_out.insert((keys.clone(), layout)).1)
@@ -169,27 +191,33 @@ impl Rows {
     }
 
     /// Keeps these rows, in this order.
-    pub(crate) fn take(&mut self, rows: &[u32]) {
+    pub(crate) fn take(&mut self, rows: &[u32], engine: &Engine) -> Result<()> {
         self.laid_out = None;
         let columns = self.columns.values_mut().map(|(_, column)| column);
-        columns.chain(self.arrival.iter_mut().map(|(key, _)| key)).for_each(|column| *column = column.take(rows));
+        for column in columns.chain(self.arrival.iter_mut().map(|(key, _)| key)) {
+            *column = engine.take(column, rows)?;
+        }
         self.height = rows.len();
+        Ok(())
     }
 
     /// Puts the rows in their order of arrival.
-    pub(crate) fn settle(&mut self, engine: &Engine) {
-        self.settle_part(0..self.height, engine);
+    pub(crate) fn settle(&mut self, engine: &Engine) -> Result<()> {
+        self.settle_part(0..self.height, engine)
     }
 
     /// The same, but keeps only the rows at these positions of that order.
-    pub(crate) fn settle_part(&mut self, positions: Range<usize>, engine: &Engine) {
+    pub(crate) fn settle_part(&mut self, positions: Range<usize>, engine: &Engine) -> Result<()> {
         let keys = Keys { partition: Vec::new(), order: std::mem::take(&mut self.arrival) };
         let reusable = |(known, _): &(Keys, Layout)| engine.ties == Ties::InputOrder && known.sorts_as(&keys);
         match self.laid_out.take().filter(reusable) {
-            Some((_, layout)) => self.take(&layout.rows()[positions]),
-            None if keys.order.is_empty() && positions.len() == self.height => {}
-            None if keys.order.is_empty() => self.take(&positions.map(|row| row as u32).collect_vec()),
-            None => self.take(&keys.first_rows(self.height, positions.end)[positions]),
+            Some((_, layout)) => self.take(&layout.rows()[positions], engine),
+            None if keys.order.is_empty() && positions.len() == self.height => Ok(()),
+            None if keys.order.is_empty() => self.take(&positions.map(|row| row as u32).collect_vec(), engine),
+            None => {
+                engine.check_sort(keys.columns(), self.height)?;
+                self.take(&keys.first_rows(self.height, positions.end)[positions], engine)
+            }
         }
     }
 

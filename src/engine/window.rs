@@ -1,10 +1,12 @@
 //! The window operator: it works out keys and arguments, and leaves the rest to `crate::window`.
 
+use std::sync::{Arc, PoisonError};
+
 use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
 use crate::parallel::BLOCK;
 use crate::plan::catalog::{Operator, WindowFunction};
-use crate::plan::{COMMA_BETWEEN_KEYS, Call, Direction, Expr, Plan, SortKey, WindowCall, WindowSpec};
+use crate::plan::{COMMA_BETWEEN_KEYS, Call, Direction, Expr, Op, Plan, SortKey, WindowCall, WindowSpec};
 use crate::value::{Column, Table};
 use crate::window::aggregate::{self, Aggregate};
 use crate::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
@@ -24,12 +26,30 @@ pub(crate) struct WindowInput {
 impl Engine {
     /// What `call` reads from `input`, with the rows in the order that breaks its ties.
     pub(crate) fn window_input(&self, input: &Plan, call: &WindowCall) -> Result<WindowInput> {
+        self.with_last_input(|last| last.take_if(|(known, _)| !builds_on(input, known)));
         let mut rows = self.run(input, &Need::all(input))?;
-        Ok(WindowInput {
+        let read = WindowInput {
             table: rows.table(input, self)?,
             keys: self.keys(&mut rows, &call.spec)?,
             arguments: self.arguments(&mut rows, &call.call)?,
-        })
+        };
+        self.with_last_input(|last| last.replace((input.clone(), rows)));
+        Ok(read)
+    }
+
+    /// An engine for reading the inputs of a query's windows in turn. It goes on from the last one, where a plain
+    /// engine would compute all the earlier windows again for each. Its ties and edits must stay as they are.
+    pub(crate) fn remembering(&self) -> Self {
+        Self { last_input: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// The rows of `plan`, if it was the last input. Their order of arrival was not kept.
+    pub(super) fn remembered(&self, plan: &Plan, need: &Need) -> Option<Rows> {
+        self.with_last_input(|last| last.take_if(|(known, _)| known.is(plan) && !need.order)).map(|(_, rows)| rows)
+    }
+
+    fn with_last_input<T>(&self, change: impl FnOnce(&mut Option<(Plan, Rows)>) -> Option<T>) -> Option<T> {
+        change(&mut self.last_input.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub(super) fn window(&self, input: &Plan, calls: &[WindowCall], need: &Need) -> Result<Rows> {
@@ -39,14 +59,17 @@ impl Engine {
             need.and(calls.iter().flat_map(|call| call.exprs())).in_order_if(need.order && spec.order.is_empty());
         let mut rows = self.run(input, &below)?;
         let mut keys = self.keys(&mut rows, spec)?;
+        // Slots and leaders spare the sort, but not the ranking of their keys.
+        self.check_sort(keys.columns(), rows.height)?;
         if let Some(leaders) = self.leaders(&keys, rows.height, &calls, need) {
-            rows.take(&leaders);
+            rows.take(&leaders, self)?;
             keys = self.keys(&mut rows, spec)?;
         }
         let unsorted = self.ties == Ties::InputOrder && calls.iter().all(|call| needs_no_sort(call));
         let slots = unsorted.then(|| Slots::new(&keys.partition, rows.height)).flatten();
         for call in calls {
             let arguments = self.arguments(&mut rows, &call.call)?;
+            self.check_memory(rows.height * call.output.ty.storage().bytes())?;
             let result = match &slots {
                 Some(slots) => Aggregate::new(&call.call, &call.output.ty, &arguments, self.context())
                     .over_slots(slots)
@@ -108,6 +131,12 @@ impl Engine {
             within_group: self.sort_keys(rows, &call.within_group)?,
         })
     }
+}
+
+/// Whether `plan` is `base`, or gets its rows from it by steps that do not move them.
+fn builds_on(plan: &Plan, base: &Plan) -> bool {
+    let in_place = matches!(plan.op, Op::Project(_) | Op::Window(_) | Op::Filter { .. } | Op::Alias | Op::Named(_));
+    plan.is(base) || (in_place && builds_on(&plan.inputs[0], base))
 }
 
 /// Whether the call adds up whole partitions, in the order of the input.

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::subject::Subject;
@@ -21,8 +22,9 @@ const TRIED_ROWS: usize = 100_000;
 fn spare(subject: &Subject) -> Vec<(Attribute, Column)> {
     let spec = &subject.call.spec;
     let keys = || spec.partition.iter().chain(spec.order.iter().map(|key| &key.expr));
+    let positions: HashMap<_, _> = subject.input().columns.iter().map(|column| column.id).zip(0..).collect();
     let with_values = |column: Attribute| {
-        let at = subject.input().columns.iter().position(|known| *known == column)?;
+        let at = *positions.get(&column.id)?;
         Some((column, subject.walk.input.table.column(at)))
     };
     let columns = rewrite::nameable(subject.input()).into_iter();

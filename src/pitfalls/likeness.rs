@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::quality::FixedState;
 use polars_arrow::bitmap::Bitmap;
 
-use crate::parallel;
-use crate::value::{Column, Storage, Table, Value, double_order};
+use crate::parallel::{self, BLOCK};
+use crate::value::{Column, Storage, Table, Type, Value, double_order};
 
 /// A table's rows, without their order or the last digits of a double.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,14 +18,47 @@ pub(crate) struct Digest {
 
 impl Digest {
     pub(super) fn of(table: &Table) -> Self {
-        let columns = table.columns();
-        let sums = parallel::map(parallel::blocks(table.height()), |block| {
+        Self::of_columns(&table.columns(), table.height())
+    }
+
+    pub(super) fn of_columns(columns: &[Column], height: usize) -> Self {
+        let sums = parallel::map(parallel::blocks(height), |block| {
             let mut hashes = vec![0; block.len()];
             columns.iter().for_each(|column| add_column(&mut hashes, column, block.clone()));
             hashes.into_iter().fold(0, u64::wrapping_add)
         });
-        Self { height: table.height(), hash: sums.into_iter().fold(0, u64::wrapping_add) }
+        Self { height, hash: sums.into_iter().fold(0, u64::wrapping_add) }
     }
+}
+
+/// A table with a hash of each row, from which the part of any column can be taken out again.
+pub(super) struct RowHashes {
+    table: Table,
+    sums: Vec<i64>,
+}
+
+impl RowHashes {
+    pub(super) fn of(table: Table) -> Self {
+        let mut sums = vec![0; table.height()];
+        (0..table.fields.len()).for_each(|at| mix_in(&mut sums, &table, at, i64::wrapping_add));
+        Self { table, sums }
+    }
+
+    /// A column that tells the rows apart as all columns but these do.
+    pub(super) fn without(&self, columns: impl Iterator<Item = usize>) -> Column {
+        let mut sums = self.sums.clone();
+        columns.for_each(|at| mix_in(&mut sums, &self.table, at, i64::wrapping_sub));
+        Column::from_ints(&Type::BigInt, sums, None)
+    }
+}
+
+fn mix_in(sums: &mut [i64], table: &Table, at: usize, mix: fn(i64, i64) -> i64) {
+    let column = table.column(at);
+    parallel::map(parallel::blocks(sums.len()).into_iter().zip(sums.chunks_mut(BLOCK)), |(block, sums)| {
+        let mut hashes = vec![at as u64; block.len()];
+        add_column(&mut hashes, &column, block);
+        sums.iter_mut().zip(hashes).for_each(|(sum, hash)| *sum = mix(*sum, hash as i64));
+    });
 }
 
 fn add_column(hashes: &mut [u64], column: &Column, rows: Range<usize>) {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::likeness::{Digest, unlike};
-use super::usage::Usage;
+use super::likeness::{Digest, RowHashes, unlike};
+use super::usage::{Lineage, Usage};
 use super::{Fix, clip};
 use crate::diagnostic::Result;
 use crate::engine::Engine;
@@ -29,8 +29,13 @@ pub(crate) struct Query<'e> {
     engine: &'e Engine,
     /// Each after its inputs, without those of subqueries.
     pub nodes: Vec<Plan>,
+    pub lineage: Lineage,
     shown: Digest,
     shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
+    /// See [`row_for_row`].
+    row_for_row: Vec<Plan>,
+    /// Those of the first of these steps.
+    row_hashes: OnceCell<Option<RowHashes>>,
 }
 
 pub(crate) struct Subject<'q> {
@@ -63,19 +68,29 @@ impl<'e> Query<'e> {
             reached.contains(&address(node)).then(|| reached.extend(node.inputs.iter().map(address))).is_some()
         });
         nodes.reverse();
-        Ok(Self { engine, nodes, shown: Digest::of(&engine.table(plan)?), shown_with_other_ties: Default::default() })
+        Ok(Self {
+            engine,
+            lineage: Lineage::of(&nodes),
+            nodes,
+            shown: Digest::of(&engine.table(plan)?),
+            shown_with_other_ties: Default::default(),
+            row_for_row: row_for_row(plan),
+            row_hashes: OnceCell::new(),
+        })
     }
 
     /// The calls that bear on what is shown.
     pub(crate) fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
-        let calls = self.nodes.iter().flat_map(|node| match &node.op {
-            Op::Window(calls) if stands_alone(node) => calls.iter().map(|call| (node, call)).collect(),
+        let engine = self.engine.remembering();
+        let recurs = self.nodes.iter().any(|node| matches!(node.op, Op::Recursion(_)));
+        let calls = self.nodes.iter().flat_map(move |node| match &node.op {
+            Op::Window(calls) if !recurs || stands_alone(node) => calls.iter().map(|call| (node, call)).collect(),
             _ => Vec::new(),
         });
-        calls.filter_map(|(node, call)| {
-            let usage = Some(Usage::of(call, &self.nodes)).filter(|usage| usage.live)?;
+        calls.filter_map(move |(node, call)| {
+            let usage = Some(Usage::of(call, &self.lineage)).filter(|usage| usage.live)?;
             // The input may have a column that fails, which the query itself never reads.
-            let walk = Walk::new(self.engine, &node.inputs[0], call).ok()?;
+            let walk = Walk::new(&engine, &node.inputs[0], call).ok()?;
             let values = walk.by_row();
             Some(Subject { query: self, node, call, walk, usage, values, shown: OnceCell::new() })
         })
@@ -111,6 +126,18 @@ pub(crate) fn stands_alone(plan: &Plan) -> bool {
     nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
 }
 
+/// The last steps of `plan` that neither drop nor move a row, the last one first. A final sort changes no digest.
+fn row_for_row(mut plan: &Plan) -> Vec<Plan> {
+    while matches!(plan.op, Op::Sort(_) | Op::Named(_)) {
+        plan = &plan.inputs[0];
+    }
+    let stays = |step: &&Plan| match &step.op {
+        Op::Project(exprs) => !exprs.iter().any(Expr::counts_rows),
+        op => matches!(op, Op::Window(_) | Op::Alias | Op::Named(_)),
+    };
+    std::iter::successors(Some(plan), |step| step.inputs.first()).take_while(stays).cloned().collect()
+}
+
 fn address(plan: &Plan) -> *const Node {
     &**plan
 }
@@ -137,6 +164,7 @@ impl Subject<'_> {
     pub(crate) fn reading(&self, function: &Call, frame: &Frame, keys: &Keys, ties: Ties) -> Option<Column> {
         let mut call = WindowCall { call: function.clone(), ..self.call.clone() };
         call.spec.frame = frame.clone();
+        self.query.engine.check_sort(keys.columns(), self.walk.height()).ok()?;
         let layout = Layout::new(keys, self.walk.height()).with_ties(ties);
         let frames = Frames::new(frame, keys, &layout).ok()?;
         window::evaluate(&call, &self.walk.input.arguments, (&layout, &frames), By::Row, self.query.engine.context())
@@ -176,7 +204,23 @@ impl Subject<'_> {
     }
 
     pub(crate) fn changes_shown(&self, other: &Column) -> bool {
-        self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values))
+        match self.shown_beside() {
+            Some(beside) => {
+                let digest = |values: &Column| Digest::of_columns(&[beside.clone(), values.clone()], values.len());
+                digest(other) != digest(&self.values)
+            }
+            None => self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values)),
+        }
+    }
+
+    /// If each row is shown with its result, and nothing reads that: a column that stands for the row's other cells.
+    /// Another reading can then be judged without a run of the query, which would compute all its other windows.
+    fn shown_beside(&self) -> Option<Column> {
+        let steps = &self.query.row_for_row;
+        let shown = steps.first().filter(|_| steps.contains(self.node) && self.usage.is_only_copied())?;
+        let hashes =
+            self.query.row_hashes.get_or_init(|| self.query.engine.unsorted_table(shown).ok().map(RowHashes::of));
+        Some(hashes.as_ref()?.without(shown.columns.iter().positions(|column| self.usage.copies.contains(column))))
     }
 
     /// What the query would show if the call gave `values`. None if it would fail.
@@ -225,12 +269,12 @@ impl Subject<'_> {
 
     /// `row 3 (Ben, north, 2026-01-01, 150)`.
     pub(crate) fn row_name(&self, row: usize) -> String {
-        let columns = self.walk.input.table.columns();
-        let more = (columns.len() > NAMING_CELLS).then(|| "...".to_owned());
+        let table = &self.walk.input.table;
+        let more = (table.fields.len() > NAMING_CELLS).then(|| "...".to_owned());
         format!(
             "row {} ({})",
             row + 1,
-            columns.iter().take(NAMING_CELLS).map(|column| cell(column, row)).chain(more).join(", ")
+            (0..table.fields.len().min(NAMING_CELLS)).map(|at| cell(&table.column(at), row)).chain(more).join(", ")
         )
     }
 

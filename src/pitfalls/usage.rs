@@ -1,6 +1,8 @@
 //! What the rest of the query does with a window's result.
 
-use crate::plan::{Attribute, Expr, Op, Plan, WindowCall};
+use foldhash::{HashMap, HashSet};
+
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, WindowCall};
 
 pub(crate) struct Usage {
     /// The result itself, under each name that it gets.
@@ -11,40 +13,80 @@ pub(crate) struct Usage {
     pub live: bool,
 }
 
-impl Usage {
+/// How the columns of one query come from one another. It is worked out once, for all the query's windows.
+#[derive(Default)]
+pub(crate) struct Lineage {
+    /// For each column, those that are worked out from it, and whether each is only a copy.
+    readers: HashMap<ColumnId, Vec<(Attribute, bool)>>,
+    /// The columns that are shown, or that decide which rows are.
+    observed: HashSet<ColumnId>,
+}
+
+impl Lineage {
     /// `nodes` are those of one query, each after its inputs.
-    pub(crate) fn of(call: &WindowCall, nodes: &[Plan]) -> Self {
-        let mut usage = Self { copies: vec![call.output.clone()], derived: vec![call.output.clone()], live: false };
+    pub(crate) fn of(nodes: &[Plan]) -> Self {
+        let mut lineage = Self::default();
         for node in nodes {
             match &node.op {
                 Op::Project(exprs) => {
-                    node.columns.iter().zip(exprs).for_each(|(column, expr)| usage.follow(column, expr))
+                    node.columns.iter().zip(exprs).for_each(|(column, expr)| lineage.follow(column, expr))
                 }
                 Op::Alias => {
                     let sources = node.inputs[0].columns.iter().map(|column| column.expr(&node.span));
-                    node.columns.iter().zip(sources).for_each(|(column, source)| usage.follow(column, &source));
+                    node.columns.iter().zip(sources).for_each(|(column, source)| lineage.follow(column, &source));
                 }
                 Op::Window(calls) => {
-                    let readers = calls.iter().filter(|call| call.exprs().any(|expr| usage.feeds(expr)));
-                    usage.derived.extend(readers.map(|call| call.output.clone()).collect::<Vec<_>>());
+                    for call in calls {
+                        for source in call.exprs().flat_map(Expr::columns) {
+                            lineage.readers.entry(source.id).or_default().push((call.output.clone(), false));
+                        }
+                    }
                 }
                 Op::Set { .. } | Op::Recursion(_) => {
-                    usage.live |= node.inputs.iter().any(|input| usage.is_among(input))
+                    lineage.observe(node.inputs.iter().flat_map(|input| input.columns.iter()))
                 }
-                op => usage.live |= op.exprs().into_iter().any(|expr| usage.feeds(expr)),
+                op => lineage.observe(op.exprs().into_iter().flat_map(Expr::columns)),
             }
         }
-        usage.live |= nodes.last().is_some_and(|shown| usage.is_among(shown));
-        usage
+        lineage.observe(nodes.last().into_iter().flat_map(|shown| shown.columns.iter()));
+        lineage
     }
 
     fn follow(&mut self, column: &Attribute, expr: &Expr) {
-        if self.is(expr) && !self.copies.contains(column) {
-            self.copies.push(column.clone());
+        let is_copy = expr.written().column().is_some();
+        for source in expr.columns().into_iter().filter(|source| *source != column) {
+            self.readers.entry(source.id).or_default().push((column.clone(), is_copy));
         }
-        if self.feeds(expr) && !self.derived.contains(column) {
-            self.derived.push(column.clone());
+    }
+
+    fn observe<'a>(&mut self, columns: impl Iterator<Item = &'a Attribute>) {
+        self.observed.extend(columns.map(|column| column.id));
+    }
+
+    /// `start`, and the columns that come from it in any number of steps.
+    fn descendants(&self, start: &Attribute, only_copies: bool) -> Vec<Attribute> {
+        let (mut found, mut seen) = (vec![start.clone()], HashSet::from_iter([start.id]));
+        let mut next = 0;
+        while let Some(source) = found.get(next) {
+            let readers = self.readers.get(&source.id).into_iter().flatten();
+            let new = readers.filter(|(column, is_copy)| (*is_copy || !only_copies) && seen.insert(column.id));
+            found.extend(new.map(|(column, _)| column.clone()));
+            next += 1;
         }
+        found
+    }
+}
+
+impl Usage {
+    pub(crate) fn of(call: &WindowCall, lineage: &Lineage) -> Self {
+        let derived = lineage.descendants(&call.output, false);
+        let live = derived.iter().any(|column| lineage.observed.contains(&column.id));
+        Self { copies: lineage.descendants(&call.output, true), derived, live }
+    }
+
+    /// Whether nothing is worked out from the result, not even a cast.
+    pub(crate) fn is_only_copied(&self) -> bool {
+        self.derived.len() == self.copies.len() && self.copies.iter().all(|copy| copy.ty == self.copies[0].ty)
     }
 
     /// Whether `expr` is the result, perhaps cast.
@@ -54,10 +96,6 @@ impl Usage {
 
     pub(crate) fn feeds(&self, expr: &Expr) -> bool {
         expr.columns().into_iter().any(|column| self.derived.contains(column))
-    }
-
-    fn is_among(&self, plan: &Plan) -> bool {
-        plan.columns.iter().any(|column| self.derived.contains(column))
     }
 
     /// Whether a name that the user gave to the result, or to something worked out from it, has such a word.

@@ -1,7 +1,8 @@
-//! How large a query may be. A short text can ask for a huge one, by using each step twice in the next.
+//! How large a query may be, and what it may make. A short text can ask for a huge one, by using each step twice in the next.
 
 use super::Plan;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::memory;
 use crate::value::Type;
 
 /// How deep expressions and queries may nest, and how many operators may follow one another.
@@ -15,6 +16,47 @@ const MAX_TYPE_SIZE: usize = 10_000;
 const MAX_TYPE_DEPTH: usize = 64;
 /// A column without an alias is named after its expression.
 const MAX_NAME_BYTES: usize = 1_000_000;
+
+/// What a query may make. Only tests change these, so as to reach them quickly.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "internal"), allow(unreachable_pub))]
+pub struct Limits {
+    /// The rows of a join, a union, `range` or `explode`.
+    pub made_rows: usize,
+    /// The pairs of rows that a join tests against its condition.
+    pub tested_pairs: usize,
+    /// The bytes that the values of a computed column have beyond those that they are made of.
+    pub growth: usize,
+    /// The runs of correlated subqueries, those inside them included.
+    pub subquery_runs: usize,
+    /// The values that one call collects, over all its rows.
+    pub collected: usize,
+    /// Bytes, in place of what the machine allows.
+    pub memory: Option<usize>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            made_rows: 50_000_000,
+            tested_pairs: 500_000_000,
+            growth: 200_000_000,
+            subquery_runs: 20_000,
+            collected: 20_000_000,
+            memory: None,
+        }
+    }
+}
+
+impl Limits {
+    /// Fails unless `bytes` more fit in memory.
+    pub(crate) fn check_memory(&self, bytes: usize) -> Result<()> {
+        match self.memory {
+            Some(most) => memory::Bound { bytes: most, cause: "the limit that was set" }.check(bytes),
+            None => memory::check(bytes),
+        }
+    }
+}
 
 fn check(amount: usize, most: usize, what: &str, help: &str) -> Result<()> {
     if amount <= most { Ok(()) } else { Err(Diagnostic::unsupported(format!("more than {most} {what}")).help(help)) }

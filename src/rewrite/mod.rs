@@ -19,7 +19,7 @@ pub(crate) use knob::turn;
 
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::catalog::{self, AggregateFunction, Function, WindowFunction};
-use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall, same_name};
+use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall};
 use crate::value::{Storage, Type};
 
 #[derive(Clone, Debug)]
@@ -208,7 +208,9 @@ pub(crate) fn nameable(input: &Plan) -> Vec<Attribute> {
         }
         _ => input.columns.iter().collect::<Vec<_>>(),
     };
-    let name = |column: &&Attribute| match columns.iter().filter(|other| same_name(&other.name, &column.name)).count() {
+    let folded = |column: &Attribute| column.name.chars().flat_map(char::to_lowercase).collect::<String>();
+    let uses = itertools::Itertools::counts(columns.iter().map(|column| folded(column)));
+    let name = |column: &&Attribute| match uses[&folded(column)] {
         1 => Some(Attribute { qualifier: None, ..(*column).clone() }),
         _ => column.qualifier.is_some().then(|| (*column).clone()),
     };

@@ -17,11 +17,11 @@ pub(crate) use tables::Tables;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::engine::{Engine, Settings};
 use crate::plan::analysis::Analyzer;
-use crate::plan::{ExprKind, Plan, Stored, UserFunction, WindowCall};
+use crate::plan::{ExprKind, Op, Plan, Stored, UserFunction, WindowCall};
 use crate::pyspark::{Interpreter, Last};
 use crate::store::{self, load};
-use crate::value::Table;
 use crate::value::show::ShowStyle;
+use crate::value::{Column, Table};
 
 /// How many bytes a program may have.
 const MAX_PROGRAM_BYTES: usize = 4 << 20;
@@ -71,6 +71,24 @@ impl Prepared {
     pub(crate) fn table(&self) -> Result<Table> {
         self.engine.table(&self.plan)
     }
+
+    /// The rows to print, and perhaps more. As in Spark, a SELECT computes all its rows and `show()` does not.
+    pub(crate) fn shown(&self, style: ShowStyle) -> Result<Table> {
+        let table = match style {
+            ShowStyle::FULL => self.table()?,
+            _ => self
+                .engine
+                .table(&self.plan.then(Op::Limit { offset: 0, count: style.rows.checked_add(1) }, &self.plan.span))?,
+        };
+        self.engine.check_memory(cells_bytes(&table, style.rows)).map(|()| table)
+    }
+}
+
+/// Roughly what the first `rows` of a table take as separate values, to be printed or handed to Python.
+fn cells_bytes(table: &Table, rows: usize) -> usize {
+    const CELL_BYTES: usize = 64;
+    let each = |column: &Column| CELL_BYTES + 3 * column.series().estimated_size() / column.len().max(1);
+    table.columns().iter().map(each).sum::<usize>() * table.height().min(rows)
 }
 
 impl Session {

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::tables::{Definition, appended};
-use super::{Event, Session, Sink};
+use super::tables::{Definition, check_lengths};
+use super::{Event, Session, Sink, cells_bytes};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::plan::analysis::{Environment, renamed};
 use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
 use crate::plan::{Attribute, Expr, Plan, Stored, UserFunction, coerce, same_name};
 use crate::pyspark::Host;
-use crate::sql;
 use crate::value::show::ShowStyle;
 use crate::value::{Field, Table, Type, Value};
+use crate::{memory, sql};
 
 pub(crate) const ANSI: &str = "spark.sql.ansi.enabled";
 
@@ -124,9 +124,10 @@ impl Runner<'_> {
         let source = self.session.analyzer().query(query)?;
         let rows = self.session.rows(&fitted(&source, &old.fields, columns, &query.span)?)?;
         let kept = if overwrite { Arc::new(Table::from_rows(old.fields.clone(), &[])) } else { old };
+        check_lengths(&rows, &definitions)?;
         self.session.tables.define_table(
             name,
-            appended(&kept, &rows, &definitions)?,
+            self.session.engine.stack(&[Table::clone(&kept), rows])?,
             definitions,
             Existing::Replace,
             &query.span,
@@ -233,7 +234,9 @@ impl Environment for Runner<'_> {
 impl Host for Runner<'_> {
     fn collect(&mut self, plan: &Plan) -> Result<Table> {
         (self.sink)(Event::Collect(self.session.prepare(plan.clone())))?;
-        self.session.rows(plan)
+        let table = self.session.rows(plan)?;
+        self.session.engine.check_memory(cells_bytes(&table, usize::MAX))?;
+        Ok(table)
     }
 
     fn count(&mut self, plan: &Plan) -> Result<usize> {
@@ -332,6 +335,6 @@ impl Host for Runner<'_> {
     }
 
     fn check_cancelled(&self) -> Result<()> {
-        self.session.engine.check_cancelled()
+        self.session.engine.check_cancelled().and_then(|()| memory::check_kept())
     }
 }

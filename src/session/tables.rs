@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::memory;
 use crate::plan::syntax::{ColumnDefinition, Existing, Query};
 use crate::plan::{Op, Plan, Stored, same_name};
 use crate::store::samples;
@@ -16,6 +18,8 @@ pub(crate) struct Tables {
     /// By [`Tables::key`].
     own: IndexMap<String, Own>,
     supplied: IndexMap<String, Plan>,
+    /// For each name, the SQL views that have read it. Some may since have been dropped or replaced.
+    readers: HashMap<String, IndexSet<String>>,
     /// The databases that the program has created, in lower case.
     databases: Vec<String>,
     /// The one that it uses, if that is not `default`.
@@ -118,7 +122,15 @@ impl Tables {
                     .help("drop it first, or for a view write CREATE OR REPLACE")
                     .class("TABLE_OR_VIEW_ALREADY_EXISTS"));
             }
-            _ => drop(self.own.insert(self.key(name), Own { plan: plan.named(name), definition })),
+            _ => {
+                if let Definition::View(..) = definition {
+                    for read in self.names_read(plan) {
+                        let view = self.key(name);
+                        self.readers.entry(read).or_default().insert(view);
+                    }
+                }
+                self.own.insert(self.key(name), Own { plan: plan.named(name), definition });
+            }
         }
         Ok(())
     }
@@ -136,6 +148,7 @@ impl Tables {
                 .help("rename one")
                 .class("COLUMN_ALREADY_EXISTS"));
         }
+        memory::check_kept()?;
         let table = Arc::new(table);
         self.define(name, &Plan::scan(table.clone(), span), Definition::Table(table, columns), existing)
     }
@@ -146,28 +159,34 @@ impl Tables {
 
     /// The SQL views that read `name`, directly or not, in the order in which they were made.
     pub(super) fn views_over(&self, name: &str) -> Vec<(String, Query, Vec<String>)> {
-        let is_it = |node: &Plan| matches!(&node.op, Op::Named(own) if self.key(own) == self.key(name));
+        let key = self.key(name);
         let view = |own: &Own| match (&own.plan.op, &own.definition) {
             (Op::Named(view), Definition::View(query, columns))
-                if self.key(view) != self.key(name) && own.plan.nodes().iter().any(is_it) =>
+                if self.key(view) != key && self.names_read(&own.plan).contains(&key) =>
             {
                 Some((view.clone(), query.clone(), columns.clone()))
             }
             _ => None,
         };
-        self.own.values().filter_map(view).collect()
+        let readers = self.readers.get(&key).into_iter().flatten().filter_map(|reader| self.own.get_index_of(reader));
+        readers.sorted().filter_map(|at| view(&self.own[at])).collect()
+    }
+
+    fn names_read(&self, plan: &Plan) -> Vec<String> {
+        let name = |node: &Plan| if let Op::Named(name) = &node.op { Some(self.key(name)) } else { None };
+        plan.nodes().iter().filter_map(name).collect()
     }
 }
 
-/// The rows of `old`, and then those of `new`, which has the same types.
-pub(super) fn appended(old: &Table, new: &Table, definitions: &[ColumnDefinition]) -> Result<Table> {
+/// Checks that the texts of `new` have the lengths that their columns allow.
+pub(super) fn check_lengths(new: &Table, definitions: &[ColumnDefinition]) -> Result<()> {
     for (definition, column) in definitions.iter().zip(new.columns()) {
         let Some(limit) = definition.max_length else { continue };
         for text in column.values().filter(|value| !value.is_null()) {
             check_length(&text, limit, definition)?;
         }
     }
-    Ok(Table::stack(&[old.clone(), new.clone()]))
+    Ok(())
 }
 
 fn check_length(value: &Value, limit: usize, definition: &ColumnDefinition) -> Result<()> {

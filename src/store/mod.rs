@@ -73,6 +73,8 @@ pub(crate) fn typed_path(text: &str) -> PathBuf {
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    // Its bytes, and their text.
+    crate::memory::check(path.metadata().map_or(0, |file| file.len().saturating_mul(2) as usize))?;
     std::fs::read(path).map_err(|error| unreadable(path, error).help("check the path"))
 }
 

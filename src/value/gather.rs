@@ -7,10 +7,23 @@ use polars_arrow::bitmap::{Bitmap, BitmapBuilder};
 
 use super::{Column, NO_ROW, Storage, Type};
 use crate::diagnostic::Result;
+use crate::memory;
 use crate::parallel::{self, BLOCK};
 
 /// Gives the piece with this index.
 type Maker<'a> = &'a (dyn Fn(usize) -> Result<Column> + Sync);
+
+impl Storage {
+    /// The least that a row takes while its column is put together. Texts are there twice: in pieces, and joined.
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::Bool => 1,
+            Self::Int | Self::Double => 8,
+            Self::Decimal => 16,
+            Self::Text | Self::Nested => 32,
+        }
+    }
+}
 
 impl Column {
     /// Gathers `rows`, each of which exists or is [`NO_ROW`].
@@ -46,6 +59,8 @@ impl Column {
     ///
     /// Numbers are copied into place as each piece is made, so the pieces never take memory all at once.
     pub(crate) fn from_pieces(ty: &Type, pieces: &[Range<usize>], make: Maker) -> Result<Self> {
+        memory::check(pieces.last().map_or(0, |last| last.end).saturating_mul(ty.storage().bytes()))?;
+        let make: Maker = &|at| memory::check(0).and_then(|()| make(at));
         Ok(match ty.storage() {
             _ if pieces.len() == 1 => make(0)?,
             Storage::Int => {
@@ -69,6 +84,7 @@ impl Column {
         if rows.len() <= BLOCK || !matches!(ty.storage(), Storage::Int | Storage::Double) {
             return Ok(Self::from_pieces(ty, pieces, make)?.take(&inverse(rows)));
         }
+        memory::check(rows.len() * ty.storage().bytes())?;
         // The atomics only let threads share the lists. No two of them write the same row.
         let words: Vec<AtomicU64> = vec![0; rows.len()].into_iter().map(AtomicU64::new).collect();
         let valid: Vec<AtomicU8> = (0..rows.len().div_ceil(8)).map(|_| AtomicU8::new(u8::MAX)).collect();

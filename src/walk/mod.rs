@@ -73,9 +73,12 @@ impl Walk {
         use WindowFunction::{CounterDiff, Lag, Lead};
         let columns = input.columns.to_vec();
         let input = engine.window_input(input, call)?;
+        engine.check_sort(input.keys.columns(), input.table.height())?;
         let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
         let frames = Frames::new(&call.spec.frame, &input.keys, &layout).map_err(|error| error.at(&call.span))?;
         let values = window::evaluate(call, &input.arguments, (&layout, &frames), By::Position, engine.context())?;
+        // The positions, and the second layout and its positions for the stage of partitions.
+        engine.check_sort([], input.table.height())?;
         let is_offset = matches!(call.call.function(), Function::Window(Lag | Lead | CounterDiff));
         let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
         let counted = aggregate::counted(&call.call, &input.arguments)

@@ -54,6 +54,10 @@ impl Keys {
         self.partition.iter().map(|column| (column, Direction::ASCENDING)).chain(order)
     }
 
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.all().map(|(column, _)| column)
+    }
+
     /// Whether both have the very same columns in the same directions, wherever their partition keys end.
     pub(crate) fn sorts_as(&self, other: &Self) -> bool {
         self.all().count() == other.all().count()

@@ -35,6 +35,7 @@ pub(crate) use slots::Slots;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{Function, WindowFunction};
+use crate::plan::limits::Limits;
 use crate::plan::{Direction, WindowCall};
 use crate::value::Column;
 
@@ -55,11 +56,17 @@ pub(crate) struct Arguments {
 pub(crate) struct Context<'a> {
     pub ansi: bool,
     pub cancel: &'a AtomicBool,
+    pub limits: &'a Limits,
 }
 
 impl Context<'_> {
+    /// Fails if the work has to stop: it was cancelled, or it has used up the memory.
     pub(crate) fn check_cancelled(self) -> Result<()> {
-        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) }
+        if self.cancel.load(Ordering::Relaxed) {
+            Err(Diagnostic::new("cancelled"))
+        } else {
+            self.limits.check_memory(0)
+        }
     }
 
     /// Ends early on a cancel, so what is made from it counts only after [`Self::check_cancelled`].

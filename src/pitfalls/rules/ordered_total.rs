@@ -75,7 +75,7 @@ fn divides_a_part(subject: &Subject) -> Option<String> {
         .filter(|other| other.output != call.output && other.call == call.call && other.spec.shares_layout(&call.spec));
     let twins = twins
         .filter(|twin| twin.spec.frame.start == call.spec.frame.start && twin.spec.frame.end == call.spec.frame.end);
-    let twins: Vec<Usage> = twins.map(|twin| Usage::of(twin, &subject.query.nodes)).collect();
+    let twins: Vec<Usage> = twins.map(|twin| Usage::of(twin, &subject.query.lineage)).collect();
     let is_part = |part: &Expr| {
         let own_value = part.columns().iter().any(|column| summed.iter().any(|known| known.name == column.name));
         (own_value && !is_running(subject)) || twins.iter().any(|twin| twin.feeds(part))

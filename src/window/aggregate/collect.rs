@@ -12,9 +12,6 @@ use crate::plan::Direction;
 use crate::value::{Column, Type, Value, hash};
 use crate::window::{Codes, Context};
 
-/// How many values one call may collect, over all its rows.
-const MAX_COLLECTED: usize = 20_000_000;
-
 /// The distinct codes in a frame, each with how often it occurs and one position at which it does.
 struct Tally<'a> {
     context: Context<'a>,
@@ -42,27 +39,35 @@ impl<'a> Tally<'a> {
 }
 
 /// One value for each list of positions, within the limit on how much is collected.
-fn gather(ty: &Type, lists: impl Iterator<Item = Vec<usize>>, make: impl Fn(Vec<usize>) -> Value) -> Result<Column> {
-    let mut total = 0;
+fn gather(
+    ty: &Type,
+    lists: impl Iterator<Item = Vec<usize>>,
+    context: Context,
+    make: impl Fn(Vec<usize>) -> Value,
+) -> Result<Column> {
+    let (mut total, most) = (0, context.limits.collected);
     let value = |positions: Vec<usize>| {
         let (count, made) = (positions.len(), make(positions));
         // A long text or an array counts as several values.
         total += count.max(made.bytes() / 32);
-        if total > MAX_COLLECTED {
-            let error = Diagnostic::unsupported(format!("collecting more than {MAX_COLLECTED} values in one column"));
+        if total > most {
+            let error = Diagnostic::unsupported(format!("collecting more than {most} values in one column"));
             return Err(error.help("use a narrower frame, or GROUP BY to get one row for each partition"));
         }
-        Ok(made)
+        // They are all copied once more, on their way into the column.
+        context.limits.check_memory(2 * total * size_of::<Value>()).map(|()| made)
     };
     Ok(Column::from_values(ty, &lists.map(value).collect::<Result<Vec<_>>>()?))
 }
 
-fn arrays(values: &Column, ty: &Type, lists: impl Iterator<Item = Vec<usize>>) -> Result<Column> {
-    gather(ty, lists, |positions| Value::List(positions.into_iter().map(|position| values.get(position)).collect()))
+fn arrays(values: &Column, ty: &Type, lists: impl Iterator<Item = Vec<usize>>, context: Context) -> Result<Column> {
+    gather(ty, lists, context, |positions| {
+        Value::List(positions.into_iter().map(|position| values.get(position)).collect())
+    })
 }
 
-pub(crate) fn list(values: &Column, ty: &Type, frames: FrameIter) -> Result<Column> {
-    arrays(values, ty, frames.map(Vec::from_iter))
+pub(crate) fn list(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
+    arrays(values, ty, frames.map(Vec::from_iter), context)
 }
 
 pub(crate) fn set(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
@@ -71,7 +76,7 @@ pub(crate) fn set(values: &Column, ty: &Type, frames: FrameIter, context: Contex
         tally.advance(frame, &codes.values, |_, _, _| {});
         tally.codes.values().map(|(_, example)| *example).collect()
     });
-    arrays(values, ty, distinct)
+    arrays(values, ty, distinct, context)
 }
 
 pub(crate) fn joined(
@@ -79,10 +84,11 @@ pub(crate) fn joined(
     delimiter: &str,
     order: &[(Column, Direction)],
     frames: FrameIter,
+    context: Context,
 ) -> Result<Column> {
     let codes = Codes::of_keys(order.iter().map(|(key, direction)| (key, *direction)), values.len());
     let lists = frames.map(|frame| frame.sorted_by_key(|position| codes.values[*position]).collect());
-    gather(&Type::String, lists, |positions| {
+    gather(&Type::String, lists, context, |positions| {
         (!positions.is_empty())
             .then(|| positions.into_iter().map(|position| values.texts().value(position)).join(delimiter))
             .into()

@@ -150,7 +150,7 @@ impl<'a> Aggregate<'a> {
                 percentile::evaluate(function, call, &weighted, descending, ty, frames, context)?
             }
             Mode => self.pick(collect::mode(&values(0), descending, frames, context).map(row)),
-            CollectList => collect::list(&values(0), ty, frames)?,
+            CollectList => collect::list(&values(0), ty, frames, context)?,
             CollectSet => collect::set(&values(0), ty, frames, context)?,
             ApproxCountDistinct => collect::approximate_count(&values(0), call.constant(1), frames, context)?,
             Grouping | GroupingId => {
@@ -160,7 +160,7 @@ impl<'a> Aggregate<'a> {
             ListAgg => {
                 let order: Vec<_> =
                     self.arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
-                collect::joined(&values(0), call.constant(1).text(), &order, frames)?
+                collect::joined(&values(0), call.constant(1).text(), &order, frames, context)?
             }
             _ => self.folded(sets, values, |position| rows[position])?,
         };
