@@ -43,6 +43,8 @@ pub(crate) struct Node {
     pub depth: usize,
     /// The operators that run, counting a shared one each time.
     pub size: usize,
+    /// Whether this operator or one below it gives a column a new id, as for a table that meets itself in a join.
+    pub renumbers: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -221,6 +223,9 @@ impl PartialEq for Attribute {
 
 /// Spark's names ignore letter case.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
@@ -238,15 +243,19 @@ impl Plan {
         let subqueries =
             op.exprs().into_iter().filter(|expr| expr.column().is_none()).flat_map(Expr::parts).map(subquery);
         let size = inputs.iter().map(|input| input.size).chain(subqueries).fold(1, usize::saturating_add);
+        let columns: Arc<[Attribute]> = columns.into();
+        let renumbers =
+            inputs.iter().any(|input| input.renumbers || (matches!(op, Op::Alias) && input.columns != columns));
         Self(Arc::new(Node {
             op,
             inputs,
-            columns: columns.into(),
+            columns,
             merged_keys,
             repartition: None,
             span: span.clone(),
             depth,
             size,
+            renumbers,
         }))
     }
 

@@ -162,12 +162,15 @@ impl Lowering<'_> {
     }
 
     fn group_by(&mut self, group_by: &ast::GroupByExpr, select: &Span) -> Result<Option<GroupBy>> {
+        // Without the clause, the search for its words would read all the rest of the program.
+        if matches!(group_by, ast::GroupByExpr::Expressions(exprs, _) if exprs.is_empty()) {
+            return Ok(None);
+        }
         let span = self.word_after(select, "GROUP BY");
         let (exprs, modifiers) = match group_by {
             ast::GroupByExpr::All(_) => {
                 return Ok(Some(GroupBy { all: true, span: self.tokens.widen(&span, 0, 1), ..GroupBy::default() }));
             }
-            ast::GroupByExpr::Expressions(exprs, _) if exprs.is_empty() => return Ok(None),
             ast::GroupByExpr::Expressions(exprs, modifiers) => (exprs, modifiers),
         };
         let each = || exprs.iter().map(|expr| vec![expr.clone()]).collect();

@@ -73,7 +73,7 @@ impl Scope {
 
     /// Whether a join gave this column of `frame` a second id that is in sight too.
     fn meets_itself(&self, frame: &Plan, id: ColumnId, name: &str) -> bool {
-        let Some(plan) = &self.plan else { return false };
+        let Some(plan) = self.plan.as_ref().filter(|plan| plan.renumbers) else { return false };
         let twins: Vec<&Attribute> =
             plan.columns.iter().filter(|column| column.id != id && same_name(&column.name, name)).collect();
         let renumbers = |node: &Plan| {
