@@ -101,7 +101,7 @@ impl Printer {
         self.has_printed |= matches!(&event, Event::Print(text) if !text.trim().is_empty());
         match (event, self.format) {
             (Event::Show(query, style), _) => {
-                let table = query.table()?;
+                let table = if self.format == Format::Text { query.shown(style)? } else { query.table()? };
                 self.tables += 1;
                 if self.format == Format::Csv
                     && !self.raw_csv

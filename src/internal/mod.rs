@@ -13,6 +13,7 @@ use crate::console::trace::{Selection, trace};
 use crate::diagnostic::{Result, Span};
 use crate::plan::dialect;
 use crate::plan::dialect::spark::FAMILIES;
+pub use crate::plan::limits::Limits;
 use crate::{on_large_stack, session, store};
 
 /// Runs programs in this process. An error comes as the command line would print it.
@@ -26,6 +27,12 @@ impl Default for Session {
 }
 
 impl Session {
+    pub fn with_limits(limits: Limits) -> Self {
+        let mut session = Self::default();
+        session.0.engine.limits = limits;
+        session
+    }
+
     /// What `run --format json` prints.
     pub fn run(&mut self, text: &str) -> Result<String, String> {
         self.run_as("<text>", text)

@@ -209,7 +209,9 @@ pub(crate) fn nameable(input: &Plan) -> Vec<Attribute> {
         }
         _ => input.columns.iter().collect::<Vec<_>>(),
     };
-    let name = |column: &&Attribute| match columns.iter().filter(|other| same_name(&other.name, &column.name)).count() {
+    let folded = |column: &Attribute| column.name.chars().flat_map(char::to_lowercase).collect::<String>();
+    let uses = itertools::Itertools::counts(columns.iter().map(|column| folded(column)));
+    let name = |column: &&Attribute| match uses[&folded(column)] {
         1 => Some(Attribute { qualifier: None, ..(*column).clone() }),
         _ => column.qualifier.is_some().then(|| (*column).clone()),
     };
