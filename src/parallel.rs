@@ -11,9 +11,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// between two methods follows this one, so that tests reach all of them on tables which they can check row by row.
 pub(crate) const BLOCK: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 15 };
 
+const OWN: &str = "each task is run once, by one thread";
+
 pub(crate) const STACK_BYTES: usize = 16 << 20;
 
-/// Not rayon's global pool, all of whose threads may be waiting for the very queries that ask for work here.
+/// The program's one pool. It is not rayon's global one, whose threads have small stacks.
 static POOL: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("the system can start a thread"));
 
@@ -43,13 +45,30 @@ pub(crate) fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: im
     if tasks.len() <= 1 {
         return tasks.into_iter().map(work).collect();
     }
-    const OWN: &str = "each task is run once, by one thread";
+
     let cells: Vec<_> = tasks.into_iter().map(|task| Mutex::new((Some(task), None))).collect();
     run(cells.len(), &|at| {
         let (task, result) = &mut *cells[at].lock().expect(OWN);
         *result = task.take().map(&work);
     });
     cells.into_iter().map(|cell| cell.into_inner().expect(OWN).1.expect(OWN)).collect()
+}
+
+/// The same for tasks that run whole queries. They need large stacks, and must leave the pool free for their blocks.
+pub(crate) fn map_queries<T: Sync, R: Send>(tasks: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let results: Vec<Mutex<Option<R>>> = tasks.iter().map(|_| Mutex::default()).collect();
+    let waiting = Mutex::new(tasks.iter().zip(&results));
+    let worker = || {
+        while let Some((task, result)) = { waiting.lock().expect(OWN).next() } {
+            *result.lock().expect(OWN) = Some(work(task));
+        }
+    };
+    std::thread::scope(|scope| {
+        // This thread works too, so one that cannot start is no loss.
+        (1..POOL.current_num_threads().min(4)).for_each(|_| drop(crate::large_stack().spawn_scoped(scope, worker)));
+        worker();
+    });
+    results.into_iter().map(|result| result.into_inner().expect(OWN).expect(OWN)).collect()
 }
 
 /// Not generic, so that rayon is compiled once and not for each caller.
@@ -112,6 +131,8 @@ pub(crate) fn starts<T: Sync>(items: &[T], holds: impl Fn(&T) -> bool + Sync) ->
             next += usize::from(holds(item));
         }
     });
-    found.last_mut().into_iter().for_each(|last| *last = items.len() as u32);
+    if let Some(last) = found.last_mut() {
+        *last = items.len() as u32;
+    }
     found
 }

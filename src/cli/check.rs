@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use rayon::prelude::*;
 
 use crate::console::{emit, remark, report};
 use crate::course::{Pack, Shelf, check};
 use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::parallel;
 
 #[derive(Args)]
 pub(crate) struct Check {
@@ -36,10 +36,8 @@ impl Check {
             let mut cases = chosen.iter().flat_map(|(_, document)| check::solution_cases(document));
             cases.try_for_each(|case| emit(out, format_args!("{case}\n")))?;
         } else {
-            let each = |(shelf, document): &(Shelf, &std::sync::Arc<_>)| {
-                crate::on_large_stack(|| check::faults(&pack, *shelf, document))
-            };
-            faults.extend(chosen.par_iter().flat_map_iter(each).collect::<Vec<_>>());
+            let found = parallel::map_queries(&chosen, |(shelf, document)| check::faults(&pack, *shelf, document));
+            faults.extend(found.into_iter().flatten());
         }
         for fault in &faults {
             report(fault);

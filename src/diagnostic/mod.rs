@@ -7,6 +7,7 @@ mod span;
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+pub(crate) use kind::ERROR_KINDS;
 pub(crate) use kind::ErrorKind;
 pub(crate) use span::{Language, Span};
 
@@ -25,6 +26,8 @@ pub(crate) struct Report {
     pub help: Vec<String>,
     pub notes: Vec<String>,
     pub kind: Option<ErrorKind>,
+    /// For a name that is unknown: that name.
+    pub unknown: Option<String>,
     /// The class of exception that a Python program meets it as.
     pub exception: Option<exception::ExceptionKind>,
     /// The fault is framewalk's: Spark would answer.
@@ -93,6 +96,11 @@ impl Diagnostic {
     pub(crate) fn exception(mut self, kind: exception::ExceptionKind) -> Self {
         self.0.exception = Some(kind);
         self
+    }
+
+    pub(crate) fn unknown(mut self, kind: ErrorKind, name: &str) -> Self {
+        self.0.unknown = Some(name.to_owned());
+        self.kind(kind)
     }
 
     pub(crate) fn in_row(mut self, row: Option<usize>) -> Self {

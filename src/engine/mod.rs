@@ -115,7 +115,7 @@ impl Engine {
     }
 
     pub(crate) fn context(&self) -> Context<'_> {
-        Context {  cancel: &self.cancel, limits: &self.limits }
+        Context { cancel: &self.cancel, limits: &self.limits }
     }
 
     /// Fails unless `bytes` more fit in memory.

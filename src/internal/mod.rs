@@ -7,13 +7,16 @@ pub mod quick;
 pub use app::{App, Setting, Start};
 pub use knobs::Knob;
 
-use crate::console::TextOrJson;
 use crate::console::printer::{Format, Printer};
 use crate::console::trace::{Selection, trace};
+use crate::console::{TextOrJson, emit};
 use crate::diagnostic::{Result, Span};
+use crate::plan::Expr;
+use crate::plan::catalog::Function;
 use crate::plan::dialect;
 use crate::plan::dialect::spark::FAMILIES;
 pub use crate::plan::limits::Limits;
+use crate::translate;
 use crate::{on_large_stack, session, store};
 
 /// Runs programs in this process. An error comes as the command line would print it.
@@ -44,6 +47,27 @@ impl Session {
         self.capture_as(name, text, |session, program, out| {
             session.run(program, &mut |event| printer.print(event, out))
         })
+    }
+
+    /// What `translate` prints for a file of this name: the program in the other language.
+    pub fn translate(&mut self, name: &str, text: &str) -> Result<String, String> {
+        self.capture_as(name, text, |session, program, out| {
+            emit(out, translate::program(&session.events(program)?, program.language.other())?)
+        })
+    }
+
+    /// The functions and operators in the queries that a program shows, each by the name that was used.
+    pub fn calls(&mut self, name: &str, text: &str) -> Vec<&'static str> {
+        let program = self.0.source(name, text);
+        let mut names = Vec::new();
+        on_large_stack(|| {
+            for node in self.0.queries(&program).iter().flatten().flat_map(|query| query.plan.nodes()) {
+                let parts = node.op.exprs().into_iter().flat_map(Expr::parts);
+                names.extend(parts.filter_map(|part| Some(part.call()?.name)));
+                names.extend(node.windows().iter().map(|(_, window)| window.call.name));
+            }
+        });
+        names
     }
 
     /// What `trace --format json` prints.
@@ -81,4 +105,17 @@ pub fn samples() -> Vec<(&'static str, &'static str)> {
 /// Every name in the function catalog.
 pub fn function_names() -> Vec<&'static str> {
     FAMILIES.iter().flat_map(|(_, entries)| *entries).flat_map(|entry| entry.names).copied().collect()
+}
+
+/// Each name that an error can give as Spark's.
+pub fn error_classes() -> Vec<&'static str> {
+    crate::diagnostic::ERROR_KINDS.iter().copied().filter_map(dialect::spark::error_class).collect()
+}
+
+/// Those of the functions that make rows.
+pub fn generator_names() -> Vec<&'static str> {
+    let generates = |name: &&str| {
+        dialect::spark::find(name).is_some_and(|(entry, _)| matches!(entry.function, Function::Generator(_)))
+    };
+    function_names().into_iter().filter(generates).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::catalog::{Function, WindowFunction};
+use super::catalog::Reads;
 use super::{Attribute, Call, Expr};
 use crate::diagnostic::Span;
 use crate::value::{OnFault, Type, Value, interval, print};
@@ -170,6 +170,10 @@ impl<O> Bound<O> {
         }
     }
 
+    pub(crate) fn is_bounded(&self) -> bool {
+        !matches!(self, Self::UnboundedPreceding | Self::UnboundedFollowing)
+    }
+
     pub(crate) fn try_map<T, E>(&self, convert: impl FnOnce(&O) -> Result<T, E>) -> Result<Bound<T>, E> {
         Ok(match self {
             Self::UnboundedPreceding => Bound::UnboundedPreceding,
@@ -207,7 +211,7 @@ impl WindowCall {
 
     /// Rankings, lag and lead look at the order alone.
     pub(crate) fn uses_frame(&self) -> bool {
-        !matches!(self.call.function(), Function::Window(function) if function != WindowFunction::NthValue)
+        self.call.function().reads() == Reads::Frame
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tables::{Definition, check_lengths};
+use super::tables::{Definition, View, check_lengths, refuse_twice};
 use super::{Event, Session, Sink, cells_bytes};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
 use crate::plan::analysis::{Environment, renamed};
@@ -61,8 +61,8 @@ impl Runner<'_> {
                 let plan = self.session.analyzer().query(&query)?;
                 self.define(&name, &plan, TableKind::Table, existing)?;
             }
-            Statement::Define { name, existing, columns, query, .. } => {
-                self.define_view(&name, query, columns, existing)?;
+            Statement::Define { name, kind, existing, columns, query } => {
+                self.define_view(&name, View { query, columns, temporary: kind == TableKind::TempView }, existing)?;
                 self.refresh_views(&name);
             }
             Statement::CreateTable { name, existing, columns } => {
@@ -97,8 +97,10 @@ impl Runner<'_> {
         Ok(None)
     }
 
-    fn define_view(&mut self, name: &str, query: Query, columns: Vec<String>, existing: Existing) -> Result<()> {
-        let plan = renamed(&self.session.analyzer().query(&query)?, &columns, &query.span)?;
+    fn define_view(&mut self, name: &str, view: View, existing: Existing) -> Result<()> {
+        let plan = self.session.analyzer().query(&view.query)?;
+        let plan = renamed(&plan, &view.columns, &view.query.span).map_err(Diagnostic::without_kind)?;
+        refuse_twice(plan.columns.iter().map(|column| &column.name), "a view cannot have")?;
         if self
             .session
             .tables
@@ -109,14 +111,14 @@ impl Runner<'_> {
                 .help("give the new view another name")
                 .kind(ErrorKind::ViewReadsItself));
         }
-        self.session.tables.define(name, &plan, Definition::View(query, columns), existing)
+        self.session.tables.define(name, &plan, Definition::View(view), existing)
     }
 
     /// Makes the views over `name` read it as it is now. One that no longer fits it is dropped.
     fn refresh_views(&mut self, name: &str) {
-        for (view, query, columns) in self.session.tables.views_over(name) {
-            if self.define_view(&view, query, columns, Existing::Replace).is_err() {
-                self.session.tables.remove(&view);
+        for (reader, view) in self.session.tables.views_over(name) {
+            if self.define_view(&reader, view, Existing::Replace).is_err() {
+                self.session.tables.remove(&reader);
             }
         }
     }
@@ -128,8 +130,15 @@ impl Runner<'_> {
             return Err(Diagnostic::new(format!("`{name}` is not a table that this program has made"))
                 .help("make one with CREATE TABLE, and insert into that"));
         };
+        refuse_twice(columns.iter(), "INSERT cannot fill")?;
         let source = self.session.analyzer().query(query)?;
-        let rows = self.session.rows(&fitted(&source, &old.fields, columns, self.dialect(), &query.span)?)?;
+        let rows = self.session.rows(&fitted(&source, &old.fields, columns, self.dialect(), &query.span)?).map_err(
+            |error| match error.kind {
+                // Spark has another name for these where the cast is INSERT's own.
+                Some(ErrorKind::CastOverflow | ErrorKind::DecimalOverflow) => error.without_kind(),
+                _ => error,
+            },
+        )?;
         let kept = if overwrite { Arc::new(Table::from_rows(old.fields.clone(), &[])) } else { old };
         check_lengths(&rows, &definitions)?;
         self.session.tables.define_table(

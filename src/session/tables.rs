@@ -37,8 +37,21 @@ pub(crate) struct Own {
 pub(crate) enum Definition {
     Table(Arc<Table>, Vec<ColumnDefinition>),
     /// A SQL view follows the tables that it reads, so its query is kept, with the names for its columns.
-    View(Query, Vec<String>),
+    View(View),
     DataFrame,
+}
+
+#[derive(Clone)]
+pub(crate) struct View {
+    pub query: Query,
+    pub columns: Vec<String>,
+    pub temporary: bool,
+}
+
+impl Definition {
+    fn is_temporary(&self) -> bool {
+        matches!(self, Self::DataFrame | Self::View(View { temporary: true, .. }))
+    }
 }
 
 const DEFAULT_DATABASE: &str = "default";
@@ -66,12 +79,17 @@ impl Tables {
         Ok(())
     }
 
-    pub(super) fn use_database(&mut self, name: &str) -> Result<()> {
-        if !self.has_database(name) {
-            return Err(Diagnostic::new(format!("there is no database `{name}`"))
-                .help("make it with CREATE DATABASE")
-                .kind(ErrorKind::UnknownDatabase));
+    fn require_database(&self, name: &str) -> Result<()> {
+        if self.has_database(name) {
+            return Ok(());
         }
+        Err(Diagnostic::new(format!("there is no database `{name}`"))
+            .help("make it with CREATE DATABASE")
+            .kind(ErrorKind::UnknownDatabase))
+    }
+
+    pub(super) fn use_database(&mut self, name: &str) -> Result<()> {
+        self.require_database(name)?;
         let old = self.current.clone().unwrap_or(DEFAULT_DATABASE.to_owned());
         if !same_name(&old, name) && self.own.values().any(|own| matches!(own.definition, Definition::View(..))) {
             return Err(Diagnostic::unsupported("changing the database after CREATE VIEW")
@@ -115,22 +133,48 @@ impl Tables {
     }
 
     pub(super) fn define(&mut self, name: &str, plan: &Plan, definition: Definition, existing: Existing) -> Result<()> {
-        match existing {
-            Existing::Keep if self.own(name).is_some() => {}
-            Existing::Refuse if self.own(name).is_some() => {
+        let temporary = definition.is_temporary();
+        if !temporary {
+            self.check_lasting(name, plan)?;
+        }
+        match (self.own(name), existing) {
+            (Some(old), Existing::Refuse | Existing::Keep) if old.definition.is_temporary() != temporary => {
+                return Err(Diagnostic::unsupported(format!(
+                    "a temporary view and a table that are both named `{name}`"
+                ))
+                .help("rename one"));
+            }
+            (Some(_), Existing::Keep) => return Ok(()),
+            (Some(_), Existing::Refuse) => {
                 return Err(Diagnostic::new(format!("`{name}` already exists"))
                     .help("drop it first, or for a view write CREATE OR REPLACE")
-                    .kind(ErrorKind::DuplicateTable));
+                    .kind(if temporary { ErrorKind::DuplicateTempView } else { ErrorKind::DuplicateTable }));
             }
-            _ => {
-                if let Definition::View(..) = definition {
-                    for read in self.names_read(plan) {
-                        let view = self.key(name);
-                        self.readers.entry(read).or_default().insert(view);
-                    }
-                }
-                self.own.insert(self.key(name), Own { plan: plan.named(name), definition });
+            _ => {}
+        }
+        if let Definition::View(..) = definition {
+            for read in self.names_read(plan) {
+                let view = self.key(name);
+                self.readers.entry(read).or_default().insert(view);
             }
+        }
+        self.own.insert(self.key(name), Own { plan: plan.named(name), definition });
+        Ok(())
+    }
+
+    /// A table or a lasting view needs its database, and cannot read what lasts only for the session.
+    fn check_lasting(&self, name: &str, plan: &Plan) -> Result<()> {
+        if let Some((database, _)) = self.key(name).split_once('.') {
+            self.require_database(database)?;
+        }
+        let is_temporary = |node: &Plan| match &node.op {
+            Op::Named(read) => self.own(read).is_some_and(|own| own.definition.is_temporary() && own.plan.is(node)),
+            _ => false,
+        };
+        if plan.nodes().iter().any(is_temporary) {
+            return Err(Diagnostic::new(format!("the view `{name}` would outlast a temporary view that it reads"))
+                .help("write CREATE TEMP VIEW")
+                .kind(ErrorKind::ViewReadsTempView));
         }
         Ok(())
     }
@@ -143,11 +187,7 @@ impl Tables {
         existing: Existing,
         span: &Span,
     ) -> Result<()> {
-        if let Some(twice) = table.fields.iter().map(|field| field.name.to_lowercase()).duplicates().next() {
-            return Err(Diagnostic::new(format!("a table cannot have two columns `{twice}`"))
-                .help("rename one")
-                .kind(ErrorKind::DuplicateColumn));
-        }
+        refuse_twice(table.fields.iter().map(|field| &field.name), "a table cannot have")?;
         memory::check_kept()?;
         let table = Arc::new(table);
         self.define(name, &Plan::scan(table.clone(), span), Definition::Table(table, columns), existing)
@@ -158,13 +198,13 @@ impl Tables {
     }
 
     /// The SQL views that read `name`, directly or not, in the order in which they were made.
-    pub(super) fn views_over(&self, name: &str) -> Vec<(String, Query, Vec<String>)> {
+    pub(super) fn views_over(&self, name: &str) -> Vec<(String, View)> {
         let key = self.key(name);
         let view = |own: &Own| match (&own.plan.op, &own.definition) {
-            (Op::Named(view), Definition::View(query, columns))
+            (Op::Named(view), Definition::View(definition))
                 if self.key(view) != key && self.names_read(&own.plan).contains(&key) =>
             {
-                Some((view.clone(), query.clone(), columns.clone()))
+                Some((view.clone(), definition.clone()))
             }
             _ => None,
         };
@@ -176,6 +216,15 @@ impl Tables {
         let name = |node: &Plan| if let Op::Named(name) = &node.op { Some(self.key(name)) } else { None };
         plan.nodes().iter().filter_map(name).collect()
     }
+}
+
+/// `holder` begins the message, as in "a table cannot have".
+pub(super) fn refuse_twice<'a>(names: impl Iterator<Item = &'a String>, holder: &str) -> Result<()> {
+    names.map(|name| name.to_lowercase()).duplicates().next().map_or(Ok(()), |twice| {
+        Err(Diagnostic::new(format!("{holder} two columns `{twice}`"))
+            .help("rename one")
+            .kind(ErrorKind::DuplicateColumn))
+    })
 }
 
 /// Checks that the texts of `new` have the lengths that their columns allow.

@@ -21,7 +21,7 @@ pub(crate) fn number(text: &str) -> Result<(Value, Type)> {
     };
     let is_decimal = ty.is_none() && digits == text;
     let value = ty.and_then(|ty| Some((cast::cast(&digits.into(), &Type::String, &ty).ok()?, ty)));
-    value.filter(|(value, _)| value.double().is_finite()).ok_or_else(|| {
+    value.filter(|(value, _)| value.is_finite()).ok_or_else(|| {
         Diagnostic::new(format!("{text} does not fit its type"))
             .help("write it as a DOUBLE, such as 1.5E40")
             .kind(if is_decimal { ErrorKind::PrecisionTooLarge } else { ErrorKind::NumberOutOfRange })

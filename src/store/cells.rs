@@ -3,8 +3,11 @@
 use polars::prelude::{IntoSeries, PlSmallStr, StringChunked};
 use polars_arrow::array::MutableBinaryViewArray;
 use polars_arrow::bitmap::{Bitmap, BitmapBuilder};
-use rayon::prelude::*;
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::parallel;
 use crate::value::{Column, Type, Value};
 
 const BATCH_ROWS: usize = 1 << 16;
@@ -82,8 +85,14 @@ impl Cells {
 
     /// The first cell that passes `test`, and its row.
     pub(crate) fn find(&self, test: impl Fn(Cell) -> bool + Sync) -> Option<(usize, Cell<'_>)> {
-        let in_batch = |(at, batch): (usize, &Batch)| Some((at, batch.iter().position(&test)?));
-        let (at, row) = self.0.par_iter().enumerate().find_map_first(in_batch)?;
+        // No batch after one that has such a cell is read.
+        let first = AtomicUsize::new(usize::MAX);
+        let in_batch = |(at, batch): (usize, &Batch)| {
+            let row = (at < first.load(Relaxed)).then(|| batch.iter().position(&test))??;
+            first.fetch_min(at, Relaxed);
+            Some((at, row))
+        };
+        let (at, row) = parallel::map(self.0.iter().enumerate(), in_batch).into_iter().flatten().next()?;
         Some((self.0[..at].iter().map(|batch| batch.ends.len()).sum::<usize>() + row, self.0[at].iter().nth(row)?))
     }
 
@@ -108,7 +117,7 @@ impl Cells {
             Some(present.freeze())
         };
         let mut present = BitmapBuilder::with_capacity(self.len());
-        for part in parts.into_par_iter().map(fill).collect::<Option<Vec<_>>>()? {
+        for part in parallel::map(parts, fill).into_iter().collect::<Option<Vec<_>>>()? {
             present.extend_from_bitmap(&part);
         }
         Some((values, present.into_opt_validity()))
@@ -122,7 +131,7 @@ impl Cells {
     ) -> Result<Column, E> {
         let batch =
             |batch: &Batch| Ok(Column::from_values(ty, &batch.iter().map(&read).collect::<Result<Vec<_>, E>>()?));
-        Ok(Column::concat(ty, &self.0.par_iter().map(batch).collect::<Result<Vec<_>, E>>()?))
+        Ok(Column::concat(ty, &parallel::map(&self.0, batch).into_iter().collect::<Result<Vec<_>, E>>()?))
     }
 
     /// A column of the text that `read` picks from each cell.
@@ -132,6 +141,6 @@ impl Cells {
             batch.iter().for_each(|cell| texts.push(read(cell)));
             Column::new(Type::String, StringChunked::with_chunk(PlSmallStr::EMPTY, texts.freeze()).into_series())
         };
-        Column::concat(&Type::String, &self.0.par_iter().map(batch).collect::<Vec<_>>())
+        Column::concat(&Type::String, &parallel::map(&self.0, batch))
     }
 }

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use twox_hash::XxHash64;
 
+use crate::parallel;
 use crate::value::{Column, Field, Table, Type, Value};
 
 const REGIONS: [&str; 4] = ["north", "south", "east", "west"];
@@ -25,7 +25,10 @@ impl Orders {
     pub(crate) fn rows(&self, rows: Range<u64>) -> Table {
         let height = (rows.end - rows.start) as usize;
         let numbers = |ty: &Type, make: &(dyn Fn(u64) -> i64 + Sync)| {
-            Column::from_ints(ty, (0..height).into_par_iter().map(|at| make(rows.start + at as u64)).collect(), None)
+            let fill = |block: Range<usize>, cells: &mut [i64]| {
+                cells.iter_mut().zip(block).for_each(|(cell, at)| *cell = make(rows.start + at as u64))
+            };
+            Column::from_ints(ty, parallel::fill(height, fill), None)
         };
         let customers = numbers(&Type::Int, &|row| self.customer(row));
         let regions = customers.ints().iter().map(|customer| ((customer - 1) % 4) as u32).collect::<Vec<_>>();

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use polars::prelude::{DataFrame, ParquetWriter, PolarsError};
-use rayon::prelude::*;
 use serde_json::json;
 
 pub(crate) use super::to_csv::{column_with_formula, write_csv, write_csv_rows};
 use super::to_polars;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
+use crate::parallel;
 use crate::value::datetime::SECOND;
 use crate::value::{Table, Type, Value, print};
 
@@ -91,9 +91,7 @@ pub(super) fn write_batches(
         spell(*start..height.min(start + BATCH_ROWS), &mut bytes).map(|()| bytes)
     };
     for starts in (0..height).step_by(BATCH_ROWS).collect_vec().chunks(32) {
-        let batches: Vec<_> =
-            if let [only] = starts { vec![batch(only)] } else { starts.par_iter().map(batch).collect() };
-        batches.into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
+        parallel::map(starts, batch).into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
     }
     Ok(())
 }

@@ -101,7 +101,7 @@ fn from_number(value: &Value, from: &Type, to: &Type) -> Result<Value, Fault> {
             if fits { java.into() } else { return Err(overflow().or(java)) }
         }
         _ => {
-            let whole = i128::from(value.int()) + value.digits() / 10i128.pow(from.scale().into());
+            let whole = value.exact_digits() / 10i128.pow(from.scale().into());
             Value::checked_int(whole, to).map_err(|_| overflow().or(to.wrap(whole)))?
         }
     })

@@ -43,7 +43,21 @@ pub(crate) enum Value {
     List(Vec<Value>),
 }
 
-/// The accessors give a zero for any other variant: analysis has already cast each argument to its type.
+macro_rules! accessors {
+    ($($name:ident -> $ty:ty: $variant:ident($inner:ident) => $result:expr;)+) => {$(
+        #[track_caller]
+        pub(crate) fn $name(&self) -> $ty {
+            match self {
+                Self::$variant($inner) => $result,
+                Self::Null => Default::default(),
+                other => unreachable!("{other:?} is read as {}", stringify!($variant)),
+            }
+        }
+    )+};
+}
+
+/// Analysis casts each argument to its type, so an accessor that meets another variant has found a fault in it, and
+/// stops. NULL reads as a zero, which is what a column holds in its place.
 impl Value {
     pub(crate) fn is_null(&self) -> bool {
         matches!(self, Self::Null)
@@ -53,29 +67,46 @@ impl Value {
         matches!(self, Self::Bool(true))
     }
 
-    pub(crate) fn int(&self) -> i64 {
-        if let Self::Int(number) = self { *number } else { 0 }
+    accessors! {
+        int -> i64: Int(number) => *number;
+        double -> f64: Double(number) => *number;
+        digits -> i128: Decimal(digits) => *digits;
+        text -> &str: Text(text) => text;
+        list -> &[Value]: List(items) => items;
     }
 
-    pub(crate) fn double(&self) -> f64 {
-        if let Self::Double(number) = self { *number } else { 0.0 }
+    /// The digits of an integer or a decimal.
+    pub(crate) fn exact_digits(&self) -> i128 {
+        if let Self::Int(number) = self { (*number).into() } else { self.digits() }
     }
 
-    pub(crate) fn digits(&self) -> i128 {
-        if let Self::Decimal(digits) = self { *digits } else { 0 }
+    /// How a number of any type compares with zero. None for NaN.
+    pub(crate) fn sign(&self) -> Option<Ordering> {
+        if let Self::Double(number) = self { number.partial_cmp(&0.0) } else { Some(self.exact_digits().cmp(&0)) }
     }
 
-    pub(crate) fn text(&self) -> &str {
-        if let Self::Text(text) = self { text } else { "" }
+    pub(crate) fn is_negative(&self) -> bool {
+        self.sign() == Some(Ordering::Less)
     }
 
-    pub(crate) fn list(&self) -> &[Value] {
-        if let Self::List(items) = self { items } else { &[] }
+    /// Anything but NaN and the infinities.
+    pub(crate) fn is_finite(&self) -> bool {
+        !matches!(self, Self::Double(number) if !number.is_finite())
+    }
+
+    /// The bytes of a text, or the items of a list: what a value holds beyond itself.
+    pub(crate) fn contents(&self) -> (usize, &[Value]) {
+        match self {
+            Self::Text(text) => (text.len(), &[]),
+            Self::List(items) => (0, items),
+            _ => (0, &[]),
+        }
     }
 
     /// Roughly the memory that it takes in a column.
     pub(crate) fn bytes(&self) -> usize {
-        16 + self.text().len() + self.list().iter().map(Self::bytes).sum::<usize>()
+        let (bytes, items) = self.contents();
+        16 + bytes + items.iter().map(Self::bytes).sum::<usize>()
     }
 
     /// The keys and values of a map.

@@ -186,6 +186,9 @@ fn other_unit(call: &WindowCall) -> Option<Frame> {
         }
         _ => Err(()),
     };
-    let unit = if frame.unit == FrameUnit::Rows { FrameUnit::Range } else { FrameUnit::Rows };
+    let unit = match frame.unit {
+        FrameUnit::Rows => FrameUnit::Range,
+        FrameUnit::Range => FrameUnit::Rows,
+    };
     Some(Frame { unit, start: frame.start.try_map(convert).ok()?, end: frame.end.try_map(convert).ok()? })
 }

@@ -1,7 +1,7 @@
 //! What the stepper shows: the steps of a query, and why each row of a window got its value.
 //!
-//! A [`Walk`] reads the layout and frames that the answer was computed from, so the picture cannot disagree with
-//! it. It describes any row on demand, so stepping backwards is free and only the rows on screen cost anything.
+//! A [`Walk`] evaluates one call again, on the same input and by the same code as the answer, and keeps the layout and
+//! the frames. It describes any row on demand, so stepping backwards is free and only the rows on screen cost anything.
 
 mod arithmetic;
 pub(crate) mod compare;
@@ -24,7 +24,7 @@ pub(crate) use sentences::Explanation;
 use crate::diagnostic::Result;
 use crate::engine::{Engine, WindowInput};
 use crate::parallel;
-use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
+use crate::plan::catalog::{AggregateFunction, Function, Reads, WindowFunction};
 use crate::plan::{Attribute, Expr, Plan, WindowCall};
 use crate::value::{Column, print};
 use crate::window::offset::Reader;
@@ -70,7 +70,6 @@ pub(crate) struct Walk {
 impl Walk {
     /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
     pub(crate) fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
-        use WindowFunction::{CounterDiff, Lag, Lead};
         let columns = input.columns.to_vec();
         let input = engine.window_input(input, call)?;
         engine.check_sort(input.keys.columns(), input.table.height())?;
@@ -79,7 +78,7 @@ impl Walk {
         let values = window::evaluate(call, &input.arguments, (&layout, &frames), By::Position, engine.context())?;
         // The positions, and the second layout and its positions for the stage of partitions.
         engine.check_sort([], input.table.height())?;
-        let is_offset = matches!(call.call.function(), Function::Window(Lag | Lead | CounterDiff));
+        let is_offset = matches!(call.call.function().reads(), Reads::Offset | Reads::LastValue);
         let reader = is_offset.then(|| Reader::new(&call.call, &input.arguments.values[0], &layout));
         let counted = aggregate::counted(&call.call, &input.arguments)
             .map(|counted| Counted::new(parallel::bitmap(layout.rows(), |row| counted.get_bit(*row as usize))));

@@ -36,8 +36,9 @@ impl Walk {
         };
         let key = |position: usize| keys.get(self.layout.row(position));
         let (own, here) = (key(place.position), number(&key(place.position))?);
-        let limit =
-            |bound: &Bound| bound.rows().and_then(|_| range_limit(&own, &keys.ty, bound, direction.descending).ok());
+        let limit = |bound: &Bound| {
+            range_limit(&own, &keys.ty, bound, direction.descending).ok().filter(|_| bound.is_bounded())
+        };
         let limits = [limit(&frame.start), limit(&frame.end)];
         let [start, end] = limits.each_ref().map(|limit| limit.as_ref().and_then(number));
 

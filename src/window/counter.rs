@@ -22,7 +22,7 @@ pub(crate) enum Reading {
 pub(crate) fn reading(reader: &Reader, arguments: &Arguments, layout: &Layout, place: &Place) -> Result<Reading> {
     let (counter, starts, row) = (&arguments.values[0], arguments.values.get(1), layout.row(place.position));
     let now = counter.get(row);
-    if now.int() < 0 || now.double() < 0.0 || now.digits() < 0 {
+    if now.is_negative() {
         return Err(Diagnostic::new(format!(
             "a counter cannot be negative, and this one is {}",
             print::cell(&now, &counter.ty)

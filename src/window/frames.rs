@@ -41,9 +41,9 @@ enum End {
 impl Frames {
     pub(crate) fn new(frame: &Frame, keys: &Keys, layout: &Layout) -> Result<Self> {
         let edge = |bound: &Bound, end: End| -> Result<Edge> {
-            Ok(match (frame.unit, bound.rows()) {
-                (_, None) => Edge::Partition,
-                (FrameUnit::Rows, Some(rows)) => Edge::Rows(rows + i64::from(end == End::Past)),
+            Ok(match (frame.unit, bound) {
+                (_, Bound::UnboundedPreceding | Bound::UnboundedFollowing) => Edge::Partition,
+                (FrameUnit::Rows, _) => Edge::Rows(bound.rows().unwrap_or_default() + i64::from(end == End::Past)),
                 (FrameUnit::Range, _) if *bound == Bound::CurrentRow => Edge::Peers,
                 (FrameUnit::Range, _) => Edge::Listed(range_edges(bound, end, keys, layout)?),
             })
@@ -127,19 +127,19 @@ impl End {
 pub(crate) fn range_limit(key: &Value, ty: &Type, bound: &Bound, descending: bool) -> Result<Value, Fault> {
     let Some(offset) = bound.offset() else { return Ok(key.clone()) };
     let sign = if matches!(bound, Bound::Following(_)) == descending { -1 } else { 1 };
-    let amount = i128::from(sign) * i128::from(offset.value.int());
+    let amount = || i128::from(sign) * offset.value.exact_digits();
     match key {
         Value::Double(key) => Ok(ty.narrow(key + f64::from(sign) * offset.value.double()).into()),
-        Value::Decimal(key) => Ok(Value::Decimal(key.saturating_add(i128::from(sign) * offset.value.digits()))),
+        Value::Decimal(key) => Ok(Value::Decimal(key.saturating_add(amount()))),
         Value::Int(key) => match (ty, offset.ty.is_year_month()) {
-            (Type::Date, true) => datetime::add_months(*key, amount as i64).map(Value::Int),
+            (Type::Date, true) => datetime::add_months(*key, amount() as i64).map(Value::Int),
             (Type::Timestamp | Type::TimestampNtz, true) => {
-                datetime::add_months_to_timestamp(*key, amount as i64).map(Value::Int)
+                datetime::add_months_to_timestamp(*key, amount() as i64).map(Value::Int)
             }
             (Type::Date, false) if offset.ty.is_interval() => {
-                Ok((key + (amount / i128::from(datetime::DAY)) as i64).into())
+                Ok((key + (amount() / i128::from(datetime::DAY)) as i64).into())
             }
-            _ => Value::checked_int(i128::from(*key) + amount, ty),
+            _ => Value::checked_int(i128::from(*key) + amount(), ty),
         },
         _ => Ok(Value::Null),
     }

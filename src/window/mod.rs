@@ -34,7 +34,7 @@ pub(crate) use slots::Slots;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
-use crate::plan::catalog::{Function, WindowFunction};
+use crate::plan::catalog::Reads;
 use crate::plan::limits::Limits;
 use crate::plan::{Direction, WindowCall};
 use crate::value::Column;
@@ -61,11 +61,7 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     /// Fails if the work has to stop: it was cancelled, or it has used up the memory.
     pub(crate) fn check_cancelled(self) -> Result<()> {
-        if self.cancel.load(Ordering::Relaxed) {
-            Err(Diagnostic::cancelled())
-        } else {
-            self.limits.check_memory(0)
-        }
+        if self.cancel.load(Ordering::Relaxed) { Err(Diagnostic::cancelled()) } else { self.limits.check_memory(0) }
     }
 
     /// Ends early on a cancel, so what is made from it counts only after [`Self::check_cancelled`].
@@ -103,19 +99,19 @@ pub(crate) fn evaluate(
         }
     };
     let height = layout.rows().len();
-    match call.function() {
-        Function::Window(WindowFunction::Lag | WindowFunction::Lead) => {
+    match call.function().reads() {
+        Reads::Offset => {
             let shifted = offset::evaluator(call, arguments, layout);
             in_pieces(parallel::blocks(height), &|piece| Ok(shifted(piece)))
         }
-        Function::Window(WindowFunction::CounterDiff) => {
+        Reads::LastValue => {
             let reader = offset::Reader::new(call, &arguments.values[0], layout);
             in_pieces(parallel::blocks(height), &|piece| counter::evaluate(&reader, arguments, layout, piece))
         }
-        Function::Window(function) if function != WindowFunction::NthValue => {
+        Reads::Place(function) => {
             in_pieces(parallel::blocks(height), &|piece| Ok(ranking::evaluate(function, call, layout.places_in(piece))))
         }
-        _ => {
+        Reads::Frame => {
             let aggregate = Aggregate::new(call, ty, arguments, context);
             let pieces = match aggregate.collects() {
                 true => parallel::pieces(height, height),

@@ -2,20 +2,20 @@
 
 use super::Place;
 use crate::plan::Call;
-use crate::plan::catalog::WindowFunction;
+use crate::plan::catalog::Ranking;
 use crate::value::{Column, Type};
 
-pub(super) fn evaluate(function: WindowFunction, call: &Call, places: impl Iterator<Item = Place>) -> Column {
+pub(super) fn evaluate(function: Ranking, call: &Call, places: impl Iterator<Item = Place>) -> Column {
     match function {
-        WindowFunction::Rank => whole(places, rank),
-        WindowFunction::DenseRank => whole(places, dense_rank),
-        WindowFunction::PercentRank => share(places, percent_rank),
-        WindowFunction::CumeDist => share(places, cume_dist),
-        WindowFunction::Ntile => {
+        Ranking::Rank => whole(places, rank),
+        Ranking::DenseRank => whole(places, dense_rank),
+        Ranking::PercentRank => share(places, percent_rank),
+        Ranking::CumeDist => share(places, cume_dist),
+        Ranking::Ntile => {
             let buckets = call.constant(0).int() as usize;
             whole(places, |place| ntile(place, buckets))
         }
-        _ => whole(places, row_number),
+        Ranking::RowNumber => whole(places, row_number),
     }
 }
 

@@ -1,8 +1,9 @@
 //! Holds framewalk against the answers that real Spark gave, in `tests/spark/*.jsonl`.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use framewalk::internal::Session;
+use framewalk::internal::{Session, error_classes, function_names, generator_names};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
@@ -95,7 +96,7 @@ fn named_class(error: &str) -> Option<&str> {
     error.split_once("note: Spark reports this as ")?.1.split_whitespace().next()
 }
 
-fn fault(case: &Case, outcome: &Outcome) -> Option<String> {
+pub fn fault(case: &Case, outcome: &Outcome) -> Option<String> {
     match (outcome, &case.expect) {
         (Err(error), _) if error.contains("framewalk does not support") => (!case.unsupported).then(|| error.clone()),
         _ if case.unsupported => Some(format!("this is marked as unsupported, but gives {outcome:?}")),
@@ -146,4 +147,25 @@ fn every_recorded_case_agrees_with_spark() {
     let described = |case: &Case| Some(format!("{}: {}", case.id, fault(case, &run(&case.lang, &case.program))?));
     let faults: Vec<String> = CASES.par_iter().filter_map(described).collect();
     assert!(faults.is_empty(), "{} cases differ:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// With the test above, and that of `spark.read`, this shows that Spark gives each class where we do.
+#[test]
+fn each_error_class_that_we_can_name_is_named_in_a_recorded_case() {
+    let refused = CASES.par_iter().filter(|case| case.error.is_some()).map(|case| run(&case.lang, &case.program));
+    let outcomes: Vec<Outcome> = refused.chain(crate::files::spark::refusals()).collect();
+    let named: HashSet<&str> = outcomes.iter().filter_map(|outcome| named_class(outcome.as_ref().err()?)).collect();
+    let unconfirmed: Vec<&str> = error_classes().into_iter().filter(|class| !named.contains(class)).collect();
+    assert!(unconfirmed.is_empty(), "record a case for {unconfirmed:?}");
+}
+
+#[test]
+fn each_function_and_operator_is_in_the_plan_of_a_case_that_spark_has_answered() {
+    let calls = |case: &&Case| Session::default().calls(&format!("case.{}", case.lang), &case.program);
+    let mut called: HashSet<&str> = answered().par_iter().flat_map_iter(calls).collect();
+    // Analysis turns a function that makes rows into an operator, which leaves only the text to go by.
+    let is_written = |name: &&str| answered().iter().any(|case| case.program.contains(&format!("{name}(")));
+    called.extend(generator_names().into_iter().filter(is_written));
+    let unrecorded: Vec<&str> = function_names().into_iter().filter(|name| !called.contains(name)).collect();
+    assert!(unrecorded.is_empty(), "record a case for {unrecorded:?}");
 }

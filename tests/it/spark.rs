@@ -132,7 +132,7 @@ fn recorded_programs_give_their_recorded_tables() {
     let all = cases("programs");
     for case in all.iter().filter(|case| case.expect.is_some()).step_by(8) {
         let arguments = ["run", "--remote", &remote(), "--verify", "--format", "json"];
-        assert_eq!(difference(case, &on_program(&arguments, &case.lang, &case.program)), None, "{}", case.id);
+        assert_eq!(difference(case, &on_program(&arguments, &case.lang, &case.program).outcome()), None, "{}", case.id);
     }
 }
 

@@ -26,6 +26,12 @@ impl Output {
         self.stderr
     }
 
+    /// Standard output if the command succeeded, and standard error if it was refused.
+    #[track_caller]
+    pub fn outcome(self) -> Result<String, String> {
+        if self.status == 0 { Ok(self.stdout) } else { Err(self.refusal()) }
+    }
+
     pub fn json_lines(&self) -> Vec<serde_json::Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).expect("each line is JSON")).collect()
     }

@@ -11,7 +11,8 @@ use crate::value::{Fault, OnFault, Type, Value};
 
 pub(crate) fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
     use ArrayFunction::*;
-    let items = args.first().map_or(&[][..], Value::list);
+    let takes_array = !matches!(function, Array | Struct | NamedStruct | Repeat | Sequence);
+    let items = args.first().filter(|_| takes_array).map_or(&[][..], Value::list);
     let known = || items.iter().filter(|item| !item.is_null());
     let others = || args[1].list().iter().collect::<HashSet<_>>();
     Ok(match function {
@@ -73,7 +74,8 @@ pub(crate) fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> Value {
 
 /// The elements and characters in a value, at any depth.
 pub(crate) fn weight(value: &Value) -> i128 {
-    (value.text().len() as i128 + value.list().iter().map(weight).sum::<i128>()).max(1)
+    let (bytes, items) = value.contents();
+    (bytes as i128 + items.iter().map(weight).sum::<i128>()).max(1)
 }
 
 /// The index for a position that counts from 1, or from the end if it is negative.

@@ -6,7 +6,11 @@ use crate::value::{Type, Value};
 
 pub(crate) fn apply(function: BitFunction, args: &Args) -> Value {
     use BitFunction::*;
-    let [number, other] = [0, 1].map(|at| args.get(at).map_or(0, |value| value.int() + i64::from(value.is_true())));
+    let [number, other] = match &args[0] {
+        Value::Text(text) => return hex::encode_upper(text).into(),
+        Value::Bool(truth) => [i64::from(*truth), 0],
+        number => [number.int(), args.get(1).map_or(0, Value::int)],
+    };
     // As in Java, a shift takes its distance modulo the width.
     let distance = || other & if *args.result == Type::BigInt { 63 } else { 31 };
     match function {
@@ -18,7 +22,7 @@ pub(crate) fn apply(function: BitFunction, args: &Args) -> Value {
         ShiftRight => (number >> distance()).into(),
         Count => number.count_ones().into(),
         Binary => format!("{number:b}").into(),
-        Hex if *args.ty(0) == Type::String => hex::encode_upper(args[0].text()).into(),
+
         Hex => format!("{number:X}").into(),
     }
 }

@@ -9,7 +9,7 @@ use crate::plan::catalog::JsonFunction;
 use crate::value::{Fault, Storage, Type, Value, cast, datetime, decimal, print};
 
 pub(crate) fn apply(function: JsonFunction, args: &Args) -> Result<Value, Fault> {
-    let text = args[0].text();
+    let text = if function == JsonFunction::To { "" } else { args[0].text() };
     Ok(match function {
         JsonFunction::Get => match parse(text)?.zip(steps(args[1].text())?) {
             Some((json, steps)) => extract(&json, &steps).into(),
@@ -180,7 +180,7 @@ fn write(value: &Value, ty: &Type) -> Result<String, Fault> {
             format!("\"{}{zone}\"", datetime::timestamp(*micros)?.format("%FT%T%.3f"))
         }
         (Value::Decimal(digits), _) => decimal::exact(*digits, ty.scale()).to_string(),
-        _ if (ty.is_numeric() && value.double().is_finite()) || *ty == Type::Boolean => print::cell(value, ty),
+        _ if (ty.is_numeric() && value.is_finite()) || *ty == Type::Boolean => print::cell(value, ty),
         _ => quoted(&print::cell(value, ty)),
     })
 }

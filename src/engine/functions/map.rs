@@ -9,7 +9,7 @@ use crate::plan::catalog::MapFunction::{self, *};
 use crate::value::{Fault, Value, print};
 
 pub(crate) fn apply(function: MapFunction, args: &Args) -> Result<Value, Fault> {
-    let entries = args.first().map_or(&[][..], Value::list);
+    let entries = if matches!(function, Map | FromText) { &[] } else { args[0].list() };
     let made = match function {
         Keys => return Ok(list(args[0].entries().map(|(key, _)| key))),
         Values => return Ok(list(args[0].entries().map(|(_, value)| value))),

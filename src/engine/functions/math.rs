@@ -11,36 +11,36 @@ use crate::value::{Fault, Type, Value, cast, decimal, hash};
 
 pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault> {
     use MathFunction::*;
-    let x = args.first().map_or(0.0, Value::double);
+    let x = || args[0].double();
     let logarithm = |of: f64, value: f64| if of <= 0.0 { Value::Null } else { value.into() };
     Ok(match function {
         Round => round(args, RoundingMode::HalfUp)?,
         BankersRound => round(args, RoundingMode::HalfEven)?,
-        Floor if args.ty(0).is_floating() => whole(x.floor())?,
-        Ceil if args.ty(0).is_floating() => whole(x.ceil())?,
+        Floor if args.ty(0).is_floating() => whole(x().floor())?,
+        Ceil if args.ty(0).is_floating() => whole(x().ceil())?,
         Floor => round(args, RoundingMode::Floor)?,
         Ceil => round(args, RoundingMode::Ceiling)?,
-        Abs if is_negative(&args[0]) => operator::apply(Operator::Negate, args)?,
-        Abs if args.result.is_floating() => x.abs().into(),
+        Abs if args[0].is_negative() => operator::apply(Operator::Negate, args)?,
+        Abs if args.result.is_floating() => x().abs().into(),
         Abs => args[0].clone(),
         Sign if args.ty(0).is_interval() => (args[0].int().signum() as f64).into(),
-        Sign => if x == 0.0 { x } else { x.signum() }.into(),
-        Sqrt => x.sqrt().into(),
-        Cbrt => x.cbrt().into(),
+        Sign => if x() == 0.0 { x() } else { x().signum() }.into(),
+        Sqrt => x().sqrt().into(),
+        Cbrt => x().cbrt().into(),
         // C gives 1 for these, and Java NaN.
-        Power if x.abs() == 1.0 && !args[1].double().is_finite() => f64::NAN.into(),
-        Power => x.powf(args[1].double()).into(),
-        Exp => x.exp().into(),
-        Log if args.len() == 2 => logarithm(x.min(args[1].double()), args[1].double().ln() / x.ln()),
-        Ln | Log => logarithm(x, x.ln()),
-        Log10 => logarithm(x, x.log10()),
-        Log2 => logarithm(x, x.ln() / consts::LN_2),
-        Log1p => logarithm(x + 1.0, x.ln_1p()),
+        Power if x().abs() == 1.0 && !args[1].double().is_finite() => f64::NAN.into(),
+        Power => x().powf(args[1].double()).into(),
+        Exp => x().exp().into(),
+        Log if args.len() == 2 => logarithm(x().min(args[1].double()), args[1].double().ln() / x().ln()),
+        Ln | Log => logarithm(x(), x().ln()),
+        Log10 => logarithm(x(), x().log10()),
+        Log2 => logarithm(x(), x().ln() / consts::LN_2),
+        Log1p => logarithm(x() + 1.0, x().ln_1p()),
         PositiveRemainder => positive_remainder(args)?,
         TryDivide | TryAdd | TrySubtract | TryMultiply | TryRemainder => {
             operator::arithmetic(function.operator(), args).unwrap_or_default()
         }
-        WidthBucket => width_bucket(x, args[1].double(), args[2].double(), args[3].int()).into(),
+        WidthBucket => width_bucket(x(), args[1].double(), args[2].double(), args[3].int()).into(),
         Pi => consts::PI.into(),
         RowId => {
             return Err(crate::diagnostic::Diagnostic::unsupported("monotonically_increasing_id here")
@@ -48,20 +48,20 @@ pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault>
                 .into());
         }
         E => consts::E.into(),
-        Sin => x.sin().into(),
-        Cos => x.cos().into(),
-        Tan => x.tan().into(),
-        Asin => x.asin().into(),
-        Acos => x.acos().into(),
-        Atan => x.atan().into(),
+        Sin => x().sin().into(),
+        Cos => x().cos().into(),
+        Tan => x().tan().into(),
+        Asin => x().asin().into(),
+        Acos => x().acos().into(),
+        Atan => x().atan().into(),
         // Adding zero turns -0.0 into 0.0.
-        Atan2 => (x + 0.0).atan2(args[1].double() + 0.0).into(),
-        Radians => x.to_radians().into(),
-        Degrees => x.to_degrees().into(),
-        Tanh => x.tanh().into(),
-        Expm1 => x.exp_m1().into(),
-        Hypot => x.hypot(args[1].double()).into(),
-        Rint => x.round_ties_even().into(),
+        Atan2 => (x() + 0.0).atan2(args[1].double() + 0.0).into(),
+        Radians => x().to_radians().into(),
+        Degrees => x().to_degrees().into(),
+        Tanh => x().tanh().into(),
+        Expm1 => x().exp_m1().into(),
+        Hypot => x().hypot(args[1].double()).into(),
+        Rint => x().round_ties_even().into(),
         Factorial => (0..=20).contains(&args[0].int()).then(|| (1..=args[0].int()).product::<i64>()).into(),
         Hash => (hash_all(args, hash::murmur3) as i32).into(),
         XxHash64 => (hash_all(args, hash::xxhash64) as i64).into(),
@@ -72,10 +72,6 @@ pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault>
 fn whole(number: f64) -> Result<Value, Fault> {
     cast::cast(&number.into(), &Type::Double, &Type::BigInt)
         .map_err(|fault| Fault { error: fault.error.kind(ErrorKind::IntegerOverflow), ..fault })
-}
-
-fn is_negative(number: &Value) -> bool {
-    number.int() < 0 || number.double() < 0.0 || number.digits() < 0
 }
 
 /// A double is rounded as it prints, so 2.675 goes up although it is stored as 2.67499...
@@ -116,7 +112,7 @@ fn round_quickly(args: &Args, scale: u8, mode: RoundingMode) -> Option<Value> {
 fn positive_remainder(args: &Args) -> Result<Value, Fault> {
     let (remainder, divisor) = (operator::arithmetic(Operator::Remainder, args)?, &args[1]);
     match (&remainder, args.result) {
-        _ if !is_negative(&remainder) || is_negative(divisor) => Ok(remainder),
+        _ if !remainder.is_negative() || divisor.is_negative() => Ok(remainder),
         (Value::Double(rest), ty) => Ok((ty.narrow(rest + divisor.double()) % divisor.double()).into()),
         (Value::Decimal(rest), ty @ Type::Decimal(_, scale)) => {
             decimal::fit(&(decimal::exact(*rest, *scale) + decimal::exact(divisor.digits(), args.ty(1).scale())), ty)

@@ -58,7 +58,7 @@ fn digits_and_sign(number: &Value, ty: &Type) -> (Option<BigDecimal>, bool) {
     match number {
         Value::Double(number) => (decimal::from_double(*number), number.is_sign_negative() && !number.is_nan()),
         _ => {
-            let digits = number.digits() + i128::from(number.int());
+            let digits = number.exact_digits();
             (Some(decimal::exact(digits, ty.scale())), digits < 0)
         }
     }

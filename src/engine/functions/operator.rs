@@ -65,11 +65,7 @@ pub(crate) fn connect(decisive: bool, operands: impl IntoIterator<Item = Option<
 pub(crate) fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
     use Operator::*;
     let (left, right, result) = (&args[0], &args[1], args.result);
-    if matches!(operator, Divide | IntegerDivide | Remainder)
-        && right.int() == 0
-        && right.double() == 0.0
-        && right.digits() == 0
-    {
+    if matches!(operator, Divide | IntegerDivide | Remainder) && right.sign().is_some_and(|sign| sign.is_eq()) {
         let fault = division_by_zero(args);
         return Err(if args.ty(0).is_interval() { fault.error.into() } else { fault });
     }
@@ -166,7 +162,7 @@ fn scale_interval(operator: Operator, args: &Args) -> Result<Value, Fault> {
     let scaled = match &args[factor] {
         Value::Double(factor) => decimal::from_double(float_operation(operator)(amount as f64, *factor)),
         exact => {
-            let factor = decimal::exact(exact.digits() + i128::from(exact.int()), args.ty(factor).scale());
+            let factor = decimal::exact(exact.exact_digits(), args.ty(factor).scale());
             Some(if operator == Operator::Divide && !factor.is_zero() {
                 BigDecimal::from(amount) / factor
             } else {

@@ -12,10 +12,10 @@ const MAX_COMPARISONS: usize = 100_000_000;
 
 pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault> {
     use TextFunction::*;
-    let [text, second, third] = [0, 1, 2].map(|at| args.get(at).map_or("", Value::text));
+    let [text, second, third] = [0, 1, 2].map(|at| move || args.get(at).map_or("", Value::text));
     let int = |at: usize| args[at].int();
     if matches!(function, Trim | LeftTrim | RightTrim | BothTrim | Translate | SubstringIndex | Levenshtein) {
-        check_comparisons(text, second)?;
+        check_comparisons(text(), second())?;
     }
     Ok(match function {
         Concat if args.result.element().is_some() => {
@@ -29,31 +29,33 @@ pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault>
                 Value::List(items) => items,
                 single => std::slice::from_ref(single),
             });
-            join(parts.filter(|part| !part.is_null()).map(Value::text), text)?
+            join(parts.filter(|part| !part.is_null()).map(Value::text), text())?
         }
-        Upper => text.to_uppercase().into(),
-        Lower => text.to_lowercase().into(),
-        InitCap => text.split(' ').map(capitalise).join(" ").into(),
-        Length => length(text).into(),
-        Trim | LeftTrim | RightTrim if args.len() == 2 => trim(function, second, text).into(),
-        BothTrim if args.len() == 2 => trim(function, text, second).into(),
-        Trim | LeftTrim | RightTrim | BothTrim => trim(function, text, " ").into(),
-        Substring => substring(text, int(1), int(2)).into(),
-        Left => substring(text, 1, int(1)).into(),
-        Right => substring(text, -int(1), int(1)).into(),
+        Upper => text().to_uppercase().into(),
+        Lower => text().to_lowercase().into(),
+        InitCap => text().split(' ').map(capitalise).join(" ").into(),
+        Length => length(text()).into(),
+        Trim | LeftTrim | RightTrim if args.len() == 2 => trim(function, second(), text()).into(),
+        BothTrim if args.len() == 2 => trim(function, text(), second()).into(),
+        Trim | LeftTrim | RightTrim | BothTrim => trim(function, text(), " ").into(),
+        Substring => substring(text(), int(1), int(2)).into(),
+        Left => substring(text(), 1, int(1)).into(),
+        Right => substring(text(), -int(1), int(1)).into(),
         LeftPad | RightPad => {
-            let missing = bounded_length((int(1) - length(text)).into())?;
-            let (kept, padding) = (substring(text, 1, int(1)), third.chars().cycle().take(missing).collect::<String>());
+            let missing = bounded_length((int(1) - length(text())).into())?;
+            let (kept, padding) =
+                (substring(text(), 1, int(1)), third().chars().cycle().take(missing).collect::<String>());
             if function == LeftPad { padding + kept } else { kept.to_owned() + &padding }.into()
         }
-        Replace if second.is_empty() => text.into(),
-        Replace => join(text.split(second), third)?,
+        Replace if second().is_empty() => text().into(),
+        Replace => join(text().split(second()), third())?,
         Overlay => {
-            let replaced = if int(3) < 0 { length(second) } else { int(3) };
-            let (before, after) = (substring(text, 1, int(2) - 1), substring(text, int(2) + replaced, i32::MAX.into()));
-            join([before, second, after].into_iter(), "")?
+            let replaced = if int(3) < 0 { length(second()) } else { int(3) };
+            let (before, after) =
+                (substring(text(), 1, int(2) - 1), substring(text(), int(2) + replaced, i32::MAX.into()));
+            join([before, second(), after].into_iter(), "")?
         }
-        FindInSet => second.split(',').position(|item| item == text).map_or(0, |at| at as i64 + 1).into(),
+        FindInSet => second().split(',').position(|item| item == text()).map_or(0, |at| at as i64 + 1).into(),
         Elt if args[0].is_null() => Value::Null,
         Elt => {
             usize::try_from(int(0)).ok().filter(|at| *at > 0).and_then(|at| args.get(at)).cloned().ok_or_else(|| {
@@ -61,59 +63,59 @@ pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault>
                 Fault::or_null(error.help("they are counted from 1").kind(ErrorKind::NoSuchIndex))
             })?
         }
-        ParseUrl => url::part(text, second, args.get(2).map(Value::text))?,
-        OctetLength => (text.len() as i64).into(),
-        Crc32 => crc32fast::hash(text.as_bytes()).into(),
+        ParseUrl => url::part(text(), second(), args.get(2).map(Value::text))?,
+        OctetLength => (text().len() as i64).into(),
+        Crc32 => crc32fast::hash(text().as_bytes()).into(),
         Translate => {
             let translated =
-                |c: char| second.chars().position(|own| own == c).map_or(Some(c), |at| third.chars().nth(at));
-            text.chars().filter_map(translated).collect::<String>().into()
+                |c: char| second().chars().position(|own| own == c).map_or(Some(c), |at| third().chars().nth(at));
+            text().chars().filter_map(translated).collect::<String>().into()
         }
         Repeat => {
-            bounded_length(text.len() as i128 * i128::from(int(1)))?;
-            text.repeat(int(1).max(0) as usize).into()
+            bounded_length(text().len() as i128 * i128::from(int(1)))?;
+            text().repeat(int(1).max(0) as usize).into()
         }
         Reverse if args.result.element().is_some() => array::list(args[0].list().iter().rev()),
-        Reverse => text.chars().rev().collect::<String>().into(),
-        Split => regex::split(text, second, int(2))?.into(),
+        Reverse => text().chars().rev().collect::<String>().into(),
+        Split => regex::split(text(), second(), int(2))?.into(),
         SplitPart => {
-            let parts = if second.is_empty() { vec![text] } else { text.split(second).collect() };
+            let parts = if second().is_empty() { vec![text()] } else { text().split(second()).collect() };
             array::index(int(2), parts.len())?.map_or("", |at| parts[at]).into()
         }
-        SubstringIndex => substring_index(text, second, int(2)).into(),
-        Instr => locate(second, text, 1).into(),
+        SubstringIndex => substring_index(text(), second(), int(2)).into(),
+        Instr => locate(second(), text(), 1).into(),
         Locate | Position if args[2].is_null() => 0.into(),
         Locate | Position if args.iter().any(Value::is_null) => Value::Null,
-        Locate | Position => locate(text, second, int(2)).into(),
-        Contains => text.contains(second).into(),
-        StartsWith => text.starts_with(second).into(),
-        EndsWith => text.ends_with(second).into(),
-        Like => regex::like(text, second, third)?.into(),
-        ILike => regex::like(&text.to_lowercase(), &second.to_lowercase(), third)?.into(),
-        RLike => (!regex::extract(text, second, 0, 1)?.is_empty()).into(),
-        RegexpExtract => regex::extract(text, second, int(2), 1)?.pop().unwrap_or("".into()),
-        RegexpExtractAll => regex::extract(text, second, int(2), usize::MAX)?.into(),
-        RegexpReplace if int(3) > length(text).max(1) => text.into(),
+        Locate | Position => locate(text(), second(), int(2)).into(),
+        Contains => text().contains(second()).into(),
+        StartsWith => text().starts_with(second()).into(),
+        EndsWith => text().ends_with(second()).into(),
+        Like => regex::like(text(), second(), third())?.into(),
+        ILike => regex::like(&text().to_lowercase(), &second().to_lowercase(), third())?.into(),
+        RLike => (!regex::extract(text(), second(), 0, 1)?.is_empty()).into(),
+        RegexpExtract => regex::extract(text(), second(), int(2), 1)?.pop().unwrap_or("".into()),
+        RegexpExtractAll => regex::extract(text(), second(), int(2), usize::MAX)?.into(),
+        RegexpReplace if int(3) > length(text()).max(1) => text().into(),
         RegexpReplace => {
-            let (before, rest) = text.split_at(offset(text, int(3) - 1));
-            (before.to_owned() + &regex::replace(rest, second, third)?).into()
+            let (before, rest) = text().split_at(offset(text(), int(3) - 1));
+            (before.to_owned() + &regex::replace(rest, second(), third())?).into()
         }
-        RegexpCount => (regex::extract(text, second, 0, usize::MAX)?.len() as i64).into(),
-        RegexpSubstr => regex::extract(text, second, 0, 1)?.pop().filter(|found| !found.text().is_empty()).into(),
-        Levenshtein => (strsim::levenshtein(text, second) as i64).into(),
+        RegexpCount => (regex::extract(text(), second(), 0, usize::MAX)?.len() as i64).into(),
+        RegexpSubstr => regex::extract(text(), second(), 0, 1)?.pop().filter(|found| !found.text().is_empty()).into(),
+        Levenshtein => (strsim::levenshtein(text(), second()) as i64).into(),
         Space => " ".repeat(bounded_length(int(0).into())?).into(),
         TypeOf => args.ty(0).to_string().into(),
         FormatNumber => number_format::format_number(&args[0], args.ty(0), &args[1])?.into(),
         FormatString | Printf => number_format::printf(args)?.into(),
-        Ascii => text.chars().next().map_or(0, u32::from).into(),
+        Ascii => text().chars().next().map_or(0, u32::from).into(),
         Chr if int(0) < 0 => "".into(),
         Chr => char::from(int(0) as u8).to_string().into(),
-        Md5 => hex::encode(md5::Md5::digest(text)).into(),
+        Md5 => hex::encode(md5::Md5::digest(text())).into(),
         Sha2 => match int(1) {
-            224 => hex::encode(sha2::Sha224::digest(text)).into(),
-            0 | 256 => hex::encode(sha2::Sha256::digest(text)).into(),
-            384 => hex::encode(sha2::Sha384::digest(text)).into(),
-            512 => hex::encode(sha2::Sha512::digest(text)).into(),
+            224 => hex::encode(sha2::Sha224::digest(text())).into(),
+            0 | 256 => hex::encode(sha2::Sha256::digest(text())).into(),
+            384 => hex::encode(sha2::Sha384::digest(text())).into(),
+            512 => hex::encode(sha2::Sha512::digest(text())).into(),
             _ => Value::Null,
         },
     })

@@ -116,7 +116,7 @@ fn by_time(subject: &Subject) -> Option<(Call, Frame)> {
     let date_columns = spec.order.first()?.expr.columns();
     if subject.call.uses_frame() {
         // "All the rows before this one" is no length of time.
-        let bounded = spec.frame.start.rows().is_some() && spec.frame.end.rows().is_some();
+        let bounded = spec.frame.start.is_bounded() && spec.frame.end.is_bounded();
         let counts_rows = spec.frame.unit == FrameUnit::Rows && bounded && spec.frame.offsets().next().is_some();
         return counts_rows.then(|| (call.clone(), Frame { unit: FrameUnit::Range, ..spec.frame.clone() }));
     }

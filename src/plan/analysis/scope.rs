@@ -126,7 +126,7 @@ impl Scope {
             }
             None => self.no_such_column(path, span),
         };
-        error.at(span).kind(ErrorKind::UnknownColumn)
+        error.at(span).unknown(ErrorKind::UnknownColumn, name)
     }
 
     fn no_such_column(&self, path: &[String], span: &Span) -> Diagnostic {

@@ -90,6 +90,47 @@ pub(crate) static USER_FUNCTION: Entry = Entry {
     summary: "",
 };
 
+/// What a window call reads.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reads {
+    /// Only the row's place in its partition and among its peers.
+    Place(Ranking),
+    /// The row so many positions away: lag and lead.
+    Offset,
+    /// The last value before this row's.
+    LastValue,
+    /// Its frame, as each aggregate does.
+    Frame,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ranking {
+    RowNumber,
+    Rank,
+    DenseRank,
+    PercentRank,
+    CumeDist,
+    Ntile,
+}
+
+impl Function {
+    pub(crate) fn reads(self) -> Reads {
+        use WindowFunction::*;
+        let Self::Window(function) = self else { return Reads::Frame };
+        match function {
+            RowNumber => Reads::Place(Ranking::RowNumber),
+            Rank => Reads::Place(Ranking::Rank),
+            DenseRank => Reads::Place(Ranking::DenseRank),
+            PercentRank => Reads::Place(Ranking::PercentRank),
+            CumeDist => Reads::Place(Ranking::CumeDist),
+            Ntile => Reads::Place(Ranking::Ntile),
+            Lag | Lead => Reads::Offset,
+            CounterDiff => Reads::LastValue,
+            NthValue => Reads::Frame,
+        }
+    }
+}
+
 impl AggregateFunction {
     /// Whether the order in which rows arrive can change the answer by more than rounding.
     pub(crate) fn depends_on_order(self) -> bool {

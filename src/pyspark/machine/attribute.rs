@@ -76,7 +76,7 @@ fn no_attribute(object: &Object, name: &str) -> Diagnostic {
         }
         Object::Frame(plan) => {
             let columns = || plan.columns.iter().map(|column| column.name.as_str());
-            let error = error.kind(ErrorKind::UnknownAttribute);
+            let error = error.unknown(ErrorKind::UnknownAttribute, name);
             match closest(name, columns().chain(names::all(class))) {
                 _ if names::has("Column", name) && name != "name" => {
                     error.help(format!("`{name}` is a method of a Column: look for a misplaced parenthesis before it"))

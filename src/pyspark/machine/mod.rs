@@ -214,10 +214,7 @@ impl<'a> Machine<'a> {
 
     /// Adds the likely cause to an error about a column that only a discarded DataFrame had.
     fn recall_discarded(&self, error: Diagnostic) -> Diagnostic {
-        if !matches!(error.kind, Some(ErrorKind::UnknownColumn | ErrorKind::UnknownAttribute)) {
-            return error;
-        }
-        let had_it = |plan: &Plan| plan.columns.iter().any(|c| error.message.contains(&format!("`{}`", c.name)));
+        let had_it = |plan: &Plan| plan.columns.iter().any(|column| error.unknown.as_ref() == Some(&column.name));
         let Some((_, statement)) = self.discarded.iter().rfind(|(plan, _)| had_it(plan)) else { return error };
         let text = statement.one_line();
         let variable = text.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty());

@@ -79,7 +79,8 @@ impl Machine<'_> {
 
     pub(crate) fn rows(&mut self, plan: &Plan) -> Result<Vec<Object>> {
         fn weight(value: &Value) -> usize {
-            1 + value.text().len() / 16 + value.list().iter().map(weight).sum::<usize>()
+            let (bytes, items) = value.contents();
+            1 + bytes / 16 + items.iter().map(weight).sum::<usize>()
         }
         let table = self.collect(plan)?;
         let names = convert::names(&table.fields);

@@ -232,7 +232,7 @@ pub(crate) fn subset(plan: &Plan, names: Option<Arg>) -> Result<Vec<usize>> {
             return Err(Diagnostic::new(format!("there is no column `{text}`"))
                 .at(&name.span)
                 .suggest(text, "columns here", plan.columns.iter().map(|column| column.name.as_str()))
-                .kind(ErrorKind::UnknownColumn));
+                .unknown(ErrorKind::UnknownColumn, text));
         }
     }
     Ok(found)

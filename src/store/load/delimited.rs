@@ -2,7 +2,6 @@
 
 use csv::StringRecord;
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::grid::{Grid, Quotes};
 use super::header::{self, HEAD_ROWS, Row};
@@ -10,6 +9,7 @@ use super::options::{Header, Ragged};
 use super::quotes::Dialect;
 use super::{Reading, boxed, excerpt, number};
 use crate::diagnostic::Result;
+use crate::parallel;
 use crate::store::cells::Cell;
 use crate::store::text::{line_ends, lines};
 
@@ -44,7 +44,7 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     if pieces.iter().any(|piece| piece.len() >= MAX_ROW_BYTES) {
         return Err(reading.error("it goes on for a gigabyte without a line feed").help("save it with one row a line"));
     }
-    let lengths: Vec<usize> = pieces.par_iter().map(|piece| line_ends(&text[piece.clone()])).collect();
+    let lengths: Vec<usize> = parallel::map(&pieces, |piece| line_ends(&text[piece.clone()]));
     let first_lines = lengths.iter().scan(start.line, |line, length| Some(std::mem::replace(line, *line + length)));
     let mut blank = Grid::new(start.names.clone());
     each_row(text, 1, dialect, |_, _, marks| {
@@ -71,8 +71,7 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
         })
         .map(|()| grid)
     };
-    let parts: Vec<Result<Grid>> =
-        pieces.into_iter().zip(first_lines).collect_vec().into_par_iter().map(part).collect();
+    let parts: Vec<Result<Grid>> = parallel::map(pieces.into_iter().zip(first_lines), part);
     let mut grid = blank.clone();
     parts.into_iter().try_for_each(|part| part.map(|part| grid.append(part)))?;
     if start.names.len() > 1 || reading.options.ragged == Some(Ragged::Skip) {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::cell::Rules;
 use super::options::Options;
 use super::tokens::Dialect;
 use super::{Rows, pieces, with_text};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, plural};
+use crate::parallel;
 use crate::store::Cancel;
 use crate::store::cells::{Cell, Cells};
 use crate::store::load::excerpt;
@@ -74,7 +74,7 @@ pub(crate) fn read(
             let header = Some(line).filter(|_| has_header && !dialect.multi_line);
             let pieces = if dialect.multi_line { vec![body] } else { pieces(body) };
             let cut = |piece| cancel().and_then(|()| cut(piece, width, header, &dialect));
-            let parts: Vec<Result<Sheet>> = pieces.into_par_iter().map(cut).collect();
+            let parts: Vec<Result<Sheet>> = parallel::map(pieces, cut);
             parts.into_iter().try_for_each(|part| part.map(|part| sheet.append(part)))
         })?;
         heights.push(sheet.height - before);
@@ -90,7 +90,8 @@ pub(crate) fn read(
         }
         cancel().map(|()| Field::new(name, if ty == Type::Void { Type::String } else { ty }))
     };
-    let fields = schema.map_or_else(|| names.into_par_iter().zip(&sheet.columns).map(inferred).collect(), Ok)?;
+    let fields = schema
+        .map_or_else(|| parallel::map(names.into_iter().zip(&sheet.columns), inferred).into_iter().collect(), Ok)?;
     if let Some(fault) = &sheet.ragged {
         notes.push(options.malformed(fault, "it is cut or filled up with NULL")?);
     }

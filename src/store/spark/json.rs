@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::cell::{Rules, exact};
 use super::options::Options;
 use super::{Rows, pieces, with_text};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use crate::store::json::{Json, Kind, Parser, Shape};
 use crate::store::load::excerpt;
 use crate::store::{Cancel, text};
@@ -44,7 +44,7 @@ pub(crate) fn read(
             Ok((Table::from_rows(fields.clone(), &rows), fault))
         };
         let parts: Vec<Result<_>> = with_text(path, options, |text| {
-            Ok(if multi_line { vec![text] } else { pieces(text) }.into_par_iter().map(part).collect())
+            Ok(parallel::map(if multi_line { vec![text] } else { pieces(text) }, part))
         })?;
         let (parts, faults): (Vec<Table>, Vec<_>) = parts.into_iter().collect::<Result<_>>()?;
         heights.push(parts.iter().map(Table::height).sum());

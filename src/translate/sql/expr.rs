@@ -93,8 +93,11 @@ impl Writer<'_> {
     /// `not` is for the predicates that take NOT in their middle.
     pub(crate) fn call(&mut self, call: &Call, not: &str) -> Result<Code> {
         let args = given_arguments(call);
-        let word = |at: usize| Some(call.constant(at).text().to_uppercase()).filter(|word| is_word(word));
-        let list = match (call.function(), args, word(0)) {
+        let word = match call.constant(0) {
+            Value::Text(text) if is_word(text) => Some(text.to_uppercase()),
+            _ => None,
+        };
+        let list = match (call.function(), args, word) {
             (Function::Operator(operator), ..) => return self.operator(operator, call, not),
             (Function::Bit(BitFunction::And | BitFunction::Or | BitFunction::Xor), [left, right], _) => {
                 let (left, right) = (self.operand(left)?, self.operand(right)?);

@@ -74,7 +74,7 @@ impl Walk {
             );
         }
         let limit = |bound: &Bound| {
-            let limit = bound.rows().and_then(|_| range_limit(&key, &keys.ty, bound, direction.descending).ok());
+            let limit = range_limit(&key, &keys.ty, bound, direction.descending).ok().filter(|_| bound.is_bounded());
             limit.map(|limit| print::cell(&limit, &keys.ty))
         };
         let (mut low, mut high) = (limit(&spec.frame.start), limit(&spec.frame.end));

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{Stage, Walk, cell, label};
 use crate::diagnostic::{plural, printable};
-use crate::plan::catalog::{Function, WindowFunction};
+use crate::plan::catalog::{Function, Reads, WindowFunction};
 use crate::plan::{FrameUnit, SortKey};
 use crate::value::Type;
 use crate::window::Place;
@@ -175,12 +175,11 @@ impl Walk {
     }
 
     pub(crate) fn explain_row(&self, place: &Place) -> Explanation {
-        use WindowFunction::*;
-        let mut explanation = match self.call.call.function() {
-            Function::Window(Lag | Lead) => self.explain_offset(place),
-            Function::Window(CounterDiff) => self.explain_counter(place),
-            Function::Window(function) if function != NthValue => self.explain_ranking(function, place),
-            _ => Explanation {
+        let mut explanation = match self.call.call.function().reads() {
+            Reads::Offset => self.explain_offset(place),
+            Reads::LastValue => self.explain_counter(place),
+            Reads::Place(ranking) => self.explain_ranking(ranking, place),
+            Reads::Frame => Explanation {
                 arithmetic: self.arithmetic(place),
                 ..Explanation::words(self.frame_words(place) + &self.skipped_words(place))
             },
@@ -188,7 +187,7 @@ impl Walk {
         if self.leans_on_tie(place) {
             let value = self.value(place.position);
             explanation.caution = match self.call.call.function() {
-                Function::Window(RowNumber | Ntile) => {
+                Function::Window(WindowFunction::RowNumber | WindowFunction::Ntile) => {
                     let rows = if place.peers.len() == 2 { "either row" } else { "any of those rows" };
                     format!("? Nothing orders the tie: Spark may give {rows} the {value}.")
                 }

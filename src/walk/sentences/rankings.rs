@@ -2,12 +2,12 @@
 
 use super::{Explanation, ordinal};
 use crate::diagnostic::plural;
-use crate::plan::catalog::WindowFunction;
+use crate::plan::catalog::Ranking;
 use crate::walk::Walk;
 use crate::window::{Place, ranking};
 
 impl Walk {
-    pub(super) fn explain_ranking(&self, function: WindowFunction, place: &Place) -> Explanation {
+    pub(super) fn explain_ranking(&self, function: Ranking, place: &Place) -> Explanation {
         let (whereabouts, value, size) = (self.whereabouts(place), self.value(place.position), place.partition.len());
         let (rank, dense_rank, keys) = (ranking::rank(place), ranking::dense_rank(place), self.order_names());
         let it = if place.peers.len() > 1 { "this row's tie" } else { "this row" };
@@ -17,7 +17,7 @@ impl Walk {
             rows => format!("{rows} rows of {whereabouts} come before {it}"),
         };
         let (words, arithmetic) = match function {
-            WindowFunction::RowNumber => {
+            Ranking::RowNumber => {
                 let ties = if place.peers.len() > 1 {
                     format!(" {} tie, yet get different numbers.", self.name_rows(place.peers.clone()))
                 } else {
@@ -31,14 +31,14 @@ impl Walk {
                     String::new(),
                 )
             }
-            WindowFunction::PercentRank if size == 1 => {
+            Ranking::PercentRank if size == 1 => {
                 (format!("This is the only row of {whereabouts}, so percent_rank is 0."), String::new())
             }
-            WindowFunction::PercentRank => (
+            Ranking::PercentRank => (
                 format!("{before}, out of {}.", plural(size - 1, "other row")),
                 format!("(rank - 1) / (rows - 1) = {} / {} = {value}", rank - 1, size - 1),
             ),
-            WindowFunction::CumeDist => {
+            Ranking::CumeDist => {
                 let upto = ranking::cume_dist(place).0;
                 let last = if place.peers.len() > 1 { "the last row that ties with this one" } else { "this one" };
                 (
@@ -49,8 +49,8 @@ impl Walk {
                     format!("{upto} / {size} = {value}"),
                 )
             }
-            WindowFunction::Ntile => (self.ntile_words(place), String::new()),
-            _ => {
+            Ranking::Ntile => (self.ntile_words(place), String::new()),
+            Ranking::Rank | Ranking::DenseRank => {
                 let distinct = match dense_rank - 1 {
                     0 => "Both rankings start there, so dense_rank is 1 too".to_owned(),
                     1 => format!("1 distinct {keys} does, so dense_rank is 2"),

@@ -55,14 +55,75 @@ pub(crate) fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
         .reduce(|a, b| &a & &b)
 }
 
-/// Whether `call` keeps a state of a fixed size, to which rows are added one by one. It then needs no sort.
+/// How an aggregate is computed.
+#[derive(Clone, Copy)]
+enum Method {
+    /// With a state of a fixed size, to which rows are added one by one. It needs no sort.
+    Fold(Folding),
+    /// The row so many positions into the frame.
+    Nth(usize),
+    Last,
+    Percentile(AggregateFunction),
+    Mode,
+    List,
+    Set,
+    DistinctEstimate,
+    Joined,
+    /// GROUP BY works these out itself.
+    GroupingFlag,
+}
+
+/// A number is the place of the argument that is read.
+#[derive(Clone, Copy)]
+enum Folding {
+    Count,
+    Sum,
+    Average(usize),
+    Product,
+    Bits(AggregateFunction),
+    Least(usize),
+    Greatest(usize),
+    Spread(AggregateFunction, usize),
+    Association(AggregateFunction),
+}
+
+impl Method {
+    fn of(call: &Call) -> Self {
+        use AggregateFunction::*;
+        let Function::Aggregate(function) = call.function() else {
+            return Self::Nth(call.constant(1).int() as usize - 1);
+        };
+        match function {
+            Count | CountIf | RegrCount => Self::Fold(Folding::Count),
+            Sum => Self::Fold(Folding::Sum),
+            Avg | RegrAvgY => Self::Fold(Folding::Average(0)),
+            RegrAvgX => Self::Fold(Folding::Average(1)),
+            Product => Self::Fold(Folding::Product),
+            BitAnd | BitOr | BitXor => Self::Fold(Folding::Bits(function)),
+            Min | BoolAnd | MinBy => Self::Fold(Folding::Least(usize::from(function == MinBy))),
+            Max | BoolOr | MaxBy => Self::Fold(Folding::Greatest(usize::from(function == MaxBy))),
+            StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis | RegrSyy | RegrSxx => {
+                Self::Fold(Folding::Spread(function, usize::from(function == RegrSxx)))
+            }
+            Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrSxy => {
+                Self::Fold(Folding::Association(function))
+            }
+            First | AnyValue => Self::Nth(0),
+            Last => Self::Last,
+            Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => Self::Percentile(function),
+            Mode => Self::Mode,
+            CollectList => Self::List,
+            CollectSet => Self::Set,
+            ApproxCountDistinct => Self::DistinctEstimate,
+            ListAgg => Self::Joined,
+            Grouping | GroupingId => Self::GroupingFlag,
+        }
+    }
+}
+
+/// Whether `call` needs no sort.
 pub(crate) fn folds(call: &Call) -> bool {
-    use AggregateFunction::*;
-    let Function::Aggregate(function) = call.function() else { return false };
-    matches!(function, Count | CountIf | Sum | Avg | Min | Max | BoolAnd | BoolOr | MinBy | MaxBy)
-        || matches!(function, StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis)
-        || matches!(function, BitAnd | BitOr | BitXor | Product)
-        || function.reads_pairs()
+    matches!(Method::of(call), Method::Fold(_))
 }
 
 impl<'a> Aggregate<'a> {
@@ -72,15 +133,15 @@ impl<'a> Aggregate<'a> {
 
     /// Whether it keeps whole frames. The limit on that is for the whole column, which is therefore not cut.
     pub(super) fn collects(&self) -> bool {
-        use AggregateFunction::{CollectList, CollectSet, ListAgg};
-        matches!(self.call.function(), Function::Aggregate(CollectList | CollectSet | ListAgg))
+        matches!(Method::of(self.call), Method::List | Method::Set | Method::Joined)
     }
 
     /// The value in each slot, for a call that [`folds`]. An error names the slot's first row.
     pub(crate) fn over_slots(&self, slots: &Slots) -> Result<Column> {
         self.context.check_cancelled()?;
         let sets = InSlots { slots, counted: self.counted.as_ref() };
-        self.folded(sets, |at| self.argument(at).clone(), |row| row as u32).map_err(|error| {
+        let Method::Fold(folding) = Method::of(self.call) else { unreachable!("slots are made only if `folds` holds") };
+        self.folded(folding, sets, |at| self.argument(at).clone(), |row| row as u32).map_err(|error| {
             let row = error.row.and_then(|slot| (0..slots.rows).find(|row| slots.of(*row) == slot));
             error.in_row(row)
         })
@@ -126,76 +187,70 @@ impl<'a> Aggregate<'a> {
     }
 
     fn over_counted(&self, rows: &[u32], sets: InFrames) -> Result<Column> {
-        use AggregateFunction::*;
         let (call, ty, context, bounds) = (self.call, self.ty, self.context, sets.frames);
         let values = |at: usize| self.argument(at).take(rows);
         let row = |position: Option<usize>| position.map(|position| rows[position]);
-        let Function::Aggregate(function) = call.function() else {
-            let skipped = call.constant(1).int() as usize - 1;
-            return Ok(self.pick(bounds.iter().map(|mut frame| row(frame.nth(skipped)))));
-        };
+
         let descending = self.arguments.within_group.first().is_some_and(|(_, direction)| direction.descending);
         let frames: FrameIter = &mut context.until_cancelled(bounds.iter());
-        let column = match function {
-            Count | CountIf | RegrCount => {
+        let column = match Method::of(call) {
+            Method::Fold(Folding::Count) => {
                 Column::from_ints(ty, bounds.iter().map(|frame| frame.len() as i64).collect(), None)
             }
-            First | AnyValue => self.pick(bounds.iter().map(|mut frame| row(frame.next()))),
-            Last => self.pick(bounds.iter().map(|mut frame| row(frame.next_back()))),
-            Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => {
+            Method::Fold(folding) => self.folded(folding, sets, values, |position| rows[position])?,
+            Method::Nth(skipped) => self.pick(bounds.iter().map(|mut frame| row(frame.nth(skipped)))),
+            Method::Last => self.pick(bounds.iter().map(|mut frame| row(frame.next_back()))),
+            Method::Percentile(function) => {
                 let weighted = percentile::Weighted {
                     values: values(0),
-                    frequencies: (function == Percentile).then(|| values(1)),
+                    frequencies: (function == AggregateFunction::Percentile).then(|| values(1)),
                 };
                 percentile::evaluate(function, call, &weighted, descending, ty, frames, context)?
             }
-            Mode => self.pick(collect::mode(&values(0), descending, frames, context).map(row)),
-            CollectList => collect::list(&values(0), ty, frames, context)?,
-            CollectSet => collect::set(&values(0), ty, frames, context)?,
-            ApproxCountDistinct => collect::approximate_count(&values(0), call.constant(1), frames, context)?,
-            Grouping | GroupingId => {
+            Method::Mode => self.pick(collect::mode(&values(0), descending, frames, context).map(row)),
+            Method::List => collect::list(&values(0), ty, frames, context)?,
+            Method::Set => collect::set(&values(0), ty, frames, context)?,
+            Method::DistinctEstimate => collect::approximate_count(&values(0), call.constant(1), frames, context)?,
+            Method::GroupingFlag => {
                 return Err(Diagnostic::new(format!("`{}` takes no window", call.name))
                     .help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
             }
-            ListAgg => {
+            Method::Joined => {
                 let order: Vec<_> =
                     self.arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
                 collect::joined(&values(0), call.constant(1).text(), &order, frames, context)?
             }
-            _ => self.folded(sets, values, |position| rows[position])?,
         };
         context.check_cancelled().map(|()| column)
     }
 
     /// `values` gives an argument at each of the positions that `sets` names, and `row` the input's row at one.
-    fn folded(&self, sets: impl Sets, values: impl Fn(usize) -> Column, row: impl Fn(usize) -> u32) -> Result<Column> {
-        use AggregateFunction::*;
-        let Function::Aggregate(function) = self.call.function() else { unreachable!("only aggregates fold") };
-        Ok(match function {
-            Count | CountIf | RegrCount => {
+    fn folded(
+        &self,
+        folding: Folding,
+        sets: impl Sets,
+        values: impl Fn(usize) -> Column,
+        row: impl Fn(usize) -> u32,
+    ) -> Result<Column> {
+        let results = sum::Results::new(self.call.on_fault, self.context);
+        Ok(match folding {
+            Folding::Count => {
                 let counts = sets.states(Counting).map(|state| state.map_or(0, |((), count)| count as i64));
                 Column::from_ints(self.ty, counts.collect(), None)
             }
-            Sum => sum::sum(&values(0), self.ty, sets, sum::Results::new(self.call.on_fault, self.context))?,
-            Avg | RegrAvgY => {
-                sum::average(&values(0), self.ty, sets, sum::Results::new(self.call.on_fault, self.context))?
-            }
-            RegrAvgX => sum::average(&values(1), self.ty, sets, sum::Results::new(self.call.on_fault, self.context))?,
-            BitAnd | BitOr | BitXor => bits::combined(function, &values(0), sets),
-            RegrSxx => moments::spread(function, values(1).doubles(), sets),
-            Min | Max | BoolAnd | BoolOr | MinBy | MaxBy => {
-                let compared = values(usize::from(matches!(function, MinBy | MaxBy)));
-                let positions = extreme::positions(&compared, matches!(function, Max | BoolOr | MaxBy), sets);
+            Folding::Sum => sum::sum(&values(0), self.ty, sets, results)?,
+            Folding::Average(at) => sum::average(&values(at), self.ty, sets, results)?,
+            Folding::Product => moments::product(values(0).doubles(), sets),
+            Folding::Bits(function) => bits::combined(function, &values(0), sets),
+            Folding::Least(at) | Folding::Greatest(at) => {
+                let compared = values(at);
+                let positions = extreme::positions(&compared, matches!(folding, Folding::Greatest(_)), sets);
                 self.pick(positions.map(|position| position.map(&row)))
             }
-            StddevSamp | StddevPop | VarSamp | VarPop | Skewness | Kurtosis | RegrSyy => {
-                moments::spread(function, values(0).doubles(), sets)
-            }
-            Product => moments::product(values(0).doubles(), sets),
-            Corr | CovarSamp | CovarPop | RegrSlope | RegrIntercept | RegrR2 | RegrSxy => {
+            Folding::Spread(function, at) => moments::spread(function, values(at).doubles(), sets),
+            Folding::Association(function) => {
                 moments::association(function, values(0).doubles(), values(1).doubles(), sets)
             }
-            _ => unreachable!("`folds` lists the aggregates that come here"),
         })
     }
 }

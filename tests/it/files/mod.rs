@@ -7,7 +7,7 @@ mod inputs;
 mod json;
 mod output;
 mod saved;
-mod spark;
+pub mod spark;
 pub mod values;
 
 use itertools::Itertools;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::{assert_says, saved};
-use crate::recorded::{Case, difference};
+use crate::recorded::{Case, Outcome, fault};
 use crate::support::{Output, on_program};
 
 #[derive(Deserialize)]
@@ -15,9 +15,6 @@ struct Reading {
     case: Case,
     files: BTreeMap<String, String>,
     encoding: Option<String>,
-    /// Spark has an answer that framewalk does not give.
-    #[serde(default)]
-    refused: bool,
 }
 
 fn run<'a>(program: &str, files: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Output {
@@ -30,20 +27,26 @@ fn run<'a>(program: &str, files: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -
     on_program(&["run", "--format", "json"], "py", &program.replace("DATA", &data).replace("SAVED", &saved))
 }
 
+fn readings() -> Vec<Reading> {
+    let lines = std::fs::read_to_string(saved("spark_read.jsonl")).unwrap();
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn outcome(Reading { case, files, encoding }: &Reading) -> Outcome {
+    let encoding = encoding_rs::Encoding::for_label(encoding.as_deref().unwrap_or("utf-8").as_bytes()).unwrap();
+    run(&case.program, files.iter().map(|(name, text)| (name.as_str(), encoding.encode(text).0.into()))).outcome()
+}
+
+/// What framewalk says of the files that Spark refuses.
+pub fn refusals() -> Vec<Outcome> {
+    readings().iter().filter(|reading| reading.case.expect.is_none()).map(outcome).collect()
+}
+
 #[test]
 fn each_file_is_read_as_spark_reads_it_or_else_refused() {
-    let fault = |line: &str| {
-        let Reading { case, files, encoding, refused } = serde_json::from_str(line).unwrap();
-        let encoding = encoding_rs::Encoding::for_label(encoding.as_deref().unwrap_or("utf-8").as_bytes()).unwrap();
-        let output =
-            run(&case.program, files.iter().map(|(name, text)| (name.as_str(), encoding.encode(text).0.into())));
-        let is_refusal =
-            output.status == 1 && output.stderr.contains("does not support") && output.stderr.contains("help:");
-        let fault = if refused { (!is_refusal).then_some(output.stderr) } else { difference(&case, &output) };
-        fault.map(|fault| format!("{}: {fault}", case.id))
-    };
-    let cases = std::fs::read_to_string(saved("spark_read.jsonl")).unwrap();
-    let faults: Vec<String> = cases.par_lines().filter_map(fault).collect();
+    let described =
+        |reading: &Reading| Some(format!("{}: {}", reading.case.id, fault(&reading.case, &outcome(reading))?));
+    let faults: Vec<String> = readings().par_iter().filter_map(described).collect();
     assert!(faults.is_empty(), "{} cases differ:\n{}", faults.len(), faults.join("\n"));
 }
 
