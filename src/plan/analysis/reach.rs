@@ -121,8 +121,10 @@ pub(crate) fn filtered(plan: &Plan, condition: Expr, clause: FilterClause, span:
 
 /// `plan`, widened by the columns that `exprs` read and an earlier step dropped.
 pub(crate) fn providing<'e>(plan: &Plan, exprs: impl IntoIterator<Item = &'e Expr>) -> Plan {
+    let present: foldhash::HashSet<_> = plan.columns.iter().map(|column| column.id).collect();
+    let missing = exprs.into_iter().flat_map(Expr::columns).filter(|column| !present.contains(&column.id));
     // A column that no step has belongs to an enclosing query.
-    exprs.into_iter().flat_map(Expr::columns).fold(plan.clone(), |plan, column| widened(&plan, column).unwrap_or(plan))
+    missing.fold(plan.clone(), |plan, column| widened(&plan, column).unwrap_or(plan))
 }
 
 fn widened(plan: &Plan, column: &Attribute) -> Option<Plan> {
