@@ -26,8 +26,8 @@ impl Budget {
     /// Pays for `result`, which a function made of arguments that were there already.
     pub(crate) fn grow<'a>(&self, result: &Value, arguments: impl Iterator<Item = &'a Value>) -> Result<()> {
         let Some(excess) = result.bytes().checked_sub(FREE_GROWTH) else { return Ok(()) };
-        // A block of long values can be too much by itself.
-        self.limits.check_memory(0)?;
+        // A block of long values can be too much by itself, and each is copied on its way into the column.
+        self.limits.check_memory(excess + result.list().len() * size_of::<Value>())?;
         let growth = excess.saturating_sub(arguments.map(Value::bytes).sum());
         check_growth(self.growth.fetch_add(growth, Relaxed) + growth, &self.limits)
     }

@@ -24,7 +24,8 @@ impl Evaluator<'_> {
         let values = |columns: &[Column], row: usize| {
             columns.iter().map(|column| column.get(row.min(column.len() - 1))).collect::<Vec<_>>()
         };
-        let (mut answers, mut results) = (HashMap::default(), Vec::new());
+        self.engine.check_memory(height * size_of::<Value>())?;
+        let (mut answers, mut results) = (HashMap::default(), Vec::with_capacity(height));
         for row in 0..height {
             let key = values(&outer, row);
             if !answers.contains_key(&key) {
@@ -54,7 +55,9 @@ fn answer(engine: &Engine, subquery: &Subquery) -> Result<Answer> {
     }
     let table = engine.table(&subquery.plan)?;
     match (subquery.kind, table.height()) {
-        (SubqueryKind::In, _) => {
+        (SubqueryKind::In, rows) => {
+            // Each row becomes a list of values, which stands in a list and then in a set.
+            engine.check_memory(rows * (table.fields.len() + 3) * size_of::<Value>())?;
             let (partial, whole): (Vec<_>, Vec<_>) = table.rows().partition(|row| row.iter().any(Value::is_null));
             Ok(Answer::Rows(whole.into_iter().collect(), itertools::Itertools::unique(partial.into_iter()).collect()))
         }

@@ -15,6 +15,12 @@ use crate::value::{Column, NO_ROW, Type};
 
 /// `metadata` and `field` are those of the file, and `ty` is the field's [`super::parquet_schema::spark_type`].
 pub(crate) fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
+    // A row group is decoded in one go, however long its texts and arrays are.
+    let sizes = metadata.row_groups.iter().map(|group| {
+        let chunks = group.columns_under_root_iter(&field.name).into_iter().flatten();
+        chunks.map(|chunk| chunk.uncompressed_size().max(0) as usize).fold(0, usize::saturating_add)
+    });
+    crate::memory::check(sizes.max().unwrap_or(0).saturating_mul(2))?;
     let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
     let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));
     let damaged = |error: PolarsError| unreadable(path, error).help("give a whole Parquet file");

@@ -166,6 +166,7 @@ fn a_step_that_would_not_fit_in_memory_is_refused() {
         "SELECT * FROM range(40000) EXCEPT SELECT * FROM range(40000)",
         "SELECT string(id) FROM range(100000)",
         "SELECT * FROM range(100000) ORDER BY -id",
+        "SELECT 1 IN (SELECT id FROM range(100000))",
         "SELECT DISTINCT id FROM range(100000)",
         "SELECT id FROM range(100000) GROUP BY id",
         "SELECT rank() OVER (ORDER BY id) FROM range(100000)",
@@ -188,6 +189,7 @@ fn the_repl_goes_on_when_the_memory_is_used_up() {
         &format!("SELECT {texts} FROM range(50);"),
         &format!("spark.read.csv('{}').count()", huge.display()),
         "a = ['x' * 1000000 + str(i) for i in range(1000)]",
+        &format!("a = [{}]", "'x' * 15000000, ".repeat(40)),
         "d = spark.range(5).selectExpr('repeat(string(id), 1000000) AS s')",
         "for i in range(100): d.write.saveAsTable(f't{i}')\n",
         "print(n * 7, spark.table('t3').count())\n",
@@ -200,7 +202,7 @@ fn the_repl_goes_on_when_the_memory_is_used_up() {
         .output()
         .unwrap();
     let errors = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(errors.matches("`ulimit -d` leaves for data").count(), 4, "{errors}");
+    assert_eq!(errors.matches("`ulimit -d` leaves for data").count(), 5, "{errors}");
     assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stdout)), (Some(1), "42 5\n"));
 }
 
@@ -251,6 +253,20 @@ fn show_over_a_join_does_not_make_all_its_rows() {
     let program = "spark.range(10000).crossJoin(spark.range(10000).toDF('b')).show(2)";
     let shown = on_program(&["run"], "py", program).success();
     assert!(shown.contains("|  0|  0|\n|  0|  1|\n+---+---+\nonly showing top 2 rows"), "{shown}");
+}
+
+/// A release build has blocks of 32,768 rows, which the tables of the other tests do not fill.
+#[test]
+fn windows_are_right_across_the_blocks_of_a_release_build() {
+    let query =
+        "SELECT count_if(n = id DIV 2 + 1 AND before <=> if(id < 2, NULL, id - 2) AND total = n * (id + id % 2) DIV 2
+            AND least = greatest(id - 20, id % 2) AND size = 35000)
+        FROM (SELECT id, row_number() OVER w AS n, lag(id) OVER w AS before, sum(id) OVER w AS total,
+                min(id) OVER (PARTITION BY id % 2 ORDER BY id ROWS 10 PRECEDING) AS least,
+                count(*) OVER (PARTITION BY id % 2) AS size
+            FROM (SELECT id * 7919 % 70000 AS id FROM range(70000)) WINDOW w AS (PARTITION BY id % 2 ORDER BY id))";
+    let shown = Session::default().run(query).unwrap();
+    assert!(shown.contains("[[70000]]"), "{shown}");
 }
 
 #[test]

@@ -85,5 +85,7 @@ fn bounded_length(length: i128) -> Result<usize, Fault> {
         let error = Diagnostic::unsupported("one value of more than 10,000,000 characters or elements");
         return Err(error.help("use a smaller count or a larger step; range(n) makes many rows").into());
     }
-    Ok(length.max(0) as usize)
+    let length = length.max(0) as usize;
+    crate::memory::check(length * size_of::<Value>())?;
+    Ok(length)
 }

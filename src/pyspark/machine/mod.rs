@@ -85,6 +85,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
+        crate::memory::check(0)?;
         self.steps = self.steps.saturating_add(steps);
         limits::STEPS.check(self.steps)
     }
