@@ -20,7 +20,7 @@ pub(crate) use knob::turn;
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
 use crate::plan::dialect::spark;
-use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall, same_name};
+use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall};
 use crate::value::{Storage, Type};
 
 #[derive(Clone, Debug)]

@@ -36,7 +36,7 @@ impl Analyzer<'_> {
                 items.push(item);
                 continue;
             }
-            refuse_late_argument(&item.expr)?;
+            
             let before = plan.columns.len();
             plan = self.explode(&plan, &item.expr, false, &item.aliases)?;
             let made = plan.columns[before..].iter();
@@ -166,8 +166,8 @@ pub(super) fn time_window_column(call: &Expr, scope: &Scope) -> Result<Expr> {
     }
 }
 
-/// Spark makes the rows before it computes the rest of the select list.
-fn refuse_late_argument(generator: &Expr) -> Result<()> {
+/// Without GROUP BY, Spark makes the rows before it computes the rest of the select list.
+pub(super) fn refuse_late_argument(generator: &Expr) -> Result<()> {
     let is_late = |part: &Expr| part.is_window() || matches!(*part.kind, ExprKind::Alias { lateral: true, .. });
     let Some(part) = generator.find(is_late) else { return Ok(()) };
     let name = generator.call().map_or("", |call| call.name);

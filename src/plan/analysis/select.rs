@@ -77,16 +77,19 @@ impl Analyzer<'_> {
         plan = reach::providing(&plan, items.iter().map(|item| &item.expr));
         // Windows see the rows that `explode` makes, except after GROUP BY.
         if grouping.is_none() {
+            let mut generators = items.iter().map(|item| &item.expr).filter(|expr| expr.is_generator());
+            generators.try_for_each(super::generator::refuse_late_argument)?;
+            plan = self.generators(plan, &mut items)?;
+            plan = extract::windows(plan, &mut items)?;
+        } else {
+            plan = extract::windows(plan, &mut items)?;
             plan = self.generators(plan, &mut items)?;
         }
-        plan = extract::windows(plan, &mut items)?;
         if let Some(qualify) = &select.qualify {
             plan = self.qualify(plan, qualify, &items, window_inputs, grouping.as_ref(), &scope)?;
         }
         for item in &mut items {
-            item.expr = self.two_valued(&item.expr)?;
-        }
-        plan = self.generators(plan, &mut items)?;
+            item.expr = self.two_valued(&item.expr)?; }
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
         limits::check_plan(&plan)?;
         if select.distinct { distinct(&plan, span) } else { Ok(plan) }

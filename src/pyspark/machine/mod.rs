@@ -28,7 +28,7 @@ use super::exception::raise;
 use super::object::{Object, Shared};
 use super::{Host, limits, names};
 use crate::diagnostic::exception::ExceptionKind::{NameError, UnboundLocalError};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, closest};
+use crate::diagnostic::{Diagnostic, Result, Span, closest};
 use crate::plan::analysis::Analyzer;
 use crate::plan::{Op, Plan};
 
