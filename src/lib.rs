@@ -46,7 +46,7 @@ use std::process::ExitCode;
 pub use memory::Allocator;
 
 /// Queries are trees, walked by recursion. The limits on their depth fit a stack of this size, of which only the
-/// part in use takes memory.
+/// part in use takes memory. Freeing a Python list that is nested a million deep needs the most.
 const STACK_BYTES: usize = 256 << 20;
 
 /// Runs the `framewalk` command with the arguments of this process.

@@ -29,6 +29,14 @@ pub(super) fn in_use() -> usize {
     IN_USE.load(Relaxed).max(0) as usize
 }
 
+/// mimalloc reserves a gibibyte at a time and keeps it, which under a `ulimit` could leave no room for a thread's stack.
+#[cfg(unix)]
+pub(super) fn reserve_sparingly() {
+    const KIBIBYTES: std::ffi::c_long = 128 << 10;
+    // SAFETY: this stores one number, which mimalloc reads when it next reserves.
+    unsafe { mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_arena_reserve, KIBIBYTES) }
+}
+
 #[inline]
 fn count(bytes: isize) {
     let batched = BALANCE.try_with(|balance| {

@@ -32,7 +32,8 @@ fn resource_limits() -> Vec<(u64, &'static str)> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let stacks = LARGE_STACKS * crate::STACK_BYTES + cores * crate::parallel::STACK_BYTES;
     let left = |(resource, taken, name): (Resource, usize, _)| {
-        let limit = resource.get_soft().ok()?;
+        let limit = resource.get_soft().ok().filter(|limit| *limit != rlimit::INFINITY)?;
+        super::allocator::reserve_sparingly();
         // A limit too small for all those threads still serves a command that starts one.
         Some((limit.saturating_sub(taken as u64).max(limit / 4), name))
     };
