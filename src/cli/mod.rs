@@ -24,7 +24,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use input::{Input, TableOptions};
 
 use crate::console::trace::{Selection, trace};
-use crate::console::{TextOrJson, colour_allowed, emit, report, unwritable};
+use crate::console::{TextOrJson, colour_allowed, emit, remark, report, unwritable};
 use crate::diagnostic::Result;
 use crate::tui::{self, Look, Options, Start};
 use crate::{assist, repl};
@@ -125,14 +125,30 @@ impl Screen {
 
 pub(crate) fn main() -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout());
-    let result = execute(Arguments::parse(), &mut out);
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && report_without_tokens(&error.to_string()) => return ExitCode::from(2),
+        Err(error) => error.exit(),
+    };
+    let result = execute(arguments, &mut out);
     match out.flush().map_err(unwritable).and(result) {
         Err(error) if !error.message.is_empty() => {
-            report(&error);
+            if !report_without_tokens(&error.render(false)) {
+                report(&error);
+            }
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// False if the message has no token in it, and was not printed.
+fn report_without_tokens(message: &str) -> bool {
+    let safe = crate::spark::hide_tokens(message);
+    if safe != message {
+        remark(safe.trim_end());
+    }
+    safe != message
 }
 
 fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {

@@ -24,7 +24,7 @@ pub(crate) struct Engines {
     /// Spark's master, such as spark://HOST:7077 or yarn [default: local[*]]
     #[arg(long, value_name = "URL", conflicts_with = "remote")]
     master: Option<String>,
-    /// A Spark Connect server, such as sc://HOST:15002
+    /// A Spark Connect server, such as sc://HOST:15002. Give its token in SPARK_CONNECT_AUTHENTICATE_TOKEN
     #[arg(long, value_name = "URL", value_parser = connect_url)]
     remote: Option<String>,
     /// Run both engines, and stop at the first difference
@@ -41,7 +41,13 @@ enum Engine {
 }
 
 fn connect_url(url: &str) -> Result<String, &'static str> {
-    url.starts_with("sc://").then(|| url.to_owned()).ok_or("begin it with sc://, or use --master")
+    let rest = url.strip_prefix("sc://").ok_or("begin it with sc://, or use --master")?;
+    // Anything else would be looked up as the name of a host, token and all.
+    let host = rest.split('/').next().unwrap_or(rest);
+    if !host.chars().all(|c| c.is_alphanumeric() || ".-_:[]".contains(c)) {
+        return Err("write sc://HOST:PORT/;NAME=VALUE, and give a token in SPARK_CONNECT_AUTHENTICATE_TOKEN");
+    }
+    Ok(url.to_owned())
 }
 
 impl Engines {

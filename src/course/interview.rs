@@ -8,7 +8,7 @@ use super::grader::{Grader, Verdict};
 use super::{Document, Emphasis, Level, Pack, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Terms {
     pub minutes: u32,
     /// With none, the problems grow harder.

@@ -21,7 +21,7 @@ pub(crate) const FULL_STRENGTH: usize = WAITS.len() - 1;
 pub(crate) struct Progress {
     pub language: Language,
     pub bookmark: Option<Bookmark>,
-    /// The ids of the lessons that were read to the end.
+    /// The ids of the lessons that are done.
     pub finished: BTreeSet<String>,
     /// By the exercise's key, as in `lesson/ties/1` or `drill/kiln-average/1`.
     pub exercises: BTreeMap<String, Work>,

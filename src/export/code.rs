@@ -41,7 +41,7 @@ impl Code {
         let text = focus.whole_text().trim_end();
         let classes = classes(text, focus.language);
         let mut lines = vec![Vec::new()];
-        for (at, c) in text.char_indices().filter(|(_, c)| *c != '\r') {
+        for (at, c) in text.char_indices().filter(|(at, _)| !text[*at..].starts_with("\r\n")) {
             let class = classes.get(classes.partition_point(|(range, _)| range.end <= at));
             let run = Run {
                 text: if c == '\t' { "    ".to_owned() } else { printable(c.encode_utf8(&mut [0; 4])) },
@@ -49,7 +49,7 @@ impl Code {
                 lit: lit.iter().any(|range| range.contains(&at)),
             };
             match lines.last_mut() {
-                Some(line) if c != '\n' => append(line, run),
+                Some(line) if !matches!(c, '\n' | '\r') => append(line, run),
                 _ => lines.push(Vec::new()),
             }
         }

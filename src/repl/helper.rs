@@ -10,7 +10,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use super::commands::COMMANDS;
 use crate::assist::complete::complete;
 use crate::assist::highlight::{Class, classes};
-use crate::diagnostic::Language;
+use crate::diagnostic::{Language, printable};
 use crate::session::Session;
 
 pub(crate) struct Helper {
@@ -66,11 +66,14 @@ impl Completer for Helper {
 
 impl Highlighter for Helper {
     fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        // What is shown must be as wide as what was typed, so a character that turns text round is left out.
+        let is_shown = |c: &char| c.is_ascii() || printable(c.encode_utf8(&mut [0; 4])).starts_with(*c);
+        let line: String = line.chars().filter(is_shown).collect();
         if !self.colour || line.starts_with(':') {
-            return Cow::Borrowed(line);
+            return Cow::Owned(line);
         }
         let (mut painted, mut done) = (String::new(), 0);
-        for (range, class) in classes(line, self.session.source("", line).language) {
+        for (range, class) in classes(&line, self.session.source("", &line).language) {
             painted +=
                 &format!("{}\x1b[38;5;{}m{}\x1b[0m", &line[done..range.start], class.colour(), &line[range.clone()]);
             done = range.end;
@@ -78,8 +81,8 @@ impl Highlighter for Helper {
         Cow::Owned(painted + &line[done..])
     }
 
-    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
-        self.colour && kind != CmdKind::MoveCursor
+    fn highlight_char(&self, line: &str, _: usize, kind: CmdKind) -> bool {
+        (self.colour || !line.is_ascii()) && kind != CmdKind::MoveCursor
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::console::{lint, remark};
+use crate::diagnostic::printable;
 use crate::session::Prepared;
 
 /// Small tables are checked by then, so their hints come before the prompt.
@@ -16,7 +17,7 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// None if there is nothing to say. The result is out, so a check that fails or is cancelled is no fault of the entry.
 pub(super) fn hints(queries: &[Prepared]) -> Option<String> {
     let findings = lint::findings(queries).ok().filter(|findings| !findings.is_empty())?;
-    let headlines = findings.iter().map(|finding| format!("! {}\n", finding.headline)).join("");
+    let headlines = findings.iter().map(|finding| format!("! {}\n", printable(&finding.headline))).join("");
     Some(headlines + "  :lint says why, and :step shows it.")
 }
 
@@ -33,7 +34,9 @@ impl Check {
                 late(text);
             }
         };
-        crate::large_stack().spawn(check).expect("the system can start a thread");
+        if let Err(error) = crate::large_stack().spawn(check) {
+            remark(&format!("note: this was not checked for pitfalls, since no thread can start: {error}"));
+        }
         found.recv_timeout(GLANCE).iter().for_each(|text| remark(text));
         Self(cancel)
     }

@@ -5,7 +5,7 @@ mod helper;
 mod hints;
 mod load;
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
@@ -19,7 +19,7 @@ use crate::console::{emit, remark, report, unwritable};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::{Event, Prepared, Session};
 use crate::store;
-use crate::tui::Look;
+use crate::tui::{Look, unix_lines};
 
 const HISTORY_ENTRIES: usize = 5_000;
 
@@ -94,9 +94,9 @@ impl Repl<'_> {
 
     /// Runs each entry of the input, also after one has failed. The status then says that one did.
     fn read_piped(&mut self) -> Result<()> {
-        let lines = io::stdin().lock().lines().collect::<io::Result<Vec<String>>>();
-        let lines = lines
+        let input = io::read_to_string(io::stdin())
             .map_err(|error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text"))?;
+        let lines: Vec<String> = unix_lines(&input).lines().map(str::to_owned).collect();
         let (mut entry, mut failures) = (String::new(), 0);
         let mut table_end = 0;
         for (at, line) in lines.iter().enumerate() {

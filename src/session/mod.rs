@@ -2,6 +2,7 @@
 
 mod cluster;
 mod language;
+pub(crate) mod lookalikes;
 mod runner;
 mod tables;
 
@@ -261,12 +262,13 @@ impl Session {
         }
         self.engine.settings.now = store::now();
         if program.language == Language::Sql {
-            return Runner { session: self, sink }.program(program).map(|()| Last::Nothing);
+            let ran = Runner { session: self, sink }.program(program);
+            return ran.map(|()| Last::Nothing).map_err(|error| lookalikes::explain(program, error));
         }
         let mut python = std::mem::take(&mut self.python);
         let last = python.run(program, &mut Runner { session: self, sink });
         self.python = python;
-        match last? {
+        match last.map_err(|error| lookalikes::explain(program, error))? {
             Last::Column(term) => {
                 Runner { session: self, sink }.add_columns(vec![term.clone()], &term.span).map(|()| Last::Nothing)
             }

@@ -10,6 +10,7 @@
 mod files;
 mod process;
 mod remote;
+mod secrets;
 mod verify;
 mod wire;
 
@@ -22,6 +23,7 @@ use serde_json::json;
 pub(crate) use files::Saved;
 use process::Process;
 use remote::Remote;
+pub(crate) use secrets::hide_tokens;
 use wire::Frame;
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -3,6 +3,7 @@
 pub(crate) mod browse;
 mod cells;
 pub(crate) mod content;
+pub(crate) mod drafts;
 pub(crate) mod editor;
 mod folder;
 mod from_polars;
@@ -17,6 +18,7 @@ mod parts;
 mod row_groups;
 pub(crate) mod samples;
 pub(crate) mod saved;
+pub(crate) mod saved_table;
 pub(crate) mod spark;
 pub(crate) mod starter;
 mod text;

@@ -69,7 +69,7 @@ impl<T: Versioned> Saved<T> {
     }
 
     fn tell(&mut self, error: &Diagnostic) {
-        self.news = Some(format!("Progress is not being saved: {}; {}.", error.message, error.help.join("; ")));
+        self.news = Some(not_saved("Progress", error));
     }
 
     fn write(&mut self, path: &Path) -> Result<()> {
@@ -99,8 +99,12 @@ impl<T> std::ops::Deref for Saved<T> {
     }
 }
 
+pub(super) fn not_saved(what: &str, error: &Diagnostic) -> String {
+    format!("{what} is not being saved: {}; {}.", error.message, error.help.join("; "))
+}
+
 /// None if the file is damaged.
-fn read<T: Versioned>(path: &Path) -> Result<Option<T>> {
+pub(super) fn read<T: Versioned>(path: &Path) -> Result<Option<T>> {
     let bytes = match fs::read(path) {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Some(T::default())),
@@ -114,7 +118,7 @@ fn read<T: Versioned>(path: &Path) -> Result<Option<T>> {
     }
 }
 
-fn replace<T: Versioned>(path: &Path, state: &T) -> Result<()> {
+pub(super) fn replace<T: Versioned>(path: &Path, state: &T) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
     serde_json::to_writer_pretty(file.writer(), &Envelope { version: T::VERSION, state })
         .map_err(|error| unwritable(path, &error.into()))?;

@@ -44,7 +44,7 @@ impl Tab {
 
     fn first_screen(self, context: &mut Context) -> Result<Box<dyn Screen>> {
         Ok(match self {
-            Self::Explore => Box::new(Workbench::new(context.session.clone(), None)),
+            Self::Explore => Box::new(Workbench::with_autosave(None, context)),
             Self::Learn => Box::new(Contents::new(context)?),
             Self::Demos => Box::new(Demos::new(context)?),
             Self::Drill => Box::new(DrillMenu::new(context)?),
@@ -132,6 +132,10 @@ impl App {
     }
 
     fn handle(&mut self, input: Input) -> Option<Request> {
+        if matches!(input, Input::Action(Action::Suspend | Action::Tab(_) | Action::NextTab | Action::Help)) {
+            // What was typed just before is saved, since the screen may never be on top again.
+            self.settle();
+        }
         let next = match input {
             Input::Action(Action::Suspend) => return Some(Request::Suspend),
             Input::Action(Action::Tab(tab)) => self.go_to(tab),

@@ -1,5 +1,6 @@
 //! The workbench's work that typing must not wait for: running the text, and looking for pitfalls.
 
+use super::editor::with_mend_key;
 use super::job::{self, Job, NOTICEABLE};
 use super::stepper::Stepper;
 use super::workbench::Workbench;
@@ -8,7 +9,7 @@ use crate::pitfalls::{self, Finding};
 
 #[derive(Default)]
 pub(crate) struct Background {
-    run: Option<Job<Result<Stepper>>>,
+    run: Option<Job<Stepper>>,
     /// Of the query with this index.
     check: Option<(usize, Job<Vec<Finding>>)>,
 }
@@ -16,6 +17,7 @@ pub(crate) struct Background {
 impl Workbench {
     /// Cancels any earlier run.
     pub(super) fn start_run(&mut self, program: Span) {
+        self.background = Background::default();
         let (mut session, place) = (self.session.clone(), self.stepper.as_ref().map(Stepper::place));
         let run = Job::start(move |cancel| {
             session.engine.cancel = cancel;
@@ -34,7 +36,7 @@ impl Workbench {
                 stepper.queries.iter_mut().for_each(|query| query.engine.cancel = self.session.engine.cancel.clone());
                 (self.stepper, self.mistake, self.findings) = (Some(stepper), None, None);
             }
-            Some(Err(mistake)) => self.mistake = Some(mistake),
+            Some(Err(mistake)) => self.mistake = Some(with_mend_key(mistake, &self.source())),
         }
         self.background.run = None;
         true
@@ -77,13 +79,13 @@ impl Workbench {
             let mut query = stepper.query().clone();
             let check = Job::start(move |cancel| {
                 query.engine.cancel = cancel;
-                // A query that fails has no pitfalls to show; the step at which it fails shows the error.
-                pitfalls::check(&query.plan, &query.engine).unwrap_or_default()
+                pitfalls::check(&query.plan, &query.engine)
             });
             (index, check)
         });
         match check.take() {
-            Some(findings) => self.findings = Some((index, findings)),
+            // A query that fails has no pitfalls to show; the step at which it fails shows the error.
+            Some(findings) => self.findings = Some((index, findings.unwrap_or_default())),
             None => self.background.check = Some((index, check)),
         }
         true

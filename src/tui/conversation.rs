@@ -14,10 +14,11 @@ use ratatui::text::Line;
 use ratatui::widgets::{Clear, Widget};
 
 use super::app::{App, Request};
-use super::job::{NOTICEABLE, progress};
+use super::job::{NOTICEABLE, no_thread, progress};
 use super::keys;
 use super::terminal::Terminal;
 use super::theme;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::store;
 
 /// How often a waiting program looks whether it has been told to end.
@@ -28,46 +29,93 @@ const GLANCE: Duration = Duration::from_millis(1);
 struct Conversation {
     terminal: Terminal,
     cancel: Arc<AtomicBool>,
+    turns: mpsc::Sender<(Turn, Rect)>,
+    outcomes: mpsc::Receiver<Outcome>,
     /// As last drawn.
     picture: Buffer,
     /// What came while the app was busy.
     waiting: VecDeque<Event>,
 }
 
-pub(crate) fn converse(app: &mut App) -> io::Result<()> {
+/// What the app's thread is asked to do.
+enum Turn {
+    Event(Event),
+    Tick,
+    Settle,
+    Edited(Result<String>),
+}
+
+struct Outcome {
+    request: Option<Request>,
+    /// No work waits for a pause.
+    settled: bool,
+    pace: Option<Duration>,
+    picture: Buffer,
+    cursor: Option<Position>,
+}
+
+pub(crate) fn converse(app: &mut App) -> Result<()> {
     let cancel = app.context.session.engine.cancel.clone();
-    let mut talk =
-        Conversation { terminal: Terminal::enter()?, cancel, picture: Buffer::default(), waiting: VecDeque::new() };
-    // A first look at the work saves drawing an empty screen for a moment.
-    talk.turn(app, App::settle)?;
-    let (mut last_turn, mut settled) = (Instant::now(), false);
-    while !talk.terminal.is_told_to_end() {
-        let due = app.pace().map(|pace| pace.saturating_sub(last_turn.elapsed()));
-        let wait = if settled { due.map_or(PATIENCE, |due| due.clamp(GLANCE, PATIENCE)) } else { GLANCE };
-        // Keys that are already waiting come before any other work, so fast typing is evaluated once.
-        let request = match talk.next_event(wait)? {
-            Some(event) => talk.turn(app, |app| app.update(&event))?,
-            None if due.is_some_and(|due| due <= wait) => talk.turn(app, App::tick)?,
-            None => {
-                settled = settled || !talk.turn(app, App::settle)?;
-                continue;
-            }
-        };
-        match request {
-            Some(Request::Quit) => break,
-            Some(Request::Suspend) => talk.terminal.suspend()?,
-            Some(Request::Edit(text)) => {
-                let edited = talk.terminal.lend(|| store::editor::edit(&text))?;
-                talk.turn(app, |app| app.edited(edited))?;
-            }
-            None => {}
-        }
-        (last_turn, settled) = (Instant::now(), false);
+    let ((turns, asked), (reply, outcomes)) = (mpsc::channel(), mpsc::channel());
+    std::thread::scope(|scope| {
+        let serve = move || asked.iter().try_for_each(|(turn, area)| reply.send(take_turn(app, turn, area)).ok());
+        let thread = crate::large_stack().spawn_scoped(scope, serve).map_err(|error| no_thread(&error))?;
+        let ended = Terminal::enter().and_then(|terminal| {
+            Conversation { terminal, cancel, turns, outcomes, picture: Buffer::default(), waiting: VecDeque::new() }
+                .run()
+        });
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        ended.map_err(|error| {
+            Diagnostic::new(format!("the terminal failed: {error}"))
+                .help("`framewalk trace` prints the same walk as text")
+        })
+    })
+}
+
+fn take_turn(app: &mut App, turn: Turn, area: Rect) -> Outcome {
+    app.context.now = store::seconds();
+    let (mut request, mut settled, mut picture) = (None, false, Buffer::empty(area));
+    match turn {
+        Turn::Event(event) => request = app.update(&event),
+        Turn::Tick => request = app.tick(),
+        Turn::Settle => settled = !app.settle(),
+        Turn::Edited(text) => app.edited(text),
     }
-    Ok(())
+    let cursor = app.draw(&mut picture);
+    Outcome { request, settled, pace: app.pace(), picture, cursor }
 }
 
 impl Conversation {
+    fn run(mut self) -> io::Result<()> {
+        // A first look at the work saves drawing an empty screen for a moment.
+        let (mut last, mut last_input) = (self.turn(Turn::Settle)?, Instant::now());
+        while !self.terminal.is_told_to_end() {
+            let due = last.pace.map(|pace| pace.saturating_sub(last_input.elapsed()));
+            let wait = if last.settled { due.map_or(PATIENCE, |due| due.clamp(GLANCE, PATIENCE)) } else { GLANCE };
+            // Keys that are already waiting come before any other work, so fast typing is evaluated once.
+            last = match self.next_event(wait)? {
+                Some(event) => self.turn(Turn::Event(event))?,
+                None if due.is_some_and(|due| due <= wait) => self.turn(Turn::Tick)?,
+                None if last.settled => continue,
+                None => {
+                    last = self.turn(Turn::Settle)?;
+                    continue;
+                }
+            };
+            match last.request.take() {
+                Some(Request::Quit) => break,
+                Some(Request::Suspend) => self.terminal.suspend()?,
+                Some(Request::Edit(text)) => {
+                    let edited = self.terminal.lend(|| store::editor::edit(&text))?;
+                    last = self.turn(Turn::Edited(edited))?;
+                }
+                None => {}
+            }
+            last_input = Instant::now();
+        }
+        Ok(())
+    }
+
     fn next_event(&mut self, wait: Duration) -> io::Result<Option<Event>> {
         match self.waiting.pop_front() {
             None if event::poll(wait)? => event::read().map(Some),
@@ -76,26 +124,23 @@ impl Conversation {
     }
 
     /// Lets the app work, and shows its screen afterwards.
-    fn turn<T: Send>(&mut self, app: &mut App, work: impl FnOnce(&mut App) -> T + Send) -> io::Result<T> {
-        let (area, started) = (self.terminal.area()?, Instant::now());
-        app.context.now = store::seconds();
-        let (outcome, picture, cursor) = std::thread::scope(|scope| {
-            let (working, done) = mpsc::channel::<()>();
-            let thread = crate::large_stack().spawn_scoped(scope, move || {
-                let (_working, outcome, mut picture) = (working, work(app), Buffer::empty(area));
-                let cursor = app.draw(&mut picture);
-                (outcome, picture, cursor)
-            })?;
-            let mut wait = NOTICEABLE;
-            while done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
-                self.keep_company(started.elapsed()).inspect_err(|_| self.cancel.store(true, Ordering::Relaxed))?;
-                wait = NOTICEABLE / 3;
+    fn turn(&mut self, turn: Turn) -> io::Result<Outcome> {
+        let (started, mut wait) = (Instant::now(), NOTICEABLE);
+        // If the app's thread has gone, the wait below says so.
+        self.turns.send((turn, self.terminal.area()?)).ok();
+        let mut outcome = loop {
+            match self.outcomes.recv_timeout(wait) {
+                Ok(outcome) => break outcome,
+                Err(mpsc::RecvTimeoutError::Timeout) => {
+                    self.keep_company(started.elapsed()).inspect_err(|_| self.cancel.store(true, Ordering::Relaxed))?;
+                    wait = NOTICEABLE / 3;
+                }
+                Err(gone) => return Err(io::Error::other(gone)),
             }
-            io::Result::Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })?;
+        };
         self.cancel.store(false, Ordering::Relaxed);
-        self.picture = picture;
-        self.show(cursor, None)?;
+        self.picture = std::mem::take(&mut outcome.picture);
+        self.show(outcome.cursor, None)?;
         Ok(outcome)
     }
 

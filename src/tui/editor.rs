@@ -6,7 +6,8 @@ use ratatui_textarea::{CursorMove, TextArea};
 use super::keys::Action;
 use super::screen::Input;
 use crate::assist::complete::complete;
-use crate::session::Session;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::session::{Session, lookalikes};
 
 pub(crate) struct Editor {
     area: TextArea<'static>,
@@ -118,6 +119,11 @@ impl Editor {
             self.completing = Some((choices, chosen));
         }
     }
+}
+
+/// Names the key that mends `text`, if there is something to mend.
+pub(crate) fn with_mend_key(mistake: Diagnostic, text: &Span) -> Diagnostic {
+    if lookalikes::mended(text).is_some() { mistake.note("Ctrl-F mends the whole text") } else { mistake }
 }
 
 /// Terminals paste a line's end as a carriage return.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span as Piece};
 
-use super::editor::Editor;
+use super::editor::{Editor, with_mend_key};
 use super::keys::{self, Action, Binding, Key, bind, c};
 use super::screen::{Context, Input, Next, Screen};
 use super::theme;
@@ -15,7 +15,7 @@ use super::workbench::{Role, Workbench};
 use crate::course::grader::{Grader, Verdict};
 use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::session::Session;
+use crate::session::{Session, lookalikes};
 
 const WRITE: Binding = bind("Enter", "write", "write your answer (also e)", &[(keys::ENTER.0, Action::Edit)]);
 const EDIT: Binding = bind("e", "edit", "edit your answer", &[(c('e'), Action::Edit)]);
@@ -98,6 +98,10 @@ impl Exercise {
         Self { in_interview: true, ..self }
     }
 
+    pub(crate) fn with_answer(self, text: &str) -> Self {
+        Self { editor: Editor::new(text), ..self }
+    }
+
     fn resume(&mut self, context: &Context) {
         let work = context.progress.exercises.get(&self.document.key(self.page));
         if let Some(draft) = work.and_then(|work| work.drafts.get(&self.language)) {
@@ -128,6 +132,10 @@ impl Exercise {
     }
 
     fn tell(&mut self, feedback: Vec<Shown>, subject: Option<(Moment, &'static str)>) {
+        let feedback = match &feedback[..] {
+            [Shown::Refusal(refusal)] => vec![Shown::Refusal(with_mend_key(refusal.clone(), &self.answer()))],
+            _ => feedback,
+        };
         (self.feedback, self.subject, self.reader) = (feedback, subject, Reader::default());
     }
 
@@ -205,6 +213,10 @@ impl Exercise {
             Action::Run => drop(self.run()?),
             Action::Check if self.in_interview => return Ok(if self.run()? { Next::Done } else { Next::Stay }),
             Action::Check => self.check(context)?,
+            Action::Mend => {
+                lookalikes::mended(&self.answer()).iter().for_each(|text| self.editor.replace(text));
+                self.tell(Vec::new(), None);
+            }
             Action::Hint => self.hint()?,
             // It may be the first letter of a SELECT, typed before the editor was open.
             Action::Solution if !self.through && !asked_before => {
@@ -289,6 +301,9 @@ impl Screen for Exercise {
                 keys.splice(2..2, [&[explore], &helps[..]].concat());
                 keys.insert(keys.len() - 2, keys::LANGUAGE);
             }
+        }
+        if lookalikes::mended(&self.answer()).is_some() {
+            keys.insert(0, keys::MEND);
         }
         keys
     }

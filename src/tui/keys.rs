@@ -65,6 +65,8 @@ pub(crate) enum Action {
     Save,
     SaveDemo,
     Notes,
+    Restore,
+    Mend,
 }
 
 #[derive(Clone, Copy)]
@@ -130,6 +132,9 @@ pub(crate) const PAGES_TYPING: Binding = bind(
     "scroll by a page",
     &[(Plain(KeyCode::PageUp), PageUp), (Plain(KeyCode::PageDown), PageDown)],
 );
+/// Only while the text has something to mend.
+pub(crate) const MEND: Binding =
+    bind("Ctrl-F", "mend", "replace the characters that came from a web page", &[(Control('f'), Mend)]);
 const OPEN: Binding =
     bind("o", "your own file", "open a file as a table; pasting a table does so too", &[(c('o'), Open)]);
 const F2: Key = Plain(KeyCode::F(2));
@@ -180,6 +185,7 @@ pub(crate) static STEPPING: &[Binding] = &[
     bind("x", "function", "change the function", &[(c('x'), Turn(Knob::Function))]),
     bind("i", "cells", "edit the table's cells and rows", &[(c('i'), Cells)]),
     bind("u", "undo", "undo the last change", &[(c('u'), Undo)]),
+    bind("r", "earlier work", "list your earlier work, to go on with it", &[(c('r'), Restore)]),
     bind("!", "", "read about the pitfalls that these rows show", &[(c('!'), Pitfalls)]),
     bind("a", "", "apply the pitfall's fix", &[(c('a'), Fix)]),
     bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),

@@ -69,14 +69,14 @@ impl Screen for Contents {
         let item = |(number, lesson): (usize, &Arc<Document>)| {
             let bookmark = progress.bookmark.as_ref().filter(|bookmark| bookmark.lesson == lesson.id);
             let skipped = lesson.exercise_pages().any(|page| !progress.has_passed(&lesson.key(page)));
+            let begun = lesson.exercise_pages().any(|page| progress.exercises.contains_key(&lesson.key(page)));
             let aside = match bookmark {
                 Some(bookmark) if bookmark.page > 0 => format!("go on at page {}", bookmark.page + 1),
                 Some(_) => "next".to_owned(),
-                None if finished(lesson) && skipped => "exercise not passed".to_owned(),
+                None if (finished(lesson) || begun) && skipped => "exercise not passed".to_owned(),
                 None => String::new(),
             };
-            Item::new(format!("{number:>2} {}", lesson.title), aside)
-                .marked(finished(lesson) && !skipped, finished(lesson))
+            Item::new(format!("{number:>2} {}", lesson.title), aside).marked(finished(lesson), begun)
         };
         self.menu.draw((1..).zip(lessons).map(item).collect(), canvas, area);
     }

@@ -42,6 +42,8 @@ pub(crate) struct Lesson {
     document: Arc<Document>,
     page: usize,
     body: Body,
+    /// A prediction has been answered since the lesson was opened.
+    predicted: bool,
 }
 
 enum Body {
@@ -97,7 +99,7 @@ impl Lesson {
         let own = |bookmark: &&Bookmark| document.shelf == Shelf::Course && bookmark.lesson == document.id;
         let page = context.progress.bookmark.as_ref().filter(own).map(|bookmark| bookmark.page);
         let page = page.filter(|page| *page < document.pages.len()).unwrap_or(0);
-        let lesson = Self { body: Body::new(&pack, &document, page, context), pack, document, page };
+        let lesson = Self { body: Body::new(&pack, &document, page, context), pack, document, page, predicted: false };
         lesson.leave_bookmark(context);
         lesson
     }
@@ -111,6 +113,7 @@ impl Lesson {
 
     fn turn_to(&mut self, page: usize, context: &mut Context) -> Next {
         self.body.screen_mut().settle(context);
+        self.predicted |= matches!(&self.body, Body::Asking(asking) if asking.was_right().is_some());
         if page == self.document.pages.len() {
             if self.document.shelf == Shelf::Course {
                 self.finish(context);
@@ -122,6 +125,17 @@ impl Lesson {
         Next::Stay
     }
 
+    /// What the learner has yet to do before the lesson counts as done.
+    fn left_to_do(&self, context: &Context) -> Option<&'static str> {
+        let mut exercises = self.document.exercise_pages().peekable();
+        if exercises.peek().is_some() {
+            let passed = exercises.all(|page| context.progress.has_passed(&self.document.key(page)));
+            return (!passed).then_some("pass its exercise");
+        }
+        let asks = self.document.pages.iter().any(|page| matches!(page.kind, PageKind::Predict(..)));
+        (asks && !self.predicted).then_some("answer a prediction")
+    }
+
     fn finish(&self, context: &mut Context) {
         let id = self.document.id.clone();
         let next = self.pack.shelf(Shelf::Course).iter().skip_while(|lesson| lesson.id != id).nth(1);
@@ -129,9 +143,13 @@ impl Lesson {
             Some(next) => format!("That was \"{}\". Enter opens \"{}\".", self.document.title, next.title),
             None => "That was the last lesson. Ctrl-T goes to the drills.".to_owned(),
         };
+        let left = self.left_to_do(context).filter(|_| !context.progress.finished.contains(&id));
+        if let Some(left) = left {
+            context.notice += &format!(" This lesson counts as done once you {left}.");
+        }
         let bookmark = next.map(|next| Bookmark { lesson: next.id.clone(), page: 0 });
         context.progress.change(move |progress| {
-            progress.finished.insert(id.clone());
+            progress.finished.extend(left.is_none().then(|| id.clone()));
             progress.bookmark.clone_from(&bookmark);
         });
     }

@@ -3,6 +3,7 @@
 
 mod app;
 mod asking;
+mod autosave;
 mod background;
 mod cells;
 mod conversation;
@@ -34,12 +35,13 @@ mod workbench;
 
 #[cfg(feature = "internal")]
 pub(crate) use app::{App, Request};
+pub(crate) use editor::unix_lines;
 pub(crate) use screen::Context;
 pub(crate) use start::Start;
 pub(crate) use theme::Look;
 
 use crate::course::Pack;
-use crate::diagnostic::{Diagnostic, Language, Result};
+use crate::diagnostic::{Language, Result};
 use crate::session::Session;
 use crate::store;
 
@@ -63,7 +65,5 @@ pub(crate) fn open(session: Session, start: Start, options: Options) -> Result<(
     terminal::require(start.without_a_terminal())?;
     let mut context = Context::new(session, options.pack, store::home(), options.look, store::seconds());
     options.language.into_iter().for_each(|language| context.set_language(language));
-    conversation::converse(&mut start.app(context)?).map_err(|error| {
-        Diagnostic::new(format!("the terminal failed: {error}")).help("`framewalk trace` prints the same walk as text")
-    })
+    conversation::converse(&mut start.app(context)?)
 }

@@ -80,6 +80,8 @@ pub(crate) struct Context {
     /// The tables that the program was started with. Its engine's `cancel` stops whatever the user waits for.
     pub session: Session,
     pub progress: Saved<Progress>,
+    /// The data folder. Without one, nothing is kept.
+    pub home: Option<PathBuf>,
     /// In seconds since 1970.
     pub now: i64,
     /// Where files are saved. Empty for the current folder.
@@ -103,7 +105,7 @@ impl Context {
     pub(crate) fn new(session: Session, pack: Option<Pack>, home: Option<PathBuf>, look: Look, now: i64) -> Self {
         let progress = Progress::open(home.as_deref(), pack.as_ref().and_then(|pack| pack.name.as_deref()));
         let (folder, drawn, notice) = Default::default();
-        Self { look, session, progress, now, folder, drawn, notice, last_slide: None, pack: pack.map(Arc::new) }
+        Self { look, session, progress, home, now, folder, drawn, notice, last_slide: None, pack: pack.map(Arc::new) }
     }
 
     pub(crate) fn pack(&mut self) -> Result<Arc<Pack>> {

@@ -1,7 +1,7 @@
 //! The screen that each command opens on.
 
 use super::app::{App, Tab};
-use super::drill::{Interview, Quiz};
+use super::drill::{Quiz, start_interview};
 use super::lesson::Lesson;
 use super::presenter::Presenter;
 use super::screen::{Context, Screen};
@@ -47,7 +47,7 @@ impl Start {
             Self::Drill(Some(id)) => (Tab::Drill, document(Shelf::Drills, &id)?),
             Self::Drill(None) => (Tab::Drill, Quiz::review(&mut context)?.map(boxed)),
             Self::Quick(seed) => (Tab::Drill, Some(boxed(Quiz::quick(seed.unwrap_or(context.seed()), &mut context)?))),
-            Self::Interview(terms) => (Tab::Drill, Some(boxed(Interview::new(terms, &mut context)?))),
+            Self::Interview(terms) => (Tab::Drill, Some(start_interview(terms, &mut context)?)),
             Self::Present(None) => (Tab::Demos, None),
             Self::Present(Some(id)) => {
                 let demo = context.pack()?.find(Shelf::Demos, &id)?.clone();
@@ -63,7 +63,7 @@ impl Start {
                     None => "",
                 }
                 .to_owned();
-                (Tab::Explore, Some(boxed(Workbench::new(context.session.clone(), program))))
+                (Tab::Explore, Some(boxed(Workbench::with_autosave(program, &mut context))))
             }
         };
         App::new(context, tab, screen)

@@ -175,6 +175,7 @@ impl Workbench {
             Action::Accept => {
                 let mut session = self.session.clone();
                 session.set_current(&names[chosen])?;
+                self.start_new_draft();
                 self.change(|workbench| {
                     (workbench.editor, workbench.session, workbench.stepper) =
                         (Editor::new(&example(&session)), session, None)

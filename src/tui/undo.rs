@@ -8,10 +8,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Table;
 
 /// All that undo brings back.
+#[derive(PartialEq)]
 pub(crate) struct Snapshot {
-    text: String,
-    table: String,
-    edits: Vec<(Table, Arc<Table>)>,
+    pub text: String,
+    pub table: String,
+    pub edits: Vec<(Table, Arc<Table>)>,
 }
 
 impl Workbench {
@@ -19,25 +20,28 @@ impl Workbench {
     pub(super) fn change(&mut self, change: impl FnOnce(&mut Self)) {
         self.remember();
         change(self);
+        // The run may be long.
+        self.note_input();
+        self.autosave();
         self.run();
     }
 
-    pub(super) fn remember(&mut self) {
-        let snapshot = Snapshot {
+    pub(super) fn snapshot(&self) -> Snapshot {
+        Snapshot {
             text: self.editor.text(),
             table: self.session.current().to_owned(),
             edits: self.session.engine.edits.clone(),
-        };
-        self.history.push(snapshot);
+        }
+    }
+
+    pub(super) fn remember(&mut self) {
+        self.history.push(self.snapshot());
     }
 
     pub(super) fn undo(&mut self) -> Result<()> {
-        let (text, session) = (self.editor.text(), &self.session);
-        let differs = |past: &Snapshot| {
-            past.text != text || past.table != session.current() || past.edits != session.engine.edits
-        };
+        let now = self.snapshot();
         let past = std::iter::from_fn(|| self.history.pop())
-            .find(differs)
+            .find(|past| *past != now)
             .ok_or_else(|| Diagnostic::new("There is nothing to undo."))?;
         (self.editor, self.session.engine.edits) = (Editor::new(&past.text), past.edits);
         self.session.set_current(&past.table)?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
+use super::autosave::Autosave;
 use super::background::Background;
 use super::cells::CellEditor;
 use super::editor::{Editor, unix_lines};
@@ -20,7 +21,7 @@ use super::view::{self, Canvas, Reader, Target};
 use crate::course::{Focus, Moment, Shown, View};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::pitfalls::Finding;
-use crate::session::Session;
+use crate::session::{Session, lookalikes};
 use crate::walk::Stage;
 use crate::window::Ties;
 
@@ -58,6 +59,8 @@ pub(crate) struct Workbench {
     /// It was pasted, so it waits for a key before it runs.
     held: bool,
     pub(super) history: Vec<Snapshot>,
+    /// None in a lesson, a drill or a demo.
+    pub(super) autosave: Option<Autosave>,
 }
 
 pub(super) enum Mode {
@@ -99,6 +102,7 @@ impl Workbench {
             stale: false,
             held: false,
             history: Vec::new(),
+            autosave: None,
         };
         workbench.start_run(workbench.source().in_language(program.language));
         workbench
@@ -163,6 +167,7 @@ impl Workbench {
             Mode::Answering(_, answer) => return answer.type_on_one_line(Input::Paste(text)),
             Mode::Editing => self.editor.insert(text),
             _ => {
+                self.start_new_draft();
                 self.remember();
                 (self.editor, self.mode, self.playing) = (Editor::new(text), Mode::Editing, false);
                 // The picture is of another text, and must not pass for this one's.
@@ -192,6 +197,37 @@ impl Workbench {
             _ => {}
         }
         None
+    }
+
+    fn mend(&mut self) {
+        if let Some(text) = lookalikes::mended(&self.source()) {
+            self.change(|workbench| workbench.editor.replace(&text));
+        }
+    }
+
+    fn handle(&mut self, input: Input, context: &Context) -> Result<Next> {
+        if let Some(picker) = self.picker(input, context) {
+            return Ok(picker);
+        }
+        let stepping = matches!(self.mode, Mode::Stepping);
+        self.held &= !matches!(input, Input::Key(_) | Input::Action(_));
+        let mut action = None;
+        match input {
+            Input::Action(Action::Quit) => return Ok(Next::Close),
+            Input::Action(Action::GoOn) => return Ok(Next::Done),
+            Input::Action(Action::Back) if stepping && self.role != Role::Own && !self.has_something_on() => {
+                return Ok(Next::Close);
+            }
+            Input::Action(Action::Restore) => return self.list_drafts(),
+            Input::Action(Action::Mend) => self.mend(),
+            Input::Action(given) => action = Some(given),
+            Input::Click(target) => action = self.click(target),
+            Input::Key(key) => self.press(key),
+            Input::Paste(text) => self.paste(text),
+            Input::Tick => self.playing = self.playing && self.stepper.as_mut().is_some_and(Stepper::forwards),
+            Input::Edited(_) => {}
+        }
+        action.map_or(Ok(()), |action| self.act(action, context)).map(|()| Next::Stay)
     }
 
     fn act(&mut self, action: Action, context: &Context) -> Result<()> {
@@ -243,33 +279,23 @@ impl Screen for Workbench {
         if self.role == Role::Page && matches!(self.mode, Mode::Stepping | Mode::Reading(Page::Cost(_), _)) {
             keys.insert(0, keys::GO_ON);
         }
+        if matches!(self.mode, Mode::Stepping | Mode::Editing) && lookalikes::mended(&self.source()).is_some() {
+            keys.insert(0, keys::MEND);
+        }
         keys
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         self.take_picked();
-        if let Some(picker) = self.picker(input, context) {
-            return Ok(picker);
+        self.take_chosen_draft();
+        let next = self.handle(input, context);
+        self.note_input();
+        // Typing is saved at the next pause. Any other key may be the last that this screen sees.
+        if !matches!(input, Input::Key(_)) {
+            self.autosave();
         }
-        let stepping = matches!(self.mode, Mode::Stepping);
-        self.held &= !matches!(input, Input::Key(_) | Input::Action(_));
-        let mut action = None;
-        match input {
-            Input::Action(Action::Quit) => return Ok(Next::Close),
-            Input::Action(Action::GoOn) => return Ok(Next::Done),
-            Input::Action(Action::Back) if stepping && self.role != Role::Own && !self.has_something_on() => {
-                return Ok(Next::Close);
-            }
-            Input::Action(given) => action = Some(given),
-            Input::Click(target) => action = self.click(target),
-            Input::Key(key) => self.press(key),
-            Input::Paste(text) => self.paste(text),
-            Input::Tick => self.playing = self.playing && self.stepper.as_mut().is_some_and(Stepper::forwards),
-            Input::Edited(_) => {}
-        }
-        let done = action.map_or(Ok(()), |action| self.act(action, context));
         context.notice = std::mem::take(&mut self.notice);
-        done.map(|()| Next::Stay)
+        self.check_quit(matches!(next, Ok(Next::Close))).and(next)
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, area: Rect) {
@@ -286,11 +312,16 @@ impl Screen for Workbench {
             .into()
     }
 
-    fn settle(&mut self, _: &mut Context) -> bool {
+    fn settle(&mut self, context: &mut Context) -> bool {
+        let turned = self.take_picked() || self.take_chosen_draft();
+        self.autosave();
+        if !self.notice.is_empty() {
+            context.notice = std::mem::take(&mut self.notice);
+        }
         if !self.held {
             self.start_if_stale();
         }
-        self.take_picked() || self.look_at_run() || (!matches!(self.mode, Mode::Editing) && self.look_for_pitfalls())
+        turned || self.look_at_run() || (!matches!(self.mode, Mode::Editing) && self.look_for_pitfalls())
     }
 
     fn pace(&self) -> Option<Duration> {

@@ -22,4 +22,5 @@ mod screens;
 mod spark;
 mod support;
 mod terminal;
+mod tokens;
 mod translate;

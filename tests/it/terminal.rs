@@ -247,3 +247,17 @@ fn the_prompt_shows_progress_and_does_not_wait_for_the_pitfall_checks() {
         .shows("! Nothing orders a tie");
     terminal.send("ahead';\r").prompts_after("|typedahead|").quit();
 }
+
+#[test]
+fn each_entry_of_a_released_history_comes_back() {
+    let (home, stored) = (tempfile::tempdir().unwrap(), include_str!("../released/history"));
+    std::fs::write(home.path().join("history"), stored).unwrap();
+    let mut terminal = Terminal::repl(home.path());
+    terminal.resize(200, 24).prompts_after(":help");
+    for entry in stored.lines().skip(1).collect::<Vec<_>>().into_iter().rev() {
+        let line = format!("sales> {}", entry.replace("\\\\", "\\"));
+        terminal.send(UP).wait(&line, |screen| screen.contents().trim_end().ends_with(&line));
+    }
+    terminal.send(CTRL_C).prompts_after("").send("SELECT 6 * 7;\r").prompts_after("42|").quit();
+    assert_eq!(std::fs::read_to_string(home.path().join("history")).unwrap(), format!("{stored}SELECT 6 * 7;\n"));
+}

@@ -8,6 +8,7 @@ pub(crate) struct Mistake {
     pub id: &'static str,
     /// The id of the lesson that teaches it.
     pub lesson: &'static str,
+    /// They speak of behaviour, which is all that the grader has seen.
     pub words: &'static str,
 }
 
@@ -28,22 +29,22 @@ static MISTAKES: [Mistake; 25] = [
     mistake("rank-for-dense-rank", "ties", "It behaves like `rank`, which skips numbers after a tie. Here none may be skipped."),
     mistake("percent-rank-for-cume-dist", "distribution", "It behaves like `percent_rank`, which leaves the row and its ties out of the share."),
     mistake("cume-dist-for-percent-rank", "distribution", "It behaves like `cume_dist`, which counts the row and its ties in the share."),
-    mistake("lag-for-lead", "lag-and-lead", "It reads the row before, where the task needs the row after."),
-    mistake("lead-for-lag", "lag-and-lead", "It reads the row after, where the task needs the row before."),
-    mistake("first-for-last", "first-last-nth", "It reads the frame's first row, where the task needs its last."),
-    mistake("last-for-first", "first-last-nth", "It reads the frame's last row, where the task needs its first."),
+    mistake("lag-for-lead", "lag-and-lead", "It behaves like `lag`, which reads the row before, where the task needs the row after."),
+    mistake("lead-for-lag", "lag-and-lead", "It behaves like `lead`, which reads the row after, where the task needs the row before."),
+    mistake("first-for-last", "first-last-nth", "It behaves as if it read the frame's first row, where the task needs its last."),
+    mistake("last-for-first", "first-last-nth", "It behaves as if it read the frame's last row, where the task needs its first."),
     mistake("default-frame", "default-frame", "It behaves as if no frame were written. The default one runs from the first row to the last that ties with this one."),
     mistake("rows-for-range", "default-frame", "It behaves like a ROWS frame, which stops at this row. Here the rows that tie with it count too."),
-    mistake("rows-for-days", "value-ranges", "It counts rows, where the task measures values. They differ where values are missing or repeat."),
-    mistake("off-by-one", "moving-windows", "A bound or an offset is off by one. A frame that ends at this row includes this row."),
+    mistake("rows-for-days", "value-ranges", "It behaves as if it counted rows, where the task measures values. They differ where values are missing or repeat."),
+    mistake("off-by-one", "moving-windows", "It behaves as if a bound or an offset were off by one. A frame that ends at this row includes this row."),
     mistake("no-partition", "partitions", "It behaves as if a window had no partition, so rows of different groups are mixed."),
-    mistake("missing-partition-key", "partitions", "A partition lacks one of its keys, so rows of different groups are mixed."),
+    mistake("missing-partition-key", "partitions", "It behaves as if a partition lacked one of its keys, so rows of different groups are mixed."),
     mistake("no-order", "running-totals", "It behaves as if a window had no order, so each row sees its whole partition."),
-    mistake("ordered-total", "totals-and-shares", "An order has turned a total into a running total. A total needs no order."),
-    mistake(NO_TIEBREAKER, "tiebreakers", "The order leaves rows tied that the task tells apart. Add a key that settles the tie."),
+    mistake("ordered-total", "totals-and-shares", "It behaves as if an order had turned a total into a running total. A total needs no order."),
+    mistake(NO_TIEBREAKER, "tiebreakers", "It behaves as if an order left rows tied that the task tells apart. Add a key that settles the tie."),
     mistake(SORT_BEFORE_GROUP, "latest-record", "Spark shuffles rows to group them or to drop duplicates, so a sort before that promises nothing."),
-    mistake("wrong-direction", "order", "An order runs the wrong way."),
-    mistake("nulls-order", "nulls", "NULL sorts at the wrong end. Spark counts it as the smallest value, unless told otherwise."),
+    mistake("wrong-direction", "order", "It behaves as if an order ran the wrong way."),
+    mistake("nulls-order", "nulls", "It behaves as if NULL sorted at the wrong end. Spark counts it as the smallest value, unless told otherwise."),
     mistake("no-final-order", "order", "The task asks for an order, and Spark promises one only after a final ORDER BY or `orderBy`."),
 ];
 

@@ -2,11 +2,13 @@
 //!
 //! 1. The answer runs beside the solution on the example and on `hidden` tables, with the ties dealt three ways.
 //! 2. Where it fails, rows are removed for as long as it still does. What is left is the counterexample.
-//! 3. If it behaves on each table like one of the solution's `variations`, that names the mistake.
+//! 3. If it behaves on each table like one of the solution's `variations`, that names the mistake. The task's
+//!    own words for a wrong answer are given only if the `method` is the same too.
 
 mod compare;
 mod domain;
 mod hidden;
+mod method;
 pub(crate) mod mistakes;
 mod program;
 pub(super) mod rules;
@@ -273,10 +275,20 @@ impl<'a> Grader<'a> {
                 }
             })
         };
-        let listed =
-            self.task.wrong.iter().position(|wrong| {
+        let alike =
+            self.task.wrong.iter().positions(|wrong| {
                 self.answer(&wrong.query.source(Language::Sql)).is_ok_and(|wrong| behaves_like(&wrong))
             });
+        let alike = alike.collect_vec();
+        let explained = alike.iter().copied().find(|at| {
+            [Language::Sql, Language::PySpark].into_iter().any(|language| {
+                Program::new(self.task, &self.task.wrong[*at].query.source(language))
+                    .is_ok_and(|wrong| method::same(&wrong.query.plan, &answer.program.query.plan))
+            })
+        });
+        // The words for a usual mistake speak only of behaviour, so they are true whatever the method.
+        let is_usual = |at: &usize| mistakes::find(&self.task.wrong[*at].mistake).is_some();
+        let listed = explained.or(alike.into_iter().find(is_usual));
         let listed_id = listed.map(|at| &self.task.wrong[at].mistake);
         // Several variations can behave alike. The author knows which of them is meant.
         let mut alike = variations::variations(self.task, &self.solution)
@@ -288,7 +300,7 @@ impl<'a> Grader<'a> {
                     || first.as_ref().is_none_or(|first| first == id)
                     || alike.contains(id) =>
             {
-                (Some(id.clone()), listed)
+                (Some(id.clone()), explained)
             }
             _ => (first.or(by_luck.then(|| mistakes::NO_TIEBREAKER.to_owned())), None),
         }

@@ -226,8 +226,8 @@ impl Draw {
                      rows are together for any other window too."
             }
             false => {
-                "Spark shuffles once for each different partition. Another order within the same partition \
-                      costs a sort, but no shuffle."
+                "Spark shuffles each time the partition changes from one window to the next. Calls with the same \
+                      partition and order run as one window. Another order costs a sort, but no shuffle of its own."
             }
         };
         Ok(Some(Question {

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
+use super::unfinished::{SavedRound, Stage, Unfinished};
 use crate::course::interview::{self, Round, Terms, minutes_and_seconds};
 use crate::course::{Pack, Shown, plain};
 use crate::diagnostic::Result;
 use crate::store;
+use crate::store::drafts::{DraftFile, Drafts};
 use crate::tui::editor::Editor;
 use crate::tui::exercise::Exercise;
 use crate::tui::keys::{self, Action, Binding, Key, bind, c};
@@ -22,6 +24,9 @@ const SAY: Binding = bind("Enter", "go on", "hand in this answer, and go on", &[
 const SAVE: Binding =
     bind("E", "save as Markdown", "save the debrief in the current folder", &[(c('E'), Action::Save)]);
 
+/// The most seconds that a closed terminal can put back on the clock.
+const CLOCK_STEP: u32 = 5;
+
 pub(crate) struct Interview {
     pack: Arc<Pack>,
     terms: Terms,
@@ -34,6 +39,9 @@ pub(crate) struct Interview {
     leaving: bool,
     saved: bool,
     phase: Phase,
+    drafts: Drafts<Unfinished>,
+    /// As it was last written.
+    kept: Option<Unfinished>,
 }
 
 enum Phase {
@@ -47,7 +55,64 @@ impl Interview {
         let pack = context.pack()?;
         let rounds = terms.rounds(&pack)?;
         let (phase, deadline) = (problem(&pack, &rounds[0], context), context.now + i64::from(terms.minutes) * 60);
-        Ok(Self { pack, terms, rounds, at: 0, deadline, began: context.now, leaving: false, saved: false, phase })
+        let (drafts, began) = (Unfinished::drafts(&pack, context), context.now);
+        Ok(Self {
+            pack,
+            terms,
+            rounds,
+            at: 0,
+            deadline,
+            began,
+            leaving: false,
+            saved: false,
+            phase,
+            drafts,
+            kept: None,
+        })
+    }
+
+    /// The clock goes on from where it stood.
+    pub(super) fn resume(file: DraftFile, saved: &Unfinished, context: &mut Context) -> Result<Self> {
+        let (pack, terms, at) = (context.pack()?, saved.terms, saved.at);
+        context.set_language(saved.language);
+        let rounds = saved.rounds.iter().map(|round| round.round(&pack, context)).collect::<Result<Vec<_>>>()?;
+        let phase = match &saved.stage {
+            Stage::Problem(text) => Phase::Problem(Box::new(exercise(&pack, &rounds[at], context).with_answer(text))),
+            Stage::FollowUp(text) => Phase::FollowUp(follow_up(&rounds[at], context), Box::new(Editor::new(text))),
+            Stage::Debrief => Phase::Debrief(Reading::new(interview::debrief(terms, &rounds, &pack, saved.language))),
+        };
+        let mut drafts = Unfinished::drafts(&pack, context);
+        drafts.turn_to(Some(file));
+        let deadline = context.now + i64::from(saved.seconds_left);
+        let began = context.now - i64::from(saved.seconds_in_round);
+        Ok(Self { pack, terms, rounds, at, deadline, began, leaving: false, saved: false, phase, drafts, kept: None })
+    }
+
+    /// Writes the interview down if an answer has changed, or the clock has moved on by a step.
+    fn autosave(&mut self, context: &mut Context) {
+        let seconds = |seconds: i64| u32::try_from(seconds).ok().filter(|_| self.is_running()).unwrap_or(0);
+        let now = Unfinished {
+            terms: self.terms,
+            language: context.language(),
+            rounds: self.rounds.iter().map(SavedRound::new).collect(),
+            at: self.at,
+            stage: match &self.phase {
+                Phase::Problem(exercise) => Stage::Problem(exercise.answer().text().to_owned()),
+                Phase::FollowUp(_, answer) => Stage::FollowUp(answer.text()),
+                Phase::Debrief(_) => Stage::Debrief,
+            },
+            seconds_left: seconds(self.deadline - context.now),
+            seconds_in_round: seconds(context.now.min(self.deadline) - self.began),
+        };
+        let is_fresh = |kept: &Unfinished| {
+            (kept.at, &kept.stage) == (now.at, &now.stage) && kept.seconds_left.abs_diff(now.seconds_left) < CLOCK_STEP
+        };
+        if !self.kept.as_ref().is_some_and(is_fresh) {
+            if let Some(news) = self.drafts.save(&now) {
+                context.notice = news;
+            }
+            self.kept = Some(now);
+        }
     }
 
     /// Hands in what is on the screen and goes on, or with `ending` goes to the debrief.
@@ -60,9 +125,8 @@ impl Interview {
                 if let Some((_, verdict)) = &round.answer {
                     context.progress.change(round.drill.outcome(round.page, verdict, true, now));
                 }
-                let question =
-                    round.drill.exercise().map(|(_, task)| round.drill.show(&task.follow_up, context.language()));
-                if let Some(question) = question.filter(|question| !question.is_empty() && !ending) {
+                let question = follow_up(round, context);
+                if !question.is_empty() && !ending {
                     self.phase = Phase::FollowUp(question, Box::new(Editor::new("")));
                     return Ok(());
                 }
@@ -96,37 +160,7 @@ impl Interview {
         !matches!(self.phase, Phase::Debrief(_))
     }
 
-    /// Gives what the phase's own screen asks for. `Next::Done` hands it in.
-    fn pass_on(&mut self, input: Input, context: &mut Context) -> Result<Next> {
-        Ok(match (&mut self.phase, input) {
-            (Phase::Debrief(_), Input::Action(Action::Save)) => self.save(context).map(|()| Next::Stay)?,
-            (Phase::Debrief(reading), _) => reading.update(input, context)?,
-            (_, Input::Action(Action::Page(_))) | (Phase::FollowUp(..), Input::Action(Action::Accept)) => Next::Done,
-            (Phase::Problem(exercise), _) => exercise.update(input, context)?,
-            (Phase::FollowUp(..), Input::Action(Action::Back)) => Next::Close,
-            (Phase::FollowUp(_, answer), _) => {
-                answer.type_on_one_line(input);
-                Next::Stay
-            }
-        })
-    }
-}
-
-fn problem(pack: &Arc<Pack>, round: &Round, context: &Context) -> Phase {
-    Phase::Problem(Box::new(Exercise::afresh(pack.clone(), round.drill.clone(), round.page, context).for_interview()))
-}
-
-impl Screen for Interview {
-    fn keys(&self, context: &Context) -> Vec<Binding> {
-        match &self.phase {
-            Phase::Problem(exercise) if exercise.is_typing() => exercise.keys(context),
-            Phase::Problem(exercise) => keys::with(exercise.keys(context), vec![SKIP]),
-            Phase::FollowUp(..) => vec![SAY, keys::HELP_TYPING, keys::CLOSE_TYPING.hinted("end")],
-            Phase::Debrief(reading) => keys::with(reading.keys(context), vec![SAVE]),
-        }
-    }
-
-    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+    fn handle(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         if self.is_running() && context.now >= self.deadline {
             "Time is up. Your answer was handed in as it was.".clone_into(&mut context.notice);
             return self.hand_in(true, context).map(|()| Next::Stay);
@@ -151,6 +185,60 @@ impl Screen for Interview {
             next => return Ok(next),
         }
         Ok(Next::Stay)
+    }
+
+    /// Gives what the phase's own screen asks for. `Next::Done` hands it in.
+    fn pass_on(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        Ok(match (&mut self.phase, input) {
+            (Phase::Debrief(_), Input::Action(Action::Save)) => self.save(context).map(|()| Next::Stay)?,
+            (Phase::Debrief(reading), _) => reading.update(input, context)?,
+            (_, Input::Action(Action::Page(_))) | (Phase::FollowUp(..), Input::Action(Action::Accept)) => Next::Done,
+            (Phase::Problem(exercise), _) => exercise.update(input, context)?,
+            (Phase::FollowUp(..), Input::Action(Action::Back)) => Next::Close,
+            (Phase::FollowUp(_, answer), _) => {
+                answer.type_on_one_line(input);
+                Next::Stay
+            }
+        })
+    }
+}
+
+fn exercise(pack: &Arc<Pack>, round: &Round, context: &Context) -> Exercise {
+    Exercise::afresh(pack.clone(), round.drill.clone(), round.page, context).for_interview()
+}
+
+fn problem(pack: &Arc<Pack>, round: &Round, context: &Context) -> Phase {
+    Phase::Problem(Box::new(exercise(pack, round, context)))
+}
+
+fn follow_up(round: &Round, context: &Context) -> Vec<Shown> {
+    round.drill.exercise().map(|(_, task)| round.drill.show(&task.follow_up, context.language())).unwrap_or_default()
+}
+
+impl Screen for Interview {
+    fn keys(&self, context: &Context) -> Vec<Binding> {
+        match &self.phase {
+            Phase::Problem(exercise) if exercise.is_typing() => exercise.keys(context),
+            Phase::Problem(exercise) => keys::with(exercise.keys(context), vec![SKIP]),
+            Phase::FollowUp(..) => vec![SAY, keys::HELP_TYPING, keys::CLOSE_TYPING.hinted("end")],
+            Phase::Debrief(reading) => keys::with(reading.keys(context), vec![SAVE]),
+        }
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        let next = self.handle(input, context);
+        match (&next, input) {
+            (Ok(Next::Close), _) => self.drafts.discard(),
+            // Typing is saved at the next pause.
+            (_, Input::Key(_)) => {}
+            _ => self.autosave(context),
+        }
+        next
+    }
+
+    fn settle(&mut self, context: &mut Context) -> bool {
+        self.autosave(context);
+        false
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {

@@ -4,12 +4,15 @@ mod interview;
 mod problems;
 mod quiz;
 mod terms;
+mod unfinished;
 
 use std::sync::Arc;
 
-pub(crate) use interview::Interview;
+use interview::Interview;
 pub(crate) use quiz::Quiz;
 use ratatui::layout::Rect;
+pub(crate) use terms::start_interview;
+use unfinished::Unfinished;
 
 use super::keys::{self, Action, Binding};
 use super::menu::{self, Item, Menu};
@@ -38,7 +41,11 @@ pub(crate) struct DrillMenu {
 impl DrillMenu {
     pub(crate) fn new(context: &mut Context) -> Result<Self> {
         let chosen = if context.progress.due(context.now).is_empty() { Entry::Problems } else { Entry::Review };
-        Ok(Self { pack: context.pack()?, menu: Menu { chosen: chosen as usize } })
+        let pack = context.pack()?;
+        if Unfinished::newest(&pack, context).is_some() {
+            "Your last mock interview is unfinished. It can go on where it stopped.".clone_into(&mut context.notice);
+        }
+        Ok(Self { pack, menu: Menu { chosen: chosen as usize } })
     }
 
     fn item(&self, entry: Entry, context: &Context) -> Item {
@@ -66,7 +73,7 @@ impl DrillMenu {
             Entry::Review => Next::open(Quiz::review(context)?.ok_or_else(nothing)?),
             Entry::Problems => Next::open(problems::Problems::new(self.pack.clone())),
             Entry::Quick => Next::open(Quiz::quick(context.seed(), context)?),
-            Entry::Interview => Next::open(terms::TermsMenu::default()),
+            Entry::Interview => Next::open(terms::TermsMenu::new(context)?),
             Entry::Strengths => Next::open(Reading::new(review::strengths(&self.pack, &context.progress, context.now))),
         })
     }

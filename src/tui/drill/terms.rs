@@ -1,12 +1,15 @@
-//! Choosing the length, level and language of a mock interview.
+//! Choosing the length, level and language of a mock interview, or to go on with an unfinished one.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::Interview;
+use super::unfinished::Unfinished;
 use crate::course::Level;
 use crate::course::interview::Terms;
 use crate::diagnostic::Result;
+use crate::store::drafts::DraftFile;
 use crate::tui::keys::{self, Action, Binding, bind};
 use crate::tui::menu::{self, Item, Menu};
 use crate::tui::screen::{Context, Input, Next, Screen};
@@ -16,55 +19,112 @@ const CHANGE: Binding = bind("←→", "change", "change this setting (also h l)
 
 /// In each list the first is the chosen one.
 pub(crate) struct TermsMenu {
-    minutes: [u32; 4],
-    levels: [Option<Level>; 4],
+    minutes: Vec<u32>,
+    levels: Vec<Option<Level>>,
+    /// That of the command line.
+    seed: Option<u64>,
+    unfinished: Option<(DraftFile, Unfinished)>,
+    /// An interview has been open over this screen since `unfinished` was read.
+    stale: bool,
     menu: Menu,
 }
 
-impl Default for TermsMenu {
-    fn default() -> Self {
-        let levels = [None, Some(Level::Easy), Some(Level::Medium), Some(Level::Hard)];
-        Self { minutes: [Terms::USUAL_MINUTES, 60, 15, 30], levels, menu: Menu::default() }
+#[derive(Clone, Copy)]
+enum Entry {
+    GoOn,
+    Start,
+    Length,
+    Level,
+    Language,
+}
+
+/// The interview, or first this menu if there is an unfinished one to offer.
+pub(crate) fn start_interview(terms: Terms, context: &mut Context) -> Result<Box<dyn Screen>> {
+    let mut menu = TermsMenu::new(context)?;
+    if menu.unfinished.is_none() {
+        return Ok(Box::new(Interview::new(terms, context)?));
     }
+    menu.minutes = [terms.minutes].into_iter().chain(menu.minutes).unique().collect();
+    menu.levels.sort_by_key(|level| *level != terms.level);
+    Ok(Box::new(TermsMenu { seed: Some(terms.seed), ..menu }))
 }
 
 impl TermsMenu {
+    pub(crate) fn new(context: &mut Context) -> Result<Self> {
+        Ok(Self {
+            minutes: vec![Terms::USUAL_MINUTES, 60, 15, 30],
+            levels: vec![None, Some(Level::Easy), Some(Level::Medium), Some(Level::Hard)],
+            seed: None,
+            unfinished: Unfinished::newest(&*context.pack()?, context),
+            stale: false,
+            menu: Menu::default(),
+        })
+    }
+
+    fn entries(&self) -> &'static [Entry] {
+        let all = &[Entry::GoOn, Entry::Start, Entry::Length, Entry::Level, Entry::Language];
+        if self.unfinished.is_some() { all } else { &all[1..] }
+    }
+
     fn items(&self, context: &Context) -> Vec<Item> {
         let level = self.levels[0].map_or("from easy to hard".to_owned(), |level| level.to_string());
-        vec![
-            Item::new("Start the clock", ""),
-            Item::new(format!("Length:   {} minutes", self.minutes[0]), ""),
-            Item::new(format!("Level:    {level}"), ""),
-            Item::new(format!("Language: {}", context.language()), ""),
-        ]
+        let item = |entry: &Entry| match (entry, &self.unfinished) {
+            (Entry::GoOn, Some((_, saved))) => Item::new("Go on with your interview", saved.whereabouts()),
+            (Entry::Start, Some(_)) => Item::new("Start a new one", "the unfinished one is kept"),
+            (Entry::GoOn | Entry::Start, None) => Item::new("Start the clock", ""),
+            (Entry::Length, _) => Item::new(format!("Length:   {} minutes", self.minutes[0]), ""),
+            (Entry::Level, _) => Item::new(format!("Level:    {level}"), ""),
+            (Entry::Language, _) => Item::new(format!("Language: {}", context.language()), ""),
+        };
+        self.entries().iter().map(item).collect()
     }
+}
+
+fn turn<T>(choices: &mut [T], backwards: bool) {
+    if backwards { choices.rotate_right(1) } else { choices.rotate_left(1) }
 }
 
 impl Screen for TermsMenu {
     fn keys(&self, _: &Context) -> Vec<Binding> {
-        [menu::KEYS, &[CHANGE.hinted_if(self.menu.chosen > 0), keys::HELP, keys::CLOSE]].concat()
+        let is_setting = !matches!(self.entries()[self.menu.chosen], Entry::GoOn | Entry::Start);
+        [menu::KEYS, &[CHANGE.hinted_if(is_setting), keys::HELP, keys::CLOSE]].concat()
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
-        let opened = self.menu.update(input, self.items(context).len(), &context.drawn).is_some();
-        let turn = match input {
+        self.settle(context);
+        let opened = self.menu.update(input, self.entries().len(), &context.drawn).is_some();
+        let backwards = match input {
             Input::Action(Action::Back) => return Ok(Next::Close),
-            Input::Action(Action::Left) => self.minutes.len() - 1,
-            Input::Action(Action::Right) => 1,
-            _ if opened => 1,
+            Input::Action(Action::Left) => true,
+            Input::Action(Action::Right) => false,
+            _ if opened => false,
             _ => return Ok(Next::Stay),
         };
-        match self.menu.chosen {
-            0 if opened => {
-                let terms = Terms { minutes: self.minutes[0], level: self.levels[0], seed: context.seed() };
+        self.stale = opened;
+        match (self.entries()[self.menu.chosen], &self.unfinished) {
+            (Entry::GoOn, Some((file, saved))) if opened => {
+                return Interview::resume(file.clone(), saved, context).map(Next::open);
+            }
+            (Entry::Start, _) if opened => {
+                let seed = self.seed.take().unwrap_or(context.seed());
+                let terms = Terms { minutes: self.minutes[0], level: self.levels[0], seed };
                 return Interview::new(terms, context).map(Next::open);
             }
-            0 => {}
-            1 => self.minutes.rotate_left(turn),
-            2 => self.levels.rotate_left(turn),
-            _ => context.switch_language(),
+            (Entry::GoOn | Entry::Start, _) => {}
+            (Entry::Length, _) => turn(&mut self.minutes, backwards),
+            (Entry::Level, _) => turn(&mut self.levels, backwards),
+            (Entry::Language, _) => context.switch_language(),
         }
+        self.stale = false;
         Ok(Next::Stay)
+    }
+
+    fn settle(&mut self, context: &mut Context) -> bool {
+        let stale = std::mem::take(&mut self.stale);
+        if stale && let Ok(pack) = context.pack() {
+            (self.unfinished, self.menu) = (Unfinished::newest(&pack, context), Menu::default());
+        }
+        stale
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {

@@ -2,13 +2,16 @@
 //! A pasted table goes straight to the review.
 
 mod browser;
+mod recipe;
 mod review;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use browser::Browser;
 use ratatui::layout::Rect;
-use review::{Review, Source};
+pub(crate) use recipe::Recipe;
+use recipe::Source;
+use review::Review;
 
 use super::editor::Editor;
 use super::keys::{Action, Binding};
@@ -20,14 +23,14 @@ use crate::diagnostic::{Result, plural};
 use crate::session::Session;
 use crate::store::load::{self, Loaded};
 
-/// Brings the table that the user accepts, with its name, back to the workbench.
-pub(crate) type Picked = Receiver<(String, Loaded)>;
+/// Brings the table that the user accepts, with its recipe, back to the workbench.
+pub(crate) type Picked = Receiver<(Recipe, Loaded)>;
 
 struct Picker {
     browser: Option<Browser>,
     /// In front of the browser.
     review: Option<Review>,
-    accepted: Sender<(String, Loaded)>,
+    accepted: Sender<(Recipe, Loaded)>,
 }
 
 impl Workbench {
@@ -47,9 +50,11 @@ impl Workbench {
 
     /// Turns to the table that was picked, if there is one.
     pub(super) fn take_picked(&mut self) -> bool {
-        let Some((name, loaded)) = self.picked.take().and_then(|picked| picked.try_recv().ok()) else { return false };
+        let Some((recipe, loaded)) = self.picked.take().and_then(|picked| picked.try_recv().ok()) else { return false };
+        self.start_new_draft();
         self.change(|workbench| {
-            workbench.session.adopt(&name, loaded);
+            workbench.session.adopt(&recipe.name, loaded);
+            workbench.keep_table(recipe);
             (workbench.editor, workbench.stepper) = (Editor::new(&example(&workbench.session)), None);
         });
         self.mode = Mode::Stepping;

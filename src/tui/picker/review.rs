@@ -1,7 +1,5 @@
 //! Shows what a file is read as, and takes the options that change it.
 
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use crossterm::event::KeyCode;
@@ -11,6 +9,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::{Recipe, Source};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::store::load::{self, Loaded, OPTIONS, Options};
 use crate::tui::editor::Editor;
@@ -26,19 +25,14 @@ use crate::walk::sheet::shortened;
 /// The first values are shown only up to this many cells, since Parquet would have to read them all.
 const PREVIEW_CELLS: usize = 2_000_000;
 
-pub(crate) enum Source {
-    File(PathBuf),
-    Paste(String),
-}
-
 /// With the first values of each column.
-type Read = Result<(Loaded, Vec<String>)>;
+type Read = (Loaded, Vec<String>);
 
 pub(crate) struct Review {
-    source: Arc<Source>,
+    source: Source,
     options: Editor,
     job: Option<Job<Read>>,
-    read: Option<Read>,
+    read: Option<Result<Read>>,
     /// The lines that Tab has still to put in place of the typed one.
     offers: Vec<String>,
     reader: Reader,
@@ -47,19 +41,16 @@ pub(crate) struct Review {
 impl Review {
     pub(crate) fn new(source: Source) -> Self {
         let (job, read, offers, reader) = Default::default();
-        let mut review = Self { source: Arc::new(source), options: Editor::new(""), job, read, offers, reader };
+        let mut review = Self { source, options: Editor::new(""), job, read, offers, reader };
         review.start();
         review
     }
 
     fn start(&mut self) {
-        let (source, options) = (self.source.clone(), self.options.text());
+        let recipe = self.recipe();
         self.job = Some(Job::start(move |flag| {
             let cancel = || if flag.load(Ordering::Relaxed) { Err(Diagnostic::new("cancelled")) } else { Ok(()) };
-            let loaded = match &*source {
-                Source::File(path) => load::file(path, &Options::parse(&options)?, &cancel)?,
-                Source::Paste(text) => load::pasted(text, &Options::parse(&options)?)?,
-            };
+            let loaded = recipe.read(&cancel)?;
             let is_small = loaded.table.height().saturating_mul(loaded.table.fields().len()) <= PREVIEW_CELLS;
             let columns = if is_small { loaded.table.whole()?.columns() } else { Vec::new() };
             let first = columns
@@ -87,13 +78,17 @@ impl Review {
     }
 
     fn name(&self) -> String {
-        if let Source::File(path) = &*self.source { load::table_name(path) } else { load::PASTED.to_owned() }
+        if let Source::File(path) = &self.source { load::table_name(path) } else { load::PASTED.to_owned() }
     }
 
-    pub(crate) fn accept(&mut self) -> Result<(String, Loaded)> {
+    fn recipe(&self) -> Recipe {
+        Recipe { name: self.name(), source: self.source.clone(), options: self.options.text() }
+    }
+
+    pub(crate) fn accept(&mut self) -> Result<(Recipe, Loaded)> {
         self.settle();
         match &self.read {
-            Some(Ok((loaded, _))) if self.job.is_none() => Ok((self.name(), loaded.clone())),
+            Some(Ok((loaded, _))) if self.job.is_none() => Ok((self.recipe(), loaded.clone())),
             _ if self.job.is_some() => Err(Diagnostic::new("It is still being read.")),
             _ => Err(Diagnostic::new("It cannot be read like this. Type an option, or press Esc.")),
         }

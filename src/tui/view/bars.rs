@@ -152,7 +152,9 @@ pub(crate) fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rec
 /// The bindings, each with the hint that is true now.
 pub(crate) fn hinted(workbench: &Workbench, mut bindings: Vec<Binding>) -> Vec<Binding> {
     // What answers the screen's own question comes straight after the arrows.
-    bindings.sort_by_key(|binding| !(binding.hint.is_empty() || binding.label.starts_with(['←', '↑'])));
+    bindings.sort_by_key(|binding| {
+        !(binding.hint.is_empty() || binding.label.starts_with(['←', '↑']) || binding.label == "r")
+    });
     bindings.iter().map(|binding| binding.hinted(hint(workbench, binding).unwrap_or(""))).collect()
 }
 
@@ -176,6 +178,7 @@ fn hint(workbench: &Workbench, binding: &Binding) -> Option<&'static str> {
         Some(Action::Accept) if matches!(workbench.mode, Mode::Reading(..)) => {
             matches!(workbench.mode, Mode::Reading(Page::Translation(_), _))
         }
+        Some(Action::Restore) => workbench.is_offering_work(),
         Some(Action::Window(_)) => stepper.is_some_and(|stepper| stepper.windows().any(|at| at != stepper.at)),
         Some(Action::Turn(Knob::Unit | Knob::StartEarlier | Knob::EndEarlier) | Action::Map) => {
             walk.is_some_and(|walk| walk.call.uses_frame())

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Canvas, Target, cut_bottom, cut_top, mistake_lines};
 use crate::assist::highlight::classes;
 use crate::diagnostic::{self, printable};
-use crate::session::Session;
+use crate::session::{Session, lookalikes};
 use crate::tui::editor::Editor;
 use crate::tui::theme;
 use crate::tui::workbench::{Mode, Workbench};
@@ -99,7 +99,11 @@ impl<'a> Code<'a> {
 }
 
 fn glyph(c: char) -> String {
-    if c == '\t' { "    ".to_owned() } else { printable(c.encode_utf8(&mut [0; 4])) }
+    match c {
+        '\t' => "    ".to_owned(),
+        _ if lookalikes::is_invisible(c) => c.escape_unicode().to_string(),
+        _ => printable(c.encode_utf8(&mut [0; 4])),
+    }
 }
 
 /// The parts of the text that act in the current step. The first is the one to keep in sight.

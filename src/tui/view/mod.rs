@@ -70,10 +70,12 @@ pub(crate) struct Canvas<'a> {
 }
 
 impl Canvas<'_> {
-    /// Writes a line at the top of `area`, and takes it off the area.
+    /// Writes a line at the top of `area`, and takes it off the area. All text reaches the screen through here.
     pub(crate) fn put<'l>(&mut self, area: &mut Rect, line: impl Into<Line<'l>>) -> Rect {
         let row = cut_top(area, 1);
-        line.into().render(row, self.buffer);
+        let mut line = line.into();
+        line.spans.iter_mut().for_each(|span| span.content = printable(&span.content).into());
+        line.render(row, self.buffer);
         row
     }
 

@@ -133,3 +133,29 @@ fn each_language_keeps_its_own_answer() {
     screen.turn_to("Exercise:").paste("SELECT 'mine'").press("F2").shows("Window.orderBy").lacks("mine");
     screen.press("F2").shows("SELECT 'mine'");
 }
+
+#[test]
+fn a_lesson_is_done_only_once_its_exercise_has_passed() {
+    let mut screen = ties();
+    screen.turn_to("Recap").press("Enter").shows("done once you pass its exercise").shows("0 of 25 done").lacks("✓");
+}
+
+#[test]
+fn the_words_for_a_foreseen_mistake_need_its_method_as_well_as_its_results() {
+    let verdict = |lesson: &str, answer: &str| {
+        let mut screen = Screen::new(Start::Learn(Some(lesson)), Setting::default());
+        screen.resize(120, 60).turn_to("Exercise:").submit(answer).shows("Not right yet");
+        screen
+    };
+    let hills = |below: &str, rest: &str| {
+        verdict("window-or-group-by", &format!("SELECT hill, metres, {below} AS below FROM hills {rest}"))
+    };
+    hills("max(metres - metres) OVER ()", "").lacks("Grouping");
+    hills("0", "").lacks("Grouping");
+    hills("max(metres) OVER (PARTITION BY hill) - metres", "").lacks("Grouping");
+    hills("max(metres) - metres", "GROUP BY metres, hill").shows("Grouping by hill");
+    hills("-(max(metres) OVER () - metres)", "").shows("wrong sign");
+    let half_done = "SELECT *, row_number() OVER w AS sitting, sum(pages) OVER w AS reached, 0 AS to_go FROM reading
+        WINDOW w AS (PARTITION BY book ORDER BY day)";
+    verdict("named-windows", half_done).lacks("Over an ordered window");
+}

@@ -8,7 +8,7 @@ use crate::content;
 const DAY: i64 = 24 * 60 * 60;
 
 /// The SQL solution of the drill whose title is on the screen.
-fn solution(screen: &Screen) -> String {
+pub(super) fn solution(screen: &Screen) -> String {
     let heading = screen.text().lines().nth(1).unwrap().to_owned();
     let is_it = |text: &String| heading.contains(&format!(" {}  ", &text.lines().next().unwrap()[2..]));
     let text = content::files("drills").into_iter().map(|(_, text)| text).find(is_it).expect(&heading);

@@ -1,14 +1,17 @@
 //! Presses keys and reads the screen.
 
+mod autosave;
 mod course;
 mod demos;
 mod drills;
 mod editing;
 mod everywhere;
+mod pasted;
 mod picker;
 mod pictures;
 mod progress;
 mod random;
+mod released;
 mod tools;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};

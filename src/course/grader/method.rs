@@ -1,0 +1,40 @@
+//! How a program gets its result. Two answers can give the same rows for different reasons, so what a task says of one
+//! is said of the other only if their methods agree too.
+
+use itertools::Itertools;
+
+use crate::plan::{FrameUnit, Op, Plan};
+
+#[derive(PartialEq)]
+enum Part {
+    /// The function, the numbers of partition and order keys, and the frame's unit.
+    Window(&'static str, usize, usize, FrameUnit),
+    /// The number of keys.
+    Grouping(usize),
+    Join,
+    SetOperation,
+}
+
+/// Whether both have the same parts, in any order.
+pub(super) fn same(a: &Plan, b: &Plan) -> bool {
+    let (a, b) = (parts(a), parts(b));
+    let count = |parts: &[Part], part: &Part| parts.iter().filter(|other| *other == part).count();
+    a.len() == b.len() && a.iter().all(|part| count(&a, part) == count(&b, part))
+}
+
+fn parts(plan: &Plan) -> Vec<Part> {
+    let of_node = |node: &Plan| match &node.op {
+        Op::Window(calls) => calls
+            .iter()
+            .map(|call| {
+                let spec = &call.spec;
+                Part::Window(call.call.entry.names[0], spec.partition.len(), spec.order.len(), spec.frame.unit)
+            })
+            .collect_vec(),
+        Op::Aggregate { keys, .. } | Op::Distinct { keys, .. } => vec![Part::Grouping(keys.len())],
+        Op::Join { .. } => vec![Part::Join],
+        Op::Set { .. } => vec![Part::SetOperation],
+        _ => Vec::new(),
+    };
+    plan.nodes().iter().flat_map(of_node).collect()
+}
