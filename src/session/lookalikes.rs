@@ -23,7 +23,7 @@ pub(super) fn explain(program: &Span, error: Diagnostic) -> Diagnostic {
     let way_out = match first.plain {
         "" => "delete it".to_owned(),
         " " => "replace it with a plain space".to_owned(),
-        plain => format!("replace it with a plain {plain}"),
+        plain => format!("replace it with a plain `{plain}`"),
     };
     let more = match found.len() - 1 {
         0 => String::new(),

@@ -56,9 +56,6 @@ impl App {
     /// Opens on `tab`, with `screen` over its first one. A workbench stands in place of Explore's own.
     pub(crate) fn new(mut context: Context, tab: Tab, screen: Option<Box<dyn Screen>>) -> Result<Self> {
         let first = (tab != Tab::Explore || screen.is_none()).then(|| tab.first_screen(&mut context)).transpose()?;
-        if let Some(greeting) = super::picker::greeting(&context.session) {
-            context.notice = greeting;
-        }
         let mut app = Self { context, tab, stacks: Default::default() };
         app.stacks[tab as usize].extend(first.into_iter().chain(screen));
         app.pass_on_news();

@@ -63,6 +63,9 @@ impl Start {
                     None => "",
                 }
                 .to_owned();
+                if let Some(greeting) = super::picker::greeting(&context.session) {
+                    context.notice = greeting;
+                }
                 (Tab::Explore, Some(boxed(Workbench::with_autosave(program, &mut context))))
             }
         };

@@ -245,6 +245,9 @@ impl Workbench {
     }
 
     fn act_editing(&mut self, action: Action) {
+        if action == Action::Clear {
+            self.start_new_draft();
+        }
         let before = self.editor.text();
         let on_one_line = !before.contains('\n');
         if action == Action::Accept && on_one_line {

@@ -64,13 +64,11 @@ impl Workbench {
         let mut workbench = Self::new(context.session.clone(), program);
         let drafts = Drafts::new(context.home.as_ref().map(|home| home.join("workbench")));
         let newest = drafts.others().first().map(DraftFile::read::<Draft>);
-        match &newest {
-            Some(Ok(draft)) => {
-                context.notice = format!("Press r for your last work: {}", shortened(&draft.title(), 48))
-            }
-            Some(Err(_)) => "Your last work cannot be opened. Press r to see why.".clone_into(&mut context.notice),
-            None => {}
-        }
+        let offer = newest.as_ref().map(|draft| match draft {
+            Ok(draft) => format!("Press r for your last work: {}\n", shortened(&draft.title(), 48)),
+            Err(_) => "Your last work cannot be opened. Press r to see why.\n".to_owned(),
+        });
+        context.notice.insert_str(0, &offer.unwrap_or_default());
         let (saved, offering) = (Some(workbench.snapshot()), newest.is_some());
         workbench.autosave =
             Some(Autosave { drafts, tables: Vec::new(), saved, due: false, offering, warned: false, chosen: None });

@@ -32,7 +32,8 @@ fn the_text_is_offered_after_a_kill_and_going_on_makes_no_second_file() {
     screen.press("e").write("_too").press("Esc q");
     assert!(screen.has_quit);
     assert_eq!(files(&home.path().join("workbench")).len(), 1);
-    workbench(home.path()).shows("AS mine_too");
+    workbench(home.path()).shows("AS mine_too").press("r Enter e Ctrl-l").write("SELECT 'next'");
+    workbench(home.path()).press("r").shows("AS mine_too").shows("SELECT 'next'");
 }
 
 #[test]

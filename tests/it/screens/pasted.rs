@@ -12,7 +12,7 @@ const CR: &str = include_str!("../../pasted/cr-line-ends.sql");
 #[test]
 fn the_error_names_the_character_and_one_key_mends_the_text() {
     for (text, name, way_out, mended) in [
-        (CURLY, "a curly quote (U+2018)", "a plain '; the text has 3 more", "rep <> 'Mary Ann'"),
+        (CURLY, "a curly quote (U+2018)", "a plain `'`; the text has 3 more", "rep <> 'Mary Ann'"),
         (NO_BREAK, "a no-break space (U+00A0)", "a plain space", "df.filter"),
         (ZERO_WIDTH, "a zero-width space (U+200B)", "delete it", "sale_date, amount,"),
     ] {
