@@ -213,6 +213,9 @@ def explained(error: Exception) -> dict[str, str]:
     if isinstance(error, Refusal):
         return {"condition": error.args[0], "message": error.args[1]}
     text = str(getattr(error, "java_exception", error)).strip() or repr(error)
+    # gRPC's first line says nothing.
+    if call := re.search(r'status = StatusCode\.(\w+)\s+details = "(.*)"', text):
+        text = ": ".join(call.groups())
     # Spark puts the name of a condition before its message, and its plan or its stack after it.
     named = re.search(r"\[([A-Z][A-Z_0-9.]+)\] (.*)", text)
     condition, message = named.groups() if named else ("", text.splitlines()[0])

@@ -90,7 +90,11 @@ impl Process {
             }
             "NO_PYARROW" => missing("sending a long table to a cluster needs PyArrow", "run `pip install pyarrow`"),
             "NO_SERVER" => Diagnostic::new(format!("no Spark Connect server answers at {message}"))
-                .help("check the address in --remote, and that the server is running"),
+                .help("check the address in --remote, and that the server is running")
+                .note("with a token PySpark uses TLS, unless the host is `localhost`"),
+            _ if message.contains("UNAUTHENTICATED") => {
+                of_spark.help("give the server's token in SPARK_CONNECT_AUTHENTICATE_TOKEN")
+            }
             "JAVA_GATEWAY_EXITED" => self.with_log(
                 Diagnostic::new("Spark's Java process did not start")
                     .help("check the URL in --master, and that `java -version` says 17 or 21"),

@@ -13,7 +13,8 @@ const HIDDEN: &str = "***";
 /// A shorter piece of a token is hidden only where it stands alone, since it is part of many words.
 const LONG_PIECE: usize = 4;
 
-static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)\bsc:/[^\s"'`]*"#));
+/// One that has more than a host and a port.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)\bsc:/[^\s"'`]*(?:token|[;@?])[^\s"'`]*"#));
 /// The scheme, host and port, unless a password may stand there.
 static PUBLIC_START: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)^\s*(?:\w+:/+)?(?:(?![^/;]*@)(?:\[[0-9a-f:]+\]|(?:(?!token)[\w.-])*)(?::\d{1,5}\b)?)?")

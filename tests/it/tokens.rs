@@ -65,5 +65,6 @@ fn the_rest_of_a_message_stays() {
     assert!(
         failure(&["run", "-e", "1", "--remote", "127.0.0.1:7/;token=S3crEt42"], &[]).contains("127.0.0.1:7/;token=***")
     );
+    assert!(failure(&["run", "-e", "SELECT 'sc://host:port', report"], &[]).contains("'sc://host:port', report"));
     assert!(failure(&["run", "-e", "SELECT token FROM nowhere WHERE token=12345"], &[]).contains("token=12345"));
 }
