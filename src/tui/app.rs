@@ -44,7 +44,7 @@ impl Tab {
 
     fn first_screen(self, context: &mut Context) -> Result<Box<dyn Screen>> {
         Ok(match self {
-            Self::Explore => Box::new(Workbench::new(context.session.clone(), None)),
+            Self::Explore => Box::new(Workbench::with_autosave(None, context)),
             Self::Learn => Box::new(Contents::new(context)?),
             Self::Demos => Box::new(Demos::new(context)?),
             Self::Drill => Box::new(DrillMenu::new(context)?),
@@ -56,9 +56,6 @@ impl App {
     /// Opens on `tab`, with `screen` over its first one. A workbench stands in place of Explore's own.
     pub(crate) fn new(mut context: Context, tab: Tab, screen: Option<Box<dyn Screen>>) -> Result<Self> {
         let first = (tab != Tab::Explore || screen.is_none()).then(|| tab.first_screen(&mut context)).transpose()?;
-        if let Some(greeting) = super::picker::greeting(&context.session) {
-            context.notice = greeting;
-        }
         let mut app = Self { context, tab, stacks: Default::default() };
         app.stacks[tab as usize].extend(first.into_iter().chain(screen));
         app.pass_on_news();
@@ -132,6 +129,10 @@ impl App {
     }
 
     fn handle(&mut self, input: Input) -> Option<Request> {
+        if matches!(input, Input::Action(Action::Suspend | Action::Tab(_) | Action::NextTab | Action::Help)) {
+            // What was typed just before is saved, since the screen may never be on top again.
+            self.settle();
+        }
         let next = match input {
             Input::Action(Action::Suspend) => return Some(Request::Suspend),
             Input::Action(Action::Tab(tab)) => self.go_to(tab),
