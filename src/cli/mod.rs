@@ -23,10 +23,10 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use input::{Input, TableOptions};
 
-use crate::plan::dialect;
 use crate::console::trace::{Selection, trace};
 use crate::console::{TextOrJson, colour_allowed, emit, remark, report, unwritable};
 use crate::diagnostic::{ErrorKind, Result};
+use crate::plan::dialect;
 use crate::tui::{self, Look, Options, Start};
 use crate::{assist, repl};
 

@@ -22,7 +22,7 @@ kinds! {
 
     // Names
     UnknownColumn AmbiguousColumn ColumnOutOfReach UnknownTable UnknownFunction UnknownField AmbiguousField NoParts
-    StarOfUnknownTable MisplacedStar CountOfTableStar ExceptedTwice DuplicateCte UnknownJoinKey WrongAliasCount
+    StarOfUnknownTable CountOfTableStar ExceptedTwice DuplicateCte UnknownJoinKey WrongAliasCount
 
     // Types and arguments
     TypeMismatch WrongArgumentCount SetTypeMismatch SetWidthMismatch BadValues BadJoinCondition BadAggregateFilter

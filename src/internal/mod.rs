@@ -56,15 +56,17 @@ impl Session {
         })
     }
 
-    /// The functions and operators in the queries that a program shows, each by the name that was used.
+    /// The functions and operators in the queries that a program shows, each by all its names.
     pub fn calls(&mut self, name: &str, text: &str) -> Vec<&'static str> {
         let program = self.0.source(name, text);
         let mut names = Vec::new();
         on_large_stack(|| {
             for node in self.0.queries(&program).iter().flatten().flat_map(|query| query.plan.nodes()) {
                 let parts = node.op.exprs().into_iter().flat_map(Expr::parts);
-                names.extend(parts.filter_map(|part| Some(part.call()?.name)));
-                names.extend(node.windows().iter().map(|(_, window)| window.call.name));
+                let windows = node.windows().into_iter().map(|(_, window)| window.call.entry);
+                names.extend(
+                    parts.filter_map(|part| Some(part.call()?.entry)).chain(windows).flat_map(|entry| entry.names),
+                );
             }
         });
         names

@@ -166,6 +166,10 @@ fn each_function_and_operator_is_in_the_plan_of_a_case_that_spark_has_answered()
     // Analysis turns a function that makes rows into an operator, which leaves only the text to go by.
     let is_written = |name: &&str| answered().iter().any(|case| case.program.contains(&format!("{name}(")));
     called.extend(generator_names().into_iter().filter(is_written));
-    let unrecorded: Vec<&str> = function_names().into_iter().filter(|name| !called.contains(name)).collect();
+    // A function with several names must also have been written under each.
+    let is_word = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let programs = answered().iter().map(|case| case.program.to_lowercase()).collect::<String>();
+    let is_recorded = |name: &&str| called.contains(name) && (!is_word(name) || programs.contains(name));
+    let unrecorded: Vec<&str> = function_names().into_iter().filter(|name| !is_recorded(name)).collect();
     assert!(unrecorded.is_empty(), "record a case for {unrecorded:?}");
 }

@@ -36,7 +36,7 @@ impl Analyzer<'_> {
                 items.push(item);
                 continue;
             }
-            
+
             let before = plan.columns.len();
             plan = self.explode(&plan, &item.expr, false, &item.aliases)?;
             let made = plan.columns[before..].iter();

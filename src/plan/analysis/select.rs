@@ -89,7 +89,8 @@ impl Analyzer<'_> {
             plan = self.qualify(plan, qualify, &items, window_inputs, grouping.as_ref(), &scope)?;
         }
         for item in &mut items {
-            item.expr = self.two_valued(&item.expr)?; }
+            item.expr = self.two_valued(&item.expr)?;
+        }
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
         limits::check_plan(&plan)?;
         if select.distinct { distinct(&plan, span) } else { Ok(plan) }

@@ -51,8 +51,7 @@ impl Analyzer<'_> {
                 Ok(Expr::new(ExprKind::Alias { expr, name: names.concat(), lateral: false }, ty, nullable, span))
             }
             TermKind::Star { .. } | TermKind::AllOf(_) => Err(Diagnostic::new("`*` cannot stand here")
-                .help("name one column; `*` is for the select list and for count(*)")
-                .kind(ErrorKind::MisplacedStar)),
+                .help("name one column; `*` is for the select list and for count(*)")),
             TermKind::Lambda(..) => {
                 Err(Diagnostic::new("a lambda cannot stand here")
                     .help("pass it to a function such as transform or filter"))

@@ -12,6 +12,7 @@ pub(crate) fn string(text: &str) -> String {
     let escaped = |c: char| match c {
         '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
         _ if c.is_control() => format!("\\x{:02x}", u32::from(c)),
+        _ if crate::diagnostic::steers_terminal(c) => format!("\\u{:04x}", u32::from(c)),
         _ => c.to_string(),
     };
     format!("\"{}\"", text.chars().map(escaped).join(""))

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, Result, printable};
+use crate::diagnostic::{Diagnostic, Result, printable, steers_terminal};
 use crate::translate::names::is_word;
 use crate::value::{Type, Value, decimal, interval, print};
 
@@ -23,7 +23,7 @@ pub(crate) fn name(name: &str) -> Result<String> {
         return Ok(name.to_owned());
     }
     // Spark would put a variable's value in the place of `${...}`.
-    if name.contains("${") || name.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')) {
+    if name.contains("${") || name.contains(|c: char| steers_terminal(c) && !matches!(c, '\n' | '\t')) {
         return Err(Diagnostic::unsupported(format!("writing the name `{}` in SQL", printable(name))).help("rename it"));
     }
     Ok(format!("`{}`", name.replace('`', "``").replace('\n', LINE_BREAK)))
@@ -41,7 +41,7 @@ pub(crate) fn finished(text: &str) -> String {
 pub(crate) fn string(text: &str) -> String {
     let escaped = |c: char| match c {
         '\'' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
+        _ if steers_terminal(c) => format!("\\u{:04X}", u32::from(c)),
         _ => c.to_string(),
     };
     format!("'{}'", text.chars().map(escaped).join("").replace("${", "$\\u007B"))

@@ -26,7 +26,7 @@ pub(crate) fn error_class(kind: ErrorKind) -> Option<&'static str> {
         AmbiguousField => "AMBIGUOUS_REFERENCE_TO_FIELDS",
         NoParts => "INVALID_EXTRACT_BASE_FIELD_TYPE",
         StarOfUnknownTable => "CANNOT_RESOLVE_STAR_EXPAND",
-        MisplacedStar => "INVALID_USAGE_OF_STAR_OR_REGEX",
+
         CountOfTableStar => "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
         ExceptedTwice => "EXCEPT_OVERLAPPING_COLUMNS",
         DuplicateCte => "DUPLICATED_CTE_NAMES",
