@@ -2,48 +2,38 @@
 //!
 //! The life of a query such as `SELECT rank() OVER (ORDER BY amount) FROM sales`:
 //!
-//! 1. A front end (`cli`, `repl` or `tui`) hands the text to a `session`, which holds the tables and variables.
-//! 2. `sql` or `pyspark` reads it into the syntax that both languages share.
-//! 3. `plan::analysis` decides what it means: columns, Spark's types and casts, the default frame.
-//! 4. `engine` runs the plan on Polars, and hands each window call to `window`.
-//! 5. `window` sorts the rows into a layout of partitions and peers, on which each frame is a range.
-//! 6. `walk` reads that same layout to say why any one row got its value.
+//! 1. A front end in `ui` hands the text to a `session`, which holds the tables and variables.
+//! 2. `language::sql` or `language::pyspark` reads it into the syntax that both languages share.
+//! 3. `plan::analysis` decides what it means, by the rules of a `plan::dialect`: columns, types, casts, the default frame.
+//! 4. `engine` runs the plan on Polars columns, and hands each window call to `engine::window`.
+//! 5. That sorts the rows into a layout of partitions and peers, on which each frame is a range.
+//! 6. `explain::walk` lays the same rows out by the same code, to say why any one row got its value.
 //!
 //! The crate is the `framewalk` program. Its public items are [`main`] and the [`Allocator`] to run it with.
 
 #![warn(unreachable_pub)]
 
-mod assist;
-mod cli;
-mod console;
-mod cost;
+mod allocator;
+mod clock;
 mod course;
 mod diagnostic;
 mod engine;
-mod export;
-#[cfg(feature = "internal")]
-#[doc(hidden)]
-pub mod internal;
+mod explain;
+mod io;
+mod language;
 mod memory;
 mod parallel;
-mod pitfalls;
 mod plan;
-mod pyspark;
-mod repl;
-mod rewrite;
 mod session;
-mod spark;
-mod sql;
-mod store;
-mod translate;
-mod tui;
+mod ui;
 mod value;
-mod walk;
-mod window;
 
 use std::process::ExitCode;
 
-pub use memory::Allocator;
+pub use crate::allocator::Allocator;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub use crate::ui::internal;
 
 /// Queries are trees, walked by recursion. The limits on their depth fit a stack of this size, of which only the
 /// part in use takes memory. Freeing a Python list that is nested a million deep needs the most.
@@ -52,7 +42,7 @@ const STACK_BYTES: usize = 256 << 20;
 /// Runs the `framewalk` command with the arguments of this process.
 pub fn main() -> ExitCode {
     memory::report_refusals();
-    on_large_stack(cli::main)
+    on_large_stack(ui::cli::main)
 }
 
 fn large_stack() -> std::thread::Builder {

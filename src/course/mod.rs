@@ -3,35 +3,26 @@
 //! A [`Pack`] is read from Markdown into [`Document`]s. A front end asks a document to [`Document::show`] a page,
 //! which runs its queries, and draws the [`Shown`] parts that come back.
 
-pub(crate) mod check;
-mod document;
-mod draft;
 pub(crate) mod grader;
-pub(crate) mod interview;
-mod markdown;
-mod moment;
-pub(crate) mod plain;
+pub(crate) mod pack;
+pub(crate) mod page;
 pub(crate) mod progress;
-pub(crate) mod question;
-pub(crate) mod quick;
-mod read;
-pub(crate) mod review;
+pub(crate) mod quiz;
 mod show;
-mod task;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
-pub(crate) use draft::Draft;
-pub(crate) use moment::Moment;
+pub(crate) use pack::document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
+pub(crate) use pack::draft::DemoDraft;
+pub(crate) use pack::task::Task;
+pub(crate) use page::{Emphasis, Listing, Shown};
+pub(crate) use quiz::moment::Moment;
 use serde::Deserialize;
-pub(crate) use show::{Emphasis, Listing, Shown};
-pub(crate) use task::Task;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::session::Session;
-use crate::store::content::{self, Content};
+use pack::files::{self, Content};
 
 /// The version of the format that docs/packs.md describes.
 const FORMAT: u32 = 1;
@@ -78,7 +69,7 @@ impl Pack {
         let title = toml::Value::from(&*title);
         let manifest =
             format!("format = {FORMAT}\n# Progress is kept under this name.\nname = \"{name}\"\ntitle = {title}\n");
-        crate::store::starter::create(folder, &manifest)
+        pack::scaffold::create(folder, &manifest)
     }
 
     /// The pack in `folder`, or the built-in one.
@@ -99,7 +90,7 @@ impl Pack {
         let mut faults = Vec::new();
         for shelf in Shelf::ALL {
             for file in content.documents(shelf.folder())? {
-                match file.and_then(|file| read::document(&file, shelf, &session)) {
+                match file.and_then(|file| pack::read::document(&file, shelf, &session)) {
                     Ok(document) if pack.find(shelf, &document.id).is_ok() => faults.push(
                         Diagnostic::new(format!("another {} has the id `{}`", shelf.noun(), document.id))
                             .at(&document.span)
@@ -134,7 +125,8 @@ impl Pack {
         if !name.to_lowercase().ends_with(".md") {
             return self.find(shelf, name).cloned();
         }
-        let document = Arc::new(read::document(&content::loose(Path::new(name))?, shelf, &Session::without_files())?);
+        let document =
+            Arc::new(pack::read::document(&files::loose(Path::new(name))?, shelf, &Session::without_files())?);
         self.shelves[shelf as usize].insert(0, document.clone());
         Ok(document)
     }
@@ -146,7 +138,7 @@ impl Pack {
 }
 
 fn manifest(file: &Span) -> Result<Manifest> {
-    let manifest: Manifest = read::settings(file)?;
+    let manifest: Manifest = pack::read::settings(file)?;
     let place = file.slice(0..0);
     if manifest.format != FORMAT {
         return Err(Diagnostic::new(format!("this pack has format {}, and framewalk reads {FORMAT}", manifest.format))

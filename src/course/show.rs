@@ -4,78 +4,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::document::{Block, Document, Outcome, PageKind, Prose, Query, View, result_of};
-use super::markdown::placeholders;
+use super::pack::document::{Block, Document, Outcome, PageKind, Prose, Query, View, result_of};
+use super::pack::markdown::placeholders;
+use super::{Emphasis, Shown};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
-use crate::value::{Table, print};
-use crate::walk::picture::Picture;
-use crate::walk::{Stage, Walk};
+use crate::explain::walk::picture::Picture;
+use crate::explain::walk::{Stage, Walk};
+use crate::value::print;
 
 const PRINTED_ROWS: usize = 40;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Emphasis {
-    Plain,
-    Strong,
-    Code,
-}
-
-/// A part of a page. The terminal, plain text and Markdown each have one way to draw it.
-#[derive(Clone)]
-pub(crate) enum Shown {
-    Heading(String),
-    /// A paragraph or, with a marker, an item of a list.
-    Prose {
-        marker: String,
-        pieces: Vec<(String, Emphasis)>,
-    },
-    /// A verdict: good or bad.
-    Verdict(bool, String),
-    Code(Span),
-    Text(String),
-    /// Side by side, where they fit.
-    Tables(Vec<Listing>),
-    Refusal(Diagnostic),
-}
-
-#[derive(Clone)]
-pub(crate) struct Listing {
-    pub caption: String,
-    pub table: Table,
-    /// The rows that differ from those of the table beside it.
-    pub marked: Vec<usize>,
-}
-
-impl Listing {
-    pub(crate) fn new(caption: impl Into<String>, table: Table) -> Self {
-        Self { caption: caption.into(), table, marked: Vec::new() }
-    }
-}
-
-impl Shown {
-    /// A paragraph in which backticks mark code.
-    pub(crate) fn words(text: &str) -> Self {
-        Self::item("", text)
-    }
-
-    /// A paragraph of the user's own, in which nothing is markup.
-    pub(crate) fn plain(text: &str) -> Self {
-        Self::Prose { marker: String::new(), pieces: vec![(text.split_whitespace().join(" "), Emphasis::Plain)] }
-    }
-
-    pub(crate) fn item(marker: &str, text: &str) -> Self {
-        let emphases = [Emphasis::Plain, Emphasis::Code].into_iter().cycle();
-        Self::Prose { marker: marker.to_owned(), pieces: text.split('`').map(str::to_owned).zip(emphases).collect() }
-    }
-
-    pub(crate) fn is_item(&self) -> bool {
-        matches!(self, Self::Prose { marker, .. } if !marker.is_empty())
-    }
-
-    pub(crate) fn table(caption: &str, table: Table) -> Self {
-        Self::Tables(vec![Listing::new(caption, table)])
-    }
-}
 
 impl Document {
     /// A block that fails shows its error, so that a fault in a pack costs only that block.
@@ -116,8 +53,7 @@ impl Document {
                 }
             }
             if !page.notes.is_empty() {
-                let label =
-                    Shown::Prose { marker: String::new(), pieces: vec![("NOTES".to_owned(), Emphasis::Strong)] };
+                let label = Shown::pieces("", [("NOTES", Emphasis::Strong)]);
                 shown.extend([label].into_iter().chain(self.show(&page.notes, language)));
             }
         }

@@ -5,34 +5,27 @@
 //! in a row that a later filter drops, or in a column that nothing shows, is no error.
 
 mod budget;
-mod combine;
-mod evaluate;
+mod expression;
 mod footprint;
 mod functions;
-mod group;
-mod join;
-mod kernels;
-mod lambda;
 mod operators;
 mod rows;
-mod subquery;
-mod top;
-mod window;
+pub(crate) mod window;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 pub(crate) use functions::date_pattern;
-pub(crate) use group::first_occurrences;
+pub(crate) use operators::group::first_occurrences;
+pub(crate) use operators::window::WindowInput;
 use rows::{Need, Rows};
-pub(crate) use window::WindowInput;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::limits::Limits;
 use crate::plan::{ColumnId, Expr, Plan, Stored};
 use crate::value::{Column, Table, Value};
-use crate::window::{Context, Ties};
+use window::{Context, Ties};
 
 #[derive(Clone)]
 pub(crate) struct Engine {

@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::Engine;
-use super::evaluate::Evaluator;
-use super::top::Top;
+use super::expression::Evaluator;
+use super::operators::top_k::Top;
+use super::window::{Keys, Layout, Ties};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Attribute, ColumnId, Direction, Expr, Plan};
 use crate::value::{Column, Table, print};
-use crate::window::{Keys, Layout, Ties};
 
 /// What the operators above want of an operator.
 #[derive(Clone, Default)]

@@ -1,4 +1,4 @@
-//! What a window means: its partition, order and frame. How it is evaluated is up to `crate::window`.
+//! What a window means: its partition, order and frame. How it is evaluated is up to `crate::engine::window`.
 
 use std::fmt;
 
@@ -120,6 +120,12 @@ impl<E> SortKey<E> {
         Direction { descending: self.descending, nulls_first: self.nulls_first.unwrap_or(implied) }
     }
 
+    /// The same order, with NULLS FIRST or LAST only if that is not implied.
+    pub(crate) fn terse(&self) -> SortKey<()> {
+        let implied = SortKey { nulls_first: None, ..self.with(()) };
+        if implied.direction() == self.direction() { implied } else { self.with(()) }
+    }
+
     pub(crate) fn with<T>(&self, expr: T) -> SortKey<T> {
         let Self { descending, nulls_first, null_order, .. } = *self;
         SortKey { expr, descending, nulls_first, null_order, span: self.span.clone() }
@@ -150,6 +156,10 @@ impl<O> Frame<O> {
 
     pub(crate) fn is_whole_partition(&self) -> bool {
         matches!((&self.start, &self.end), (Bound::UnboundedPreceding, Bound::UnboundedFollowing))
+    }
+
+    pub(crate) fn try_map<T, E>(&self, mut convert: impl FnMut(&O) -> Result<T, E>) -> Result<Frame<T>, E> {
+        Ok(Frame { unit: self.unit, start: self.start.try_map(&mut convert)?, end: self.end.try_map(convert)? })
     }
 
     pub(crate) fn offsets(&self) -> impl Iterator<Item = &O> {
@@ -212,6 +222,16 @@ impl WindowCall {
     /// Rankings, lag and lead look at the order alone.
     pub(crate) fn uses_frame(&self) -> bool {
         self.call.function().reads() == Reads::Frame
+    }
+}
+
+impl FrameUnit {
+    /// The method of PySpark's `Window`.
+    pub(crate) fn method(self) -> &'static str {
+        match self {
+            Self::Rows => "rowsBetween",
+            Self::Range => "rangeBetween",
+        }
     }
 }
 

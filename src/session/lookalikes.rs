@@ -1,7 +1,7 @@
 //! Characters that a web page or a word processor puts in place of those that code needs, such as curly quotes.
 
 use crate::diagnostic::{Diagnostic, Language, Span};
-use crate::{pyspark, sql};
+use crate::language::{pyspark, sql};
 
 struct Lookalike {
     name: &'static str,

@@ -1,28 +1,30 @@
 //! Tables, variables and settings: how every front end runs input.
 
-mod cluster;
-mod language;
+mod backend;
+pub(crate) mod cluster;
 pub(crate) mod lookalikes;
 mod runner;
 mod tables;
+pub(crate) mod translate;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use cluster::Cluster;
+pub(crate) use backend::Cluster;
 pub(crate) use runner::FIXED_SETTINGS;
 use runner::Runner;
 pub(crate) use tables::Tables;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::engine::Engine;
+use crate::io::{self, import};
+use crate::language::pyspark::{Interpreter, Last};
+use crate::language::recognise;
 use crate::plan::analysis::Analyzer;
 use crate::plan::dialect::Dialect;
 use crate::plan::dialect::spark::SPARK;
 use crate::plan::{ExprKind, Op, Plan, Stored, UserFunction, WindowCall};
-use crate::pyspark::{Interpreter, Last};
-use crate::store::{self, load};
 use crate::value::show::ShowStyle;
 use crate::value::{Column, Table};
 
@@ -43,9 +45,9 @@ pub(crate) struct Session {
     functions: Vec<Arc<dyn UserFunction>>,
     python: Interpreter,
     /// None where programs may read no file.
-    reader: Option<store::spark::Reader>,
+    reader: Option<io::spark_read::FileCache>,
     /// By name in lower case.
-    loaded: BTreeMap<String, load::Loaded>,
+    loaded: BTreeMap<String, import::Loaded>,
 }
 
 /// A plan with the settings under which it was asked for. Nothing is computed until its table is wanted.
@@ -106,27 +108,27 @@ impl Session {
     pub(crate) fn new() -> Self {
         Self {
             tables: Tables::default(),
-            engine: Engine::new(store::now()),
+            engine: Engine::new(crate::clock::now()),
             dialect: SPARK,
             cluster: None,
-            current: store::samples::SAMPLES[0].name.to_owned(),
+            current: io::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
             functions: Vec::new(),
             python: Interpreter::default(),
-            reader: Some(store::spark::Reader::default()),
+            reader: Some(io::spark_read::FileCache::default()),
             loaded: BTreeMap::new(),
         }
     }
 
     /// Adds or replaces a table, and makes it the current one.
-    pub(crate) fn load(&mut self, name: &str, path: &Path, options: &load::Options) -> Result<()> {
+    pub(crate) fn load(&mut self, name: &str, path: &Path, options: &import::Options) -> Result<()> {
         let engine = &self.engine;
-        self.adopt(name, load::file(path, options, &|| engine.check_cancelled())?);
+        self.adopt(name, import::file(path, options, &|| engine.check_cancelled())?);
         Ok(())
     }
 
     /// Makes a table that has been read the current one.
-    pub(crate) fn adopt(&mut self, name: &str, loaded: load::Loaded) {
+    pub(crate) fn adopt(&mut self, name: &str, loaded: import::Loaded) {
         self.supply(name, loaded.table.clone());
         self.python.forget(name);
         self.loaded.insert(name.to_lowercase(), loaded);
@@ -134,7 +136,7 @@ impl Session {
     }
 
     /// How a table was read, if it came from a file or a paste.
-    pub(crate) fn loaded(&self, name: &str) -> Option<&load::Loaded> {
+    pub(crate) fn loaded(&self, name: &str) -> Option<&import::Loaded> {
         self.loaded.get(&name.to_lowercase())
     }
 
@@ -194,7 +196,7 @@ impl Session {
         {
             Some("sql") => Language::Sql,
             Some("py") => Language::PySpark,
-            _ => language::recognise(text, is_variable),
+            _ => recognise::recognise(text, is_variable),
         };
         Span::source(name, text, language)
     }
@@ -252,7 +254,7 @@ impl Session {
     pub(crate) fn window_call(&self, text: &str, input: &Plan) -> Result<WindowCall> {
         let source = self.source("<text>", text);
         let term = match source.language {
-            Language::Sql => Some(crate::sql::parse_term(&source)?),
+            Language::Sql => Some(crate::language::sql::parse_term(&source)?),
             Language::PySpark => match self
                 .python
                 .clone()
@@ -284,7 +286,7 @@ impl Session {
             let error = Diagnostic::unsupported(format!("a program of more than {} MiB", MAX_PROGRAM_BYTES >> 20));
             return Err(error.help("put the data in a file, and load it with --table"));
         }
-        self.engine.now = store::now();
+        self.engine.now = crate::clock::now();
         if program.language == Language::Sql {
             let ran = Runner { session: self, sink }.program(program);
             return ran.map(|()| Last::Nothing).map_err(|error| lookalikes::explain(program, error));

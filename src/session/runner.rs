@@ -5,15 +5,16 @@ use std::sync::Arc;
 use super::tables::{Definition, View, check_lengths, refuse_twice};
 use super::{Event, Session, Sink, cells_bytes};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
+use crate::language::pyspark::Host;
+use crate::language::sql;
+use crate::memory;
 use crate::plan::analysis::{Environment, renamed};
 use crate::plan::dialect::Dialect;
 use crate::plan::dialect::spark::{ANSI_SETTING, SPARK, SPARK_WITHOUT_ANSI};
 use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
 use crate::plan::{Attribute, Expr, Plan, Stored, UserFunction, same_name};
-use crate::pyspark::Host;
 use crate::value::show::ShowStyle;
 use crate::value::{Field, Table, Type, Value};
-use crate::{memory, sql};
 
 /// Settings that change answers, each with the values under which ours are right.
 pub(crate) const FIXED_SETTINGS: [(&str, &[&str]); 6] = [

@@ -7,10 +7,10 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
+use crate::io::samples;
 use crate::memory;
 use crate::plan::syntax::{ColumnDefinition, Existing, Query};
 use crate::plan::{Op, Plan, Stored, same_name};
-use crate::store::samples;
 use crate::value::{Table, Value};
 
 #[derive(Clone, Default)]

@@ -13,19 +13,19 @@ pub(crate) enum Domain {
     /// In ascending order.
     Listed(Vec<Value>),
     /// Evenly spaced values. `marks` are the example's, as ascending numbers of steps from `first`.
-    Steps { unit: Unit, first: i128, step: i128, marks: Vec<i128> },
+    Steps { unit: Grain, first: i128, step: i128, marks: Vec<i128> },
 }
 
 /// What one whole number stands for.
 #[derive(Clone, Copy)]
-pub(crate) enum Unit {
+pub(crate) enum Grain {
     Int,
     Decimal,
     Double,
     Month,
 }
 
-impl Unit {
+impl Grain {
     fn number(self, value: &Value) -> i128 {
         match self {
             Self::Int => value.int().into(),
@@ -61,10 +61,10 @@ impl Domain {
         let is_first = |day: &Value| datetime::date(day.int()).is_ok_and(|date| date.day() == 1);
         let unit = match &column.ty {
             _ if values.len() < 2 => return Self::Listed(values),
-            Type::Date if values.iter().all(is_first) => Unit::Month,
-            ty if ty.is_integer() || ty.is_datetime() => Unit::Int,
-            Type::Decimal(0..=30, _) => Unit::Decimal,
-            Type::Double => Unit::Double,
+            Type::Date if values.iter().all(is_first) => Grain::Month,
+            ty if ty.is_integer() || ty.is_datetime() => Grain::Int,
+            Type::Decimal(0..=30, _) => Grain::Decimal,
+            Type::Double => Grain::Double,
             _ => return Self::Listed(values),
         };
         let first = unit.number(&values[0]);

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::plan::{FrameUnit, Op, Plan};
 
 #[derive(PartialEq)]
-enum Part {
+enum Technique {
     /// The function, the numbers of partition and order keys, and the frame's unit.
     Window(&'static str, usize, usize, FrameUnit),
     /// The number of keys.
@@ -18,22 +18,22 @@ enum Part {
 /// Whether both have the same parts, in any order.
 pub(super) fn same(a: &Plan, b: &Plan) -> bool {
     let (a, b) = (parts(a), parts(b));
-    let count = |parts: &[Part], part: &Part| parts.iter().filter(|other| *other == part).count();
+    let count = |parts: &[Technique], part: &Technique| parts.iter().filter(|other| *other == part).count();
     a.len() == b.len() && a.iter().all(|part| count(&a, part) == count(&b, part))
 }
 
-fn parts(plan: &Plan) -> Vec<Part> {
+fn parts(plan: &Plan) -> Vec<Technique> {
     let of_node = |node: &Plan| match &node.op {
         Op::Window(calls) => calls
             .iter()
             .map(|call| {
                 let spec = &call.spec;
-                Part::Window(call.call.entry.names[0], spec.partition.len(), spec.order.len(), spec.frame.unit)
+                Technique::Window(call.call.entry.names[0], spec.partition.len(), spec.order.len(), spec.frame.unit)
             })
             .collect_vec(),
-        Op::Aggregate { keys, .. } | Op::Distinct { keys, .. } => vec![Part::Grouping(keys.len())],
-        Op::Join { .. } => vec![Part::Join],
-        Op::Set { .. } => vec![Part::SetOperation],
+        Op::Aggregate { keys, .. } | Op::Distinct { keys, .. } => vec![Technique::Grouping(keys.len())],
+        Op::Join { .. } => vec![Technique::Join],
+        Op::Set { .. } => vec![Technique::SetOperation],
         _ => Vec::new(),
     };
     plan.nodes().iter().flat_map(of_node).collect()

@@ -1,7 +1,7 @@
 //! The usual ways to get a window wrong: their names, and how each is done to a right solution.
 
+use crate::language::rewrite::{self, Change};
 use crate::plan::{Bound, Expr, Frame, FrameUnit, Plan, WindowCall};
-use crate::rewrite::{self, Change};
 use crate::value::{Type, Value};
 
 pub(crate) struct Mistake {

@@ -1,6 +1,6 @@
 //! Judges an answer by its results.
 //!
-//! 1. The answer runs beside the solution on the example and on `hidden` tables, with the ties dealt three ways.
+//! 1. The answer runs beside the solution on the example and on `hidden` tables, with the ties in three orders.
 //! 2. Where it fails, rows are removed for as long as it still does. What is left is the counterexample.
 //! 3. If it behaves on each table like one of the solution's `variations`, that names the mistake. The task's
 //!    own words for a wrong answer are given only if the `method` is the same too.
@@ -25,15 +25,15 @@ pub(crate) use verdict::{Counterexample, Verdict};
 
 use super::{Listing, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
+use crate::engine::window::Ties;
 use crate::plan::same_name;
 use crate::value::Table;
-use crate::window::Ties;
 
 /// How many failing cases are shrunk in search of the smallest.
 const SHRUNK_CASES: usize = 3;
 
 /// Orders in which Spark is free to meet the same rows: whether they are reversed, and how windows order ties.
-const DEALS: [(bool, Ties); 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
+const ROW_ORDERS: [(bool, Ties); 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
 
 /// Set from outside to make the work stop.
 pub(crate) type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
@@ -76,8 +76,8 @@ impl Answer {
     }
 
     /// None if it stops with an error.
-    fn plain(&self, case: &Case, deal: (bool, Ties)) -> Option<Plain> {
-        self.run(case, deal).ok().map(|table| Plain::new(&table))
+    fn plain(&self, case: &Case, order: (bool, Ties)) -> Option<Plain> {
+        self.run(case, order).ok().map(|table| Plain::new(&table))
     }
 }
 
@@ -113,7 +113,7 @@ impl<'a> Grader<'a> {
             Ok(answer) => answer,
             Err(refusal) => return Verdict::Refused(refusal),
         };
-        let failing = self.cases.iter().filter(|case| self.failing_deal(&answer, case).is_some()).take(SHRUNK_CASES);
+        let failing = self.cases.iter().filter(|case| self.failing_order(&answer, case).is_some()).take(SHRUNK_CASES);
         let size = |case: &Case| case.rows.iter().map(Vec::len).sum::<usize>();
         let verdict = match failing.filter_map(|case| self.shrunk(&answer, case)).min_by_key(size) {
             Some(case) => self.failure(&answer, case),
@@ -129,7 +129,7 @@ impl<'a> Grader<'a> {
         let mut listings = vec![Listing::new("expected", example.expected.clone())];
         let words = match self.answer(source) {
             Ok(answer) => {
-                let yours = answer.run(example, DEALS[0])?;
+                let yours = answer.run(example, ROW_ORDERS[0])?;
                 let (plain, ordered) = (Plain::new(&yours), self.task.ordered);
                 listings[0].marked = example.plain.unmatched(&plain, ordered);
                 listings
@@ -156,7 +156,7 @@ impl<'a> Grader<'a> {
     }
 
     fn is_right(&self, answer: &Answer) -> bool {
-        self.cases.iter().all(|case| self.failing_deal(answer, case).is_none())
+        self.cases.iter().all(|case| self.failing_order(answer, case).is_none())
     }
 
     /// The spoilt versions of the solution: each one's name, such as `no-partition:1`, its text, and whether it passes.
@@ -196,12 +196,15 @@ impl<'a> Grader<'a> {
         Ok(Answer { program, columns })
     }
 
-    fn agrees(&self, answer: &Answer, case: &Case, deal: (bool, Ties)) -> bool {
-        answer.plain(case, deal).is_some_and(|plain| plain.same(&case.plain, self.task.ordered))
+    fn agrees(&self, answer: &Answer, case: &Case, order: (bool, Ties)) -> bool {
+        answer.plain(case, order).is_some_and(|plain| plain.same(&case.plain, self.task.ordered))
     }
 
-    fn failing_deal(&self, answer: &Answer, case: &Case) -> Option<(bool, Ties)> {
-        DEALS.into_iter().find(|deal| !self.agrees(answer, case, *deal)).filter(|_| !self.rounds_on_an_edge(case))
+    fn failing_order(&self, answer: &Answer, case: &Case) -> Option<(bool, Ties)> {
+        ROW_ORDERS
+            .into_iter()
+            .find(|order| !self.agrees(answer, case, *order))
+            .filter(|_| !self.rounds_on_an_edge(case))
     }
 
     fn rounds_on_an_edge(&self, case: &Case) -> bool {
@@ -226,7 +229,7 @@ impl<'a> Grader<'a> {
                 let mut rows = least.rows.clone();
                 rows[table].remove(row);
                 let smaller = hidden::is_allowed(&self.task.data, &rows).then(|| self.case(rows).ok()).flatten();
-                if let Some(smaller) = smaller.filter(|smaller| self.failing_deal(answer, smaller).is_some()) {
+                if let Some(smaller) = smaller.filter(|smaller| self.failing_order(answer, smaller).is_some()) {
                     (least, shrank) = (smaller, true);
                 }
             }
@@ -237,25 +240,26 @@ impl<'a> Grader<'a> {
     }
 
     fn failure(&self, answer: &Answer, case: Case) -> Verdict {
-        let deal = self.failing_deal(answer, &case).unwrap_or(DEALS[0]);
-        let (actual, by_luck) = (answer.run(&case, deal), DEALS.iter().any(|deal| self.agrees(answer, &case, *deal)));
+        let order = self.failing_order(answer, &case).unwrap_or(ROW_ORDERS[0]);
+        let (actual, by_luck) =
+            (answer.run(&case, order), ROW_ORDERS.iter().any(|order| self.agrees(answer, &case, *order)));
         let plain = actual.as_ref().map(Plain::new).ok();
         // Rows are marked by their place only if the order is all that is wrong.
         let by_place = plain.as_ref().is_some_and(|plain| plain.same(&case.plain, false));
         let marked =
             plain.map(|plain| [case.plain.unmatched(&plain, by_place), plain.unmatched(&case.plain, by_place)]);
-        let (mistake, wrong) = match by_luck && deal.1 == Ties::Reversed && answer.program.leans_on_a_sort() {
+        let (mistake, wrong) = match by_luck && order.1 == Ties::Reversed && answer.program.leans_on_a_sort() {
             true => (Some(mistakes::SORT_BEFORE_GROUP.to_owned()), None),
             false => self.diagnosis(answer, &case, by_luck),
         };
         Verdict::Failed(Box::new(Counterexample {
-            tables: case.tables[usize::from(deal.0)].clone(),
-            ties: deal.1,
+            tables: case.tables[usize::from(order.0)].clone(),
+            ties: order.1,
             expected: case.expected,
             actual,
             marked: marked.unwrap_or_default(),
             by_luck,
-            right_on_example: self.agrees(answer, &self.cases[0], DEALS[0]),
+            right_on_example: self.agrees(answer, &self.cases[0], ROW_ORDERS[0]),
             mistake,
             wrong,
         }))
@@ -263,12 +267,14 @@ impl<'a> Grader<'a> {
 
     /// The mistake's id, and the place of the task's wrong answer that explains it.
     fn diagnosis(&self, answer: &Answer, telling: &Case, by_luck: bool) -> (Option<String>, Option<usize>) {
-        let trials =
-            DEALS.map(|deal| (telling, deal)).into_iter().chain(self.cases.iter().map(|case| (case, DEALS[0])));
-        let trials = trials.map(|(case, deal)| (case, deal, OnceCell::new())).collect_vec();
+        let trials = ROW_ORDERS
+            .map(|order| (telling, order))
+            .into_iter()
+            .chain(self.cases.iter().map(|case| (case, ROW_ORDERS[0])));
+        let trials = trials.map(|(case, order)| (case, order, OnceCell::new())).collect_vec();
         let behaves_like = |other: &Answer| {
-            trials.iter().all(|(case, deal, own)| {
-                match (own.get_or_init(|| answer.plain(case, *deal)), other.plain(case, *deal)) {
+            trials.iter().all(|(case, order, own)| {
+                match (own.get_or_init(|| answer.plain(case, *order)), other.plain(case, *order)) {
                     (Some(own), Some(other)) if own.same(&other, self.task.ordered) => true,
                     (None, None) => true,
                     _ => self.rounds_on_an_edge(case),

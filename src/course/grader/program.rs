@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Cancel;
 use crate::course::Task;
-use crate::course::document::result_of;
+use crate::course::pack::document::result_of;
 use crate::diagnostic::{Result, Span};
+use crate::engine::window::Ties;
 use crate::plan::{Op, Plan, SortKey, Stored};
 use crate::session::{Prepared, Session};
 use crate::value::{Column, Field, Table};
-use crate::window::Ties;
 
 pub(crate) struct Program {
     pub source: Span,

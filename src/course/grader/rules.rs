@@ -74,7 +74,8 @@ impl Rules {
         for (column, values) in &settings.values {
             let at = position(&example, column)?;
             let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            let values = values.iter().map(|value| crate::course::read::value(&text(value), &example.fields[at].ty));
+            let values =
+                values.iter().map(|value| crate::course::pack::read::value(&text(value), &example.fields[at].ty));
             domains[at] = Domain::listed(values.collect::<Result<_>>()?);
         }
         let reference = |(column, written): (&String, &String)| {
@@ -94,7 +95,7 @@ impl Rules {
             nullable: positions(&settings.nullable)?,
             gapless: positions(&settings.gapless)?.split_last().map(|(last, within)| (*last, within.to_vec())),
             references: settings.references.iter().map(reference).collect::<Result<_>>()?,
-            condition: condition.map(|text| crate::sql::parse_term(&text)).transpose()?,
+            condition: condition.map(|text| crate::language::sql::parse_term(&text)).transpose()?,
             name,
             domains,
             example,

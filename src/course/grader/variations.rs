@@ -6,8 +6,8 @@ use super::mistakes::spoilers;
 use super::program::Program;
 use crate::course::Task;
 use crate::diagnostic::{Language, Span};
+use crate::language::rewrite;
 use crate::plan::Expr;
-use crate::rewrite;
 
 pub(crate) struct Variation {
     pub mistake: String,

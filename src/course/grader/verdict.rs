@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::mistakes;
 use crate::course::{Document, Listing, Moment, Pack, Shelf, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::engine::window::Ties;
 use crate::value::{Table, Value};
-use crate::window::Ties;
 
 pub(crate) enum Verdict {
     Passed {
@@ -98,6 +98,8 @@ impl Counterexample {
     fn show(&self, task: &Task) -> Vec<Shown> {
         let input = task.data.iter().zip(&self.tables).map(|(rules, table)| Listing::new(&rules.name, table.clone()));
         let result = |caption: &str, table: &Table, side: usize| Listing {
+            blank: Vec::new(),
+            asked: None,
             marked: self.marked[side].clone(),
             ..Listing::new(caption, table.clone())
         };

@@ -62,7 +62,8 @@ pub(crate) fn parse(text: &str, pattern: &str) -> Result<i64, Fault> {
             _ => {}
         }
     }
-    let reading = Reading { rest: text, ..Reading::default() }.follow(&pieces).filter(|read| read.rest.is_empty());
+    let reading =
+        ParsedFields { rest: text, ..ParsedFields::default() }.follow(&pieces).filter(|read| read.rest.is_empty());
     let offset = reading.as_ref().map_or(Ok(None), |reading| datetime::parse_zone(reading.zone))?;
     let clock = reading.and_then(|reading| Some(reading.date()?.and_time(reading.time()?)));
     clock.zip(offset).map(|(clock, offset)| datetime::micros(clock) - offset).ok_or_else(|| {
@@ -204,13 +205,13 @@ fn width(piece: &Piece) -> Option<(usize, usize)> {
 
 /// What has been read of a text so far.
 #[derive(Clone, Default)]
-struct Reading<'a> {
+struct ParsedFields<'a> {
     rest: &'a str,
     fields: Vec<(char, u32)>,
     zone: &'a str,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ParsedFields<'a> {
     fn follow(mut self, pieces: &[Piece]) -> Option<Self> {
         // For each open `[`, the state to go back to, and how many sections deep a failure has skipped.
         let (mut saved, mut skipping) = (Vec::new(), 0);

@@ -36,24 +36,24 @@ fn parse(text: &str) -> Result<Option<Json>, Fault> {
     Ok(json)
 }
 
-enum Step<'a> {
+enum PathSegment<'a> {
     Field(&'a str),
     Index(usize),
     Each,
 }
 
 /// The steps of a path such as `$.items[*]['name']`, or None if it is no path.
-fn steps(path: &str) -> Result<Option<Vec<Step<'_>>>, Fault> {
-    fn step(path: &str) -> Option<(Step<'_>, &str)> {
+fn steps(path: &str) -> Result<Option<Vec<PathSegment<'_>>>, Fault> {
+    fn step(path: &str) -> Option<(PathSegment<'_>, &str)> {
         if let Some(quoted) = path.strip_prefix("['") {
-            return quoted.split_once("']").map(|(name, rest)| (Step::Field(name), rest));
+            return quoted.split_once("']").map(|(name, rest)| (PathSegment::Field(name), rest));
         }
         if let Some(field) = path.strip_prefix('.') {
             let (name, rest) = field.split_at(field.find(['.', '[']).unwrap_or(field.len()));
-            return (!name.is_empty()).then_some((Step::Field(name), rest));
+            return (!name.is_empty()).then_some((PathSegment::Field(name), rest));
         }
         let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
-        Some((if index == "*" { Step::Each } else { Step::Index(index.parse().ok()?) }, rest))
+        Some((if index == "*" { PathSegment::Each } else { PathSegment::Index(index.parse().ok()?) }, rest))
     }
     if path.matches('*').count() > usize::from(path.contains("[*]")) {
         return Err(unsupported(format!("the JSON path {path}")));
@@ -68,18 +68,18 @@ fn steps(path: &str) -> Result<Option<Vec<Step<'_>>>, Fault> {
 }
 
 /// A string loses its quotes, unless `[*]` found it. Several finds make an array.
-fn extract(json: &Json, steps: &[Step]) -> Option<String> {
+fn extract(json: &Json, steps: &[PathSegment]) -> Option<String> {
     let found = steps.iter().fold(vec![json], |found, step| {
         let parts = found.into_iter().flat_map(|json| match step {
-            Step::Field(name) => json.get(name).filter(|field| !field.is_null()).into_iter().collect(),
-            Step::Index(at) => json.get(at).into_iter().collect(),
-            Step::Each => json.as_array().into_iter().flatten().collect_vec(),
+            PathSegment::Field(name) => json.get(name).filter(|field| !field.is_null()).into_iter().collect(),
+            PathSegment::Index(at) => json.get(at).into_iter().collect(),
+            PathSegment::Each => json.as_array().into_iter().flatten().collect_vec(),
         });
         parts.collect()
     });
     match found[..] {
         [] => None,
-        [Json::String(text)] if !steps.iter().any(|step| matches!(step, Step::Each)) => Some(text.clone()),
+        [Json::String(text)] if !steps.iter().any(|step| matches!(step, PathSegment::Each)) => Some(text.clone()),
         [one] => Some(spell(one)),
         _ => Some(format!("[{}]", found.into_iter().map(spell).join(","))),
     }

@@ -69,12 +69,10 @@ impl Analyzer<'_> {
                 .help("add an order to the window, or remove the frame to take the whole partition")
                 .kind(ErrorKind::RangeWithoutOrder));
         }
-        let mut offset = |term: &Term| match frame.unit {
+        let frame = frame.try_map(|term| match frame.unit {
             FrameUnit::Rows => rows_offset(self.constant_in(term, scope)?),
             FrameUnit::Range => self.range_offset(term, order, scope),
-        };
-        let frame =
-            Frame { unit: frame.unit, start: frame.start.try_map(&mut offset)?, end: frame.end.try_map(&mut offset)? };
+        })?;
         check_bounds(&frame, order)?;
         Ok(frame)
     }
@@ -256,7 +254,7 @@ fn check_bounds(frame: &Frame, order: &[SortKey]) -> Result<()> {
         return Ok(());
     }
     let number = |value: &Value| crate::value::print::cell(value, &start.ty);
-    let method = if frame.unit == FrameUnit::Rows { "rowsBetween" } else { "rangeBetween" };
+    let method = frame.unit.method();
     let swapped = Frame { unit: frame.unit, start: frame.end.clone(), end: frame.start.clone() };
     let mended = start
         .written

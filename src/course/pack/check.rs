@@ -1,0 +1,251 @@
+//! Proves a pack: each block runs, each solution passes, and each wrong answer fails as it is meant to.
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::document::{Outcome, Query};
+use super::task;
+use crate::course::grader::{Grader, Verdict};
+use crate::course::{Ask, Block, Document, Focus, Moment, Pack, Page, PageKind, Shelf, Shown, Task, View};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::engine::window::Ties;
+use crate::language::print::sql;
+use crate::value::show::ShowStyle;
+use crate::value::{Table, print};
+
+const LANGUAGES: [Language; 2] = [Language::Sql, Language::PySpark];
+/// What fits above the stepper on a screen of 80 columns.
+const LONGEST_CAPTION: usize = 230;
+
+struct Checker<'a> {
+    pack: &'a Pack,
+    document: &'a Document,
+    faults: Vec<Diagnostic>,
+}
+
+pub(crate) fn faults(pack: &Pack, shelf: Shelf, document: &Document) -> Vec<Diagnostic> {
+    let mut checker = Checker { pack, document, faults: Vec::new() };
+    document.pages.iter().for_each(|page| checker.page(page));
+    if let Some((page, task)) = document.exercise().filter(|_| shelf == Shelf::Drills) {
+        checker.drill(page, task);
+    }
+    checker.faults.into_iter().unique_by(|fault| (fault.message.clone(), fault.span.range())).collect()
+}
+
+/// The first line of a block, to point at.
+fn start(block: &Span) -> Span {
+    block.slice(0..block.text().find('\n').unwrap_or(block.text().len()))
+}
+
+impl Checker<'_> {
+    fn fault(&mut self, place: &Span, message: impl Into<String>, help: impl Into<String>) {
+        self.faults.push(Diagnostic::new(message).at(&start(place)).help(help));
+    }
+
+    fn attempt<T>(&mut self, place: &Span, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.faults.push(error.placed(&start(place)))).ok()
+    }
+
+    fn page(&mut self, page: &Page) {
+        [&page.blocks, &page.why, &page.notes].into_iter().for_each(|blocks| self.blocks(blocks));
+        match &page.kind {
+            PageKind::Read => {}
+            PageKind::Predict(query, focus) => self.prediction(page, query, focus),
+            PageKind::Step(query, focus) => self.step(page, query, focus),
+            PageKind::Exercise(task) => self.exercise(page, task),
+        }
+    }
+
+    fn blocks(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            if let Block::Query(query, outcome) = block {
+                self.query(query, *outcome);
+            } else {
+                let shown = LANGUAGES.map(|language| self.document.show_block(block, language));
+                self.faults.extend(shown.into_iter().filter_map(Result::err));
+            }
+        }
+    }
+
+    fn query(&mut self, query: &Query, outcome: Outcome) {
+        let mut results = Vec::new();
+        for version in &query.versions {
+            match self.document.prepare(query, version.language).and_then(|query| query.table()) {
+                Ok(_) if outcome == Outcome::Refusal => self.fault(version, "this runs", "remove the word `fails`"),
+                Err(error) if outcome == Outcome::Refusal && !error.unsupported => {}
+                result => results.extend(self.attempt(version, result)),
+            }
+        }
+        if let [a, b] = &results[..]
+            && !crate::course::grader::same_rows(a, b)
+        {
+            let both = [a, b].map(|table| ShowStyle::DEFAULT.render(table)).concat();
+            self.fault(&query.versions[0], "the two languages give different rows", both);
+        }
+    }
+
+    fn moment(&mut self, page: &Page, query: &Query, focus: &Focus, language: Language) -> Option<Moment> {
+        let moment = self.attempt(&page.span, self.document.moment(query, focus, language))?;
+        if let Some(id) = &focus.pitfall {
+            let found = moment.query().and_then(|query| crate::explain::pitfalls::check(&query.plan, &query.engine));
+            if !self.attempt(&page.span, found)?.iter().any(|finding| finding.id == id) {
+                self.fault(&page.span, format!("these rows do not show `{id}`"), "change the rows, or the pitfall");
+            }
+        }
+        Some(moment)
+    }
+
+    fn prediction(&mut self, page: &Page, query: &Query, focus: &Focus) {
+        if focus.row.is_none() && focus.ask != Ask::Count {
+            return self.fault(&page.span, "this prediction names no row", "add a toml block with row = \"...\"");
+        }
+        let mut answers = Vec::new();
+        for language in LANGUAGES {
+            let Some(moment) = self.moment(page, query, focus, language) else { return };
+            for ties in [Ties::InputOrder, Ties::Reversed] {
+                let prediction = Moment { ties, ..moment.clone() }.prediction(focus.ask, focus.stage);
+                let Some(prediction) = self.attempt(&page.span, prediction) else { return };
+                answers.push(if focus.ask == Ask::Frame {
+                    format!("{:?}", prediction.frame())
+                } else {
+                    prediction.answer()
+                });
+            }
+        }
+        if !answers.iter().all_equal() {
+            let message = format!("the answer depends on the language or the order of ties: {}", answers.join(", "));
+            self.fault(&page.span, message, "ask about another row, or settle the tie");
+        }
+    }
+
+    fn step(&mut self, page: &Page, query: &Query, focus: &Focus) {
+        for language in LANGUAGES {
+            if let Some(moment) = self.moment(page, query, focus, language).filter(|_| focus.view != Some(View::End)) {
+                self.attempt(&page.span, moment.walk());
+            }
+            let length = |shown: &Shown| match shown {
+                Shown::Prose { pieces, .. } => pieces.iter().map(|(text, _)| text.chars().count()).sum(),
+                _ => 0,
+            };
+            if self.document.show(&page.blocks, language).iter().map(length).sum::<usize>() > LONGEST_CAPTION {
+                let help = format!("keep it to {LONGEST_CAPTION} characters, and put the rest on a page of its own");
+                self.fault(&page.span, "this caption would crowd out the stepper", help);
+            }
+        }
+    }
+
+    fn exercise(&mut self, page: &Page, task: &Task) {
+        let words = task.hints.iter().chain(task.wrong.iter().map(|wrong| &wrong.words));
+        words.chain([&task.trap, &task.follow_up, &task.model_answer]).for_each(|blocks| self.blocks(blocks));
+        if task.solution.versions.len() < LANGUAGES.len() {
+            self.fault(&page.span, "the solution is in one language", "give a sql block and a python block");
+        }
+        let Some(grader) = self.attempt(&page.span, Grader::new(task)) else { return };
+        for (version, source) in [&task.solution].into_iter().chain(&task.other_solutions).flat_map(versions) {
+            if self.attempt(version, grader.passes(&source)) == Some(false) {
+                self.fault(version, "this solution does not pass", self.told(task, &grader.grade(&source)));
+            }
+        }
+        for (version, source) in task.starter.iter().flat_map(versions) {
+            if grader.passes(&source).is_ok_and(|passes| passes) {
+                self.fault(version, "the starter passes", "leave the learner something to do");
+            }
+        }
+        for wrong in &task.wrong {
+            for (version, source) in versions(&wrong.query) {
+                let verdict = grader.grade(&source);
+                if verdict.mistake() != Some(&wrong.mistake) {
+                    let found = verdict.mistake().map_or(String::new(), |found| format!(", but as `{found}`"));
+                    let message = format!("this answer does not fail as `{}`{found}", wrong.mistake);
+                    self.fault(version, message, self.told(task, &verdict));
+                }
+            }
+        }
+        self.spoilt(page, task, &grader);
+    }
+
+    fn spoilt(&mut self, page: &Page, task: &Task, grader: &Grader) {
+        let passing = grader.spoilt().into_iter().filter(|(_, _, passes)| *passes).collect_vec();
+        for (name, text, _) in passing.iter().filter(|(name, ..)| !task.equivalent.contains_key(name)) {
+            let help =
+                format!("make the data catch it, or if it is right, say why under [equivalent]:\n{}", text.text());
+            self.fault(&page.span, format!("the solution still passes when spoilt by \"{name}\""), help);
+        }
+        for name in task.equivalent.keys().filter(|name| !passing.iter().any(|(passing, ..)| passing == *name)) {
+            self.fault(
+                &page.span,
+                format!("\"{name}\" is listed as equivalent, but no such version passes"),
+                "remove it",
+            );
+        }
+    }
+
+    fn drill(&mut self, page: &Page, task: &Task) {
+        let parts = [
+            ("`### Hint`", task.hints.is_empty()),
+            ("`### Another solution`", task.other_solutions.is_empty()),
+            ("`### Trap`", task.trap.is_empty()),
+            ("`### Follow-up`", task.follow_up.is_empty()),
+            ("`### Model answer`", task.model_answer.is_empty()),
+            ("`concepts` under its title", self.document.about.concepts.is_empty()),
+        ];
+        for (part, _) in parts.into_iter().filter(|(_, lacking)| *lacking) {
+            self.fault(&page.span, format!("this drill has no {part}"), "add that");
+        }
+        // A pack of one's own may lean on the built-in course.
+        for concept in self.document.about.concepts.iter().filter(|_| self.pack.name.is_none()) {
+            self.attempt(&self.document.span, self.pack.find(Shelf::Course, concept));
+        }
+    }
+
+    /// What the learner would be told.
+    fn told(&self, task: &Task, verdict: &Verdict) -> String {
+        crate::course::page::text(&verdict.show(self.pack, self.document, task, Language::Sql))
+    }
+}
+
+/// Each version's place in the file, and its text.
+fn versions(query: &Query) -> impl Iterator<Item = (&Span, Span)> {
+    query.versions.iter().map(|version| (version, query.source(version.language)))
+}
+
+/// Each solution as a whole program with its example tables, in the form that the recording script reads.
+pub(crate) fn solution_cases(document: &Document) -> Vec<serde_json::Value> {
+    let tasks = document.pages.iter().filter_map(Page::task);
+    let solutions = tasks.flat_map(|task| {
+        [&task.solution]
+            .into_iter()
+            .chain(&task.other_solutions)
+            .flat_map(versions)
+            .map(move |(_, source)| (task, source))
+    });
+    let case = |(number, (task, source)): (usize, (&Task, Span))| {
+        let tables = task.data.iter().map(|rules| {
+            let (name, rows) = (&rules.name, values(&rules.example));
+            let frame = format!("{name} = spark.sql({})\n{name}.createOrReplaceTempView(\"{name}\")\n", json!(rows));
+            source.language.pick(format!("CREATE TEMP VIEW {name} AS {rows};\n"), frame)
+        });
+        let program: String = tables.chain([task::program(&source)]).collect();
+        let (id, lang) = (format!("{}-{}", document.id, number + 1), source.language.pick("sql", "py"));
+        json!({"id": id, "lang": lang, "total_order": true, "program": program})
+    };
+    solutions.enumerate().map(case).collect()
+}
+
+fn values(table: &Table) -> String {
+    let cast = |(at, field): (usize, &crate::value::Field)| {
+        format!("CAST(col{} AS {}) AS {}", at + 1, field.ty.sql(), sql::quoted(&field.name))
+    };
+    let row = |row: Vec<crate::value::Value>| {
+        let cell = |(value, field): (&crate::value::Value, &crate::value::Field)| match value.is_null() {
+            true => "NULL".to_owned(),
+            false => sql::string(&print::text(value, &field.ty)),
+        };
+        format!("({})", row.iter().zip(&table.fields).map(cell).join(", "))
+    };
+    format!(
+        "SELECT {} FROM VALUES {}",
+        table.fields.iter().enumerate().map(cast).join(", "),
+        table.rows().map(row).join(", ")
+    )
+}

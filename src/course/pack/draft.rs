@@ -1,0 +1,131 @@
+//! What is on the workbench, written down as a demo.
+
+use itertools::Itertools;
+
+use super::{check, read};
+use crate::course::page::markdown::fenced;
+use crate::course::{Document, Focus, Moment, Pack, PageKind, Shelf, View};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::engine::window::Ties;
+use crate::explain::walk::Walk;
+use crate::io::write::markdown_text;
+use crate::language::print::sql;
+use crate::plan::{Op, Plan};
+use crate::session::{Prepared, Session};
+use crate::value::{Table, print};
+
+/// How many rows of a table are written into a demo.
+const MAX_ROWS: usize = 1000;
+
+pub(crate) struct DemoDraft<'a> {
+    pub title: &'a str,
+    pub moment: &'a Moment,
+    pub view: Option<View>,
+}
+
+impl DemoDraft<'_> {
+    /// A file that needs no other. It is read back and checked, so it shows the rows that the workbench does.
+    pub(crate) fn markdown(&self) -> Result<String> {
+        let moment = Moment { ties: Ties::InputOrder, ..self.moment.clone() };
+        let query = moment.query()?;
+        let (result, tables) = (query.table()?, tables(&moment.session, &query)?);
+        let condition = moment.walk().ok().and_then(|walk| condition(&moment, &walk));
+        // Markdown cannot hold each value, nor edits to a table that the text makes. A translation holds both.
+        let translated = || {
+            let events = moment.session.clone().events(&moment.program).ok()?;
+            Some((String::new(), crate::session::translate::program(&events, moment.program.language).ok()?))
+        };
+        let sources = std::iter::once((tables, moment.program.text().to_owned()))
+            .chain(std::iter::once_with(translated).flatten());
+        // A value that a tie leaves to chance cannot be asked for.
+        let mut drafts = sources.flat_map(|(tables, program)| {
+            [true, false].map(|asks| self.write(&tables, &program, &query.plan, condition.as_deref(), asks))
+        });
+        drafts.find(|draft| shows(draft, &result)).ok_or_else(|| {
+            Diagnostic::new("this cannot be written as a demo that needs no other file")
+                .help("E exports it as a web page")
+        })
+    }
+
+    fn write(&self, tables: &str, program: &str, plan: &Plan, condition: Option<&str>, asks: bool) -> String {
+        let language = self.moment.program.language.pick("sql", "python");
+        let code = |option: &str| fenced(&format!("{language}{option}"), program.trim_end());
+        let mut pages = vec![format!("# {}", markdown_text(self.title))];
+        pages.extend((!tables.is_empty()).then(|| format!("## The data\n\n{tables}")));
+        let mut settings = toml::Table::new();
+        settings.extend(condition.map(|row| ("row".to_owned(), row.into())));
+        settings
+            .extend((self.moment.window > 0).then(|| ("window".to_owned(), (self.moment.window as i64 + 1).into())));
+        pages.push(match condition.filter(|_| asks) {
+            Some(_) => format!("## Predict: what does this row get?\n\n{}\n\n```toml\n{settings}```", code("")),
+            None => format!("## What does this give?\n\n{}", code(" show")),
+        });
+        if !plan.windows().is_empty() {
+            settings.extend(self.view.map(|view| ("view".to_owned(), format!("{view:?}").to_lowercase().into())));
+            pages.push(format!("## Step: why\n\n```toml\n{settings}```"));
+        }
+        pages.join("\n\n") + "\n"
+    }
+}
+
+/// Whether `draft` has no faults, and its query gives `result`.
+fn shows(draft: &str, result: &Table) -> bool {
+    let Ok(demo) = read::document(&Span::source("", draft, Language::Sql), Shelf::Demos, &Session::without_files())
+    else {
+        return false;
+    };
+    let gives = |demo: &Document| {
+        let query = demo.pages.iter().find_map(|page| match &page.kind {
+            PageKind::Predict(query, _) => Some(query),
+            _ => read::last_query(&page.blocks),
+        });
+        demo.prepare(query?, Language::Sql).and_then(|query| query.table()).ok()
+    };
+    let alone = Pack { name: None, title: String::new(), shelves: Default::default() };
+    gives(&demo).is_some_and(|own| own.fields == result.fields && own.rows().eq(result.rows()))
+        && check::faults(&alone, Shelf::Demos, &demo).is_empty()
+}
+
+/// The session's tables that the query reads, as they are now. The current one is last, for a bare expression.
+fn tables(session: &Session, query: &Prepared) -> Result<String> {
+    let name = |node: Plan| if let Op::Named(name) = &node.op { Some(name.clone()) } else { None };
+    let names = query.plan.nodes().into_iter().filter_map(name).unique();
+    let written = |(name, plan): (String, Plan)| {
+        if plan.nodes().iter().any(|node| matches!(&node.op, Op::Scan(table) if table.height() > MAX_ROWS)) {
+            return Err(Diagnostic::new(format!(
+                "a demo takes tables of up to {MAX_ROWS} rows, and `{name}` has more"
+            ))
+            .help("put its file in a pack's datasets folder, and write the demo there"));
+        }
+        let table = query.engine.table(&plan)?;
+        let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| markdown_text(cell)).join(" | "));
+        let titles = table.fields.iter().map(|field| format!("{} {}", sql::name(&field.name), field.ty.sql()));
+        let rows = table.rows().map(|row| {
+            line(row.iter().zip(&table.fields).map(|(value, field)| print::cell(value, &field.ty)).collect())
+        });
+        let (titles, rule) = (line(titles.collect()), "|---".repeat(table.fields.len()) + "|");
+        Ok(format!("Table: {}\n\n{}", markdown_text(&name), [titles, rule].into_iter().chain(rows).join("\n")))
+    };
+    let known = names.sorted_by_key(|name| name == session.current()).filter_map(|name| {
+        let plan = session.table(&name).ok()?;
+        Some((name, plan))
+    });
+    Ok(known.map(written).collect::<Result<Vec<_>>>()?.join("\n\n"))
+}
+
+/// A SQL condition that only the moment's row meets, if there is one.
+fn condition(moment: &Moment, walk: &Walk) -> Option<String> {
+    let table = &walk.input.table;
+    let (mut rivals, mut tests) = ((0..table.height()).collect_vec(), Vec::new());
+    for (field, column) in table.fields.iter().zip(table.columns()).filter(|_| moment.row < table.height()) {
+        let (value, before) = (column.get(moment.row), rivals.len());
+        rivals.retain(|row| column.get(*row) == value);
+        if rivals.len() < before {
+            let text = sql::string(&print::cell(&value, &field.ty));
+            let test = if value.is_null() { "IS NULL".to_owned() } else { format!("= {text}") };
+            tests.push(format!("{} {test}", sql::name(&field.name)));
+        }
+    }
+    let focus = Focus { row: Some(tests.join(" AND ")), window: Some(moment.window + 1), ..Focus::default() };
+    moment.clone().focused(&focus).ok().filter(|found| found.row == moment.row).and(focus.row)
+}

@@ -1,0 +1,183 @@
+//! An exercise: what it asks for, what it promises of its data, and its answers, right and wrong.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::read::Section;
+use crate::course::grader::Rules;
+use crate::course::grader::rules::RuleSettings;
+use crate::course::{Block, Document, Page, Query, Shown};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::session::Session;
+use crate::value::Table;
+
+const SECTIONS: [&str; 9] =
+    ["starter", "hint", "solution", "another solution", "why", "wrong", "trap", "follow-up", "model answer"];
+
+pub(crate) struct Task {
+    /// The result's columns whose names matter.
+    pub names: Vec<String>,
+    pub ordered: bool,
+    pub data: Vec<Rules>,
+    pub starter: Option<Query>,
+    pub hints: Vec<Vec<Block>>,
+    pub solution: Query,
+    pub other_solutions: Vec<Query>,
+    pub wrong: Vec<Wrong>,
+    /// The spoilt versions of the solution that are right all the same, each with the reason.
+    pub equivalent: IndexMap<String, String>,
+    pub trap: Vec<Block>,
+    pub follow_up: Vec<Block>,
+    pub model_answer: Vec<Block>,
+}
+
+pub(crate) struct Wrong {
+    pub mistake: String,
+    pub words: Vec<Block>,
+    pub query: Query,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Settings {
+    names: Vec<String>,
+    ordered: bool,
+    data: IndexMap<String, RuleSettings>,
+    equivalent: IndexMap<String, String>,
+}
+
+impl Task {
+    pub(super) fn read(page: &Section, parts: Vec<Section>, session: &Session) -> Result<Self> {
+        let settings: Settings = page.settings()?;
+        let lacks = |what: &str| Diagnostic::new(format!("this exercise has no {what}")).at(&page.span);
+        if settings.data.is_empty() {
+            return Err(lacks("table").help("name each of its tables in a toml block, as [data.NAME]"));
+        }
+        let mut data = Vec::new();
+        for (name, rules) in settings.data {
+            let example = session.table(&name).and_then(|plan| session.prepare(plan).table());
+            let rules = example.and_then(|example| Rules::new(name, example, rules, &data));
+            data.push(rules.map_err(|error| error.placed(&page.span))?);
+        }
+        let query = |part: &Section| part.query().map(|query| Query { on: Some(data[0].name.clone()), ..query });
+        let solution = parts.iter().find(|part| part.kind == "solution").ok_or_else(|| lacks("`### Solution`"))?;
+        let mut task = Self {
+            names: settings.names,
+            ordered: settings.ordered,
+            data: Vec::new(),
+            starter: None,
+            hints: Vec::new(),
+            solution: query(solution)?,
+            other_solutions: Vec::new(),
+            wrong: Vec::new(),
+            equivalent: settings.equivalent,
+            trap: Vec::new(),
+            follow_up: Vec::new(),
+            model_answer: Vec::new(),
+        };
+        for part in parts {
+            if part.settings.is_some() {
+                task.equivalent.extend(part.settings::<Settings>()?.equivalent);
+            }
+            match part.kind.as_str() {
+                "solution" => {}
+                "starter" => task.starter = Some(query(&part)?),
+                "hint" => task.hints.push(part.blocks),
+                "another solution" => task.other_solutions.push(query(&part)?),
+                "wrong" => {
+                    let query = query(&part)?;
+                    let words = part.blocks.into_iter().filter(|block| matches!(block, Block::Prose(_))).collect();
+                    task.wrong.push(Wrong { mistake: part.detail, words, query });
+                }
+                "trap" => task.trap = part.blocks,
+                "follow-up" => task.follow_up = part.blocks,
+                "model answer" => task.model_answer = part.blocks,
+                _ => return Err(part.unknown(&SECTIONS)),
+            }
+        }
+        Ok(Self { data, ..task })
+    }
+
+    pub(crate) fn examples(&self) -> Vec<Table> {
+        self.data.iter().map(|rules| rules.example.clone()).collect()
+    }
+
+    /// A session in which the task's names stand for `tables`.
+    pub(crate) fn session(&self, tables: &[Table]) -> Session {
+        self.session_on(tables.iter().map(|table| std::sync::Arc::new(table.clone()) as _))
+    }
+
+    pub(crate) fn session_on(&self, tables: impl Iterator<Item = std::sync::Arc<dyn crate::plan::Stored>>) -> Session {
+        let mut session = Session::without_files();
+        self.data.iter().zip(tables).for_each(|(rules, table)| session.supply(&rules.name, table));
+        session.set_current(&self.data[0].name).expect("the table has just been supplied");
+        session
+    }
+
+    /// What the editor starts with.
+    pub(crate) fn starter_text(&self, language: Language) -> String {
+        let table = &self.data[0].name;
+        match self.starter.as_ref().filter(|starter| starter.has(language)) {
+            Some(starter) => starter.source(language).text().to_owned(),
+            None => language.pick(format!("SELECT *\nFROM {table}"), format!("result = {table}")),
+        }
+    }
+
+    /// The solution with the imports that it needs outside framewalk.
+    pub(crate) fn solution_program(&self, language: Language) -> String {
+        program(&self.solution.source(language))
+    }
+}
+
+/// An answer as a whole program, for real Spark.
+pub(super) fn program(answer: &Span) -> String {
+    let text = answer.text();
+    if answer.language == Language::Sql {
+        return format!("{};\n", text.trim_end_matches(';'));
+    }
+    let imports = if text.contains("import ") { "" } else { "from pyspark.sql import Window, functions as F\n\n" };
+    let unshown = text.lines().any(|line| line.starts_with("result =")) && !text.contains(".show(");
+    format!("{imports}{text}\n{}", if unshown { "result.show()\n" } else { "" })
+}
+
+impl Document {
+    /// The task, with the result that it expects on the example and all that the hidden tables keep to.
+    pub(crate) fn statement(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
+        let mut shown = self.show(&page.blocks, language);
+        match (self.prepare(&task.solution, language).and_then(|query| query.table()), shown.last_mut()) {
+            (Ok(expected), Some(Shown::Tables(tables))) => {
+                tables.push(crate::course::Listing::new("expected", expected))
+            }
+            (Ok(expected), _) => shown.push(Shown::table("expected", expected)),
+            (Err(error), _) => shown.push(Shown::Refusal(error)),
+        }
+        let order = if task.ordered { "The order of the rows matters." } else { "The rows may come in any order." };
+        let facts: Vec<String> = task.data.iter().map(Rules::facts).collect();
+        shown.push(Shown::words(&format!("{order} Your answer also runs on other data. {}", facts.join(" "))));
+        shown
+    }
+
+    /// The solution and its explanation.
+    pub(crate) fn solution(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
+        let mut shown = vec![Shown::Heading("The solution".to_owned()), Shown::Code(task.solution.source(language))];
+        shown.extend(self.show(&page.why, language));
+        shown.extend(self.titled("The trap", &task.trap, language));
+        for other in &task.other_solutions {
+            let foreign = if other.has(language) { String::new() } else { format!(", in {}", language.other()) };
+            shown.extend([Shown::Heading(format!("Another way{foreign}")), Shown::Code(other.source(language))]);
+        }
+        shown
+    }
+
+    /// The interviewer's next question, and a model answer. `own` is the candidate's.
+    pub(crate) fn follow_up(&self, task: &Task, own: Option<Shown>, language: Language) -> Vec<Shown> {
+        let question = self.titled("The follow-up question", &task.follow_up, language);
+        question.into_iter().chain(own).chain(self.titled("A model answer", &task.model_answer, language)).collect()
+    }
+
+    /// Nothing if there are no blocks.
+    pub(crate) fn titled(&self, title: &str, blocks: &[Block], language: Language) -> Vec<Shown> {
+        let heading = (!blocks.is_empty()).then(|| Shown::Heading(title.to_owned()));
+        heading.into_iter().chain(self.show(blocks, language)).collect()
+    }
+}

@@ -1,0 +1,5 @@
+//! Questions with one right answer, which the engine gives.
+
+pub(crate) mod moment;
+pub(crate) mod question;
+pub(crate) mod quick;

@@ -1,0 +1,125 @@
+//! A question with one right answer, which the engine has given: a lesson's prediction, or a quick question.
+
+use itertools::Itertools;
+
+use super::moment::same_value;
+use crate::course::{Ask, Document, Focus, Moment, Page, Query, Shown, View};
+use crate::diagnostic::{Language, Result, Span, plural, printable};
+use crate::explain::walk::{Stage, Walk};
+use crate::value::cast;
+
+pub(crate) struct Question {
+    pub prompt: Vec<Shown>,
+    /// The rows that it is about, and the stage in which they are drawn.
+    pub rows: Option<(Walk, Stage)>,
+    pub expected: Expected,
+    /// Shown once it is answered.
+    pub why: Vec<Shown>,
+    /// Where the stepper shows the answer.
+    pub moment: Moment,
+    pub view: Option<View>,
+}
+
+pub(crate) enum Expected {
+    /// Values to type, each with its name.
+    Values(Vec<(String, String)>),
+    /// Rows to mark, in ascending order.
+    Frame(Vec<usize>),
+    Choice {
+        options: Vec<Choice>,
+        right: usize,
+    },
+}
+
+pub(crate) struct Choice {
+    pub label: Shown,
+    /// The window that it stands for.
+    pub window: Span,
+}
+
+#[derive(Clone)]
+pub(crate) enum Reply {
+    Typed(String),
+    Marked(Vec<usize>),
+    Chosen(usize),
+}
+
+impl Question {
+    /// Asks about the row of `moment`.
+    pub(crate) fn about(moment: Moment, ask: Ask, stage: Option<Stage>) -> Result<Self> {
+        let prediction = moment.prediction(ask, stage)?;
+        let expected = match (ask, &prediction.walk) {
+            (Ask::Frame, _) => Expected::Frame(prediction.frame()),
+            (_, Some((walk, _))) => Expected::Values(vec![(printable(&walk.call.output.name), prediction.answer())]),
+            (_, None) => Expected::Values(vec![("rows".to_owned(), prediction.answer())]),
+        };
+        let (why, view) = match ask {
+            Ask::Count => (vec![Shown::table("", prediction.result)], Some(View::End)),
+            _ => (Vec::new(), None),
+        };
+        Ok(Self { prompt: Vec::new(), rows: prediction.walk, expected, why, moment, view })
+    }
+
+    /// False for a slip of the finger: words where numbers are wanted, or too few of them.
+    pub(crate) fn could_be(&self, typed: &str) -> bool {
+        let Expected::Values(values) = &self.expected else { return false };
+        let is_number = |word: &str| cast::parse_double(word).is_some();
+        let fits = words(typed).count() == values.len()
+            && words(typed).all(|word| is_number(word) || same_value(word, "NULL"));
+        fits || !values.iter().all(|(_, value)| is_number(value))
+    }
+
+    pub(crate) fn accepts(&self, reply: &Reply) -> bool {
+        match (&self.expected, reply) {
+            (Expected::Values(values), Reply::Typed(text)) if values.len() == 1 => same_value(text, &values[0].1),
+            (Expected::Values(values), Reply::Typed(text)) => {
+                let typed = words(text).collect_vec();
+                typed.len() == values.len()
+                    && typed.iter().zip(values).all(|(word, (_, value))| same_value(word, value))
+            }
+            (Expected::Frame(frame), Reply::Marked(rows)) => rows.iter().sorted().eq(frame),
+            (Expected::Choice { right, .. }, Reply::Chosen(chosen)) => right == chosen,
+            _ => false,
+        }
+    }
+
+    pub(crate) fn answer(&self) -> String {
+        match &self.expected {
+            Expected::Values(values) => values.iter().map(|(_, value)| value).join(", "),
+            Expected::Frame(frame) => rows(frame),
+            Expected::Choice { right, .. } => format!("choice {}", right + 1),
+        }
+    }
+
+    pub(crate) fn verdict(&self, reply: &Reply) -> Shown {
+        let answer = self.answer();
+        let given = match reply {
+            Reply::Typed(text) => text.trim().to_owned(),
+            Reply::Marked(marked) => rows(marked),
+            Reply::Chosen(chosen) => format!("choice {}", chosen + 1),
+        };
+        match self.accepts(reply) {
+            true => Shown::Verdict(true, format!("Right: {answer}.")),
+            false => Shown::Verdict(false, format!("You said {given}. The answer is {answer}.")),
+        }
+    }
+}
+
+fn words(typed: &str) -> impl Iterator<Item = &str> {
+    typed.split([' ', ',']).filter(|word| !word.is_empty())
+}
+
+/// By the numbers that the picture gives them.
+fn rows(rows: &[usize]) -> String {
+    let numbers = rows.iter().sorted().map(|row| format!("#{}", row + 1)).join(", ");
+    if rows.is_empty() { "no row".to_owned() } else { format!("{} ({numbers})", plural(rows.len(), "row")) }
+}
+
+impl Document {
+    pub(crate) fn question(&self, page: &Page, query: &Query, focus: &Focus, language: Language) -> Result<Question> {
+        let mut question = Question::about(self.moment(query, focus, language)?, focus.ask, focus.stage)?;
+        question.prompt = self.show(&page.blocks, language);
+        question.why.extend(self.show(&page.why, language));
+        Ok(question)
+    }
+}

@@ -1,0 +1,70 @@
+//! Set operations and recursion.
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::engine::window::Codes;
+use crate::engine::{Engine, Need, Rows};
+use crate::plan::{Attribute, ColumnId, Plan, SetKind};
+
+/// Spark's own limits on WITH RECURSIVE.
+const MAX_ROUNDS: usize = 100;
+const MAX_RECURSION_ROWS: usize = 1_000_000;
+
+impl Engine {
+    pub(super) fn set(&self, plan: &Plan, kind: SetKind, all: bool, need: &Need) -> Result<Rows> {
+        let appends = kind == SetKind::Union && all;
+        let wanted = |columns: &[Attribute]| {
+            columns
+                .iter()
+                .zip(plan.columns.iter())
+                .filter(|(_, output)| !appends || need.has(output))
+                .map(|(column, _)| column.clone())
+                .collect_vec()
+        };
+        let side = |input: &Plan| self.table(&input.keep(&wanted(&input.columns), &input.span));
+        let (left, right) = (side(&plan.inputs[0])?, side(&plan.inputs[1])?);
+        let (left_height, height) = (left.height(), left.height() + right.height());
+        self.check_made_rows(height, "a union")?;
+        let columns = self.stack(&[left, right])?.columns();
+        let mut rows = Rows::of(height, wanted(&plan.columns).iter().zip(columns.iter().cloned()));
+        if appends {
+            return Ok(rows);
+        }
+        self.check_sort(&columns, height)?;
+        let codes = Codes::groups(&columns, height);
+        self.check_memory(2 * codes.count() * size_of::<usize>())?;
+        let (mut on_right, mut seen) = (vec![0usize; codes.count()], vec![0usize; codes.count()]);
+        codes.values[left_height..].iter().for_each(|code| on_right[*code as usize] += 1);
+        let keeps = |row: &u32| {
+            let code = codes.values[*row as usize] as usize;
+            seen[code] += 1;
+            let matched = seen[code] <= on_right[code];
+            (all || seen[code] == 1) && (kind == SetKind::Union || matched == (kind == SetKind::Intersect))
+        };
+        rows.take(
+            &(0..if kind == SetKind::Union { height } else { left_height } as u32).filter(keeps).collect_vec(),
+            self,
+        )?;
+        Ok(rows)
+    }
+
+    pub(super) fn recursion(&self, plan: &Plan, id: ColumnId) -> Result<Rows> {
+        let (mut engine, mut rounds) = (self.clone(), Vec::new());
+        let (mut last, mut height) = (self.table(&plan.inputs[0])?, 0);
+        loop {
+            height += last.height();
+            rounds.push(last.clone());
+            if last.height() == 0 {
+                return Ok(Rows::of(height, plan.columns.iter().zip(self.stack(&rounds)?.columns())));
+            }
+            if rounds.len() > MAX_ROUNDS || height > MAX_RECURSION_ROWS {
+                return Err(Diagnostic::new(format!("this recursion does not end within {MAX_ROUNDS} rounds and {MAX_RECURSION_ROWS} rows"))
+                    .help("give the recursive part a WHERE that ends it; for a long series use explode(sequence(first, last))")
+                    .kind(ErrorKind::EndlessRecursion));
+            }
+            engine.previous.insert(id, last);
+            last = engine.table(&plan.inputs[1])?;
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The window operator: it works out keys and arguments, and leaves the rest to `crate::engine::window`.
+
+use std::sync::{Arc, PoisonError};
+
+use crate::diagnostic::Result;
+use crate::engine::window::aggregate::{self, Aggregate};
+use crate::engine::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
+use crate::engine::{Engine, Need, Rows};
+use crate::parallel::BLOCK;
+use crate::plan::catalog::{Operator, WindowFunction};
+use crate::plan::{COMMA_BETWEEN_KEYS, Call, Direction, Expr, Op, Plan, SortKey, WindowCall, WindowSpec};
+use crate::value::{Column, Table};
+
+/// Up to this many rows the order of arrival is kept even where nothing needs it, so that a later sum of doubles
+/// adds them in Spark's order and prints Spark's digits.
+const SMALL_TABLE: usize = 2_000;
+
+/// All that a window call reads, row for row.
+#[derive(Clone)]
+pub(crate) struct WindowInput {
+    pub table: Table,
+    pub keys: Keys,
+    pub arguments: Arguments,
+}
+
+impl Engine {
+    /// What `call` reads from `input`, with the rows in the order that breaks its ties.
+    pub(crate) fn window_input(&self, input: &Plan, call: &WindowCall) -> Result<WindowInput> {
+        self.with_last_input(|last| last.take_if(|(known, _)| !builds_on(input, known)));
+        let mut rows = self.run(input, &Need::all(input))?;
+        let read = WindowInput {
+            table: rows.table(input, self)?,
+            keys: self.keys(&mut rows, &call.spec)?,
+            arguments: self.arguments(&mut rows, &call.call)?,
+        };
+        self.with_last_input(|last| last.replace((input.clone(), rows)));
+        Ok(read)
+    }
+
+    /// An engine for reading the inputs of a query's windows in turn. It goes on from the last one, where a plain
+    /// engine would compute all the earlier windows again for each. Its ties and edits must stay as they are.
+    pub(crate) fn remembering(&self) -> Self {
+        Self { last_input: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// The rows of `plan`, if it was the last input. Their order of arrival was not kept.
+    pub(super) fn remembered(&self, plan: &Plan, need: &Need) -> Option<Rows> {
+        self.with_last_input(|last| last.take_if(|(known, _)| known.is(plan) && !need.order)).map(|(_, rows)| rows)
+    }
+
+    fn with_last_input<T>(&self, change: impl FnOnce(&mut Option<(Plan, Rows)>) -> Option<T>) -> Option<T> {
+        change(&mut self.last_input.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn window(&self, input: &Plan, calls: &[WindowCall], need: &Need) -> Result<Rows> {
+        let calls: Vec<&WindowCall> = calls.iter().filter(|call| need.has(&call.output)).collect();
+        let Some(spec) = calls.first().map(|call| &call.spec) else { return self.run(input, need) };
+        let below =
+            need.and(calls.iter().flat_map(|call| call.exprs())).in_order_if(need.order && spec.order.is_empty());
+        let mut rows = self.run(input, &below)?;
+        let mut keys = self.keys(&mut rows, spec)?;
+        // Slots and top-k spare the sort, but not the ranking of their keys.
+        self.check_sort(keys.columns(), rows.height)?;
+        if let Some(top_rows) = self.top_k(&keys, rows.height, &calls, need) {
+            rows.take(&top_rows, self)?;
+            keys = self.keys(&mut rows, spec)?;
+        }
+        let unsorted = self.ties == Ties::InputOrder && calls.iter().all(|call| needs_no_sort(call));
+        let slots = unsorted.then(|| Slots::new(&keys.partition, rows.height)).flatten();
+        for call in calls {
+            let arguments = self.arguments(&mut rows, &call.call)?;
+            self.check_memory(rows.height * call.output.ty.storage().bytes())?;
+            let result = match &slots {
+                Some(slots) => Aggregate::new(&call.call, &call.output.ty, &arguments, self.context())
+                    .over_slots(slots)
+                    .map(|values| slots.spread(values))
+                    .map_err(|error| error.at(&call.span)),
+                None => {
+                    let layout = rows.layout(&keys, self)?;
+                    Frames::new(&call.spec.frame, &keys, layout)
+                        .map_err(|error| error.at(&call.spec.clauses.frame))
+                        .and_then(|frames| {
+                            window::evaluate(call, &arguments, (layout, &frames), By::Row, self.context())
+                        })
+                }
+            };
+            rows.add(&call.output, result.map_err(|error| rows.name_row(error))?);
+        }
+        let observed = need.order || rows.height <= SMALL_TABLE;
+        if !spec.order.is_empty() || !observed {
+            rows.arrival.clear();
+        }
+        if observed {
+            rows.arrival
+                .splice(0..0, keys.partition.into_iter().map(|key| (key, Direction::ASCENDING)).chain(keys.order));
+        }
+        Ok(rows)
+    }
+
+    /// Some rows, among which are all that will pass a filter on the ranking. None if all rows must be ranked.
+    fn top_k(&self, keys: &Keys, height: usize, calls: &[&WindowCall], need: &Need) -> Option<Vec<u32>> {
+        // How ties are shuffled depends on how many there are.
+        let top = need.top.filter(|_| self.ties == Ties::InputOrder && height > BLOCK)?;
+        let dense = top.ranking(calls)? == WindowFunction::DenseRank;
+        keys.top_k(height, top.limit, dense)
+    }
+
+    fn keys(&self, rows: &mut Rows, spec: &WindowSpec) -> Result<Keys> {
+        let partition = spec.partition.iter().map(|key| self.key(rows, key)).collect::<Result<_>>()?;
+        Ok(Keys { partition, order: self.sort_keys(rows, &spec.order)? })
+    }
+
+    /// `region AND rep` passes analysis, since text can be cast to a condition.
+    fn key(&self, rows: &mut Rows, key: &Expr) -> Result<Column> {
+        let is_and = key.call().is_some_and(|call| call.function() == Operator::And.into());
+        rows.evaluate(key, self).map_err(|error| if is_and { error.help(COMMA_BETWEEN_KEYS) } else { error })
+    }
+
+    pub(super) fn sort_keys(&self, rows: &mut Rows, keys: &[SortKey]) -> Result<Vec<(Column, Direction)>> {
+        keys.iter().map(|key| Ok((self.key(rows, &key.expr)?, key.direction()))).collect()
+    }
+
+    pub(super) fn arguments(&self, rows: &mut Rows, call: &Call) -> Result<Arguments> {
+        let varying =
+            call.args.iter().enumerate().filter(|(at, _)| call.entry.param(*at).is_some_and(|param| !param.constant));
+        let values = rows.evaluate_all(varying.map(|(_, arg)| arg), self)?;
+        values.iter().try_for_each(crate::engine::budget::check_longest)?;
+        Ok(Arguments {
+            values,
+            filter: call.filter.as_ref().map(|filter| rows.evaluate(filter, self)).transpose()?,
+            within_group: self.sort_keys(rows, &call.within_group)?,
+        })
+    }
+}
+
+/// Whether `plan` is `base`, or gets its rows from it by steps that do not move them.
+fn builds_on(plan: &Plan, base: &Plan) -> bool {
+    let in_place = matches!(plan.op, Op::Project(_) | Op::Window(_) | Op::Filter { .. } | Op::Alias | Op::Named(_));
+    plan.is(base) || (in_place && builds_on(&plan.inputs[0], base))
+}
+
+/// Whether the call adds up whole partitions, in the order of the input.
+fn needs_no_sort(window: &WindowCall) -> bool {
+    window.spec.order.is_empty() && window.spec.frame.is_whole_partition() && aggregate::folds(&window.call)
+}

@@ -1,0 +1,54 @@
+//! Keys of any types as one integer for each row, so that rows are compared as integers.
+
+use super::key::PackedKey;
+use super::sort;
+use crate::parallel;
+use crate::plan::Direction;
+use crate::value::Column;
+
+/// Two rows have equal codes if their keys are equal, and the lower code if they sort first.
+pub(crate) struct Codes {
+    pub values: Vec<u64>,
+}
+
+impl Codes {
+    pub(crate) fn of_keys<'a>(keys: impl IntoIterator<Item = (&'a Column, Direction)>, rows: usize) -> Self {
+        let key = PackedKey::new(keys);
+        if key.bits <= u64::BITS { Self::packed(&key, rows) } else { Self::ranked(&key, rows) }
+    }
+
+    pub(crate) fn of(column: &Column, direction: Direction) -> Self {
+        Self::of_keys([(column, direction)], column.len())
+    }
+
+    /// Codes that count up from 0 without gaps, for rows that only need to be told apart.
+    pub(crate) fn groups(columns: &[Column], rows: usize) -> Self {
+        Self::ranked(&PackedKey::ascending(columns), rows)
+    }
+
+    /// Codes that count up from 0 without gaps.
+    pub(crate) fn dense(column: &Column, direction: Direction) -> Self {
+        Self::ranked(&PackedKey::new([(column, direction)]), column.len())
+    }
+
+    /// How many different dense codes there are.
+    pub(crate) fn count(&self) -> usize {
+        self.values.iter().max().map_or(0, |max| *max as usize + 1)
+    }
+
+    fn packed(key: &PackedKey, rows: usize) -> Self {
+        Self { values: parallel::fill(rows, |block, codes| key.read(0..key.bits, block, codes)) }
+    }
+
+    fn ranked(key: &PackedKey, rows: usize) -> Self {
+        if key.bits > rows.max(1).ilog2() {
+            return Self { values: parallel::convert(&sort::sort(key, 0, rows).ranks(), |rank| u64::from(*rank)) };
+        }
+        // So few codes can be ticked off in a table, with no sort.
+        let (Self { mut values }, mut ranks) = (Self::packed(key, rows), vec![0u32; 1 << key.bits]);
+        values.iter().for_each(|code| ranks[*code as usize] = 1);
+        ranks.iter_mut().fold(0, |before, rank| before + std::mem::replace(rank, before));
+        values.iter_mut().for_each(|code| *code = ranks[*code as usize].into());
+        Self { values }
+    }
+}

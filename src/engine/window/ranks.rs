@@ -1,0 +1,103 @@
+//! Each value's place among the distinct values of its column, for the types that are not numbers already.
+
+use foldhash::HashMap;
+use polars_arrow::array::Utf8ViewArray;
+
+use super::key::PackedKey;
+use super::sort::{self, NEW_PEERS, Sorted};
+use crate::parallel::{self, BLOCK};
+use crate::value::{Column, Value};
+
+/// A table of more texts than this has left the cache, and sorting the rest is cheaper than looking them up.
+const MAX_REMEMBERED: usize = 8 * BLOCK;
+
+pub(crate) fn of_values(column: &Column) -> Vec<u32> {
+    let mut seen: HashMap<Value, u32> = HashMap::default();
+    let number = |value| {
+        let next = seen.len() as u32;
+        *seen.entry(value).or_insert(next)
+    };
+    let numbers: Vec<u32> = column.values().map(number).collect();
+    let mut distinct: Vec<(Value, u32)> = seen.into_iter().collect();
+    distinct.sort_unstable();
+    let mut ranks = vec![0; distinct.len()];
+    distinct.iter().zip(0..).for_each(|((_, number), rank)| ranks[*number as usize] = rank);
+    parallel::convert(&numbers, |number| ranks[*number as usize])
+}
+
+/// Each core picks an example of each text in its share of the rows, and only the examples are sorted.
+pub(crate) fn of_texts(texts: &Utf8ViewArray) -> Vec<u32> {
+    let (shares, mut numbers) = (parallel::shares(texts.len(), 0), vec![0; texts.len()]);
+    let lengths = || shares.iter().map(|share| share.len());
+    let examples = parallel::map(shares.iter().zip(parallel::split(&mut numbers, lengths())), |(share, numbers)| {
+        examples(texts, share.start, numbers)
+    });
+    let mut ranks = ranks(texts, &examples.concat());
+    let ranks = parallel::split(&mut ranks, examples.iter().map(Vec::len));
+    parallel::map(parallel::split(&mut numbers, lengths()).zip(ranks), |(numbers, ranks)| {
+        numbers.iter_mut().for_each(|number| *number = ranks[*number as usize]);
+    });
+    numbers
+}
+
+/// Rows, from `start` on, among which each text occurs. `numbers` gets the index of each row's example.
+fn examples(texts: &Utf8ViewArray, start: usize, numbers: &mut [u32]) -> Vec<u32> {
+    let (mut short, mut long, mut examples) = (HashMap::default(), HashMap::default(), Vec::new());
+    for (row, view, number) in itertools::izip!(start.., &texts.views()[start..], numbers) {
+        let full = examples.len() >= MAX_REMEMBERED;
+        let mut add = || {
+            examples.push(row as u32);
+            examples.len() as u32 - 1
+        };
+        // A text of up to 12 bytes lies in its view, which is hashed as one number.
+        *number = match view.is_inline() {
+            _ if full => add(),
+            true => *short.entry(view.as_u128()).or_insert_with(add),
+            false => *long.entry(texts.value(row)).or_insert_with(add),
+        };
+    }
+    examples
+}
+
+/// The rank of the text in each of `rows`. They are sorted by 16 bytes after those that all share, and then, where
+/// these tie, by comparison.
+fn ranks(texts: &Utf8ViewArray, rows: &[u32]) -> Vec<u32> {
+    let text = |row: &u32| texts.value(*row as usize).as_bytes();
+    // The text of a NULL is empty, and would hide what the others share.
+    let present = || rows.iter().map(text).filter(|text| !text.is_empty());
+    let first = present().next().unwrap_or_default();
+    let shared = present()
+        .fold(first.len(), |shared, text| first[..shared].iter().zip(text).take_while(|(a, b)| a == b).count());
+    let words = |skipped: usize| {
+        parallel::convert(rows, |row| {
+            let rest = text(row).get(skipped..).unwrap_or_default();
+            rest.iter().zip((0..8).rev()).fold(0, |word, (byte, place)| word | u64::from(*byte) << (8 * place))
+        })
+    };
+    let Sorted { rows: mut order, mut marks } =
+        sort::sort(&PackedKey::default().then_words(words(shared)).then_words(words(shared + 8)), 0, rows.len());
+    let tie_start = |at: usize| marks[at..].iter().position(|mark| *mark != 0).map_or(marks.len(), |ahead| at + ahead);
+    let mut cuts = vec![0];
+    while let Some(last) = cuts.last().filter(|last| **last < rows.len()) {
+        cuts.push(tie_start(rows.len().min(last + BLOCK)));
+    }
+    let lengths = || cuts.array_windows().map(|[start, end]| end - start);
+    let pieces = parallel::split(&mut order, lengths()).zip(parallel::split(&mut marks, lengths()));
+    parallel::map(pieces, |(mut order, marks)| {
+        let mut tied = Vec::new();
+        let lengths: Vec<usize> = marks.chunk_by(|_, mark| *mark == 0).map(<[u8]>::len).collect();
+        for marks in parallel::split(marks, lengths) {
+            let tie = order.split_off_mut(..marks.len()).unwrap_or_default();
+            if tie.len() > 1 {
+                tied.clear();
+                tied.extend(tie.iter().map(|at| (text(&rows[*at as usize]), *at)));
+                tied.sort_unstable_by_key(|(text, _)| *text);
+                tie.iter_mut().zip(&tied).for_each(|(place, (_, at))| *place = *at);
+                for (mark, [(before, _), (text, _)]) in marks[1..].iter_mut().zip(tied.array_windows()) {
+                    *mark = if before == text { 0 } else { NEW_PEERS };
+                }
+            }
+        }
+    });
+    Sorted { rows: order, marks }.ranks()
+}

@@ -1,0 +1,5 @@
+//! What framewalk says about a query: why each row got its value, what may be a mistake, and what it costs.
+
+pub(crate) mod cost;
+pub(crate) mod pitfalls;
+pub(crate) mod walk;

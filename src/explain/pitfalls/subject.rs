@@ -1,0 +1,318 @@
+//! One window call under examination, and the means to try other readings of it.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::likeness::{Digest, RowHashes, unlike};
+use super::usage::{Lineage, Usage};
+use super::{Fix, clip};
+use crate::diagnostic::Result;
+use crate::engine::Engine;
+use crate::engine::window::{self, By, Frames, Keys, Layout, Ties};
+use crate::explain::walk::{self, Walk};
+use crate::language::rewrite::{self, Change};
+use crate::plan::catalog::Function;
+use crate::plan::{Attribute, Call, Expr, Frame, Node, Op, Plan, WindowCall};
+use crate::value::{Column, Table};
+
+/// Reversal moves every tied row but a middle one, which the shuffles then catch.
+const OTHER_TIES: [Ties; 3] = [Ties::Reversed, Ties::Shuffled(1), Ties::Shuffled(2)];
+/// How many of a row's cells name it, and how wide a cell may be in a sentence.
+const NAMING_CELLS: usize = 5;
+const CELL_WIDTH: usize = 30;
+
+/// A table that is shown.
+pub(crate) struct CheckedQuery<'e> {
+    engine: &'e Engine,
+    /// Each after its inputs, without those of subqueries.
+    pub nodes: Vec<Plan>,
+    pub lineage: Lineage,
+    shown: Digest,
+    shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
+    /// See [`row_for_row`].
+    row_for_row: Vec<Plan>,
+    /// Those of the first of these steps.
+    row_hashes: OnceCell<Option<RowHashes>>,
+}
+
+pub(crate) struct Subject<'q> {
+    pub query: &'q CheckedQuery<'q>,
+    node: &'q Plan,
+    pub call: &'q WindowCall,
+    pub walk: Walk,
+    pub usage: Usage,
+    /// The result in each row of the input.
+    values: Column,
+    shown: OnceCell<Option<Digest>>,
+}
+
+/// Another reading of a call, which changes what is shown.
+pub(crate) struct Difference {
+    /// The first row, in the window's order, whose value differs.
+    pub row: usize,
+    pub rows: usize,
+    /// That row's value as the call stands, and under the other reading.
+    pub now: String,
+    pub other: String,
+}
+
+impl<'e> CheckedQuery<'e> {
+    pub(crate) fn new(plan: &Plan, engine: &'e Engine) -> Result<Self> {
+        let mut nodes = plan.nodes();
+        let mut reached = foldhash::HashSet::from_iter([address(plan)]);
+        nodes.reverse();
+        nodes.retain(|node| {
+            reached.contains(&address(node)).then(|| reached.extend(node.inputs.iter().map(address))).is_some()
+        });
+        nodes.reverse();
+        Ok(Self {
+            engine,
+            lineage: Lineage::of(&nodes),
+            nodes,
+            shown: Digest::of(&engine.table(plan)?),
+            shown_with_other_ties: Default::default(),
+            row_for_row: row_for_row(plan),
+            row_hashes: OnceCell::new(),
+        })
+    }
+
+    /// The calls that bear on what is shown.
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+        let engine = self.engine.remembering();
+        let recurs = self.nodes.iter().any(|node| matches!(node.op, Op::Recursion(_)));
+        let calls = self.nodes.iter().flat_map(move |node| match &node.op {
+            Op::Window(calls) if !recurs || stands_alone(node) => calls.iter().map(|call| (node, call)).collect(),
+            _ => Vec::new(),
+        });
+        calls.filter_map(move |(node, call)| {
+            let usage = Some(Usage::of(call, &self.lineage)).filter(|usage| usage.live)?;
+            // The input may have a column that fails, which the query itself never reads.
+            let walk = Walk::new(&engine, &node.inputs[0], call).ok()?;
+            let values = walk.by_row();
+            Some(Subject { query: self, node, call, walk, usage, values, shown: OnceCell::new() })
+        })
+    }
+
+    pub(crate) fn height(&self) -> usize {
+        self.shown.height
+    }
+
+    /// Every expression of the query, and each part of it.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
+        self.nodes.iter().flat_map(|node| node.op.exprs()).flat_map(Expr::parts)
+    }
+
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &WindowCall> {
+        self.nodes.iter().flat_map(|node| if let Op::Window(calls) = &node.op { &calls[..] } else { &[] })
+    }
+
+    fn changes_with_ties(&self, at: usize) -> bool {
+        let shown = self.shown_with_other_ties[at].get_or_init(|| {
+            let mut engine = self.engine.clone();
+            engine.ties = OTHER_TIES[at];
+            engine.table(self.nodes.last()?).ok().as_ref().map(Digest::of)
+        });
+        *shown != Some(self.shown)
+    }
+}
+
+/// Whether `plan` can run outside the recursion that it may be part of.
+pub(crate) fn stands_alone(plan: &Plan) -> bool {
+    let nodes = plan.nodes();
+    let begun = |wanted| nodes.iter().any(|node| matches!(node.op, Op::Recursion(id) if id == wanted));
+    nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
+}
+
+/// The last steps of `plan` that neither drop nor move a row, the last one first. A final sort changes no digest.
+fn row_for_row(mut plan: &Plan) -> Vec<Plan> {
+    while matches!(plan.op, Op::Sort(_) | Op::Named(_)) {
+        plan = &plan.inputs[0];
+    }
+    let stays = |step: &&Plan| match &step.op {
+        Op::Project(exprs) => !exprs.iter().any(Expr::counts_rows),
+        op => matches!(op, Op::Window(_) | Op::Alias | Op::Named(_)),
+    };
+    std::iter::successors(Some(plan), |step| step.inputs.first()).take_while(stays).cloned().collect()
+}
+
+fn address(plan: &Plan) -> *const Node {
+    &**plan
+}
+
+impl Subject<'_> {
+    pub(crate) fn input(&self) -> &Plan {
+        &self.node.inputs[0]
+    }
+
+    pub(crate) fn keys(&self) -> &Keys {
+        &self.walk.input.keys
+    }
+
+    pub(crate) fn is(&self, function: impl Into<Function>) -> bool {
+        self.call.call.function() == function.into()
+    }
+
+    /// An aggregate with an order and no frame, which Spark ends at the current row's last peer.
+    pub(crate) fn has_default_range(&self) -> bool {
+        self.call.uses_frame() && self.call.spec.frame_implied && !self.call.spec.order.is_empty()
+    }
+
+    /// Each row's value if `function` ran over `frame`, with the rows laid out by `keys`.
+    pub(crate) fn reading(&self, function: &Call, frame: &Frame, keys: &Keys, ties: Ties) -> Option<Column> {
+        let mut call = WindowCall { call: function.clone(), ..self.call.clone() };
+        call.spec.frame = frame.clone();
+        self.query.engine.check_sort(keys.columns(), self.walk.height()).ok()?;
+        let layout = Layout::new(keys, self.walk.height()).with_ties(ties);
+        let frames = Frames::new(frame, keys, &layout).ok()?;
+        window::evaluate(&call, &self.walk.input.arguments, (&layout, &frames), By::Row, self.query.engine.context())
+            .ok()
+    }
+
+    pub(crate) fn with_frame(&self, frame: &Frame) -> Option<Column> {
+        self.reading(&self.call.call, frame, self.keys(), self.query.engine.ties)
+    }
+
+    pub(crate) fn with_keys(&self, change: impl FnOnce(&mut Keys)) -> Option<Column> {
+        let mut keys = self.keys().clone();
+        change(&mut keys);
+        self.reading(&self.call.call, &self.call.spec.frame, &keys, self.query.engine.ties)
+    }
+
+    pub(crate) fn with_function(&self, function: impl Into<Function>) -> Option<Column> {
+        self.reading(&Call::new(function, Vec::new()), &self.call.spec.frame, self.keys(), self.query.engine.ties)
+    }
+
+    /// How `other`, a value for each row, differs from the call's result. None unless it changes what is shown.
+    pub(crate) fn difference(&self, other: &Column) -> Option<Difference> {
+        self.difference_where(other, |_| true)
+    }
+
+    /// The same, told by the first differing row that is `telling`.
+    pub(crate) fn difference_where(&self, other: &Column, telling: impl Fn(usize) -> bool) -> Option<Difference> {
+        let differing = Some(unlike(&self.values, other)).filter(|differing| differing.set_bits() > 0)?;
+        let mut rows = self.walk.layout.rows().iter().map(|row| *row as usize);
+        let row = rows.find(|row| differing.get_bit(*row) && telling(*row))?;
+        self.changes_shown(other).then(|| Difference {
+            row,
+            rows: differing.set_bits(),
+            now: cell(&self.values, row),
+            other: cell(other, row),
+        })
+    }
+
+    pub(crate) fn changes_shown(&self, other: &Column) -> bool {
+        match self.shown_beside() {
+            Some(beside) => {
+                let digest = |values: &Column| Digest::of_columns(&[beside.clone(), values.clone()], values.len());
+                digest(other) != digest(&self.values)
+            }
+            None => self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values)),
+        }
+    }
+
+    /// If each row is shown with its result, and nothing reads that: a column that stands for the row's other cells.
+    /// Another reading can then be judged without a run of the query, which would compute all its other windows.
+    fn shown_beside(&self) -> Option<Column> {
+        let steps = &self.query.row_for_row;
+        let shown = steps.first().filter(|_| steps.contains(self.node) && self.usage.is_only_copied())?;
+        let hashes =
+            self.query.row_hashes.get_or_init(|| self.query.engine.unsorted_table(shown).ok().map(RowHashes::of));
+        Some(hashes.as_ref()?.without(shown.columns.iter().positions(|column| self.usage.copies.contains(column))))
+    }
+
+    /// What the query would show if the call gave `values`. None if it would fail.
+    pub(crate) fn shown_with(&self, values: &Column) -> Option<Digest> {
+        let input = &self.walk.input.table;
+        let attributes: Vec<Attribute> = self.input().columns.iter().chain([&self.call.output]).cloned().collect();
+        let columns = [input.columns(), vec![values.clone()]].concat();
+        let table = Table::new(attributes.iter().map(Attribute::field).collect(), &columns, input.height());
+        let scan = Plan::new(Op::Scan(Arc::new(table)), Vec::new(), attributes, &self.node.span);
+        let replacement = self.node.edited(|node| {
+            node.inputs = vec![scan];
+            if let Op::Window(calls) = &mut node.op {
+                calls.retain(|call| call.output != self.call.output);
+            }
+        });
+        let mut rebuilt = HashMap::from_iter([(address(self.node), replacement)]);
+        for node in &self.query.nodes {
+            if node.inputs.iter().any(|input| rebuilt.contains_key(&address(input))) {
+                let inputs =
+                    node.inputs.iter().map(|input| rebuilt.get(&address(input)).unwrap_or(input).clone()).collect();
+                rebuilt.insert(address(node), node.edited(|node| node.inputs = inputs));
+            }
+        }
+        self.query.engine.table(&rebuilt[&address(self.query.nodes.last()?)]).ok().as_ref().map(Digest::of)
+    }
+
+    /// How the result differs when its peers come in another order, if that changes what is shown.
+    pub(crate) fn tie_difference(&self) -> Option<Difference> {
+        if !self.walk.layout.has_ties() {
+            return None;
+        }
+        let tied = |row: usize| self.walk.layout.place(self.walk.position(row)).peers.len() > 1;
+        OTHER_TIES.iter().enumerate().find_map(|(at, ties)| {
+            let other = self.reading(&self.call.call, &self.call.spec.frame, self.keys(), *ties)?;
+            let untied_too = || self.difference(&other);
+            // Calls that share an order see their ties alike, and the differences may cancel.
+            self.difference_where(&other, tied).or_else(untied_too).filter(|_| self.query.changes_with_ties(at))
+        })
+    }
+
+    /// The fix, if the changes can be made in the user's text.
+    pub(crate) fn fix(&self, label: impl Into<String>, changes: &[Change]) -> Option<Fix> {
+        let label = crate::diagnostic::printable(&label.into());
+        rewrite::apply_all(self.call, changes).ok().map(|text| Fix { label, text })
+    }
+
+    /// `row 3 (Ben, north, 2026-01-01, 150)`.
+    pub(crate) fn row_name(&self, row: usize) -> String {
+        let table = &self.walk.input.table;
+        let more = (table.fields.len() > NAMING_CELLS).then(|| "...".to_owned());
+        format!(
+            "row {} ({})",
+            row + 1,
+            (0..table.fields.len().min(NAMING_CELLS)).map(|at| cell(&table.column(at), row)).chain(more).join(", ")
+        )
+    }
+
+    /// The partition of a row: `region = north`, or `the table`.
+    pub(crate) fn partition_name(&self, row: usize) -> String {
+        let number = self.walk.layout.place(self.walk.position(row)).partition_number;
+        if self.call.spec.partition.is_empty() {
+            "the table".to_owned()
+        } else {
+            clip(&self.walk.partition_name(number), 2 * CELL_WIDTH)
+        }
+    }
+
+    pub(crate) fn key_name(&self, at: usize) -> String {
+        name(&self.call.spec.order[at].expr)
+    }
+
+    pub(crate) fn order_name(&self) -> String {
+        (0..self.call.spec.order.len()).map(|at| self.key_name(at)).join(", ")
+    }
+
+    /// `sale_date = 2026-01-01`.
+    pub(crate) fn order_values(&self, row: usize) -> String {
+        let keys = self.keys().order.iter().enumerate();
+        keys.map(|(at, (values, _))| format!("{} = {}", self.key_name(at), cell(values, row))).join(", ")
+    }
+}
+
+impl Difference {
+    pub(crate) fn extent(&self) -> String {
+        if self.rows == 1 { "No other row differs.".to_owned() } else { format!("In all, {} rows differ.", self.rows) }
+    }
+}
+
+pub(crate) fn name(expr: &Expr) -> String {
+    clip(&walk::label(expr), CELL_WIDTH)
+}
+
+pub(crate) fn cell(column: &Column, row: usize) -> String {
+    clip(&walk::cell(column, row), CELL_WIDTH)
+}

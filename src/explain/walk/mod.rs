@@ -1,0 +1,235 @@
+//! What the stepper shows: the steps of a query, and why each row of a window got its value.
+//!
+//! A [`Walk`] evaluates one call again, on the same input and by the same code as the answer, and keeps the layout and
+//! the frames. It describes any row on demand, so stepping backwards is free and only the rows on screen cost anything.
+
+mod arithmetic;
+pub(crate) mod compare;
+mod counted;
+pub(crate) mod number_line;
+pub(crate) mod outline;
+pub(crate) mod picture;
+mod search;
+mod sentences;
+pub(crate) mod sheet;
+pub(crate) mod step_table;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use counted::Counted;
+use itertools::Itertools;
+pub(crate) use sentences::Explanation;
+
+use crate::diagnostic::Result;
+use crate::engine::window::offset::Lookup;
+use crate::engine::window::{self, By, Frames, Keys, Layout, Place, aggregate};
+use crate::engine::{Engine, WindowInput};
+use crate::parallel;
+use crate::plan::catalog::{AggregateFunction, Function, Reads, WindowFunction};
+use crate::plan::{Attribute, Expr, Plan, WindowCall};
+use crate::value::{Column, print};
+
+/// The five stages in which the stepper shows a window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Stage {
+    #[default]
+    Input,
+    Partition,
+    Order,
+    /// Each row in turn.
+    Frame,
+    Result,
+}
+
+impl Stage {
+    pub(crate) const ALL: [Self; 5] = [Self::Input, Self::Partition, Self::Order, Self::Frame, Self::Result];
+}
+
+/// One window call, evaluated.
+pub(crate) struct Walk {
+    pub call: WindowCall,
+    pub input: WindowInput,
+    /// The columns of the input.
+    columns: Vec<Attribute>,
+    pub layout: Layout,
+    /// The result at each position.
+    pub values: Column,
+    /// The position of each row.
+    positions: Vec<u32>,
+    frames: Frames,
+    /// For lag, lead and counter_diff.
+    reader: Option<Lookup>,
+    /// The positions that count towards an aggregate, if not all do.
+    counted: Option<Counted>,
+    /// The rows gathered into partitions but not yet sorted, and the place of each row among those.
+    gathered: OnceLock<(Layout, Vec<u32>)>,
+}
+
+impl Walk {
+    /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
+    pub(crate) fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
+        let columns = input.columns.to_vec();
+        let input = engine.window_input(input, call)?;
+        engine.check_sort(input.keys.columns(), input.table.height())?;
+        let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
+        let frames = Frames::new(&call.spec.frame, &input.keys, &layout).map_err(|error| error.at(&call.span))?;
+        let values = window::evaluate(call, &input.arguments, (&layout, &frames), By::Position, engine.context())?;
+        // The positions, and the second layout and its positions for the stage of partitions.
+        engine.check_sort([], input.table.height())?;
+        let is_offset = matches!(call.call.function().reads(), Reads::Offset | Reads::LastValue);
+        let reader = is_offset.then(|| Lookup::new(&call.call, &input.arguments.values[0], &layout));
+        let counted = aggregate::counted(&call.call, &input.arguments)
+            .map(|counted| Counted::new(parallel::bitmap(layout.rows(), |row| counted.get_bit(*row as usize))));
+        Ok(Self {
+            call: call.clone(),
+            positions: layout.positions(),
+            input,
+            columns,
+            layout,
+            values,
+            frames,
+            reader,
+            counted,
+            gathered: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn stage_name(&self, stage: Stage) -> &'static str {
+        let fourth = if self.call.uses_frame() { "Frame" } else { "Each row" };
+        ["Input", "Partition", "Order", fourth, "Result"][stage as usize]
+    }
+
+    /// The row that stands on line `index` in this stage.
+    pub(crate) fn row_at(&self, stage: Stage, index: usize) -> usize {
+        match stage {
+            Stage::Input => index,
+            Stage::Partition => self.gathered().0.row(index),
+            _ => self.layout.row(index),
+        }
+    }
+
+    pub(crate) fn index_of(&self, stage: Stage, row: usize) -> usize {
+        match stage {
+            Stage::Input => row,
+            Stage::Partition => self.gathered().1[row] as usize,
+            _ => self.position(row),
+        }
+    }
+
+    /// Does now what the first look at the stage of partitions would, so that no step has to wait.
+    pub(crate) fn for_stepping(self) -> Self {
+        self.gathered();
+        self
+    }
+
+    fn gathered(&self) -> &(Layout, Vec<u32>) {
+        self.gathered.get_or_init(|| {
+            let layout =
+                Layout::new(&Keys { partition: self.input.keys.partition.clone(), order: Vec::new() }, self.height());
+            let positions = layout.positions();
+            (layout, positions)
+        })
+    }
+
+    /// The positions that a row's value comes from: its frame, or the row that lag or lead reads. None for a ranking.
+    pub(crate) fn reach(&self, place: &Place) -> Option<Range<usize>> {
+        match &self.reader {
+            Some(reader) => Some(reader.source(place).map_or(0..0, |source| source..source + 1)),
+            None => self.call.uses_frame().then(|| self.frame(place)),
+        }
+    }
+
+    /// Whether the function reads one row.
+    pub(crate) fn picks_a_row(&self) -> bool {
+        use AggregateFunction::{AnyValue, First, Last};
+        use WindowFunction::{CounterDiff, Lag, Lead, NthValue};
+        matches!(
+            self.call.call.function(),
+            Function::Window(Lag | Lead | NthValue | CounterDiff) | Function::Aggregate(First | Last | AnyValue)
+        )
+    }
+
+    /// The position of that row, if there is one.
+    pub(crate) fn source(&self, place: &Place) -> Option<usize> {
+        let frame = self.frame(place);
+        match (&self.reader, self.call.call.function()) {
+            (Some(reader), _) => reader.source(place),
+            (_, Function::Window(_)) => {
+                self.nth_counted(frame, (self.call.call.constant(1).int() as usize).saturating_sub(1))
+            }
+            (_, Function::Aggregate(AggregateFunction::Last)) => self.last_counted(frame),
+            _ => self.nth_counted(frame, 0),
+        }
+    }
+
+    /// The position that counts after `skipped` others of `positions` have.
+    fn nth_counted(&self, mut positions: Range<usize>, skipped: usize) -> Option<usize> {
+        let Some(counted) = &self.counted else { return positions.nth(skipped) };
+        counted.position(counted.numbers(positions).nth(skipped)?)
+    }
+
+    fn last_counted(&self, mut positions: Range<usize>) -> Option<usize> {
+        let Some(counted) = &self.counted else { return positions.next_back() };
+        counted.position(counted.numbers(positions).next_back()?)
+    }
+
+    /// False for a NULL that is skipped, or a row that FILTER leaves out.
+    pub(crate) fn counts(&self, position: usize) -> bool {
+        self.counted.as_ref().is_none_or(|counted| counted.contains(position))
+    }
+
+    /// Which column of the input `expr` is, but for the casts that analysis adds.
+    fn column_index(&self, expr: &Expr) -> Option<usize> {
+        expr.written().column().and_then(|column| self.columns.iter().position(|known| known == column))
+    }
+
+    fn skipped_in(&self, positions: Range<usize>) -> usize {
+        self.counted.as_ref().map_or(0, |counted| positions.len() - counted.numbers(positions).len())
+    }
+
+    pub(crate) fn height(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub(crate) fn position(&self, row: usize) -> usize {
+        self.positions[row] as usize
+    }
+
+    pub(crate) fn frame(&self, place: &Place) -> Range<usize> {
+        self.frames.at(place)
+    }
+
+    /// The rows in the frame of `row`, in ascending order.
+    pub(crate) fn frame_rows(&self, row: usize) -> Vec<usize> {
+        self.frame(&self.layout.place(self.position(row))).map(|position| self.layout.row(position)).sorted().collect()
+    }
+
+    /// The result at a position, as text.
+    pub(crate) fn value(&self, position: usize) -> String {
+        cell(&self.values, position)
+    }
+
+    /// The result for each row of the input.
+    pub(crate) fn by_row(&self) -> Column {
+        self.values.take(&self.positions)
+    }
+
+    /// A partition by its keys, such as `region = north`.
+    pub(crate) fn partition_name(&self, number: usize) -> String {
+        let row = self.first_row(number);
+        let keys = self.call.spec.partition.iter().zip(&self.input.keys.partition);
+        keys.map(|(key, values)| format!("{} = {}", label(key), cell(values, row))).join(", ")
+    }
+}
+
+/// An expression as a column's title or in a sentence.
+pub(crate) fn label(expr: &Expr) -> String {
+    crate::diagnostic::printable(&expr.label())
+}
+
+/// A cell as text that is safe on a screen.
+pub(crate) fn cell(column: &Column, row: usize) -> String {
+    crate::diagnostic::printable(&print::cell(&column.get(row), &column.ty))
+}

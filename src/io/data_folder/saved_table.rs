@@ -1,0 +1,102 @@
+//! A small table inside a saved file, with its exact types and values.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::diagnostic::{Language, Span};
+use crate::value::{Field, Storage, Table, Type, Value};
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct SavedTable {
+    columns: Vec<SavedField>,
+    rows: Vec<Vec<Json>>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct SavedField {
+    name: String,
+    /// `array`, `map` or `struct` with `parts`, or else a type as in SQL.
+    #[serde(rename = "type")]
+    ty: String,
+    nullable: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<SavedField>,
+}
+
+impl SavedTable {
+    pub(crate) fn new(table: &Table) -> Self {
+        let rows = table.rows().map(|row| row.iter().map(cell).collect()).collect();
+        Self { columns: table.fields.iter().map(SavedField::new).collect(), rows }
+    }
+
+    /// None if a value does not fit its column.
+    pub(crate) fn table(&self) -> Option<Table> {
+        let fields = fields(&self.columns)?;
+        let rows: Vec<_> = self.rows.iter().map(|row| values(row, &fields)).collect::<Option<_>>()?;
+        Some(Table::from_rows(fields, &rows))
+    }
+}
+
+impl SavedField {
+    fn new(field: &Field) -> Self {
+        let ty = match &field.ty {
+            Type::Array(_) => "array".to_owned(),
+            Type::Map(_) => "map".to_owned(),
+            Type::Struct(_) => "struct".to_owned(),
+            plain => plain.to_string(),
+        };
+        let parts = field.ty.parts().iter().map(Self::new).collect();
+        Self { name: field.name.clone(), ty, nullable: field.nullable, parts }
+    }
+
+    fn field(&self) -> Option<Field> {
+        let mut parts = fields(&self.parts)?;
+        let ty = match self.ty.as_str() {
+            "array" => Type::Array(parts.pop()?.into()),
+            "map" => Type::Map(<[Field; 2]>::try_from(parts).ok()?.into()),
+            "struct" => Type::Struct(parts.into()),
+            "void" => Type::Void,
+            plain => crate::language::sql::parse_type(&Span::source("", plain, Language::Sql)).ok()?,
+        };
+        Some(Field { name: self.name.clone(), ty, nullable: self.nullable })
+    }
+}
+
+fn fields(saved: &[SavedField]) -> Option<Vec<Field>> {
+    saved.iter().map(SavedField::field).collect()
+}
+
+/// Doubles and a decimal's digits are text, since JSON has no NaN and no 38 digits.
+fn cell(value: &Value) -> Json {
+    match value {
+        Value::Null => Json::Null,
+        Value::Bool(value) => (*value).into(),
+        Value::Int(value) => (*value).into(),
+        Value::Double(value) => format!("{value:?}").into(),
+        Value::Decimal(digits) => digits.to_string().into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::List(items) => items.iter().map(cell).collect(),
+    }
+}
+
+fn values(cells: &[Json], fields: &[Field]) -> Option<Vec<Value>> {
+    (cells.len() == fields.len()).then_some(())?;
+    cells.iter().zip(fields).map(|(cell, field)| value(cell, &field.ty)).collect()
+}
+
+fn value(cell: &Json, ty: &Type) -> Option<Value> {
+    Some(match (ty, ty.storage()) {
+        _ if cell.is_null() => Value::Null,
+        (_, Storage::Bool) => Value::Bool(cell.as_bool()?),
+        (_, Storage::Int) => Value::Int(cell.as_i64()?),
+        (_, Storage::Double) => Value::Double(cell.as_str()?.parse().ok()?),
+        (_, Storage::Decimal) => Value::Decimal(cell.as_str()?.parse().ok()?),
+        (_, Storage::Text) => Value::Text(cell.as_str()?.to_owned()),
+        (Type::Map(_), _) => value(cell, &ty.as_entries())?,
+        (Type::Struct(fields), _) => Value::List(values(cell.as_array()?, fields)?),
+        (_, Storage::Nested) => {
+            let element = &ty.element()?.ty;
+            Value::List(cell.as_array()?.iter().map(|item| value(item, element)).collect::<Option<_>>()?)
+        }
+    })
+}

@@ -1,0 +1,154 @@
+//! Tables as JSON, CSV, Parquet and Markdown.
+
+pub(crate) mod csv;
+pub(crate) mod to_polars;
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use itertools::Itertools;
+use polars::prelude::{DataFrame, ParquetWriter, PolarsError};
+use serde_json::json;
+
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
+use crate::parallel;
+use crate::value::datetime::SECOND;
+use crate::value::{Field, Table, Type, Value, print};
+pub(crate) use csv::{column_with_formula, write_csv, write_csv_rows};
+
+/// How many rows a core writes out at a time.
+const BATCH_ROWS: usize = 1 << 12;
+pub(crate) const ROW_GROUP_ROWS: usize = 1 << 19;
+
+/// A cell in the form that the command-line contract gives.
+pub(crate) fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
+    match (value, ty) {
+        (Value::Null, _) => json!(null),
+        (Value::Bool(truth), _) => json!(truth),
+        (Value::Int(number), _) if ty.is_integer() => json!(number),
+        (Value::Int(micros), Type::Interval(..)) if !ty.is_year_month() => json!(*micros as f64 / SECOND as f64),
+        (Value::Double(number), _) if number.is_finite() => json!(number),
+        (Value::List(items), Type::Array(element)) => items.iter().map(|item| json_value(item, &element.ty)).collect(),
+        (Value::List(items), Type::Struct(fields)) => {
+            items.iter().zip(fields.iter()).map(|(item, field)| json_value(item, &field.ty)).collect()
+        }
+        (_, Type::Map(entry)) => value
+            .entries()
+            .map(|(key, item)| (print::cell(key, &entry[0].ty), json_value(item, &entry[1].ty)))
+            .collect(),
+        _ => json!(print::cell(value, ty)),
+    }
+}
+
+/// One line: `{"columns":[...],"rows":[...]}`. It is written in batches, so a large table is never held twice.
+pub(crate) fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    let columns: serde_json::Value =
+        table.fields.iter().map(|field| json!({"name": field.name, "type": field.ty.to_string()})).collect();
+    write!(out, "{{\"columns\":{columns},\"rows\":[")?;
+    let columns = table.columns();
+    write_batches(table.height(), out, |mut rows, bytes| {
+        rows.try_for_each(|row| {
+            let cells: serde_json::Value =
+                columns.iter().map(|column| json_value(&column.get(row), &column.ty)).collect();
+            bytes.extend((row > 0).then_some(b','));
+            Ok(serde_json::to_writer(&mut *bytes, &cells)?)
+        })
+    })?;
+    writeln!(out, "]}}")
+}
+
+/// One object for each row, as Spark and most other tools read JSON.
+pub(crate) fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    fn named(value: &Value, ty: &Type) -> serde_json::Value {
+        match (value, ty) {
+            (Value::List(items), Type::Array(element)) => items.iter().map(|item| named(item, &element.ty)).collect(),
+            (Value::List(items), Type::Struct(fields)) => {
+                items.iter().zip(fields.iter()).map(|(item, field)| (&field.name, named(item, &field.ty))).collect()
+            }
+            _ => json_value(value, ty),
+        }
+    }
+    let (columns, whole) = (table.columns(), Type::Struct(table.fields.clone().into()));
+    write_batches(table.height(), out, |rows, bytes| {
+        let row = |row| Value::List(columns.iter().map(|column| column.get(row)).collect());
+        rows.map(row).try_for_each(|row| writeln!(bytes, "{}", named(&row, &whole)))
+    })
+}
+
+/// The same, for a small table inside other JSON.
+pub(crate) fn json_table(table: &Table) -> serde_json::Value {
+    let mut line = Vec::new();
+    write_json(table, &mut line).expect("a vector takes any bytes");
+    serde_json::from_slice(&line).expect("what has just been written is JSON")
+}
+
+/// All cores spell rows, and only a few batches are held at a time.
+pub(super) fn write_batches(
+    height: usize,
+    out: &mut dyn Write,
+    spell: impl Fn(Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let batch = |start: &usize| {
+        let mut bytes = Vec::new();
+        spell(*start..height.min(start + BATCH_ROWS), &mut bytes).map(|()| bytes)
+    };
+    for starts in (0..height).step_by(BATCH_ROWS).collect_vec().chunks(32) {
+        parallel::map(starts, batch).into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
+    }
+    Ok(())
+}
+
+/// Where columns are found by name, two cannot have the same.
+pub(crate) fn check_names(table: &Table) -> Result<()> {
+    table.fields.iter().duplicates_by(|field| field.name.to_lowercase()).next().map_or(Ok(()), |twice| {
+        Err(Diagnostic::new(format!("this kind of file cannot have two columns `{}`", twice.name))
+            .help("give one of them another name")
+            .kind(ErrorKind::DuplicateColumn))
+    })
+}
+
+/// The table in the row groups of a Parquet file, of which there is at least one.
+pub(crate) fn row_groups(table: &Table) -> Result<impl Iterator<Item = DataFrame> + use<>> {
+    check_names(table)?;
+    let frame = to_polars::frame(table)?;
+    Ok((0..frame.height().max(1)).step_by(ROW_GROUP_ROWS).map(move |start| frame.slice(start as i64, ROW_GROUP_ROWS)))
+}
+
+pub(crate) fn write_parquet(groups: impl Iterator<Item = DataFrame>, out: &mut dyn Write) -> io::Result<()> {
+    let mut groups = groups.peekable();
+    let Some(schema) = groups.peek().map(|first| first.schema().clone()) else { return Ok(()) };
+    let failed = |error: PolarsError| io::Error::other(error.to_string());
+    let mut writer = ParquetWriter::new(out).batched(&schema).map_err(failed)?;
+    groups.try_for_each(|group| writer.write_batch(&group)).and_then(|()| writer.finish()).map(drop).map_err(failed)
+}
+
+pub(crate) fn write_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    let cells =
+        |row: Vec<Value>| row.iter().zip(&table.fields).map(|(value, field)| print::cell(value, &field.ty)).collect();
+    markdown_table(&table.fields, table.rows().map(cells)).try_for_each(|line| writeln!(out, "{line}"))
+}
+
+/// Its lines.
+pub(crate) fn markdown_table(
+    fields: &[Field],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> impl Iterator<Item = String> {
+    let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| markdown_text(cell)).join(" | "));
+    let rule = fields.iter().map(|field| if field.ty.is_numeric() { "---:" } else { "---" }).join("|");
+    [line(fields.iter().map(|field| field.name.clone()).collect()), format!("|{rule}|")]
+        .into_iter()
+        .chain(rows.map(line))
+}
+
+/// Text that Markdown shows as it is, also in a table's cell.
+pub(crate) fn markdown_text(text: &str) -> String {
+    let characters = printable(text).chars().collect_vec();
+    let escaped = |(at, c): (usize, &char)| {
+        // An underscore inside a word, as in `sale_date`, means nothing.
+        let inside_word = at > 0
+            && characters[at - 1].is_alphanumeric()
+            && characters.get(at + 1).is_some_and(|next| next.is_alphanumeric());
+        if "\\`*[]<>|&~$".contains(*c) || (*c == '_' && !inside_word) { format!("\\{c}") } else { c.to_string() }
+    };
+    characters.iter().enumerate().map(escaped).collect()
+}

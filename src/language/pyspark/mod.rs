@@ -1,0 +1,120 @@
+//! PySpark to plan: a small interpreter over Python's syntax tree. It never starts Python.
+//!
+//! 1. [`parse`] turns the text into a syntax tree, within the [`limits`].
+//! 2. The [`machine`] walks that tree. Its values are [`object`]s.
+//! 3. What Python itself does with an object is in [`python`], and what PySpark does is in [`spark`].
+//!    A `Column` is only syntax, as in PySpark. Each DataFrame method is analysed at once, so that an error points
+//!    at its line.
+
+mod api;
+mod arguments;
+mod exception;
+mod interpreter;
+mod limits;
+mod names;
+mod object;
+mod parse;
+mod stdlib;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use interpreter::Machine;
+use object::Object;
+
+use crate::diagnostic::{Language, Result, Span};
+use crate::plan::analysis::Environment;
+use crate::plan::syntax::{Existing, Files, TableKind, Term};
+use crate::plan::{Plan, Stored, UserFunction};
+use crate::value::Table;
+use crate::value::show::ShowStyle;
+
+/// What a program can do beyond computing with its own values.
+pub(crate) trait Host: Environment {
+    /// Runs a plan for `collect()` and its kin.
+    fn collect(&mut self, plan: &Plan) -> Result<Table>;
+    /// `df.count()`, which computes no column.
+    fn count(&mut self, plan: &Plan) -> Result<usize>;
+    fn show(&mut self, plan: &Plan, style: ShowStyle) -> Result<()>;
+    /// One `print()`, with its final newline.
+    fn print(&mut self, text: &str) -> Result<()>;
+    /// A remark for standard error, such as that a line was skipped.
+    fn note(&mut self, text: &str);
+    /// `spark.sql`. A statement that is not a query gives a plan without columns.
+    fn sql(&mut self, statement: &Span) -> Result<Plan>;
+    /// `spark.read`.
+    fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>>;
+    fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()>;
+    fn register(&mut self, function: Arc<dyn UserFunction>);
+    /// Whether there was such a table.
+    fn drop_table(&mut self, name: &str) -> bool;
+    /// `cache()`, or else `unpersist()`. Neither changes an answer.
+    fn cache(&mut self, plan: &Plan, keep: bool);
+    fn set_config(&mut self, key: &str, value: &str) -> Result<()>;
+    fn config(&self, key: &str) -> Option<String>;
+    /// Fails once the user has pressed Ctrl-C.
+    fn check_cancelled(&self) -> Result<()>;
+}
+
+/// What a program's last statement left, if that was an expression.
+pub(crate) enum Last {
+    Nothing,
+    Column(Term),
+    Frame(Plan),
+    /// The `repr` of any other value but `None`.
+    Other(String),
+}
+
+/// The variables of a program, or of a REPL session.
+#[derive(Default)]
+pub(crate) struct Interpreter {
+    globals: IndexMap<String, Object>,
+    last_frame: Option<Plan>,
+}
+
+impl Interpreter {
+    pub(crate) fn run(&mut self, program: &Span, host: &mut dyn Host) -> Result<Last> {
+        let program = program.clone().in_language(Language::PySpark);
+        self.last_frame = None;
+        let statements = parse::program(&program)?;
+        let mut machine = Machine::new(&mut self.globals, host, &program);
+        let last = machine.program(&statements);
+        self.last_frame = machine.last_frame;
+        let Some(last) = last? else { return Ok(Last::Nothing) };
+        Ok(match &last.object {
+            Object::None => Last::Nothing,
+            Object::Column(_) => Last::Column(last.column()?),
+            Object::Frame(plan) | Object::Facet(object::Facet::Pandas, plan) => Last::Frame(plan.clone()),
+            other => Last::Other(other.repr().unwrap_or_else(|_| format!("<{}>", other.type_name()))),
+        })
+    }
+
+    /// Drops a variable that holds a DataFrame, so that its name means the table again.
+    pub(crate) fn forget(&mut self, name: &str) {
+        self.globals.retain(|variable, object| variable != name || object.plan().is_none());
+    }
+
+    /// The DataFrame that the last `run` made last.
+    pub(crate) fn last_frame(&self) -> Option<Plan> {
+        self.last_frame.clone()
+    }
+
+    /// The global variables that the user has set, each with its plan if it is a DataFrame.
+    pub(crate) fn variables(&self) -> Vec<(String, Option<Plan>)> {
+        let own = self.globals.iter().filter(|(_, object)| !matches!(object, Object::Native(_)));
+        own.map(|(name, object)| (name.clone(), object.plan().cloned())).collect()
+    }
+}
+
+/// A clone has its own lists and dicts, so that trying a program on it leaves the original as it was.
+impl Clone for Interpreter {
+    fn clone(&self) -> Self {
+        Self { globals: interpreter::Copier::default().variables(&self.globals), last_frame: self.last_frame.clone() }
+    }
+}
+
+/// Whether `text` is well-formed Python.
+pub(crate) fn parses(text: &str) -> bool {
+    parse::program(&Span::source("", text, Language::PySpark)).is_ok()
+}

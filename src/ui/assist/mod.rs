@@ -1,0 +1,11 @@
+//! Help with typing, for the REPL and the workbench alike: highlighting, completion and the function reference.
+
+pub(crate) mod complete;
+pub(crate) mod highlight;
+pub(crate) mod reference;
+
+/// Also the order in which they are offered.
+const SQL_KEYWORDS: &str = "OVER PARTITION ORDER BY ROWS RANGE BETWEEN UNBOUNDED PRECEDING FOLLOWING CURRENT ROW AND DESC \
+    ASC NULLS FIRST LAST IGNORE INTERVAL SELECT FROM WHERE GROUP HAVING QUALIFY WINDOW LIMIT WITH AS DISTINCT JOIN LEFT \
+    RIGHT FULL INNER CROSS ON USING UNION ALL EXCEPT INTERSECT CASE WHEN THEN ELSE END CAST OR NOT IN IS NULL LIKE EXISTS \
+    FILTER WITHIN CREATE REPLACE TEMP VIEW TABLE INSERT INTO VALUES";

@@ -1,0 +1,53 @@
+//! `framewalk check`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::course::pack::check;
+use crate::course::{Pack, Shelf};
+use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::parallel;
+use crate::ui::console::{emit, remark, report};
+
+#[derive(Args)]
+pub(crate) struct Check {
+    /// The pack's folder [default: the built-in lessons, drills and demos]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Check only the files with these ids
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// In place of checking, print each solution as a whole program, one JSON object a line, to run on real Spark
+    #[arg(long)]
+    solutions: bool,
+}
+
+impl Check {
+    pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
+        let (pack, mut faults) = Pack::read(self.folder.as_deref())?;
+        let all =
+            Shelf::ALL.into_iter().flat_map(|shelf| pack.shelf(shelf).iter().map(move |document| (shelf, document)));
+        let chosen: Vec<_> =
+            all.filter(|(_, document)| self.ids.is_empty() || self.ids.contains(&document.id)).collect();
+        let unknown = self.ids.iter().filter(|id| !chosen.iter().any(|(_, document)| document.id == **id));
+        faults.extend(unknown.map(|id| Diagnostic::new(format!("no file that can be read has the id `{id}`"))));
+        if self.solutions {
+            let mut cases = chosen.iter().flat_map(|(_, document)| check::solution_cases(document));
+            cases.try_for_each(|case| emit(out, format_args!("{case}\n")))?;
+        } else {
+            let found = parallel::map_queries(&chosen, |(shelf, document)| check::faults(&pack, *shelf, document));
+            faults.extend(found.into_iter().flatten());
+        }
+        for fault in &faults {
+            report(fault);
+            remark("");
+        }
+        match faults.len() {
+            0 if self.solutions => Ok(()),
+            0 => emit(out, format_args!("No faults in {}.\n", plural(chosen.len(), "file"))),
+            count => Err(Diagnostic::new(format!("the pack has {}", plural(count, "fault")))),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! A lesson, a drill or a demo as a handout. The speaker's notes stay out of it.
+
+use itertools::Itertools;
+
+use super::pick::{MAX_ROWS, Pick, too_large};
+use super::{Form, Handout, Part, Tour, worksheet};
+use crate::course::{Ask, Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
+use crate::diagnostic::{Language, Result, plural};
+use crate::engine::window::Ties;
+use crate::explain::walk::compare::Twin;
+use crate::explain::walk::picture::Picture;
+use crate::explain::walk::step_table::StepTable;
+use crate::explain::walk::{Stage, Walk, outline};
+
+/// In characters.
+const COST_WIDTH: usize = 76;
+const MAP_WIDTH: usize = 20;
+
+struct Author<'a> {
+    document: &'a Document,
+    language: Language,
+    form: Form,
+    /// A demo keeps each result back until the reader has thought about it.
+    hides_results: bool,
+}
+
+impl Handout {
+    pub(crate) fn of_document(document: &Document, language: Language, form: Form) -> Result<Self> {
+        let author = Author { document, language, form, hides_results: document.shelf == Shelf::Demos };
+        let pages = document.pages.iter().enumerate().map(|(at, page)| {
+            let asked = at.checked_sub(1).is_some_and(|at| matches!(document.pages[at].kind, PageKind::Predict(..)));
+            author.page(page, asked).map_err(|error| error.placed(&page.span))
+        });
+        Ok(Self { title: document.title.clone(), parts: pages.flatten_ok().try_collect()? })
+    }
+}
+
+impl Author<'_> {
+    /// `asked` says that the page before it is a question.
+    fn page(&self, page: &Page, asked: bool) -> Result<Vec<Part>> {
+        let heading = (page.title != self.document.title).then(|| Part::Shown(Shown::Heading(page.title.clone())));
+        let shown = self.document.show(&page.blocks, self.language);
+        let body = match &page.kind {
+            PageKind::Read => self.parts(shown)?,
+            PageKind::Exercise(task) => self.exercise(page, task)?,
+            PageKind::Predict(query, focus) => {
+                let mut parts = self.parts(shown)?;
+                parts.extend(self.prediction(page, &self.document.moment(query, focus, self.language)?, focus)?);
+                parts
+            }
+            PageKind::Step(query, focus) => {
+                // The walk shows the query itself.
+                let caption = shown.into_iter().filter(|shown| !matches!(shown, Shown::Code(_))).collect();
+                let mut parts = self.parts(caption)?;
+                parts.push(step(&self.document.moment(query, focus, self.language)?, focus)?);
+                if self.form == Form::Worksheet || (self.form == Form::Page && (asked || self.hides_results)) {
+                    // Even its heading may give the answer away.
+                    return Ok(vec![Part::Answer("See why, step by step".to_owned(), parts)]);
+                }
+                parts
+            }
+        };
+        Ok(heading.into_iter().chain(body).collect())
+    }
+
+    fn prediction(&self, page: &Page, moment: &Moment, focus: &Focus) -> Result<Vec<Part>> {
+        let prediction = moment.prediction(focus.ask, focus.stage)?;
+        let (mut parts, mut answer) = (Vec::new(), Vec::new());
+        let verdict = match &prediction.walk {
+            None => {
+                parts.push(Part::text("How many rows does it give?"));
+                answer.push(Part::table(listing("", &prediction.result)?));
+                plural(prediction.result.height(), "row")
+            }
+            Some((walk, _)) if walk.height() > MAX_ROWS => return Err(too_large("this window", walk.height())),
+            Some((walk, stage)) => {
+                let rows = (0..walk.height()).map(|index| walk.row_at(*stage, index)).collect_vec();
+                let filled = worksheet::answered(walk, &rows);
+                let (blank, asked) = (vec![filled.table.fields.len() - 1], Some(walk.index_of(*stage, moment.row)));
+                let blank = Listing { blank, asked, ..filled.clone() };
+                let (question, verdict) = match focus.ask {
+                    Ask::Frame => (
+                        "Which rows are in the frame of",
+                        format!("Rows {}", prediction.frame().iter().map(|row| row + 1).join(", ")),
+                    ),
+                    _ => ("What is the value of", prediction.answer()),
+                };
+                parts.extend([Part::table(blank), Part::text(&format!("{question} row {}?", moment.row + 1))]);
+                answer.push(Part::table(filled));
+                verdict
+            }
+        };
+        answer.insert(0, Part::Shown(Shown::pieces("", [("Answer: ", Emphasis::Plain), (&verdict, Emphasis::Strong)])));
+        answer.extend(self.parts(self.document.show(&page.why, self.language))?);
+        parts.push(Part::Answer("The answer".to_owned(), answer));
+        Ok(parts)
+    }
+
+    fn exercise(&self, page: &Page, task: &Task) -> Result<Vec<Part>> {
+        let (document, language) = (self.document, self.language);
+        let mut parts = self.parts(document.statement(page, task, language))?;
+        for (number, hint) in (1..).zip(&task.hints).filter(|_| self.form == Form::Page) {
+            parts.push(Part::Answer(format!("Hint {number}"), self.parts(document.show(hint, language))?));
+        }
+        let mut solution = document.solution(page, task, language);
+        solution.extend(document.titled("Follow-up", &task.follow_up, language));
+        solution.extend(document.titled("A model answer", &task.model_answer, language));
+        parts.push(Part::Answer("The solution".to_owned(), self.parts(solution)?));
+        Ok(parts)
+    }
+
+    fn parts(&self, shown: Vec<Shown>) -> Result<Vec<Part>> {
+        let mut parts = Vec::new();
+        for shown in shown {
+            match shown {
+                // Only a page's own title is a heading here.
+                Shown::Heading(words) => parts.push(Part::Shown(Shown::pieces("", [(&words, Emphasis::Strong)]))),
+                Shown::Tables(tables) => {
+                    for table in tables {
+                        let listing = listing(&table.caption, &table.table)?;
+                        match self.form {
+                            _ if !self.hides_results || !table.caption.is_empty() => parts.push(Part::table(listing)),
+                            Form::Worksheet => parts.extend(worksheet::blank_result(listing)),
+                            _ => parts.push(Part::Answer("The result".to_owned(), vec![Part::table(listing)])),
+                        }
+                    }
+                }
+                shown => parts.push(Part::Shown(shown)),
+            }
+        }
+        Ok(parts)
+    }
+}
+
+fn listing(name: &str, table: &crate::value::Table) -> Result<Listing> {
+    if table.height() > MAX_ROWS {
+        return Err(too_large("a table on this page", table.height()).help("show fewer rows, as with LIMIT"));
+    }
+    Ok(Listing::new(name, table.clone()))
+}
+
+/// What the stepper shows at this moment.
+fn step(moment: &Moment, focus: &Focus) -> Result<Part> {
+    let query = moment.query()?;
+    let steps = outline::steps(&query.plan);
+    let whole = || Tour::record(std::slice::from_ref(&query), &Pick::default());
+    if focus.view == Some(View::Cost) {
+        let lines = crate::explain::cost::model(&query.plan, &query.engine)?.lines(COST_WIDTH, false);
+        return Ok(Part::Shown(Shown::Text(lines.join("\n"))));
+    }
+    if let Some(last) = steps.last().filter(|_| focus.view == Some(View::End)) {
+        let mut tour = match whole() {
+            Err(_) if last.window().is_none() => Tour::still_table(last, &StepTable::new(&query.engine, last)?, 0)?,
+            tour => tour?,
+        };
+        tour.start = tour.slides.len() - 1;
+        return Ok(Part::Tour(tour));
+    }
+    let (input, call) = moment.call(&query)?;
+    let walk = Walk::new(&query.engine, &input, &call)?;
+    let at =
+        steps.iter().position(|step| step.window().is_some_and(|own| own.output.id == call.output.id)).unwrap_or(0);
+    let stage = focus.stage.unwrap_or(Stage::Frame);
+    let picture = Picture { row: Some(moment.row), ..Picture::new(&walk, stage) };
+    Ok(Part::Tour(match focus.view {
+        Some(View::Map) => Tour::each_row(&steps[at], Picture { map: MAP_WIDTH, revealed: true, ..picture })?,
+        Some(View::Shuffle) => {
+            let shuffled = Moment { ties: Ties::Reversed, ..moment.clone() }.walk()?;
+            let unshuffled = (shuffled.height() == walk.height()).then_some(&walk);
+            Tour::each_row(&steps[at], Picture { walk: &shuffled, unshuffled, revealed: true, ..picture })?
+        }
+        Some(View::Compare) => {
+            let twins = Twin::telling(&query.engine, &input, &walk)?;
+            Tour::each_row(&steps[at], Picture { twin: twins.first(), ..picture })?
+        }
+        // A table that is too large to step through still gets the picture of its telling row.
+        _ => match whole() {
+            Ok(mut tour) => {
+                tour.open_at(at, stage, moment.row);
+                tour
+            }
+            Err(_) => Tour::still(&steps[at], picture)?,
+        },
+    }))
+}

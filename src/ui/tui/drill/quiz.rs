@@ -1,0 +1,160 @@
+//! One question after another: quick ones without end, or a review of what is due.
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use crate::course::progress::review::{self, Practice};
+use crate::course::quiz::quick;
+use crate::course::{Pack, Shown};
+use crate::diagnostic::Result;
+use crate::ui::tui::learn::exercise::Exercise;
+use crate::ui::tui::learn::question::Asking;
+use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind};
+use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
+use crate::ui::tui::widgets::Canvas;
+use crate::ui::tui::widgets::text_screen::TextScreen;
+
+const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(KeyPress::Control('n'), Action::Page(1))]);
+
+pub(crate) struct Quiz {
+    pack: Arc<Pack>,
+    /// None for quick questions.
+    due: Option<Vec<Practice>>,
+    seed: u64,
+    at: usize,
+    /// For each one before this that was answered.
+    rights: Vec<bool>,
+    title: String,
+    body: QuizBody,
+}
+
+enum QuizBody {
+    Asking(Box<Asking>),
+    Exercise(Box<Exercise>),
+    Summary(TextScreen),
+}
+
+impl Quiz {
+    pub(crate) fn quick(seed: u64, context: &mut Context) -> Result<Self> {
+        Self::new(None, seed, context)
+    }
+
+    /// None if nothing is due.
+    pub(crate) fn review(context: &mut Context) -> Result<Option<Self>> {
+        let due = review::due(&*context.pack()?, &context.progress, context.now);
+        (!due.is_empty()).then(|| Self::new(Some(due), context.seed(), context)).transpose()
+    }
+
+    fn new(due: Option<Vec<Practice>>, seed: u64, context: &mut Context) -> Result<Self> {
+        let (title, body) = (String::new(), QuizBody::Summary(TextScreen::new(Vec::new())));
+        let mut quiz = Self { pack: context.pack()?, due, seed, at: 0, rights: Vec::new(), title, body };
+        quiz.ask(context)?;
+        Ok(quiz)
+    }
+
+    fn ask(&mut self, context: &Context) -> Result<()> {
+        let practice = self.due.as_ref().map_or(Some(Practice::Quick(None)), |due| due.get(self.at).cloned());
+        (self.title, self.body) = match practice {
+            Some(Practice::Quick(concept)) => {
+                let seed = self.seed.wrapping_add(self.at as u64);
+                let quick = quick::question(seed, concept.as_deref(), context.language())?;
+                let asking = Asking::new(quick.question, vec![quick.concept.to_owned()], true);
+                (self.pack.concept_title(quick.concept).to_owned(), QuizBody::Asking(Box::new(asking)))
+            }
+            Some(Practice::Exercise(document, page)) => {
+                let exercise = Exercise::afresh(self.pack.clone(), document.clone(), page, context);
+                (document.title.clone(), QuizBody::Exercise(Box::new(exercise)))
+            }
+            None => {
+                let score = Shown::Verdict(self.rights.iter().all(|right| *right), format!("{}.", self.score()));
+                let parts = [vec![score], review::strengths(&self.pack, &context.progress, context.now)].concat();
+                ("done".to_owned(), QuizBody::Summary(TextScreen::new(parts)))
+            }
+        };
+        Ok(())
+    }
+
+    fn was_right(&self) -> Option<bool> {
+        match &self.body {
+            QuizBody::Asking(asking) => asking.was_right(),
+            QuizBody::Exercise(exercise) => exercise.was_right(),
+            QuizBody::Summary(_) => None,
+        }
+    }
+
+    fn score(&self) -> String {
+        let rights: Vec<bool> = self.rights.iter().copied().chain(self.was_right()).collect();
+        format!("{} of {} right", rights.iter().filter(|right| **right).count(), rights.len())
+    }
+
+    fn next(&mut self, context: &mut Context) -> Result<Next> {
+        if matches!(self.body, QuizBody::Summary(_)) {
+            return Ok(Next::Close);
+        }
+        self.settle(context);
+        self.rights.extend(self.was_right());
+        (self.at, self.body) = (self.at + 1, QuizBody::Summary(TextScreen::new(Vec::new())));
+        self.ask(context).map(|()| Next::Stay)
+    }
+
+    fn screen(&self) -> &dyn Screen {
+        match &self.body {
+            QuizBody::Asking(screen) => screen.as_ref(),
+            QuizBody::Exercise(screen) => screen.as_ref(),
+            QuizBody::Summary(screen) => screen,
+        }
+    }
+
+    fn screen_mut(&mut self) -> &mut dyn Screen {
+        match &mut self.body {
+            QuizBody::Asking(screen) => screen.as_mut(),
+            QuizBody::Exercise(screen) => screen.as_mut(),
+            QuizBody::Summary(screen) => screen,
+        }
+    }
+}
+
+impl Screen for Quiz {
+    fn keys(&self, context: &Context) -> Vec<Binding> {
+        let own = match &self.body {
+            QuizBody::Asking(asking) if asking.is_typing() => vec![SKIP, keys::LANGUAGE_TYPING],
+            QuizBody::Asking(asking) if asking.was_right().is_none() => vec![SKIP, keys::LANGUAGE],
+            QuizBody::Asking(_) => vec![SKIP.hinted("")],
+            QuizBody::Exercise(exercise) if !exercise.is_typing() => vec![SKIP],
+            _ => Vec::new(),
+        };
+        keys::with(self.screen().keys(context), own)
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        match (input, &self.body) {
+            (Input::Action(Action::Page(_)), _) => self.next(context),
+            (Input::Action(Action::Translate), QuizBody::Asking(_)) => {
+                context.switch_language();
+                self.ask(context).map(|()| Next::Stay)
+            }
+            _ => match self.screen_mut().update(input, context)? {
+                Next::Done => self.next(context),
+                next => Ok(next),
+            },
+        }
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        let (title, aside) = match &self.due {
+            Some(due) => {
+                (format!("Review: {}", self.title), format!("{} of {}", due.len().min(self.at + 1), due.len()))
+            }
+            // The concept would give the answer away.
+            None if self.was_right().is_none() => (format!("Question {}", self.at + 1), self.score()),
+            None => (format!("Question {}: {}", self.at + 1, self.title), self.score()),
+        };
+        canvas.heading(&mut area, &title, &aside);
+        self.screen().draw(context, canvas, area);
+    }
+
+    fn settle(&mut self, context: &mut Context) -> bool {
+        self.screen_mut().settle(context)
+    }
+}

@@ -1,0 +1,363 @@
+//! An exercise: the task, the learner's answer under it, and what running or checking that gave.
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span as Piece};
+
+use crate::course::grader::{Grader, Verdict};
+use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::session::{Session, lookalikes};
+use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind, c};
+use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
+use crate::ui::tui::widgets::code::{Code, completions};
+use crate::ui::tui::widgets::editor::{Editor, with_mend_key};
+use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, SIDE_BY_SIDE, Target, cut_bottom, cut_left, shown, theme};
+use crate::ui::tui::workbench::{Role, Workbench};
+
+const WRITE: Binding = bind("Enter", "write", "write your answer (also e)", &[(keys::ENTER.0, Action::Edit)]);
+const EDIT: Binding = bind("e", "edit", "edit your answer", &[(c('e'), Action::Edit)]);
+const CHECK: Binding = bind("Ctrl-S", "submit", "submit your answer", &[(KeyPress::Control('s'), Action::Check)]);
+const RUN_TYPING: Binding =
+    bind("Ctrl-G", "run", "run your answer on the example", &[(KeyPress::Control('g'), Action::Run)]);
+const RUN: Binding = bind(
+    "r",
+    "run",
+    "run your answer on the example (also Ctrl-G)",
+    &[(c('r'), Action::Run), (KeyPress::Control('g'), Action::Run)],
+);
+const EXPLORE_TYPING: Binding = bind("Ctrl-O", "", keys::EXPLORE.help, &[(KeyPress::Control('o'), Action::Explore)]);
+const HINT: Binding = bind("!", "hint", "show the next hint", &[(c('!'), Action::Hint)]);
+const SOLUTION: Binding = bind("S", "solution", "show the solution", &[(c('S'), Action::Solution)]);
+const OWN_EDITOR: Binding = bind("v", "$EDITOR", "write in your own editor", &[(c('v'), Action::OwnEditor)]);
+
+pub(crate) struct Exercise {
+    pack: Arc<Pack>,
+    document: Arc<Document>,
+    page: usize,
+    /// In an interview there is no help, nothing is saved, and submitting is `Next::Done`.
+    in_interview: bool,
+    language: Language,
+    /// Holds the example tables.
+    session: Session,
+    editor: Editor,
+    editing: bool,
+    unsaved: bool,
+    statement: Vec<Shown>,
+    feedback: Vec<Shown>,
+    /// What the feedback is about, for the stepper, and the words for it in the hint bar.
+    subject: Option<(Moment, &'static str)>,
+    hints: usize,
+    /// Only the first verdict counts towards a review, and none once the solution has been seen.
+    counts: bool,
+    first_try: Option<bool>,
+    /// It has passed, or the solution has been seen.
+    through: bool,
+    /// By the last key.
+    asked_for_solution: bool,
+    reader: Pager,
+}
+
+impl Exercise {
+    /// `page` is an exercise's. The answer is as the learner left it.
+    pub(crate) fn new(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
+        let mut exercise = Self::afresh(pack, document, page, context);
+        exercise.resume(context);
+        exercise
+    }
+
+    pub(crate) fn afresh(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
+        let (language, (own_page, task)) = (context.language(), parts(&document, page));
+        let mut session = task.session(&task.examples());
+        session.engine.cancel = context.session.engine.cancel.clone();
+        Self {
+            editor: Editor::new(&task.starter_text(language)),
+            statement: document.statement(own_page, task, language),
+            pack,
+            document,
+            page,
+            in_interview: false,
+            language,
+            session,
+            editing: false,
+            unsaved: false,
+            feedback: Vec::new(),
+            subject: None,
+            hints: 0,
+            counts: true,
+            first_try: None,
+            through: false,
+            asked_for_solution: false,
+            reader: Pager::default(),
+        }
+    }
+
+    pub(crate) fn for_interview(self) -> Self {
+        Self { in_interview: true, ..self }
+    }
+
+    pub(crate) fn with_answer(self, text: &str) -> Self {
+        Self { editor: Editor::new(text), ..self }
+    }
+
+    fn resume(&mut self, context: &Context) {
+        let work = context.progress.exercises.get(&self.document.key(self.page));
+        if let Some(draft) = work.and_then(|work| work.drafts.get(&self.language)) {
+            self.editor = Editor::new(draft);
+        }
+    }
+
+    pub(crate) fn is_typing(&self) -> bool {
+        self.editing
+    }
+
+    /// Whether the first verdict was a pass.
+    pub(crate) fn was_right(&self) -> Option<bool> {
+        self.first_try
+    }
+
+    pub(crate) fn answer(&self) -> Span {
+        self.session.source("", &self.editor.text())
+    }
+
+    fn save(&mut self, context: &mut Context) -> bool {
+        let due = std::mem::take(&mut self.unsaved) && !self.in_interview;
+        if due {
+            let (key, language, text) = (self.document.key(self.page), self.language, self.editor.text());
+            context.progress.change(move |progress| drop(progress.work(&key).drafts.insert(language, text.clone())));
+        }
+        due
+    }
+
+    fn tell(&mut self, feedback: Vec<Shown>, subject: Option<(Moment, &'static str)>) {
+        let feedback = match &feedback[..] {
+            [Shown::Refusal(refusal)] => vec![Shown::Refusal(with_mend_key(refusal.clone(), &self.answer()))],
+            _ => feedback,
+        };
+        (self.feedback, self.subject, self.reader) = (feedback, subject, Pager::default());
+    }
+
+    /// False if it is refused.
+    fn run(&mut self) -> Result<bool> {
+        let (_, task) = parts(&self.document, self.page);
+        let trial = Grader::new(task)?.stopped_by(&self.session.engine.cancel).try_on_example(&self.answer());
+        let ran = trial.is_ok();
+        self.tell(trial.unwrap_or_else(|refusal| vec![Shown::Refusal(refusal)]), None);
+        Ok(ran)
+    }
+
+    fn check(&mut self, context: &mut Context) -> Result<()> {
+        let ((_, task), answer) = (parts(&self.document, self.page), self.answer());
+        let verdict = Grader::new(task)?.stopped_by(&self.session.engine.cancel).grade(&answer);
+        let mut feedback = verdict.show(&self.pack, &self.document, task, self.language);
+        let subject = verdict.counterexample().map(|found| (found.moment(task, &answer), "step through these rows"));
+        if verdict.passed() {
+            feedback.extend(self.explanation());
+        }
+        if !matches!(verdict, Verdict::Refused(_)) {
+            let counts = std::mem::take(&mut self.counts);
+            self.first_try = self.first_try.or(Some(counts && verdict.passed()));
+            context.progress.change(self.document.outcome(self.page, &verdict, counts, context.now));
+        }
+        self.through |= verdict.passed();
+        self.editing &= !verdict.passed();
+        self.tell(feedback, subject);
+        Ok(())
+    }
+
+    fn hint(&mut self) -> Result<()> {
+        let hints = &parts(&self.document, self.page).1.hints;
+        if hints.is_empty() {
+            return Err(Diagnostic::new("This exercise has no hints. S shows the solution."));
+        }
+        self.hints = (self.hints + 1).min(hints.len());
+        let hint = |(at, blocks): (usize, &Vec<_>)| {
+            self.document.titled(&format!("Hint {} of {}", at + 1, hints.len()), blocks, self.language)
+        };
+        self.tell(hints[..self.hints].iter().enumerate().flat_map(hint).collect(), None);
+        Ok(())
+    }
+
+    fn explanation(&self) -> Vec<Shown> {
+        let (page, task) = parts(&self.document, self.page);
+        [self.document.solution(page, task, self.language), self.document.follow_up(task, None, self.language)].concat()
+    }
+
+    fn solution(&mut self) {
+        let (_, task) = parts(&self.document, self.page);
+        let moment = Moment::new(self.session.clone(), task.solution.source(self.language));
+        (self.counts, self.through) = (false, true);
+        self.tell(self.explanation(), Some((moment, "step through it")));
+    }
+
+    fn switch_language(&mut self, context: &mut Context) {
+        self.save(context);
+        context.set_language(self.language.other());
+        let Self { statement, editor, language, .. } =
+            Self::new(self.pack.clone(), self.document.clone(), self.page, context);
+        (self.statement, self.editor, self.language) = (statement, editor, language);
+        self.tell(Vec::new(), None);
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Result<Next> {
+        let asked_before = std::mem::replace(&mut self.asked_for_solution, action == Action::Solution);
+        match action {
+            Action::Back if self.editing => self.editing = false,
+            Action::Back => return Ok(Next::Close),
+            Action::GoOn if context.drawn.has_more_below() => self.reader.scroll(Action::PageDown, &context.drawn),
+            Action::GoOn => return Ok(Next::Done),
+            Action::Edit => self.editing = true,
+            Action::OwnEditor => return Ok(Next::Edit(self.answer())),
+            Action::Run => drop(self.run()?),
+            Action::Check if self.in_interview => return Ok(if self.run()? { Next::Done } else { Next::Stay }),
+            Action::Check => self.check(context)?,
+            Action::Mend => {
+                lookalikes::mended(&self.answer()).iter().for_each(|text| self.editor.replace(text));
+                self.tell(Vec::new(), None);
+            }
+            Action::Hint => self.hint()?,
+            // It may be the first letter of a SELECT, typed before the editor was open.
+            Action::Solution if !self.through && !asked_before => {
+                "Press S again to see the solution, or Enter to write your own.".clone_into(&mut context.notice);
+            }
+            Action::Solution => self.solution(),
+            Action::Translate => self.switch_language(context),
+            Action::Explore => {
+                let own = Moment::new(self.session.clone(), self.answer());
+                let moment = self.subject.as_ref().map_or(&own, |(moment, _)| moment);
+                return Ok(Next::open(Workbench::at(moment, &Focus::default(), Role::Visit, Vec::new(), context)));
+            }
+            _ if self.editing && !matches!(action, Action::PageUp | Action::PageDown) => {
+                self.editor.act(action, &self.session);
+            }
+            _ => self.reader.scroll(action, &context.drawn),
+        }
+        Ok(Next::Stay)
+    }
+
+    /// The statement and the feedback, and where the feedback starts.
+    fn rows(&self, width: u16) -> (Vec<PagerLine>, usize) {
+        let mut rows = shown::rows(&self.statement, width);
+        rows.extend((!self.feedback.is_empty()).then(PagerLine::default));
+        let start = rows.len();
+        rows.extend(shown::rows(&self.feedback, width));
+        (rows, start)
+    }
+
+    fn draw_task(&self, canvas: &mut Canvas, area: Rect, (rows, start): (Vec<PagerLine>, usize)) {
+        let wanted = if self.feedback.is_empty() { 0..0 } else { start..rows.len() };
+        self.reader.draw(canvas, area, rows, wanted);
+    }
+
+    /// Takes at most `room` lines off the bottom, or with none given all of `area`.
+    fn draw_answer(&self, canvas: &mut Canvas, area: &mut Rect, room: Option<usize>) {
+        let answer = self.answer();
+        let mut code = Code::new(&answer);
+        if let [Shown::Refusal(refusal)] = &self.feedback[..] {
+            code.mark(&refusal.span, theme::MISTAKE);
+        }
+        let lines = room.map_or(area.height.into(), |room| (code.rows(area.width).len() + 1).min(room));
+        let mut own = cut_bottom(area, lines);
+        let mut title = completions(&self.editor, &self.session);
+        if !self.editing || title.width() == 0 {
+            let style = if self.editing { theme::KEY } else { theme::FAINT };
+            title = Line::from(Piece::styled(format!("── your answer {}", "─".repeat(own.width.into())), style));
+        }
+        canvas.put(&mut own, title);
+        let room = own.height.into();
+        code.draw(canvas, &mut own, room, if self.editing { self.editor.cursor() } else { 0 }, self.editing);
+    }
+}
+
+fn parts(document: &Document, page: usize) -> (&Page, &Task) {
+    let page = &document.pages[page];
+    (page, page.task().expect("an exercise is opened on a page that has a task"))
+}
+
+fn typing_keys() -> Vec<Binding> {
+    let editing = keys::EDITING.iter().map(|key| key.hinted_if(["Tab", "Esc"].contains(&key.label)));
+    [CHECK, RUN_TYPING, keys::PAGES_TYPING].into_iter().chain(editing).collect()
+}
+
+impl Screen for Exercise {
+    fn keys(&self, _: &Context) -> Vec<Binding> {
+        let mut keys = if self.editing {
+            typing_keys()
+        } else {
+            let first = if self.through { [keys::GO_ON, EDIT] } else { [WRITE, EDIT.hinted("")] };
+            [&first, &[CHECK, RUN], keys::SCROLLING, &[OWN_EDITOR, keys::HELP, keys::CLOSE]].concat()
+        };
+        match (self.in_interview, self.editing, &self.subject) {
+            (true, ..) => {}
+            (_, true, subject) => {
+                let explore = EXPLORE_TYPING.hinted(subject.as_ref().map_or("", |(_, words)| words));
+                keys.splice(1..1, [explore, keys::LANGUAGE_TYPING.hinted("")]);
+            }
+            (_, _, subject) => {
+                let explore = keys::EXPLORE.hinted(subject.as_ref().map_or("", |(_, words)| words));
+                let helps = [HINT, SOLUTION].map(|key| key.hinted_if(!self.through));
+                keys.splice(2..2, [&[explore], &helps[..]].concat());
+                keys.insert(keys.len() - 2, keys::LANGUAGE);
+            }
+        }
+        if lookalikes::mended(&self.answer()).is_some() {
+            keys.insert(0, keys::MEND);
+        }
+        keys
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        let (before, language) = (self.editor.text(), self.language);
+        let mut next = Ok(Next::Stay);
+        match input {
+            Input::Action(action) => next = self.act(action, context),
+            Input::Key(key) if self.editing => drop(self.editor.press(key)),
+            Input::Key(_) if !self.through => {
+                self.asked_for_solution = false;
+                "Press Enter first, to write your answer.".clone_into(&mut context.notice);
+            }
+            Input::Paste(text) if self.editing => self.editor.insert(text),
+            Input::Paste(text) | Input::Edited(text) => {
+                self.editor.replace(text.trim_end());
+                self.editing = matches!(input, Input::Paste(_));
+            }
+            Input::Click(Target::Text(offset)) => {
+                self.editor.move_to(offset);
+                self.editing = true;
+            }
+            _ => {}
+        }
+        self.unsaved |= self.editor.text() != before && self.language == language;
+        // Typing is saved at the next pause. Any other key may be the last that this screen sees.
+        if !matches!(input, Input::Key(_)) {
+            self.save(context);
+        }
+        next
+    }
+
+    fn draw(&self, _: &Context, canvas: &mut Canvas, mut area: Rect) {
+        if area.width >= SIDE_BY_SIDE {
+            let mut right = area;
+            area = cut_left(canvas, &mut right, area.width / 2);
+            self.draw_answer(canvas, &mut right, None);
+            return self.draw_task(canvas, area, self.rows(area.width));
+        }
+        let ((rows, start), height) = (self.rows(area.width), usize::from(area.height));
+        let least = match (self.editing, self.feedback.is_empty()) {
+            (true, true) => height * 3 / 5,
+            (true, false) => height * 2 / 5,
+            (false, _) => height / 4,
+        };
+        self.draw_answer(canvas, &mut area, Some(least.max(height.saturating_sub(rows.len() + 1)).max(2)));
+        self.draw_task(canvas, area, (rows, start));
+    }
+
+    fn help(&self, context: &Context) -> Vec<(&'static str, Vec<Binding>)> {
+        vec![("On this screen", self.keys(context)), ("While you write", typing_keys())]
+    }
+
+    fn settle(&mut self, context: &mut Context) -> bool {
+        self.save(context)
+    }
+}

@@ -1,0 +1,91 @@
+//! The course's table of contents.
+
+pub(crate) mod exercise;
+pub(crate) mod lesson;
+pub(crate) mod question;
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use super::shell::keys::{self, Action, Binding};
+use super::shell::screen::{Context, Input, Next, Screen};
+use super::widgets::menu::{self, Item, Menu};
+use super::widgets::{Canvas, cut_top, wrapped};
+use crate::course::{Document, Pack, Shelf};
+use crate::diagnostic::Result;
+use lesson::Lesson;
+
+pub(crate) struct Contents {
+    pack: Arc<Pack>,
+    menu: Menu,
+    /// The lesson of the bookmark that the cursor last followed.
+    followed: Option<String>,
+}
+
+impl Contents {
+    pub(crate) fn new(context: &mut Context) -> Result<Self> {
+        let mut contents = Self { pack: context.pack()?, menu: Menu::default(), followed: None };
+        contents.follow_bookmark(context);
+        Ok(contents)
+    }
+
+    fn follow_bookmark(&mut self, context: &Context) -> bool {
+        let lesson = context.progress.bookmark.as_ref().map(|bookmark| bookmark.lesson.clone());
+        let moved = std::mem::replace(&mut self.followed, lesson.clone()) != lesson;
+        let at = self.pack.shelf(Shelf::Course).iter().position(|own| Some(&own.id) == lesson.as_ref());
+        self.menu.chosen = at.filter(|_| moved).unwrap_or(self.menu.chosen);
+        moved
+    }
+}
+
+impl Screen for Contents {
+    fn keys(&self, context: &Context) -> Vec<Binding> {
+        [menu::KEYS, &[context.language_key(), keys::HELP, keys::QUIT]].concat()
+    }
+
+    fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        self.follow_bookmark(context);
+        let lessons = self.pack.shelf(Shelf::Course);
+        match input {
+            Input::Action(Action::Quit) => return Ok(Next::Close),
+            Input::Action(Action::Translate) => context.switch_language(),
+            _ => {}
+        }
+        let chosen = self.menu.update(input, lessons.len(), &context.drawn);
+        Ok(chosen.map_or(Next::Stay, |at| Next::open(Lesson::open(self.pack.clone(), lessons[at].clone(), context))))
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        let (lessons, progress) = (self.pack.shelf(Shelf::Course), &context.progress);
+        let finished = |lesson: &Document| progress.finished.contains(&lesson.id);
+        let done = lessons.iter().filter(|lesson| finished(lesson)).count();
+        canvas.heading(&mut area, &self.pack.title, &format!("{done} of {} done", lessons.len()));
+        let words = match progress.bookmark {
+            _ if lessons.is_empty() => "This pack has no lessons.",
+            Some(_) => "Enter goes on where you stopped. Any lesson can be skipped to, or done again.",
+            None => "Each lesson takes about five minutes. Take them in order, or skip to any.",
+        };
+        let lines = wrapped(words, area.width, Style::new());
+        canvas.put_all(&mut area, lines);
+        cut_top(&mut area, 1);
+        let item = |(number, lesson): (usize, &Arc<Document>)| {
+            let bookmark = progress.bookmark.as_ref().filter(|bookmark| bookmark.lesson == lesson.id);
+            let skipped = lesson.exercise_pages().any(|page| !progress.has_passed(&lesson.key(page)));
+            let begun = lesson.exercise_pages().any(|page| progress.exercises.contains_key(&lesson.key(page)));
+            let aside = match bookmark {
+                Some(bookmark) if bookmark.page > 0 => format!("go on at page {}", bookmark.page + 1),
+                Some(_) => "next".to_owned(),
+                None if (finished(lesson) || begun) && skipped => "exercise not passed".to_owned(),
+                None => String::new(),
+            };
+            Item::new(format!("{number:>2} {}", lesson.title), aside).marked(finished(lesson), begun)
+        };
+        self.menu.draw((1..).zip(lessons).map(item).collect(), canvas, area);
+    }
+
+    fn settle(&mut self, context: &mut Context) -> bool {
+        self.follow_bookmark(context)
+    }
+}

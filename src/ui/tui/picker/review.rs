@@ -1,0 +1,202 @@
+//! Shows what a file is read as, and takes the options that change it.
+
+use std::sync::atomic::Ordering;
+
+use crossterm::event::KeyCode;
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Origin, Recipe};
+use crate::diagnostic::{Diagnostic, Result, plural, printable};
+use crate::explain::walk::sheet::shortened;
+use crate::io::import::{self, Loaded, OPTIONS, Options};
+use crate::ui::tui::shell::job::{self, Job, NOTICEABLE};
+use crate::ui::tui::shell::keys::KeyPress::Plain;
+use crate::ui::tui::shell::keys::{self, Action, Binding, bind};
+use crate::ui::tui::shell::screen::Input;
+use crate::ui::tui::widgets::editor::Editor;
+use crate::ui::tui::widgets::{Canvas, Drawn, Pager, PagerLine, code, cut_top, theme, wrapped};
+use crate::value::print;
+use crate::value::show::pad;
+
+/// The first values are shown only up to this many cells, since Parquet would have to read them all.
+const PREVIEW_CELLS: usize = 2_000_000;
+
+/// With the first values of each column.
+type Read = (Loaded, Vec<String>);
+
+pub(crate) struct Review {
+    source: Origin,
+    options: Editor,
+    job: Option<Job<Read>>,
+    read: Option<Result<Read>>,
+    /// The lines that Tab has still to put in place of the typed one.
+    offers: Vec<String>,
+    reader: Pager,
+}
+
+impl Review {
+    pub(crate) fn new(source: Origin) -> Self {
+        let (job, read, offers, reader) = Default::default();
+        let mut review = Self { source, options: Editor::new(""), job, read, offers, reader };
+        review.start();
+        review
+    }
+
+    fn start(&mut self) {
+        let recipe = self.recipe();
+        self.job = Some(Job::start(move |flag| {
+            let cancel = || if flag.load(Ordering::Relaxed) { Err(Diagnostic::cancelled()) } else { Ok(()) };
+            let loaded = recipe.read(&cancel)?;
+            let is_small = loaded.table.height().saturating_mul(loaded.table.fields().len()) <= PREVIEW_CELLS;
+            let columns = if is_small { loaded.table.whole()?.columns() } else { Vec::new() };
+            let first = columns
+                .iter()
+                .map(|column| column.values().take(8).map(|value| print::cell(&value, &column.ty)).join(" · "));
+            Ok((loaded, first.collect()))
+        }));
+    }
+
+    /// False if nothing is being read.
+    pub(crate) fn settle(&mut self) -> bool {
+        let Some(job) = &self.job else { return false };
+        if let Some(read) = job.take() {
+            (self.read, self.job, self.reader) = (Some(read), None, Pager::default());
+        }
+        true
+    }
+
+    pub(crate) fn progress(&self) -> Option<String> {
+        self.job
+            .as_ref()
+            .map(Job::elapsed)
+            .filter(|elapsed| *elapsed > NOTICEABLE)
+            .map(|elapsed| job::progress("reading", elapsed))
+    }
+
+    fn name(&self) -> String {
+        if let Origin::File(path) = &self.source { import::table_name(path) } else { import::PASTED.to_owned() }
+    }
+
+    fn recipe(&self) -> Recipe {
+        Recipe { name: self.name(), source: self.source.clone(), options: self.options.text() }
+    }
+
+    pub(crate) fn accept(&mut self) -> Result<(Recipe, Loaded)> {
+        self.settle();
+        match &self.read {
+            Some(Ok((loaded, _))) if self.job.is_none() => Ok((self.recipe(), loaded.clone())),
+            _ if self.job.is_some() => Err(Diagnostic::new("It is still being read.")),
+            _ => Err(Diagnostic::new("It cannot be read like this. Type an option, or press Esc.")),
+        }
+    }
+
+    /// The typed line with each option that the messages name.
+    fn suggested(&self) -> Vec<String> {
+        let texts = self
+            .read
+            .iter()
+            .flat_map(|read| read.as_ref().map_or_else(|error| &error.help, |(loaded, _)| &loaded.notes));
+        let typed = self.options.text();
+        texts
+            .flat_map(|text| Options::named_in(text))
+            .unique()
+            .map(|option| format!("{typed} {option}").trim().to_owned())
+            .collect()
+    }
+
+    pub(crate) fn update(&mut self, input: Input, drawn: &Drawn) {
+        let before = self.options.text();
+        match input {
+            Input::Action(Action::Complete) => {
+                if self.offers.is_empty() {
+                    self.offers = [self.suggested(), vec![before.clone()]].concat();
+                }
+                self.options.replace(&self.offers.remove(0));
+            }
+            Input::Action(action) => self.reader.scroll(action, drawn),
+            _ => {
+                self.options.type_on_one_line(input);
+                self.offers.clear();
+            }
+        }
+        if self.options.text() != before {
+            self.start();
+        }
+    }
+
+    pub(crate) fn keys(&self) -> Vec<Binding> {
+        const SCROLL: &[(keys::KeyPress, Action)] =
+            &[(Plain(KeyCode::Up), Action::Up), (Plain(KeyCode::Down), Action::Down)];
+        let accept = if matches!(self.read, Some(Ok(_))) { "use this table" } else { "" };
+        let offer = if self.offers.is_empty() && self.suggested().is_empty() { "" } else { "try an option" };
+        vec![
+            bind("Enter", accept, "put this table on the workbench", &[keys::ENTER]),
+            bind(
+                "Tab",
+                offer,
+                "try an option that a message names; again for the next",
+                &[(Plain(KeyCode::Tab), Action::Complete)],
+            ),
+            bind("↑↓", "", "scroll", SCROLL),
+            keys::PAGES_TYPING,
+            keys::HELP_TYPING,
+            keys::CLOSE_TYPING,
+        ]
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
+        let (size, lines) = match &self.read {
+            None => Default::default(),
+            Some(Ok((loaded, first))) => (plural(loaded.table.height(), "row"), columns(loaded, first, area.width)),
+            Some(Err(error)) => (String::new(), refusal(error, area.width)),
+        };
+        canvas.heading(&mut area, &format!("The table {}", self.name()), &size);
+        code::prompt("Options: ", &self.options, canvas, &mut cut_top(&mut area, 2));
+        cut_top(&mut area, 1);
+        self.reader.draw(canvas, area, lines.into_iter().map(PagerLine::from).collect(), 0..0);
+    }
+}
+
+fn columns(loaded: &Loaded, first: &[String], width: u16) -> Vec<Line<'static>> {
+    let mut lines =
+        loaded.notes.iter().flat_map(|note| wrapped(&format!("! {note}"), width, theme::WARNING)).collect_vec();
+    lines.extend((!lines.is_empty()).then(Line::default));
+    let cells = loaded
+        .table
+        .fields()
+        .iter()
+        .map(|field| [printable(&field.name), printable(&field.ty.to_string())])
+        .collect_vec();
+    let widths =
+        [0, 1].map(|at| cells.iter().map(|row| row[at].width()).fold(2, usize::max).min(usize::from(width) / 3));
+    let room = usize::from(width) - widths[0] - widths[1] - 4;
+    for (at, [name, ty]) in cells.iter().enumerate() {
+        let cell = |text: &str, width, style| Span::styled(pad(&shortened(text, width), width + 2, false), style);
+        let values = shortened(&printable(first.get(at).map_or("", String::as_str)), room);
+        lines.push(
+            vec![
+                cell(name, widths[0], theme::STRONG),
+                cell(ty, widths[1], theme::CODE),
+                Span::styled(values, theme::FAINT),
+            ]
+            .into(),
+        );
+    }
+    lines
+}
+
+fn refusal(error: &Diagnostic, width: u16) -> Vec<Line<'static>> {
+    let all = OPTIONS.iter().map(|(name, value, _)| format!("--{name}={value}")).join("  ");
+    let help = error.help.iter().flat_map(|help| wrapped(help, width, Style::new())).collect();
+    [
+        wrapped(&format!("✗ {}", error.message), width, theme::ERROR),
+        help,
+        vec![Line::default()],
+        wrapped(&all, width, theme::FAINT),
+    ]
+    .concat()
+}

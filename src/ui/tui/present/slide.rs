@@ -1,0 +1,163 @@
+//! What the room sees of a demo's page, before or after its results are revealed.
+
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+
+use crate::course::quiz::question::{Expected, Question};
+use crate::course::{Document, Focus, Moment, PageKind, Shown};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::explain::walk::picture::Picture;
+use crate::explain::walk::sheet::{Cell, Placement, Sheet, Tone};
+use crate::explain::walk::{Stage, Walk};
+use crate::ui::tui::shell::keys::Action;
+use crate::ui::tui::shell::screen::{Context, Input, Screen};
+use crate::ui::tui::widgets::grid::Grid;
+use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, Target, cut_top, shown};
+use crate::ui::tui::workbench::{Role, Workbench};
+
+const MOST_LINES: usize = 40;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cue {
+    pub page: usize,
+    pub revealed: bool,
+}
+
+pub(crate) struct Slide {
+    words: Vec<Shown>,
+    picture: Illustration,
+    /// What a reveal adds under the picture.
+    outcome: Vec<Shown>,
+    revealed: bool,
+    reader: Pager,
+}
+
+enum Illustration {
+    None,
+    Rows(Box<Question>),
+    Stepper(Box<Workbench>),
+}
+
+impl Cue {
+    /// A page that has something to hide comes twice.
+    pub(crate) fn all(demo: &Document) -> Vec<Self> {
+        let both = |page| [false, true].map(|revealed| Self { page, revealed });
+        let places = (0..demo.pages.len()).flat_map(both);
+        places.filter(|place| !place.revealed || demo.pages[place.page].hides_something()).collect()
+    }
+}
+
+impl Slide {
+    /// A page that fails shows its error, so that a fault costs only that page.
+    pub(crate) fn new(demo: &Document, place: Cue, context: &Context) -> Self {
+        let (page, language, revealed) = (&demo.pages[place.page], context.language(), place.revealed);
+        let mut words = if revealed { demo.show(&page.blocks, language) } else { demo.pose(&page.blocks, language) };
+        let mut outcome = demo.show(&page.why, language);
+        let picture = match &page.kind {
+            PageKind::Read => Ok(Illustration::None),
+            PageKind::Predict(query, focus) => demo.question(page, query, focus, language).map(|question| {
+                outcome.clone_from(&question.why);
+                Illustration::Rows(Box::new(question))
+            }),
+            PageKind::Step(query, focus) => demo.moment(query, focus, language).map(|moment| {
+                words.retain(|part| matches!(part, Shown::Prose { .. }));
+                Illustration::Stepper(Box::new(Workbench::at(&moment, focus, Role::Page, Vec::new(), context)))
+            }),
+            PageKind::Exercise(task) => {
+                outcome.insert(0, Shown::Code(task.solution.source(language)));
+                Ok(Illustration::None)
+            }
+        };
+        let picture = picture.unwrap_or_else(|fault| {
+            words.push(Shown::Refusal(fault));
+            Illustration::None
+        });
+        outcome.retain(|_| revealed);
+        Self { words, picture, outcome, revealed, reader: Pager::default() }
+    }
+
+    /// Opens on this slide's query and row, or on the nearest query.
+    pub(crate) fn workbench(&self, demo: &Document, place: Cue, context: &Context) -> Result<Workbench> {
+        let page = &demo.pages[place.page];
+        let (moment, mut focus) = match &page.kind {
+            PageKind::Predict(query, focus) | PageKind::Step(query, focus) => {
+                (demo.moment(query, focus, context.language())?, focus.clone())
+            }
+            kind => {
+                let solution = if let PageKind::Exercise(task) = kind { Some(&task.solution) } else { None };
+                let query = solution.filter(|_| place.revealed).or(demo.query_near(place.page));
+                let query = query.ok_or_else(|| Diagnostic::new("This demo has no query."))?;
+                (Moment::new(demo.session(query)?, query.source(context.language())), Focus::default())
+            }
+        };
+        if let Illustration::Stepper(own) = &self.picture {
+            let (row, has_map) = own.row_and_map().unwrap_or((moment.row, false));
+            focus.view = focus.view.filter(|_| has_map);
+            return Ok(Workbench::at(&Moment { row, ..moment }, &focus, Role::Visit, Vec::new(), context));
+        }
+        // The order stage shows no result.
+        focus.stage = Some(if place.revealed { Stage::Frame } else { Stage::Order });
+        Ok(Workbench::at(&moment, &focus, Role::Visit, Vec::new(), context))
+    }
+
+    /// Up, down or a click.
+    pub(crate) fn point(&mut self, input: Input, context: &mut Context) -> Result<()> {
+        match (&mut self.picture, input) {
+            (Illustration::Stepper(workbench), Input::Action(_) | Input::Click(Target::Line(_))) => {
+                workbench.update(input, context)?;
+            }
+            (_, Input::Action(action @ (Action::Up | Action::Down))) => self.reader.scroll(action, &context.drawn),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        let mut rows = shown::rows(&self.words, area.width);
+        if let Illustration::Stepper(workbench) = &self.picture {
+            rows.truncate(usize::from(area.height) / 4);
+            cut_top(&mut area, 1);
+            rows.into_iter().for_each(|row| canvas.put_row(&mut area, row));
+            cut_top(&mut area, 1);
+            return workbench.draw(context, canvas, area);
+        }
+        let mut add = |part: Vec<PagerLine>| {
+            rows.extend((!rows.is_empty() && !part.is_empty()).then(PagerLine::default));
+            rows.extend(part);
+        };
+        if let Illustration::Rows(question) = &self.picture
+            && let Some((walk, stage)) = &question.rows
+        {
+            let sheet = |rows| self.sheet(question, walk, *stage, rows);
+            let cursor = walk.index_of(*stage, question.moment.row);
+            add(Grid { height: walk.height(), cursor, scroll: 0, sheet: &sheet }.rows(area.width, MOST_LINES).0);
+        }
+        add(shown::rows(&self.outcome, area.width));
+        cut_top(&mut area, 1);
+        let wanted = if self.revealed { rows.len()..rows.len() } else { 0..0 };
+        self.reader.draw(canvas, area, rows, wanted);
+    }
+
+    /// The values appear where the blanks were, so that nothing else moves.
+    fn sheet(&self, question: &Question, walk: &Walk, stage: Stage, rows: Range<usize>) -> Sheet {
+        let asked = question.moment.row;
+        let framing = self.revealed && matches!(question.expected, Expected::Frame(_));
+        let picture = Picture { row: Some(asked), ..Picture::new(walk, stage) };
+        if framing {
+            return Picture { stage: Stage::Frame, ..picture }.sheet(rows);
+        }
+        let mut sheet = picture.sheet(rows);
+        let title = sheet.columns.pop().map(|column| column.title).unwrap_or_default();
+        sheet.add(title, Placement::Pinned, walk.values.ty.is_numeric(), |index| {
+            let row = walk.row_at(stage, index);
+            match (self.revealed, row == asked) {
+                (true, true) => Cell::new(walk.value(walk.position(row)), Tone::Current),
+                (true, false) => Cell::new(walk.value(walk.position(row)), Tone::Result),
+                (false, true) => Cell::new(" ? ", Tone::Current),
+                (false, false) => Cell::default(),
+            }
+        });
+        sheet
+    }
+}

@@ -1,0 +1,266 @@
+//! One table for each screen gives its key bindings, its hint bar and its part of the help page.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use crate::explain::walk::Stage;
+use crate::language::rewrite::Knob;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Left,
+    Right,
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    Home,
+    End,
+    Accept,
+    Back,
+    Quit,
+    Help,
+    Suspend,
+    NextTab,
+    Tab(super::app::Tab),
+    Stage(Stage),
+    /// Moves among the query's steps, or among its windows, by one.
+    Step(isize),
+    Window(isize),
+    Scroll(isize),
+    Speed(isize),
+    Play,
+    GoTo,
+    Edit,
+    Complete,
+    NewLine,
+    Clear,
+    Tables,
+    Open,
+    Compare,
+    CompareWith,
+    Map,
+    Shuffle,
+    Turn(Knob),
+    Undo,
+    Cells,
+    AddRow,
+    RemoveRow,
+    Pitfalls,
+    Fix,
+    Translate,
+    Cost,
+    /// On to the next page or question.
+    GoOn,
+    /// Turns a lesson's pages, whatever is left to do on this one.
+    Page(isize),
+    /// Opens what is on the screen in the workbench.
+    Explore,
+    Mark,
+    Choose(usize),
+    Run,
+    Check,
+    Hint,
+    Solution,
+    OwnEditor,
+    Save,
+    SaveDemo,
+    Notes,
+    Restore,
+    Mend,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Binding {
+    /// As the hint bar and the help page write the keys.
+    pub label: &'static str,
+    keys: &'static [(KeyPress, Action)],
+    pub help: &'static str,
+    /// A word for the hint bar, which shows as many as fit, in the table's order. Empty to stay out of it.
+    pub hint: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum KeyPress {
+    Plain(KeyCode),
+    Control(char),
+    Alt(KeyCode),
+}
+
+pub(crate) const fn bind(
+    label: &'static str,
+    hint: &'static str,
+    help: &'static str,
+    keys: &'static [(KeyPress, Action)],
+) -> Binding {
+    Binding { label, keys, help, hint }
+}
+
+pub(crate) const fn c(character: char) -> KeyPress {
+    KeyPress::Plain(KeyCode::Char(character))
+}
+
+use Action::*;
+use KeyPress::{Alt, Control, Plain};
+
+pub(crate) const ESCAPE: (KeyPress, Action) = (Plain(KeyCode::Esc), Back);
+pub(crate) const ENTER: (KeyPress, Action) = (Plain(KeyCode::Enter), Accept);
+pub(crate) const SIDEWAYS: &[(KeyPress, Action)] =
+    &[(Plain(KeyCode::Left), Left), (c('h'), Left), (Plain(KeyCode::Right), Right), (c('l'), Right)];
+pub(crate) const UPRIGHT: &[(KeyPress, Action)] =
+    &[(Plain(KeyCode::Up), Up), (c('k'), Up), (Plain(KeyCode::Down), Down), (c('j'), Down)];
+pub(crate) const PAGES: &[(KeyPress, Action)] =
+    &[(Plain(KeyCode::PageUp), PageUp), (c('K'), PageUp), (Plain(KeyCode::PageDown), PageDown), (c('J'), PageDown)];
+pub(crate) const ENDS: &[(KeyPress, Action)] =
+    &[(Plain(KeyCode::Home), Home), (c('g'), Home), (Plain(KeyCode::End), End), (c('G'), End)];
+pub(crate) const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
+
+pub(crate) const HELP: Binding = bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]);
+pub(crate) const QUIT: Binding = bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]);
+pub(crate) const LEAVE: Binding = Binding { hint: "back", help: "go back", ..QUIT };
+pub(crate) const GO_ON: Binding = bind("Enter", "go on", "go on", &[(Plain(KeyCode::Enter), GoOn)]);
+pub(crate) const EXPLORE: Binding = bind("w", "workbench", "step through it in the workbench", &[(c('w'), Explore)]);
+pub(crate) const LANGUAGE: Binding =
+    bind("T", "language", "switch between SQL and PySpark (also F2)", &[(c('T'), Translate), (F2, Translate)]);
+/// Where letters are typed.
+pub(crate) const LANGUAGE_TYPING: Binding =
+    bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
+pub(crate) const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
+pub(crate) const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(Plain(KeyCode::F(1)), Help)]);
+pub(crate) const PAGES_TYPING: Binding = bind(
+    "PgUp PgDn",
+    "",
+    "scroll by a page",
+    &[(Plain(KeyCode::PageUp), PageUp), (Plain(KeyCode::PageDown), PageDown)],
+);
+/// Only while the text has something to mend.
+pub(crate) const MEND: Binding =
+    bind("Ctrl-F", "mend", "replace the characters that came from a web page", &[(Control('f'), Mend)]);
+const OPEN: Binding =
+    bind("o", "your own file", "open a file as a table; pasting a table does so too", &[(c('o'), Open)]);
+const F2: KeyPress = Plain(KeyCode::F(2));
+
+pub(crate) static EVERYWHERE: &[Binding] = &[
+    bind("Ctrl-T", "", "the next tab; each keeps its place", &[(Control('t'), NextTab)]),
+    bind("Ctrl-Z", "", "suspend the program", &[(Control('z'), Suspend)]),
+];
+
+/// While the program is busy.
+pub(crate) static WAITING: &[Binding] = &[CLOSE_TYPING];
+
+pub(crate) static SCROLLING: &[Binding] = &[
+    bind("↑↓", "scroll", "scroll (also k j, the wheel)", UPRIGHT),
+    bind("PgUp PgDn", "", "scroll by a page", PAGES),
+    bind("Home End", "", "go to the top, the bottom", ENDS),
+];
+
+#[rustfmt::skip]
+pub(crate) static STEPPING: &[Binding] = &[
+    bind("←→", "step", "the step before, the next step (also h l)", SIDEWAYS),
+    bind("↑↓", "row", "the row above, the row below (also k j, the wheel, a click)", UPRIGHT),
+    bind("space", "play", "play or pause", &[(c(' '), Play)]),
+    bind("e", "edit", "edit the text; pasting does so too", &[(c('e'), Edit), (Plain(KeyCode::Enter), Edit)]),
+    bind("c", "compare", "set the window beside its twin; again for the next twin", &[(c('c'), Compare)]),
+    bind("Tab", "window", "the next window column (Shift-Tab: the one before)", &[(Plain(KeyCode::Tab), Window(1)), (Plain(KeyCode::BackTab), Window(-1))]),
+    bind("t", "table", "choose a table", &[(c('t'), Tables)]),
+    OPEN.hinted(""),
+    bind("f", "ROWS/RANGE", "switch between ROWS and RANGE", &[(c('f'), Turn(Knob::Unit))]),
+    bind("s", "shuffle", "deal the tied rows in another order that Spark may use", &[(c('s'), Shuffle)]),
+    bind("m", "map", "show every row's frame at once", &[(c('m'), Map)]),
+    bind("1-5", "stage", "go to a stage of the window", &[
+        (c('1'), Action::Stage(Stage::Input)), (c('2'), Action::Stage(Stage::Partition)), (c('3'), Action::Stage(Stage::Order)),
+        (c('4'), Action::Stage(Stage::Frame)), (c('5'), Action::Stage(Stage::Result)),
+    ]),
+    bind(", .", "", "the query's step before, its next step", &[(c(','), Step(-1)), (c('.'), Step(1))]),
+    bind("PgUp PgDn", "", "the partition before, the next one (also K J)", PAGES),
+    bind("Home End", "", "the first row, the last row (also g G)", ENDS),
+    bind("/", "go to", "go to a row by number, a partition by key, or the largest", &[(c('/'), GoTo)]),
+    bind("- +", "", "play slower, faster", &[(c('-'), Speed(-1)), (c('+'), Speed(1)), (c('='), Speed(1))]),
+    bind("< >", "", "scroll a wide table sideways (also H L)", &[(c('<'), Scroll(-1)), (c('H'), Scroll(-1)), (c('>'), Scroll(1)), (c('L'), Scroll(1))]),
+    bind("C", "", "compare with a window that you type", &[(c('C'), CompareWith)]),
+    bind("[ ]", "start", "move the frame's start earlier, later", &[(c('['), Turn(Knob::StartEarlier)), (c(']'), Turn(Knob::StartLater))]),
+    bind("{ }", "end", "move the frame's end earlier, later", &[(c('{'), Turn(Knob::EndEarlier)), (c('}'), Turn(Knob::EndLater))]),
+    bind("d", "direction", "flip the order's direction", &[(c('d'), Turn(Knob::Direction))]),
+    bind("n", "", "flip where NULLs sort", &[(c('n'), Turn(Knob::Nulls))]),
+    bind("p", "", "drop the partition, or add one", &[(c('p'), Turn(Knob::Partition))]),
+    bind("x", "function", "change the function", &[(c('x'), Turn(Knob::Function))]),
+    bind("i", "cells", "edit the table's cells and rows", &[(c('i'), Cells)]),
+    bind("u", "undo", "undo the last change", &[(c('u'), Undo)]),
+    bind("r", "earlier work", "list your earlier work, to go on with it", &[(c('r'), Restore)]),
+    bind("!", "", "read about the pitfalls that these rows show", &[(c('!'), Pitfalls)]),
+    bind("a", "", "apply the pitfall's fix", &[(c('a'), Fix)]),
+    bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),
+    bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
+    bind("E", "export", "write a web page, a picture of this step, or a worksheet", &[(c('E'), Save)]),
+    bind("D", "", "save this as a demo", &[(c('D'), SaveDemo)]),
+    bind("Esc", "", "stop playing, comparing or shuffling", &[ESCAPE]),
+    HELP,
+    QUIT,
+];
+
+/// Any other key goes to the text.
+#[rustfmt::skip]
+pub(crate) static EDITING: &[Binding] = &[
+    bind("Tab", "complete", "complete a word; again for the next choice", &[(Plain(KeyCode::Tab), Complete)]),
+    bind("Ctrl-L", "clear", "clear the text", &[(Control('l'), Clear)]),
+    bind("Ctrl-U", "undo", "undo typing (Ctrl-R redoes it)", &[]),
+    bind("Enter", "", "finish a text of one line, or else start a new line", &[ENTER]),
+    bind("Alt-Enter", "new line", "start a new line (also Ctrl-J)", &[(Alt(KeyCode::Enter), NewLine), (Control('j'), NewLine)]),
+    bind("Esc", "done", "go back to stepping", &[ESCAPE, (Control('c'), Back)]),
+];
+
+pub(crate) static ANSWERING: &[Binding] = &[
+    bind("Tab", "", "complete a word", &[(Plain(KeyCode::Tab), Complete)]),
+    bind("Enter", "accept", "accept", &[ENTER]),
+    bind("Esc", "cancel", "cancel", &[ESCAPE, (Control('c'), Back)]),
+];
+
+pub(crate) static CELLS: &[Binding] = &[
+    bind("←→", "column", "choose a column", SIDEWAYS),
+    bind("↑↓", "row", "choose a row", UPRIGHT),
+    bind("Enter", "change", "change the cell; NULL or nothing makes it NULL", &[ENTER]),
+    bind("a", "add row", "add a copy of this row, which ties with it", &[(c('a'), AddRow)]),
+    bind("x", "remove", "remove this row", &[(c('x'), RemoveRow), (Plain(KeyCode::Delete), RemoveRow)]),
+    bind("u", "undo", "undo the last change", &[(c('u'), Undo)]),
+    CLOSE,
+];
+
+pub(crate) static CHOOSING: &[Binding] =
+    &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), OPEN, CLOSE];
+
+/// Beside those for scrolling.
+pub(crate) static READING: &[Binding] = &[
+    bind("Enter", "use it", "put this text on the workbench", &[ENTER]),
+    bind("a", "fix", "apply the pitfall's fix", &[(c('a'), Fix)]),
+    CLOSE,
+];
+
+impl Binding {
+    pub(crate) const fn hinted(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// Still works, but stays out of the hint bar unless it is `wanted`.
+    pub(crate) const fn hinted_if(self, wanted: bool) -> Self {
+        if wanted { self } else { self.hinted("") }
+    }
+
+    pub(crate) fn actions(&self) -> impl Iterator<Item = Action> {
+        self.keys.iter().map(|(_, action)| *action)
+    }
+}
+
+pub(crate) fn action(table: &[Binding], event: &KeyEvent) -> Option<Action> {
+    let key = match event.code {
+        KeyCode::Char(character) if event.modifiers.contains(KeyModifiers::CONTROL) => Control(character),
+        code if event.modifiers.contains(KeyModifiers::ALT) => Alt(code),
+        code => Plain(code),
+    };
+    table.iter().flat_map(|binding| binding.keys).find(|(bound, _)| *bound == key).map(|(_, action)| *action)
+}
+
+/// Puts `more` before the last two of `keys`, which lead to help and out.
+pub(crate) fn with(mut keys: Vec<Binding>, more: Vec<Binding>) -> Vec<Binding> {
+    let at = keys.len().saturating_sub(2);
+    keys.splice(at..at, more);
+    keys
+}

@@ -1,0 +1,153 @@
+//! Draws a sheet: as many rows as fit around the cursor, and as many columns as fit beside the pinned ones.
+
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Canvas, PagerLine, Target, theme};
+use crate::diagnostic::plural;
+use crate::explain::walk::sheet::{Cell, Placement, Sheet, SheetColumn, Tone, shortened};
+use crate::value::show::pad;
+
+/// A longer cell is cut, and sooner if the pinned columns would not fit otherwise.
+const WIDEST_CELL: usize = 48;
+const NARROWEST_CELL: usize = 6;
+/// Kept free for the count of hidden columns.
+const MORE_COLUMNS: usize = 5;
+
+pub(crate) struct Grid<'a> {
+    pub height: usize,
+    pub cursor: usize,
+    pub scroll: usize,
+    pub sheet: &'a dyn Fn(Range<usize>) -> Sheet,
+}
+
+impl Grid<'_> {
+    /// Takes the lines that it needs off `area`, at most `room`.
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize) {
+        let (rows, hidden) = self.rows(area.width, room);
+        canvas.drawn.hidden_columns = hidden;
+        rows.into_iter().for_each(|row| canvas.put_row(area, row));
+    }
+
+    /// At most `room` lines, and how many columns did not fit on the right.
+    pub(crate) fn rows(&self, width: u16, room: usize) -> (Vec<PagerLine>, usize) {
+        let (sheet, mut rows) = (self.fitted(room), Vec::new());
+        let (columns, hidden) = choose_columns(&sheet, self.scroll, width.into());
+        let cells = |cell: &dyn Fn(&SheetColumn) -> &Cell| -> Vec<Span<'static>> {
+            let pieces = |(column, width): &(&SheetColumn, usize)| {
+                let Cell { text, tone } = cell(column);
+                let text = shortened(text, *width);
+                let (space, text) =
+                    (Span::raw(pad("", width - text.width(), false)), Span::styled(text, theme::style(*tone)));
+                let gap = Span::raw(" ".repeat(column.gap()));
+                if column.right { [gap, space, text] } else { [gap, text, space] }
+            };
+            columns.iter().flat_map(pieces).collect()
+        };
+        let more = match (self.scroll, hidden) {
+            (0, 0) => String::new(),
+            (_, 0) => " ‹".to_owned(),
+            (scroll, _) => format!(" {}{hidden}›", if scroll > 0 { "‹" } else { "+" }),
+        };
+        let titles = cells(&|column| &column.title).into_iter().chain([Span::styled(more, theme::WARNING)]);
+        rows.push(Line::from_iter(titles).style(theme::STRONG).into());
+        let beyond = |rows: usize, arrow: &str, framed: usize, end: String| {
+            let framed = if framed > 0 { format!(", {framed} in the frame, which {end}") } else { String::new() };
+            Line::styled(
+                format!("   {arrow} {}{framed}", plural(rows, "more row")),
+                if framed.is_empty() { theme::FAINT } else { theme::KEY },
+            )
+        };
+        if sheet.rows.start > 0 {
+            let framed = sheet.frame.start..sheet.frame.end.min(sheet.rows.start);
+            rows.push(beyond(sheet.rows.start, "↑", framed.len(), format!("starts at {}", sheet.frame_ends[0])).into());
+        }
+        let lane: usize = columns.iter().take(sheet.arrow_lane).map(|(column, width)| column.gap() + width).sum();
+        for (at, index) in (sheet.rows.start..=sheet.rows.end).enumerate() {
+            for banner in sheet.banners.iter().filter(|banner| banner.before == index) {
+                let arrow = if banner.arrow.is_empty() {
+                    String::new()
+                } else {
+                    format!("{} {} ", " ".repeat(lane), banner.arrow)
+                };
+                let text = Span::styled(banner.text.text.clone(), theme::style(banner.text.tone));
+                rows.push(Line::from(vec![Span::styled(arrow, theme::style(Tone::Result)), text]).into());
+            }
+            if index < sheet.rows.end {
+                rows.push(PagerLine {
+                    line: cells(&|column| &column.cells[at]).into(),
+                    target: Some(Target::Line(index)),
+                });
+            }
+        }
+        if sheet.rows.end < self.height {
+            let framed = sheet.frame.start.max(sheet.rows.end)..sheet.frame.end;
+            rows.push(
+                beyond(self.height - sheet.rows.end, "↓", framed.len(), format!("ends at {}", sheet.frame_ends[1]))
+                    .into(),
+            );
+        }
+        (rows, hidden)
+    }
+
+    /// The most rows that fit in `room` lines with their banners. The whole frame is among them if it can be.
+    fn fitted(&self, room: usize) -> Sheet {
+        let mut count = room.saturating_sub(1).clamp(1, self.height.max(1)).min(self.height);
+        let frame = (self.sheet)(0..0).frame;
+        let wanted = if frame.is_empty() {
+            self.cursor..self.cursor + 1
+        } else {
+            frame.start.min(self.cursor)..frame.end.max(self.cursor + 1)
+        };
+        loop {
+            let middle = if wanted.len() <= count { wanted.start.midpoint(wanted.end) } else { self.cursor };
+            let start = middle.saturating_sub(count / 2).min(self.height - count);
+            let sheet = (self.sheet)(start..start + count);
+            let lines =
+                1 + count + sheet.banners.len() + usize::from(start > 0) + usize::from(start + count < self.height);
+            if lines <= room || count <= 1 {
+                return sheet;
+            }
+            count -= ((lines - room) / 2).clamp(1, count - 1);
+        }
+    }
+}
+
+/// The columns to draw, each with its width, and how many more there are on the right.
+fn choose_columns(sheet: &Sheet, scroll: usize, room: usize) -> (Vec<(&SheetColumn, usize)>, usize) {
+    let scrolls = |column: &SheetColumn| column.kind == Placement::Scrolling;
+    let total = |cap: usize, wanted: &dyn Fn(&SheetColumn) -> bool| -> usize {
+        sheet.columns.iter().filter(|column| wanted(column)).map(|column| column.gap() + column.width.min(cap)).sum()
+    };
+    let reserve = if scroll == 0 && total(WIDEST_CELL, &|_| true) <= room { 0 } else { MORE_COLUMNS };
+    let cap = (NARROWEST_CELL..=WIDEST_CELL)
+        .rfind(|cap| total(*cap, &|column| !scrolls(column)) + reserve <= room)
+        .unwrap_or(NARROWEST_CELL);
+    let mut free = room.saturating_sub(total(cap, &|column| !scrolls(column)) + reserve);
+    let (mut chosen, mut seen, mut hidden) = (Vec::new(), 0, 0);
+    for column in &sheet.columns {
+        let mut width = column.width.min(cap);
+        if scrolls(column) {
+            seen += 1;
+            if seen <= scroll {
+                continue;
+            }
+            // The first one is cut to fit, or a wide column could never be reached.
+            width = if seen == scroll + 1 {
+                width.min(free.saturating_sub(column.gap()).max(NARROWEST_CELL))
+            } else {
+                width
+            };
+            if hidden > 0 || column.gap() + width > free {
+                hidden += 1;
+                continue;
+            }
+            free -= column.gap() + width;
+        }
+        chosen.push((column, width));
+    }
+    (chosen, hidden)
+}

@@ -1,0 +1,186 @@
+//! Draws the frame around each screen, and holds the parts that screens are drawn from.
+
+pub(crate) mod code;
+pub(crate) mod editor;
+pub(crate) mod grid;
+pub(crate) mod menu;
+mod pager;
+pub(crate) mod shown;
+pub(crate) mod text_screen;
+pub(crate) mod theme;
+
+pub(crate) use pager::{Pager, PagerLine};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Paragraph, Widget, Wrap};
+use unicode_width::UnicodeWidthStr;
+
+use super::shell::app::Tab;
+use super::shell::chrome;
+use super::shell::keys::Action;
+use super::shell::screen::{Context, Screen};
+use crate::diagnostic::{Diagnostic, printable};
+use crate::explain::walk::sheet::shortened;
+use crate::ui::console::prose;
+
+const SMALLEST: (u16, u16) = (50, 18);
+/// From this width the user's text stands beside the rest, not above or under it.
+pub(crate) const SIDE_BY_SIDE: u16 = 150;
+
+/// What a click can land on.
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Action(Action),
+    /// A line of the picture or of a list, by its index.
+    Line(usize),
+    Step(usize),
+    /// A byte of the editor's text.
+    Text(usize),
+}
+
+/// What the last drawing found out, which the next event may need.
+#[derive(Default)]
+pub(crate) struct Drawn {
+    targets: Vec<(Rect, Target)>,
+    /// How many columns did not fit on the right.
+    pub hidden_columns: usize,
+    /// The first line in sight of a text that scrolls.
+    pub scroll: usize,
+    pub last_scroll: usize,
+    pub page_height: usize,
+}
+
+impl Drawn {
+    pub(crate) fn has_more_below(&self) -> bool {
+        self.scroll < self.last_scroll
+    }
+
+    pub(crate) fn target(&self, position: Position) -> Option<Target> {
+        self.targets.iter().find(|(area, _)| area.contains(position)).map(|(_, target)| *target)
+    }
+}
+
+pub(crate) struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    pub drawn: Drawn,
+    cursor: Option<Position>,
+}
+
+impl Canvas<'_> {
+    /// Writes a line at the top of `area`, and takes it off the area. All text reaches the screen through here.
+    pub(crate) fn put<'l>(&mut self, area: &mut Rect, line: impl Into<Line<'l>>) -> Rect {
+        let row = cut_top(area, 1);
+        let mut line = line.into();
+        line.spans.iter_mut().for_each(|span| span.content = printable(&span.content).into());
+        line.render(row, self.buffer);
+        row
+    }
+
+    pub(crate) fn put_row(&mut self, area: &mut Rect, row: PagerLine) {
+        let place = self.put(area, row.line);
+        self.drawn.targets.extend(row.target.map(|target| (place, target)));
+    }
+
+    /// A page's title, with `aside` on the right.
+    pub(crate) fn heading(&mut self, area: &mut Rect, title: &str, aside: &str) {
+        let room = usize::from(area.width).saturating_sub(aside.width() + 2).max(2);
+        let mut row = self.put(area, Line::styled(aside, theme::FAINT).right_aligned());
+        self.put(&mut row, Span::styled(shortened(&printable(title), room), theme::KEY));
+    }
+
+    /// A title for the back of a room: a bar across the screen.
+    pub(crate) fn banner(&mut self, area: &mut Rect, title: Span, aside: &str) {
+        let style = title.style.bold().reversed();
+        let room = usize::from(area.width).saturating_sub(aside.width() + 4);
+        let words = crate::value::show::pad(&shortened(&printable(&title.content), room), room, false);
+        self.put(area, Span::styled(format!(" {words}  {aside} "), style));
+    }
+
+    pub(crate) fn put_all(&mut self, area: &mut Rect, lines: Vec<Line>) {
+        for line in lines {
+            self.put(area, line);
+        }
+    }
+
+    /// Like `put`, for pieces that can be clicked.
+    pub(crate) fn put_targets(&mut self, area: &mut Rect, pieces: Vec<(Span, Option<Target>)>) -> Rect {
+        let mut x = area.x;
+        for (piece, target) in &pieces {
+            let width = piece.width().min(u16::MAX.into()) as u16;
+            self.drawn
+                .targets
+                .extend(target.map(|target| (Rect::new(x, area.y, width, 1).intersection(*area), target)));
+            x = x.saturating_add(width);
+        }
+        self.put(area, Line::from_iter(pieces.into_iter().map(|(piece, _)| piece)))
+    }
+}
+
+pub(crate) fn cut_top(area: &mut Rect, height: usize) -> Rect {
+    let top = Rect { height: height.min(area.height.into()) as u16, ..*area };
+    (area.y, area.height) = (area.y + top.height, area.height - top.height);
+    top
+}
+
+pub(crate) fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
+    let height = height.min(area.height.into()) as u16;
+    area.height -= height;
+    Rect { y: area.bottom(), height, ..*area }
+}
+
+/// `text` as lines that fit `width`.
+pub(crate) fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+    let lines = |line: &str| {
+        textwrap::wrap(&printable(line), prose(usize::from(width).max(1)))
+            .into_iter()
+            .map(|line| Line::styled(line.into_owned(), style))
+            .collect::<Vec<_>>()
+    };
+    text.lines().flat_map(lines).collect()
+}
+
+/// An error's reason and its way out.
+pub(crate) fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
+    let reason = if mistake.label.is_empty() { String::new() } else { format!(": {}", mistake.label) };
+    let mut lines = wrapped(&format!("✗ {}{reason}", mistake.message), width, theme::ERROR);
+    let more = [("help", mistake.help.first()), ("note", mistake.notes.first())];
+    let more = more.into_iter().filter_map(|(kind, text)| Some(format!("{kind}: {}", text?)));
+    lines.extend(more.flat_map(|line| wrapped(&line, width, Style::new())));
+    lines
+}
+
+/// Takes `width` columns off the left, and draws a rule beside them.
+pub(crate) fn cut_left(canvas: &mut Canvas, area: &mut Rect, width: u16) -> Rect {
+    let side = Rect { width, ..*area };
+    (area.x, area.width) = (side.right() + 3, area.width - width - 3);
+    let mut rule = Rect { x: side.right() + 1, width: 1, ..side };
+    (0..rule.height).for_each(|_| _ = canvas.put(&mut rule, Line::styled("│", theme::FAINT)));
+    side
+}
+
+pub(crate) fn draw(tab: Tab, screen: &dyn Screen, context: &Context, buffer: &mut Buffer) -> (Drawn, Option<Position>) {
+    let whole = buffer.area;
+    if whole.width < SMALLEST.0 || whole.height < SMALLEST.1 {
+        let message =
+            format!("framewalk needs at least {}x{}. Enlarge the window, or press q to quit.", SMALLEST.0, SMALLEST.1);
+        Paragraph::new(message).wrap(Wrap { trim: true }).render(whole, buffer);
+        return (Drawn::default(), None);
+    }
+    let mut canvas = Canvas { buffer, drawn: Drawn::default(), cursor: None };
+    let mut area = Rect { x: whole.x + 1, width: whole.width - 2, ..whole };
+    if !screen.is_projected() {
+        chrome::title(tab, screen.facts(context), &mut canvas, &mut area);
+    }
+    let hints = cut_bottom(&mut area, 1);
+    let mut notice = wrapped(&context.notice, area.width, theme::WARNING);
+    notice.truncate(3);
+    canvas.put_all(&mut cut_bottom(&mut area, notice.len()), notice);
+    screen.draw(context, &mut canvas, area);
+    if screen.is_projected() {
+        theme::sharpen(canvas.buffer);
+    }
+    chrome::hints(&screen.keys(context), &mut canvas, hints);
+    (canvas.drawn, canvas.cursor)
+}

@@ -1,0 +1,320 @@
+//! What each key does, in each of the workbench's modes.
+
+use std::path::Path;
+
+use super::cells::CellEditor;
+use super::saving::Saving;
+use super::{Mode, PACES, Page, Question, Role, Workbench, example};
+use crate::course::Moment;
+use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::explain::cost;
+use crate::explain::walk::compare::Twin;
+use crate::explain::walk::{Stage, Walk};
+use crate::language::rewrite;
+use crate::session::translate;
+use crate::ui::tui::shell::keys::Action;
+use crate::ui::tui::shell::screen::Context;
+use crate::ui::tui::widgets::editor::Editor;
+use crate::ui::tui::widgets::{Drawn, Pager};
+use crate::value::Value;
+
+impl Workbench {
+    pub(super) fn act(&mut self, action: Action, context: &Context) -> Result<()> {
+        let drawn = &context.drawn;
+        match std::mem::replace(&mut self.mode, Mode::Stepping) {
+            Mode::Stepping => return self.act_stepping(action, drawn),
+            Mode::Editing => self.act_editing(action),
+            Mode::Choosing(chosen) => return self.act_choosing(action, chosen),
+            Mode::Answering(question, answer) => return self.act_answering(action, question, answer, &context.folder),
+            Mode::Cells(cells) => return self.act_on_cells(action, cells),
+            Mode::Reading(Page::Pitfalls, _) if action == Action::Fix => return self.use_tool(action),
+            Mode::Reading(page, pager) => self.act_reading(action, page, pager, drawn),
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, question: Question, answer: &str) {
+        self.mode = Mode::Answering(question, Box::new(Editor::new(answer)));
+    }
+
+    fn act_editing(&mut self, action: Action) {
+        if action == Action::Clear {
+            self.start_new_draft();
+        }
+        let before = self.editor.text();
+        let on_one_line = !before.contains('\n');
+        if action == Action::Accept && on_one_line {
+            self.finish_run();
+        }
+        // One line that is not whole yet, such as `SELECT *`, is probably the first of several.
+        let finished = on_one_line && (self.run.mistake.is_none() || self.run.is_cancelled());
+        match action {
+            Action::Back => return,
+            Action::Accept if finished => return,
+            _ => self.editor.act(action, &self.session),
+        }
+        self.stale |= self.editor.text() != before;
+        self.mode = Mode::Editing;
+    }
+
+    fn act_stepping(&mut self, action: Action, drawn: &Drawn) -> Result<()> {
+        let was_playing = std::mem::take(&mut self.playing);
+        match action {
+            Action::Edit => {
+                self.remember();
+                self.mode = Mode::Editing;
+            }
+            Action::Tables => {
+                let current = self.session.table_names().iter().position(|name| name == self.session.current());
+                self.mode = Mode::Choosing(current.unwrap_or(0));
+            }
+            Action::GoTo => self.ask(Question::GoTo, ""),
+            Action::Back if self.run.stop() => {}
+            Action::Undo => self.undo()?,
+            Action::Speed(by) => {
+                (self.speed, self.playing) = (self.speed.saturating_add_signed(by).min(PACES.len() - 1), was_playing);
+                let seconds = PACES[self.speed] as f64 / 1000.0;
+                self.notice = format!("Speed {} of {}: a step every {seconds} s.", self.speed + 1, PACES.len());
+            }
+            Action::Play if was_playing => {}
+            Action::Play => {
+                let stepper = self.stepper_mut()?;
+                if !stepper.forwards() {
+                    stepper.go_to_step(0);
+                    (stepper.stage, stepper.row) = (Stage::Input, 0);
+                }
+                self.playing = true;
+            }
+            Action::Right if self.stepper_mut()?.forwards() => {}
+            Action::Right => {
+                let way_on = match self.role {
+                    Role::Own => "Press e to try another window, or t for another table.",
+                    Role::Visit => "Esc goes back.",
+                    Role::Page => "Enter goes on.",
+                };
+                self.notice = format!("That was the last step. {way_on}");
+            }
+            _ if self.stepper_mut()?.navigate(action, drawn.hidden_columns) => {}
+            _ => return self.use_tool(action),
+        }
+        Ok(())
+    }
+
+    fn act_on_cells(&mut self, action: Action, mut cells: CellEditor) -> Result<()> {
+        let (table, mut done) = (cells.table(&self.session.engine)?, Ok(()));
+        match action {
+            Action::Back => {
+                let stepper = self.run.stepper.as_mut();
+                if let Some(stepper) = stepper.filter(|stepper| cells.row_for_row && cells.row < stepper.height()) {
+                    stepper.row = cells.row;
+                }
+                return Ok(());
+            }
+            Action::Accept if cells.row < table.height() => {
+                let text = cells.text(&table);
+                self.ask(Question::Cell(cells), &text);
+                return Ok(());
+            }
+            Action::Undo => done = self.undo(),
+            _ if let Some(rows) = cells.act(action, &table) => self.set_rows(&cells, &rows),
+            _ => {}
+        }
+        cells.row = cells.row.min(cells.table(&self.session.engine)?.height().saturating_sub(1));
+        self.mode = Mode::Cells(cells);
+        done
+    }
+
+    fn set_rows(&mut self, cells: &CellEditor, rows: &[Vec<Value>]) {
+        self.change(|workbench| cells.store(rows, &mut workbench.session.engine));
+    }
+
+    pub(super) fn use_tool(&mut self, action: Action) -> Result<()> {
+        if self.run.mistake.is_some()
+            && matches!(action, Action::Turn(_) | Action::Fix | Action::Translate | Action::Save | Action::SaveDemo)
+        {
+            return Err(Diagnostic::new("The text has a mistake. Press e to mend it, or u to undo."));
+        }
+        if matches!(action, Action::Fix | Action::Pitfalls) {
+            self.run.wait_for_pitfalls()?;
+        }
+        match action {
+            Action::Compare => self.compare()?,
+            Action::CompareWith => {
+                let call = self.stepper_mut()?.window()?.0.call.span.one_line();
+                self.ask(Question::CompareWith, &call);
+            }
+            Action::Map => {
+                let stepper = self.stepper_mut()?;
+                let (walk, _) = stepper.window()?;
+                if !walk.call.uses_frame() && !walk.picks_a_row() {
+                    return Err(Diagnostic::new(format!(
+                        "{} uses no frame, so there is none to map.",
+                        walk.call.call.name
+                    )));
+                }
+                (stepper.map, stepper.stage) = (!stepper.map || stepper.stage != Stage::Frame, Stage::Frame);
+            }
+            Action::Shuffle => {
+                let stepper = self.stepper_mut()?;
+                let changed = stepper.shuffle()?;
+                stepper.stage = Stage::Frame;
+                self.notice = match changed {
+                    0 => "The ties are in another order, and no result changed. Esc puts them back.".to_owned(),
+                    _ => format!(
+                        "Spark may order the ties like this too, and that changes {}. Esc puts them back.",
+                        plural(changed, "result")
+                    ),
+                };
+            }
+            Action::Turn(knob) => {
+                let (walk, input) = self.stepper_mut()?.window()?;
+                let text = rewrite::turn(&walk.call, input, knob)?;
+                self.rewrite(&text)?;
+            }
+            Action::Fix => {
+                let fix = self.run.findings().into_iter().find_map(|finding| finding.fix.as_ref());
+                let (label, text) = fix
+                    .map(|fix| (fix.label.clone(), fix.text.clone()))
+                    .ok_or_else(|| Diagnostic::new("There is no fix to apply here."))?;
+                self.rewrite(&text)?;
+                self.notice = format!("Done: {label}. Press u to undo.");
+            }
+            Action::Pitfalls if self.run.findings().is_empty() => {
+                self.notice = "These rows show no pitfall in this query.".to_owned()
+            }
+            Action::Pitfalls => self.mode = Mode::Reading(Page::Pitfalls, Pager::default()),
+            Action::Save => self.ask(Question::File(Saving::Handout, None), "walk.html"),
+            Action::SaveDemo => self.ask(Question::File(Saving::Demo, None), "demo.md"),
+            Action::Cells => self.mode = Mode::Cells(CellEditor::new(self.stepper_mut()?)?),
+            Action::Cost => {
+                let query = self.stepper_mut()?.query();
+                self.mode = Mode::Reading(Page::Cost(cost::model(&query.plan, &query.engine)?), Pager::default());
+            }
+            Action::Translate => {
+                let source = self.source();
+                let language = source.language.other();
+                let text = translate::program(&self.session.clone().events(&source)?, language)?;
+                self.mode = Mode::Reading(Page::Translation(Span::source("", &text, language)), Pager::default());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Replaces the text, unless Spark would refuse the new one.
+    fn rewrite(&mut self, text: &str) -> Result<()> {
+        self.change(|workbench| workbench.editor = Editor::new(text));
+        if let Some(mistake) = self.run.mistake.clone() {
+            self.undo()?;
+            return Err(mistake);
+        }
+        let stepper = self.stepper_mut()?;
+        if matches!(stepper.stage, Stage::Partition | Stage::Input) {
+            stepper.stage = Stage::Frame;
+        }
+        Ok(())
+    }
+
+    /// Starts comparing, or goes on to the next twin, or after the last one stops.
+    fn compare(&mut self) -> Result<()> {
+        let stepper = self.stepper_mut()?;
+        if stepper.twins.is_empty() {
+            let (walk, input) = stepper.window()?;
+            stepper.twins = Twin::telling(&stepper.engine(), input, walk)?;
+            if stepper.twins.is_empty() {
+                return Err(Diagnostic::new("This window has no obvious twin. Press C to type one."));
+            }
+        } else {
+            stepper.twins.remove(0);
+        }
+        self.show_twin()
+    }
+
+    pub(super) fn compare_with(&mut self, text: &str) -> Result<()> {
+        // The text may use the program's own variables.
+        let mut session = self.session.clone();
+        session.queries(&self.source()).ok();
+        let stepper = self.stepper_mut()?;
+        let (walk, input) = stepper.window()?;
+        let other = Walk::new(&stepper.engine(), input, &session.window_call(text, input)?)?;
+        stepper.twins = vec![Twin::typed(walk, other)];
+        self.show_twin()
+    }
+
+    fn show_twin(&mut self) -> Result<()> {
+        let stepper = self.stepper_mut()?;
+        stepper.stage = Stage::Frame;
+        stepper.row = stepper.twins.first().and_then(|twin| twin.first_difference).unwrap_or(stepper.row);
+        Ok(())
+    }
+
+    fn act_choosing(&mut self, action: Action, chosen: usize) -> Result<()> {
+        let names = self.session.table_names();
+        match action {
+            Action::Back => {}
+            Action::Accept => {
+                let mut session = self.session.clone();
+                session.set_current(&names[chosen])?;
+                self.start_new_draft();
+                self.change(|workbench| {
+                    (workbench.editor, workbench.session, workbench.run.stepper) =
+                        (Editor::new(&example(&session)), session, None)
+                });
+                "This is an example on that table. u brings back the text that was here.".clone_into(&mut self.notice);
+            }
+            Action::Up => self.mode = Mode::Choosing(chosen.saturating_sub(1)),
+            _ => self.mode = Mode::Choosing((chosen + usize::from(action == Action::Down)).min(names.len() - 1)),
+        }
+        Ok(())
+    }
+
+    fn act_answering(
+        &mut self,
+        action: Action,
+        mut question: Question,
+        mut answer: Box<Editor>,
+        folder: &Path,
+    ) -> Result<()> {
+        let text = answer.text();
+        let done = match (action, &mut question) {
+            (Action::Accept, Question::GoTo) => self.stepper_mut().and_then(|stepper| stepper.search(text.trim())),
+            (Action::Accept, Question::CompareWith) => self.compare_with(&text),
+            (Action::Accept, Question::Cell(cells)) => {
+                cells.with_cell(&text, &self.session.engine).map(|rows| self.set_rows(cells, &rows))
+            }
+            (Action::Accept, Question::File(saving, warned)) => {
+                let moment = Moment::new(self.session.clone(), self.source());
+                let saved = saving.save(self.stepper_mut()?, moment, folder, text.trim(), warned);
+                saved.map(|notice| self.notice = notice)
+            }
+            (Action::Back, _) => Ok(()),
+            _ => {
+                if action == Action::Complete {
+                    answer.complete(&self.session);
+                }
+                self.mode = Mode::Answering(question, answer);
+                return Ok(());
+            }
+        };
+        // A wrong answer stays, to be mended.
+        self.mode = match question {
+            _ if done.is_err() => Mode::Answering(question, answer),
+            Question::Cell(cells) => Mode::Cells(cells),
+            _ => Mode::Stepping,
+        };
+        done
+    }
+
+    fn act_reading(&mut self, action: Action, page: Page, mut reader: Pager, drawn: &Drawn) {
+        match (action, &page) {
+            (Action::Accept, Page::Translation(program)) => {
+                self.change(|workbench| workbench.editor = Editor::new(program.text().trim_end()));
+            }
+            (Action::Back | Action::Accept, _) => {}
+            _ => {
+                reader.scroll(action, drawn);
+                self.mode = Mode::Reading(page, reader);
+            }
+        }
+    }
+}
