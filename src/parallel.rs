@@ -9,7 +9,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A few columns of so many rows fit in one core's cache. A debug build cuts far finer, and every size that chooses
 /// between two methods follows this one, so that tests reach all of them on tables which they can check row by row.
-pub(crate) const BLOCK: usize = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 15 };
+pub(crate) const BLOCK: usize =
+    if cfg!(debug_assertions) && option_env!("FRAMEWALK_FULL_BLOCKS").is_none() { 1 << 7 } else { 1 << 15 };
 
 const OWN: &str = "each task is run once, by one thread";
 

@@ -8,8 +8,7 @@ use super::pack::document::{Block, Document, Outcome, PageKind, Prose, Query, Vi
 use super::pack::markdown::placeholders;
 use super::{Emphasis, Shown};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::{Picture, Stage, Walk};
 use crate::value::print;
 
 const PRINTED_ROWS: usize = 40;

@@ -32,7 +32,7 @@ kinds! {
     // Windows
     UnknownWindow MissingOver NotAWindowFunction MissingWindowOrder MisplacedWindow DistinctInWindow
     TakesWholePartition AliasInWindow QualifyWithoutWindow RangeWithoutOrder RangeOverSeveralKeys RangeOffsetType
-    RowsOffsetType BoundTypesDiffer FrameEndsBeforeStart FrameRunsBackwards
+    OffsetType BoundTypesDiffer FrameEndsBeforeStart FrameRunsBackwards
 
     // Groups, subqueries and recursion
     MissingGroupBy UngroupedColumn NestedAggregate AggregateInWhere GroupingWithoutSets GroupByPosition

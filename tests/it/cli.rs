@@ -55,6 +55,14 @@ fn control_characters_never_reach_the_terminal() {
 }
 
 #[test]
+fn a_cell_cannot_reverse_the_text_after_it() {
+    let query = r"SELECT *, first(x) OVER (PARTITION BY x) FROM VALUES ('a\u202eb\u2067c') t(x)";
+    for output in [run("text", query), run("markdown", query), framewalk(&["trace", "-e", query]).success()] {
+        assert!(output.contains("202e") && !output.contains(['\u{202e}', '\u{2067}']), "{output:?}");
+    }
+}
+
+#[test]
 fn output_goes_to_a_file_only_if_the_program_succeeds() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("out.csv");

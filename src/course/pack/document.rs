@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::course::Emphasis;
-use crate::course::Task;
+use crate::course::{Emphasis, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::explain::walk::Stage;
 use crate::session::{Prepared, Session};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Document;
 use super::grader::Verdict;
 use crate::diagnostic::Language;
-use crate::io::data_folder::saved::{Saved, Versioned};
+use crate::io::data_folder::{Saved, Versioned};
 
 pub(crate) const DAY: i64 = 24 * 60 * 60;
 /// The days until a concept is due, by how often in a row it has been known when due.

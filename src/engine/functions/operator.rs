@@ -142,15 +142,15 @@ fn decimal_arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault> {
 fn shift(backwards: bool, args: &Args) -> Result<Value, Fault> {
     let (moment, step) = if args.ty(0) == args.result { (0, 1) } else { (1, 0) };
     let amount = if backwards { args[step].int().saturating_neg() } else { args[step].int() };
-    let (start, step) = (args[moment].int(), args.ty(step));
+    let is_text = *args.result == Type::String;
+    let start =
+        if is_text { cast::cast(&args[moment], &Type::String, &Type::Timestamp)? } else { args[moment].clone() };
+    let (start, step) = (start.int(), args.ty(step));
     let later = |start: i64, amount: i64| start.checked_add(amount).map(Value::Int).ok_or_else(datetime::out_of_range);
     match args.result {
         Type::Date if step.is_year_month() => datetime::add_months(start, amount).map(Value::Int),
         Type::Date => later(start, if step.is_interval() { amount / DAY } else { amount }),
-        Type::String => {
-            let start = cast::cast(&args[moment], &Type::String, &Type::Timestamp)?;
-            cast::cast(&later(start.int(), amount)?, &Type::Timestamp, &Type::String)
-        }
+        Type::String => cast::cast(&later(start, amount)?, &Type::Timestamp, &Type::String),
         _ if step.is_year_month() => datetime::add_months_to_timestamp(start, amount).map(Value::Int),
         _ => later(start, amount),
     }

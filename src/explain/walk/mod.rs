@@ -17,9 +17,14 @@ pub(crate) mod step_table;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+pub(crate) use compare::Twin;
 use counted::Counted;
 use itertools::Itertools;
+pub(crate) use outline::{Step, StepKind};
+pub(crate) use picture::Picture;
 pub(crate) use sentences::Explanation;
+pub(crate) use sheet::{Cell, Placement, Sheet, SheetColumn, Tone};
+pub(crate) use step_table::StepTable;
 
 use crate::diagnostic::Result;
 use crate::engine::window::offset::Lookup;

@@ -4,6 +4,10 @@ pub(crate) mod drafts;
 pub(crate) mod saved;
 pub(crate) mod saved_table;
 
+pub(crate) use drafts::{DraftFile, Drafts};
+pub(crate) use saved::{Saved, Versioned};
+pub(crate) use saved_table::SavedTable;
+
 use std::path::PathBuf;
 
 use etcetera::BaseStrategy;

@@ -225,7 +225,7 @@ fn rows_offset(written: Expr) -> Result<Offset> {
             Err(Diagnostic::new(format!("a ROWS offset must be an INT, not {}", written.ty.sql()))
                 .at(&written.span)
                 .help(help)
-                .kind(ErrorKind::RowsOffsetType))
+                .kind(ErrorKind::OffsetType))
         }
     }
 }
@@ -288,7 +288,11 @@ fn unmeasurable(key: &SortKey, offset: &Expr, language: Language) -> Diagnostic 
         .at(&key.span)
         .label(format!("this is {}", key.expr.ty.sql()))
         .help(help)
-        .kind(if offset.ty == Type::Boolean { ErrorKind::TypeMismatch } else { ErrorKind::RangeOffsetType })
+        .kind(match (&key.expr.ty, &offset.ty) {
+            (_, Type::Boolean) => ErrorKind::TypeMismatch,
+            (Type::String, _) => ErrorKind::OffsetType,
+            _ => ErrorKind::RangeOffsetType,
+        })
 }
 
 fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {

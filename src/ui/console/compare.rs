@@ -6,9 +6,7 @@ use itertools::Itertools;
 
 use super::{WIDTH, emit, prose};
 use crate::diagnostic::{Diagnostic, Result, printable};
-use crate::explain::walk::compare::Twin;
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::{Picture, Stage, Twin, Walk};
 use crate::session::{Prepared, Session};
 
 /// Of a longer table, so many rows around the first difference are shown.

@@ -9,8 +9,7 @@ use serde_json::json;
 
 use super::{TextOrJson, emit, prose};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::{Picture, Stage, Walk};
 use crate::io::write::json_value;
 use crate::session::Prepared;
 

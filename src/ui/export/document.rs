@@ -7,10 +7,7 @@ use super::{Form, Handout, Part, Tour, worksheet};
 use crate::course::{Ask, Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
 use crate::diagnostic::{Language, Result, plural};
 use crate::engine::window::Ties;
-use crate::explain::walk::compare::Twin;
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::step_table::StepTable;
-use crate::explain::walk::{Stage, Walk, outline};
+use crate::explain::walk::{Picture, Stage, StepTable, Twin, Walk, outline};
 
 /// In characters.
 const COST_WIDTH: usize = 76;

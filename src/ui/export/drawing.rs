@@ -9,7 +9,8 @@ use unicode_width::UnicodeWidthStr;
 use super::code::Code;
 use super::figure::{self, Stroke};
 use super::tour::{Slide, Tour};
-use crate::explain::walk::sheet::{Cell, Placement, Sheet, SheetColumn, Tone, shortened};
+use crate::explain::walk::sheet::shortened;
+use crate::explain::walk::{Cell, Placement, Sheet, SheetColumn, Tone};
 use crate::ui::console::prose;
 
 /// The width of a character, and the heights of a line of text and of a table's row, in pixels.

@@ -1,6 +1,6 @@
 //! What a sheet's tones and glyphs become on a page, where lines can be drawn.
 
-use crate::explain::walk::sheet::{Cell, Placement, Sheet, Tone};
+use crate::explain::walk::{Cell, Placement, Sheet, Tone};
 
 /// One row's piece of a bracket or an arrow.
 #[derive(Clone, Copy)]

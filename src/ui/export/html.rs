@@ -9,7 +9,7 @@ use super::tour::Slide;
 use super::{Handout, Part, Tour, svg};
 use crate::course::{Emphasis, Listing, Shown};
 use crate::diagnostic::printable;
-use crate::explain::walk::sheet::{Placement, Sheet, SheetColumn, Tone};
+use crate::explain::walk::{Placement, Sheet, SheetColumn, Tone};
 use crate::plan::dialect;
 use crate::value::Field;
 

@@ -7,8 +7,7 @@ use clap::Args;
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Result, plural};
-use crate::explain::walk::outline::{self, Step};
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::{Stage, Step, Walk, outline};
 use crate::session::Prepared;
 use crate::ui::console::trace::{Selection, out_of_range};
 

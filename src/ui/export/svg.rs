@@ -8,8 +8,7 @@ use super::drawing::{CELL, Drawing, LEAST_WIDTH, MARGIN, ROW, escaped, implied, 
 use super::figure::{INKS, PALETTE};
 use super::tour::{Slide, Tour};
 use crate::diagnostic::printable;
-use crate::explain::walk::Stage;
-use crate::explain::walk::sheet::Cell;
+use crate::explain::walk::{Cell, Stage};
 
 const CODE_LINES: usize = 12;
 

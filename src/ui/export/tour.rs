@@ -9,11 +9,7 @@ use super::code::Code;
 use super::pick::{MAX_ROWS, Pick, too_many_rows};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::explain::pitfalls::{self, Finding};
-use crate::explain::walk::outline::Step;
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::sheet::{Cell, Sheet};
-use crate::explain::walk::step_table::StepTable;
-use crate::explain::walk::{Explanation, Stage, Walk, label};
+use crate::explain::walk::{Cell, Explanation, Picture, Sheet, Stage, Step, StepTable, Walk, label};
 use crate::session::Prepared;
 
 /// How many bytes of text the tables of all slides may hold.

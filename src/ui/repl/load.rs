@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::Repl;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::io;
 use crate::io::import::{self, Options, PASTED};
+use crate::io::{self};
 use crate::ui::console::{self, remarks};
 
 impl Repl<'_> {

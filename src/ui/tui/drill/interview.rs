@@ -10,14 +10,11 @@ use crate::course::progress::interview::{self, Round, Terms, minutes_and_seconds
 use crate::course::{Pack, Shown, page};
 use crate::diagnostic::Result;
 use crate::io;
-use crate::io::data_folder::drafts::{DraftFile, Drafts};
+use crate::io::data_folder::{DraftFile, Drafts};
 use crate::ui::tui::learn::exercise::Exercise;
-use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind, c};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::code::Code;
-use crate::ui::tui::widgets::editor::Editor;
-use crate::ui::tui::widgets::text_screen::TextScreen;
-use crate::ui::tui::widgets::{Canvas, Pager, cut_top, shown};
+use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, Code, Editor, Pager, TextScreen, cut_top, shown};
 
 const SKIP: Binding =
     bind("Ctrl-N", "move on", "hand in the answer as it is", &[(KeyPress::Control('n'), Action::Page(1))]);

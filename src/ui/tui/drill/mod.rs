@@ -14,11 +14,8 @@ use ratatui::layout::Rect;
 pub(crate) use terms::start_interview;
 use unfinished::Unfinished;
 
-use super::shell::keys::{self, Action, Binding};
-use super::shell::screen::{Context, Input, Next, Screen};
-use super::widgets::menu::{self, Item, Menu};
-use super::widgets::text_screen::TextScreen;
-use super::widgets::{Canvas, cut_top};
+use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
+use super::widgets::{Canvas, Item, Menu, TextScreen, cut_top, menu};
 use crate::course::Pack;
 use crate::course::progress::review;
 use crate::diagnostic::{Diagnostic, Result, plural};

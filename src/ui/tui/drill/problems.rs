@@ -9,10 +9,9 @@ use crate::course::progress::{Progress, Work};
 use crate::course::{Document, Pack, Shelf};
 use crate::diagnostic::Result;
 use crate::ui::tui::learn::lesson::Lesson;
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::menu::{self, Item, Menu};
-use crate::ui::tui::widgets::{Canvas, cut_top};
+use crate::ui::tui::shell::keys::{self, bind};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, Item, Menu, cut_top, menu};
 
 const PATTERN: Binding = bind("←→", "pattern", "show only one pattern's problems (also h l)", keys::SIDEWAYS);
 

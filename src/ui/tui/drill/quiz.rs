@@ -10,10 +10,9 @@ use crate::course::{Pack, Shown};
 use crate::diagnostic::Result;
 use crate::ui::tui::learn::exercise::Exercise;
 use crate::ui::tui::learn::question::Asking;
-use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::Canvas;
-use crate::ui::tui::widgets::text_screen::TextScreen;
+use crate::ui::tui::shell::keys::{self, bind};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, TextScreen};
 
 const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(KeyPress::Control('n'), Action::Page(1))]);
 

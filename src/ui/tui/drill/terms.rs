@@ -9,11 +9,10 @@ use super::unfinished::Unfinished;
 use crate::course::Level;
 use crate::course::progress::interview::Terms;
 use crate::diagnostic::Result;
-use crate::io::data_folder::drafts::DraftFile;
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::menu::{self, Item, Menu};
-use crate::ui::tui::widgets::{Canvas, cut_top, wrapped};
+use crate::io::data_folder::DraftFile;
+use crate::ui::tui::shell::keys::{self, bind};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, Item, Menu, cut_top, menu, wrapped};
 
 const CHANGE: Binding = bind("←→", "change", "change this setting (also h l)", keys::SIDEWAYS);
 

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::course::progress::interview::{Round, Terms, minutes_and_seconds};
 use crate::course::{Pack, Shelf};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::io::data_folder::drafts::{DraftFile, Drafts};
-use crate::io::data_folder::saved::Versioned;
-use crate::ui::tui::shell::screen::Context;
+use crate::io::data_folder::{DraftFile, Drafts, Versioned};
+use crate::ui::tui::shell::Context;
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub(super) struct Unfinished {

@@ -9,11 +9,13 @@ use crate::course::grader::{Grader, Verdict};
 use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::{Session, lookalikes};
-use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind, c};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::code::{Code, completions};
-use crate::ui::tui::widgets::editor::{Editor, with_mend_key};
-use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, SIDE_BY_SIDE, Target, cut_bottom, cut_left, shown, theme};
+use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::widgets::code::completions;
+use crate::ui::tui::widgets::editor::with_mend_key;
+use crate::ui::tui::widgets::{
+    Canvas, Code, Editor, Pager, PagerLine, SIDE_BY_SIDE, Target, cut_bottom, cut_left, shown, theme,
+};
 use crate::ui::tui::workbench::{Role, Workbench};
 
 const WRITE: Binding = bind("Enter", "write", "write your answer (also e)", &[(keys::ENTER.0, Action::Edit)]);

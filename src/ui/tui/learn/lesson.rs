@@ -12,10 +12,9 @@ use crate::course::progress::Bookmark;
 use crate::course::{Document, Focus, Moment, Pack, PageKind, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::explain::walk::Stage;
-use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind, c};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::text_screen::TextScreen;
-use crate::ui::tui::widgets::{Canvas, cut_top};
+use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, TextScreen, cut_top};
 use crate::ui::tui::workbench::{Role, Workbench};
 
 const TURN: Binding = bind(

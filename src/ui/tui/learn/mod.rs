@@ -9,10 +9,8 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::shell::keys::{self, Action, Binding};
-use super::shell::screen::{Context, Input, Next, Screen};
-use super::widgets::menu::{self, Item, Menu};
-use super::widgets::{Canvas, cut_top, wrapped};
+use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
+use super::widgets::{Canvas, Item, Menu, cut_top, menu, wrapped};
 use crate::course::{Document, Pack, Shelf};
 use crate::diagnostic::Result;
 use lesson::Lesson;

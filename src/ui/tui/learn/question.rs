@@ -6,14 +6,10 @@ use ratatui::text::Span;
 use crate::course::quiz::question::{Choice, Expected, Question, Reply};
 use crate::course::{Focus, Shown};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::sheet::{Cell, Placement, Sheet, Tone};
-use crate::explain::walk::{Stage, Walk};
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind, c};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::editor::Editor;
-use crate::ui::tui::widgets::grid::Grid;
-use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, Target, code, shown, theme};
+use crate::explain::walk::{Cell, Picture, Placement, Sheet, Stage, Tone, Walk};
+use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, Editor, Grid, Pager, PagerLine, Target, code, shown, theme};
 use crate::ui::tui::workbench::{Role, Workbench};
 
 const MOST_LINES: usize = 40;

@@ -11,10 +11,9 @@ use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::io::typed_path;
 use crate::ui::tui::shell::keys::KeyPress::Plain;
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind};
-use crate::ui::tui::shell::screen::Input;
-use crate::ui::tui::widgets::editor::Editor;
-use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, Target, code, cut_top, mistake_lines, theme, wrapped};
+use crate::ui::tui::shell::keys::{self, bind};
+use crate::ui::tui::shell::{Action, Binding, Input};
+use crate::ui::tui::widgets::{Canvas, Editor, Pager, PagerLine, Target, code, cut_top, mistake_lines, theme, wrapped};
 use crate::value::show::pad;
 
 const UP: &str = "..";

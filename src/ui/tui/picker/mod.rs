@@ -14,10 +14,8 @@ use recipe::Origin;
 pub(crate) use recipe::Recipe;
 use review::Review;
 
-use super::shell::keys::{Action, Binding};
-use super::shell::screen::{Context, Input, Next, Screen};
+use super::shell::{Action, Binding, Context, Input, Next, Screen};
 use super::widgets::Canvas;
-
 use crate::diagnostic::{Result, plural};
 use crate::io::import::{self, Loaded};
 use crate::session::Session;

@@ -13,12 +13,11 @@ use super::{Origin, Recipe};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::io::import::{self, Loaded, OPTIONS, Options};
-use crate::ui::tui::shell::job::{self, Job, NOTICEABLE};
+use crate::ui::tui::shell::job::{self, NOTICEABLE};
 use crate::ui::tui::shell::keys::KeyPress::Plain;
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind};
-use crate::ui::tui::shell::screen::Input;
-use crate::ui::tui::widgets::editor::Editor;
-use crate::ui::tui::widgets::{Canvas, Drawn, Pager, PagerLine, code, cut_top, theme, wrapped};
+use crate::ui::tui::shell::keys::{self, bind};
+use crate::ui::tui::shell::{Action, Binding, Input, Job};
+use crate::ui::tui::widgets::{Canvas, Drawn, Editor, Pager, PagerLine, code, cut_top, theme, wrapped};
 use crate::value::print;
 use crate::value::show::pad;
 

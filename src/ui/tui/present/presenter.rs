@@ -10,8 +10,8 @@ use ratatui::text::{Line, Span};
 use super::slide::{Cue, Slide};
 use crate::course::{Document, Shown};
 use crate::diagnostic::Result;
-use crate::ui::tui::shell::keys::{self, Action, Binding, KeyPress, bind, c};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
+use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
 use crate::ui::tui::widgets::{Canvas, cut_bottom, shown, theme};
 use crate::ui::tui::workbench::Workbench;
 

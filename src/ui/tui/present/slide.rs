@@ -7,13 +7,9 @@ use ratatui::layout::Rect;
 use crate::course::quiz::question::{Expected, Question};
 use crate::course::{Document, Focus, Moment, PageKind, Shown};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::sheet::{Cell, Placement, Sheet, Tone};
-use crate::explain::walk::{Stage, Walk};
-use crate::ui::tui::shell::keys::Action;
-use crate::ui::tui::shell::screen::{Context, Input, Screen};
-use crate::ui::tui::widgets::grid::Grid;
-use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, Target, cut_top, shown};
+use crate::explain::walk::{Cell, Picture, Placement, Sheet, Stage, Tone, Walk};
+use crate::ui::tui::shell::{Action, Context, Input, Screen};
+use crate::ui::tui::widgets::{Canvas, Grid, Pager, PagerLine, Target, cut_top, shown};
 use crate::ui::tui::workbench::{Role, Workbench};
 
 const MOST_LINES: usize = 40;

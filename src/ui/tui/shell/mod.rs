@@ -9,3 +9,8 @@ pub(crate) mod keys;
 pub(crate) mod screen;
 pub(crate) mod start;
 pub(crate) mod terminal;
+
+pub(crate) use app::Tab;
+pub(crate) use job::{Cancel, Job};
+pub(crate) use keys::{Action, Binding, KeyPress};
+pub(crate) use screen::{Context, Input, Next, Screen};

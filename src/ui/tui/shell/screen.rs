@@ -11,10 +11,9 @@ use super::keys::{self, Action, Binding};
 use crate::course::Pack;
 use crate::course::progress::Progress;
 use crate::diagnostic::{Language, Result, Span};
-use crate::io::data_folder::saved::Saved;
+use crate::io::data_folder::Saved;
 use crate::session::Session;
-use crate::ui::tui::widgets::theme::Look;
-use crate::ui::tui::widgets::{Canvas, Drawn, Target};
+use crate::ui::tui::widgets::{Canvas, Drawn, Look, Target};
 
 pub(crate) trait Screen: Send {
     /// The keys that work now, in the order of the hint bar. Of two for one key, the first wins.

@@ -6,8 +6,7 @@ use ratatui_textarea::{CursorMove, TextArea};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::session::{Session, lookalikes};
 use crate::ui::assist::complete::complete;
-use crate::ui::tui::shell::keys::Action;
-use crate::ui::tui::shell::screen::Input;
+use crate::ui::tui::shell::{Action, Input};
 
 pub(crate) struct Editor {
     area: TextArea<'static>,

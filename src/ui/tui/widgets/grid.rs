@@ -8,7 +8,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Canvas, PagerLine, Target, theme};
 use crate::diagnostic::plural;
-use crate::explain::walk::sheet::{Cell, Placement, Sheet, SheetColumn, Tone, shortened};
+use crate::explain::walk::sheet::shortened;
+use crate::explain::walk::{Cell, Placement, Sheet, SheetColumn, Tone};
 use crate::value::show::pad;
 
 /// A longer cell is cut, and sooner if the pinned columns would not fit otherwise.

@@ -8,8 +8,8 @@ use unicode_width::UnicodeWidthStr;
 use super::{Canvas, Drawn, Pager, PagerLine, Target, theme};
 use crate::diagnostic::printable;
 use crate::explain::walk::sheet::shortened;
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind};
-use crate::ui::tui::shell::screen::Input;
+use crate::ui::tui::shell::keys::{self, bind};
+use crate::ui::tui::shell::{Action, Binding, Input};
 use crate::value::show::pad;
 
 pub(crate) static KEYS: &[Binding] = &[

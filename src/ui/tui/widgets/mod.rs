@@ -9,18 +9,21 @@ pub(crate) mod shown;
 pub(crate) mod text_screen;
 pub(crate) mod theme;
 
+pub(crate) use code::Code;
+pub(crate) use editor::Editor;
+pub(crate) use grid::Grid;
+pub(crate) use menu::{Item, Menu};
 pub(crate) use pager::{Pager, PagerLine};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget, Wrap};
+pub(crate) use text_screen::TextScreen;
+pub(crate) use theme::Look;
 use unicode_width::UnicodeWidthStr;
 
-use super::shell::app::Tab;
-use super::shell::chrome;
-use super::shell::keys::Action;
-use super::shell::screen::{Context, Screen};
+use super::shell::{Action, Context, Screen, Tab, chrome};
 use crate::diagnostic::{Diagnostic, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::ui::console::prose;

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 
 use super::{Canvas, Drawn, Target, cut_bottom, theme};
 use crate::diagnostic::plural;
-use crate::ui::tui::shell::keys::Action;
+use crate::ui::tui::shell::Action;
 
 /// A line, and what a click on it means.
 #[derive(Default)]

@@ -5,8 +5,7 @@ use ratatui::layout::Rect;
 use super::{Canvas, Pager, shown};
 use crate::course::Shown;
 use crate::diagnostic::Result;
-use crate::ui::tui::shell::keys::{self, Action, Binding};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen, keys};
 
 pub(crate) struct TextScreen {
     parts: Vec<Shown>,

@@ -4,7 +4,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Style};
 
-use crate::explain::walk::sheet::Tone;
+use crate::explain::walk::Tone;
 
 const BLUE: Color = Color::Indexed(32);
 const ORANGE: Color = Color::Indexed(166);

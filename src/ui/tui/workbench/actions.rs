@@ -8,14 +8,11 @@ use super::{Mode, PACES, Page, Question, Role, Workbench, example};
 use crate::course::Moment;
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::explain::cost;
-use crate::explain::walk::compare::Twin;
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::{Stage, Twin, Walk};
 use crate::language::rewrite;
 use crate::session::translate;
-use crate::ui::tui::shell::keys::Action;
-use crate::ui::tui::shell::screen::Context;
-use crate::ui::tui::widgets::editor::Editor;
-use crate::ui::tui::widgets::{Drawn, Pager};
+use crate::ui::tui::shell::{Action, Context};
+use crate::ui::tui::widgets::{Drawn, Editor, Pager};
 use crate::value::Value;
 
 impl Workbench {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::stepper::Stepper;
-
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Engine;
 use crate::plan::{Op, Plan};
-use crate::ui::tui::shell::keys::Action;
+use crate::ui::tui::shell::Action;
 use crate::value::{Table, Type, Value, cast, print};
 
 const MAX_EDITED_ROWS: usize = 1_000;

@@ -16,10 +16,9 @@ use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
 use super::picker::{self, Picked};
-use super::shell::keys::{self, Action, Binding};
-use super::shell::screen::{Context, Input, Next, Screen};
-use super::widgets::editor::{Editor, unix_lines};
-use super::widgets::{Canvas, Pager, Target};
+use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
+use super::widgets::editor::unix_lines;
+use super::widgets::{Canvas, Editor, Pager, Target};
 use crate::course::{Focus, Moment, Shown, View};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
 use crate::engine::window::Ties;

@@ -6,7 +6,8 @@ use super::stepper::Stepper;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::explain::pitfalls::{self, Finding};
 use crate::session::Session;
-use crate::ui::tui::shell::job::{self, Cancel, Job, NOTICEABLE};
+use crate::ui::tui::shell::job::{self, NOTICEABLE};
+use crate::ui::tui::shell::{Cancel, Job};
 use crate::ui::tui::widgets::editor::with_mend_key;
 
 #[derive(Default)]

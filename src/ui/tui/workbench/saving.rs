@@ -5,11 +5,9 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::stepper::{Scene, Stepper};
-
 use crate::course::{DemoDraft, Moment, View};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::explain::walk::Stage;
-use crate::explain::walk::picture::Picture;
+use crate::explain::walk::{Picture, Stage};
 use crate::io::atomic_file::AtomicFile;
 use crate::ui::console::trace::Selection;
 use crate::ui::export::{Form, Handout, Part, Pick, Tour};

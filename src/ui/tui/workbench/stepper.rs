@@ -5,13 +5,10 @@ use itertools::Itertools;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Engine;
 use crate::engine::window::Ties;
-use crate::explain::walk::compare::Twin;
-use crate::explain::walk::outline::{self, Step};
-use crate::explain::walk::step_table::StepTable;
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::{Stage, Step, StepTable, Twin, Walk, outline};
 use crate::plan::Plan;
 use crate::session::Prepared;
-use crate::ui::tui::shell::keys::Action;
+use crate::ui::tui::shell::Action;
 
 /// How many shuffles are tried in search of one that changes a result.
 const SHUFFLE_TRIES: u64 = 8;

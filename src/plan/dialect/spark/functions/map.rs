@@ -2,10 +2,8 @@
 
 use super::rules::*;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
-use crate::plan::catalog::Operator;
-use crate::plan::catalog::refuse_map;
 use crate::plan::catalog::signature::*;
-use crate::plan::catalog::{MapFunction, Typing};
+use crate::plan::catalog::{MapFunction, Operator, Typing, refuse_map};
 use crate::plan::dialect::Meeting;
 use crate::plan::dialect::spark::casts;
 use crate::value::{Field, Type};

@@ -3,9 +3,8 @@
 use super::operator::{additive, multiplicative, numeric};
 use super::rules::*;
 use crate::diagnostic::Result;
-use crate::plan::catalog::Function;
 use crate::plan::catalog::signature::*;
-use crate::plan::catalog::{MathFunction, Typing};
+use crate::plan::catalog::{Function, MathFunction, Typing};
 use crate::plan::{Call, CastMode, Expr, ExprKind};
 use crate::value::{Type, decimal};
 

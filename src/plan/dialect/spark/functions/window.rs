@@ -54,7 +54,9 @@ fn counter(typing: &mut Typing) -> Result<Type> {
 /// The default takes the column's type, so `lag(count, 1, 0.5)` gives 0.
 fn offset(typing: &mut Typing) -> Result<Type> {
     let offset = &typing.call.args[1];
-    if offset.ty != Type::Int || !matches!(offset.literal_value(), Some(Value::Int(rows)) if *rows > i32::MIN.into()) {
+    // Spark negates the offset of `lag`.
+    let least = i64::from(i32::MIN) + i64::from(typing.call.function() == WindowFunction::Lag.into());
+    if offset.ty != Type::Int || !matches!(offset.literal_value(), Some(Value::Int(rows)) if *rows >= least) {
         return Err(Diagnostic::new(format!("the offset of `{}` must be an INT", typing.call.name))
             .at(&offset.span)
             .label("Spark casts nothing here, and takes no NULL")

@@ -8,11 +8,10 @@ use ratatui::layout::Rect;
 use super::Draft;
 use crate::course::Shown;
 use crate::diagnostic::{Diagnostic, Result, plural};
-use crate::io::data_folder::drafts::DraftFile;
-use crate::ui::tui::shell::keys::{self, Action, Binding, bind, c};
-use crate::ui::tui::shell::screen::{Context, Input, Next, Screen};
-use crate::ui::tui::widgets::menu::{self, Item, Menu};
-use crate::ui::tui::widgets::{Canvas, Pager, cut_top, shown};
+use crate::io::data_folder::DraftFile;
+use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
+use crate::ui::tui::widgets::{Canvas, Item, Menu, Pager, cut_top, menu, shown};
 
 const DELETE: Binding = bind("x", "delete", "delete this work", &[(c('x'), Action::RemoveRow)]);
 

@@ -12,13 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::{Snapshot, example};
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::explain::walk::sheet::shortened;
-use crate::io::data_folder::drafts::{DraftFile, Drafts};
-use crate::io::data_folder::saved::Versioned;
-use crate::io::data_folder::saved_table::SavedTable;
+use crate::io::data_folder::{DraftFile, Drafts, SavedTable, Versioned};
 use crate::session::Session;
 use crate::ui::tui::picker::Recipe;
-use crate::ui::tui::shell::screen::{Context, Next};
-use crate::ui::tui::widgets::editor::Editor;
+use crate::ui::tui::shell::{Context, Next};
+use crate::ui::tui::widgets::Editor;
 
 #[derive(Default, Deserialize, Serialize)]
 pub(super) struct Draft {

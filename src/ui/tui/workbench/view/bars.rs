@@ -9,11 +9,10 @@ use crate::diagnostic::{plural, printable};
 use crate::explain::walk::Stage;
 use crate::language::rewrite::Knob;
 use crate::plan::Op;
-use crate::ui::tui::shell::keys::{Action, Binding};
+use crate::ui::tui::shell::{Action, Binding};
 use crate::ui::tui::widgets::{Canvas, Target, cut_bottom, theme, wrapped};
-use crate::ui::tui::workbench::Page;
 use crate::ui::tui::workbench::stepper::Stepper;
-use crate::ui::tui::workbench::{Mode, Question, Workbench};
+use crate::ui::tui::workbench::{Mode, Page, Question, Workbench};
 
 pub(in crate::ui::tui::workbench) fn facts(workbench: &Workbench) -> Vec<String> {
     let mut facts = Vec::new();

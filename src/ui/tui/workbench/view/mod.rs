@@ -9,7 +9,7 @@ pub(super) use bars::{facts, hinted};
 use ratatui::layout::Rect;
 
 use super::{Mode, Page, Workbench};
-use crate::ui::tui::shell::screen::Context;
+use crate::ui::tui::shell::Context;
 use crate::ui::tui::widgets::{Canvas, SIDE_BY_SIDE, cut_left, cut_top, shown};
 
 pub(super) fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mut area: Rect) {

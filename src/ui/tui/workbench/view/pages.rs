@@ -7,9 +7,8 @@ use ratatui::text::{Line, Span};
 
 use crate::diagnostic::printable;
 use crate::explain::pitfalls::Finding;
-use crate::ui::tui::shell::screen::Context;
-use crate::ui::tui::widgets::code::Code;
-use crate::ui::tui::widgets::{Canvas, Pager, PagerLine, Target, cut_top, theme, wrapped};
+use crate::ui::tui::shell::Context;
+use crate::ui::tui::widgets::{Canvas, Code, Pager, PagerLine, Target, cut_top, theme, wrapped};
 use crate::ui::tui::workbench::{Page, Workbench};
 use crate::value::show::pad;
 

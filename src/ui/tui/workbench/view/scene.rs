@@ -6,12 +6,8 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::bars;
-use crate::explain::walk::picture::Picture;
-use crate::explain::walk::sheet::{Cell, Placement, Tone};
-use crate::explain::walk::step_table::StepTable;
-use crate::explain::walk::{Explanation, Stage, Walk, label};
-use crate::ui::tui::widgets::grid::Grid;
-use crate::ui::tui::widgets::{Canvas, cut_top, mistake_lines, theme, wrapped};
+use crate::explain::walk::{Cell, Explanation, Picture, Placement, Stage, StepTable, Tone, Walk, label};
+use crate::ui::tui::widgets::{Canvas, Grid, cut_top, mistake_lines, theme, wrapped};
 use crate::ui::tui::workbench::cells::CellEditor;
 use crate::ui::tui::workbench::stepper::{Scene, Stepper};
 use crate::ui::tui::workbench::{Mode, Question, Workbench};

@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::diagnostic;
 use crate::explain::walk::Stage;
-use crate::ui::tui::widgets::code::{Code, completions};
-use crate::ui::tui::widgets::{Canvas, cut_top, mistake_lines, theme};
+use crate::ui::tui::widgets::code::completions;
+use crate::ui::tui::widgets::{Canvas, Code, cut_top, mistake_lines, theme};
 use crate::ui::tui::workbench::{Mode, Workbench};
 
 /// The parts of the text that act in the current step. The first is the one to keep in sight.
