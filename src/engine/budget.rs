@@ -27,7 +27,7 @@ impl Budget {
     pub(crate) fn grow<'a>(&self, result: &Value, arguments: impl Iterator<Item = &'a Value>) -> Result<()> {
         let Some(excess) = result.bytes().checked_sub(FREE_GROWTH) else { return Ok(()) };
         // A block of long values can be too much by itself, and each is copied on its way into the column.
-        self.limits.check_memory(excess + result.contents().1.len() * size_of::<Value>())?;
+        self.limits.check_memory(excess + size_of_val(result.contents().1))?;
         let growth = excess.saturating_sub(arguments.map(Value::bytes).sum());
         check_growth(self.growth.fetch_add(growth, Relaxed) + growth, &self.limits)
     }

@@ -47,7 +47,7 @@ pub(crate) struct Engine {
     /// While a column is computed: what it has cost so far.
     budget: Option<Arc<budget::Budget>>,
     /// See [`Self::remembering`].
-    last_input: Option<Arc<Mutex<Option<(Plan, Rows)>>>>,
+    last_input: Option<Arc<LastInput>>,
 }
 
 impl Engine {
@@ -141,3 +141,5 @@ impl Engine {
             .help("filter or narrow its input first"))
     }
 }
+
+type LastInput = Mutex<Option<(Plan, Rows)>>;
