@@ -67,16 +67,10 @@ impl AtomicFile {
 
 /// Writes `NAME.EXTENSION` in `folder` or, if that is taken, `NAME-2.EXTENSION` and so on. Gives its path.
 pub(crate) fn write_new(folder: &Path, name: &str, extension: &str, text: &str) -> Result<PathBuf> {
-    let mut path = folder.join(format!("{name}.{extension}"));
-    for number in 2.. {
-        if !path.exists() {
-            break;
-        }
-        path = folder.join(format!("{name}-{number}.{extension}"));
-    }
-    let mut file = AtomicFile::create(&path)?;
-    file.writer().write_all(text.as_bytes()).map_err(|error| unwritable(&path, &error))?;
-    file.commit().map(|()| path)
+    let names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
+    let path = names.map(|name| folder.join(format!("{name}.{extension}"))).find(|path| !path.exists());
+    let path = path.expect("the numbers do not end");
+    AtomicFile::write(&path, text).map(|()| path)
 }
 
 pub(crate) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {

@@ -48,10 +48,8 @@ impl Stored for FileTable {
 
 /// A program or a lesson: UTF-8, unless a byte-order mark says otherwise.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    text::decode(&read_bytes(path)?, encoding_rs::UTF_8).map(String::from).map_err(|(line, encoding)| {
-        unreadable(path, format!("line {line} has bytes that are not {} text", encoding.name()))
-            .help("save it as UTF-8")
-    })
+    let text = text::decode(&read_bytes(path)?, encoding_rs::UTF_8).map(String::from);
+    text.map_err(|reason| unreadable(path, reason).help("save it as UTF-8"))
 }
 
 /// A path as it is typed where no shell reads it, or as a terminal writes a file that is dropped on it.

@@ -75,9 +75,8 @@ impl FolderFiles {
             return Ok(());
         }
         if depth > MAX_DEPTH {
-            return Err(
-                unreadable(path, "its folders are nested too deeply").help("look for a link to a folder above it")
-            );
+            let help = "look for a link to a folder above it";
+            return Err(unreadable(path, "its folders are nested too deeply").help(help));
         }
         let entries =
             path.read_dir().and_then(|entries| entries.map_ok(|entry| entry.path()).collect::<Result<Vec<_>, _>>());
@@ -125,6 +124,8 @@ fn key_type(text: &str) -> Type {
         text.len() >= shape.len()
             && text.bytes().zip(shape.bytes()).all(|(c, wanted)| c == wanted || wanted == b'0' && c.is_ascii_digit())
     };
+    let has_seconds = text.len() == 19 || text.len() == 21 && text.get(19..20) == Some(".");
+    let is_timestamp = has_seconds && has_shape("0000-00-00 00:00:00");
     match text {
         _ if text.parse::<i32>().is_ok() => Type::Int,
         _ if text.parse::<i64>().is_ok() => Type::BigInt,
@@ -132,12 +133,7 @@ fn key_type(text: &str) -> Type {
         _ if matches!(unsigned, "NaN" | "Infinity") => Type::Double,
         _ if !unsigned.starts_with(char::is_alphabetic) && cast::parse_double(text).is_some() => Type::Double,
         _ if text.len() == 10 && has_shape("0000-00-00") && datetime::parse_date(text).is_some() => Type::Date,
-        _ if has_shape("0000-00-00 00:00:00")
-            && (text.len() == 19 || text.len() == 21 && text.get(19..20) == Some("."))
-            && matches!(datetime::parse_timestamp(text), Ok(Some(_))) =>
-        {
-            Type::Timestamp
-        }
+        _ if is_timestamp && matches!(datetime::parse_timestamp(text), Ok(Some(_))) => Type::Timestamp,
         _ => Type::String,
     }
 }

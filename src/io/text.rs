@@ -27,16 +27,18 @@ pub(crate) fn joined(parts: &[PathBuf]) -> Result<Vec<u8>> {
     Ok(whole)
 }
 
-/// The text in the encoding that its byte-order mark names, or else in `encoding`. The error is the line of the
-/// first bytes that are not text, with the encoding in which they were read.
-pub(crate) fn decode<'a>(
-    bytes: &'a [u8],
-    encoding: &'static Encoding,
-) -> Result<Cow<'a, str>, (usize, &'static Encoding)> {
+/// The text in the encoding that its byte-order mark names, or else in `encoding`. The error says where the
+/// first bytes are that are not text.
+pub(crate) fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, String> {
     match encoding.decode(bytes) {
         (text, _, false) => Ok(text),
-        (text, used, true) => Err((1 + line_ends(text.split('\u{fffd}').next().unwrap_or_default()), used)),
+        (text, used, true) => Err(format!("line {} has bytes that are not {} text", damaged_line(&text), used.name())),
     }
+}
+
+/// The first line in which decoding has replaced something.
+pub(crate) fn damaged_line(text: &str) -> usize {
+    1 + line_ends(text.split('\u{fffd}').next().unwrap_or_default())
 }
 
 /// How many lines end in `text`, in the way of any system.

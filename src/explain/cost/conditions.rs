@@ -45,19 +45,12 @@ fn simplify(expr: &Expr, engine: &Engine) -> Result<Expr> {
         return Ok(engine.fold(&expr).map_or_else(|_| expr.clone(), literal));
     }
     let is = |operand: &Expr, value: Value| operand.literal_value() == Some(&value);
+    // `a AND b` is `a` if that is false or `b` is true, and OR is the other way round.
+    let decides = |operator, a, b| is(a, Value::Bool(operator == Or)) || is(b, Value::Bool(operator == And));
     Ok(match operation(&expr) {
         Some((Not, [inner])) => negated(inner),
-        Some((operator @ (And | Or), [left, right])) => {
-            let settles = |operand: &Expr| is(operand, Value::Bool(operator == Or));
-            let is_neutral = |operand: &Expr| is(operand, Value::Bool(operator == And));
-            if settles(left) || is_neutral(right) {
-                left.clone()
-            } else if settles(right) || is_neutral(left) {
-                right.clone()
-            } else {
-                expr.clone()
-            }
-        }
+        Some((operator @ (And | Or), [left, right])) if decides(operator, left, right) => left.clone(),
+        Some((operator @ (And | Or), [left, right])) if decides(operator, right, left) => right.clone(),
         Some((operator @ (IsNull | IsNotNull), [inner])) if !inner.nullable => {
             literal(Value::Bool(operator == IsNotNull))
         }
@@ -85,15 +78,13 @@ fn negated(condition: &Expr) -> Expr {
 /// The columns in which a row that meets `condition` cannot have NULL.
 fn never_null(condition: &Expr) -> Vec<&Attribute> {
     use Operator::*;
+    let is_strict =
+        |operator| is_comparison(operator) || matches!(operator, IsNotNull | Add | Subtract | Multiply | Divide);
     match (&*condition.kind, operation(condition)) {
         (ExprKind::Column(column), _) => vec![column],
         (ExprKind::Cast(inner, _, _), _) => never_null(inner),
         (_, Some((In | Between, [subject, ..]))) => never_null(subject),
-        (_, Some((operator, args)))
-            if is_comparison(operator) || matches!(operator, IsNotNull | Add | Subtract | Multiply | Divide) =>
-        {
-            args.iter().flat_map(never_null).collect()
-        }
+        (_, Some((operator, args))) if is_strict(operator) => args.iter().flat_map(never_null).collect(),
         _ => Vec::new(),
     }
 }
@@ -138,8 +129,7 @@ pub(crate) fn constraints(plan: &Plan) -> Result<Vec<Expr>> {
     };
     match &plan.op {
         Op::Filter { condition, .. } => {
-            let own = condition.conjuncts().into_iter().cloned();
-            Ok(constraints(&plan.inputs[0])?.into_iter().chain(own).collect())
+            Ok(constraints(&plan.inputs[0])?.iter().chain(condition.conjuncts()).cloned().collect())
         }
         Op::Named(_) | Op::Window(_) | Op::Sort(_) | Op::Limit { .. } => constraints(&plan.inputs[0]),
         Op::Alias => renamed(plan.inputs[0].columns.iter().collect(), plan.columns.iter().collect()),

@@ -1,5 +1,6 @@
 //! A plan as Spark's optimizer first sees it: without unused columns and windows, and with filters moved down.
 
+use std::iter::zip;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -9,9 +10,9 @@ use super::beyond_the_model;
 use super::conditions::{self, operation, substitute};
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::engine::Engine;
-use crate::plan::catalog::{Function, Operator};
+use crate::plan::catalog::Operator;
 use crate::plan::{
-    Attribute, Call, ColumnId, Direction, Expr, ExprKind, FilterClause, Hint, JoinKind, Op, Plan, Repartition, SetKind,
+    Attribute, ColumnId, Direction, Expr, ExprKind, FilterClause, Hint, JoinKind, Op, Plan, Repartition, SetKind,
     SortKey, WindowCall,
 };
 use crate::value::{Storage, Type};
@@ -119,6 +120,8 @@ impl ShuffleKey {
 }
 
 type Needed = HashSet<ColumnId>;
+/// Columns, each with its definition.
+type Items<'p> = Vec<(&'p Attribute, &'p Expr)>;
 
 fn reading<'e>(needed: &Needed, exprs: impl IntoIterator<Item = &'e Expr>) -> Needed {
     needed.iter().copied().chain(exprs.into_iter().flat_map(Expr::columns).map(|column| column.id)).collect()
@@ -134,9 +137,8 @@ pub(crate) fn lower(plan: &Plan, engine: &Engine) -> Result<Pipeline> {
     for node in texts {
         if let Some(at) = node.span.whole_text().find("/*+") {
             let hint = node.span.whole_text()[at..].split_inclusive("*/").next().unwrap_or_default();
-            return Err(
-                Diagnostic::unsupported("the cost of a query with a hint in SQL").help(format!("remove {hint}"))
-            );
+            let error = Diagnostic::unsupported("the cost of a query with a hint in SQL");
+            return Err(error.help(format!("remove {hint}")));
         }
     }
     Lowering { engine, steps: 0, computed: Vec::new() }.pipeline(plan, &all_columns(plan), Vec::new())
@@ -197,7 +199,9 @@ impl Lowering<'_> {
                 passing.extend(conditions::simplified(condition, self.engine)?);
                 self.pipeline(&plan.inputs[0], &needed, passing)?
             }
-            Op::Project(exprs) => self.project(&plan.inputs[0], &plan.columns, exprs, &needed, &passing)?,
+            Op::Project(exprs) => {
+                self.project(&plan.inputs[0], zip(&plan.columns[..], exprs).collect(), &needed, &passing)?
+            }
             Op::Alias => self.renamed(&plan.inputs[0], &plan.columns, &needed, &passing)?,
             Op::Window(calls) => self.window(plan, calls, &needed, passing)?,
             Op::Aggregate { .. } | Op::Distinct { .. } => self.group(plan, &needed, passing)?,
@@ -212,18 +216,15 @@ impl Lowering<'_> {
             Op::Explode { array, .. } => {
                 self.pipeline(&plan.inputs[0], &reading(&needed, [array]), passing)?.then(LogicalOp::Explode)
             }
-            Op::Join { kind, condition } => self.join(plan, *kind, condition.as_ref(), &needed, passing)?,
+            Op::Join { kind, .. } => self.join(plan, *kind, &needed, passing)?,
             Op::Set { kind: SetKind::Union, all } => {
                 let needed = if *all { needed.clone() } else { all_columns(plan) };
                 let mut side = |at: usize| self.renamed(&plan.inputs[at], &plan.columns, &needed, &passing);
                 let keys: Vec<ShuffleKey> =
                     plan.columns.iter().map(|column| ShuffleKey::of(&column.expr(&plan.span))).collect();
                 let union = Pipeline::of(Leaf::Union(Box::new([side(0)?, side(1)?]), keys.clone()));
-                if *all {
-                    union
-                } else {
-                    union.then(LogicalOp::Group { keys, calls: Vec::new(), keeps_wide_value: false })
-                }
+                let distinct = LogicalOp::Group { keys, calls: Vec::new(), keeps_wide_value: false };
+                if *all { union } else { union.then(distinct) }
             }
             Op::Set { .. } => return Err(beyond_the_model("INTERSECT or EXCEPT").at(&plan.span)),
             Op::Recursion(_) | Op::PreviousRows(_) => return Err(beyond_the_model("a recursion").at(&plan.span)),
@@ -249,19 +250,11 @@ impl Lowering<'_> {
 
     fn renamed(&mut self, input: &Plan, columns: &[Attribute], needed: &Needed, filters: &[Expr]) -> Result<Pipeline> {
         let sources: Vec<Expr> = input.columns.iter().map(|column| column.expr(&input.span)).collect();
-        self.project(input, columns, &sources, needed, filters)
+        self.project(input, zip(columns, &sources).collect(), needed, filters)
     }
 
-    fn project(
-        &mut self,
-        input: &Plan,
-        columns: &[Attribute],
-        exprs: &[Expr],
-        needed: &Needed,
-        filters: &[Expr],
-    ) -> Result<Pipeline> {
-        let items: Vec<(&Attribute, &Expr)> =
-            columns.iter().zip(exprs).filter(|(column, _)| needed.contains(&column.id)).collect();
+    fn project(&mut self, input: &Plan, mut items: Items, needed: &Needed, filters: &[Expr]) -> Result<Pipeline> {
+        items.retain(|(column, _)| needed.contains(&column.id));
         let filters = filters.iter().map(|filter| substitute(filter, &items)).collect::<Result<_>>()?;
         let below = self.pipeline(input, &reading(&Needed::default(), items.iter().map(|(_, expr)| *expr)), filters)?;
         let made = items.iter().map(|(column, expr)| (column.id, expr.column().map(|source| source.id)));
@@ -270,11 +263,8 @@ impl Lowering<'_> {
 
     fn window(&mut self, plan: &Plan, calls: &[WindowCall], needed: &Needed, filters: Vec<Expr>) -> Result<Pipeline> {
         let calls: Vec<WindowCall> = calls.iter().filter(|call| needed.contains(&call.output.id)).cloned().collect();
-        let below = self.pipeline(
-            &plan.inputs[0],
-            &reading(needed, calls.iter().flat_map(WindowCall::exprs)),
-            filters.clone(),
-        )?;
+        let read = reading(needed, calls.iter().flat_map(WindowCall::exprs));
+        let below = self.pipeline(&plan.inputs[0], &read, filters.clone())?;
         let Some(spec) = calls.first().map(|call| &call.spec) else { return Ok(below) };
         let mut select = plan;
         while matches!(select.op, Op::Window(_)) {
@@ -309,26 +299,18 @@ impl Lowering<'_> {
                 return Err(Diagnostic::unsupported("the cost of ROLLUP, CUBE and GROUPING SETS")
                     .help("ask for each level by itself"));
             }
-            Op::Aggregate { keys, calls, .. } => (
-                keys.iter().zip(plan.columns.iter()).map(|(key, column)| ShuffleKey::new(column.id, key)).collect(),
-                calls
-                    .iter()
-                    .zip(&plan.columns[keys.len()..])
-                    .filter(|(_, column)| is_needed(column))
-                    .map(|(call, _)| call.clone())
-                    .collect(),
-                Vec::new(),
-            ),
+            Op::Aggregate { keys, calls, .. } => {
+                let used = calls.iter().zip(&plan.columns[keys.len()..]).filter(|(_, column)| is_needed(column));
+                let keys = keys.iter().zip(plan.columns.iter()).map(|(key, column)| ShuffleKey::new(column.id, key));
+                (keys.collect(), used.map(|(call, _)| call.clone()).collect(), Vec::new())
+            }
             // dropDuplicates takes the first value of each column that is not a key.
             op => {
                 let others =
                     plan.columns.iter().filter(|column| is_needed(column)).map(|column| column.expr(&plan.span));
                 let keys = op.exprs();
-                (
-                    keys.iter().copied().map(ShuffleKey::of).collect(),
-                    Vec::new(),
-                    others.filter(|other| !keys.contains(&other)).collect(),
-                )
+                let carried = others.filter(|other| !keys.contains(&other)).collect();
+                (keys.into_iter().map(ShuffleKey::of).collect(), Vec::new(), carried)
             }
         };
         let read = reading(&Needed::default(), keys.iter().map(|key| &key.expr).chain(&calls).chain(&carried));
@@ -345,27 +327,20 @@ impl Lowering<'_> {
         })
     }
 
-    fn join(
-        &mut self,
-        plan: &Plan,
-        kind: JoinKind,
-        condition: Option<&Expr>,
-        needed: &Needed,
-        filters: Vec<Expr>,
-    ) -> Result<Pipeline> {
+    fn join(&mut self, plan: &Plan, kind: JoinKind, needed: &Needed, filters: Vec<Expr>) -> Result<Pipeline> {
+        let condition = plan.op.exprs().pop();
         let mut on = condition.map_or(Ok(Vec::new()), |condition| conditions::simplified(condition, self.engine))?;
         let needed = reading(needed, &on);
         let inner = matches!(kind, JoinKind::Inner | JoinKind::Cross);
-        let sides = |call: &Call, [left, right]: [usize; 2]| {
-            let pair = [&call.args[left], &call.args[right]];
+        let sides = |args: &[Expr], [left, right]: [usize; 2]| {
+            let pair = [&args[left], &args[right]];
             let fits = |at: usize| !pair[at].is_constant() && reads_only(pair[at], &plan.inputs[at].columns);
             (fits(0) && fits(1)).then(|| pair.map(ShuffleKey::of))
         };
         on.extend(filters.iter().filter(|_| inner).cloned());
-        let equalities = on.iter().filter_map(Expr::call);
-        let equalities = equalities
-            .filter(|call| matches!(call.function(), Function::Operator(Operator::Equal | Operator::NullSafeEqual)));
-        let keys = equalities.filter_map(|call| sides(call, [0, 1]).or_else(|| sides(call, [1, 0]))).collect();
+        let is_equality = |operator| matches!(operator, Operator::Equal | Operator::NullSafeEqual);
+        let equalities = on.iter().filter_map(operation).filter(|(operator, _)| is_equality(*operator));
+        let keys = equalities.filter_map(|(_, args)| sides(args, [0, 1]).or_else(|| sides(args, [1, 0]))).collect();
         let mut side = |at: usize| {
             let (input, mut pushed) = (&plan.inputs[at], filters.clone());
             let keeps_unmatched =

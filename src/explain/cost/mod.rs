@@ -78,8 +78,7 @@ impl Cost {
     }
 
     pub(crate) fn passes(&self) -> impl Iterator<Item = &Pass> {
-        self.operators
-            .iter()
-            .filter_map(|operator| if let OperatorKind::Window(pass) = &operator.kind { Some(pass) } else { None })
+        let kinds = self.operators.iter().map(|operator| &operator.kind);
+        kinds.filter_map(|kind| if let OperatorKind::Window(pass) = kind { Some(pass) } else { None })
     }
 }

@@ -10,7 +10,7 @@ use super::{Operator, OperatorKind, Pass, Settings, beyond_the_model, tasks};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{AggregateFunction, Function};
-use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan};
+use crate::plan::{Attribute, Call, ColumnId, Expr, JoinKind, Plan, WindowCall};
 
 /// What is known of the rows between two steps.
 #[derive(Default)]
@@ -148,9 +148,7 @@ impl Planner<'_> {
     fn shuffle(&mut self, rows: &mut RowFacts, spread: Spread) {
         let description = match &spread {
             Spread::Hashed(keys, _) => format!("sends all rows with the same {} to the same task", names(keys)),
-            Spread::Ranges(keys) => {
-                format!("gives each task one stretch of the order by {}", names(keys))
-            }
+            Spread::Ranges(keys) => format!("gives each task one stretch of the order by {}", names(keys)),
             Spread::OneTask => "sends every row to one task".to_owned(),
             Spread::Anyhow => "deals the rows out evenly, whatever their keys".to_owned(),
         };
@@ -165,10 +163,8 @@ impl Planner<'_> {
 
     fn gather(&mut self, rows: &mut RowFacts, keys: &[ShuffleKey]) {
         if !rows.are_together(keys) {
-            self.shuffle(
-                rows,
-                if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec(), self.settings.tasks) },
-            );
+            let tasks = self.settings.tasks;
+            self.shuffle(rows, if keys.is_empty() { Spread::OneTask } else { Spread::Hashed(keys.to_vec(), tasks) });
         }
     }
 
@@ -187,11 +183,8 @@ impl Planner<'_> {
                 && key.expr.columns().into_iter().all(is_old)
         };
         let extends = !rows.order.is_empty() && rows.starts_with(keys, &rows.order);
-        match rows
-            .open_sort
-            .as_ref()
-            .filter(|sort| extends && keys[rows.order.len()..].iter().all(|key| existed(sort, key)))
-        {
+        let serves = |sort: &&OpenSort| extends && keys[rows.order.len()..].iter().all(|key| existed(sort, key));
+        match rows.open_sort.as_ref().filter(serves) {
             _ if rows.are_sorted(keys) => {}
             Some(sort) => (self.operators[sort.at].description, rows.order) = (sorting(keys), keys.to_vec()),
             None => {
@@ -207,6 +200,7 @@ impl Planner<'_> {
         let (mut rows, steps) = (self.source(&pipeline.source)?, &pipeline.steps);
         for (at, step) in steps.iter().enumerate() {
             let next = steps[at + 1..].iter().find(|step| !matches!(step, LogicalOp::Project(_)));
+            let below = || previous(steps, at).map(|below| &steps[below]);
             if !matches!(step, LogicalOp::Project(_) | LogicalOp::Window(_)) {
                 rows.open_sort = None;
             }
@@ -229,13 +223,10 @@ impl Planner<'_> {
                 // There are no more tasks than that already.
                 LogicalOp::Coalesce(most)
                     if matches!(rows.spread, Spread::Hashed(_, tasks) if tasks <= *most)
-                        && previous(steps, at)
-                            .is_some_and(|below| matches!(steps[below], LogicalOp::Repartition { .. })) => {}
+                        && matches!(below(), Some(LogicalOp::Repartition { .. })) => {}
                 LogicalOp::Coalesce(tasks) => {
-                    self.add(
-                        OperatorKind::Coalesce,
-                        format!("merges the tasks into at most {tasks}, without a shuffle"),
-                    );
+                    let description = format!("merges the tasks into at most {tasks}, without a shuffle");
+                    self.add(OperatorKind::Coalesce, description);
                     (rows.spread, rows.order) =
                         (if *tasks == 1 { Spread::OneTask } else { Spread::Anyhow }, Vec::new());
                 }
@@ -248,7 +239,7 @@ impl Planner<'_> {
                 LogicalOp::Sort(_) if matches!(next, Some(LogicalOp::Limit(count)) if *count < usize::MAX) => {}
                 LogicalOp::Sort(keys) => self.sort_table(&mut rows, keys),
                 LogicalOp::Limit(count) => {
-                    let order = match previous(steps, at).map(|below| &steps[below]) {
+                    let order = match below() {
                         Some(LogicalOp::Sort(keys)) if *count < usize::MAX => Some(&keys[..]),
                         _ => None,
                     };
@@ -263,9 +254,8 @@ impl Planner<'_> {
     fn source(&mut self, source: &Leaf) -> Result<RowFacts> {
         Ok(match source {
             Leaf::Table { address, columns, count } => {
-                let mut rows = RowFacts { count: *count, scanned: columns.clone(), ..RowFacts::default() };
-                (address, columns.iter().map(|column| &column.name).collect_vec()).hash(&mut rows.history);
-                rows
+                let history = history_of((address, columns.iter().map(|column| &column.name).collect_vec()));
+                RowFacts { count: *count, history, scanned: columns.clone(), ..RowFacts::default() }
             }
             Leaf::Empty => RowFacts { count: Some(0), ..RowFacts::default() },
             Leaf::Range(id, count) => RowFacts {
@@ -289,21 +279,15 @@ impl Planner<'_> {
         };
         let spread = match (&left.spread, &right.spread) {
             (Spread::OneTask, Spread::OneTask) => Spread::OneTask,
-            (Spread::Hashed(a, tasks), Spread::Hashed(b, others)) if (a.len(), tasks) == (b.len(), others) => a
-                .iter()
-                .zip(b)
-                .map(shared)
-                .collect::<Option<_>>()
-                .map_or(Spread::Anyhow, |keys| Spread::Hashed(keys, *tasks)),
+            (Spread::Hashed(a, tasks), Spread::Hashed(b, others)) if (a.len(), tasks) == (b.len(), others) => {
+                let keys: Option<_> = a.iter().zip(b).map(shared).collect();
+                keys.map_or(Spread::Anyhow, |keys| Spread::Hashed(keys, *tasks))
+            }
             _ => Spread::Anyhow,
         };
         let history = history_of([&left, &right].map(|side| side.history.finish()));
-        Ok(RowFacts {
-            spread,
-            history,
-            count: left.count.zip(right.count).map(|(a, b)| a.saturating_add(b)),
-            ..RowFacts::default()
-        })
+        let count = left.count.zip(right.count).map(|(a, b)| a.saturating_add(b));
+        Ok(RowFacts { spread, history, count, ..RowFacts::default() })
     }
 
     fn window(&mut self, rows: &mut RowFacts, window: &Window) -> Result<()> {
@@ -327,18 +311,11 @@ impl Planner<'_> {
         };
         let tasks =
             hashed.map(|(keys, tasks)| tasks::hash_partition(&window.input, &keys, tasks, self.engine)).transpose()?;
-        let calls: Vec<String> = window
-            .calls
-            .iter()
-            .map(|call| match call.output.name == call.call.name {
-                true => format!(
-                    "{}({})",
-                    call.call.name,
-                    call.call.args.first().filter(|arg| !arg.is_constant()).map(Expr::label).unwrap_or_default()
-                ),
-                false => call.output.name.clone(),
-            })
-            .collect();
+        let name = |WindowCall { call, output, .. }: &WindowCall| {
+            let first = call.args.first().filter(|arg| !arg.is_constant()).map(Expr::label).unwrap_or_default();
+            if output.name == call.name { format!("{}({first})", call.name) } else { output.name.clone() }
+        };
+        let calls: Vec<String> = window.calls.iter().map(name).collect();
         let description = format!("computes {} in one pass", calls.join(", "));
         self.add(OperatorKind::Window(Pass { calls, tasks }), description);
         Ok(())
@@ -373,22 +350,9 @@ impl Planner<'_> {
     fn group(&mut self, rows: &mut RowFacts, keys: &[ShuffleKey], calls: &[Expr], keeps_wide_value: bool) {
         use AggregateFunction::*;
         let calls = || calls.iter().filter_map(Expr::call);
-        let keeps_objects = |call: &Call| {
-            matches!(
-                call.function(),
-                Function::Aggregate(
-                    CollectList
-                        | CollectSet
-                        | ListAgg
-                        | Median
-                        | Mode
-                        | Percentile
-                        | PercentileApprox
-                        | PercentileCont
-                        | PercentileDisc
-                )
-            )
-        };
+        let percentiles = [Median, Percentile, PercentileApprox, PercentileCont, PercentileDisc];
+        let with_objects = || [CollectList, CollectSet, ListAgg, Mode].into_iter().chain(percentiles);
+        let keeps_objects = |call: &Call| with_objects().any(|kind| call.function() == Function::Aggregate(kind));
         // Spark's hash table holds values of a fixed size, or objects. With text in it, Spark sorts instead.
         let sorts = keeps_wide_value && !calls().any(keeps_objects);
         let distinct = calls().filter(|call| call.distinct).flat_map(|call| &call.args).map(ShuffleKey::of);
@@ -405,14 +369,8 @@ impl Planner<'_> {
                 self.sort(rows, keys);
             }
             rows.order = if rows.are_sorted(keys) { keys.to_vec() } else { Vec::new() };
-            self.add(
-                OperatorKind::Group,
-                if keys.is_empty() {
-                    "makes one row".to_owned()
-                } else {
-                    format!("makes one row for each {}", names(keys))
-                },
-            );
+            let each = if keys.is_empty() { String::new() } else { format!(" for each {}", names(keys)) };
+            self.add(OperatorKind::Group, format!("makes one row{each}"));
         }
         rows.count = if keys.is_empty() { Some(1) } else { rows.count };
     }
@@ -455,11 +413,8 @@ impl Planner<'_> {
             self.sort(rows, &keys);
         }
         self.add(OperatorKind::Join, "merges the two sorted sides");
-        let kept = if kind == JoinKind::Full {
-            RowFacts::default()
-        } else {
-            std::mem::take(&mut rows[usize::from(kind == JoinKind::Right)])
-        };
+        let side = usize::from(kind == JoinKind::Right);
+        let kept = if kind == JoinKind::Full { RowFacts::default() } else { std::mem::take(&mut rows[side]) };
         let mut joined = RowFacts { count, history, open_sort: None, ..kept };
         joined.order.truncate(keys.len());
         if matches!(kind, JoinKind::Inner | JoinKind::Cross) {

@@ -4,16 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Result};
 
-/// How the names of those that the model lacks start.
-const UNMODELLED: [&str; 7] = [
-    "spark.sql.cbo.",
-    "spark.sql.constraintPropagation.",
-    "spark.sql.defaultSizeInBytes",
-    "spark.sql.execution.",
-    "spark.sql.join.",
-    "spark.sql.optimizer.",
-    "spark.sql.requireAllClusterKeys",
-];
+/// How the names of those that the model lacks start, after `spark.sql.`.
+const UNMODELLED: &str =
+    "cbo. constraintPropagation. defaultSizeInBytes execution. join. optimizer. requireAllClusterKeys";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
@@ -39,7 +32,9 @@ impl Settings {
                 }
                 "spark.sql.autoBroadcastJoinThreshold" => settings.broadcast_bytes = number()?.try_into().ok(),
                 _ if key.contains(".arrow.") => {}
-                _ if UNMODELLED.iter().any(|start| key.starts_with(start)) => return Err(refusal()),
+                _ if UNMODELLED.split(' ').any(|start| key.starts_with(&format!("spark.sql.{start}"))) => {
+                    return Err(refusal());
+                }
                 _ => {}
             }
         }

@@ -26,9 +26,7 @@ impl Cost {
             match &operator.kind {
                 OperatorKind::Window(_) if charted => lines.extend(remark("The rows stay in the same tasks.")),
                 OperatorKind::Window(pass) => {
-                    if let Some(tasks) = &pass.tasks {
-                        lines.extend(bars(tasks, width, ascii));
-                    }
+                    lines.extend(pass.tasks.iter().flat_map(|tasks| bars(tasks, width, ascii)));
                     lines.extend(remark(&pass.tasks.as_deref().map_or(SAMPLED.to_owned(), verdict)));
                     charted = true;
                 }
@@ -41,11 +39,9 @@ impl Cost {
         }
         lines.push(String::new());
         let trims = self.operators.iter().any(|operator| matches!(operator.kind, OperatorKind::Trim));
-        let caveat = format!(
-            "This is a model of Spark's plan, with {} shuffle partitions, before small tasks are merged.{}",
-            self.tasks,
-            if trims { " The bars count the rows before any are trimmed." } else { "" }
-        );
+        let trimmed = if trims { " The bars count the rows before any are trimmed." } else { "" };
+        let model = format!("This is a model of Spark's plan, with {} shuffle partitions", self.tasks);
+        let caveat = format!("{model}, before small tasks are merged.{trimmed}");
         lines.extend(wrap(&caveat, "", width));
         lines
     }

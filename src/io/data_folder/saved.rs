@@ -75,15 +75,12 @@ impl<T: Versioned> Saved<T> {
 
     fn write(&mut self, path: &Path) -> Result<()> {
         let _lock = lock(path).map_err(|error| unwritable(path, &error))?;
-        let mut state = match read(path)? {
-            Some(state) => state,
-            None => {
-                let aside = path.with_extension(format!("damaged-{}.json", crate::clock::now()));
-                fs::rename(path, &aside).map_err(|error| unwritable(&aside, &error))?;
-                self.news = Some(format!("The progress file was damaged. It is kept as {}.", aside.display()));
-                // What this copy of the program knows is the best there is, and has the changes in it.
-                return replace(path, &self.state);
-            }
+        let Some(mut state) = read(path)? else {
+            let aside = path.with_extension(format!("damaged-{}.json", crate::clock::now()));
+            fs::rename(path, &aside).map_err(|error| unwritable(&aside, &error))?;
+            self.news = Some(format!("The progress file was damaged. It is kept as {}.", aside.display()));
+            // What this copy of the program knows is the best there is, and has the changes in it.
+            return replace(path, &self.state);
         };
         self.unsaved.iter().for_each(|change| change(&mut state));
         replace(path, &state)?;
@@ -120,10 +117,8 @@ pub(super) fn read<T: Versioned>(path: &Path) -> Result<Option<T>> {
 }
 
 pub(super) fn replace<T: Versioned>(path: &Path, state: &T) -> Result<()> {
-    let mut file = AtomicFile::create(path)?;
-    serde_json::to_writer_pretty(file.writer(), &Envelope { version: T::VERSION, state })
-        .map_err(|error| unwritable(path, &error.into()))?;
-    file.commit()
+    let text = serde_json::to_string_pretty(&Envelope { version: T::VERSION, state });
+    AtomicFile::write(path, &text.map_err(|error| unwritable(path, &error.into()))?)
 }
 
 /// On a file of its own, since the one that it guards is replaced. The system releases it if the program is killed.

@@ -32,7 +32,11 @@ impl SavedTable {
     /// None if a value does not fit its column.
     pub(crate) fn table(&self) -> Option<Table> {
         let fields = fields(&self.columns)?;
-        let rows: Vec<_> = self.rows.iter().map(|row| values(row, &fields)).collect::<Option<_>>()?;
+        let fraction: Fraction = |text, ty| match ty.storage() {
+            Storage::Decimal => text.parse().ok().map(Value::Decimal),
+            _ => text.parse().ok().map(Value::Double),
+        };
+        let rows: Vec<_> = self.rows.iter().map(|row| values(row, &fields, fraction)).collect::<Option<_>>()?;
         Some(Table::from_rows(fields, &rows))
     }
 }
@@ -79,24 +83,27 @@ fn cell(value: &Value) -> Json {
     }
 }
 
-fn values(cells: &[Json], fields: &[Field]) -> Option<Vec<Value>> {
+/// Reads a double or a decimal from its text.
+pub(crate) type Fraction = fn(&str, &Type) -> Option<Value>;
+
+/// A row in JSON, as it is saved here and as Spark's driver sends it. None if a value does not fit its field.
+pub(crate) fn values(cells: &[Json], fields: &[Field], fraction: Fraction) -> Option<Vec<Value>> {
     (cells.len() == fields.len()).then_some(())?;
-    cells.iter().zip(fields).map(|(cell, field)| value(cell, &field.ty)).collect()
+    cells.iter().zip(fields).map(|(cell, field)| value(cell, &field.ty, fraction)).collect()
 }
 
-fn value(cell: &Json, ty: &Type) -> Option<Value> {
+fn value(cell: &Json, ty: &Type, fraction: Fraction) -> Option<Value> {
     Some(match (ty, ty.storage()) {
         _ if cell.is_null() => Value::Null,
         (_, Storage::Bool) => Value::Bool(cell.as_bool()?),
         (_, Storage::Int) => Value::Int(cell.as_i64()?),
-        (_, Storage::Double) => Value::Double(cell.as_str()?.parse().ok()?),
-        (_, Storage::Decimal) => Value::Decimal(cell.as_str()?.parse().ok()?),
+        (_, Storage::Double | Storage::Decimal) => fraction(cell.as_str()?, ty)?,
         (_, Storage::Text) => Value::Text(cell.as_str()?.to_owned()),
-        (Type::Map(_), _) => value(cell, &ty.as_entries())?,
-        (Type::Struct(fields), _) => Value::List(values(cell.as_array()?, fields)?),
+        (Type::Map(_), _) => value(cell, &ty.as_entries(), fraction)?,
+        (Type::Struct(fields), _) => Value::List(values(cell.as_array()?, fields, fraction)?),
         (_, Storage::Nested) => {
             let element = &ty.element()?.ty;
-            Value::List(cell.as_array()?.iter().map(|item| value(item, element)).collect::<Option<_>>()?)
+            Value::List(cell.as_array()?.iter().map(|item| value(item, element, fraction)).collect::<Option<_>>()?)
         }
     })
 }

@@ -70,17 +70,12 @@ fn top(text: &str) -> Option<Top<'_>> {
     let above = first.checked_sub(1).map(|at| head[at]);
     let is_lid =
         head.get(first + 1).is_some_and(|(_, line)| is_framed(line)) && !above.is_some_and(|(_, line)| is_framed(line));
-    let (header, rule) =
-        match is_lid {
-            // DuckDB and Polars put the types under the names.
-            true => (
-                head[first + 1],
-                *head.iter().skip(first + 2).take(4).find(|(_, line)| {
-                    is_rule(line) && line.matches(DASHES).count() * 2 > line.trim().chars().count()
-                })?,
-            ),
-            false => (above?, head[first]),
-        };
+    let is_dashes = |line: &str| is_rule(line) && line.matches(DASHES).count() * 2 > line.trim().chars().count();
+    let (header, rule) = match is_lid {
+        // DuckDB and Polars put the types under the names.
+        true => (head[first + 1], *head.iter().skip(first + 2).take(4).find(|(_, line)| is_dashes(line))?),
+        false => (above?, head[first]),
+    };
     let top = Top { header, rule, framed: is_framed(header.1) };
     (top.cells(header.1).len() == top.width()).then_some(top)
 }
@@ -109,9 +104,8 @@ impl Top<'_> {
         }
         // A cell has a bar in it, so only those under the rule's joints count.
         let joints = self.rule.1.chars().positions(is_joint).collect_vec();
-        let columns = line
-            .char_indices()
-            .scan(0, |column, (at, c)| Some((at, std::mem::replace(column, *column + c.width().unwrap_or(1)))));
+        let place = |column: &mut usize, c: char| std::mem::replace(column, *column + c.width().unwrap_or(1));
+        let columns = line.char_indices().scan(0, |column, (at, c)| Some((at, place(column, c))));
         let under = columns.filter(|(_, column)| joints.binary_search(column).is_ok()).map(|(at, _)| at).collect_vec();
         let aligned = between(bars.filter(|(at, _)| under.binary_search(at).is_ok()).collect());
         if aligned.len() == self.width() { aligned } else { cells }
@@ -130,11 +124,9 @@ pub(crate) fn is_box(text: &str) -> bool {
     };
     top(text).is_some_and(|top| {
         let is_row = |line: &str| top.cells(line).len() == top.width() && !line.trim_start().starts_with(['#']);
-        lines(text).take(top.header.0).all(is_aside)
-            && !top.header.1.trim_start().starts_with("--")
-            && lines(text)
-                .skip(top.header.0)
-                .all(|line| is_aside(line) || is_row(line) || top.framed && line.trim_start().starts_with(BARS))
+        let belongs = |line: &str| is_aside(line) || is_row(line) || top.framed && line.trim_start().starts_with(BARS);
+        let is_comment = top.header.1.trim_start().starts_with("--");
+        !is_comment && lines(text).take(top.header.0).all(is_aside) && lines(text).skip(top.header.0).all(belongs)
     })
 }
 
@@ -187,10 +179,8 @@ fn rows(text: &str, top: &Top, reading: &mut Reading) -> Result<Grid> {
                     || cell.trim().ends_with('…') && cell.trim() != "…"
             };
             cut = cut.or(cells.iter().find(is_cut).map(|cell| format!("{} in {place}", excerpt(cell.trim()))));
-            let cells = cells
-                .iter()
-                .map(|cell| if top.is_markdown() { cell.replace("\\|", "|") } else { (*cell).to_owned() })
-                .collect_vec();
+            let unescaped = |cell: &str| if top.is_markdown() { cell.replace("\\|", "|") } else { cell.to_owned() };
+            let cells = cells.into_iter().map(unescaped).collect_vec();
             parts_rows |= rules > 0;
             // People draw boxes of ASCII too, with empty cells and a rule above a total. There the first cell has to be empty.
             let telling = if top.rule.1.is_ascii() { 1 } else { cells.len() };

@@ -124,12 +124,10 @@ fn from_line(mut text: &str, line: usize) -> &str {
 
 /// The first rows, from the header on if the user has said where that is.
 fn head(text: &str, mut dialect: Quoting, reading: &Reading) -> Vec<TopRow> {
+    let top = 1 + usize::from(declared_separator(text).is_some());
     let first_line = match reading.options.header {
         Some(Header::Line(line)) => line.min(line_ends(text) + 2),
-        _ => (1 + usize::from(declared_separator(text).is_some())..)
-            .take(HEAD_BYTES)
-            .find(|line| !reading.options.skips(*line))
-            .unwrap_or(1),
+        _ => (top..top + HEAD_BYTES).find(|line| !reading.options.skips(*line)).unwrap_or(1),
     };
     let text = from_line(text, first_line);
     let text = &text[..text.floor_char_boundary(HEAD_BYTES)];

@@ -48,10 +48,8 @@ pub(super) fn check(subject: &Subject, spelling: Spelling, column: &Column, read
         (Spelling::Number(mark), Type::Double) => {
             let is_long =
                 |cell: Cell| reader.number(cell, mark, |plain| Some(number::fits_double(plain))) == Some(false);
-            ask_type(
-                reader.cells.find(|cell| cell.text.len() > 15 && is_long(cell)),
-                "has too many digits for a DOUBLE",
-            )?;
+            let long = reader.cells.find(|cell| cell.text.len() > 15 && is_long(cell));
+            ask_type(long, "has too many digits for a DOUBLE")?;
             let is_code = |cell: Cell| cell.text.bytes().filter(|c| !c.is_ascii_digit()).eq(*b"E");
             ask_type(reader.cells.find(is_code), "may be a number or a code")?;
             ask_type(twin(reader, mark, column), "differs from another cell only in zeros at the end, as versions can")

@@ -60,11 +60,8 @@ pub(crate) fn find(head: &[TopRow], reading: &mut Reading) -> Result<TableStart>
     let first = head.first().ok_or_else(|| reading.empty())?;
     match reading.options.header {
         Some(Header::Absent) => {
-            return Ok(TableStart {
-                line: first.line,
-                names: vec![String::new(); first.cells.len()],
-                has_names: false,
-            });
+            let names = vec![String::new(); first.cells.len()];
+            return Ok(TableStart { line: first.line, names, has_names: false });
         }
         Some(Header::Line(line)) => {
             return head.iter().find(|row| row.line == line).map(named).ok_or_else(|| {

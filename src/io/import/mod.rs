@@ -56,9 +56,8 @@ pub(crate) struct Loaded {
 impl Loaded {
     /// `6 rows: rep string, amount int`.
     pub(crate) fn summary(&self) -> String {
-        let columns: Vec<String> =
-            self.table.fields().iter().map(|field| format!("{} {}", field.name, field.ty)).collect();
-        format!("{}: {}", plural(self.table.height(), "row"), columns.join(", "))
+        let columns = self.table.fields().iter().map(|field| format!("{} {}", field.name, field.ty)).join(", ");
+        format!("{}: {columns}", plural(self.table.height(), "row"))
     }
 }
 
@@ -99,8 +98,8 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
         _ => {
             let read = || if is_input { super::read_input() } else { super::read_bytes(path) };
             let bytes = parts.map_or_else(read, |parts| text::joined(&parts))?;
-            let text = text::decode(&bytes, options.encoding.unwrap_or(encoding_rs::UTF_8)).map_err(|(line, encoding)| {
-                let error = reading.error(format!("line {line} has bytes that are not {} text", encoding.name())).help(
+            let text = text::decode(&bytes, options.encoding.unwrap_or(encoding_rs::UTF_8)).map_err(|reason| {
+                let error = reading.error(reason).help(
                     "give --encoding windows-1252 for a file from Excel in Western Europe or the Americas, or else \
                      another, such as utf-16le, macintosh or shift_jis",
                 );
@@ -129,11 +128,8 @@ pub(crate) fn is_table_file(path: &Path) -> bool {
 /// The name that a file's table gets when the user gives none.
 pub(crate) fn table_name(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let words: Vec<&str> = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    match words.join("_") {
-        name if name.starts_with(char::is_alphabetic) => name,
-        name => format!("t{name}"),
-    }
+    let name = stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).join("_");
+    if name.starts_with(char::is_alphabetic) { name } else { format!("t{name}") }
 }
 
 fn kind(path: &Path) -> Option<FileFormat> {
@@ -152,9 +148,8 @@ fn parquet(path: &Path, left_out: &[String]) -> Result<Loaded> {
         return Ok(Loaded { notes: parquet::notes(path, &file.caveats, left_out)?, table: Arc::new(file) });
     }
     let listing = table_folder::FolderFiles::of(&[path.to_owned()], &table_folder::Search::default())?;
-    if let Some(other) =
-        listing.files.iter().find(|file| file.extension().is_some() && kind(file) != Some(FileFormat::Parquet))
-    {
+    let is_other = |file: &Path| file.extension().is_some() && kind(file) != Some(FileFormat::Parquet);
+    if let Some(other) = listing.files.iter().find(|file| is_other(file)) {
         return Err(unreadable(path, format!("{} is not a Parquet file", other.display()))
             .help("give one file, or a folder of Parquet files; spark.read reads folders of CSV and JSON"));
     }

@@ -94,9 +94,8 @@ impl Options {
             let value = value.or_else(|| words.next()).ok_or_else(|| {
                 Diagnostic::new(format!("--{name} needs a value")).help(format!("write --{name} {wanted}"))
             })?;
-            options
-                .set(name, &value)
-                .map_err(|help| Diagnostic::new(format!("--{name} cannot be `{value}`")).help(help))?;
+            let refusal = |help| Diagnostic::new(format!("--{name} cannot be `{value}`")).help(help);
+            options.set(name, &value).map_err(refusal)?;
         }
         Ok(options)
     }
@@ -172,12 +171,10 @@ impl Options {
             FileFormat::Parquet => ("Parquet", &OPTIONS.map(|(name, ..)| name)[1..]),
         };
         let none = (kind != FileFormat::Parquet && !self.left_out.is_empty()).then_some("type COLUMN=none");
-        match self.given.iter().map(String::as_str).find(|name| idle.contains(name)).or(none) {
-            Some(name) => Err(reading
-                .error(format!("--{name} does not apply to {what}"))
-                .help("leave it out, or put it after the --table that it is for")),
-            None => Ok(()),
-        }
+        let idle = self.given.iter().map(String::as_str).find(|name| idle.contains(name));
+        let Some(name) = idle.or(none) else { return Ok(()) };
+        let error = reading.error(format!("--{name} does not apply to {what}"));
+        Err(error.help("leave it out, or put it after the --table that it is for"))
     }
 
     pub(super) fn quote(&self) -> Option<u8> {
@@ -211,8 +208,6 @@ fn typed_column(value: &str) -> Result<(String, Type), &'static str> {
 
 /// `text` as one word of a command line.
 pub(crate) fn quoted(text: &str) -> String {
-    match text.chars().all(|c| c.is_alphanumeric() || "_-=./".contains(c)) {
-        true => text.to_owned(),
-        false => shlex::try_quote(text).map_or_else(|_| text.to_owned(), String::from),
-    }
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-=./".contains(c));
+    if is_plain { text.to_owned() } else { shlex::try_quote(text).unwrap_or(text.into()).into_owned() }
 }

@@ -1,6 +1,7 @@
 //! Rows in JSON: one object a line, a list of objects, or such a list under a key.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -13,7 +14,7 @@ use crate::io::cells::{Cell, Cells};
 use crate::io::json::{Entries, Json, JsonValue, Parser, Shape, take_entries};
 use crate::io::text::line_ends;
 use crate::value::datetime::SECOND;
-use crate::value::{Column, Type, Value, cast};
+use crate::value::{Column, Field, Type, Value, cast};
 
 /// The rows so far.
 struct Records<'a> {
@@ -37,7 +38,7 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<(Grid, Vec<Conte
                 break;
             }
             let value =
-                parser.value().map_err(|error| records.broken(&error, start, parser.offset(), is_list, reading))?;
+                parser.value().map_err(|error| records.broken(&error, start..parser.offset(), is_list, reading))?;
             parser.eat(b',');
             match !is_list && is_first && parser.peek().is_none() {
                 true => types = records.document(&value, reading)?,
@@ -64,15 +65,9 @@ impl Records<'_> {
         self.counted.1
     }
 
-    fn broken(
-        &mut self,
-        error: &hifijson::Error,
-        start: usize,
-        end: usize,
-        is_list: bool,
-        reading: &Reading,
-    ) -> Diagnostic {
-        let text = self.text;
+    /// The error for a value that is no JSON. `read` runs from its start to where the parser stopped.
+    fn broken(&mut self, error: &hifijson::Error, read: Range<usize>, is_list: bool, reading: &Reading) -> Diagnostic {
+        let (text, Range { start, end }) = (self.text, read);
         let (first, line) = (self.line(&text[start..]), 1 + line_ends(&text[..end]));
         let found = text[end..].lines().next().map_or("the end".to_owned(), excerpt);
         let error = reading.error(format!("it is not JSON in line {line}, at {found}: {error}"));
@@ -135,10 +130,10 @@ impl Records<'_> {
         lists.retain(|(key, _)| key != "schema.fields");
         let keys = || lists.iter().map(|(key, _)| key.as_str());
         let rows = match (&reading.options.sheet, &lists[..]) {
+            (Some(wanted), _) if let Some((_, rows)) = lists.iter().find(|(key, _)| key == wanted) => *rows,
             (Some(wanted), _) => {
-                lists.iter().find(|(key, _)| key == wanted).map(|(_, rows)| *rows).ok_or_else(|| {
-                    reading.error(format!("there are no rows under `{wanted}`")).suggest(wanted, "keys", keys())
-                })?
+                let error = reading.error(format!("there are no rows under `{wanted}`"));
+                return Err(error.suggest(wanted, "keys", keys()));
             }
             (None, []) => return self.columns(whole, entries, reading).map(|()| Vec::new()),
             (None, [(key, rows)]) => {
@@ -247,12 +242,10 @@ fn value(json: &Json, ty: &Type) -> Option<Value> {
         (JsonValue::List(items), Type::Struct(fields)) if items.len() == fields.len() => {
             list(items.iter().zip(fields.iter()).map(|(item, field)| value(item, &field.ty)).collect())
         }
-        (JsonValue::Object(_), Type::Struct(fields)) => list(
-            fields
-                .iter()
-                .map(|field| json.get(&field.name).map_or(Some(Value::Null), |part| value(part, &field.ty)))
-                .collect(),
-        ),
+        (JsonValue::Object(_), Type::Struct(fields)) => {
+            let part = |field: &Field| json.get(&field.name).map_or(Some(Value::Null), |part| value(part, &field.ty));
+            list(fields.iter().map(part).collect())
+        }
         (JsonValue::Whole | JsonValue::Fraction, Type::Interval(..)) => {
             Some(Value::Int((json.raw.parse::<f64>().ok()? * SECOND as f64).round() as i64))
         }

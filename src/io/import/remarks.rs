@@ -98,10 +98,8 @@ pub(crate) fn on_typed(subject: &Subject, spelling: Spelling, column: &Column, r
             remark(early(&|cell| cell.text.contains('(') || may_be_list && cell.text.contains(',')), as_text());
             let says_date = name.to_lowercase().split('_').any(|word| ["date", "day", "at"].contains(&word));
             let count = early(&|cell| says_date && date::from_number(cell.text).is_some() && cell.text.len() >= 5);
-            remark(
-                count,
-                format!("{} or {} reads it as a day or a time", subject.option("date"), subject.option("timestamp")),
-            );
+            let (as_date, as_timestamp) = (subject.option("date"), subject.option("timestamp"));
+            remark(count, format!("{as_date} or {as_timestamp} reads it as a day or a time"));
         }
         Spelling::Truth => {}
     }

@@ -138,18 +138,15 @@ impl<'a> CellParser<'a> {
     }
 
     fn whole_numbers(&self, mark: Mark) -> Option<Column> {
-        let whole = |cell: Cell| match cell.text.as_bytes() {
+        let whole = |cell: Cell| {
             // Nearly all cells of a large file are plain digits.
-            [b'1'..=b'9', ..]
-                if self.nulls.is_empty()
-                    && let Ok(number) = cell.text.parse::<i64>() =>
-            {
-                Some(Some(number))
+            let may_be_plain = self.nulls.is_empty() && matches!(cell.text.as_bytes(), [b'1'..=b'9', ..]);
+            if may_be_plain && let Ok(number) = cell.text.parse::<i64>() {
+                return Some(Some(number));
             }
+            let read = self.value(cell, |cell| self.number(cell, mark, |plain| plain.parse().ok()));
             // NaN is a number, though no whole one.
-            _ => self
-                .value(cell, |cell| self.number(cell, mark, |plain| plain.parse().ok()))
-                .filter(|read| read.is_some() || self.is_missing(cell)),
+            read.filter(|read| read.is_some() || self.is_missing(cell))
         };
         let (numbers, present) = self.cells.parse(whole)?;
         let small = numbers.iter().all(|number| i32::try_from(*number).is_ok());
@@ -160,11 +157,8 @@ impl<'a> CellParser<'a> {
     fn decimals(&self, mark: Mark) -> Option<Column> {
         let shape = |plain: &str| {
             let (whole, fraction) = number::digits(plain)?;
-            Some((
-                u8::try_from(whole.len()).ok()?,
-                u8::try_from(fraction.len()).ok()?,
-                number::fits_double(plain) && whole.len() < 19,
-            ))
+            let fits = number::fits_double(plain) && whole.len() < 19;
+            Some((u8::try_from(whole.len()).ok()?, u8::try_from(fraction.len()).ok()?, fits))
         };
         let read = |cell: Cell| self.value(cell, |cell| self.number(cell, mark, shape)).filter(|_| cell.text != "NaN");
         // Most columns of doubles show at once that they are no money.

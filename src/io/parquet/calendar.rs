@@ -32,15 +32,9 @@ impl Calendar {
         let has_int96 = leaves.any(|leaf| leaf == PhysicalType::Int96);
         let julian_dates = is_legacy("org.apache.spark.legacyDateTime", "3.0.0");
         let zone = entry(metadata, "org.apache.spark.timeZone");
-        Self {
-            julian_dates,
-            julian_timestamps: if has_int96 {
-                is_legacy("org.apache.spark.legacyINT96", "3.1.0")
-            } else {
-                julian_dates
-            },
-            is_zoned: zone.is_some_and(|zone| !["UTC", "Etc/UTC", "GMT", "Z", "+00:00"].contains(&zone)),
-        }
+        let julian_int96 = is_legacy("org.apache.spark.legacyINT96", "3.1.0");
+        let is_zoned = zone.is_some_and(|zone| !["UTC", "Etc/UTC", "GMT", "Z", "+00:00"].contains(&zone));
+        Self { julian_dates, julian_timestamps: if has_int96 { julian_int96 } else { julian_dates }, is_zoned }
     }
 
     pub(super) fn moves(self, ty: &Type) -> bool {

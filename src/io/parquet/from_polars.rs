@@ -47,30 +47,17 @@ pub(super) fn column(series: &Series, ty: &Type, calendar: Calendar) -> Result<C
         (_, Type::Map(_)) => column(series, &ty.as_entries(), calendar)?.series().clone(),
         (_, Type::Array(element)) => {
             let list = |row: usize| {
-                Ok(series
-                    .list()?
-                    .get_as_series(row)
-                    .map(|items| column(&items, &element.ty, calendar))
-                    .transpose()?
-                    .map(|items| items.values().collect::<Vec<_>>())
-                    .into())
+                let Some(items) = series.list()?.get_as_series(row) else { return Ok(Value::Null) };
+                Ok(column(&items, &element.ty, calendar)?.values().collect::<Vec<_>>().into())
             };
             return Ok(Column::from_values(ty, &(0..series.len()).map(list).collect::<Result<Vec<Value>>>()?));
         }
         (_, Type::Struct(fields)) => {
-            let parts: Vec<Column> = series
-                .struct_()?
-                .fields_as_series()
-                .iter()
-                .zip(fields.iter())
-                .map(|(part, field)| column(part, &field.ty, calendar))
-                .collect::<Result<_>>()?;
-            let present = series.is_not_null();
-            let row = |row: usize| {
-                (present.get(row) == Some(true))
-                    .then(|| parts.iter().map(|part| part.get(row)).collect::<Vec<_>>())
-                    .into()
-            };
+            let parts = series.struct_()?.fields_as_series();
+            let parts = parts.iter().zip(fields.iter()).map(|(part, field)| column(part, &field.ty, calendar));
+            let (parts, present) = (parts.collect::<Result<Vec<Column>>>()?, series.is_not_null());
+            let values = |row: usize| parts.iter().map(|part| part.get(row)).collect::<Vec<_>>();
+            let row = |row: usize| (present.get(row) == Some(true)).then(|| values(row)).into();
             return Ok(Column::from_values(ty, &(0..series.len()).map(row).collect::<Vec<Value>>()));
         }
         (_, Type::String) => series.cast(&DataType::String)?,

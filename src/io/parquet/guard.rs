@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Once;
 
 use crate::diagnostic::Result;
-use crate::io::unreadable;
 
 thread_local! {
     static DECODING: Cell<bool> = const { Cell::new(false) };
@@ -31,5 +30,5 @@ pub(super) fn decode<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result
     let before = DECODING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     DECODING.set(before);
-    result.unwrap_or_else(|_| Err(unreadable(path, "it is damaged").help("give a whole Parquet file")))
+    result.unwrap_or_else(|_| Err(super::damaged(path, "it is damaged")))
 }

@@ -62,21 +62,16 @@ pub(crate) fn notes(path: &Path, caveats: &[Caveat], left_out: &[String]) -> Res
     let has_no_type =
         |name: &str| caveats.iter().any(|it| matches!(it, Caveat::NoType(own, _) if same_name(own, name)));
     if let Some(name) = left_out.iter().find(|name| !has_no_type(name)) {
-        return Err(
-            unreadable(path, format!("it has no column `{name}` that lacks a type")).help("leave out that --type")
-        );
+        let reason = format!("it has no column `{name}` that lacks a type");
+        return Err(unreadable(path, reason).help("leave out that --type"));
     }
     let (mut notes, mut lacking) = (Vec::new(), Vec::new());
+    let is_left_out = |name: &str| left_out.iter().any(|known| same_name(known, name));
+    let reset = "call reset_index() before to_parquet()";
     for caveat in caveats {
         match caveat {
-            Caveat::NoType(name, kind) if !left_out.iter().any(|known| same_name(known, name)) => {
-                lacking.push((name, kind))
-            }
-            Caveat::Index(name) => {
-                notes.push(format!(
-                    "the index `{name}` is no column of this file; call reset_index() before to_parquet()"
-                ));
-            }
+            Caveat::NoType(name, kind) if !is_left_out(name) => lacking.push((name, kind)),
+            Caveat::Index(name) => notes.push(format!("the index `{name}` is no column of this file; {reset}")),
             _ => {}
         }
     }
@@ -128,9 +123,8 @@ impl Stored for ParquetFile {
             for (at, field) in missing.into_iter().map(|at| (at, &self.fields[at])) {
                 let mut known = columns.iter().filter_map(|(_, decoding)| decoding.as_ref().ok());
                 let stored = known.find(|(stored, ty)| stored.name == field.name.as_str() && *ty == field.ty);
-                let (stored, _) = stored.filter(|_| metadata.num_rows == self.height).ok_or_else(|| {
-                    unreadable(&self.path, "it has changed since it was opened").help("load it again")
-                })?;
+                let (stored, _) =
+                    stored.filter(|_| metadata.num_rows == self.height).ok_or_else(|| changed(&self.path))?;
                 let column = row_groups::column(&self.path, &metadata, stored, &field.ty)?;
                 self.columns[at].get_or_init(|| column);
             }
@@ -158,6 +152,10 @@ impl Footer {
     }
 }
 
-fn damaged(path: &Path, error: polars::error::PolarsError) -> Diagnostic {
-    unreadable(path, error).help("give a whole Parquet file")
+fn damaged(path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
+    unreadable(path, reason).help("give a whole Parquet file")
+}
+
+fn changed(path: &Path) -> Diagnostic {
+    unreadable(path, "it has changed since it was opened").help("load it again")
 }

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 
 use super::{Caveat, ParquetFile};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::io::unreadable;
 use crate::parallel;
 use crate::plan::{Stored, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
@@ -41,11 +40,10 @@ impl Parts {
                     Some(known) if known.ty == Type::Void => known.ty = field.ty.clone(),
                     Some(known) if known.ty.to_string() != field.ty.to_string() && field.ty != Type::Void => {
                         let (name, found, wanted) = (&field.name, field.ty.sql(), known.ty.sql());
-                        return Err(Diagnostic::unsupported(format!(
-                            "reading `{name}`, which is {found} in {}, as {wanted}",
-                            path.display()
-                        ))
-                        .help("read the files as they are, one by one if they differ, and cast the column"));
+                        let construct =
+                            format!("reading `{name}`, which is {found} in {}, as {wanted}", path.display());
+                        return Err(Diagnostic::unsupported(construct)
+                            .help("read the files as they are, one by one if they differ, and cast the column"));
                     }
                     _ => {}
                 }
@@ -81,11 +79,8 @@ impl Parts {
 
     /// Spark reads a column that Arrow has saved without a type as INT.
     pub(crate) fn with_ints_for_voids(mut self) -> Self {
-        let is_key = |field: &Field| self.partitions.fields.contains(field);
-        self.fields
-            .iter_mut()
-            .filter(|field| field.ty == Type::Void && !is_key(field))
-            .for_each(|field| field.ty = Type::Int);
+        let is_void = |field: &&mut Field| field.ty == Type::Void && !self.partitions.fields.contains(field);
+        self.fields.iter_mut().filter(is_void).for_each(|field| field.ty = Type::Int);
         self
     }
 
@@ -99,12 +94,9 @@ impl Parts {
             return Ok(self.partitions.column(key).take(&vec![at as u32; *height]));
         }
         let file = ParquetFile::open(path)?;
+        let has_other_type = |column: usize| file.fields()[column].ty.to_string() != field.ty.to_string();
         match place(file.fields()) {
-            Some(column)
-                if file.height() != *height || file.fields()[column].ty.to_string() != field.ty.to_string() =>
-            {
-                Err(unreadable(path, "it has changed since it was opened").help("load it again"))
-            }
+            Some(column) if file.height() != *height || has_other_type(column) => Err(super::changed(path)),
             Some(column) => Ok(file.read(&[column])?.remove(0)),
             None => Ok(Column::single(&field.ty, Value::Null).take(&vec![0; *height])),
         }

@@ -24,7 +24,7 @@ pub(crate) fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, t
     });
     crate::memory::check(sizes.max().unwrap_or(0).saturating_mul(2))?;
     let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
-    let damaged = |error: PolarsError| unreadable(path, error).help("give a whole Parquet file");
+    let damaged = |error: PolarsError| super::damaged(path, error);
     if groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows())) != Some(metadata.num_rows) {
         return Err(damaged(malformed("its row groups do not add up to its rows")));
     }

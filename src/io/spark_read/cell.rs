@@ -96,13 +96,8 @@ impl<'a> Rules<'a> {
     }
 
     fn is_date(&self, text: &str) -> Result<bool> {
-        Ok(match self.date_format {
-            Some(pattern) => by_pattern(text, pattern)?.is_some(),
-            None => {
-                matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', b'0'..=b'9', b'0'..=b'9'])
-                    && datetime::parse_date(text).is_some()
-            }
-        })
+        let is_iso = matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', b'0'..=b'9', b'0'..=b'9']);
+        Ok((is_iso || self.date_format.is_some()) && self.value(text, &Type::Date)?.is_some())
     }
 
     /// `inferSchema`: the type of a column that had `so_far` before this cell. No narrower type is tried again.
@@ -117,14 +112,11 @@ impl<'a> Rules<'a> {
             _ => return Ok(Type::String),
         };
         let number = if from <= 3 { whole(text)? } else { None };
+        let digits = || (from <= 2).then(|| whole_digits(text)).flatten();
         let ty = match number {
             Some(number) if from == 0 && i32::try_from(number).is_ok() => Type::Int,
             Some(_) if from <= 1 => Type::BigInt,
-            _ if from <= 2
-                && let Some(digits) = whole_digits(text) =>
-            {
-                Type::Decimal(digits, 0)
-            }
+            _ if let Some(digits) = digits() => Type::Decimal(digits, 0),
             _ if from <= 3 && self.double(text, |digits| digits.parse().ok())?.is_some() => Type::Double,
             _ if from <= 4 && self.prefers_date && self.is_date(text)? => Type::Date,
             _ if from <= 4 && self.timestamp(text)?.is_some() => Type::Timestamp,

@@ -39,14 +39,8 @@ impl Sheet {
     }
 }
 
-pub(crate) fn read(
-    files: &[PathBuf],
-    schema: Option<Vec<Field>>,
-    options: &Options,
-    notes: &mut Vec<String>,
-    cancel: Cancel,
-) -> Result<FileRows> {
-    if let Some(nested) = schema.iter().flatten().find(|field| field.ty.storage() == Storage::Nested) {
+pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Options, cancel: Cancel) -> Result<FileRows> {
+    if let Some(nested) = schema.into_iter().flatten().find(|field| field.ty.storage() == Storage::Nested) {
         return Err(Diagnostic::new(format!("CSV cannot hold `{}`, which is {}", nested.name, nested.ty.sql()))
             .help("read it as STRING, and split it")
             .kind(ErrorKind::TypeNotInFormat));
@@ -63,14 +57,12 @@ pub(crate) fn read(
             let own =
                 column_names(&first.iter().map(|(text, _)| if has_header { &**text } else { "" }).collect_vec(), null)?;
             if *names.get_or_insert_with(|| own.clone()) != own && schema.is_none() {
-                return Err(Diagnostic::unsupported(format!(
-                    "files whose first lines differ, as that of {} does",
-                    path.display()
-                ))
-                .help("read them one by one, and use unionByName")
-                .note("Spark would take the columns of any one of them, and read all the others by position"));
+                let construct = format!("files whose first lines differ, as that of {} does", path.display());
+                return Err(Diagnostic::unsupported(construct)
+                    .help("read them one by one, and use unionByName")
+                    .note("Spark would take the columns of any one of them, and read all the others by position"));
             }
-            let (width, body) = (schema.as_ref().map_or(own.len(), Vec::len), if has_header { below } else { &text });
+            let (width, body) = (schema.map_or(own.len(), <[_]>::len), if has_header { below } else { &text });
             let header = Some(line).filter(|_| has_header && !dialect.multi_line);
             let pieces = if dialect.multi_line { vec![body] } else { pieces(body) };
             let cut = |piece| cancel().and_then(|()| cut(piece, width, header, &dialect));
@@ -80,7 +72,7 @@ pub(crate) fn read(
         heights.push(sheet.height - before);
     }
     let names = names.unwrap_or_default();
-    sheet.columns.resize_with(schema.as_ref().map_or(names.len(), Vec::len), Cells::default);
+    sheet.columns.resize_with(schema.map_or(names.len(), <[_]>::len), Cells::default);
     let inferred = |(name, cells): (String, &Cells)| {
         let mut ty = if infers { Type::Void } else { Type::String };
         for (row, cell) in cells.iter().enumerate().take_while(|_| infers) {
@@ -90,12 +82,12 @@ pub(crate) fn read(
         }
         cancel().map(|()| Field::new(name, if ty == Type::Void { Type::String } else { ty }))
     };
-    let fields = schema
-        .map_or_else(|| parallel::map(names.into_iter().zip(&sheet.columns), inferred).into_iter().collect(), Ok)?;
-    if let Some(fault) = &sheet.ragged {
-        notes.push(options.malformed(fault, "it is cut or filled up with NULL")?);
-    }
-    let mut columns = Vec::new();
+    let fields = match schema {
+        Some(given) => given.to_vec(),
+        None => parallel::map(names.into_iter().zip(&sheet.columns), inferred).into_iter().try_collect()?,
+    };
+    let ragged = sheet.ragged.map(|fault| options.malformed(&fault, "it is cut or filled up with NULL")).transpose()?;
+    let (mut columns, mut notes) = (Vec::new(), Vec::from_iter(ragged));
     for (field, cells) in fields.iter().zip(sheet.columns) {
         cancel()?;
         let (column, misfit) = typed(&cells, &field.ty, null, &rules)?;
@@ -105,7 +97,7 @@ pub(crate) fn read(
         }
         columns.push(column);
     }
-    Ok(FileRows { fields, columns, heights })
+    Ok(FileRows { fields, columns, heights, notes })
 }
 
 fn text_of<'a>(cell: Cell<'a>, null: &str) -> Option<&'a str> {
@@ -132,9 +124,8 @@ fn cut(mut text: &str, width: usize, header: Option<&str>, dialect: &CsvSyntax) 
 
 fn column_names(header: &[&str], null: &str) -> Result<Vec<String>> {
     if header.len() > MAX_COLUMNS {
-        return Err(
-            Diagnostic::new(format!("the first line has more than {MAX_COLUMNS} cells")).help("check the separator")
-        );
+        let error = Diagnostic::new(format!("the first line has more than {MAX_COLUMNS} cells"));
+        return Err(error.help("check the separator"));
     }
     let counts = header.iter().map(|name| name.to_lowercase()).counts();
     let name = |(at, name): (usize, &&str)| match *name {

@@ -15,15 +15,9 @@ use crate::parallel;
 use crate::value::datetime::SECOND;
 use crate::value::{Field, Storage, Table, Type, Value, decimal};
 
-pub(crate) fn read(
-    files: &[PathBuf],
-    schema: Option<Vec<Field>>,
-    options: &Options,
-    notes: &mut Vec<String>,
-    cancel: Cancel,
-) -> Result<FileRows> {
+pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Options, cancel: Cancel) -> Result<FileRows> {
     let (rules, multi_line) = (Rules::new(options)?, options.flag("multiLine")?);
-    let fields = schema.map_or_else(|| infer(files, options, cancel), Ok)?;
+    let fields = schema.map_or_else(|| infer(files, options, cancel), |given| Ok(given.to_vec()))?;
     let (mut tables, mut heights, mut first_fault) = (vec![Table::from_rows(fields.clone(), &[])], Vec::new(), None);
     for path in files {
         let part = |piece: &str| {
@@ -43,16 +37,15 @@ pub(crate) fn read(
             })?;
             Ok((Table::from_rows(fields.clone(), &rows), fault))
         };
-        let parts: Vec<Result<_>> = with_text(path, options, |text| {
-            Ok(parallel::map(if multi_line { vec![text] } else { pieces(text) }, part))
-        })?;
+        let read = |text: &str| Ok(parallel::map(if multi_line { vec![text] } else { pieces(text) }, part));
+        let parts: Vec<Result<_>> = with_text(path, options, read)?;
         let (parts, faults): (Vec<Table>, Vec<_>) = parts.into_iter().collect::<Result<_>>()?;
         heights.push(parts.iter().map(Table::height).sum());
         first_fault = first_fault.or(faults.into_iter().flatten().next());
         tables.extend(parts);
     }
-    notes.extend(first_fault.map(|fault| options.malformed(&fault, "it is NULL")).transpose()?);
-    Ok(FileRows { columns: Table::stack(&tables).columns(), fields, heights })
+    let notes = first_fault.iter().map(|fault| options.malformed(fault, "it is NULL")).try_collect()?;
+    Ok(FileRows { columns: Table::stack(&tables).columns(), fields, heights, notes })
 }
 
 /// Spark reads the first value of each line, or with `multiLine` of the file. It is an object, or a list of them.
@@ -60,13 +53,10 @@ fn each_row(text: &str, multi_line: bool, path: &Path, mut visit: impl FnMut(&Js
     let records = if multi_line { vec![text] } else { text::lines(text).collect() };
     for record in records.into_iter().filter(|record| !record.trim_ascii().is_empty()) {
         let corrupt = || {
-            Diagnostic::unsupported(format!(
-                "{} in {}, which is not a whole JSON object",
-                excerpt(record.trim()),
-                path.display()
-            ))
-            .help("give multiLine=True if a value takes several lines; --table says where a file is at fault")
-            .note("Spark would put such text in a column _corrupt_record")
+            let (text, path) = (excerpt(record.trim()), path.display());
+            Diagnostic::unsupported(format!("{text} in {path}, which is not a whole JSON object"))
+                .help("give multiLine=True if a value takes several lines; --table says where a file is at fault")
+                .note("Spark would put such text in a column _corrupt_record")
         };
         let value = Parser::new(record).value().map_err(|_| corrupt())?;
         for row in value.items().unwrap_or(std::slice::from_ref(&value)) {
@@ -109,12 +99,8 @@ fn value(json: &Json, ty: &Type, rules: &Rules) -> Result<Option<Value>> {
     // Spark keeps some of the rest of such a list or struct, by rules that differ among its versions.
     let inner = |json: &Json, ty: &Type| {
         value(json, ty, rules)?.ok_or_else(|| {
-            Diagnostic::unsupported(format!(
-                "reading {}, inside a list or an object, as {}",
-                excerpt(json.text()),
-                ty.sql()
-            ))
-            .help("give a schema in which it is STRING")
+            let construct = format!("reading {}, inside a list or an object, as {}", excerpt(json.text()), ty.sql());
+            Diagnostic::unsupported(construct).help("give a schema in which it is STRING")
         })
     };
     let whole = || json.raw.parse::<i64>().ok();

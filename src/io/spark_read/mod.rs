@@ -43,6 +43,7 @@ struct FileRows {
     fields: Vec<Field>,
     columns: Vec<Column>,
     heights: Vec<usize>,
+    notes: Vec<String>,
 }
 
 impl FileCache {
@@ -55,8 +56,7 @@ impl FileCache {
             |path: &PathBuf| (path.clone(), path.metadata().ok().map(|file| (file.len(), file.modified().ok())));
         let stamps: Stamps = listing.files.iter().map(stamp).collect();
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((.., loaded)) = known().iter().find(|(old, old_stamps, _)| old == request && *old_stamps == stamps)
-        {
+        if let Some((.., loaded)) = known().iter().find(|(old, then, _)| old == request && *then == stamps) {
             return Ok(loaded.clone());
         }
         let loaded = read(request, &options, listing, cancel)?;
@@ -102,7 +102,7 @@ fn matching(path: &str) -> Result<Vec<PathBuf>> {
 }
 
 fn read(request: &Files, options: &Options, listing: FolderFiles, cancel: Cancel) -> Result<Loaded> {
-    let mut notes = options.notes();
+    let notes = options.notes();
     if let Some(special) = listing.files.iter().find(|file| !file.is_file()) {
         return Err(unreadable(special, "it is not a plain file").help("save its contents to one"));
     }
@@ -133,8 +133,8 @@ fn read(request: &Files, options: &Options, listing: FolderFiles, cancel: Cancel
                 .help("check the path")
                 .kind(ErrorKind::NoSchemaInFiles));
         }
-        Format::Json => json::read(&listing.files, schema, options, &mut notes, cancel)?,
-        _ => csv::read(&listing.files, schema, options, &mut notes, cancel)?,
+        Format::Json => json::read(&listing.files, schema.as_deref(), options, cancel)?,
+        _ => csv::read(&listing.files, schema.as_deref(), options, cancel)?,
     };
     check_names(&rows.fields)?;
     let files = || rows.heights.iter().zip(0..).flat_map(|(height, file)| std::iter::repeat_n(file, *height));
@@ -149,7 +149,7 @@ fn read(request: &Files, options: &Options, listing: FolderFiles, cancel: Cancel
         }
     }
     let table = Table::new(rows.fields, &rows.columns, rows.heights.iter().sum());
-    Ok(Loaded { table: Arc::new(FileTable(table)), notes })
+    Ok(Loaded { table: Arc::new(FileTable(table)), notes: [notes, rows.notes].concat() })
 }
 
 /// Whatever a schema says, anything in a file can be NULL.
@@ -171,12 +171,10 @@ fn check_names(fields: &[Field]) -> Result<()> {
 
 /// Calls `work` with a file's text. Spark knows the mark of UTF-8, and no other.
 fn with_text<T>(path: &Path, options: &Options, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    if let Some(kind @ ("gz" | "bz2" | "zst" | "lz4" | "snappy" | "deflate")) =
-        path.extension().and_then(|end| end.to_str())
-    {
-        return Err(
-            Diagnostic::unsupported(format!("reading .{kind} files")).help(format!("unpack {} first", path.display()))
-        );
+    let extension = path.extension().and_then(|end| end.to_str());
+    if let Some(kind @ ("gz" | "bz2" | "zst" | "lz4" | "snappy" | "deflate")) = extension {
+        let help = format!("unpack {} first", path.display());
+        return Err(Diagnostic::unsupported(format!("reading .{kind} files")).help(help));
     }
     let bytes = super::read_bytes(path)?;
     let (text, is_damaged): (Cow<str>, _) = match options.is_latin1()? {
@@ -184,13 +182,11 @@ fn with_text<T>(path: &Path, options: &Options, work: impl FnOnce(&str) -> Resul
         false => encoding_rs::UTF_8.decode_with_bom_removal(&bytes),
     };
     if is_damaged {
-        let line = 1 + text::line_ends(text.split('\u{fffd}').next().unwrap_or_default());
-        return Err(Diagnostic::unsupported(format!(
-            "the bytes in line {line} of {}, which are not UTF-8",
-            path.display()
-        ))
-        .help("give encoding=\"ISO-8859-1\" if it is that, or else load it with --table and --encoding")
-        .note("Spark would replace them with \u{fffd}"));
+        let line = text::damaged_line(&text);
+        let construct = format!("the bytes in line {line} of {}, which are not UTF-8", path.display());
+        return Err(Diagnostic::unsupported(construct)
+            .help("give encoding=\"ISO-8859-1\" if it is that, or else load it with --table and --encoding")
+            .note("Spark would replace them with \u{fffd}"));
     }
     work(&text)
 }
@@ -203,6 +199,7 @@ fn lines(files: &[PathBuf], options: &Options) -> Result<FileRows> {
         fields: vec![Field::new("value", Type::String)],
         columns: vec![Column::concat(&Type::String, &parts)],
         heights: parts.iter().map(Column::len).collect(),
+        notes: Vec::new(),
     })
 }
 

@@ -4,14 +4,10 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Result, closest};
 use crate::io::table_folder::Search;
 use crate::plan::syntax::Files;
 
-const OF_ANY: [&str; 4] = ["path", "recursiveFileLookup", "pathGlobFilter", "basePath"];
-const OF_TEXTS: [&str; 7] =
-    ["mode", "multiLine", "encoding", "charset", "dateFormat", "timestampFormat", "columnNameOfCorruptRecord"];
-#[rustfmt::skip]
-const OF_CSV: [&str; 14] = [
-    "header", "inferSchema", "sep", "delimiter", "quote", "escape", "comment", "nullValue", "nanValue", "positiveInf",
-    "negativeInf", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "preferDate",
-];
+const OF_ANY: &str = "path recursiveFileLookup pathGlobFilter basePath";
+const OF_TEXTS: &str = "mode multiLine encoding charset dateFormat timestampFormat columnNameOfCorruptRecord";
+const OF_CSV: &str = "header inferSchema sep delimiter quote escape comment nullValue nanValue positiveInf \
+                      negativeInf ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace preferDate";
 /// Tutorials give these for any format, and only one format heeds them.
 const HABITUAL: [&str; 6] = ["header", "inferSchema", "sep", "delimiter", "multiLine", "mergeSchema"];
 
@@ -41,25 +37,22 @@ impl<'a> Options<'a> {
             }
         };
         let options = Self { format, request };
-        let is_among = |name: &str, known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(name));
-        match request.options.iter().find(|(name, _)| !is_among(name, &options.known()) && !is_among(name, &HABITUAL)) {
-            Some((name, _)) => {
-                let meant = closest(name, options.known()).map(|meant| format!("did you mean `{meant}`?"));
-                let help =
-                    meant.unwrap_or_else(|| format!("leave it out; the options are {}", options.known().join(", ")));
-                Err(Diagnostic::unsupported(format!("the option `{name}` for this format")).help(help))
-            }
-            None => Ok(options),
-        }
+        let known = options.known();
+        let is_known = |name: &str| known.iter().chain(&HABITUAL).any(|known| known.eq_ignore_ascii_case(name));
+        let Some((name, _)) = request.options.iter().find(|(name, _)| !is_known(name)) else { return Ok(options) };
+        let meant = closest(name, known.clone()).map(|meant| format!("did you mean `{meant}`?"));
+        let help = meant.unwrap_or_else(|| format!("leave it out; the options are {}", known.join(", ")));
+        Err(Diagnostic::unsupported(format!("the option `{name}` for this format")).help(help))
     }
 
     fn known(&self) -> Vec<&'static str> {
-        match self.format {
-            Format::Csv => [&OF_CSV[..], &OF_TEXTS, &OF_ANY].concat(),
-            Format::Json => [&["primitivesAsString"][..], &OF_TEXTS, &OF_ANY].concat(),
-            Format::Parquet => [&["mergeSchema"][..], &OF_ANY].concat(),
-            Format::Text => OF_ANY.to_vec(),
-        }
+        let lists: &[&str] = match self.format {
+            Format::Csv => &[OF_CSV, OF_TEXTS, OF_ANY],
+            Format::Json => &["primitivesAsString", OF_TEXTS, OF_ANY],
+            Format::Parquet => &["mergeSchema", OF_ANY],
+            Format::Text => &[OF_ANY],
+        };
+        lists.iter().flat_map(|list| list.split_whitespace()).collect()
     }
 
     pub(crate) fn notes(&self) -> Vec<String> {

@@ -135,9 +135,8 @@ pub(crate) fn markdown_table(
 ) -> impl Iterator<Item = String> {
     let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| markdown_text(cell)).join(" | "));
     let rule = fields.iter().map(|field| if field.ty.is_numeric() { "---:" } else { "---" }).join("|");
-    [line(fields.iter().map(|field| field.name.clone()).collect()), format!("|{rule}|")]
-        .into_iter()
-        .chain(rows.map(line))
+    let names = line(fields.iter().map(|field| field.name.clone()).collect());
+    [names, format!("|{rule}|")].into_iter().chain(rows.map(line))
 }
 
 /// Text that Markdown shows as it is, also in a table's cell.
@@ -145,9 +144,8 @@ pub(crate) fn markdown_text(text: &str) -> String {
     let characters = printable(text).chars().collect_vec();
     let escaped = |(at, c): (usize, &char)| {
         // An underscore inside a word, as in `sale_date`, means nothing.
-        let inside_word = at > 0
-            && characters[at - 1].is_alphanumeric()
-            && characters.get(at + 1).is_some_and(|next| next.is_alphanumeric());
+        let is_letter = |at: usize| characters.get(at).is_some_and(|c| c.is_alphanumeric());
+        let inside_word = at > 0 && is_letter(at - 1) && is_letter(at + 1);
         if "\\`*[]<>|&~$".contains(*c) || (*c == '_' && !inside_word) { format!("\\{c}") } else { c.to_string() }
     };
     characters.iter().enumerate().map(escaped).collect()

@@ -97,6 +97,11 @@ pub(crate) fn flag(arg: Option<Arg>) -> Result<bool> {
 }
 
 impl Args {
+    /// No arguments, for a call that the program makes at `span` without writing it out.
+    pub(crate) fn at(span: &Span) -> Self {
+        Self { span: span.clone(), whole: span.clone(), ..Self::default() }
+    }
+
     /// The arguments of a call that this one makes in turn.
     pub(crate) fn passing(&self, objects: impl IntoIterator<Item = Object>) -> Self {
         let positional = objects.into_iter().map(|object| Arg::new(object, &self.span)).collect();
@@ -161,10 +166,8 @@ impl Args {
 
     /// The arguments for `*args`.
     pub(crate) fn all(&self) -> Result<&[Arg]> {
-        match self.keywords.first() {
-            Some((keyword, arg)) => Err(self.unexpected(keyword).at(&arg.span)),
-            None => Ok(&self.positional),
-        }
+        let Some((keyword, arg)) = self.keywords.first() else { return Ok(&self.positional) };
+        Err(self.unexpected(keyword).at(&arg.span))
     }
 
     /// The arguments for the `*cols` of a DataFrame's method, which may also be given as one list or tuple.

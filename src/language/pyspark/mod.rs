@@ -1,8 +1,8 @@
 //! PySpark to plan: a small interpreter over Python's syntax tree. It never starts Python.
 //!
 //! 1. [`parse`] turns the text into a syntax tree, within the [`limits`].
-//! 2. The [`machine`] walks that tree. Its values are [`object`]s.
-//! 3. What Python itself does with an object is in [`python`], and what PySpark does is in [`spark`].
+//! 2. The [`interpreter`] walks that tree. Its values are [`object`]s.
+//! 3. What Python itself does with an object is in [`stdlib`], and what PySpark does is in [`api`].
 //!    A `Column` is only syntax, as in PySpark. Each DataFrame method is analysed at once, so that an error points
 //!    at its line.
 
@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use arguments::{Arg, Args};
 use interpreter::Machine;
 use object::Object;
 

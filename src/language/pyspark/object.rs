@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bigdecimal::{BigDecimal, Zero};
 use chrono::{NaiveDate, NaiveDateTime};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::api::{Column, Grouped, Row, Udf};
 use super::exception::misuse;
@@ -306,17 +307,14 @@ impl Object {
             Self::Dict(entries) => entries.lock().values().map(|(key, _)| key.clone()).collect(),
             Self::Set(items) => {
                 // Python promises no order, but shows small integers in theirs.
-                let mut items: Vec<Self> = items.lock().values().cloned().collect();
-                items.sort_by_key(Self::as_int);
-                items
+                items.get().into_values().sorted_by_key(Self::as_int).collect()
             }
             Self::Range(start, _, step) => (0..self.len().unwrap_or(0) as i128)
                 .map(|at| Self::Int(i128::from(*start) + at * i128::from(*step)))
                 .collect(),
             Self::Iterator(iterator) => {
-                return Err(
-                    Diagnostic::unsupported(format!("this use of a {}", iterator.name)).help("put list(...) around it")
-                );
+                let error = Diagnostic::unsupported(format!("this use of a {}", iterator.name));
+                return Err(error.help("put list(...) around it"));
             }
             Self::Row(row) => row.values.clone(),
             Self::Schema(fields) => fields.get().into_iter().map(|field| Self::Field(field.into())).collect(),

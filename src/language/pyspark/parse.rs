@@ -1,7 +1,7 @@
 //! Text to Python's syntax tree.
 
+use ruff_python_ast::Stmt;
 use ruff_python_ast::token::TokenKind;
-use ruff_python_ast::{Mod, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, lexer};
 
 use super::exception::raise;
@@ -23,10 +23,7 @@ pub(crate) fn program(source: &Span) -> Result<Vec<Stmt>> {
         };
         raise(SyntaxError, reason).at(&source.slice(error.location.into())).help(help)
     })?;
-    Ok(match parsed.into_syntax() {
-        Mod::Module(module) => module.body.into_iter().collect(),
-        Mod::Expression(_) => Vec::new(),
-    })
+    Ok(parsed.into_syntax().module().into_iter().flat_map(|module| module.body).collect())
 }
 
 /// The parser has no limit of its own, and whatever walks or drops its tree recurses as deep as that is.

@@ -72,14 +72,12 @@ struct Link {
 impl SparkCluster {
     pub(crate) fn start(address: &Address, verify: bool) -> Result<Self> {
         let mut process = Process::start()?;
-        let version = process.ask(&match address {
-            Address::Master(url) => json!({"do": "start", "url": url, "is_remote": false}),
-            Address::Remote(url) => json!({"do": "start", "url": url, "is_remote": true}),
-        })?;
+        let (Address::Master(url) | Address::Remote(url)) = address;
+        let is_remote = matches!(address, Address::Remote(_));
+        let version = process.ask(&json!({"do": "start", "url": url, "is_remote": is_remote}))?;
         let fixed = FIXED_SETTINGS.iter().map(|(key, values)| (*key, values[0]));
-        process.ask::<()>(
-            &json!({"do": "configure", "settings": HashMap::<_, _>::from_iter(fixed.chain(PARSER_SETTINGS))}),
-        )?;
+        let settings: HashMap<_, _> = fixed.chain(PARSER_SETTINGS).collect();
+        process.ask::<()>(&json!({"do": "configure", "settings": settings}))?;
         let link = Link { process, remotes: Vec::new(), catalog: HashMap::new(), views: Vec::new(), verified: 0 };
         Ok(Self { version, verify, link: Mutex::new(link) })
     }
@@ -90,9 +88,8 @@ impl SparkCluster {
             return self.table(query);
         }
         let mut link = self.link();
-        link.query(query)
-            .and_then(|frame| link.rows(frame.id, frame.fields()?, rows + 1))
-            .map_err(|error| error.at(&query.plan.span))
+        let top = link.query(query).and_then(|frame| link.rows(frame.id, frame.fields()?, rows + 1));
+        top.map_err(|error| error.at(&query.plan.span))
     }
 
     /// How many answers both engines have given alike.
@@ -158,9 +155,8 @@ impl Cluster for SparkCluster {
 
 impl Link {
     fn query(&mut self, query: &Prepared) -> Result<RemoteFrame> {
-        self.process.ask::<()>(
-            &json!({"do": "configure", "settings": {ANSI_SETTING: translate::is_ansi(query).to_string()}}),
-        )?;
+        let ansi = translate::is_ansi(query).to_string();
+        self.process.ask::<()>(&json!({"do": "configure", "settings": {ANSI_SETTING: ansi}}))?;
         let sql = translate::select(query, &mut |data| self.view(data))?;
         self.process.ask(&json!({"do": "query", "sql": sql}))
     }
@@ -169,9 +165,8 @@ impl Link {
     fn view(&mut self, data: &Data) -> Result<String> {
         let name = |at: usize| format!("framewalk_{at}");
         let columns = data.columns.iter().map(|column| column.name.clone()).collect_vec();
-        if let Some(at) =
-            self.views.iter().position(|(table, names)| Arc::ptr_eq(table, &data.stored) && *names == columns)
-        {
+        let known = self.views.iter().position(|(table, names)| Arc::ptr_eq(table, &data.stored) && *names == columns);
+        if let Some(at) = known {
             return Ok(name(at));
         }
         let id = match self.remote_of(&data.stored) {
@@ -198,11 +193,8 @@ impl Link {
         for node in query.plan.nodes() {
             let Op::Scan(table) = &node.op else { continue };
             if let Some(remote) = self.remote_of(table).filter(|remote| remote.copy.get().is_none()) {
-                let copy = self.whole(remote.id, remote.fields.clone()).map_err(|error| {
-                    error.note(
-                        "--verify has to fetch each table that only the cluster can read: try it on a smaller one",
-                    )
-                })?;
+                let why = "--verify has to fetch each table that only the cluster can read: try it on a smaller one";
+                let copy = self.whole(remote.id, remote.fields.clone()).map_err(|error| error.note(why))?;
                 remote.copy.get_or_init(|| Arc::new(copy));
             }
         }

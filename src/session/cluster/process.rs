@@ -71,10 +71,9 @@ impl Process {
         match reply.and_then(|_| serde_json::from_str(&line).ok()) {
             Some(Reply::Ok(answer)) => Ok(answer),
             Some(Reply::Error { condition, message }) => Err(self.refusal(&condition, &printable(&message))),
-            None => Err(self.with_log(
-                Diagnostic::new("PySpark stopped without an answer")
-                    .help("check that PYSPARK_PYTHON names a Python in which a SparkSession starts"),
-            )),
+            None => Err(self
+                .with_log("PySpark stopped without an answer")
+                .help("check that PYSPARK_PYTHON names a Python in which a SparkSession starts")),
         }
     }
 
@@ -95,10 +94,9 @@ impl Process {
             _ if message.contains("UNAUTHENTICATED") => {
                 of_spark.help("give the server's token in SPARK_CONNECT_AUTHENTICATE_TOKEN")
             }
-            "JAVA_GATEWAY_EXITED" => self.with_log(
-                Diagnostic::new("Spark's Java process did not start")
-                    .help("check the URL in --master, and that `java -version` says 17 or 21"),
-            ),
+            "JAVA_GATEWAY_EXITED" => self
+                .with_log("Spark's Java process did not start")
+                .help("check the URL in --master, and that `java -version` says 17 or 21"),
             "" => of_spark,
             "PATH_ALREADY_EXISTS" => {
                 Diagnostic::new(format!("Spark says: {}", message.split(" Set mode").next().unwrap_or(message)))
@@ -108,8 +106,8 @@ impl Process {
         }
     }
 
-    fn with_log(&self, error: Diagnostic) -> Diagnostic {
-        let log = fs::read(self.scratch_file(LOG)).unwrap_or_default();
+    fn with_log(&self, message: &str) -> Diagnostic {
+        let (error, log) = (Diagnostic::new(message), fs::read(self.scratch_file(LOG)).unwrap_or_default());
         let log = String::from_utf8_lossy(&log);
         let last = log.lines().filter(|line| !line.trim_start().starts_with("at ")).tail(LOG_LINES).join("\n");
         if last.is_empty() { error } else { error.note(format!("its last words were:\n{last}")) }

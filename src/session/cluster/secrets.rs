@@ -67,10 +67,8 @@ fn secret_part(address: &str) -> String {
 /// The runs of characters that no parser splits and no quoting changes.
 fn pieces(secret: &str) -> Vec<String> {
     let runs = secret.split(|c: char| !c.is_alphanumeric() && !"-_.~+".contains(c));
-    runs.map(|run| run.trim_matches(['-', '_', '.']))
-        .filter(|run| !run.is_empty())
-        .map(str::to_ascii_lowercase)
-        .collect()
+    let runs = runs.map(|run| run.trim_matches(['-', '_', '.']));
+    runs.filter(|run| !run.is_empty()).map(str::to_ascii_lowercase).collect()
 }
 
 fn hide(message: &str, piece: &str) -> String {

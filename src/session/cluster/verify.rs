@@ -66,20 +66,17 @@ pub(crate) fn tables(query: &Prepared, ours: &Table, sparks: &Table) -> Result<(
         error.note(format!("{} that only {engine} has there:\n{}", plural(rows.len(), "row"), shown.trim_end()))
     });
     let findings = pitfalls::check(&query.plan, &query.engine).unwrap_or_default();
-    Err(match findings.iter().any(|finding| finding.id == "missing-tiebreaker") {
-        true => error.help("the answer depends on the order of tied rows, so both may be right: see `framewalk lint`"),
-        false => {
-            error.help("look for what Spark leaves open: the clock, or an order under LIMIT, first or collect_list")
-        }
-    })
+    Err(error.help(match findings.iter().any(|finding| finding.id == "missing-tiebreaker") {
+        true => "the answer depends on the order of tied rows, so both may be right: see `framewalk lint`",
+        false => "look for what Spark leaves open: the clock, or an order under LIMIT, first or collect_list",
+    }))
 }
 
 /// The rows of each side that the other lacks, in any order.
 fn unmatched(ours: &[Row], sparks: &[Row], fields: &[Field]) -> [Vec<Row>; 2] {
     // The exact columns lead, so that a last digit cannot part two rows that belong together.
-    let columns = (0..fields.len())
-        .sorted_by_key(|at| matches!(fields[*at].ty.storage(), Storage::Double | Storage::Nested))
-        .collect_vec();
+    let is_inexact = |at: &usize| matches!(fields[*at].ty.storage(), Storage::Double | Storage::Nested);
+    let columns = (0..fields.len()).sorted_by_key(is_inexact).collect_vec();
     let order = |a: &Row, b: &Row, by: fn(&Value, &Value) -> Ordering| {
         columns.iter().map(|at| by(&a[*at], &b[*at])).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     };
@@ -119,10 +116,7 @@ fn tied_runs(query: &Prepared, height: usize) -> Result<Vec<Range<usize>>> {
     };
     let keys = keys.iter().map(|key| (Attribute::of("key", &key.expr), key.expr.clone())).collect();
     let keys = query.engine.table(&plan.project(keys, &plan.span))?;
-    let lengths = keys
-        .rows()
-        .skip(skipped)
-        .take(height)
-        .dedup_by_with_count(|a, b| a.iter().zip(b).all(|(a, b)| loosely(a, b).is_eq()));
+    let are_tied = |a: &Row, b: &Row| a.iter().zip(b).all(|(a, b)| loosely(a, b).is_eq());
+    let lengths = keys.rows().skip(skipped).take(height).dedup_by_with_count(are_tied);
     Ok(lengths.scan(0, |start, (length, _)| Some(std::mem::replace(start, *start + length)..*start)).collect())
 }

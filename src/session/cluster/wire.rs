@@ -4,8 +4,9 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span, printable};
+use crate::io::data_folder::saved_table::values;
 use crate::language::sql;
-use crate::value::{Field, Storage, Table, Type, Value, decimal};
+use crate::value::{Field, Table, Type, Value, decimal};
 
 /// A DataFrame that the driver keeps.
 #[derive(Deserialize)]
@@ -59,30 +60,15 @@ impl Described {
 }
 
 pub(crate) fn table(fields: Vec<Field>, rows: Vec<Vec<Json>>) -> Result<Table> {
-    let rows: Option<Vec<_>> = rows.into_iter().map(|row| values(&row, &fields)).collect();
+    let rows: Option<Vec<_>> = rows.into_iter().map(|row| values(&row, &fields, fraction)).collect();
     let rows = rows.ok_or_else(|| Diagnostic::new("Spark sent a value that does not fit the type of its column"))?;
     Ok(Table::from_rows(fields, &rows))
 }
 
-fn values(cells: &[Json], fields: &[Field]) -> Option<Vec<Value>> {
-    (cells.len() == fields.len()).then_some(())?;
-    cells.iter().zip(fields).map(|(cell, field)| value(cell, &field.ty)).collect()
-}
-
-fn value(cell: &Json, ty: &Type) -> Option<Value> {
-    Some(match (ty, ty.storage()) {
-        _ if cell.is_null() => Value::Null,
-        (_, Storage::Bool) => Value::Bool(cell.as_bool()?),
-        (_, Storage::Int) => Value::Int(cell.as_i64()?),
-        (Type::Float, _) => Value::Double(f64::from(cell.as_str()?.parse::<f32>().ok()?)),
-        (_, Storage::Double) => Value::Double(cell.as_str()?.parse().ok()?),
-        (_, Storage::Decimal) => decimal::fit(&decimal::parse(cell.as_str()?)?, ty).ok()?,
-        (_, Storage::Text) => Value::Text(cell.as_str()?.to_owned()),
-        (Type::Map(_), _) => value(cell, &ty.as_entries())?,
-        (Type::Struct(fields), _) => Value::List(values(cell.as_array()?, fields)?),
-        (_, Storage::Nested) => {
-            let element = &ty.element()?.ty;
-            Value::List(cell.as_array()?.iter().map(|item| value(item, element)).collect::<Option<_>>()?)
-        }
-    })
+fn fraction(text: &str, ty: &Type) -> Option<Value> {
+    match ty {
+        Type::Float => Some(Value::Double(text.parse::<f32>().ok()?.into())),
+        Type::Decimal(..) => decimal::fit(&decimal::parse(text)?, ty).ok(),
+        _ => text.parse().ok().map(Value::Double),
+    }
 }

@@ -4,9 +4,8 @@ use super::{convert, types};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::language::pyspark::arguments::{Args, flag};
 use crate::language::pyspark::exception::value_error;
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::limits;
 use crate::language::pyspark::object::{Facet, Object};
+use crate::language::pyspark::{Machine, limits};
 use crate::plan::syntax::{Existing, TableKind, global_view};
 use crate::plan::{Op, Plan, SetKind};
 use crate::value::show::ShowStyle;
@@ -18,6 +17,9 @@ pub(crate) const QUERY_STEPS: usize = 2_000;
 impl Machine<'_> {
     pub(super) fn action(&mut self, plan: &Plan, args: &Args) -> Result<Object> {
         let span = &args.span;
+        let mut define = |full_name: fn(&str) -> String, existing| {
+            self.host.define(&full_name(args.one("name")?.text()?), plan, TableKind::TempView, existing)
+        };
         match args.name.as_str() {
             "show" => self.show(plan, style(args)?)?,
             "display" => self.show(plan, ShowStyle::FULL)?,
@@ -29,16 +31,10 @@ impl Machine<'_> {
             "explain" => {
                 self.host.note("skipped explain(): `framewalk cost` shows the shuffles and sorts of Spark's plan")
             }
-            "createOrReplaceTempView" | "registerTempTable" => {
-                self.host.define(args.one("name")?.text()?, plan, TableKind::TempView, Existing::Replace)?;
-            }
-            "createTempView" => {
-                self.host.define(args.one("name")?.text()?, plan, TableKind::TempView, Existing::Refuse)?
-            }
-            name @ ("createGlobalTempView" | "createOrReplaceGlobalTempView") => {
-                let existing = if name == "createGlobalTempView" { Existing::Refuse } else { Existing::Replace };
-                self.host.define(&global_view(args.one("name")?.text()?), plan, TableKind::TempView, existing)?;
-            }
+            "createTempView" => define(str::to_owned, Existing::Refuse)?,
+            "createOrReplaceTempView" | "registerTempTable" => define(str::to_owned, Existing::Replace)?,
+            "createGlobalTempView" => define(global_view, Existing::Refuse)?,
+            "createOrReplaceGlobalTempView" => define(global_view, Existing::Replace)?,
             "collect" => return args.none().and_then(|()| self.rows(plan)).map(Object::list),
             "toLocalIterator" => return self.rows(plan).map(Object::iterator),
             "take" => return self.top(plan, args.one("num")?.size()?, span).map(Object::list),

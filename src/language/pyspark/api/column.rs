@@ -7,10 +7,8 @@ use ruff_python_ast::{CmpOp, Operator, UnaryOp};
 use super::{convert, types};
 use crate::diagnostic::exception::ExceptionKind::TypeError;
 use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{type_error, value_error};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::syntax::{Term, TermKind};
 use crate::plan::{Plan, SortKey, SubqueryKind};
 use crate::value::{Type, Value};
@@ -90,16 +88,15 @@ impl Arg {
 
     /// A `Column`, or a value for `lit`.
     pub(crate) fn column_or_literal(&self) -> Result<Term> {
-        if matches!(self.object, Object::Column(_)) { self.column() } else { convert::literal(self) }
+        let is_column = matches!(self.object, Object::Column(_));
+        if is_column { self.column() } else { convert::literal(self, &mut Default::default()) }
     }
 
     pub(crate) fn sort_key(&self) -> Result<SortKey<Term>> {
-        if let Object::Column(column) = &self.object
-            && let Some(key) = &column.order
-        {
-            return Ok(key.clone());
+        match &self.object {
+            Object::Column(column) if let Some(key) = &column.order => Ok(key.clone()),
+            _ => self.column_or_name().map(|term| SortKey::ascending(term.clone(), &term.span)),
         }
-        self.column_or_name().map(|term| SortKey::ascending(term.clone(), &term.span))
     }
 
     /// A string of SQL, placed in the user's own text if it stands there letter for letter.

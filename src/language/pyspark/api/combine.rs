@@ -3,8 +3,8 @@
 use super::column::{Column, combined};
 use super::frame::{name, positions};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::language::pyspark::Machine;
 use crate::language::pyspark::arguments::{Arg, Args, flag};
-use crate::language::pyspark::interpreter::Machine;
 use crate::plan::syntax::{JoinOn, Term};
 use crate::plan::{Attribute, JoinKind, Plan, SetKind};
 use crate::value::Value;
@@ -26,10 +26,6 @@ impl Machine<'_> {
             Some(kind) => kind,
         };
         self.analyzer().join(plan, other.plan()?, kind, &on, &args.span)
-    }
-
-    pub(super) fn set(&self, plan: &Plan, kind: SetKind, all: bool, args: &Args) -> Result<Plan> {
-        self.analyzer().set(plan, args.one("other")?.plan()?, kind, all, &args.span)
     }
 
     pub(super) fn union_by_name(&self, left: &Plan, args: &Args) -> Result<Plan> {

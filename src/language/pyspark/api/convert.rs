@@ -4,24 +4,19 @@ use std::sync::Arc;
 
 use super::{Row, java_map};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::language::pyspark::arguments::Arg;
 use crate::language::pyspark::exception::{misuse, type_error, value_error};
 use crate::language::pyspark::limits::Traversal;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Object};
 use crate::plan::syntax::Term;
 use crate::value::{Field, Type, Value, datetime, decimal};
 
 /// What `F.lit` makes of a value.
-pub(crate) fn literal(arg: &Arg) -> Result<Term> {
-    nested_literal(arg, &mut Traversal::default())
-}
-
-fn nested_literal(arg: &Arg, walk: &mut Traversal) -> Result<Term> {
+pub(crate) fn literal(arg: &Arg, walk: &mut Traversal) -> Result<Term> {
     let ty = match &arg.object {
         Object::Int(_) => return Ok(Term::integer(arg.int()?, &arg.span)),
         Object::List(_) => {
             let items = arg.items()?;
-            let items = items.iter().map(|item| walk.visit(|walk| nested_literal(item, walk)));
+            let items = items.iter().map(|item| walk.visit(|walk| literal(item, walk)));
             return Ok(Term::call("array", items.collect::<Result<_>>()?, &arg.span));
         }
         Object::Decimal(number) => decimal::literal_type(number).ok_or_else(|| arg.wrong("at most 38 digits long"))?,
@@ -152,12 +147,8 @@ pub(crate) fn object(value: &Value, ty: &Type) -> Result<Object> {
         (Value::List(items), Type::Struct(fields)) => row(items, fields, &names(fields))?,
         (_, Type::Map(entry)) => {
             let pair = |(key, item)| Ok((object(key, &entry[0].ty)?, object(item, &entry[1].ty)?));
-            Object::dict(
-                java_map::sent(value.entries().collect(), &entry[0].ty)?
-                    .into_iter()
-                    .map(pair)
-                    .collect::<Result<Vec<_>>>()?,
-            )?
+            let entries = java_map::sent(value.entries().collect(), &entry[0].ty)?;
+            Object::dict(entries.into_iter().map(pair).collect::<Result<Vec<_>>>()?)?
         }
         (Value::List(items), _) => {
             let element = ty.element().map_or(ty, |element| &element.ty);

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use super::{convert, types};
 use crate::diagnostic::exception::ExceptionKind::IndexError;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
-use crate::language::pyspark::arguments::Arg;
 use crate::language::pyspark::exception::{misuse, raise, type_error, value_error};
-use crate::language::pyspark::interpreter::Machine;
 use crate::language::pyspark::limits::{self, Traversal};
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Machine, Object};
 use crate::plan::Plan;
 use crate::value::{Field, Storage, Table, Type, Value};
 
@@ -72,12 +70,9 @@ fn infer(rows: &[Object]) -> Result<Vec<Field>> {
         value_error("there are no rows to infer the types from").help(GIVE_A_SCHEMA).kind(ErrorKind::NoRowsToInfer)
     })?;
     let fields = others.iter().try_fold(row_fields(first)?, |known, row| merge_fields(known, &row_fields(row)?))?;
-    match fields.iter().position(|field| has_void(&field.ty)) {
-        Some(at) => Err(value_error(format!("column {} holds only None, so its type cannot be inferred", at + 1))
-            .help(GIVE_A_SCHEMA)
-            .kind(ErrorKind::OnlyNones)),
-        None => Ok(fields),
-    }
+    let Some(at) = fields.iter().position(|field| has_void(&field.ty)) else { return Ok(fields) };
+    let error = value_error(format!("column {} holds only None, so its type cannot be inferred", at + 1));
+    Err(error.help(GIVE_A_SCHEMA).kind(ErrorKind::OnlyNones))
 }
 
 /// A dict's columns come in the order of the alphabet.

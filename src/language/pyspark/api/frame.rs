@@ -4,12 +4,10 @@ use super::Grouped;
 use super::column::{self, Column};
 use crate::diagnostic::exception::ExceptionKind::IndexError;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::raise;
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::names;
 use crate::language::pyspark::object::{Facet, Object};
 use crate::language::pyspark::stdlib::subscript;
+use crate::language::pyspark::{Arg, Args, Machine, names};
 use crate::language::sql;
 use crate::plan::analysis::renamed;
 use crate::plan::catalog::refuse_map;
@@ -62,17 +60,15 @@ impl Machine<'_> {
         if matches!(*name.kind, TermKind::Star { .. }) {
             return Ok(name);
         }
-        Ok(match self.analyzer().expr(plan, &name)?.column() {
-            Some(found) => Term::new(
-                TermKind::ColumnOf { frame: plan.clone(), id: found.id, name: found.name.clone() },
-                &name.span,
-            ),
-            None => name,
-        })
+        let Some(Attribute { id, name: own, .. }) = self.analyzer().expr(plan, &name)?.column().cloned() else {
+            return Ok(name);
+        };
+        Ok(Term::new(TermKind::ColumnOf { frame: plan.clone(), id, name: own }, &name.span))
     }
 
     pub(crate) fn frame_method(&mut self, plan: &Plan, mut args: Args) -> Result<Object> {
         let span = &args.span.clone();
+        let set = |kind, all| self.analyzer().set(plan, args.one("other")?.plan()?, kind, all, span);
         let derived = match args.name.clone().as_str() {
             "select" => self.select(plan, terms(&args.spread()?)?, span)?,
             "selectExpr" => {
@@ -87,10 +83,9 @@ impl Machine<'_> {
             "drop" => self.drop(plan, args.all()?, span)?,
             "filter" | "where" => {
                 let condition = args.one("condition")?;
-                let term = if condition.text().is_ok() {
-                    sql::parse_term(&condition.sql()?)?
-                } else {
-                    condition.column().map_err(column::unexpected_type)?
+                let term = match condition.object {
+                    Object::Str(_) => sql::parse_term(&condition.sql()?)?,
+                    _ => condition.column().map_err(column::unexpected_type)?,
                 };
                 self.analyzer().filter(plan, &term, span)?
             }
@@ -104,11 +99,11 @@ impl Machine<'_> {
             "crossJoin" => {
                 self.analyzer().join(plan, args.one("other")?.plan()?, JoinKind::Cross, &JoinOn::Nothing, span)?
             }
-            "union" | "unionAll" => self.set(plan, SetKind::Union, true, &args)?,
-            "intersect" => self.set(plan, SetKind::Intersect, false, &args)?,
-            "intersectAll" => self.set(plan, SetKind::Intersect, true, &args)?,
-            "subtract" => self.set(plan, SetKind::Except, false, &args)?,
-            "exceptAll" => self.set(plan, SetKind::Except, true, &args)?,
+            "union" | "unionAll" => set(SetKind::Union, true)?,
+            "intersect" => set(SetKind::Intersect, false)?,
+            "intersectAll" => set(SetKind::Intersect, true)?,
+            "subtract" => set(SetKind::Except, false)?,
+            "exceptAll" => set(SetKind::Except, true)?,
             "unionByName" => self.union_by_name(plan, &args)?,
             "fillna" | "dropna" | "replace" => self.repair(plan, &args)?,
             "unpivot" | "melt" => self.unpivot(plan, &args)?,
@@ -117,12 +112,8 @@ impl Machine<'_> {
             "agg" => return self.grouped_method(&Grouped::whole(plan, span), &args),
             "transform" if !args.positional.is_empty() => {
                 let function = std::mem::replace(&mut args.positional[0], Arg::new(Object::Frame(plan.clone()), span));
-                let result = self.call(&function.object, args)?;
-                function
-                    .part(result)
-                    .plan()
-                    .map_err(|error| error.help("the function must return a DataFrame"))?
-                    .clone()
+                let result = function.part(self.call(&function.object, args)?);
+                result.plan().map_err(|error| error.help("the function must return a DataFrame"))?.clone()
             }
             "scalar" => return Ok(subquery(plan, SubqueryKind::Scalar, Vec::new(), &args.whole).into()),
             "exists" => return Ok(subquery(plan, SubqueryKind::Exists, Vec::new(), &args.whole).into()),
@@ -242,15 +233,13 @@ fn distinct(plan: &Plan, names: Option<Arg>, span: &Span) -> Result<Plan> {
     if let Some(single) = names.as_ref().filter(|names| !names.is_collection()) {
         return Err(single.wrong("a list of names").help(format!("write [{}]", single.span.one_line())));
     }
-    let unresolved = |error: Diagnostic| match error.kind {
-        Some(_) => error.kind(ErrorKind::UnmatchedColumn),
-        None => error,
-    };
+    let unresolved =
+        |error: Diagnostic| if error.kind.is_some() { error.kind(ErrorKind::UnmatchedColumn) } else { error };
     let keys: Vec<Expr> =
         subset(plan, names).map_err(unresolved)?.into_iter().map(|at| plan.columns[at].expr(span)).collect();
-    keys.iter()
-        .try_for_each(|key| refuse_map(&key.ty, "dropping duplicates", span))
-        .map_err(|error| error.kind(ErrorKind::RefusedFeature))?;
+    for key in &keys {
+        refuse_map(&key.ty, "dropping duplicates", span).map_err(|error| error.kind(ErrorKind::RefusedFeature))?;
+    }
     Ok(plan.then(Op::Distinct { keys, closed: false }, span))
 }
 

@@ -3,9 +3,7 @@
 use super::column::{branch, directed, named, unexpected_type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::pyspark::arguments::{Arg, Args, flag};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::names;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Machine, Object, names};
 use crate::language::sql;
 use crate::plan::Hint;
 use crate::plan::catalog::{Accepts, Entry, Presence, PythonArgument};
@@ -67,9 +65,8 @@ impl Machine<'_> {
         let mut call = CallTerm { name: name.to_owned(), distinct, ..CallTerm::default() };
         match name {
             "nth_value" => {
-                let ignore = args
-                    .keyword("ignoreNulls")
-                    .or_else(|| (args.positional.len() == 3).then(|| args.positional.remove(2)));
+                let keyword = args.keyword("ignoreNulls");
+                let ignore = keyword.or_else(|| (args.positional.len() == 3).then(|| args.positional.remove(2)));
                 call.ignore_nulls = flag(ignore)?.then_some(true);
             }
             "first_value" | "last_value" | "any_value" => {

@@ -1,15 +1,12 @@
-//! `GroupedData`: `agg`, its short forms, and `pivot`.
+//! `GroupedData`: `agg`, its short forms, and `pivot`. Also its inverse, `unpivot`.
 
 use std::sync::Arc;
 
 use super::column::{self, Column};
 use super::frame::terms;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::limits;
-use crate::language::pyspark::object::Object;
-use crate::plan::syntax::{GroupBy, Select, Term};
+use crate::language::pyspark::{Arg, Args, Machine, Object, limits};
+use crate::plan::syntax::{GroupBy, Select, Term, Unpivot};
 use crate::plan::{Plan, SortKey};
 
 #[derive(Clone)]
@@ -70,12 +67,8 @@ impl Machine<'_> {
                 self.analyzer().pivot(input, Some(keys), column, values, &aggregates, &groups.span.to(span))?
             }
             None => {
-                let group_by = Some(GroupBy {
-                    keys: keys.clone(),
-                    sets: groups.sets.clone(),
-                    span: groups.span.clone(),
-                    all: false,
-                });
+                let (sets, written) = (groups.sets.clone(), groups.span.clone());
+                let group_by = Some(GroupBy { keys: keys.clone(), sets, span: written, all: false });
                 let select = Select { items: [keys.clone(), aggregates].concat(), group_by, ..Select::default() };
                 self.analyzer().select(input, &select, span)?
             }
@@ -117,6 +110,20 @@ impl Machine<'_> {
             }
         };
         Ok(Object::Grouped(Arc::new(Grouped { pivot: Some((column, values)), ..groups.clone() })))
+    }
+
+    /// A row for each of several columns.
+    pub(super) fn unpivot(&self, plan: &Plan, args: &Args) -> Result<Plan> {
+        let ([ids, values, name, value], []) =
+            args.bind(["ids", "values", "variableColumnName", "valueColumnName"], [])?;
+        let unpivot = Unpivot {
+            ids: Some(terms(&ids.one_or_many()?)?),
+            values: if values.object.is_none() { Vec::new() } else { terms(&values.one_or_many()?)? },
+            name: name.text()?.to_owned(),
+            value: value.text()?.to_owned(),
+            keeps_nulls: true,
+        };
+        self.analyzer().unpivot(plan, &unpivot, &args.span)
     }
 }
 

@@ -12,7 +12,6 @@ mod java_map;
 mod rdd;
 mod reader;
 mod repair;
-mod reshape;
 mod row;
 pub(crate) mod session;
 mod sql;

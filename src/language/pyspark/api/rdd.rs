@@ -1,10 +1,7 @@
 //! Just enough of an RDD to make a DataFrame from a list, and a list from a DataFrame.
 
 use crate::diagnostic::Result;
-use crate::language::pyspark::arguments::{Arg, Args};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::limits;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Machine, Object, limits};
 
 impl Machine<'_> {
     pub(crate) fn rdd_method(&mut self, items: &[Object], args: &Args) -> Result<Object> {

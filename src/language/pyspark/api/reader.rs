@@ -2,10 +2,8 @@
 
 use super::types;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::names;
 use crate::language::pyspark::object::{Object, Shared};
+use crate::language::pyspark::{Arg, Args, Machine, names};
 use crate::plan::Plan;
 use crate::plan::syntax::Files;
 use crate::value::Type;

@@ -3,10 +3,8 @@
 use super::column::{Column, cast, combined};
 use super::frame::{each_column, subset};
 use crate::diagnostic::{ErrorKind, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::value_error;
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::Plan;
 use crate::plan::syntax::{Term, TermKind};
 use crate::value::{Type, Value};
@@ -72,11 +70,8 @@ fn complete(plan: &Plan, args: &Args) -> Result<Term> {
     match (how.as_str(), least) {
         ("any" | "all", Some(least)) => {
             let add = |sum, one| Term::call("+", vec![sum, cast(one, &Type::Int)], span);
-            Ok(Term::call(
-                ">=",
-                vec![present.fold(Term::integer(0, span), add), Term::integer(least.int()?, span)],
-                span,
-            ))
+            let count = present.fold(Term::integer(0, span), add);
+            Ok(Term::call(">=", vec![count, Term::integer(least.int()?, span)], span))
         }
         ("any", None) => Ok(combined("and", present.collect(), span)),
         ("all", None) => Ok(combined("or", present.collect(), span)),
@@ -113,10 +108,8 @@ fn replaced(plan: &Plan, args: &Args) -> Result<Vec<Term>> {
             continue;
         }
         let branch = |(old, new): &(Arg, Arg)| {
-            Ok((
-                Term::call("=", vec![column.clone(), old.column_or_literal()?], span),
-                cast(new.column_or_literal()?, ty),
-            ))
+            let is_old = Term::call("=", vec![column.clone(), old.column_or_literal()?], span);
+            Ok((is_old, cast(new.column_or_literal()?, ty)))
         };
         let branches = pairs.iter().map(branch).collect::<Result<_>>()?;
         items[at] = Term::new(TermKind::Case { branches, otherwise: Some(column) }, span).alias(&plan.columns[at].name);

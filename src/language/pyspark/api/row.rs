@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Result;
+use crate::language::pyspark::Object;
 use crate::language::pyspark::arguments::{Args, flag};
 use crate::language::pyspark::exception::{type_error, value_error};
 use crate::language::pyspark::limits::Traversal;
-use crate::language::pyspark::object::Object;
 
 /// A tuple whose values may have names. Without them it serves as a class: `Row("a", "b")(1, 2)`.
 pub(crate) struct Row {

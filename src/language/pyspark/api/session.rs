@@ -3,10 +3,9 @@
 use super::Row;
 use crate::diagnostic::exception::ExceptionKind::AttributeError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{raise, type_error};
-use crate::language::pyspark::interpreter::Machine;
 use crate::language::pyspark::object::{Object, Shared};
+use crate::language::pyspark::{Arg, Args, Machine};
 use crate::plan::analysis::range;
 use crate::plan::syntax::{Files, Query, QueryKind, global_view};
 
@@ -54,6 +53,8 @@ impl Machine<'_> {
     }
 
     fn session_method(&mut self, owner: &str, args: &Args) -> Result<Object> {
+        let table =
+            |name: &Arg| self.analyzer().query(&Query::new(QueryKind::Table(name.text()?.to_owned()), &name.span));
         match (owner, args.name.as_str()) {
             ("spark", "createDataFrame") => {
                 let ([data], [schema, ..]) = args.bind(["data"], ["schema", "samplingRatio", "verifySchema"])?;
@@ -71,11 +72,7 @@ impl Machine<'_> {
                 self.spend(super::action::QUERY_STEPS)?;
                 self.sql(args).map(Object::Frame)
             }
-            ("spark", "table") => {
-                let name = args.one("tableName")?;
-                let table = Query::new(QueryKind::Table(name.text()?.to_owned()), &name.span);
-                self.analyzer().query(&table).map(Object::Frame)
-            }
+            ("spark", "table") => table(&args.one("tableName")?).map(Object::Frame),
             ("spark.conf", "set") => self.configure(args).map(|()| Object::None),
             ("spark.conf" | CONF, "get") => {
                 let ([key], [default]) = args.bind(["key"], ["default"])?;
@@ -94,8 +91,7 @@ impl Machine<'_> {
             }
             ("spark.catalog", method @ ("cacheTable" | "uncacheTable")) => {
                 let ([name], [_]) = args.bind(["tableName"], ["storageLevel"])?;
-                let table =
-                    self.analyzer().query(&Query::new(QueryKind::Table(name.text()?.to_owned()), &name.span))?;
+                let table = table(&name)?;
                 self.host.cache(&table, method == "cacheTable");
                 Ok(Object::None)
             }

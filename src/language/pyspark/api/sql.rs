@@ -1,10 +1,8 @@
 //! `spark.sql`, and the Python values that it fills in.
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
 use crate::language::pyspark::stdlib::format;
+use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::Plan;
 use crate::plan::syntax::{Existing, TableKind, TermKind};
 use crate::value::{Type, print};
@@ -36,9 +34,9 @@ impl Machine<'_> {
         if let Some(parameters) = parameters {
             statement = Span::source("<sql>", &bound(&statement, &parameters)?, Language::Sql);
         }
-        views
-            .iter()
-            .try_for_each(|(name, plan)| self.host.define(name, plan, TableKind::TempView, Existing::Replace))?;
+        for (name, plan) in &views {
+            self.host.define(name, plan, TableKind::TempView, Existing::Replace)?;
+        }
         let plan = self.host.sql(&statement);
         for (name, _) in views {
             self.host.drop_table(&name);
@@ -74,9 +72,8 @@ fn bound(statement: &Span, parameters: &Arg) -> Result<String> {
 }
 
 fn unsupported(value: &Arg) -> Diagnostic {
-    Diagnostic::unsupported(format!("this {} in spark.sql", value.object.type_name()))
-        .at(&value.span)
-        .help("use an f-string")
+    let construct = format!("this {} in spark.sql", value.object.type_name());
+    Diagnostic::unsupported(construct).at(&value.span).help("use an f-string")
 }
 
 fn literal(given: &Arg) -> Result<String> {

@@ -3,9 +3,7 @@
 use super::column::{Column, cast};
 use super::frame::terms;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
 use crate::plan::{Plan, SetKind};
 use crate::value::{Type, Value};
@@ -48,11 +46,8 @@ impl Machine<'_> {
         let (columns, [_]) = args.bind(["col1", "col2"], ["method"])?;
         let span = &args.span;
         let number = |column| Term::call("coalesce", vec![cast(column, &Type::Double), Term::integer(0, span)], span);
-        let plan = self.select(
-            plan,
-            vec![Term::call(function, terms(&columns)?.into_iter().map(number).collect(), span)],
-            span,
-        )?;
+        let call = Term::call(function, terms(&columns)?.into_iter().map(number).collect(), span);
+        let plan = self.select(plan, vec![call], span)?;
         Ok(Object::Float(match self.collect(&plan)?.column(0).get(0) {
             Value::Null if function == "corr" => f64::NAN,
             value => value.double(),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::value_error;
 use crate::language::pyspark::limits::{self, Traversal};
 use crate::language::pyspark::object::{Object, Shared};
 use crate::language::pyspark::stdlib::repr::{boolean, quoted};
+use crate::language::pyspark::{Arg, Args};
 use crate::language::sql;
 use crate::value::{Field, Type, Unit, decimal};
 
@@ -81,11 +81,10 @@ pub(crate) fn as_type(object: &Object) -> Option<Type> {
 pub(crate) fn data_type(arg: &Arg) -> Result<Type> {
     let Some(text) = arg.object.as_text() else { return type_object(arg) };
     let source = arg.sql()?;
-    sql::parse_type(&source).or_else(|error| match sql::parse_fields(&source) {
-        Ok(fields) => Ok(Type::Struct(fields.into())),
-        Err(fields_error) => {
-            Err(if text.trim().contains([' ', ':']) && !error.unsupported { fields_error } else { error })
-        }
+    sql::parse_type(&source).or_else(|error| {
+        let may_be_fields = text.trim().contains([' ', ':']) && !error.unsupported;
+        let fields = sql::parse_fields(&source).map_err(|own| if may_be_fields { own } else { error })?;
+        Ok(Type::Struct(fields.into()))
     })
 }
 
@@ -144,10 +143,8 @@ pub(crate) fn construct(args: &Args) -> Result<Object> {
         }
         "StructField" => {
             let ([name, ty], [may_be_null, _]) = args.bind(["name", "dataType"], ["nullable", "metadata"])?;
-            Object::Field(Arc::new(Field {
-                nullable: nullable(may_be_null)?,
-                ..Field::new(name.text()?, type_object(&ty)?)
-            }))
+            let nullable = nullable(may_be_null)?;
+            Object::Field(Arc::new(Field { nullable, ..Field::new(name.text()?, type_object(&ty)?) }))
         }
         "StructType" => {
             let fields = args.optional("fields")?.map_or(Ok(Vec::new()), |fields| fields.items())?;
@@ -188,9 +185,7 @@ pub(crate) fn method(object: &Object, args: &Args) -> Result<Object> {
             fields.lock().push(field);
             object.clone()
         }
-        (Object::Schema(fields), _, "fieldNames") => {
-            Object::list(fields.get().into_iter().map(|f| Object::text(f.name)))
-        }
+        (_, _, "fieldNames") if let Some(names) = property(object, "names") => names,
         (Object::Schema(fields), _, "treeString") => Object::text(tree(&fields.get(), usize::MAX)),
         (Object::Field(field), _, "simpleString") => Object::text(format!("{}:{}", field.name, field.ty)),
         (_, Some(ty), "simpleString") => Object::text(ty.to_string()),

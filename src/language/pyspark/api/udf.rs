@@ -7,11 +7,10 @@ use indexmap::IndexMap;
 use super::convert;
 use crate::diagnostic::exception::ExceptionKind::PythonException;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
-use crate::language::pyspark::Host;
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::NONE_HELP;
 use crate::language::pyspark::interpreter::{Copier, Machine};
 use crate::language::pyspark::object::{Object, Shared};
+use crate::language::pyspark::{Arg, Args, Host};
 use crate::plan::analysis::Environment;
 use crate::plan::syntax::{CallTerm, Existing, Files, TableKind, Term, TermKind};
 use crate::plan::{Expr, Plan, Stored, UserFunction};
@@ -48,13 +47,9 @@ struct Shipped {
 
 impl Machine<'_> {
     pub(super) fn define_udf(&self, args: &Args) -> Result<Object> {
-        let ([], [mut function, mut result, _]) = args.bind([], ["f", "returnType", "useArrow"])?;
-        if let Some(ty) =
-            function.take_if(|first| matches!(first.object, Object::Str(_) | Object::Type(_) | Object::Schema(_)))
-        {
-            result = Some(ty);
-        }
-        let result = result.as_ref().map_or(Ok(Type::String), super::types::data_type)?;
+        let ([], [mut function, result, _]) = args.bind([], ["f", "returnType", "useArrow"])?;
+        let is_type = |first: &mut Arg| matches!(first.object, Object::Str(_) | Object::Type(_) | Object::Schema(_));
+        let result = function.take_if(is_type).or(result).as_ref().map_or(Ok(Type::String), super::types::data_type)?;
         Ok(Object::Udf(Udf::new(function.map(|function| function.object), result)))
     }
 
@@ -64,12 +59,8 @@ impl Machine<'_> {
         }
         let shipped = udf.shipped.get().map_or_else(|| self.ship(udf, None, &args.whole), Ok)?;
         *udf.shipped.lock() = Some(shipped.clone());
-        let call = CallTerm {
-            name: shipped.name().to_owned(),
-            args: super::frame::terms(args.all()?)?,
-            user_function: Some(shipped),
-            ..CallTerm::default()
-        };
+        let (name, terms) = (shipped.name().to_owned(), super::frame::terms(args.all()?)?);
+        let call = CallTerm { name, args: terms, user_function: Some(shipped), ..CallTerm::default() };
         Ok(Term::new(TermKind::Call(call), &args.whole).into())
     }
 
@@ -92,7 +83,7 @@ impl Machine<'_> {
             _ => return Err(Diagnostic::unsupported("this kind of function as a UDF").help("wrap it in a lambda")),
         };
         let mut copier = Copier::default();
-        let (globals, function) = (copier.variables(self.globals()), copier.copy(function));
+        let (globals, function) = (copier.variables(self.globals), copier.copy(function));
         self.spend(globals.values().map(|object| 1 + object.weight()).sum())?;
         let name = name.unwrap_or(own_name).to_owned();
         Ok(Arc::new(Shipped { name, function, result: udf.result.clone(), globals, span: span.clone() }))
@@ -112,7 +103,7 @@ impl UserFunction for Shipped {
         let (mut copier, mut worker) = (Copier::default(), Worker);
         let (mut globals, function) = (copier.variables(&self.globals), copier.copy(&self.function));
         let mut machine = Machine::new(&mut globals, &mut worker, &self.span);
-        let call = Args { span: self.span.clone(), whole: self.span.clone(), ..Args::default() };
+        let call = Args::at(&self.span);
         let mut value = |row: usize| {
             let cells: Vec<Object> =
                 arguments.iter().map(|column| convert::object(&column.get(row), &column.ty)).collect::<Result<_>>()?;
@@ -129,11 +120,9 @@ fn from_worker(error: Diagnostic) -> Diagnostic {
     if error.unsupported {
         return error;
     }
-    let mut told = Diagnostic::new(&error.message).at(&error.span).label(&error.label);
+    let told = Diagnostic::new(&error.message).at(&error.span).label(&error.label);
     // The advice on None is for DataFrame code, and would mislead here.
-    for help in error.help.iter().filter(|help| *help != NONE_HELP) {
-        told = told.help(help);
-    }
+    let told = error.help.iter().filter(|help| *help != NONE_HELP).fold(told, Diagnostic::help);
     told.exception(PythonException)
         .kind(ErrorKind::UdfFailed)
         .help("a UDF runs on each row, even under when or coalesce, and gets None for NULL: test for that inside it")
@@ -145,12 +134,9 @@ impl Shipped {
         let plain_text = matches!(result.object, Object::None | Object::Str(_) | Object::Int(_) | Object::Bool(_));
         let value = convert::value(&result.object, &Field::new("result", self.result.clone())).ok();
         value.filter(|_| plain_text || self.result != Type::String).ok_or_else(|| {
-            Diagnostic::unsupported(format!(
-                "a UDF that returns {} as {}",
-                result.object.type_name(),
-                self.result.sql()
-            ))
-            .help("make the function return the type that is declared for it")
+            let (found, declared) = (result.object.type_name(), self.result.sql());
+            Diagnostic::unsupported(format!("a UDF that returns {found} as {declared}"))
+                .help("make the function return the type that is declared for it")
         })
     }
 }
@@ -165,10 +151,6 @@ fn no_session<T>() -> Result<T> {
 impl Environment for Worker {
     fn table(&self, _: &str) -> Option<Plan> {
         None
-    }
-
-    fn look_up(&self, _: &str) -> Result<Option<Plan>> {
-        Ok(None)
     }
 
     fn table_names(&self) -> Vec<String> {

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use super::column::{self, unexpected_type};
 use crate::diagnostic::exception::ExceptionKind::Py4JError;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{raise, type_error};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
 use crate::language::pyspark::stdlib::number;
+use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::syntax::{Term, WindowTerm};
 use crate::plan::{Bound, Frame, FrameUnit};
 use crate::value::Type;
@@ -101,11 +99,8 @@ fn check_int(arg: &Arg) -> Result<()> {
 }
 
 fn check_bool(arg: &Arg) -> Result<()> {
-    if matches!(arg.object, Object::Bool(_)) {
-        Ok(())
-    } else {
-        Err(not_for_java(arg, "a bool").help("write True or False"))
-    }
+    let is_bool = matches!(arg.object, Object::Bool(_));
+    if is_bool { Ok(()) } else { Err(not_for_java(arg, "a bool").help("write True or False")) }
 }
 
 impl Machine<'_> {

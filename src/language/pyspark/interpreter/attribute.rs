@@ -34,13 +34,8 @@ impl Machine<'_> {
             Object::Row(row) if row.class.is_some() => name == "_asdict",
             _ => names::has(object.type_name(), name),
         };
-        match property {
-            Some(property) => Ok(property),
-            None if is_method => {
-                Ok(Object::Method(Arc::new(Method { receiver: object.clone(), name: name.to_owned() })))
-            }
-            None => Err(no_attribute(object, name)),
-        }
+        let method = || Object::Method(Arc::new(Method { receiver: object.clone(), name: name.to_owned() }));
+        property.or_else(|| is_method.then(method)).ok_or_else(|| no_attribute(object, name))
     }
 }
 

@@ -7,51 +7,21 @@ use super::Machine;
 use crate::diagnostic::exception::ExceptionKind::KeyError;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::pyspark::api::{types, window};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{self, misuse, type_error};
 use crate::language::pyspark::object::{Facet, Method, Object};
 use crate::language::pyspark::stdlib::{calendar, collection, number, subscript, text};
-use crate::language::pyspark::{limits, names};
+use crate::language::pyspark::{Arg, Args, limits, names};
 use crate::plan::limits::check_plan;
 
 /// Functions and methods that take as long on a large object as on a small one.
 const QUICK: [&str; 9] = ["len", "isinstance", "next", "append", "add", "get", "pop", "setdefault", "type"];
 
 /// Those that read all the items of an iterator before they do anything else.
-const READS_ALL: [&str; 15] = [
-    "list",
-    "tuple",
-    "set",
-    "dict",
-    "sorted",
-    "join",
-    "union",
-    "intersection",
-    "difference",
-    "issubset",
-    "fromkeys",
-    "namedtuple",
-    "createDataFrame",
-    "parallelize",
-    "pivot",
-];
+const READS_ALL: &str = "list tuple set dict sorted join union intersection difference issubset fromkeys namedtuple \
+                         createDataFrame parallelize pivot";
 
 /// Those whose result depends on the order of a set.
-const SHOWS_ORDER: [&str; 13] = [
-    "list",
-    "tuple",
-    "str",
-    "repr",
-    "print",
-    "join",
-    "iter",
-    "enumerate",
-    "zip",
-    "map",
-    "filter",
-    "extend",
-    "createDataFrame",
-];
+const SHOWS_ORDER: &str = "list tuple str repr print join iter enumerate zip map filter extend createDataFrame";
 
 impl Machine<'_> {
     pub(super) fn call_expression(&mut self, call: &ast::ExprCall) -> Result<Object> {
@@ -64,13 +34,12 @@ impl Machine<'_> {
         let mut keywords: Vec<(String, Arg)> = Vec::new();
         for keyword in &call.arguments.keywords {
             let value = self.arg(&keyword.value)?;
-            match &keyword.arg {
-                Some(name) => keywords.push((name.to_string(), value)),
-                None => {
-                    for (name, value) in value.pairs()? {
-                        self.spend(4)?;
-                        keywords.push((name.text()?.to_owned(), value));
-                    }
+            if let Some(name) = &keyword.arg {
+                keywords.push((name.to_string(), value));
+            } else {
+                for (name, value) in value.pairs()? {
+                    self.spend(4)?;
+                    keywords.push((name.text()?.to_owned(), value));
                 }
             }
         }
@@ -99,11 +68,12 @@ impl Machine<'_> {
             _ => ("", callee.type_name()),
         };
         name.clone_into(&mut args.name);
-        if READS_ALL.contains(&name) {
+        let is_among = |names: &str| names.split_ascii_whitespace().any(|known| known == name);
+        if is_among(READS_ALL) {
             let keywords = args.keywords.iter_mut().map(|(_, arg)| arg).filter(|_| name != "dict");
             args.positional.iter_mut().chain(keywords).try_for_each(|arg| self.materialize(arg))?;
         }
-        if SHOWS_ORDER.contains(&name) {
+        if is_among(SHOWS_ORDER) {
             args.positional.iter().for_each(|arg| self.note_set_order(&arg.object));
         }
         let quick = QUICK.contains(&name) && owner != "operator";
@@ -203,15 +173,14 @@ impl Machine<'_> {
 fn not_callable(object: &Object) -> Diagnostic {
     let error = misuse(object, format!("'{}' object is not callable", object.type_name()));
     match object {
-        Object::Column(column) => match column.field_name() {
-            Some(name) if names::has("pyspark.sql.functions", name) => error
-                .label(format!("a Column has no method `{name}`"))
-                .help(format!("this function goes around its column: F.{name}(column)")),
-            Some(name) => {
-                error.label(format!("a Column has no method `{name}`")).suggest(name, "methods", names::all("Column"))
+        Object::Column(column) if let Some(name) = column.field_name() => {
+            let error = error.label(format!("a Column has no method `{name}`"));
+            match names::has("pyspark.sql.functions", name) {
+                true => error.help(format!("this function goes around its column: F.{name}(column)")),
+                false => error.suggest(name, "methods", names::all("Column")),
             }
-            None => error.help("this is a column: remove the parentheses"),
-        },
+        }
+        Object::Column(_) => error.help("this is a column: remove the parentheses"),
         Object::Int(_) => error.help("remove the parentheses: Window.currentRow and its kin are plain numbers"),
         _ => error.help("remove the parentheses, or rename the variable that hides a function of the same name"),
     }

@@ -9,10 +9,9 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use super::{Locals, Machine, Scope};
 use crate::diagnostic::exception::ExceptionKind::{AttributeError, TypeError};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{raise, value_error};
-use crate::language::pyspark::limits;
 use crate::language::pyspark::object::{Object, Shared};
+use crate::language::pyspark::{Args, limits};
 
 /// A class, or an object of one.
 #[derive(Clone, Default)]
@@ -82,15 +81,13 @@ impl Machine<'_> {
         limits::NESTING.check(made.parent.iter().flat_map(Instance::lineage).count())?;
         for decorator in &class.decorator_list {
             let written = self.span(&decorator.expression);
-            if !["dataclass", "dataclass()", "dataclass(frozen=True)"]
-                .contains(&written.text().trim_start_matches("dataclasses."))
-            {
+            let name = written.text().trim_start_matches("dataclasses.");
+            if !["dataclass", "dataclass()", "dataclass(frozen=True)"].contains(&name) {
                 return unsupported("this decorator", &written);
             }
             made.is_frozen = written.text().contains("frozen");
-            made.fields = Some(
-                made.parent.iter().flat_map(Instance::lineage).find_map(|base| base.fields.clone()).unwrap_or_default(),
-            );
+            let inherited = made.parent.iter().flat_map(Instance::lineage).find_map(|base| base.fields.clone());
+            made.fields = Some(inherited.unwrap_or_default());
         }
         for statement in &class.body {
             self.class_member(&mut made, statement)?;
@@ -125,13 +122,10 @@ impl Machine<'_> {
                 if field.target.is_name_expr() && !self.span(&*field.annotation).text().contains("ClassVar") =>
             {
                 let name = self.span(&*field.target).text().to_owned();
-                let default = field
-                    .value
-                    .as_ref()
-                    .map(|value| self.in_class_body(class, |machine| machine.eval(value)))
-                    .transpose()?;
-                if class.fields.is_some() && matches!(default, Some(Object::List(_) | Object::Dict(_) | Object::Set(_)))
-                {
+                let evaluate = |value: &Expr| self.in_class_body(class, |machine| machine.eval(value));
+                let default = field.value.as_deref().map(evaluate).transpose()?;
+                let can_change = matches!(default, Some(Object::List(_) | Object::Dict(_) | Object::Set(_)));
+                if class.fields.is_some() && can_change {
                     return Err(value_error(format!("the field `{name}` cannot have a default that can change"))
                         .at(&self.span(statement))
                         .help("use a tuple, or None"));
@@ -148,16 +142,10 @@ impl Machine<'_> {
 
     /// The attributes so far hide the variables of the same names.
     fn in_class_body(&mut self, class: &Instance, make: impl FnOnce(&mut Self) -> Result<Object>) -> Result<Object> {
-        let locals = Arc::new(Locals {
-            own: class.attributes.lock().keys().cloned().collect(),
-            of_class: true,
-            ..Locals::default()
-        });
+        let own = class.attributes.lock().keys().cloned().collect();
+        let locals = Arc::new(Locals { own, of_class: true, ..Locals::default() });
         let scope = Scope { variables: class.attributes.clone(), locals, parent: self.scope.clone() };
-        let outer = self.scope.replace(Arc::new(scope));
-        let value = make(self);
-        self.scope = outer;
-        value
+        self.within(Arc::new(scope), self.source.clone(), make)
     }
 
     pub(super) fn instance_attribute(&mut self, owner: &Arc<Instance>, name: &str, span: &Span) -> Result<Object> {
@@ -167,21 +155,16 @@ impl Machine<'_> {
                 .help("check the spelling, or set it in __init__"),
         })?;
         let class = owner.parent.as_ref().filter(|_| owner.is_object).unwrap_or(owner);
-        let call = Args { span: span.clone(), whole: span.clone(), ..Args::default() };
-        let first = match (binding.or(matches!(value, Object::Function(_)).then_some(Binding::Object)), owner.is_object)
-        {
+        let call_on = |first: &Arc<Instance>| Args::at(span).passing([Object::Instance(first.clone())]);
+        let binding = binding.or(matches!(value, Object::Function(_)).then_some(Binding::Object));
+        let first = match (binding, owner.is_object) {
             _ if owner.is_object && owner.attributes.lock().contains_key(name) => return Ok(value),
-            (Some(Binding::Property), true) => {
-                return self.call(&value, call.passing([Object::Instance(owner.clone())]));
-            }
+            (Some(Binding::Property), true) => return self.call(&value, call_on(owner)),
             (Some(Binding::Object), true) => owner,
             (Some(Binding::Class), _) => class,
             _ => return Ok(value),
         };
-        Ok(Object::Partial(Arc::new(Partial {
-            function: value,
-            args: call.passing([Object::Instance(first.clone())]),
-        })))
+        Ok(Object::Partial(Arc::new(Partial { function: value, args: call_on(first) })))
     }
 
     /// Makes an object of a class, or runs an object's `__call__`.
@@ -193,21 +176,15 @@ impl Machine<'_> {
             }
             return self.call_method(callee, "__call__", args);
         }
-        let object = Arc::new(Instance {
-            name: callee.name.clone(),
-            parent: Some(callee.clone()),
-            is_object: true,
-            ..Instance::default()
-        });
-        match callee.lineage().find(|class| class.fields.is_some() || class.bindings.contains_key("__init__")) {
-            Some(class)
-                if let Some(fields) = class.fields.as_ref().filter(|_| !class.bindings.contains_key("__init__")) =>
-            {
+        let (name, parent) = (callee.name.clone(), Some(callee.clone()));
+        let object = Arc::new(Instance { name, parent, is_object: true, ..Instance::default() });
+        let has_init = |class: &Instance| class.bindings.contains_key("__init__");
+        match callee.lineage().find(|class| class.fields.is_some() || has_init(class)) {
+            Some(class) if let Some(fields) = class.fields.as_ref().filter(|_| !has_init(class)) => {
                 let given = args.slots(&fields.keys().map(String::as_str).collect::<Vec<_>>())?;
                 for ((name, default), arg) in fields.iter().zip(given) {
-                    let value =
-                        arg.map(|arg: Arg| arg.object).or_else(|| default.clone()).ok_or_else(|| args.missing(name))?;
-                    object.attributes.lock().insert(name.clone(), value);
+                    let value = arg.map(|arg| arg.object).or_else(|| default.clone());
+                    object.attributes.lock().insert(name.clone(), value.ok_or_else(|| args.missing(name))?);
                 }
                 if callee.find("__post_init__").is_some() {
                     self.call_method(&object, "__post_init__", args.passing([]))?;

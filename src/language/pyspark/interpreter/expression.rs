@@ -8,11 +8,10 @@ use ruff_python_ast::{self as ast, CmpOp, Expr, UnaryOp};
 use super::Machine;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::language::pyspark::api::column;
-use crate::language::pyspark::arguments::Arg;
 use crate::language::pyspark::exception::overflow;
-use crate::language::pyspark::limits;
 use crate::language::pyspark::object::{Object, Text};
 use crate::language::pyspark::stdlib::{arithmetic, compare, format, subscript};
+use crate::language::pyspark::{Arg, limits};
 
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Result<Object> {

@@ -10,9 +10,8 @@ use ruff_text_size::Ranged;
 use super::statement::Flow;
 use super::{Machine, Scope};
 use crate::diagnostic::{Result, Span};
-use crate::language::pyspark::arguments::Args;
-use crate::language::pyspark::limits;
 use crate::language::pyspark::object::{Object, Shared};
+use crate::language::pyspark::{Args, limits};
 
 #[derive(Clone)]
 pub(crate) struct Function {
@@ -107,7 +106,7 @@ impl Machine<'_> {
         let mut function = self.undecorated(definition)?;
         for decorator in definition.decorator_list.iter().rev() {
             let (wrap, span) = (self.eval(&decorator.expression)?, self.span(decorator));
-            function = self.call(&wrap, Args { whole: span.clone(), span, ..Args::default() }.passing([function]))?;
+            function = self.call(&wrap, Args::at(&span).passing([function]))?;
         }
         self.store(&definition.name, function);
         Ok(())
@@ -131,14 +130,10 @@ impl Machine<'_> {
             let default = written.default.as_ref().map(|default| self.eval(default)).transpose()?;
             Ok(Parameter { name: written.name().to_string(), default })
         };
+        let positional = parameters.posonlyargs.iter().chain(&parameters.args);
         let function = Function {
             name: name.to_owned(),
-            positional: parameters
-                .posonlyargs
-                .iter()
-                .chain(&parameters.args)
-                .map(&mut parameter)
-                .collect::<Result<_>>()?,
+            positional: positional.map(&mut parameter).collect::<Result<_>>()?,
             keyword_only: parameters.kwonlyargs.iter().map(&mut parameter).collect::<Result<_>>()?,
             rest: parameters.vararg.as_ref().map(|rest| rest.name.to_string()),
             other_keywords: parameters.kwarg.as_ref().map(|rest| rest.name.to_string()),
@@ -156,17 +151,14 @@ impl Machine<'_> {
         self.spend(16)?;
         let variables = Shared::new(function.variables(args)?);
         let scope = Scope { variables, locals: function.locals.clone(), parent: function.closure.clone() };
-        let scope = self.scope.replace(Arc::new(scope));
-        let source = std::mem::replace(&mut self.source, function.source.clone());
         self.calls += 1;
-        let result = match &*function.body {
-            Body::Expression(expr) => self.eval(expr),
+        let result = self.within(Arc::new(scope), function.source.clone(), |machine| match &*function.body {
+            Body::Expression(expr) => machine.eval(expr),
             Body::Block(statements) => {
-                self.block(statements).map(|flow| if let Flow::Return(value) = flow { value } else { Object::None })
+                machine.block(statements).map(|flow| if let Flow::Return(value) = flow { value } else { Object::None })
             }
-        };
+        });
         self.calls -= 1;
-        (self.scope, self.source) = (scope, source);
         result
     }
 }

@@ -7,9 +7,8 @@ use crate::diagnostic::exception::ExceptionKind::{AttributeError, ImportError, M
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::pyspark::api::session;
 use crate::language::pyspark::exception::raise;
-use crate::language::pyspark::names;
-use crate::language::pyspark::object::Object;
 use crate::language::pyspark::stdlib::library;
+use crate::language::pyspark::{Object, names};
 use crate::plan::dialect::spark;
 
 const FUNCTIONS: &str = "pyspark.sql.functions";
@@ -112,13 +111,9 @@ pub(crate) fn attribute(path: &str, name: &str) -> Result<Object> {
 /// A member under the one path that all its spellings share.
 pub(crate) fn member(owner: &str, name: &str) -> Object {
     let is_class = name.starts_with(char::is_uppercase);
-    let owner = match owner {
-        _ if !owner.starts_with("pyspark") || !is_class || owner.contains(char::is_uppercase) => owner,
-        _ => ["pyspark.sql", "pyspark.sql.types", "pyspark"]
-            .into_iter()
-            .find(|home| names::has(home, name))
-            .unwrap_or(owner),
-    };
+    let has_home = is_class && owner.starts_with("pyspark") && !owner.contains(char::is_uppercase);
+    let mut homes = ["pyspark.sql", "pyspark.sql.types", "pyspark"].into_iter();
+    let owner = homes.find(|home| has_home && names::has(home, name)).unwrap_or(owner);
     let path = format!("{owner}.{name}");
     session::constant(&path).or_else(|| library::constant(&path)).unwrap_or_else(|| Object::native(&path))
 }

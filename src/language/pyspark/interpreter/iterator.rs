@@ -7,11 +7,10 @@ use ruff_python_ast as ast;
 use super::{Locals, Machine, Scope};
 use crate::diagnostic::exception::ExceptionKind::{RuntimeError, StopIteration};
 use crate::diagnostic::{Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{raise, value_error};
-use crate::language::pyspark::limits;
 use crate::language::pyspark::object::{Object, Shared};
 use crate::language::pyspark::stdlib::subscript;
+use crate::language::pyspark::{Arg, Args, limits};
 
 #[derive(Clone)]
 pub(crate) struct Iter {
@@ -94,27 +93,18 @@ impl Machine<'_> {
     /// `iter(source)`.
     pub(crate) fn iterate(&mut self, source: &Arg) -> Result<Iter> {
         let of = source.object.clone();
-        Ok(match &of {
-            Object::Iterator(iterator) => iterator.clone(),
+        let items = match &of {
+            Object::Iterator(iterator) => return Ok(iterator.clone()),
             Object::List(_) | Object::Tuple(_) | Object::Range(..) => {
-                Iter::new("iterator", State::Sequence { of, next: 0, step: 1 })
+                return Ok(Iter::new("iterator", State::Sequence { of, next: 0, step: 1 }));
             }
-            Object::Dict(entries) | Object::View(_, entries) => {
-                let keys = Object::Dict(entries.clone()).items()?;
-                self.spend(keys.len() / 8)?;
-                Iter::new("iterator", State::Keyed { of, len: keys.len(), keys: Iter::over(keys) })
-            }
-            _ => {
-                let items = source.objects()?;
-                self.spend(items.len() / 8)?;
-                match of {
-                    Object::Set(_) => {
-                        Iter::new("iterator", State::Keyed { of, len: items.len(), keys: Iter::over(items) })
-                    }
-                    _ => Iter::over(items),
-                }
-            }
-        })
+            Object::Dict(entries) | Object::View(_, entries) => Object::Dict(entries.clone()).items()?,
+            _ => source.objects()?,
+        };
+        let (len, keys) = (items.len(), Iter::over(items));
+        self.spend(len / 8)?;
+        let is_keyed = matches!(of, Object::Dict(_) | Object::View(..) | Object::Set(_));
+        Ok(if is_keyed { Iter::new("iterator", State::Keyed { of, len, keys }) } else { keys })
     }
 
     /// All the items of `source`, which uses an iterator up.
@@ -182,14 +172,10 @@ impl Machine<'_> {
                     (key, _) => Ok(key),
                 }
             }
-            State::Generator(generator) => {
-                let scope = self.scope.replace(generator.scope.clone());
-                let source = std::mem::replace(&mut self.source, generator.source.clone());
-                let syntax = &generator.syntax;
-                let found = self.next_binding(&syntax.generators, &mut generator.loops);
-                let item = found.and_then(|found| found.then(|| self.eval(&syntax.elt)).transpose());
-                (self.scope, self.source) = (scope, source);
-                item
+            State::Generator(Generator { syntax, source, scope, loops }) => {
+                self.within(scope.clone(), source.clone(), |machine| {
+                    machine.next_binding(&syntax.generators, loops)?.then(|| machine.eval(&syntax.elt)).transpose()
+                })
             }
             State::Map { function, sources, call } => {
                 self.one_of_each(sources, false)?.map(|row| self.call(function, call.passing(row))).transpose()
@@ -265,17 +251,14 @@ impl Machine<'_> {
         mut element: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
         let (scope, mut loops) = self.begin(clauses)?;
-        let (outer, mut results) = (self.scope.replace(scope), Vec::new());
-        let mut fill = || {
-            while self.next_binding(clauses, &mut loops)? {
-                results.push(element(self)?);
+        self.within(scope, self.source.clone(), |machine| {
+            let mut results = Vec::new();
+            while machine.next_binding(clauses, &mut loops)? {
+                results.push(element(machine)?);
                 limits::ITEMS.check(results.len())?;
             }
-            Ok(())
-        };
-        let outcome = fill();
-        self.scope = outer;
-        outcome.map(|()| results)
+            Ok(results)
+        })
     }
 
     /// The first loop's source is evaluated at once and outside, so that `[c for c in c]` reads the outer `c`.
@@ -317,9 +300,8 @@ impl Machine<'_> {
     /// Says so where the program can see the order of a set. That of text differs from one run of Python to the next.
     pub(crate) fn note_set_order(&mut self, object: &Object) {
         if matches!(object, Object::Set(_)) && object.len() > Some(1) {
-            self.note_once(
-                "a set has no order, so Python may give its items in another one: use sorted(...) to fix one",
-            );
+            let note = "a set has no order, so Python may give its items in another one: use sorted(...) to fix one";
+            self.note_once(note);
         }
     }
 }

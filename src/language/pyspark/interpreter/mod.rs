@@ -36,7 +36,7 @@ use crate::plan::{Op, Plan};
 pub(crate) struct Machine<'a> {
     pub host: &'a mut dyn Host,
     pub last_frame: Option<Plan>,
-    globals: &'a mut IndexMap<String, Object>,
+    pub globals: &'a mut IndexMap<String, Object>,
     /// The text of the code that is running. A function from an earlier REPL entry brings its own.
     source: Span,
     scope: Option<Arc<Scope>>,
@@ -90,10 +90,6 @@ impl<'a> Machine<'a> {
         Analyzer::new(&*self.host)
     }
 
-    pub(crate) fn globals(&self) -> &IndexMap<String, Object> {
-        self.globals
-    }
-
     pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         crate::memory::check(0)?;
         self.steps = self.steps.saturating_add(steps);
@@ -128,6 +124,14 @@ impl<'a> Machine<'a> {
 
     fn span(&self, node: &impl Ranged) -> Span {
         self.source.slice(node.range().into())
+    }
+
+    /// Runs code from `source` with the variables of `scope`.
+    fn within<T>(&mut self, scope: Arc<Scope>, source: Span, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.scope.replace(scope), std::mem::replace(&mut self.source, source));
+        let result = work(self);
+        (self.scope, self.source) = outer;
+        result
     }
 
     /// The scope that holds `name`, or None if it is global.
@@ -204,10 +208,9 @@ impl<'a> Machine<'a> {
             _ => {
                 let own = self.globals.keys().chain(&tables).map(String::as_str);
                 let ready = ["pyspark.sql", "pyspark.sql.functions", "builtins"].into_iter().flat_map(names::all);
-                match closest(name, own.chain(["spark"]).chain(ready)) {
-                    Some(known) => format!("did you mean `{known}`?"),
-                    None => "assign or import it first; a column's name goes in quotes".to_owned(),
-                }
+                let meant =
+                    closest(name, own.chain(["spark"]).chain(ready)).map(|known| format!("did you mean `{known}`?"));
+                meant.unwrap_or("assign or import it first; a column's name goes in quotes".to_owned())
             }
         };
         raise(NameError, format!("name '{name}' is not defined")).help(help)

@@ -1,14 +1,13 @@
 //! Statements.
 
-use ruff_python_ast::{self as ast, Expr, IpyEscapeKind, Stmt};
+use ruff_python_ast::{self as ast, Expr, IpyEscapeKind, Operator, Stmt};
 
 use super::Machine;
 use crate::diagnostic::exception::ExceptionKind::{AssertionError, RuntimeError, SyntaxError};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::Arg;
 use crate::language::pyspark::exception::{self, misuse, raise, value_error};
-use crate::language::pyspark::object::Object;
 use crate::language::pyspark::stdlib::subscript;
+use crate::language::pyspark::{Arg, Object};
 
 /// How many discarded DataFrames are remembered for the sake of a later error.
 const REMEMBERED: usize = 20;
@@ -56,11 +55,9 @@ impl Machine<'_> {
                 let value = self.eval(&assign.value)?;
                 assign.targets.iter().try_for_each(|target| self.assign(target, value.clone()))?;
             }
-            Stmt::AnnAssign(assign) => {
-                if let Some(value) = &assign.value {
-                    let value = self.eval(value)?;
-                    self.assign(&assign.target, value)?;
-                }
+            Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
+                let value = self.eval(value)?;
+                self.assign(target, value)?;
             }
             Stmt::AugAssign(assign) => self.update(assign)?,
             Stmt::Delete(delete) => delete.targets.iter().try_for_each(|target| self.delete(target))?,
@@ -76,17 +73,15 @@ impl Machine<'_> {
             Stmt::Raise(throw) => return Err(self.thrown(throw.exc.as_deref())?),
             Stmt::Assert(assertion) => {
                 if !self.test(&assertion.test)? {
-                    return Err(match &assertion.msg {
-                        Some(message) => raise(AssertionError, self.eval(message)?.str()?),
-                        None => raise(AssertionError, ""),
-                    });
+                    let message = assertion.msg.as_ref().map(|message| self.eval(message)?.str()).transpose()?;
+                    return Err(raise(AssertionError, message.unwrap_or_default()));
                 }
             }
             Stmt::Import(import) => self.import(import)?,
             Stmt::ImportFrom(import) => self.import_from(import)?,
             Stmt::Break(_) => return Ok(Flow::Break),
             Stmt::Continue(_) => return Ok(Flow::Continue),
-            Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
+            Stmt::Pass(_) | Stmt::AnnAssign(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
             Stmt::IpyEscapeCommand(line) => self.skip_notebook_line(line)?,
             Stmt::ClassDef(class) => self.define_class(class)?,
             _ => {
@@ -171,9 +166,7 @@ impl Machine<'_> {
     /// A list, a set or a dict is changed in place, so that each name for it sees the change.
     fn updated(&mut self, old: Arg, assign: &ast::StmtAugAssign) -> Result<Object> {
         let (operand, span) = (self.arg(&assign.value)?, self.span(assign));
-        if let (Object::List(_), ast::Operator::Add) | (Object::Dict(_), ast::Operator::BitOr) =
-            (&old.object, assign.op)
-        {
+        if let (Object::List(_), Operator::Add) | (Object::Dict(_), Operator::BitOr) = (&old.object, assign.op) {
             return self.extend(&old.object, &operand).map(|()| old.object);
         }
         match (&old.object, self.binary(assign.op, &old, &operand, &span)?) {
@@ -249,13 +242,11 @@ impl Machine<'_> {
     fn handle(&mut self, error: Diagnostic, handlers: &[ast::ExceptHandler]) -> Result<Flow> {
         self.spend(1_000)?;
         let kind = exception::kind(&error);
-        let catches = |handler: &Object| match handler {
-            Object::Native(path) => exception::class_at(path).is_some_and(|class| kind.is_a(class)),
-            _ => false,
-        };
+        let is_its_class = |path: &str| exception::class_at(path).is_some_and(|class| kind.is_a(class));
+        let catches = |class: &Arg| matches!(&class.object, Object::Native(path) if is_its_class(path));
         for ast::ExceptHandler::ExceptHandler(handler) in handlers {
             let classes = handler.type_.as_ref().map(|classes| self.arg(classes)?.one_or_many()).transpose()?;
-            if classes.is_some_and(|classes| !classes.iter().any(|class| catches(&class.object))) {
+            if classes.is_some_and(|classes| !classes.iter().any(catches)) {
                 continue;
             }
             if let Some(name) = &handler.name {

@@ -115,12 +115,10 @@ fn collections(operator: Operator, left: &Object, right: &Object) -> Result<Opti
         (Operator::Add, List(_), List(_)) => Object::list(both()?),
         (Operator::Add, Tuple(_) | Row(_), Tuple(_) | Row(_)) => Object::tuple(both()?),
         (Operator::Mod, Str(template), _) => Object::text(format::percent(&template.value, right)?),
-        (Operator::Mult, many @ (Str(_) | List(_) | Tuple(_)), Int(times))
-        | (Operator::Mult, Int(times), many @ (Str(_) | List(_) | Tuple(_))) => {
-            repeated(many, usize::try_from((*times).max(0)).unwrap_or(usize::MAX))?
+        (Operator::Mult, many @ (Str(_) | List(_) | Tuple(_)), times @ (Int(_) | Bool(_)))
+        | (Operator::Mult, times @ (Int(_) | Bool(_)), many @ (Str(_) | List(_) | Tuple(_))) => {
+            repeated(many, usize::try_from(times.as_int().unwrap_or(0).max(0)).unwrap_or(usize::MAX))?
         }
-        (Operator::Mult, many @ (Str(_) | List(_) | Tuple(_)), Bool(once))
-        | (Operator::Mult, Bool(once), many @ (Str(_) | List(_) | Tuple(_))) => repeated(many, (*once).into())?,
         (Operator::BitOr, Dict(_), Dict(_)) => {
             Object::dict([left, right].into_iter().filter_map(Object::pairs).flatten())?
         }
@@ -132,13 +130,9 @@ fn collections(operator: Operator, left: &Object, right: &Object) -> Result<Opti
                 Operator::BitXor => a.contains_key(key) != b.contains_key(key),
                 _ => true,
             };
-            Set(Shared::new(
-                a.iter()
-                    .chain(b.iter().filter(|(key, _)| !a.contains_key(*key)))
-                    .filter(|(key, _)| kept(*key))
-                    .map(|(key, item)| (key.clone(), item.clone()))
-                    .collect(),
-            ))
+            let all = a.iter().chain(b.iter().filter(|(key, _)| !a.contains_key(*key)));
+            let items = all.filter(|(key, _)| kept(*key)).map(|(key, item)| (key.clone(), item.clone()));
+            Set(Shared::new(items.collect()))
         }
         _ => return Ok(None),
     }))
@@ -166,11 +160,8 @@ pub(crate) fn unary(operator: UnaryOp, operand: &Object) -> Result<Object> {
         (UnaryOp::USub, Object::TimeDelta(micros), _) => Object::TimeDelta(micros.saturating_neg()),
         _ => {
             let error = misuse(operand, format!("bad operand type for unary {operator}: '{}'", operand.type_name()));
-            return Err(if operand.as_text().is_some() {
-                error.help("for a descending key, write F.desc(\"name\")")
-            } else {
-                error
-            });
+            let help = "for a descending key, write F.desc(\"name\")";
+            return Err(if operand.as_text().is_some() { error.help(help) } else { error });
         }
     })
 }

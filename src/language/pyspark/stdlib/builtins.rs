@@ -8,12 +8,12 @@ use ruff_python_ast::{Operator, UnaryOp};
 use super::{arithmetic, collection, compare, format, number};
 use crate::diagnostic::exception::ExceptionKind::{AttributeError, ValueError};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
+use crate::language::pyspark::Object;
 use crate::language::pyspark::api::types;
 use crate::language::pyspark::arguments::{Arg, Args, flag};
 use crate::language::pyspark::exception::{self, misuse, type_error, value_error};
 use crate::language::pyspark::interpreter::{Iter, Machine};
 use crate::language::pyspark::limits::{self, Traversal};
-use crate::language::pyspark::object::Object;
 
 impl Machine<'_> {
     pub(crate) fn builtin(&mut self, mut args: Args) -> Result<Object> {
@@ -27,11 +27,8 @@ impl Machine<'_> {
             "len" => {
                 let object = only()?;
                 let error = || misuse(&object, format!("object of type '{}' has no len()", object.type_name()));
-                Object::count(
-                    object.len().ok_or_else(|| {
-                        if object.plan().is_some() { error().help("write df.count()") } else { error() }
-                    })?,
-                )
+                let error = || if object.plan().is_some() { error().help("write df.count()") } else { error() };
+                Object::count(object.len().ok_or_else(error)?)
             }
             "repr" => Object::text(only()?.repr()?),
             "str" => converted(Object::text(""), |arg| arg.object.str().map(Object::text))?,
@@ -48,53 +45,33 @@ impl Machine<'_> {
             "abs" => {
                 let number = arithmetic::unary(UnaryOp::UAdd, &only()?)?;
                 let negated = arithmetic::unary(UnaryOp::USub, &number)?;
-                if compare::order(&number, &negated, &mut Traversal::default())?.is_some_and(Ordering::is_lt) {
-                    negated
-                } else {
-                    number
-                }
+                if precedes(&number, &negated, Ordering::Less)? { negated } else { number }
             }
             "pow" => args
                 .two("base", "exp")
                 .and_then(|[base, exponent]| self.binary(Operator::Pow, &base, &exponent, &args.whole))?,
             "divmod" => {
                 let [a, b] = args.two("x", "y")?.map(|arg| arg.object);
-                Object::tuple([
-                    arithmetic::binary(Operator::FloorDiv, &a, &b)?,
-                    arithmetic::binary(Operator::Mod, &a, &b)?,
-                ])
+                let part = |operator| arithmetic::binary(operator, &a, &b);
+                Object::tuple([part(Operator::FloorDiv)?, part(Operator::Mod)?])
             }
             "format" => {
                 let ([value], [spec]) = args.bind(["value"], ["format_spec"])?;
                 Object::text(format::field(&value.object, None, spec.as_ref().map_or(Ok(""), Arg::text)?)?)
             }
-            "chr" => Object::text(
-                args.one("i")?
-                    .int()?
-                    .try_into()
-                    .ok()
-                    .and_then(char::from_u32)
-                    .ok_or_else(|| value_error("chr() arg not in range"))?,
-            ),
-            "ord" => Object::Int(
-                args.one("c")?
-                    .text()?
-                    .chars()
-                    .exactly_one()
-                    .map(u32::from)
-                    .map_err(|_| type_error("ord() expected a character"))?
-                    .into(),
-            ),
+            "chr" => {
+                let letter = u32::try_from(args.one("i")?.int()?).ok().and_then(char::from_u32);
+                Object::text(letter.ok_or_else(|| value_error("chr() arg not in range"))?)
+            }
+            "ord" => {
+                let letter = args.one("c")?.text()?.parse::<char>();
+                Object::Int(u32::from(letter.map_err(|_| type_error("ord() expected a character"))?).into())
+            }
             "type" => Object::native(&only()?.class()),
             "isinstance" => {
                 let [value, classes] = args.two("obj", "class_or_tuple")?;
-                Object::Bool(
-                    classes
-                        .one_or_many()?
-                        .iter()
-                        .map(|class| is_instance(&value.object, class))
-                        .fold_ok(false, |a, b| a || b)?,
-                )
+                let matches = classes.one_or_many()?.into_iter().map(|class| is_instance(&value.object, &class));
+                Object::Bool(matches.collect::<Result<Vec<bool>>>()?.contains(&true))
             }
             "callable" => Object::Bool(matches!(
                 only()?,
@@ -120,14 +97,12 @@ impl Machine<'_> {
 
     fn print(&mut self, mut args: Args) -> Result<Object> {
         let mut setting = |name: &str, default: &str| {
-            args.keyword(name)
-                .filter(|arg| !arg.object.is_none())
-                .map_or(Ok(default.to_owned()), |arg| arg.text().map(str::to_owned))
+            let given = args.keyword(name).filter(|arg| !arg.object.is_none());
+            given.map_or(Ok(default.to_owned()), |arg| arg.text().map(str::to_owned))
         };
         let (separator, end) = (setting("sep", " ")?, setting("end", "\n")?);
-        let to_stderr = args
-            .keyword("file")
-            .is_some_and(|file| matches!(file.object, Object::Native(path) if &*path == "sys.stderr"));
+        let file = args.keyword("file").map(|file| file.object);
+        let to_stderr = matches!(file, Some(Object::Native(path)) if &*path == "sys.stderr");
         args.keyword("flush");
         let mut text = String::new();
         for (at, arg) in args.all()?.iter().enumerate() {
@@ -164,8 +139,7 @@ impl Machine<'_> {
             let nan = || Diagnostic::unsupported("sorting NaN in Python").help("filter it out with math.isnan");
             order.map(|order| order == first).ok_or_else(nan)
         };
-        let sorted = merge_sort(keyed, &before)?;
-        Ok(sorted.into_iter().map(|(_, item)| item).collect())
+        Ok(merge_sort(keyed, &before)?.into_iter().map(|(_, item)| item).collect())
     }
 
     fn extreme(&mut self, mut args: Args) -> Result<Object> {
@@ -209,10 +183,8 @@ fn refuse_column(args: &Args) -> Result<()> {
     let help = match (name, &first.object) {
         ("max" | "min", Object::Column(_)) if args.positional.len() > 1 => "write F.greatest or F.least".to_owned(),
         ("sum" | "max" | "min" | "round" | "abs", Object::Column(_)) | ("sum" | "round" | "abs", Object::Str(_)) => {
-            format!(
-                "write F.{name}({}), after `from pyspark.sql import functions as F`",
-                args.positional.iter().map(|arg| arg.span.one_line()).join(", ")
-            )
+            let given = args.positional.iter().map(|arg| arg.span.one_line()).join(", ");
+            format!("write F.{name}({given}), after `from pyspark.sql import functions as F`")
         }
         ("len", Object::Column(_)) => format!("write F.length({0}) for text, or F.size({0}) for an array", text()),
         ("int" | "float", Object::Column(_)) => {

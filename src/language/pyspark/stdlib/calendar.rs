@@ -11,10 +11,8 @@ use super::arithmetic::{floor_division, zero_division};
 use super::strptime::{from_iso_format, strptime};
 use crate::diagnostic::exception::ExceptionKind::OverflowError;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{raise, value_error};
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::syntax::Term;
 use crate::value::datetime::{self, DAY, HOUR, MINUTE, SECOND};
 
@@ -75,6 +73,12 @@ fn finite(number: &Object) -> Result<BigDecimal> {
 }
 
 impl Machine<'_> {
+    /// The microseconds of `current_timestamp()`.
+    pub(super) fn now(&self, args: &Args) -> Result<Option<i64>> {
+        let now = self.analyzer().constant(&Term::call("current_timestamp", Vec::new(), &args.span))?;
+        Ok(now.literal_value().map(|micros| micros.int()))
+    }
+
     /// A constructor or a class method in the module `datetime`.
     pub(super) fn calendar_function(&mut self, owner: &str, args: &Args) -> Result<Object> {
         let class = owner.strip_prefix("datetime.").unwrap_or_default();
@@ -92,8 +96,7 @@ impl Machine<'_> {
                 rounded(micros)
             }
             ("date" | "datetime", "today" | "now" | "utcnow") if args.none().is_ok() => {
-                let now = self.analyzer().constant(&Term::call("current_timestamp", Vec::new(), &args.span))?;
-                instance(class, now.literal_value().and_then(|micros| datetime::timestamp(micros.int()).ok()))
+                instance(class, self.now(args)?.and_then(|micros| datetime::timestamp(micros).ok()))
             }
             ("date" | "datetime", "fromtimestamp" | "utcfromtimestamp") => {
                 instance(class, datetime::timestamp((args.one("timestamp")?.float()? * 1e6).round() as i64).ok())
@@ -136,11 +139,8 @@ pub(crate) fn strftime(object: &Object, pattern: &str) -> Result<String> {
 
 /// A timedelta's days, seconds and microseconds. Only the days can be negative.
 fn spans(micros: i64) -> [(&'static str, i64); 3] {
-    [
-        ("days", micros.div_euclid(DAY)),
-        ("seconds", micros.rem_euclid(DAY) / SECOND),
-        ("microseconds", micros.rem_euclid(SECOND)),
-    ]
+    let (days, rest) = (micros.div_euclid(DAY), micros.rem_euclid(DAY));
+    [("days", days), ("seconds", rest / SECOND), ("microseconds", rest % SECOND)]
 }
 
 pub(crate) fn property(object: &Object, name: &str) -> Option<Object> {
@@ -221,11 +221,10 @@ pub(crate) fn repr(object: &Object) -> String {
     let parts = parts(moment(object).unwrap_or_default());
     let arguments = match object {
         Object::TimeDelta(0) => "0".to_owned(),
-        Object::TimeDelta(micros) => spans(*micros)
-            .iter()
-            .filter(|(_, amount)| *amount != 0)
-            .map(|(unit, amount)| format!("{unit}={amount}"))
-            .join(", "),
+        Object::TimeDelta(micros) => {
+            let spans = spans(*micros).into_iter().filter(|(_, amount)| *amount != 0);
+            spans.map(|(unit, amount)| format!("{unit}={amount}")).join(", ")
+        }
         Object::Date(_) => parts[..3].iter().join(", "),
         _ => parts[..=parts.iter().rposition(|part| *part != 0).unwrap_or(0).max(4)].iter().join(", "),
     };

@@ -4,11 +4,9 @@ use ruff_python_ast::Operator;
 
 use super::{arithmetic, compare, subscript};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::value_error;
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::limits;
 use crate::language::pyspark::object::{Dict, DictView, Object, Shared};
+use crate::language::pyspark::{Arg, Args, Machine, limits};
 
 pub(crate) fn method(receiver: &Object, args: &Args) -> Result<Object> {
     match (receiver, args.name.as_str()) {
@@ -20,12 +18,8 @@ pub(crate) fn method(receiver: &Object, args: &Args) -> Result<Object> {
         (_, "index") => place_of(receiver, args).map(Object::count),
         (_, "count") => {
             let wanted = args.one("value")?.object;
-            receiver
-                .items()?
-                .iter()
-                .map(|item| compare::equal(item, &wanted).map(usize::from))
-                .sum::<Result<_>>()
-                .map(Object::count)
+            let matches = receiver.items()?.into_iter().map(|item| compare::equal(&item, &wanted).map(usize::from));
+            matches.sum::<Result<_>>().map(Object::count)
         }
         (Object::List(items), _) => list_method(receiver, items, args),
         _ => Err(args.unsupported(receiver.type_name())),
@@ -100,10 +94,8 @@ pub(crate) fn dict_of(source: &Arg) -> Result<Object> {
 /// The entries that the arguments of `dict` give.
 pub(crate) fn entries(args: &Args) -> Result<Vec<(Object, Object)>> {
     let given = args.positional.first().map(dict_of).transpose()?.and_then(|dict| dict.pairs()).unwrap_or_default();
-    Ok(given
-        .into_iter()
-        .chain(args.keywords.iter().map(|(name, value)| (Object::text(name), value.object.clone())))
-        .collect())
+    let keywords = args.keywords.iter().map(|(name, value)| (Object::text(name), value.object.clone()));
+    Ok(given.into_iter().chain(keywords).collect())
 }
 
 fn dict_method(dict: &Object, stored: &Shared<Dict>, args: &Args) -> Result<Object> {
@@ -140,17 +132,15 @@ fn set_method(set: &Object, args: &Args) -> Result<Object> {
         (_, "difference") => combined(Operator::Sub),
         (_, "issubset") => Ok(Object::Bool(combined(Operator::Sub)?.len() == Some(0))),
         (_, "copy") => Object::set(set.items()?),
-        (Object::Set(items), "add") => {
+        (Object::Set(items), name @ ("add" | "remove" | "discard")) => {
             let item = args.one("element")?.object;
             let key = item.key()?;
-            items.lock().entry(key).or_insert(item);
+            if name == "add" {
+                items.lock().entry(key).or_insert(item);
+            } else if items.lock().shift_remove(&key).is_none() && name == "remove" {
+                return Err(subscript::key_error(&item)?);
+            }
             Ok(Object::None)
-        }
-        (Object::Set(items), name @ ("remove" | "discard")) => {
-            let item = args.one("element")?.object;
-            let key = item.key()?;
-            let absent = items.lock().shift_remove(&key).is_none();
-            if absent && name == "remove" { Err(subscript::key_error(&item)?) } else { Ok(Object::None) }
         }
         _ => Err(args.unsupported("set")),
     }

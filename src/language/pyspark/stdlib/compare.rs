@@ -9,11 +9,11 @@ use ruff_python_ast::CmpOp;
 
 use super::number;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::language::pyspark::Object;
 use crate::language::pyspark::api::{column, types};
 use crate::language::pyspark::exception::{misuse, type_error};
 use crate::language::pyspark::limits::Traversal;
 use crate::language::pyspark::object::DictView::{Keys, Values};
-use crate::language::pyspark::object::Object;
 use crate::value::Value;
 
 pub(crate) fn holds(operator: CmpOp, left: &Object, right: &Object) -> Result<bool> {
@@ -168,15 +168,13 @@ fn scalar_order(a: &Object, b: &Object) -> Option<Option<Ordering>> {
         (Date(a), Date(b)) => a.partial_cmp(b),
         (DateTime(a), DateTime(b)) => a.partial_cmp(b),
         (TimeDelta(a), TimeDelta(b)) => a.partial_cmp(b),
-        (Decimal(_), _) | (_, Decimal(_)) | (Int(_), Float(_)) | (Float(_), Int(_)) => match number::exact(a)
-            .zip(number::exact(b))
-        {
-            Some((a, b)) => a.partial_cmp(&b),
-            None => {
-                let finite = |object: &Object| if matches!(object, Decimal(_)) { Some(0.0) } else { object.as_float() };
-                finite(a)?.partial_cmp(&finite(b)?)
+        (Decimal(_), _) | (_, Decimal(_)) | (Int(_), Float(_)) | (Float(_), Int(_)) => {
+            let finite = |object: &Object| if matches!(object, Decimal(_)) { Some(0.0) } else { object.as_float() };
+            match number::exact(a).zip(number::exact(b)) {
+                Some((a, b)) => a.partial_cmp(&b),
+                None => finite(a)?.partial_cmp(&finite(b)?),
             }
-        },
+        }
         _ => a.as_float()?.partial_cmp(&b.as_float()?),
     })
 }
@@ -221,10 +219,10 @@ impl Object {
             Self::Int(number) => Value::Decimal(*number),
             Self::Float(number) if number.is_nan() => return Err(nan_in_collection()),
             Self::Bool(_) | Self::Float(_) | Self::Decimal(_) => match number::exact(self) {
-                Some(exact) => exact
-                    .to_i128()
-                    .filter(|_| exact.is_integer())
-                    .map_or_else(|| tagged(exact.normalized().to_string()), Value::Decimal),
+                Some(exact) if let Some(whole) = exact.to_i128().filter(|_| exact.is_integer()) => {
+                    Value::Decimal(whole)
+                }
+                Some(exact) => tagged(exact.normalized().to_string()),
                 None => tagged(self.repr()?),
             },
             Self::Tuple(_) | Self::Row(_) => {

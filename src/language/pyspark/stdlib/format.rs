@@ -9,10 +9,8 @@ use itertools::Itertools;
 use super::{calendar, repr, subscript};
 use crate::diagnostic::exception::ExceptionKind::{IndexError, KeyError};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{misuse, raise, type_error, value_error};
-use crate::language::pyspark::limits;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Object, limits};
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the patterns in this file are valid")
@@ -104,10 +102,8 @@ fn number(value: &Object, kind: &str, precision: Option<usize>) -> Result<String
                 .help("convert it first, as in {value!s:>8}"));
         }
         _ => {
-            return Err(value_error(format!(
-                "Unknown format code '{kind}' for object of type '{}'",
-                value.type_name()
-            )));
+            let class = value.type_name();
+            return Err(value_error(format!("Unknown format code '{kind}' for object of type '{class}'")));
         }
     })
 }
@@ -152,14 +148,11 @@ pub(crate) fn braces(template: &str, args: &Args) -> Result<String> {
             (_, name) if hole.get(1).is_some() && !name.contains(['.', '[']) => name,
             _ => return Err(Diagnostic::unsupported("this template for str.format").help("use an f-string")),
         };
+        let keyword = || args.keywords.iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value);
+        let out_of_range = |at| raise(IndexError, format!("Replacement index {at} out of range"));
         let value = match if name.is_empty() { automatic.next() } else { name.parse::<usize>().ok() } {
-            Some(at) => {
-                args.positional.get(at).ok_or_else(|| raise(IndexError, format!("Replacement index {at} out of range")))
-            }
-            None => {
-                let keyword = args.keywords.iter().find(|(keyword, _)| keyword == name);
-                keyword.map(|(_, value)| value).ok_or_else(|| raise(KeyError, repr::quoted(name)))
-            }
+            Some(at) => args.positional.get(at).ok_or_else(|| out_of_range(at)),
+            None => keyword().ok_or_else(|| raise(KeyError, repr::quoted(name))),
         };
         field(&value?.object, group(hole, 2).chars().next(), group(hole, 3))
     })
@@ -177,30 +170,19 @@ pub(crate) fn percent(template: &str, values: &Object) -> Result<String> {
             _ => subscript::load(values, &Arg::new(Object::text(name), &Span::default()))?,
         };
         let value = Arg::new(value, &Span::default());
-        let align = if flags.contains('-') {
-            "<"
-        } else if flags.contains('0') && !["s", "r"].contains(&kind) {
-            "0="
-        } else {
-            ">"
-        };
+        let has_zeros = flags.contains('0') && !["s", "r"].contains(&kind);
+        let right = if has_zeros { "0=" } else { ">" };
+        let align = if flags.contains('-') { "<" } else { right };
         let sign = ["+", " "].into_iter().find(|sign| flags.contains(sign)).unwrap_or_default();
         let (object, kind) = match kind {
             "s" | "r" => return field(&value.object, kind.chars().next(), &format!("{align}{width}{precision}")),
-            "d" | "i" | "x" | "X" if !precision.is_empty() => {
-                return Err(Diagnostic::unsupported(format!("the format `{}`", group(hole, 0))));
-            }
-            "d" | "i" => (super::number::whole(&value, RoundingMode::Down)?, "d"),
-            "x" | "X" => (value.object, kind),
+            "d" | "i" if precision.is_empty() => (super::number::whole(&value, RoundingMode::Down)?, "d"),
+            "x" | "X" if precision.is_empty() => (value.object, kind),
             "f" | "e" | "E" | "g" | "G" => (Object::Float(value.float()?), kind),
             _ => return Err(Diagnostic::unsupported(format!("the format `{}`", group(hole, 0)))),
         };
         with_spec(&object, &format!("{align}{sign}{width}{precision}{kind}"))
     })?;
-    match unused.next() {
-        Some(extra) if values.pairs().is_none() => {
-            Err(misuse(&extra, "not all arguments converted during string formatting"))
-        }
-        _ => Ok(text),
-    }
+    let extra = unused.next().filter(|_| values.pairs().is_none());
+    extra.map_or(Ok(text), |extra| Err(misuse(&extra, "not all arguments converted during string formatting")))
 }

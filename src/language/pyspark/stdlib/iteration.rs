@@ -5,10 +5,10 @@ use ruff_python_ast::Operator;
 
 use crate::diagnostic::exception::ExceptionKind::StopIteration;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::language::pyspark::Object;
 use crate::language::pyspark::arguments::{Arg, Args, flag};
 use crate::language::pyspark::exception::raise;
 use crate::language::pyspark::interpreter::{Iter, Machine, State};
-use crate::language::pyspark::object::Object;
 
 fn lazy(name: &'static str, state: State) -> Object {
     Object::Iterator(Iter::new(name, state))
@@ -32,9 +32,8 @@ impl Machine<'_> {
                 let ([source], [_]) = args.bind(["iterator"], ["default"])?;
                 let Object::Iterator(items) = &source.object else { return Err(source.wrong("an iterator")) };
                 let default = args.positional.get(1).map(|default| default.object.clone());
-                self.advance(items)?
-                    .or(default)
-                    .ok_or_else(|| raise(StopIteration, "").help("there is no next item"))?
+                let item = self.advance(items)?.or(default);
+                item.ok_or_else(|| raise(StopIteration, "").help("there is no next item"))?
             }
             "sum" => {
                 let ([source], [start]) = args.bind(["iterable"], ["start"])?;

@@ -10,10 +10,10 @@ use super::number;
 use crate::diagnostic::exception::ExceptionKind::OverflowError;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::pyspark::api::{self, Row};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{raise, type_error, value_error};
 use crate::language::pyspark::interpreter::{Machine, Partial};
 use crate::language::pyspark::object::{Facet, Object};
+use crate::language::pyspark::{Arg, Args};
 use crate::value::show::ShowStyle;
 
 /// The value of a path that is no function and no class.
@@ -31,7 +31,7 @@ pub(crate) fn constant(path: &str) -> Option<Object> {
 }
 
 impl Machine<'_> {
-    pub(crate) fn standard_library(&mut self, owner: &str, args: Args) -> Result<Object> {
+    pub(crate) fn standard_library(&mut self, owner: &str, mut args: Args) -> Result<Object> {
         match (owner, args.name.as_str()) {
             ("datetime" | "datetime.date" | "datetime.datetime", _) => self.calendar_function(owner, &args),
             ("decimal", "Decimal") => number::decimal(&args),
@@ -39,7 +39,6 @@ impl Machine<'_> {
             ("statistics", _) => self.statistics(&args),
             ("textwrap", "dedent") => Ok(Object::text(textwrap::dedent(args.one("text")?.text()?))),
             ("functools", "partial") if !args.positional.is_empty() => {
-                let mut args = args;
                 Ok(Object::Partial(Arc::new(Partial { function: args.positional.remove(0).object, args })))
             }
             ("operator", _) => self.operator(&args),
@@ -67,11 +66,8 @@ impl Machine<'_> {
             }
             ("builtins.dict", "fromkeys") => {
                 let ([keys], [value]) = args.bind(["iterable"], ["value"])?;
-                Object::dict(
-                    keys.objects()?
-                        .into_iter()
-                        .zip(std::iter::repeat(value.map_or(Object::None, |value| value.object))),
-                )
+                let value = value.map_or(Object::None, |value| value.object);
+                Object::dict(keys.objects()?.into_iter().map(|key| (key, value.clone())))
             }
             ("IPython.display", "display") => {
                 for arg in args.all()? {
@@ -89,12 +85,7 @@ impl Machine<'_> {
             }
             ("time", "time" | "perf_counter") => {
                 self.host.note("the clock stands still while a program runs, so what it times takes 0 seconds");
-                let now = self.analyzer().constant(&crate::plan::syntax::Term::call(
-                    "current_timestamp",
-                    Vec::new(),
-                    &args.span,
-                ))?;
-                Ok(Object::Float(now.literal_value().map_or(0, |micros| micros.int()) as f64 / 1e6))
+                Ok(Object::Float(self.now(&args)?.unwrap_or(0) as f64 / 1e6))
             }
             ("findspark", "init" | "find") | ("warnings", "filterwarnings" | "simplefilter") => Ok(Object::None),
             ("pandas", _) => Err(api::no_pandas()),
@@ -104,17 +95,10 @@ impl Machine<'_> {
 
     fn operator(&mut self, args: &Args) -> Result<Object> {
         use {CmpOp::*, Operator::*};
-        let arithmetic = [
-            ("add", Add),
-            ("sub", Sub),
-            ("mul", Mult),
-            ("truediv", Div),
-            ("mod", Mod),
-            ("and_", BitAnd),
-            ("or_", BitOr),
-        ];
+        let arithmetic = [("add", Add), ("sub", Sub), ("mul", Mult), ("truediv", Div), ("mod", Mod)];
+        let mut binary = arithmetic.into_iter().chain([("and_", BitAnd), ("or_", BitOr)]);
         let comparisons = [("eq", Eq), ("ne", NotEq), ("lt", Lt), ("le", LtE), ("gt", Gt), ("ge", GtE)];
-        if let Some((_, operator)) = arithmetic.into_iter().find(|(name, _)| *name == args.name) {
+        if let Some((_, operator)) = binary.find(|(name, _)| *name == args.name) {
             return args.two("a", "b").and_then(|[a, b]| self.binary(operator, &a, &b, &args.whole));
         }
         let (_, operator) =
@@ -147,11 +131,8 @@ fn math(args: &Args) -> Result<Object> {
     };
     if !result.is_finite() && numbers.iter().all(|number| number.is_finite()) {
         let overflows = result.is_infinite() && ["exp", "pow"].contains(&args.name.as_str()) && numbers[0] != 0.0;
-        return Err(if overflows {
-            raise(OverflowError, "math range error")
-        } else {
-            value_error("math domain error")
-        });
+        let error = if overflows { raise(OverflowError, "math range error") } else { value_error("math domain error") };
+        return Err(error);
     }
     Ok(Object::Float(result))
 }

@@ -9,10 +9,8 @@ use ruff_python_ast::Operator;
 
 use super::arithmetic::zero_division;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{overflow, value_error};
-use crate::language::pyspark::limits;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Object, limits};
 use crate::value::decimal;
 
 /// The significant digits that Python's Decimal keeps in a result.

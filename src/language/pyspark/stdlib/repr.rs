@@ -73,10 +73,8 @@ impl Object {
             Self::Schema(_) => format!("StructType([{}])", each(&self.items()?)?.join(", ")),
             Self::Field(field) => types::field_repr(field),
             Self::Column(column) => format!("Column<'{}'>", column.plain_name().ok_or_else(|| self.unprintable())?),
-            Self::Native(path) => format!(
-                "<class '{}'>",
-                class(path).ok_or_else(|| Diagnostic::unsupported(format!("printing `{path}`")))?
-            ),
+            Self::Native(path) if let Some(class) = class(path) => format!("<class '{class}'>"),
+            Self::Native(path) => return Err(Diagnostic::unsupported(format!("printing `{path}`"))),
             Self::Facet(Facet::Pandas, _) => return Err(api::no_pandas()),
             _ => return Err(self.unprintable()),
         })
@@ -104,9 +102,9 @@ fn class(path: &str) -> Option<&str> {
         "pyspark.sql.Row" => "pyspark.sql.types.Row",
         "decimal.Decimal" | "datetime.date" | "datetime.datetime" | "datetime.timedelta" => path,
         _ if path.starts_with("pyspark.sql.types.") => path,
-        _ => path
-            .strip_prefix("builtins.")
-            .filter(|name| names::of(name).is_some() || ["bool", "NoneType"].contains(name))?,
+        "builtins.bool" => "bool",
+        "builtins.NoneType" => "NoneType",
+        _ => path.strip_prefix("builtins.").filter(|name| names::of(name).is_some())?,
     })
 }
 

@@ -7,10 +7,8 @@ use ruff_python_ast::Operator;
 use super::{arithmetic, number};
 use crate::diagnostic::Result;
 use crate::diagnostic::exception::ExceptionKind::StatisticsError;
-use crate::language::pyspark::arguments::Args;
 use crate::language::pyspark::exception::raise;
-use crate::language::pyspark::interpreter::Machine;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Args, Machine, Object};
 
 impl Machine<'_> {
     pub(super) fn statistics(&mut self, args: &Args) -> Result<Object> {
@@ -25,18 +23,12 @@ impl Machine<'_> {
             if sorted.len() % 2 == 1 {
                 return Ok(upper.clone());
             }
-            return arithmetic::binary(
-                Operator::Div,
-                &arithmetic::binary(Operator::Add, lower, upper)?,
-                &Object::Int(2),
-            );
+            let sum = arithmetic::binary(Operator::Add, lower, upper)?;
+            return arithmetic::binary(Operator::Div, &sum, &Object::Int(2));
         }
         self.spend(100 * items.len())?;
-        let exact = |item: &Object| {
-            item.as_float()
-                .and(number::exact(item))
-                .ok_or_else(|| args.unsupported("statistics").help("give it ints or finite floats"))
-        };
+        let refusal = || args.unsupported("statistics").help("give it ints or finite floats");
+        let exact = |item: &Object| item.as_float().and(number::exact(item)).ok_or_else(refusal);
         let numbers: Vec<BigDecimal> = items.iter().map(exact).try_collect()?;
         let (count, sum) = (numbers.len() as u64, numbers.iter().sum::<BigDecimal>());
         let variance = || {
@@ -50,9 +42,7 @@ impl Machine<'_> {
             _ => return Err(args.unsupported("statistics")),
         };
         let is_int = may_be_int && result.is_integer() && items.iter().all(|item| item.as_int().is_some());
-        Ok(result
-            .to_i128()
-            .filter(|_| is_int)
-            .map_or_else(|| Object::Float(result.to_string().parse().unwrap_or(f64::NAN)), Object::Int))
+        let float = || Object::Float(result.to_string().parse().unwrap_or(f64::NAN));
+        Ok(result.to_i128().filter(|_| is_int).map_or_else(float, Object::Int))
     }
 }

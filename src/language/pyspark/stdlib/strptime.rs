@@ -46,10 +46,9 @@ pub(super) fn strptime(text: &str, format: &str) -> Result<Option<NaiveDateTime>
         } else {
             let letter = letters.next().unwrap_or('%');
             // Two directives for one part of the date, and those for weeks, time zones and locales.
-            let is_twice = ["Yy", "mbB", "HI"]
-                .iter()
-                .any(|alike| alike.contains(letter) && seen.iter().any(|earlier| alike.contains(*earlier)));
-            if is_twice || seen.contains(&letter) || "wuUWVGzZcxX".contains(letter) {
+            let alike = ["Yy", "mbB", "HI"].into_iter().find(|alike| alike.contains(letter)).unwrap_or_default();
+            let is_twice = seen.iter().any(|earlier| *earlier == letter || alike.contains(*earlier));
+            if is_twice || "wuUWVGzZcxX".contains(letter) {
                 return Err(unsupported());
             }
             let matched = directive(letter).ok_or_else(|| {

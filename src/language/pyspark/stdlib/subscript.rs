@@ -2,9 +2,8 @@
 
 use crate::diagnostic::exception::ExceptionKind::{IndexError, KeyError};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::Arg;
 use crate::language::pyspark::exception::{misuse, raise, value_error};
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Object};
 
 /// The place that an index means among `len` items. A negative one counts from the end.
 pub(crate) fn position(index: &Arg, len: usize, owner: &str) -> Result<usize> {
@@ -50,6 +49,7 @@ fn not_subscriptable(container: &Object) -> Diagnostic {
 /// Sets an item, or deletes it.
 pub(crate) fn store(container: &Object, key: &Arg, value: Option<Object>) -> Result<()> {
     let at = || position(key, container.len().unwrap_or(0), "list assignment");
+    let refusal = || misuse(container, format!("'{}' object does not support item assignment", container.type_name()));
     match (container, value) {
         (Object::List(items), Some(value)) => at().map(|at| items.lock()[at] = value),
         (Object::List(items), None) => at().map(|at| drop(items.lock().remove(at))),
@@ -62,15 +62,11 @@ pub(crate) fn store(container: &Object, key: &Arg, value: Option<Object>) -> Res
             load(container, key)?;
             key.object.key().map(|hashed| drop(entries.lock().shift_remove(&hashed)))
         }
-        _ => {
-            let error =
-                misuse(container, format!("'{}' object does not support item assignment", container.type_name()));
-            Err(match container {
-                Object::Frame(_) => error
-                    .help(format!("that is pandas; in PySpark write df = df.withColumn({}, ...)", key.span.one_line())),
-                _ => error,
-            })
+        (Object::Frame(_), _) => {
+            let name = key.span.one_line();
+            Err(refusal().help(format!("that is pandas; in PySpark write df = df.withColumn({name}, ...)")))
         }
+        _ => Err(refusal()),
     }
 }
 

@@ -2,10 +2,8 @@
 
 use super::format;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::pyspark::arguments::{Arg, Args};
 use crate::language::pyspark::exception::{type_error, value_error};
-use crate::language::pyspark::limits;
-use crate::language::pyspark::object::Object;
+use crate::language::pyspark::{Arg, Args, Object, limits};
 
 pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
     let all = |test: fn(char) -> bool| Object::Bool(!text.is_empty() && text.chars().all(test));
@@ -20,11 +18,8 @@ pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
             let wanted = args.one("prefix")?;
             let choices = if matches!(wanted.object, Object::Tuple(_)) { wanted.items()? } else { vec![wanted] };
             let choices: Vec<&str> = choices.iter().map(Arg::text).collect::<Result<_>>()?;
-            Object::Bool(
-                choices
-                    .iter()
-                    .any(|part| if name == "endswith" { text.ends_with(part) } else { text.starts_with(part) }),
-            )
+            let fits = |part: &str| if name == "endswith" { text.ends_with(part) } else { text.starts_with(part) };
+            Object::Bool(choices.into_iter().any(fits))
         }
         name @ ("find" | "index") => match text.find(args.one("sub")?.text()?) {
             Some(at) => Object::count(text[..at].chars().count()),
@@ -44,10 +39,8 @@ pub(crate) fn method(text: &str, args: &Args) -> Result<Object> {
 
 /// Python has three notions of a digit, which differ on such letters as ² and ½.
 pub(super) fn check_digits(text: &str) -> Result<()> {
-    match text.chars().find(|letter| letter.is_numeric() && !letter.is_ascii()) {
-        Some(digit) => Err(Diagnostic::unsupported(format!("the digit {digit} in Python"))),
-        None => Ok(()),
-    }
+    let digit = text.chars().find(|letter| letter.is_numeric() && !letter.is_ascii());
+    digit.map_or(Ok(()), |digit| Err(Diagnostic::unsupported(format!("the digit {digit} in Python"))))
 }
 
 /// The methods that give another string.
