@@ -61,17 +61,6 @@ impl Shelf {
 }
 
 impl Pack {
-    /// Starts a pack that is named after its folder.
-    pub(crate) fn create(folder: &Path) -> Result<()> {
-        let whole = std::path::absolute(folder).unwrap_or_default();
-        let title = whole.file_name().map_or("course".into(), |name| name.to_string_lossy());
-        let name = title.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
-        let title = toml::Value::from(&*title);
-        let manifest =
-            format!("format = {FORMAT}\n# Progress is kept under this name.\nname = \"{name}\"\ntitle = {title}\n");
-        pack::scaffold::create(folder, &manifest)
-    }
-
     /// The pack in `folder`, or the built-in one.
     pub(crate) fn open(folder: Option<&Path>) -> Result<Self> {
         let (pack, faults) = Self::read(folder)?;
@@ -80,7 +69,7 @@ impl Pack {
 
     /// The files that can be read, and the fault in each of the others.
     pub(crate) fn read(folder: Option<&Path>) -> Result<(Self, Vec<Diagnostic>)> {
-        let content = folder.map_or(Content::BuiltIn, |folder| Content::Folder(folder.to_owned()));
+        let content = folder.map_or(Content::BuiltIn, Content::Folder);
         let manifest = manifest(&content.manifest()?)?;
         let mut session = Session::without_files();
         for path in content.paths("datasets")? {
@@ -90,19 +79,21 @@ impl Pack {
         let mut faults = Vec::new();
         for shelf in Shelf::ALL {
             for file in content.documents(shelf.folder())? {
-                match file.and_then(|file| pack::read::document(&file, shelf, &session)) {
-                    Ok(document) if pack.find(shelf, &document.id).is_ok() => faults.push(
-                        Diagnostic::new(format!("another {} has the id `{}`", shelf.noun(), document.id))
-                            .at(&document.span)
-                            .help("rename one of the files"),
-                    ),
-                    Ok(document) => pack.shelves[shelf as usize].push(Arc::new(document)),
-                    Err(fault) => faults.push(fault),
-                }
+                let document = file.and_then(|file| pack::read::document(&file, shelf, &session));
+                faults.extend(document.and_then(|document| pack.add(document)).err());
             }
         }
         pack.shelves[Shelf::Drills as usize].sort_by_key(|drill| drill.about.level);
         Ok((pack, faults))
+    }
+
+    fn add(&mut self, document: Document) -> Result<()> {
+        if self.find(document.shelf, &document.id).is_ok() {
+            let message = format!("another {} has the id `{}`", document.shelf.noun(), document.id);
+            return Err(Diagnostic::new(message).at(&document.span).help("rename one of the files"));
+        }
+        self.shelves[document.shelf as usize].push(Arc::new(document));
+        Ok(())
     }
 
     pub(crate) fn shelf(&self, shelf: Shelf) -> &[Arc<Document>] {
@@ -139,16 +130,13 @@ impl Pack {
 
 fn manifest(file: &Span) -> Result<Manifest> {
     let manifest: Manifest = pack::read::settings(file)?;
-    let place = file.slice(0..0);
+    let fault = |message: &str, help: &str| Err(Diagnostic::new(message).at(&file.slice(0..0)).help(help));
     if manifest.format != FORMAT {
-        return Err(Diagnostic::new(format!("this pack has format {}, and framewalk reads {FORMAT}", manifest.format))
-            .at(&place)
-            .help("install a newer framewalk"));
+        let message = format!("this pack has format {}, and framewalk reads {FORMAT}", manifest.format);
+        return fault(&message, "install a newer framewalk");
     }
     if manifest.name.is_empty() || !manifest.name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
-        return Err(Diagnostic::new("a pack's name becomes part of a file name")
-            .at(&place)
-            .help("use only letters, digits, - and _"));
+        return fault("a pack's name becomes part of a file name", "use only letters, digits, - and _");
     }
     Ok(manifest)
 }

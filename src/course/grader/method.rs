@@ -1,9 +1,7 @@
 //! How a program gets its result. Two answers can give the same rows for different reasons, so what a task says of one
 //! is said of the other only if their methods agree too.
 
-use itertools::Itertools;
-
-use crate::plan::{FrameUnit, Op, Plan};
+use crate::plan::{FrameUnit, Op, Plan, WindowCall};
 
 #[derive(PartialEq)]
 enum Technique {
@@ -23,14 +21,11 @@ pub(super) fn same(a: &Plan, b: &Plan) -> bool {
 }
 
 fn parts(plan: &Plan) -> Vec<Technique> {
+    let window = |WindowCall { call, spec, .. }: &WindowCall| {
+        Technique::Window(call.entry.names[0], spec.partition.len(), spec.order.len(), spec.frame.unit)
+    };
     let of_node = |node: &Plan| match &node.op {
-        Op::Window(calls) => calls
-            .iter()
-            .map(|call| {
-                let spec = &call.spec;
-                Technique::Window(call.call.entry.names[0], spec.partition.len(), spec.order.len(), spec.frame.unit)
-            })
-            .collect_vec(),
+        Op::Window(calls) => calls.iter().map(window).collect(),
         Op::Aggregate { keys, .. } | Op::Distinct { keys, .. } => vec![Technique::Grouping(keys.len())],
         Op::Join { .. } => vec![Technique::Join],
         Op::Set { .. } => vec![Technique::SetOperation],

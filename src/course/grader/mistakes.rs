@@ -79,7 +79,7 @@ pub(crate) fn spoilers(call: &WindowCall, input: &Plan) -> Vec<Spoiler> {
     }
     let columns: Option<Vec<_>> = spec.partition.iter().map(|key| key.column().cloned()).collect();
     let nameable = rewrite::nameable(input);
-    for columns in columns.iter().filter(|columns| columns.len() > 1) {
+    if let Some(columns) = &columns.filter(|columns| columns.len() > 1) {
         for dropped in columns {
             let kept = nameable.iter().filter(|column| columns.contains(column) && *column != dropped);
             add("missing-partition-key", vec![Change::Partition(kept.cloned().collect())]);

@@ -126,27 +126,25 @@ impl<'a> Grader<'a> {
     /// The answer's result on the example beside the expected one, with the rows that differ marked.
     pub(crate) fn try_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
         let example = &self.cases[0];
-        let mut listings = vec![Listing::new("expected", example.expected.clone())];
-        let words = match self.answer(source) {
-            Ok(answer) => {
-                let yours = answer.run(example, ROW_ORDERS[0])?;
-                let (plain, ordered) = (Plain::new(&yours), self.task.ordered);
-                listings[0].marked = example.plain.unmatched(&plain, ordered);
-                listings
-                    .push(Listing { marked: plain.unmatched(&example.plain, ordered), ..Listing::new("yours", yours) });
-                match plain.same(&example.plain, ordered) {
-                    true => "That is the expected result. Submitting tries other data too.".to_owned(),
-                    false => "That is not the expected result yet.".to_owned(),
-                }
-            }
+        let expected = Listing::new("expected", example.expected.clone());
+        let answer = match self.answer(source) {
+            Ok(answer) => answer,
             // Half an answer is still worth seeing.
             Err(unfit) => {
-                listings
-                    .push(Listing::new("yours", Program::stopped_by(self.task, source, &self.cancel)?.query.table()?));
-                format!("Not there yet: {}.", unfit.message)
+                let yours = Listing::new("yours", Program::stopped_by(self.task, source, &self.cancel)?.query.table()?);
+                let words = Shown::words(&format!("Not there yet: {}.", unfit.message));
+                return Ok(vec![words, Shown::Tables(vec![expected, yours])]);
             }
         };
-        Ok(vec![Shown::words(&words), Shown::Tables(listings)])
+        let yours = answer.run(example, ROW_ORDERS[0])?;
+        let (plain, ordered) = (Plain::new(&yours), self.task.ordered);
+        let expected = expected.marking(example.plain.unmatched(&plain, ordered));
+        let yours = Listing::new("yours", yours).marking(plain.unmatched(&example.plain, ordered));
+        let words = match plain.same(&example.plain, ordered) {
+            true => "That is the expected result. Submitting tries other data too.",
+            false => "That is not the expected result yet.",
+        };
+        Ok(vec![Shown::words(words), Shown::Tables(vec![expected, yours])])
     }
 
     /// The verdict alone, without the search for the smallest counterexample.
@@ -159,12 +157,11 @@ impl<'a> Grader<'a> {
         self.cases.iter().all(|case| self.failing_order(answer, case).is_none())
     }
 
-    /// The spoilt versions of the solution: each one's name, such as `no-partition:1`, its text, and whether it passes.
-    pub(crate) fn spoilt(&self) -> Vec<(String, Span, bool)> {
+    /// The spoilt versions of the solution that still pass: each one's name, such as `no-partition:1`, and its text.
+    pub(crate) fn spoilt_but_passing(&self) -> Vec<(String, Span)> {
         let judge = |variation: variations::Variation| {
-            let (name, text) =
-                (format!("{}:{}", variation.mistake, variation.window?), variation.program.source.clone());
-            Some((name, text, self.is_right(&Answer::of_solution(variation.program))))
+            let named = (format!("{}:{}", variation.mistake, variation.window?), variation.program.source.clone());
+            self.is_right(&Answer::of_solution(variation.program)).then_some(named)
         };
         variations::variations(self.task, &self.solution).filter_map(judge).collect()
     }
@@ -201,20 +198,15 @@ impl<'a> Grader<'a> {
     }
 
     fn failing_order(&self, answer: &Answer, case: &Case) -> Option<(bool, Ties)> {
-        ROW_ORDERS
-            .into_iter()
-            .find(|order| !self.agrees(answer, case, *order))
-            .filter(|_| !self.rounds_on_an_edge(case))
+        let order = ROW_ORDERS.into_iter().find(|order| !self.agrees(answer, case, *order))?;
+        (!self.rounds_on_an_edge(case)).then_some(order)
     }
 
     fn rounds_on_an_edge(&self, case: &Case) -> bool {
-        let Some(nudged) = self.nudged.get_or_init(|| variations::nudged(self.task, &self.solution)) else {
-            return false;
-        };
-        match nudged.each_ref().map(|program| program.run(&case.tables[0], Ties::InputOrder)) {
-            [Ok(down), Ok(up)] => !Plain::new(&down).same(&Plain::new(&up), false),
-            _ => false,
-        }
+        let nudged = self.nudged.get_or_init(|| variations::nudged(self.task, &self.solution));
+        let run = |program: &Program| program.run(&case.tables[0], Ties::InputOrder);
+        let results = nudged.as_ref().map(|nudged| nudged.each_ref().map(run));
+        matches!(results, Some([Ok(down), Ok(up)]) if !same_rows(&down, &up))
     }
 
     /// The case without each row that the failure does not need.
@@ -267,10 +259,8 @@ impl<'a> Grader<'a> {
 
     /// The mistake's id, and the place of the task's wrong answer that explains it.
     fn diagnosis(&self, answer: &Answer, telling: &Case, by_luck: bool) -> (Option<String>, Option<usize>) {
-        let trials = ROW_ORDERS
-            .map(|order| (telling, order))
-            .into_iter()
-            .chain(self.cases.iter().map(|case| (case, ROW_ORDERS[0])));
+        let others = self.cases.iter().map(|case| (case, ROW_ORDERS[0]));
+        let trials = ROW_ORDERS.map(|order| (telling, order)).into_iter().chain(others);
         let trials = trials.map(|(case, order)| (case, order, OnceCell::new())).collect_vec();
         let behaves_like = |other: &Answer| {
             trials.iter().all(|(case, order, own)| {
@@ -300,14 +290,9 @@ impl<'a> Grader<'a> {
         let mut alike = variations::variations(self.task, &self.solution)
             .filter_map(|variation| behaves_like(&Answer::of_solution(variation.program)).then_some(variation.mistake));
         let first = alike.next();
+        let mut is_among_them = |id: &String| first.as_ref().is_none_or(|first| first == id) || alike.contains(id);
         match listed_id {
-            Some(id)
-                if mistakes::find(id).is_none()
-                    || first.as_ref().is_none_or(|first| first == id)
-                    || alike.contains(id) =>
-            {
-                (Some(id.clone()), explained)
-            }
+            Some(id) if mistakes::find(id).is_none() || is_among_them(id) => (Some(id.clone()), explained),
             _ => (first.or(by_luck.then(|| mistakes::NO_TIEBREAKER.to_owned())), None),
         }
     }

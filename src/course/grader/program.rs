@@ -67,9 +67,12 @@ impl Program {
 
     pub(crate) fn run(&self, tables: &[Table], ties: Ties) -> Result<Table> {
         self.slots.iter().zip(tables).for_each(|(slot, table)| *slot.table() = table.clone());
-        let mut session = self.looks_at_rows.then(|| self.session.clone());
-        session.iter_mut().for_each(|session| session.engine.ties = ties);
-        let mut query = session.map_or(Ok(self.query.clone()), |mut session| result_of(&mut session, &self.source))?;
+        let mut query = self.query.clone();
+        if self.looks_at_rows {
+            let mut session = self.session.clone();
+            session.engine.ties = ties;
+            query = result_of(&mut session, &self.source)?;
+        }
         query.engine.ties = ties;
         if ties == Ties::Reversed {
             query.plan = against_sorts(&query.plan, false, &mut Vec::new());
@@ -88,16 +91,11 @@ impl Program {
 
     /// Whether Spark promises the order of its rows.
     pub(crate) fn is_sorted(&self) -> bool {
-        fn sorted(plan: &Plan) -> bool {
-            match plan.op {
-                Op::Sort(_) => true,
-                Op::Project(_) | Op::Filter { .. } | Op::Limit { .. } | Op::Named(_) | Op::Alias => {
-                    sorted(&plan.inputs[0])
-                }
-                _ => false,
-            }
+        let mut plan = &self.query.plan;
+        while matches!(plan.op, Op::Project(_) | Op::Filter { .. } | Op::Limit { .. } | Op::Named(_) | Op::Alias) {
+            plan = &plan.inputs[0];
         }
-        sorted(&self.query.plan)
+        matches!(plan.op, Op::Sort(_))
     }
 }
 

@@ -1,15 +1,15 @@
 //! What a task promises of one of its tables. The learner is told these facts, and hidden tables keep to them.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
 
 use super::domain::Domain;
+use crate::course::pack::read;
+use crate::course::quiz::moment::evaluate;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::plan::same_name;
 use crate::plan::syntax::Term;
-use crate::plan::{Attribute, Plan, same_name};
 use crate::session::Session;
 use crate::value::{Table, Value};
 
@@ -49,13 +49,8 @@ pub(super) struct Reference {
 
 fn position(table: &Table, name: &str) -> Result<usize> {
     let names = || table.fields.iter().map(|field| field.name.as_str());
-    names().position(|known| same_name(known, name)).ok_or_else(|| {
-        Diagnostic::new(format!("the settings name a column `{name}` that is not there")).suggest(
-            name,
-            "columns",
-            names(),
-        )
-    })
+    let unknown = || Diagnostic::new(format!("the settings name a column `{name}` that is not there"));
+    names().position(|known| same_name(known, name)).ok_or_else(|| unknown().suggest(name, "columns", names()))
 }
 
 pub(super) fn key(row: &[Value], columns: &[usize]) -> Vec<Value> {
@@ -74,8 +69,7 @@ impl Rules {
         for (column, values) in &settings.values {
             let at = position(&example, column)?;
             let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            let values =
-                values.iter().map(|value| crate::course::pack::read::value(&text(value), &example.fields[at].ty));
+            let values = values.iter().map(|value| read::value(&text(value), &example.fields[at].ty));
             domains[at] = Domain::listed(values.collect::<Result<_>>()?);
         }
         let reference = |(column, written): (&String, &String)| {
@@ -109,16 +103,9 @@ impl Rules {
     /// The rows that meet the condition. As in a CHECK constraint, one for which it is NULL does.
     pub(super) fn admitted(&self, rows: Rows) -> Result<Rows> {
         let Some(condition) = &self.condition else { return Ok(rows) };
-        let (session, scan) = (Session::without_files(), Plan::scan(Arc::new(self.table(&rows)), &condition.span));
-        let expr = session.analyzer().expr(&scan, condition)?;
-        let verdicts = scan.project(vec![(Attribute::of("", &expr), expr)], &condition.span);
-        let verdicts = session.engine.table(&verdicts)?.column(0);
-        Ok(rows
-            .into_iter()
-            .zip(verdicts.values())
-            .filter(|(_, verdict)| *verdict != false.into())
-            .map(|(row, _)| row)
-            .collect())
+        let verdicts = evaluate(&Session::without_files(), condition, self.table(&rows), &condition.span)?;
+        let kept = rows.into_iter().zip(verdicts.values()).filter(|(_, verdict)| *verdict != false.into());
+        Ok(kept.map(|(row, _)| row).collect())
     }
 
     /// The setting that `rows` break, if any. It leaves out the condition, which removing a row cannot break.

@@ -57,19 +57,13 @@ impl Verdict {
     }
 
     pub(crate) fn show(&self, pack: &Pack, document: &Document, task: &Task, language: Language) -> Vec<Shown> {
-        let mut shown = vec![match self {
-            Self::Passed { tables } => {
-                return vec![Shown::Verdict(
-                    true,
-                    format!("Right, on the example and on {} hidden tables.", tables - 1),
-                )];
-            }
+        let headline = match self {
+            Self::Passed { tables } => format!("Right, on the example and on {} hidden tables.", tables - 1),
             Self::Refused(refusal) => return vec![Shown::Refusal(refusal.clone())],
-            Self::Unsorted => {
-                Shown::Verdict(false, "The rows are right, but their order is left to chance.".to_owned())
-            }
-            Self::Failed(found) => Shown::Verdict(false, found.headline().to_owned()),
-        }];
+            Self::Unsorted => "The rows are right, but their order is left to chance.".to_owned(),
+            Self::Failed(found) => found.headline().to_owned(),
+        };
+        let mut shown = vec![Shown::Verdict(self.passed(), headline)];
         let explained = self.counterexample().and_then(|found| found.wrong).map(|at| &task.wrong[at].words);
         match explained.filter(|words| !words.is_empty()) {
             Some(words) => shown.extend(document.show(words, language)),
@@ -77,10 +71,9 @@ impl Verdict {
         }
         shown.extend(self.counterexample().into_iter().flat_map(|found| found.show(task)));
         let lesson = self.lesson().filter(|lesson| *lesson != document.id);
-        let lesson = lesson.and_then(|lesson| pack.find(Shelf::Course, lesson).ok());
-        shown.extend(
-            lesson.map(|lesson| Shown::words(&format!("See the lesson \"{}\" (`{}`).", lesson.title, lesson.id))),
-        );
+        if let Some(lesson) = lesson.and_then(|lesson| pack.find(Shelf::Course, lesson).ok()) {
+            shown.push(Shown::words(&format!("See the lesson \"{}\" (`{}`).", lesson.title, lesson.id)));
+        }
         shown
     }
 }
@@ -97,15 +90,9 @@ impl Counterexample {
 
     fn show(&self, task: &Task) -> Vec<Shown> {
         let input = task.data.iter().zip(&self.tables).map(|(rules, table)| Listing::new(&rules.name, table.clone()));
-        let result = |caption: &str, table: &Table, side: usize| Listing {
-            blank: Vec::new(),
-            asked: None,
-            marked: self.marked[side].clone(),
-            ..Listing::new(caption, table.clone())
-        };
-        let mut results = vec![result("expected", &self.expected, 0)];
-        results.extend(self.actual.iter().map(|actual| result("yours", actual, 1)));
-        let error = self.actual.as_ref().err().cloned().map(Shown::Refusal);
+        let mut results = vec![Listing::new("expected", self.expected.clone()).marking(self.marked[0].clone())];
+        results.extend(self.actual.clone().map(|actual| Listing::new("yours", actual).marking(self.marked[1].clone())));
+        let error = self.actual.clone().err().map(Shown::Refusal);
         [Shown::Tables(input.collect()), Shown::Tables(results)].into_iter().chain(error).collect()
     }
 

@@ -6,12 +6,13 @@ use serde_json::json;
 use super::document::{Outcome, Query};
 use super::task;
 use crate::course::grader::{Grader, Verdict};
+use crate::course::quiz::question::{Expected, Question};
 use crate::course::{Ask, Block, Document, Focus, Moment, Pack, Page, PageKind, Shelf, Shown, Task, View};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::engine::window::Ties;
 use crate::language::print::sql;
 use crate::value::show::ShowStyle;
-use crate::value::{Table, print};
+use crate::value::{Field, Table, Value, print};
 
 const LANGUAGES: [Language; 2] = [Language::Sql, Language::PySpark];
 /// What fits above the stepper on a screen of 80 columns.
@@ -23,10 +24,10 @@ struct Checker<'a> {
     faults: Vec<Diagnostic>,
 }
 
-pub(crate) fn faults(pack: &Pack, shelf: Shelf, document: &Document) -> Vec<Diagnostic> {
+pub(crate) fn faults(pack: &Pack, document: &Document) -> Vec<Diagnostic> {
     let mut checker = Checker { pack, document, faults: Vec::new() };
     document.pages.iter().for_each(|page| checker.page(page));
-    if let Some((page, task)) = document.exercise().filter(|_| shelf == Shelf::Drills) {
+    if let Some((page, task)) = document.exercise().filter(|_| document.shelf == Shelf::Drills) {
         checker.drill(page, task);
     }
     checker.faults.into_iter().unique_by(|fault| (fault.message.clone(), fault.span.range())).collect()
@@ -103,12 +104,11 @@ impl Checker<'_> {
         for language in LANGUAGES {
             let Some(moment) = self.moment(page, query, focus, language) else { return };
             for ties in [Ties::InputOrder, Ties::Reversed] {
-                let prediction = Moment { ties, ..moment.clone() }.prediction(focus.ask, focus.stage);
-                let Some(prediction) = self.attempt(&page.span, prediction) else { return };
-                answers.push(if focus.ask == Ask::Frame {
-                    format!("{:?}", prediction.frame())
-                } else {
-                    prediction.answer()
+                let question = Question::about(Moment { ties, ..moment.clone() }, focus.ask, focus.stage);
+                let Some(question) = self.attempt(&page.span, question) else { return };
+                answers.push(match &question.expected {
+                    Expected::Frame(rows) => format!("{rows:?}"),
+                    _ => question.answer(),
                 });
             }
         }
@@ -141,7 +141,7 @@ impl Checker<'_> {
             self.fault(&page.span, "the solution is in one language", "give a sql block and a python block");
         }
         let Some(grader) = self.attempt(&page.span, Grader::new(task)) else { return };
-        for (version, source) in [&task.solution].into_iter().chain(&task.other_solutions).flat_map(versions) {
+        for (version, source) in task.solutions().flat_map(versions) {
             if self.attempt(version, grader.passes(&source)) == Some(false) {
                 self.fault(version, "this solution does not pass", self.told(task, &grader.grade(&source)));
             }
@@ -161,22 +161,15 @@ impl Checker<'_> {
                 }
             }
         }
-        self.spoilt(page, task, &grader);
-    }
-
-    fn spoilt(&mut self, page: &Page, task: &Task, grader: &Grader) {
-        let passing = grader.spoilt().into_iter().filter(|(_, _, passes)| *passes).collect_vec();
-        for (name, text, _) in passing.iter().filter(|(name, ..)| !task.equivalent.contains_key(name)) {
+        let passing = grader.spoilt_but_passing();
+        for (name, text) in passing.iter().filter(|(name, _)| !task.equivalent.contains_key(name)) {
             let help =
                 format!("make the data catch it, or if it is right, say why under [equivalent]:\n{}", text.text());
             self.fault(&page.span, format!("the solution still passes when spoilt by \"{name}\""), help);
         }
-        for name in task.equivalent.keys().filter(|name| !passing.iter().any(|(passing, ..)| passing == *name)) {
-            self.fault(
-                &page.span,
-                format!("\"{name}\" is listed as equivalent, but no such version passes"),
-                "remove it",
-            );
+        for name in task.equivalent.keys().filter(|name| !passing.iter().any(|(passing, _)| passing == *name)) {
+            let message = format!("\"{name}\" is listed as equivalent, but no such version passes");
+            self.fault(&page.span, message, "remove it");
         }
     }
 
@@ -212,13 +205,7 @@ fn versions(query: &Query) -> impl Iterator<Item = (&Span, Span)> {
 /// Each solution as a whole program with its example tables, in the form that the recording script reads.
 pub(crate) fn solution_cases(document: &Document) -> Vec<serde_json::Value> {
     let tasks = document.pages.iter().filter_map(Page::task);
-    let solutions = tasks.flat_map(|task| {
-        [&task.solution]
-            .into_iter()
-            .chain(&task.other_solutions)
-            .flat_map(versions)
-            .map(move |(_, source)| (task, source))
-    });
+    let solutions = tasks.flat_map(|task| task.solutions().flat_map(versions).map(move |(_, source)| (task, source)));
     let case = |(number, (task, source)): (usize, (&Task, Span))| {
         let tables = task.data.iter().map(|rules| {
             let (name, rows) = (&rules.name, values(&rules.example));
@@ -233,19 +220,12 @@ pub(crate) fn solution_cases(document: &Document) -> Vec<serde_json::Value> {
 }
 
 fn values(table: &Table) -> String {
-    let cast = |(at, field): (usize, &crate::value::Field)| {
-        format!("CAST(col{} AS {}) AS {}", at + 1, field.ty.sql(), sql::quoted(&field.name))
+    let cast =
+        |(at, field): (usize, &Field)| format!("CAST(col{at} AS {}) AS {}", field.ty.sql(), sql::quoted(&field.name));
+    let cell = |(value, field): (&Value, &Field)| match value.is_null() {
+        true => "NULL".to_owned(),
+        false => sql::string(&print::text(value, &field.ty)),
     };
-    let row = |row: Vec<crate::value::Value>| {
-        let cell = |(value, field): (&crate::value::Value, &crate::value::Field)| match value.is_null() {
-            true => "NULL".to_owned(),
-            false => sql::string(&print::text(value, &field.ty)),
-        };
-        format!("({})", row.iter().zip(&table.fields).map(cell).join(", "))
-    };
-    format!(
-        "SELECT {} FROM VALUES {}",
-        table.fields.iter().enumerate().map(cast).join(", "),
-        table.rows().map(row).join(", ")
-    )
+    let mut rows = table.rows().map(|row| format!("({})", row.iter().zip(&table.fields).map(cell).join(", ")));
+    format!("SELECT {} FROM VALUES {}", (1..).zip(&table.fields).map(cast).join(", "), rows.join(", "))
 }

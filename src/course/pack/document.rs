@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::course::{Emphasis, Task};
+use crate::course::{Emphasis, Moment, Shelf, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::explain::walk::Stage;
 use crate::session::{Prepared, Session};
@@ -12,7 +12,7 @@ pub(crate) struct Document {
     pub title: String,
     /// The title's place in the file.
     pub span: Span,
-    pub shelf: crate::course::Shelf,
+    pub shelf: Shelf,
     pub about: About,
     pub pages: Vec<Page>,
     /// Holds the file's tables. Each query runs on a copy.
@@ -118,12 +118,18 @@ pub(crate) enum Outcome {
 }
 
 /// One query, in one language or in both.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Query {
     /// Each is a stretch of the file, with its language.
     pub versions: Vec<Span>,
     /// The table that a bare expression reads.
     pub on: Option<String>,
+}
+
+impl Block {
+    pub(crate) fn query(&self) -> Option<&Query> {
+        if let Self::Query(query, _) = self { Some(query) } else { None }
+    }
 }
 
 impl Query {
@@ -150,8 +156,8 @@ impl Document {
         result_of(&mut self.session(query)?, &query.source(language))
     }
 
-    pub(crate) fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<crate::course::Moment> {
-        crate::course::Moment::new(self.session(query)?, query.source(language)).focused(focus)
+    pub(crate) fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<Moment> {
+        Moment::new(self.session(query)?, query.source(language)).focused(focus)
     }
 
     /// What the work on the exercise on this page is saved under. It outlasts changes to the other pages.
@@ -167,7 +173,7 @@ impl Document {
 
     /// What it practises: a drill names its concepts, and a lesson is one.
     pub(crate) fn concepts(&self) -> Vec<String> {
-        if self.shelf == crate::course::Shelf::Course { vec![self.id.clone()] } else { self.about.concepts.clone() }
+        if self.shelf == Shelf::Course { vec![self.id.clone()] } else { self.about.concepts.clone() }
     }
 
     /// The query on this page, or else the nearest before it, or else the next.
@@ -175,9 +181,7 @@ impl Document {
         self.pages[..=page].iter().rev().chain(&self.pages[page..]).find_map(|page| match &page.kind {
             PageKind::Predict(query, _) | PageKind::Step(query, _) => Some(query),
             PageKind::Exercise(_) => None,
-            PageKind::Read => {
-                page.blocks.iter().find_map(|block| if let Block::Query(query, _) = block { Some(query) } else { None })
-            }
+            PageKind::Read => page.blocks.iter().find_map(Block::query),
         })
     }
 

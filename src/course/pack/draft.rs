@@ -1,5 +1,7 @@
 //! What is on the workbench, written down as a demo.
 
+use std::iter::{once, once_with};
+
 use itertools::Itertools;
 
 use super::{check, read};
@@ -35,8 +37,7 @@ impl DemoDraft<'_> {
             let events = moment.session.clone().events(&moment.program).ok()?;
             Some((String::new(), crate::session::translate::program(&events, moment.program.language).ok()?))
         };
-        let sources = std::iter::once((tables, moment.program.text().to_owned()))
-            .chain(std::iter::once_with(translated).flatten());
+        let sources = once((tables, moment.program.text().to_owned())).chain(once_with(translated).flatten());
         // A value that a tie leaves to chance cannot be asked for.
         let mut drafts = sources.flat_map(|(tables, program)| {
             [true, false].map(|asks| self.write(&tables, &program, &query.plan, condition.as_deref(), asks))
@@ -54,8 +55,8 @@ impl DemoDraft<'_> {
         pages.extend((!tables.is_empty()).then(|| format!("## The data\n\n{tables}")));
         let mut settings = toml::Table::new();
         settings.extend(condition.map(|row| ("row".to_owned(), row.into())));
-        settings
-            .extend((self.moment.window > 0).then(|| ("window".to_owned(), (self.moment.window as i64 + 1).into())));
+        let window = self.moment.window as i64 + 1;
+        settings.extend((window > 1).then(|| ("window".to_owned(), window.into())));
         pages.push(match condition.filter(|_| asks) {
             Some(_) => format!("## Predict: what does this row get?\n\n{}\n\n```toml\n{settings}```", code("")),
             None => format!("## What does this give?\n\n{}", code(" show")),
@@ -70,10 +71,8 @@ impl DemoDraft<'_> {
 
 /// Whether `draft` has no faults, and its query gives `result`.
 fn shows(draft: &str, result: &Table) -> bool {
-    let Ok(demo) = read::document(&Span::source("", draft, Language::Sql), Shelf::Demos, &Session::without_files())
-    else {
-        return false;
-    };
+    let file = Span::source("", draft, Language::Sql);
+    let Ok(demo) = read::document(&file, Shelf::Demos, &Session::without_files()) else { return false };
     let gives = |demo: &Document| {
         let query = demo.pages.iter().find_map(|page| match &page.kind {
             PageKind::Predict(query, _) => Some(query),
@@ -83,19 +82,19 @@ fn shows(draft: &str, result: &Table) -> bool {
     };
     let alone = Pack { name: None, title: String::new(), shelves: Default::default() };
     gives(&demo).is_some_and(|own| own.fields == result.fields && own.rows().eq(result.rows()))
-        && check::faults(&alone, Shelf::Demos, &demo).is_empty()
+        && check::faults(&alone, &demo).is_empty()
 }
 
 /// The session's tables that the query reads, as they are now. The current one is last, for a bare expression.
 fn tables(session: &Session, query: &Prepared) -> Result<String> {
     let name = |node: Plan| if let Op::Named(name) = &node.op { Some(name.clone()) } else { None };
     let names = query.plan.nodes().into_iter().filter_map(name).unique();
-    let written = |(name, plan): (String, Plan)| {
+    let mut written = Vec::new();
+    for name in names.sorted_by_key(|name| name == session.current()) {
+        let Ok(plan) = session.table(&name) else { continue };
         if plan.nodes().iter().any(|node| matches!(&node.op, Op::Scan(table) if table.height() > MAX_ROWS)) {
-            return Err(Diagnostic::new(format!(
-                "a demo takes tables of up to {MAX_ROWS} rows, and `{name}` has more"
-            ))
-            .help("put its file in a pack's datasets folder, and write the demo there"));
+            let error = Diagnostic::new(format!("a demo takes tables of up to {MAX_ROWS} rows, and `{name}` has more"));
+            return Err(error.help("put its file in a pack's datasets folder, and write the demo there"));
         }
         let table = query.engine.table(&plan)?;
         let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| markdown_text(cell)).join(" | "));
@@ -104,13 +103,9 @@ fn tables(session: &Session, query: &Prepared) -> Result<String> {
             line(row.iter().zip(&table.fields).map(|(value, field)| print::cell(value, &field.ty)).collect())
         });
         let (titles, rule) = (line(titles.collect()), "|---".repeat(table.fields.len()) + "|");
-        Ok(format!("Table: {}\n\n{}", markdown_text(&name), [titles, rule].into_iter().chain(rows).join("\n")))
-    };
-    let known = names.sorted_by_key(|name| name == session.current()).filter_map(|name| {
-        let plan = session.table(&name).ok()?;
-        Some((name, plan))
-    });
-    Ok(known.map(written).collect::<Result<Vec<_>>>()?.join("\n\n"))
+        written.push(format!("Table: {}\n\n{titles}\n{}", markdown_text(&name), once(rule).chain(rows).join("\n")));
+    }
+    Ok(written.join("\n\n"))
 }
 
 /// A SQL condition that only the moment's row meets, if there is one.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::io::{inputs, read_text, unreadable};
@@ -11,12 +12,12 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 
 pub(super) const MANIFEST: &str = "pack.toml";
 
-pub(crate) enum Content {
+pub(crate) enum Content<'a> {
     BuiltIn,
-    Folder(PathBuf),
+    Folder(&'a Path),
 }
 
-impl Content {
+impl Content<'_> {
     pub(crate) fn manifest(&self) -> Result<Span> {
         match self {
             Self::BuiltIn => Ok(embedded(BUILT_IN.get_file(MANIFEST).expect("lessons/ has a manifest"))),
@@ -30,16 +31,11 @@ impl Content {
     pub(crate) fn documents(&self, folder: &str) -> Result<Vec<Result<Span>>> {
         let is_markdown = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
         if let Self::Folder(_) = self {
-            return Ok(self
-                .paths(folder)?
-                .iter()
-                .filter(|path| is_markdown(path))
-                .map(|path| self.read(path))
-                .collect());
+            let paths = self.paths(folder)?;
+            return Ok(paths.iter().filter(|path| is_markdown(path)).map(|path| self.read(path)).collect());
         }
-        let mut files: Vec<_> = BUILT_IN.get_dir(folder).into_iter().flat_map(Dir::files).collect();
-        files.sort_by_key(|file| file.path());
-        Ok(files.into_iter().filter(|file| is_markdown(file.path())).map(|file| Ok(embedded(file))).collect())
+        let files = BUILT_IN.get_dir(folder).into_iter().flat_map(Dir::files).sorted_by_key(|file| file.path());
+        Ok(files.filter(|file| is_markdown(file.path())).map(|file| Ok(embedded(file))).collect())
     }
 
     /// The files in one of the folders of a pack on disk, by name, without hidden ones.
@@ -50,20 +46,15 @@ impl Content {
         };
         inputs::add(&folder);
         let entries = std::fs::read_dir(&folder).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-        let entries = entries.map_err(|error| unreadable(&folder, error))?.into_iter();
-        let mut paths: Vec<PathBuf> = entries
-            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-            .map(|entry| entry.path())
-            .filter(|path| path.is_file())
-            .collect();
-        paths.sort();
+        let mut entries = entries.map_err(|error| unreadable(&folder, error))?;
+        entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        let paths = entries.iter().map(|entry| entry.path()).filter(|path| path.is_file()).sorted().collect_vec();
         paths.iter().try_for_each(|path| self.confine(path))?;
         Ok(paths)
     }
 
     fn read(&self, path: &Path) -> Result<Span> {
-        self.confine(path)?;
-        Ok(source(path, &read_text(path)?))
+        self.confine(path).and_then(|()| loose(path))
     }
 
     /// A pack is data from somebody else, so a link must not lead out of it.

@@ -139,7 +139,7 @@ impl BlockParser {
             TagEnd::TableCell => {
                 let cell = (self.plain_text(), file.slice(range));
                 if let Some(row) = self.rows.last_mut() {
-                    row.push(cell.clone());
+                    row.push(cell);
                 }
             }
             TagEnd::Table => self.elements.push((Element::Table(std::mem::take(&mut self.rows)), range)),

@@ -9,7 +9,7 @@ use super::markdown::{Element, elements};
 use crate::course::{Shelf, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::Session;
-use crate::value::{Table, Type, Value, cast};
+use crate::value::{Field, Table, Type, Value, cast};
 
 /// What stands under one heading.
 #[derive(Default)]
@@ -85,16 +85,13 @@ impl Section {
     }
 
     pub(crate) fn unknown(&self, known: &[&str]) -> Diagnostic {
-        Diagnostic::new(format!("this page can have no section `{}`", self.title)).at(&self.span).suggest(
-            &self.kind,
-            "sections that it can have",
-            known.iter().copied(),
-        )
+        let error = Diagnostic::new(format!("this page can have no section `{}`", self.title)).at(&self.span);
+        error.suggest(&self.kind, "sections that it can have", known.iter().copied())
     }
 }
 
 pub(super) fn last_query(blocks: &[Block]) -> Option<&Query> {
-    blocks.iter().rev().find_map(|block| if let Block::Query(query, _) = block { Some(query) } else { None })
+    blocks.iter().rev().find_map(Block::query)
 }
 
 fn page(section: Section, parts: Vec<Section>, before: &[Page], session: &Session) -> Result<Page> {
@@ -177,11 +174,12 @@ impl Carried {
         let language = match kind {
             "sql" => Language::Sql,
             "python" | "py" | "pyspark" => Language::PySpark,
+            // A second block, such as [equivalent], would otherwise hide the first.
             "toml" => {
-                // A second block, such as [equivalent], would otherwise hide the first.
-                let first = section.settings.replace(code);
-                return first
-                    .map_or(Ok(()), |_| Err(Diagnostic::new("a section has one toml block").help("join them")));
+                return match section.settings.replace(code) {
+                    Some(_) => Err(Diagnostic::new("a section has one toml block").help("join them")),
+                    None => Ok(()),
+                };
             }
             _ => {
                 section.blocks.push(Block::Text(code.text().trim_end().to_owned()));
@@ -222,13 +220,8 @@ impl Carried {
         };
         let Some((titles, rows)) = cells.split_first() else { return Ok(()) };
         let fields = titles.iter().map(field).collect::<Result<Vec<_>>>()?;
-        let row = |cells: &Vec<(String, Span)>| {
-            cells
-                .iter()
-                .zip(&fields)
-                .map(|((text, span), field)| value(text, &field.ty).map_err(|e| e.at(span)))
-                .collect()
-        };
+        let cell = |((text, span), field): (&(String, Span), &Field)| value(text, &field.ty).map_err(|e| e.at(span));
+        let row = |cells: &Vec<(String, Span)>| cells.iter().zip(&fields).map(cell).collect();
         let rows = rows.iter().map(row).collect::<Result<Vec<_>>>()?;
         self.session.supply(name, Arc::new(Table::from_rows(fields, &rows)));
         Ok(())

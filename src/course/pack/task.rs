@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::read::Section;
 use crate::course::grader::Rules;
 use crate::course::grader::rules::RuleSettings;
-use crate::course::{Block, Document, Page, Query, Shown};
+use crate::course::{Block, Document, Listing, Page, Query, Shown};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::Session;
 use crate::value::Table;
@@ -14,6 +14,7 @@ use crate::value::Table;
 const SECTIONS: [&str; 9] =
     ["starter", "hint", "solution", "another solution", "why", "wrong", "trap", "follow-up", "model answer"];
 
+#[derive(Default)]
 pub(crate) struct Task {
     /// The result's columns whose names matter.
     pub names: Vec<String>,
@@ -61,20 +62,8 @@ impl Task {
         }
         let query = |part: &Section| part.query().map(|query| Query { on: Some(data[0].name.clone()), ..query });
         let solution = parts.iter().find(|part| part.kind == "solution").ok_or_else(|| lacks("`### Solution`"))?;
-        let mut task = Self {
-            names: settings.names,
-            ordered: settings.ordered,
-            data: Vec::new(),
-            starter: None,
-            hints: Vec::new(),
-            solution: query(solution)?,
-            other_solutions: Vec::new(),
-            wrong: Vec::new(),
-            equivalent: settings.equivalent,
-            trap: Vec::new(),
-            follow_up: Vec::new(),
-            model_answer: Vec::new(),
-        };
+        let Settings { names, ordered, equivalent, .. } = settings;
+        let mut task = Self { names, ordered, equivalent, solution: query(solution)?, ..Self::default() };
         for part in parts {
             if part.settings.is_some() {
                 task.equivalent.extend(part.settings::<Settings>()?.equivalent);
@@ -96,6 +85,11 @@ impl Task {
             }
         }
         Ok(Self { data, ..task })
+    }
+
+    /// The solution first, and then the others.
+    pub(super) fn solutions(&self) -> impl Iterator<Item = &Query> {
+        std::iter::once(&self.solution).chain(&self.other_solutions)
     }
 
     pub(crate) fn examples(&self) -> Vec<Table> {
@@ -145,9 +139,7 @@ impl Document {
     pub(crate) fn statement(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
         let mut shown = self.show(&page.blocks, language);
         match (self.prepare(&task.solution, language).and_then(|query| query.table()), shown.last_mut()) {
-            (Ok(expected), Some(Shown::Tables(tables))) => {
-                tables.push(crate::course::Listing::new("expected", expected))
-            }
+            (Ok(expected), Some(Shown::Tables(tables))) => tables.push(Listing::new("expected", expected)),
             (Ok(expected), _) => shown.push(Shown::table("expected", expected)),
             (Err(error), _) => shown.push(Shown::Refusal(error)),
         }

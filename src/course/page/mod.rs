@@ -53,6 +53,10 @@ impl Listing {
         Self { caption: caption.into(), table, marked: Vec::new(), blank: Vec::new(), asked: None }
     }
 
+    pub(crate) fn marking(self, marked: Vec<usize>) -> Self {
+        Self { marked, ..self }
+    }
+
     /// The text of each cell.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Vec<String>> {
         let columns = self.table.columns();
@@ -72,10 +76,8 @@ impl Shown {
     }
 
     pub(crate) fn pieces<const N: usize>(marker: &str, pieces: [(&str, Emphasis); N]) -> Self {
-        Self::Prose {
-            marker: marker.to_owned(),
-            pieces: pieces.map(|(text, emphasis)| (text.to_owned(), emphasis)).into(),
-        }
+        let pieces = pieces.map(|(text, emphasis)| (text.to_owned(), emphasis));
+        Self::Prose { marker: marker.to_owned(), pieces: pieces.into() }
     }
 
     /// A paragraph of the user's own, in which nothing is markup.

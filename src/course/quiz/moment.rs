@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::course::Focus;
 use crate::course::pack::document::result_of;
-use crate::course::{Ask, Focus};
 use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
 use crate::engine::window::Ties;
-use crate::explain::walk::{Stage, Walk};
+use crate::explain::walk::Walk;
+use crate::plan::syntax::Term;
 use crate::plan::{Attribute, Plan, WindowCall};
 use crate::session::{Prepared, Session};
-use crate::value::{Table, cast};
+use crate::value::{Column, Table, cast};
 
 #[derive(Clone)]
 pub(crate) struct Moment {
@@ -22,14 +23,6 @@ pub(crate) struct Moment {
     /// Of the window's input.
     pub row: usize,
     pub ties: Ties,
-}
-
-/// A question about a moment, with the engine's answer.
-pub(crate) struct Prediction {
-    pub row: usize,
-    /// The stage in which the rows are shown. A count has no walk.
-    pub walk: Option<(Walk, Stage)>,
-    pub result: Table,
 }
 
 impl Moment {
@@ -68,40 +61,19 @@ impl Moment {
 
     fn find_row(&self, condition: &str, input: &Table) -> Result<usize> {
         let text = Span::source("", condition, Language::Sql);
-        let scan = Plan::scan(Arc::new(input.clone()), &text);
-        let expr = self.session.analyzer().expr(&scan, &crate::language::sql::parse_term(&text)?)?;
-        let verdicts = self.session.engine.table(&scan.project(vec![(Attribute::of("", &expr), expr)], &text))?;
-        verdicts.column(0).values().positions(|verdict| verdict.is_true()).exactly_one().map_err(|found| {
+        let verdicts = evaluate(&self.session, &crate::language::sql::parse_term(&text)?, input.clone(), &text)?;
+        verdicts.values().positions(|verdict| verdict.is_true()).exactly_one().map_err(|found| {
             Diagnostic::new(format!("{} of the window's input meet `{condition}`", plural(found.count(), "row")))
                 .help("give a condition that exactly one row meets")
         })
     }
-
-    pub(crate) fn prediction(&self, ask: Ask, stage: Option<Stage>) -> Result<Prediction> {
-        let walk = (ask != Ask::Count).then(|| self.walk()).transpose()?;
-        if let Some(walk) = &walk {
-            if walk.height() == 0 {
-                return Err(Diagnostic::new("no row reaches this window, so there is nothing to ask about"));
-            }
-            if ask == Ask::Frame && !walk.call.uses_frame() {
-                return Err(Diagnostic::new(format!("{} has no frame to ask about", walk.call.call.name)));
-            }
-        }
-        let stage = stage.unwrap_or(Stage::Order).min(Stage::Order);
-        Ok(Prediction { row: self.row, walk: walk.map(|walk| (walk, stage)), result: self.query()?.table()? })
-    }
 }
 
-impl Prediction {
-    /// The value or the count.
-    pub(crate) fn answer(&self) -> String {
-        self.walk.as_ref().map_or(self.result.height().to_string(), |(walk, _)| walk.value(walk.position(self.row)))
-    }
-
-    /// The rows of the frame, in ascending order.
-    pub(crate) fn frame(&self) -> Vec<usize> {
-        self.walk.as_ref().map(|(walk, _)| walk.frame_rows(self.row)).unwrap_or_default()
-    }
+/// The value of `term`, which stands at `span`, on each row of `table`.
+pub(crate) fn evaluate(session: &Session, term: &Term, table: Table, span: &Span) -> Result<Column> {
+    let scan = Plan::scan(Arc::new(table), span);
+    let expr = session.analyzer().expr(&scan, term)?;
+    Ok(session.engine.table(&scan.project(vec![(Attribute::of("", &expr), expr)], span))?.column(0))
 }
 
 /// 2 is as good as 2.0, and 0.67 as good as 0.6666666666666666.

@@ -4,13 +4,13 @@ use itertools::Itertools;
 
 use super::moment::same_value;
 use crate::course::{Ask, Document, Focus, Moment, Page, Query, Shown, View};
-use crate::diagnostic::{Language, Result, Span, plural, printable};
+use crate::diagnostic::{Diagnostic, Language, Result, Span, plural, printable};
 use crate::explain::walk::{Stage, Walk};
 use crate::value::cast;
 
 pub(crate) struct Question {
     pub prompt: Vec<Shown>,
-    /// The rows that it is about, and the stage in which they are drawn.
+    /// The rows that it is about, and the stage in which they are drawn. A count has none.
     pub rows: Option<(Walk, Stage)>,
     pub expected: Expected,
     /// Shown once it is answered.
@@ -47,17 +47,27 @@ pub(crate) enum Reply {
 impl Question {
     /// Asks about the row of `moment`.
     pub(crate) fn about(moment: Moment, ask: Ask, stage: Option<Stage>) -> Result<Self> {
-        let prediction = moment.prediction(ask, stage)?;
-        let expected = match (ask, &prediction.walk) {
-            (Ask::Frame, _) => Expected::Frame(prediction.frame()),
-            (_, Some((walk, _))) => Expected::Values(vec![(printable(&walk.call.output.name), prediction.answer())]),
-            (_, None) => Expected::Values(vec![("rows".to_owned(), prediction.answer())]),
+        if ask == Ask::Count {
+            let result = moment.query()?.table()?;
+            let expected = Expected::Values(vec![("rows".to_owned(), result.height().to_string())]);
+            let why = vec![Shown::table("", result)];
+            return Ok(Self { prompt: Vec::new(), rows: None, expected, why, moment, view: Some(View::End) });
+        }
+        let walk = moment.walk()?;
+        if walk.height() == 0 {
+            return Err(Diagnostic::new("no row reaches this window, so there is nothing to ask about"));
+        }
+        if ask == Ask::Frame && !walk.call.uses_frame() {
+            return Err(Diagnostic::new(format!("{} has no frame to ask about", walk.call.call.name)));
+        }
+        // The steps after the window must run too.
+        moment.query()?.table()?;
+        let expected = match ask {
+            Ask::Frame => Expected::Frame(walk.frame_rows(moment.row)),
+            _ => Expected::Values(vec![(printable(&walk.call.output.name), walk.value(walk.position(moment.row)))]),
         };
-        let (why, view) = match ask {
-            Ask::Count => (vec![Shown::table("", prediction.result)], Some(View::End)),
-            _ => (Vec::new(), None),
-        };
-        Ok(Self { prompt: Vec::new(), rows: prediction.walk, expected, why, moment, view })
+        let rows = Some((walk, stage.unwrap_or(Stage::Order).min(Stage::Order)));
+        Ok(Self { prompt: Vec::new(), rows, expected, why: Vec::new(), moment, view: None })
     }
 
     /// False for a slip of the finger: words where numbers are wanted, or too few of them.

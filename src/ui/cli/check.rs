@@ -27,17 +27,15 @@ pub(crate) struct Check {
 impl Check {
     pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
         let (pack, mut faults) = Pack::read(self.folder.as_deref())?;
-        let all =
-            Shelf::ALL.into_iter().flat_map(|shelf| pack.shelf(shelf).iter().map(move |document| (shelf, document)));
-        let chosen: Vec<_> =
-            all.filter(|(_, document)| self.ids.is_empty() || self.ids.contains(&document.id)).collect();
-        let unknown = self.ids.iter().filter(|id| !chosen.iter().any(|(_, document)| document.id == **id));
+        let all = Shelf::ALL.into_iter().flat_map(|shelf| pack.shelf(shelf));
+        let chosen: Vec<_> = all.filter(|document| self.ids.is_empty() || self.ids.contains(&document.id)).collect();
+        let unknown = self.ids.iter().filter(|id| !chosen.iter().any(|document| document.id == **id));
         faults.extend(unknown.map(|id| Diagnostic::new(format!("no file that can be read has the id `{id}`"))));
         if self.solutions {
-            let mut cases = chosen.iter().flat_map(|(_, document)| check::solution_cases(document));
+            let mut cases = chosen.iter().flat_map(|document| check::solution_cases(document));
             cases.try_for_each(|case| emit(out, format_args!("{case}\n")))?;
         } else {
-            let found = parallel::map_queries(&chosen, |(shelf, document)| check::faults(&pack, *shelf, document));
+            let found = parallel::map_queries(&chosen, |document| check::faults(&pack, document));
             faults.extend(found.into_iter().flatten());
         }
         for fault in &faults {

@@ -28,28 +28,21 @@ impl Files {
     pub(crate) fn load_on(&self, spark: &SparkCluster, session: &mut Session) -> Result<()> {
         for (name, path, options) in &self.0 {
             let is_parquet = path.extension().is_none_or(|kind| kind == "parquet" || kind == "pq");
-            if path == Path::new("-")
-                || path.is_file()
-                || (path.is_dir() && is_parquet)
-                || text::csv_parts(path).is_some()
-            {
+            let is_csv_folder = || text::csv_parts(path).is_some();
+            if path == Path::new("-") || path.is_file() || (path.is_dir() && is_parquet) || is_csv_folder() {
                 console::load(session, name, path, options)?;
                 let loaded = session.loaded(name).inspect(|loaded| announce(name, loaded));
-                if let Some(shared) = loaded
-                    .filter(|_| is_parquet && text::csv_parts(path).is_none())
-                    .and_then(|own| spark.share(&own.table, path))
-                {
+                let shareable = loaded.filter(|_| is_parquet && !is_csv_folder());
+                if let Some(shared) = shareable.and_then(|own| spark.share(&own.table, path)) {
                     session.supply(name, shared);
                 }
             } else if *options == Options::default() {
                 session.supply(name, spark.open(path)?);
                 session.set_current(name)?;
             } else {
-                return Err(Diagnostic::new(format!(
-                    "{} is no file here, so its options cannot apply",
-                    path.display()
-                ))
-                .help("check the path, or read it in the program, with spark.read and Spark's own options"));
+                let message = format!("{} is no file here, so its options cannot apply", path.display());
+                let help = "check the path, or read it in the program, with spark.read and Spark's own options";
+                return Err(Diagnostic::new(message).help(help));
             }
         }
         Ok(())

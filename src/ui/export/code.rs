@@ -75,10 +75,8 @@ impl Code {
         let (mut lines, mut focus) = (Vec::new(), 0);
         for (number, line) in self.lines.iter().enumerate() {
             focus = if number == self.focus { lines.len() } else { focus };
-            let mut rest = line
-                .iter()
-                .flat_map(|run| run.text.chars().map(|c| Run { text: c.to_string(), class: run.class, lit: run.lit }))
-                .collect_vec();
+            let mut rest =
+                line.iter().flat_map(|run| run.text.chars().map(|c| Run { text: c.into(), ..*run })).collect_vec();
             loop {
                 let mut used = 0;
                 let overflow = rest.iter().position(|run| {

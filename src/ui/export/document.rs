@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::pick::{MAX_ROWS, Pick, too_large};
 use super::{Form, Handout, Part, Tour, worksheet};
-use crate::course::{Ask, Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
+use crate::course::quiz::question::{Expected, Question};
+use crate::course::{Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
 use crate::diagnostic::{Language, Result, plural};
 use crate::engine::window::Ties;
 use crate::explain::walk::{Picture, Stage, StepTable, Twin, Walk, outline};
@@ -61,13 +62,14 @@ impl Author<'_> {
     }
 
     fn prediction(&self, page: &Page, moment: &Moment, focus: &Focus) -> Result<Vec<Part>> {
-        let prediction = moment.prediction(focus.ask, focus.stage)?;
+        let question = Question::about(moment.clone(), focus.ask, focus.stage)?;
         let (mut parts, mut answer) = (Vec::new(), Vec::new());
-        let verdict = match &prediction.walk {
+        let verdict = match &question.rows {
             None => {
+                let result = moment.query()?.table()?;
                 parts.push(Part::text("How many rows does it give?"));
-                answer.push(Part::table(listing("", &prediction.result)?));
-                plural(prediction.result.height(), "row")
+                answer.push(Part::table(listing("", &result)?));
+                plural(result.height(), "row")
             }
             Some((walk, _)) if walk.height() > MAX_ROWS => return Err(too_large("this window", walk.height())),
             Some((walk, stage)) => {
@@ -75,14 +77,14 @@ impl Author<'_> {
                 let filled = worksheet::answered(walk, &rows);
                 let (blank, asked) = (vec![filled.table.fields.len() - 1], Some(walk.index_of(*stage, moment.row)));
                 let blank = Listing { blank, asked, ..filled.clone() };
-                let (question, verdict) = match focus.ask {
-                    Ask::Frame => (
+                let (words, verdict) = match &question.expected {
+                    Expected::Frame(rows) => (
                         "Which rows are in the frame of",
-                        format!("Rows {}", prediction.frame().iter().map(|row| row + 1).join(", ")),
+                        format!("Rows {}", rows.iter().map(|row| row + 1).join(", ")),
                     ),
-                    _ => ("What is the value of", prediction.answer()),
+                    _ => ("What is the value of", question.answer()),
                 };
-                parts.extend([Part::table(blank), Part::text(&format!("{question} row {}?", moment.row + 1))]);
+                parts.extend([Part::table(blank), Part::text(&format!("{words} row {}?", moment.row + 1))]);
                 answer.push(Part::table(filled));
                 verdict
             }
@@ -171,12 +173,6 @@ fn step(moment: &Moment, focus: &Focus) -> Result<Part> {
             Tour::each_row(&steps[at], Picture { twin: twins.first(), ..picture })?
         }
         // A table that is too large to step through still gets the picture of its telling row.
-        _ => match whole() {
-            Ok(mut tour) => {
-                tour.open_at(at, stage, moment.row);
-                tour
-            }
-            Err(_) => Tour::still(&steps[at], picture)?,
-        },
+        _ => whole().map(|tour| tour.opened_at(at, stage, moment.row)).or_else(|_| Tour::still(&steps[at], picture))?,
     }))
 }

@@ -153,11 +153,8 @@ impl Drawing {
                     self.block(style, [MARGIN, middle - 7, 4, 16], 0);
                     self.mono(MARGIN + 12, middle + 1, style, &words);
                 } else {
-                    self.stroke(
-                        lane + CELL,
-                        "result",
-                        Stroke::Elbow { down: banner.arrow.starts_with('╭'), head: false },
-                    );
+                    let elbow = Stroke::Elbow { down: banner.arrow.starts_with('╭'), head: false };
+                    self.stroke(lane + CELL, "result", elbow);
                     self.mono(lane + 4 * CELL, middle, "frame italic", &words);
                 }
                 self.y += ROW;
@@ -229,11 +226,8 @@ impl Drawing {
         let [labels, axis, below] = [0, 1, 2].map(|line| self.y + line * 19 + 10);
         self.mono(MARGIN, labels, "strong", &name);
         self.mono(left, labels, "faint", &values.text);
-        self.path(
-            "faint",
-            1,
-            &format!("M{} {axis}H{}", centre(0), centre(dots.text.chars().count().saturating_sub(1))),
-        );
+        let last_dot = dots.text.chars().count().saturating_sub(1);
+        self.path("faint", 1, &format!("M{} {axis}H{}", centre(0), centre(last_dot)));
         for (cell, dot) in dots.text.chars().enumerate().filter(|(_, dot)| *dot != '─') {
             let radius = if dot == '●' { 5 } else { 9 };
             self.shapes += &format!("<circle cx=\"{}\" cy=\"{axis}\" r=\"{radius}\"/>", centre(cell));

@@ -22,15 +22,12 @@ pub(crate) enum Stroke {
 
 /// The stroke that a cell starts with, and the text after it. A user's text is never in such a column.
 pub(crate) fn stroke(kind: Placement, cell: &Cell) -> (Option<Stroke>, &str) {
-    let bracket = |left, opens, closes| Stroke::Bracket { left, opens, closes };
+    let bracket =
+        |left, glyph| Stroke::Bracket { left, opens: "┏[┐]".contains(glyph), closes: "┗[┘]".contains(glyph) };
     let mut characters = cell.text.trim_start().chars();
     let stroke = match (kind, characters.next()) {
-        (Placement::Gutter, Some(glyph @ ('┏' | '┃' | '┗' | '['))) => {
-            bracket(true, "┏[".contains(glyph), "┗[".contains(glyph))
-        }
-        (Placement::Mark, Some(glyph @ ('┐' | '│' | '┘' | ']'))) => {
-            bracket(false, "┐]".contains(glyph), "┘]".contains(glyph))
-        }
+        (Placement::Gutter, Some(glyph @ ('┏' | '┃' | '┗' | '['))) => bracket(true, glyph),
+        (Placement::Mark, Some(glyph @ ('┐' | '│' | '┘' | ']'))) => bracket(false, glyph),
         (Placement::Gutter, Some(glyph @ ('╭' | '╰'))) => {
             Stroke::Elbow { down: glyph == '╭', head: characters.next() == Some('▶') }
         }

@@ -1,6 +1,6 @@
 //! A handout as one web page. Every slide is in the page as a real table, and the script only shows one at a time.
 
-use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
+use html_escape::encode_text as text;
 use itertools::Itertools;
 
 use super::code::{Code, Run};
@@ -61,9 +61,8 @@ fn shown(part: &Shown) -> String {
     };
     match part {
         Shown::Heading(title) => format!("<h2>{}</h2>", safe(title)),
-        Shown::Prose { pieces, .. } => {
-            format!("<{0}>{1}</{0}>", if part.is_item() { "li" } else { "p" }, pieces.iter().map(piece).join(""))
-        }
+        Shown::Prose { pieces, .. } if part.is_item() => element("li", [], &pieces.iter().map(piece).join("")),
+        Shown::Prose { pieces, .. } => element("p", [], &pieces.iter().map(piece).join("")),
         Shown::Verdict(_, words) => format!("<p><strong>{}</strong></p>", safe(words)),
         Shown::Code(program) => code(&Code::new(program, &[])),
         Shown::Text(lines) => verbatim(lines),
@@ -78,6 +77,11 @@ fn class<const N: usize>(names: [&str; N]) -> String {
     if names.is_empty() { names } else { format!(" class=\"{names}\"") }
 }
 
+/// `inner` is markup already.
+fn element<const N: usize>(tag: &str, classes: [&str; N], inner: &str) -> String {
+    format!("<{tag}{}>{inner}</{tag}>", class(classes))
+}
+
 fn when(condition: bool, words: &str) -> &str {
     if condition { words } else { "" }
 }
@@ -89,7 +93,7 @@ fn spoken(words: &str) -> String {
 
 fn code(code: &Code) -> String {
     let run = |run: &Run| match run.class {
-        Some(_) => format!("<span{}>{}</span>", class([run.style()]), text(&run.text)),
+        Some(_) => element("span", [run.style()], &text(&run.text)),
         None => text(&run.text).into_owned(),
     };
     let stretch = |runs: &[Run]| {
@@ -101,30 +105,18 @@ fn code(code: &Code) -> String {
 }
 
 /// A wide table scrolls sideways by itself, also with the keyboard.
-fn scrolling(label: &str, table: &str) -> String {
-    format!(
-        "<div class=\"scroll\" role=\"group\" aria-label=\"{}\" tabindex=\"0\"><table>{table}</table></div>",
-        attribute(label)
-    )
+fn scrolling(label: &'static str, table: &str) -> String {
+    format!("<div class=\"scroll\" role=\"group\" aria-label=\"{label}\" tabindex=\"0\"><table>{table}</table></div>")
 }
 
 fn listing(listing: &Listing) -> String {
     let (name, fields) = (printable(&listing.caption), &listing.table.fields);
     let caption = if name.is_empty() { name } else { format!("<caption>{}</caption>", text(&name)) };
-    let title = |field: &Field| {
-        format!(
-            "<th scope=\"col\"{}>{}</th>",
-            class([when(field.ty.is_numeric(), "number")]),
-            text(&printable(&field.name))
-        )
-    };
-    let cell = |(cell, field): (&String, &Field)| {
-        format!(
-            "<td{}>{}</td>",
-            class([when(field.ty.is_numeric(), "number"), when(cell == "NULL", "faint")]),
-            text(cell)
-        )
-    };
+    let number = |field: &Field| when(field.ty.is_numeric(), "number");
+    let title =
+        |field: &Field| format!("<th scope=\"col\"{}>{}</th>", class([number(field)]), text(&printable(&field.name)));
+    let cell =
+        |(cell, field): (&String, &Field)| element("td", [number(field), when(cell == "NULL", "faint")], &text(cell));
     let rows = listing.rows().map(|row| format!("<tr>{}</tr>", row.iter().zip(fields).map(cell).join("")));
     let head = fields.iter().map(title).join("");
     scrolling("Table", &format!("{caption}<thead><tr>{head}</tr></thead><tbody>{}</tbody>", rows.format("\n")))
@@ -146,10 +138,8 @@ fn tour(tour: &Tour) -> String {
     }
     for step in &steps {
         let stage = |run: &[(usize, &Slide)]| {
-            run[0]
-                .1
-                .stage
-                .map(|(stage, names)| button(run, &format!("{} {}", stage as usize + 1, names[stage as usize])))
+            let (stage, names) = run[0].1.stage?;
+            Some(button(run, &format!("{} {}", stage as usize + 1, names[stage as usize])))
         };
         let buttons = step.chunk_by(|(_, a), (_, b)| a.stage == b.stage).filter_map(stage).collect_vec();
         if buttons.len() > 1 {
@@ -160,11 +150,8 @@ fn tour(tour: &Tour) -> String {
     let mut previous = String::new();
     let scene = |run: &[(usize, &Slide)]| {
         let first = run[0].1;
-        let implied = first.implied.iter().map(|(part, lit)| match lit {
-            true => format!("<mark>{}</mark>", text(part)),
-            false => format!("<span>{}</span>", text(part)),
-        });
-        let implied = implied.format(" ").to_string();
+        let part = |(part, lit): &(String, bool)| element(if *lit { "mark" } else { "span" }, [], &text(part));
+        let implied = first.implied.iter().map(part).join(" ");
         // Where all slides show at once, as on paper, the same text is not repeated.
         let key = first.code.lines.iter().map(|line| line.iter().map(|run| &run.text).join("")).join("\n")
             + &first.implied.iter().map(|(part, _)| part).join("");
@@ -191,9 +178,8 @@ fn tour(tour: &Tour) -> String {
 }
 
 fn slide(tour: &Tour, slide: &Slide, at: usize) -> String {
-    let paragraph = |style: &str, words: &str| {
-        if words.is_empty() { String::new() } else { format!("<p{}>{}</p>", class([style]), text(words)) }
-    };
+    let paragraph =
+        |style, words: &str| if words.is_empty() { String::new() } else { element("p", [style], &text(words)) };
     let number_line = slide.number_line.as_ref().map(|(name, lines)| svg::inline_number_line(name, lines));
     let explanation = &slide.explanation;
     let sentences = [
@@ -215,7 +201,7 @@ fn slide(tour: &Tour, slide: &Slide, at: usize) -> String {
 
 fn sheet(sheet: &Sheet) -> String {
     let title = |column: &SheetColumn| match column.title.text.as_str() {
-        "" => format!("<td{}></td>", class([lane(column)])),
+        "" => element("td", [lane(column)], ""),
         title => {
             let classes = class([lane(column), when(column.right, "number"), figure::style(column.title.tone)]);
             format!("<th scope=\"col\"{classes}>{}</th>", text(title))
@@ -225,18 +211,15 @@ fn sheet(sheet: &Sheet) -> String {
     for (at, index) in (sheet.rows.start..=sheet.rows.end).enumerate() {
         for banner in sheet.banners.iter().filter(|banner| banner.before == index) {
             let (style, words) = (figure::style(banner.text.tone), text(banner.text.text.trim_start_matches('▌')));
-            body += &match banner.arrow {
-                "" => format!(
-                    "<tr class=\"banner\"><td colspan=\"{}\" class=\"{style}\">{words}</td></tr>\n",
-                    sheet.columns.len()
-                ),
-                arrow => format!(
-                    "<tr class=\"ghost\">{}<td class=\"lane result\">{}</td><td colspan=\"{}\" class=\"{style}\">{words}</td></tr>\n",
-                    "<td class=\"lane\"></td>".repeat(sheet.arrow_lane),
-                    stroke(Stroke::Elbow { down: arrow.starts_with('╭'), head: false }, false),
-                    sheet.columns.len() - sheet.arrow_lane - 1,
-                ),
-            };
+            let rest = |span: usize| format!("<td colspan=\"{span}\" class=\"{style}\">{words}</td></tr>\n");
+            if banner.arrow.is_empty() {
+                body += &format!("<tr class=\"banner\">{}", rest(sheet.columns.len()));
+                continue;
+            }
+            let lanes = "<td class=\"lane\"></td>".repeat(sheet.arrow_lane);
+            let elbow = stroke(Stroke::Elbow { down: banner.arrow.starts_with('╭'), head: false }, false);
+            let rest = rest(sheet.columns.len() - sheet.arrow_lane - 1);
+            body += &format!("<tr class=\"ghost\">{lanes}<td class=\"lane result\">{elbow}</td>{rest}");
         }
         if index < sheet.rows.end {
             let cells = (0..sheet.columns.len()).map(|column| cell(sheet, column, at)).join("");

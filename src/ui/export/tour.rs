@@ -83,7 +83,7 @@ impl Tour {
     pub(crate) fn still(step: &Step, picture: Picture) -> Result<Self> {
         let mut tour = Self { steps: vec![step.title.clone()], ..Self::default() };
         let rows = around(picture.walk, picture.stage, picture.row.unwrap_or(0));
-        tour.add_picture(Rc::new(code(step, picture.stage)), picture, picture.sheet(rows))?;
+        tour.add_picture(Rc::new(code(step, picture.stage)), picture, picture.sheet(rows), None)?;
         Ok(tour)
     }
 
@@ -105,18 +105,18 @@ impl Tour {
         let code = Rc::new(code(step, Stage::Frame));
         for position in 0..walk.height() {
             let picture = Picture { row: Some(walk.layout.row(position)), stage: Stage::Frame, ..picture };
-            tour.add_picture(code.clone(), picture, picture.sheet(0..walk.height()))?;
+            tour.add_picture(code.clone(), picture, picture.sheet(0..walk.height()), None)?;
         }
         Ok(tour)
     }
 
     /// Opens at this stage of a step, on this row if the stage has a slide for each.
-    pub(crate) fn open_at(&mut self, step: usize, stage: Stage, row: usize) {
+    pub(crate) fn opened_at(self, step: usize, stage: Stage, row: usize) -> Self {
         let is_it = |slide: &Slide| {
             slide.step == step
                 && slide.stage.is_none_or(|(own, _)| own == stage && (own != Stage::Frame || slide.row == Some(row)))
         };
-        self.start = self.slides.iter().position(is_it).unwrap_or(0);
+        Self { start: self.slides.iter().position(is_it).unwrap_or(0), ..self }
     }
 
     /// Where a slide stands, in words.
@@ -167,14 +167,13 @@ impl Tour {
                     None => picture.sheet(positions.clone()),
                 };
                 let shows = |finding: &&Finding| stage == Stage::Frame && finding.row == row;
-                self.add_picture(code.clone(), picture, sheet)?.pitfall =
-                    finding.filter(shows).map(|finding| finding.headline.clone()).unwrap_or_default();
+                self.add_picture(code.clone(), picture, sheet, finding.filter(shows))?;
             }
         }
         Ok(())
     }
 
-    fn add_picture(&mut self, code: Rc<Code>, picture: Picture, sheet: Sheet) -> Result<&mut Slide> {
+    fn add_picture(&mut self, code: Rc<Code>, picture: Picture, sheet: Sheet, pitfall: Option<&Finding>) -> Result<()> {
         let Picture { walk, stage, .. } = picture;
         let row = picture.row.filter(|row| *row < walk.height());
         let place = row.filter(|_| stage == Stage::Frame).map(|row| walk.layout.place(walk.position(row)));
@@ -200,10 +199,8 @@ impl Tour {
                 Some((twin, row)) => twin.explain(walk, row),
                 None => walk.explain(stage, row.unwrap_or(0)),
             },
-            pitfall: String::new(),
-        })?;
-        let last = self.slides.len() - 1;
-        Ok(&mut self.slides[last])
+            pitfall: pitfall.map(|finding| finding.headline.clone()).unwrap_or_default(),
+        })
     }
 
     fn add(&mut self, slide: Slide) -> Result<()> {

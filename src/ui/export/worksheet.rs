@@ -32,17 +32,13 @@ pub(crate) fn of_program(program: &Span, queries: &[Prepared], pick: &Pick) -> R
                 let result = listing(step, &query.plan, "")?;
                 parts.extend([heading("The result"), Part::text("Write down the rows that the query gives.")]);
                 parts.extend(blank_result(result));
-            } else if matches!(step.kind, StepKind::Source) && !feeds_a_window(&steps[at + 1]) {
+            } else if matches!(step.kind, StepKind::Source) && steps[at + 1].window().is_none() {
+                // A window's question shows its input anyway.
                 parts.push(Part::table(listing(step, &step.plan, step.title.trim_start_matches("FROM "))?));
             }
         }
     }
     Ok(parts)
-}
-
-/// A window's question shows its input anyway.
-fn feeds_a_window(next: &Step) -> bool {
-    next.window().is_some()
 }
 
 /// An empty table to fill in, and the answer. Spare lines keep it from giving away how many rows there are.

@@ -114,9 +114,7 @@ impl Draw {
             Ask::Frame => format!("Mark the rows that are in the frame of row #{}.", row + 1),
             _ => format!("What does row #{} get?", row + 1),
         };
-        let prompt = vec![Shown::words(&words), Shown::Code(self.source(self.window))];
-        let question = Question::about(self.moment(self.window, row), ask, None)?;
-        Ok(Some(Question { prompt, why: explanation(&walks[0], row), ..question }))
+        self.row_question(&words, ask, &walks[0], row).map(Some)
     }
 
     fn rankings(mut self) -> Result<Option<Question>> {
@@ -131,12 +129,17 @@ impl Draw {
         };
         let Some(row) = self.choose_row(&walks[0], fits) else { return Ok(None) };
         let words = format!("Fill in the three rankings of row #{}, each over this window.", row + 1);
-        Ok(Some(Question {
-            prompt: vec![Shown::words(&words), Shown::Code(self.source(self.window))],
-            expected: Expected::Values(values(row).collect()),
-            why: explanation(&walks[1], row),
-            ..Question::about(self.moment(self.window, row), Ask::Value, None)?
-        }))
+        let question = self.row_question(&words, Ask::Value, &walks[1], row)?;
+        Ok(Some(Question { expected: Expected::Values(values(row).collect()), ..question }))
+    }
+
+    /// `walk` explains the answer.
+    fn row_question(&self, words: &str, ask: Ask, walk: &Walk, row: usize) -> Result<Question> {
+        let mut question = Question::about(self.moment(self.window, row), ask, None)?;
+        let explanation = walk.explain(Stage::Frame, row);
+        let why = [explanation.words, explanation.arithmetic];
+        question.why = why.iter().filter(|part| !part.is_empty()).map(|part| Shown::plain(part)).collect();
+        Ok(Question { prompt: vec![Shown::words(words), Shown::Code(self.source(self.window))], ..question })
     }
 
     fn pick_the_window(self) -> Result<Option<Question>> {
@@ -215,7 +218,8 @@ impl Draw {
             format!("SELECT *,\n{calls}\nFROM {}", names.table),
             format!("{}.select(\n    \"*\",\n{calls},\n)", names.table),
         );
-        let moment = Moment::new(self.data.session(), Span::source("", &text, language));
+        let program = Span::source("", &text, language);
+        let moment = Moment::new(self.data.session(), program.clone());
         let query = moment.query()?;
         let shuffles = crate::explain::cost::model(&query.plan, &query.engine)?.shuffles();
         let why = match all_together {
@@ -229,10 +233,7 @@ impl Draw {
             }
         };
         Ok(Some(Question {
-            prompt: vec![
-                Shown::words("How many shuffles does Spark plan for this?"),
-                Shown::Code(moment.program.clone()),
-            ],
+            prompt: vec![Shown::words("How many shuffles does Spark plan for this?"), Shown::Code(program)],
             rows: None,
             expected: Expected::Values(vec![("shuffles".to_owned(), shuffles.to_string())]),
             why: vec![Shown::words(why)],
@@ -252,13 +253,4 @@ impl Draw {
 
 fn same(a: &Column, b: &Column) -> bool {
     a.values().eq(b.values())
-}
-
-fn explanation(walk: &Walk, row: usize) -> Vec<Shown> {
-    let explanation = walk.explain(Stage::Frame, row);
-    [explanation.words, explanation.arithmetic]
-        .iter()
-        .filter(|part| !part.is_empty())
-        .map(|part| Shown::plain(part))
-        .collect()
 }

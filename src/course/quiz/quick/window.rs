@@ -103,24 +103,21 @@ impl Window {
         let mut others = family.map(|function| self.calling(*function)).collect_vec();
         others.push(Self { partitioned: !self.partitioned, ..self });
         others.extend(self.order.map(|_| Self { descending: !self.descending, ..self }));
-        let frames = match (self.order, self.frame) {
-            _ if !self.uses_frame() => Vec::new(),
-            (None, _) => {
-                others.push(Self { order: BY_TIME, ..self });
-                Vec::new()
-            }
+        let framed = |frame| Self { frame, ..self };
+        match (self.order, self.frame) {
+            _ if !self.uses_frame() => {}
+            (None, _) => others.push(Self { order: BY_TIME, ..self }),
             (_, None) => {
                 // Without an order all rows tie, and which of them is first or last would be chance.
                 others.extend([SUM, MAX, COUNT].contains(&self.function).then_some(Self { order: None, ..self }));
-                vec![SO_FAR, Some(Frame(Unit::Rows, None, None))]
+                others.extend([SO_FAR, Some(Frame(Unit::Rows, None, None))].map(framed));
             }
             (_, Some(Frame(unit, start, end))) => {
                 let other_unit = if unit == Unit::Rows { Unit::Range } else { Unit::Rows };
                 let wider = Frame(unit, start.map(|start| start - 1), end.map(|end| end - i64::from(start.is_none())));
-                vec![None, Some(Frame(other_unit, start, end)), Some(wider)]
+                others.extend([None, Some(Frame(other_unit, start, end)), Some(wider)].map(framed));
             }
-        };
-        others.extend(frames.into_iter().map(|frame| Self { frame, ..self }));
+        }
         others.retain(|other| *other != self);
         others
     }
@@ -133,8 +130,8 @@ impl Window {
         let partition = language.pick(sql::window(&group, &[], None).concat(), pyspark::partition_by(&group));
         let order = self.order.map(|key| {
             let key = column(if key == OrderBy::Time { names.time } else { names.measure });
-            let key =
-                [if self.descending { language.pick(format!("{key} DESC"), format!("F.desc({key})")) } else { key }];
+            let descending = language.pick(format!("{key} DESC"), format!("F.desc({key})"));
+            let key = [if self.descending { descending } else { key }];
             language.pick(sql::window(&[], &key, None).concat(), pyspark::order_by(&key))
         });
         [

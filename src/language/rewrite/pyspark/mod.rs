@@ -111,12 +111,9 @@ impl<'c> PythonEditor<'c> {
     /// Whether the links found by reading the text are those that made this window when the program ran.
     fn agrees(&self, inherited: &[Link], own: &[Link]) -> bool {
         let spans = &self.call.spec.clauses;
-        let clauses = [
-            (ClauseKind::Partition, &spans.partition),
-            (ClauseKind::Order, &spans.order),
-            (ClauseKind::Frame, &spans.frame),
-        ];
-        clauses.into_iter().filter(|(_, span)| span.is_known()).all(|(kind, span)| {
+        let kinds = [ClauseKind::Partition, ClauseKind::Order, ClauseKind::Frame];
+        let clauses = kinds.into_iter().zip([&spans.partition, &spans.order, &spans.frame]);
+        clauses.filter(|(_, span)| span.is_known()).all(|(kind, span)| {
             let link = inherited.iter().chain(own).rfind(|link| link.kind == kind);
             span.shares_source(&self.call.span) && link.is_some_and(|link| link.whole.end == span.range().end)
         })
@@ -242,12 +239,8 @@ impl<'c> PythonEditor<'c> {
 
     /// The name under which the program imports `name`, as in `functions as F`.
     fn alias(&self, name: &str) -> Option<&'c str> {
-        let text = self.program.text();
-        let rest = text
-            .lines()
-            .filter(|line| line.contains("import "))
-            .find_map(|line| line.split_once(&format!("{name} as ")))?
-            .1;
+        let mut imports = self.program.text().lines().filter(|line| line.contains("import "));
+        let (_, rest) = imports.find_map(|line| line.split_once(&format!("{name} as ")))?;
         Piece::new(rest, Language::PySpark).parts().first().map(|part| part.text())
     }
 

@@ -80,10 +80,7 @@ impl PythonWriter<'_> {
 
     /// For a place where any Python value is a literal.
     pub(super) fn operand(&mut self, expr: &Expr) -> Result<Fragment> {
-        match self.plain_value(expr) {
-            Some(value) => Ok(Fragment::atom(value)),
-            None => self.column(expr),
-        }
+        self.plain_value(expr).map_or_else(|| self.column(expr), |value| Ok(Fragment::atom(value)))
     }
 
     /// The Python value of a literal, if PySpark gives that value the literal's type.
@@ -126,51 +123,39 @@ impl PythonWriter<'_> {
     pub(super) fn operator(&mut self, operator: Operator, own: &Call) -> Result<Option<Fragment>> {
         use Operator::*;
         let (args, symbol) = (&own.args, own.entry.names[0]);
-        let method = match operator {
+        Ok(Some(match operator {
             Add | Subtract | Multiply | Divide | Remainder => {
                 let binding = if matches!(operator, Add | Subtract) { Precedence::Sum } else { Precedence::Product };
                 // Python hands a number on the left to the `Column` on the right.
                 let is_number = matches!(args[0].written().ty, Type::Int | Type::Double) || args[0].ty == Type::Double;
                 let reflects = is_number && args[0].written().ty != Type::String && !args[1].is_constant();
                 let left = if reflects { self.operand(&args[0])? } else { self.column(&args[0])? };
-                return Ok(Some(left.infix(symbol, self.operand(&args[1])?, binding)));
+                left.infix(symbol, self.operand(&args[1])?, binding)
             }
-            And | Or => {
-                let (symbol, binding) = if operator == And { ("&", Precedence::And) } else { ("|", Precedence::Or) };
-                return Ok(Some(self.column(&args[0])?.infix(symbol, self.column(&args[1])?, binding)));
-            }
+            And => self.column(&args[0])?.infix("&", self.column(&args[1])?, Precedence::And),
+            Or => self.column(&args[0])?.infix("|", self.column(&args[1])?, Precedence::Or),
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
                 // An integer of any width compares alike.
-                let number = args[1]
-                    .literal_value()
-                    .filter(|value| args[0].written().ty.is_integer() && args[1].ty.is_integer() && !value.is_null());
-                let right = number
-                    .map_or_else(|| self.operand(&args[1]), |number| Ok(Fragment::atom(number.int().to_string())))?;
-                let sides = [self.column(&args[0])?, right];
-                let [left, right] = sides.map(|side| side.at_least(Precedence::Sum));
+                let are_integers = args[0].written().ty.is_integer() && args[1].ty.is_integer();
+                let right = match args[1].literal_value() {
+                    Some(number) if are_integers && !number.is_null() => Fragment::atom(number.int().to_string()),
+                    _ => self.operand(&args[1])?,
+                };
+                let [left, right] = [self.column(&args[0])?, right].map(|side| side.at_least(Precedence::Sum));
                 let symbol = if operator == Equal { "==" } else { symbol };
-                return Ok(Some(Fragment::new(format!("{left} {symbol} {right}"), Precedence::PythonComparison)));
+                Fragment::new(format!("{left} {symbol} {right}"), Precedence::PythonComparison)
             }
-            Negate | Not => {
-                let sign = if operator == Not { '~' } else { '-' };
-                return Ok(Some(Fragment::new(format!("{sign}{}", self.receiver(&args[0])?), Precedence::Sign)));
-            }
-            Item => {
-                return Ok(Some(Fragment::atom(format!(
-                    "{}[{}]",
-                    self.receiver(&args[0])?,
-                    self.operand(&args[1])?.text
-                ))));
-            }
-            Positive => return Ok(Some(Fragment::atom(call("F.positive", &self.arguments(args)?)))),
+            Negate => Fragment::new(format!("-{}", self.receiver(&args[0])?), Precedence::Sign),
+            Not => Fragment::new(format!("~{}", self.receiver(&args[0])?), Precedence::Sign),
+            Item => Fragment::atom(format!("{}[{}]", self.receiver(&args[0])?, self.operand(&args[1])?.text)),
+            Positive => Fragment::atom(call("F.positive", &self.arguments(args)?)),
             IntegerDivide => return Ok(None),
-            NullSafeEqual => "eqNullSafe",
-            Between => "between",
-            In => "isin",
-            IsNull => "isNull",
-            IsNotNull => "isNotNull",
-        };
-        self.method(method, args).map(Some)
+            NullSafeEqual => self.method("eqNullSafe", args)?,
+            Between => self.method("between", args)?,
+            In => self.method("isin", args)?,
+            IsNull => self.method("isNull", args)?,
+            IsNotNull => self.method("isNotNull", args)?,
+        }))
     }
 
     /// A method of the first argument.

@@ -97,10 +97,7 @@ impl PythonWriter<'_> {
             None => {
                 let types = || data.columns.iter().map(|column| &column.ty);
                 let rows = data.rows()?.iter().map(|row| self.tuple(row, types())).collect::<Option<Vec<_>>>();
-                let list = |rows: Vec<String>| {
-                    if rows.is_empty() { "[]".to_owned() } else { format!("[\n{}]", one_per_line(&rows)) }
-                };
-                match rows.map(list) {
+                match rows.map(|rows| format!("[{}{}]", if rows.is_empty() { "" } else { "\n" }, one_per_line(&rows))) {
                     Some(rows) => call("spark.createDataFrame", &[rows, string(&sql::schema(data)?.join(", "))]),
                     // Python has no value for an interval of months, or for the year 10000.
                     None => format!("spark.sql({})", literal::sql_text(&sql::values(data)?)),
@@ -198,8 +195,6 @@ fn show(style: ShowStyle) -> String {
         width => (width != ShowStyle::DEFAULT.truncate).then(|| format!("truncate={width}")),
     };
     let rows = (style.rows != ShowStyle::DEFAULT.rows).then(|| style.rows.to_string());
-    call(
-        ".show",
-        &[rows, truncate, style.vertical.then(|| "vertical=True".to_owned())].into_iter().flatten().collect_vec(),
-    )
+    let vertical = style.vertical.then(|| "vertical=True".to_owned());
+    call(".show", &[rows, truncate, vertical].into_iter().flatten().collect_vec())
 }

@@ -17,7 +17,7 @@ use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Scr
 use crate::ui::tui::widgets::{Canvas, Code, Editor, Pager, TextScreen, cut_top, shown};
 
 const SKIP: Binding =
-    bind("Ctrl-N", "move on", "hand in the answer as it is", &[(KeyPress::Control('n'), Action::Page(1))]);
+    bind("Ctrl-N", "move on", "hand in the answer as it is", &[(KeyPress::Control('n'), keys::FORTH)]);
 const SAY: Binding = bind("Enter", "go on", "hand in this answer, and go on", &[keys::ENTER]);
 const SAVE: Binding =
     bind("E", "save as Markdown", "save the debrief in the current folder", &[(c('E'), Action::Save)]);
@@ -52,21 +52,15 @@ impl Interview {
     pub(crate) fn new(terms: Terms, context: &mut Context) -> Result<Self> {
         let pack = context.pack()?;
         let rounds = terms.rounds(&pack)?;
-        let (phase, deadline) = (problem(&pack, &rounds[0], context), context.now + i64::from(terms.minutes) * 60);
-        let (drafts, began) = (Unfinished::drafts(&pack, context), context.now);
-        Ok(Self {
-            pack,
-            terms,
-            rounds,
-            at: 0,
-            deadline,
-            began,
-            leaving: false,
-            saved: false,
-            phase,
-            drafts,
-            kept: None,
-        })
+        let phase = problem(&pack, &rounds[0], context);
+        Ok(Self::starting(pack, terms, rounds, phase, context))
+    }
+
+    /// In its first round, with all its time left.
+    fn starting(pack: Arc<Pack>, terms: Terms, rounds: Vec<Round>, phase: Phase, context: &Context) -> Self {
+        let (began, deadline) = (context.now, context.now + i64::from(terms.minutes) * 60);
+        let drafts = Unfinished::drafts(&pack, context);
+        Self { pack, terms, rounds, at: 0, deadline, began, leaving: false, saved: false, phase, drafts, kept: None }
     }
 
     /// The clock goes on from where it stood.
@@ -81,11 +75,11 @@ impl Interview {
                 Phase::Debrief(TextScreen::new(interview::debrief(terms, &rounds, &pack, saved.language)))
             }
         };
-        let mut drafts = Unfinished::drafts(&pack, context);
-        drafts.turn_to(Some(file));
         let deadline = context.now + i64::from(saved.seconds_left);
         let began = context.now - i64::from(saved.seconds_in_round);
-        Ok(Self { pack, terms, rounds, at, deadline, began, leaving: false, saved: false, phase, drafts, kept: None })
+        let mut interview = Self { at, deadline, began, ..Self::starting(pack, terms, rounds, phase, context) };
+        interview.drafts.turn_to(Some(file));
+        Ok(interview)
     }
 
     /// Writes the interview down if an answer has changed, or the clock has moved on by a step.
@@ -204,7 +198,7 @@ impl Interview {
 }
 
 fn exercise(pack: &Arc<Pack>, round: &Round, context: &Context) -> Exercise {
-    Exercise::afresh(pack.clone(), round.drill.clone(), round.page, context).for_interview()
+    Exercise::afresh(pack, &round.drill, round.page, context).for_interview()
 }
 
 fn problem(pack: &Arc<Pack>, round: &Round, context: &Context) -> Phase {

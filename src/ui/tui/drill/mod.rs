@@ -14,8 +14,8 @@ use ratatui::layout::Rect;
 pub(crate) use terms::start_interview;
 use unfinished::Unfinished;
 
-use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
-use super::widgets::{Canvas, Item, Menu, TextScreen, cut_top, menu};
+use super::shell::{Binding, Context, Input, Next, Screen};
+use super::widgets::{Canvas, Item, Menu, TextScreen, menu};
 use crate::course::Pack;
 use crate::course::progress::review;
 use crate::diagnostic::{Diagnostic, Result, plural};
@@ -65,39 +65,32 @@ impl DrillMenu {
             MenuEntry::Strengths => Item::new("Strengths", "by concept, and the mistakes that you repeat"),
         }
     }
+}
 
-    fn open(&self, entry: MenuEntry, context: &mut Context) -> Result<Next> {
+impl MenuEntry {
+    fn open(self, pack: &Arc<Pack>, context: &mut Context) -> Result<Next> {
         let nothing = || Diagnostic::new("Nothing is due. Try a problem, or some quick questions.");
-        Ok(match entry {
-            MenuEntry::Review => Next::open(Quiz::review(context)?.ok_or_else(nothing)?),
-            MenuEntry::Problems => Next::open(problems::Problems::new(self.pack.clone())),
-            MenuEntry::Quick => Next::open(Quiz::quick(context.seed(), context)?),
-            MenuEntry::Interview => Next::open(terms::TermsMenu::new(context)?),
-            MenuEntry::Strengths => {
-                Next::open(TextScreen::new(review::strengths(&self.pack, &context.progress, context.now)))
-            }
+        Ok(match self {
+            Self::Review => Next::open(Quiz::review(context)?.ok_or_else(nothing)?),
+            Self::Problems => Next::open(problems::Problems::new(pack.clone())),
+            Self::Quick => Next::open(Quiz::quick(context.seed(), context)?),
+            Self::Interview => Next::open(terms::TermsMenu::new(context)?),
+            Self::Strengths => Next::open(TextScreen::new(review::strengths(pack, &context.progress, context.now))),
         })
     }
 }
 
 impl Screen for DrillMenu {
     fn keys(&self, context: &Context) -> Vec<Binding> {
-        [menu::KEYS, &[context.language_key(), keys::HELP, keys::QUIT]].concat()
+        menu::tab_keys(context)
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
-        match input {
-            Input::Action(Action::Quit) => return Ok(Next::Close),
-            Input::Action(Action::Translate) => context.switch_language(),
-            _ => {}
-        }
-        let chosen = self.menu.update(input, ENTRIES.len(), &context.drawn);
-        chosen.map_or(Ok(Next::Stay), |at| self.open(ENTRIES[at], context))
+        self.menu.update_screen(input, ENTRIES.len(), context, |at, context| ENTRIES[at].open(&self.pack, context))
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
-        canvas.heading(&mut area, "Practise for an interview", "");
-        cut_top(&mut area, 1);
+        canvas.introduce(&mut area, "Practise for an interview", "", "");
         self.menu.draw(ENTRIES.map(|entry| self.item(entry, context)).into(), canvas, area);
     }
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::ui::tui::learn::lesson::Lesson;
 use crate::ui::tui::shell::keys::{self, bind};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
-use crate::ui::tui::widgets::{Canvas, Item, Menu, cut_top, menu};
+use crate::ui::tui::widgets::{Canvas, Item, Menu, menu};
 
 const PATTERN: Binding = bind("←→", "pattern", "show only one pattern's problems (also h l)", keys::SIDEWAYS);
 
@@ -53,21 +53,18 @@ impl Screen for Problems {
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         match input {
-            Input::Action(Action::Back) => return Ok(Next::Close),
-            Input::Action(Action::Translate) => context.switch_language(),
             Input::Action(Action::Left) => self.patterns.rotate_right(1),
             Input::Action(Action::Right) => self.patterns.rotate_left(1),
             _ => {}
         }
         let listed = self.listed();
-        let chosen = self.menu.update(input, listed.len(), &context.drawn);
-        Ok(chosen.map_or(Next::Stay, |at| Next::open(Lesson::open(self.pack.clone(), listed[at].clone(), context))))
+        let open = |at: usize, context: &mut Context| Ok(Next::open(Lesson::open(&self.pack, &listed[at], context)));
+        self.menu.update_screen(input, listed.len(), context, open)
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
         let title = format!("Problems: {}", self.patterns[0].as_deref().unwrap_or("all patterns"));
-        canvas.heading(&mut area, &title, &tally(&self.pack, &context.progress));
-        cut_top(&mut area, 1);
+        canvas.introduce(&mut area, &title, &tally(&self.pack, &context.progress), "");
         let item = |drill: Arc<Document>| {
             let (work, about) = (work(&drill, &context.progress), &drill.about);
             Item::new(&drill.title, format!("{:<6}  {}", about.level, about.patterns.join(", ")))

@@ -9,12 +9,13 @@ use crate::course::quiz::quick;
 use crate::course::{Pack, Shown};
 use crate::diagnostic::Result;
 use crate::ui::tui::learn::exercise::Exercise;
+use crate::ui::tui::learn::lesson::PageBody;
 use crate::ui::tui::learn::question::Asking;
 use crate::ui::tui::shell::keys::{self, bind};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
-use crate::ui::tui::widgets::{Canvas, TextScreen};
+use crate::ui::tui::widgets::Canvas;
 
-const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(KeyPress::Control('n'), Action::Page(1))]);
+const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(KeyPress::Control('n'), keys::FORTH)]);
 
 pub(crate) struct Quiz {
     pack: Arc<Pack>,
@@ -25,13 +26,8 @@ pub(crate) struct Quiz {
     /// For each one before this that was answered.
     rights: Vec<bool>,
     title: String,
-    body: QuizBody,
-}
-
-enum QuizBody {
-    Asking(Box<Asking>),
-    Exercise(Box<Exercise>),
-    Summary(TextScreen),
+    /// What is only read is the summary at the end.
+    body: PageBody,
 }
 
 impl Quiz {
@@ -46,7 +42,7 @@ impl Quiz {
     }
 
     fn new(due: Option<Vec<Practice>>, seed: u64, context: &mut Context) -> Result<Self> {
-        let (title, body) = (String::new(), QuizBody::Summary(TextScreen::new(Vec::new())));
+        let (title, body) = (String::new(), PageBody::reading(Vec::new()));
         let mut quiz = Self { pack: context.pack()?, due, seed, at: 0, rights: Vec::new(), title, body };
         quiz.ask(context)?;
         Ok(quiz)
@@ -59,16 +55,16 @@ impl Quiz {
                 let seed = self.seed.wrapping_add(self.at as u64);
                 let quick = quick::question(seed, concept.as_deref(), context.language())?;
                 let asking = Asking::new(quick.question, vec![quick.concept.to_owned()], true);
-                (self.pack.concept_title(quick.concept).to_owned(), QuizBody::Asking(Box::new(asking)))
+                (self.pack.concept_title(quick.concept).to_owned(), PageBody::Asking(Box::new(asking)))
             }
             Some(Practice::Exercise(document, page)) => {
-                let exercise = Exercise::afresh(self.pack.clone(), document.clone(), page, context);
-                (document.title.clone(), QuizBody::Exercise(Box::new(exercise)))
+                let exercise = Exercise::afresh(&self.pack, &document, page, context);
+                (document.title.clone(), PageBody::Exercise(Box::new(exercise)))
             }
             None => {
                 let score = Shown::Verdict(self.rights.iter().all(|right| *right), format!("{}.", self.score()));
                 let parts = [vec![score], review::strengths(&self.pack, &context.progress, context.now)].concat();
-                ("done".to_owned(), QuizBody::Summary(TextScreen::new(parts)))
+                ("done".to_owned(), PageBody::reading(parts))
             }
         };
         Ok(())
@@ -76,9 +72,9 @@ impl Quiz {
 
     fn was_right(&self) -> Option<bool> {
         match &self.body {
-            QuizBody::Asking(asking) => asking.was_right(),
-            QuizBody::Exercise(exercise) => exercise.was_right(),
-            QuizBody::Summary(_) => None,
+            PageBody::Asking(asking) => asking.was_right(),
+            PageBody::Exercise(exercise) => exercise.was_right(),
+            _ => None,
         }
     }
 
@@ -88,52 +84,36 @@ impl Quiz {
     }
 
     fn next(&mut self, context: &mut Context) -> Result<Next> {
-        if matches!(self.body, QuizBody::Summary(_)) {
+        if matches!(self.body, PageBody::Reading(_)) {
             return Ok(Next::Close);
         }
         self.settle(context);
         self.rights.extend(self.was_right());
-        (self.at, self.body) = (self.at + 1, QuizBody::Summary(TextScreen::new(Vec::new())));
+        (self.at, self.body) = (self.at + 1, PageBody::reading(Vec::new()));
         self.ask(context).map(|()| Next::Stay)
-    }
-
-    fn screen(&self) -> &dyn Screen {
-        match &self.body {
-            QuizBody::Asking(screen) => screen.as_ref(),
-            QuizBody::Exercise(screen) => screen.as_ref(),
-            QuizBody::Summary(screen) => screen,
-        }
-    }
-
-    fn screen_mut(&mut self) -> &mut dyn Screen {
-        match &mut self.body {
-            QuizBody::Asking(screen) => screen.as_mut(),
-            QuizBody::Exercise(screen) => screen.as_mut(),
-            QuizBody::Summary(screen) => screen,
-        }
     }
 }
 
 impl Screen for Quiz {
     fn keys(&self, context: &Context) -> Vec<Binding> {
         let own = match &self.body {
-            QuizBody::Asking(asking) if asking.is_typing() => vec![SKIP, keys::LANGUAGE_TYPING],
-            QuizBody::Asking(asking) if asking.was_right().is_none() => vec![SKIP, keys::LANGUAGE],
-            QuizBody::Asking(_) => vec![SKIP.hinted("")],
-            QuizBody::Exercise(exercise) if !exercise.is_typing() => vec![SKIP],
+            PageBody::Asking(asking) if asking.is_typing() => vec![SKIP, keys::LANGUAGE_TYPING],
+            PageBody::Asking(asking) if asking.was_right().is_none() => vec![SKIP, keys::LANGUAGE],
+            PageBody::Asking(_) => vec![SKIP.hinted("")],
+            PageBody::Exercise(exercise) if !exercise.is_typing() => vec![SKIP],
             _ => Vec::new(),
         };
-        keys::with(self.screen().keys(context), own)
+        keys::with(self.body.screen().keys(context), own)
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         match (input, &self.body) {
             (Input::Action(Action::Page(_)), _) => self.next(context),
-            (Input::Action(Action::Translate), QuizBody::Asking(_)) => {
+            (Input::Action(Action::Translate), PageBody::Asking(_)) => {
                 context.switch_language();
                 self.ask(context).map(|()| Next::Stay)
             }
-            _ => match self.screen_mut().update(input, context)? {
+            _ => match self.body.screen_mut().update(input, context)? {
                 Next::Done => self.next(context),
                 next => Ok(next),
             },
@@ -150,10 +130,10 @@ impl Screen for Quiz {
             None => (format!("Question {}: {}", self.at + 1, self.title), self.score()),
         };
         canvas.heading(&mut area, &title, &aside);
-        self.screen().draw(context, canvas, area);
+        self.body.screen().draw(context, canvas, area);
     }
 
     fn settle(&mut self, context: &mut Context) -> bool {
-        self.screen_mut().settle(context)
+        self.body.screen_mut().settle(context)
     }
 }

@@ -1,5 +1,6 @@
 //! An exercise: the task, the learner's answer under it, and what running or checking that gave.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
@@ -9,8 +10,8 @@ use crate::course::grader::{Grader, Verdict};
 use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::session::{Session, lookalikes};
-use crate::ui::tui::shell::keys::{self, bind, c};
-use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::shell::keys::{self, KeyPress::Control, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
 use crate::ui::tui::widgets::code::completions;
 use crate::ui::tui::widgets::editor::with_mend_key;
 use crate::ui::tui::widgets::{
@@ -20,16 +21,15 @@ use crate::ui::tui::workbench::{Role, Workbench};
 
 const WRITE: Binding = bind("Enter", "write", "write your answer (also e)", &[(keys::ENTER.0, Action::Edit)]);
 const EDIT: Binding = bind("e", "edit", "edit your answer", &[(c('e'), Action::Edit)]);
-const CHECK: Binding = bind("Ctrl-S", "submit", "submit your answer", &[(KeyPress::Control('s'), Action::Check)]);
-const RUN_TYPING: Binding =
-    bind("Ctrl-G", "run", "run your answer on the example", &[(KeyPress::Control('g'), Action::Run)]);
+const CHECK: Binding = bind("Ctrl-S", "submit", "submit your answer", &[(Control('s'), Action::Check)]);
+const RUN_TYPING: Binding = bind("Ctrl-G", "run", "run your answer on the example", &[(Control('g'), Action::Run)]);
 const RUN: Binding = bind(
     "r",
     "run",
     "run your answer on the example (also Ctrl-G)",
-    &[(c('r'), Action::Run), (KeyPress::Control('g'), Action::Run)],
+    &[(c('r'), Action::Run), (Control('g'), Action::Run)],
 );
-const EXPLORE_TYPING: Binding = bind("Ctrl-O", "", keys::EXPLORE.help, &[(KeyPress::Control('o'), Action::Explore)]);
+const EXPLORE_TYPING: Binding = bind("Ctrl-O", "", keys::EXPLORE.help, &[(Control('o'), Action::Explore)]);
 const HINT: Binding = bind("!", "hint", "show the next hint", &[(c('!'), Action::Hint)]);
 const SOLUTION: Binding = bind("S", "solution", "show the solution", &[(c('S'), Action::Solution)]);
 const OWN_EDITOR: Binding = bind("v", "$EDITOR", "write in your own editor", &[(c('v'), Action::OwnEditor)]);
@@ -63,21 +63,24 @@ pub(crate) struct Exercise {
 
 impl Exercise {
     /// `page` is an exercise's. The answer is as the learner left it.
-    pub(crate) fn new(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
-        let mut exercise = Self::afresh(pack, document, page, context);
-        exercise.resume(context);
-        exercise
+    pub(crate) fn new(pack: &Arc<Pack>, document: &Arc<Document>, page: usize, context: &Context) -> Self {
+        let exercise = Self::afresh(pack, document, page, context);
+        let work = context.progress.exercises.get(&document.key(page));
+        match work.and_then(|work| work.drafts.get(&exercise.language)) {
+            Some(draft) => exercise.with_answer(draft),
+            None => exercise,
+        }
     }
 
-    pub(crate) fn afresh(pack: Arc<Pack>, document: Arc<Document>, page: usize, context: &Context) -> Self {
-        let (language, (own_page, task)) = (context.language(), parts(&document, page));
+    pub(crate) fn afresh(pack: &Arc<Pack>, document: &Arc<Document>, page: usize, context: &Context) -> Self {
+        let (language, (own_page, task)) = (context.language(), parts(document, page));
         let mut session = task.session(&task.examples());
         session.engine.cancel = context.session.engine.cancel.clone();
         Self {
             editor: Editor::new(&task.starter_text(language)),
             statement: document.statement(own_page, task, language),
-            pack,
-            document,
+            pack: pack.clone(),
+            document: document.clone(),
             page,
             in_interview: false,
             language,
@@ -101,13 +104,6 @@ impl Exercise {
 
     pub(crate) fn with_answer(self, text: &str) -> Self {
         Self { editor: Editor::new(text), ..self }
-    }
-
-    fn resume(&mut self, context: &Context) {
-        let work = context.progress.exercises.get(&self.document.key(self.page));
-        if let Some(draft) = work.and_then(|work| work.drafts.get(&self.language)) {
-            self.editor = Editor::new(draft);
-        }
     }
 
     pub(crate) fn is_typing(&self) -> bool {
@@ -196,8 +192,7 @@ impl Exercise {
     fn switch_language(&mut self, context: &mut Context) {
         self.save(context);
         context.set_language(self.language.other());
-        let Self { statement, editor, language, .. } =
-            Self::new(self.pack.clone(), self.document.clone(), self.page, context);
+        let Self { statement, editor, language, .. } = Self::new(&self.pack, &self.document, self.page, context);
         (self.statement, self.editor, self.language) = (statement, editor, language);
         self.tell(Vec::new(), None);
     }
@@ -238,18 +233,16 @@ impl Exercise {
         Ok(Next::Stay)
     }
 
-    /// The statement and the feedback, and where the feedback starts.
-    fn rows(&self, width: u16) -> (Vec<PagerLine>, usize) {
+    /// The statement and the feedback, and which of those lines are the feedback.
+    fn rows(&self, width: u16) -> (Vec<PagerLine>, Range<usize>) {
         let mut rows = shown::rows(&self.statement, width);
-        rows.extend((!self.feedback.is_empty()).then(PagerLine::default));
-        let start = rows.len();
-        rows.extend(shown::rows(&self.feedback, width));
-        (rows, start)
-    }
-
-    fn draw_task(&self, canvas: &mut Canvas, area: Rect, (rows, start): (Vec<PagerLine>, usize)) {
-        let wanted = if self.feedback.is_empty() { 0..0 } else { start..rows.len() };
-        self.reader.draw(canvas, area, rows, wanted);
+        if self.feedback.is_empty() {
+            return (rows, 0..0);
+        }
+        let start = rows.len() + 1;
+        rows.extend([PagerLine::default()].into_iter().chain(shown::rows(&self.feedback, width)));
+        let wanted = start..rows.len();
+        (rows, wanted)
     }
 
     /// Takes at most `room` lines off the bottom, or with none given all of `area`.
@@ -290,16 +283,13 @@ impl Screen for Exercise {
             let first = if self.through { [keys::GO_ON, EDIT] } else { [WRITE, EDIT.hinted("")] };
             [&first, &[CHECK, RUN], keys::SCROLLING, &[OWN_EDITOR, keys::HELP, keys::CLOSE]].concat()
         };
-        match (self.in_interview, self.editing, &self.subject) {
-            (true, ..) => {}
-            (_, true, subject) => {
-                let explore = EXPLORE_TYPING.hinted(subject.as_ref().map_or("", |(_, words)| words));
-                keys.splice(1..1, [explore, keys::LANGUAGE_TYPING.hinted("")]);
-            }
-            (_, _, subject) => {
-                let explore = keys::EXPLORE.hinted(subject.as_ref().map_or("", |(_, words)| words));
-                let helps = [HINT, SOLUTION].map(|key| key.hinted_if(!self.through));
-                keys.splice(2..2, [&[explore], &helps[..]].concat());
+        let subject = self.subject.as_ref().map_or("", |(_, words)| words);
+        match (self.in_interview, self.editing) {
+            (true, _) => {}
+            (_, true) => drop(keys.splice(1..1, [EXPLORE_TYPING.hinted(subject), keys::LANGUAGE_TYPING.hinted("")])),
+            (_, false) => {
+                let [hint, solution] = [HINT, SOLUTION].map(|key| key.hinted_if(!self.through));
+                keys.splice(2..2, [keys::EXPLORE.hinted(subject), hint, solution]);
                 keys.insert(keys.len() - 2, keys::LANGUAGE);
             }
         }
@@ -343,16 +333,17 @@ impl Screen for Exercise {
             let mut right = area;
             area = cut_left(canvas, &mut right, area.width / 2);
             self.draw_answer(canvas, &mut right, None);
-            return self.draw_task(canvas, area, self.rows(area.width));
+            let (rows, wanted) = self.rows(area.width);
+            return self.reader.draw(canvas, area, rows, wanted);
         }
-        let ((rows, start), height) = (self.rows(area.width), usize::from(area.height));
+        let ((rows, wanted), height) = (self.rows(area.width), usize::from(area.height));
         let least = match (self.editing, self.feedback.is_empty()) {
             (true, true) => height * 3 / 5,
             (true, false) => height * 2 / 5,
             (false, _) => height / 4,
         };
         self.draw_answer(canvas, &mut area, Some(least.max(height.saturating_sub(rows.len() + 1)).max(2)));
-        self.draw_task(canvas, area, (rows, start));
+        self.reader.draw(canvas, area, rows, wanted);
     }
 
     fn help(&self, context: &Context) -> Vec<(&'static str, Vec<Binding>)> {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 
 use super::exercise::Exercise;
@@ -12,8 +11,8 @@ use crate::course::progress::Bookmark;
 use crate::course::{Document, Focus, Moment, Pack, PageKind, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::explain::walk::Stage;
-use crate::ui::tui::shell::keys::{self, bind, c};
-use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::shell::keys::{self, BACK, FORTH, KeyPress::Control, LEFT, RIGHT, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
 use crate::ui::tui::widgets::{Canvas, TextScreen, cut_top};
 use crate::ui::tui::workbench::{Role, Workbench};
 
@@ -21,20 +20,11 @@ const TURN: Binding = bind(
     "←→",
     "page",
     "the page before, the next page (also h l)",
-    &[
-        (KeyPress::Plain(KeyCode::Left), Action::Page(-1)),
-        (c('h'), Action::Page(-1)),
-        (KeyPress::Plain(KeyCode::Right), Action::Page(1)),
-        (c('l'), Action::Page(1)),
-    ],
+    &[(LEFT, BACK), (c('h'), BACK), (RIGHT, FORTH), (c('l'), FORTH)],
 );
 /// For the pages on which the arrows step, or move in a text.
-const TURN_ANYWHERE: Binding = bind(
-    "Ctrl-B/N",
-    "",
-    "the page before, the next page",
-    &[(KeyPress::Control('b'), Action::Page(-1)), (KeyPress::Control('n'), Action::Page(1))],
-);
+const TURN_ANYWHERE: Binding =
+    bind("Ctrl-B/N", "", "the page before, the next page", &[(Control('b'), BACK), (Control('n'), FORTH)]);
 
 pub(crate) struct Lesson {
     pack: Arc<Pack>,
@@ -45,7 +35,8 @@ pub(crate) struct Lesson {
     predicted: bool,
 }
 
-enum PageBody {
+/// The screen inside a lesson or a quiz.
+pub(crate) enum PageBody {
     Reading(TextScreen),
     Asking(Box<Asking>),
     Stepping(Box<Workbench>),
@@ -53,27 +44,34 @@ enum PageBody {
 }
 
 impl PageBody {
+    /// A page that fails shows its error.
     fn new(pack: &Arc<Pack>, document: &Arc<Document>, at: usize, context: &Context) -> Self {
         let (page, language) = (&document.pages[at], context.language());
-        let body = match &page.kind {
-            PageKind::Read => Ok(Self::Reading(TextScreen::new(document.show(&page.blocks, language)))),
-            // A prediction comes before its lesson, so a miss says nothing about what was learnt.
-            PageKind::Predict(query, focus) => document
-                .question(page, query, focus, language)
-                .map(|question| Self::Asking(Box::new(Asking::new(question, Vec::new(), false)))),
-            PageKind::Step(query, focus) => document.moment(query, focus, language).map(|moment| {
-                let mut caption = document.show(&page.blocks, language);
-                caption.retain(|part| matches!(part, Shown::Prose { .. }));
-                Self::Stepping(Box::new(Workbench::at(&moment, focus, Role::Page, caption, context)))
-            }),
-            PageKind::Exercise(_) => {
-                Ok(Self::Exercise(Box::new(Exercise::new(pack.clone(), document.clone(), at, context))))
-            }
+        let body = || {
+            Ok(match &page.kind {
+                PageKind::Read => Self::reading(document.show(&page.blocks, language)),
+                // A prediction comes before its lesson, so a miss says nothing about what was learnt.
+                PageKind::Predict(query, focus) => {
+                    let question = document.question(page, query, focus, language)?;
+                    Self::Asking(Box::new(Asking::new(question, Vec::new(), false)))
+                }
+                PageKind::Step(query, focus) => {
+                    let moment = document.moment(query, focus, language)?;
+                    let mut caption = document.show(&page.blocks, language);
+                    caption.retain(|part| matches!(part, Shown::Prose { .. }));
+                    Self::Stepping(Box::new(Workbench::at(&moment, focus, Role::Page, caption, context)))
+                }
+                PageKind::Exercise(_) => Self::Exercise(Box::new(Exercise::new(pack, document, at, context))),
+            })
         };
-        body.unwrap_or_else(|fault| Self::Reading(TextScreen::new(vec![Shown::Refusal(fault)])))
+        body().unwrap_or_else(|fault| Self::reading(vec![Shown::Refusal(fault)]))
     }
 
-    fn screen(&self) -> &dyn Screen {
+    pub(crate) fn reading(parts: Vec<Shown>) -> Self {
+        Self::Reading(TextScreen::new(parts))
+    }
+
+    pub(crate) fn screen(&self) -> &dyn Screen {
         match self {
             Self::Reading(screen) => screen,
             Self::Asking(screen) => screen.as_ref(),
@@ -82,7 +80,7 @@ impl PageBody {
         }
     }
 
-    fn screen_mut(&mut self) -> &mut dyn Screen {
+    pub(crate) fn screen_mut(&mut self) -> &mut dyn Screen {
         match self {
             Self::Reading(screen) => screen,
             Self::Asking(screen) => screen.as_mut(),
@@ -94,12 +92,12 @@ impl PageBody {
 
 impl Lesson {
     /// Opens where the learner stopped, if that was in this lesson.
-    pub(crate) fn open(pack: Arc<Pack>, document: Arc<Document>, context: &mut Context) -> Self {
+    pub(crate) fn open(pack: &Arc<Pack>, document: &Arc<Document>, context: &mut Context) -> Self {
         let own = |bookmark: &&Bookmark| document.shelf == Shelf::Course && bookmark.lesson == document.id;
         let page = context.progress.bookmark.as_ref().filter(own).map(|bookmark| bookmark.page);
         let page = page.filter(|page| *page < document.pages.len()).unwrap_or(0);
-        let lesson =
-            Self { body: PageBody::new(&pack, &document, page, context), pack, document, page, predicted: false };
+        let body = PageBody::new(pack, document, page, context);
+        let lesson = Self { pack: pack.clone(), document: document.clone(), page, body, predicted: false };
         lesson.leave_bookmark(context);
         lesson
     }

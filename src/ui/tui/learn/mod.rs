@@ -7,10 +7,9 @@ pub(crate) mod question;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 
-use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
-use super::widgets::{Canvas, Item, Menu, cut_top, menu, wrapped};
+use super::shell::{Binding, Context, Input, Next, Screen};
+use super::widgets::{Canvas, Item, Menu, menu};
 use crate::course::{Document, Pack, Shelf};
 use crate::diagnostic::Result;
 use lesson::Lesson;
@@ -40,34 +39,26 @@ impl Contents {
 
 impl Screen for Contents {
     fn keys(&self, context: &Context) -> Vec<Binding> {
-        [menu::KEYS, &[context.language_key(), keys::HELP, keys::QUIT]].concat()
+        menu::tab_keys(context)
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         self.follow_bookmark(context);
         let lessons = self.pack.shelf(Shelf::Course);
-        match input {
-            Input::Action(Action::Quit) => return Ok(Next::Close),
-            Input::Action(Action::Translate) => context.switch_language(),
-            _ => {}
-        }
-        let chosen = self.menu.update(input, lessons.len(), &context.drawn);
-        Ok(chosen.map_or(Next::Stay, |at| Next::open(Lesson::open(self.pack.clone(), lessons[at].clone(), context))))
+        let open = |at: usize, context: &mut Context| Ok(Next::open(Lesson::open(&self.pack, &lessons[at], context)));
+        self.menu.update_screen(input, lessons.len(), context, open)
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
         let (lessons, progress) = (self.pack.shelf(Shelf::Course), &context.progress);
         let finished = |lesson: &Document| progress.finished.contains(&lesson.id);
         let done = lessons.iter().filter(|lesson| finished(lesson)).count();
-        canvas.heading(&mut area, &self.pack.title, &format!("{done} of {} done", lessons.len()));
         let words = match progress.bookmark {
             _ if lessons.is_empty() => "This pack has no lessons.",
             Some(_) => "Enter goes on where you stopped. Any lesson can be skipped to, or done again.",
             None => "Each lesson takes about five minutes. Take them in order, or skip to any.",
         };
-        let lines = wrapped(words, area.width, Style::new());
-        canvas.put_all(&mut area, lines);
-        cut_top(&mut area, 1);
+        canvas.introduce(&mut area, &self.pack.title, &format!("{done} of {} done", lessons.len()), words);
         let item = |(number, lesson): (usize, &Arc<Document>)| {
             let bookmark = progress.bookmark.as_ref().filter(|bookmark| bookmark.lesson == lesson.id);
             let skipped = lesson.exercise_pages().any(|page| !progress.has_passed(&lesson.key(page)));

@@ -7,24 +7,18 @@ use crate::course::quiz::question::{Choice, Expected, Question, Reply};
 use crate::course::{Focus, Shown};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::explain::walk::{Cell, Picture, Placement, Sheet, Stage, Tone, Walk};
-use crate::ui::tui::shell::keys::{self, bind, c};
+use crate::ui::tui::shell::keys::{self, Action::Choose, bind, c};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
 use crate::ui::tui::widgets::{Canvas, Editor, Grid, Pager, PagerLine, Target, code, shown, theme};
 use crate::ui::tui::workbench::{Role, Workbench};
 
-const MOST_LINES: usize = 40;
 const ANSWER: Binding = bind("Enter", "answer", "commit to this answer", &[keys::ENTER]);
 const MARK: Binding = bind("space", "mark", "put this row into the frame, or take it out", &[(c(' '), Action::Mark)]);
 const CHOOSE: Binding = bind(
     "1-4",
     "",
     "go to a choice",
-    &[
-        (c('1'), Action::Choose(0)),
-        (c('2'), Action::Choose(1)),
-        (c('3'), Action::Choose(2)),
-        (c('4'), Action::Choose(3)),
-    ],
+    &[(c('1'), Choose(0)), (c('2'), Choose(1)), (c('3'), Choose(2)), (c('4'), Choose(3))],
 );
 
 pub(crate) struct Asking {
@@ -48,18 +42,9 @@ impl Asking {
             (Expected::Frame(_), Some((walk, stage))) => walk.index_of(*stage, question.moment.row),
             _ => 0,
         };
-        let (typed, reader) = (Editor::new(""), Pager::default());
-        Self {
-            question,
-            concepts,
-            typed,
-            cursor,
-            marked: Vec::new(),
-            meant_no_row: false,
-            reply: None,
-            explains_a_miss,
-            reader,
-        }
+        let (marked, reply, reader) = Default::default();
+        let typed = Editor::new("");
+        Self { question, concepts, typed, cursor, marked, meant_no_row: false, reply, explains_a_miss, reader }
     }
 
     /// None until it is answered.
@@ -72,18 +57,17 @@ impl Asking {
     }
 
     fn answer(&mut self, context: &mut Context) -> Result<()> {
+        let (typed, refuse) = (self.typed.text(), |words: &str| Err(Diagnostic::new(words)));
         let reply = match self.question.expected {
-            Expected::Values(_) if self.typed.text().trim().is_empty() => {
-                return Err(Diagnostic::new("Type your answer first. A guess is fine, and NULL is an answer too."));
+            Expected::Values(_) if typed.trim().is_empty() => {
+                return refuse("Type your answer first. A guess is fine, and NULL is an answer too.");
             }
-            Expected::Values(_) if !self.question.could_be(&self.typed.text()) => {
-                return Err(Diagnostic::new("Type a number for each ?, or NULL."));
+            Expected::Values(_) if !self.question.could_be(&typed) => {
+                return refuse("Type a number for each ?, or NULL.");
             }
-            Expected::Values(_) => Reply::Typed(self.typed.text()),
+            Expected::Values(_) => Reply::Typed(typed),
             Expected::Frame(_) if self.marked.is_empty() && !std::mem::replace(&mut self.meant_no_row, true) => {
-                return Err(Diagnostic::new(
-                    "Mark each row of the frame with space. If it is empty, press Enter again.",
-                ));
+                return refuse("Mark each row of the frame with space. If it is empty, press Enter again.");
             }
             Expected::Frame(_) => Reply::Marked(self.marked.clone()),
             Expected::Choice { .. } => Reply::Chosen(self.cursor),
@@ -226,7 +210,7 @@ impl Screen for Asking {
             let stage = if self.reply.is_some() { Stage::Frame } else { *stage };
             let cursor =
                 if marking && self.reply.is_none() { self.cursor } else { walk.index_of(stage, question.moment.row) };
-            add(Grid { height: walk.height(), cursor, scroll: 0, sheet: &sheet }.rows(area.width, MOST_LINES).0);
+            add(Grid::in_page(walk.height(), cursor, &sheet, area.width));
             in_sight = Some(cursor);
         }
         if let Expected::Choice { options, right } = &question.expected {

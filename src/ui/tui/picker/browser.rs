@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
-use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
@@ -10,13 +9,13 @@ use super::listing::{self, EntryKind, FolderEntry};
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::io::typed_path;
-use crate::ui::tui::shell::keys::KeyPress::Plain;
 use crate::ui::tui::shell::keys::{self, bind};
 use crate::ui::tui::shell::{Action, Binding, Input};
 use crate::ui::tui::widgets::{Canvas, Editor, Pager, PagerLine, Target, code, cut_top, mistake_lines, theme, wrapped};
 use crate::value::show::pad;
 
 const UP: &str = "..";
+const NO_TABLE: &str = " \nNo table here. Type a path, or paste a table as show(), psql or a spreadsheet gives it.";
 
 pub(crate) struct Browser {
     start: PathBuf,
@@ -27,17 +26,10 @@ pub(crate) struct Browser {
 }
 
 pub(crate) fn keys() -> Vec<Binding> {
-    const CHOOSE: &[(keys::KeyPress, Action)] =
-        &[(Plain(KeyCode::Up), Action::Up), (Plain(KeyCode::Down), Action::Down)];
     vec![
-        bind("↑↓", "choose", "choose a file or a folder; typing narrows the list", CHOOSE),
+        bind("↑↓", "choose", "choose a file or a folder; typing narrows the list", keys::UPRIGHT_TYPING),
         bind("Enter", "open", "open it", &[keys::ENTER]),
-        bind(
-            "Tab",
-            "complete",
-            "complete the path, also into a folder that is one table",
-            &[(Plain(KeyCode::Tab), Action::Complete)],
-        ),
+        bind("Tab", "complete", "complete the path, also into a folder that is one table", &[keys::COMPLETE]),
         keys::PAGES_TYPING,
         keys::HELP_TYPING,
         keys::CLOSE_TYPING,
@@ -46,8 +38,8 @@ pub(crate) fn keys() -> Vec<Binding> {
 
 impl Browser {
     pub(crate) fn new(start: &Path) -> Self {
-        let mut browser =
-            Self { start: start.to_owned(), line: Editor::new(""), listed: (String::new(), list(start)), chosen: 0 };
+        let listed = (String::new(), list(start));
+        let mut browser = Self { start: start.to_owned(), line: Editor::new(""), listed, chosen: 0 };
         browser.follow_line();
         browser
     }
@@ -76,12 +68,8 @@ impl Browser {
     fn shown(&self) -> Vec<&FolderEntry> {
         let part = self.typed().1.to_lowercase();
         let is_hidden = |name: &str| name.starts_with('.') && name != UP && !part.starts_with('.');
-        self.listed
-            .1
-            .iter()
-            .flatten()
-            .filter(|entry| entry.name.to_lowercase().contains(&part) && !is_hidden(&entry.name))
-            .collect()
+        let entries = self.listed.1.iter().flatten();
+        entries.filter(|entry| entry.name.to_lowercase().contains(&part) && !is_hidden(&entry.name)).collect()
     }
 
     /// The file, once one is chosen.
@@ -123,10 +111,10 @@ impl Browser {
 
     fn open(&mut self) -> Result<Option<PathBuf>> {
         // A file of another name, or one that was dropped on the terminal, is not in the list.
-        let path = self
-            .shown()
-            .get(self.chosen)
-            .map_or_else(|| self.path(&self.line.text()), |entry| self.path(&self.typed().0).join(&entry.name));
+        let path = match self.shown().get(self.chosen) {
+            Some(entry) => self.path(&self.typed().0).join(&entry.name),
+            None => self.path(&self.line.text()),
+        };
         match listing::kind(&path) {
             None => Err(Diagnostic::new(format!("There is no file {}", path.display())).help("check the path")),
             Some(kind) if kind == EntryKind::Folder || path.ends_with(UP) => {
@@ -158,11 +146,7 @@ impl Browser {
         let below = match &self.listed.1 {
             Err(error) => mistake_lines(error, area.width),
             Ok(_) if shown.iter().any(|entry| entry.kind != EntryKind::Folder) => Vec::new(),
-            Ok(_) => wrapped(
-                " \nNo table here. Type a path, or paste a table as show(), psql or a spreadsheet gives it.",
-                area.width,
-                theme::FAINT,
-            ),
+            Ok(_) => wrapped(NO_TABLE, area.width, theme::FAINT),
         };
         rows.extend(below.into_iter().map(PagerLine::from));
         Pager::default().draw(canvas, area, rows, self.chosen..self.chosen + 1);

@@ -34,7 +34,7 @@ struct Picker {
 pub(crate) fn open(input: Input, context: &Context) -> Option<(Next, Picked)> {
     let (browser, review) = match input {
         Input::Action(Action::Open) => (Some(Browser::new(&context.folder)), None),
-        Input::Paste(text) if import::is_table(text) => (None, Some(Review::new(Origin::Paste(text.to_owned())))),
+        Input::Paste(text) if import::is_table(text) => (None, Some(Review::pasted(text))),
         _ => return None,
     };
     let (accepted, picked) = mpsc::channel();
@@ -45,14 +45,10 @@ pub(crate) fn open(input: Input, context: &Context) -> Option<(Next, Picked)> {
 pub(crate) fn greeting(session: &Session) -> Option<String> {
     let notes: usize =
         session.table_names().iter().filter_map(|name| session.loaded(name)).map(|loaded| loaded.notes.len()).sum();
-    session.loaded(session.current()).map(|loaded| match notes {
-        0 => format!("{} has {}", session.current(), loaded.summary()),
-        _ => format!(
-            "Press t for {} on how it was read. {} has {}",
-            plural(notes, "note"),
-            session.current(),
-            loaded.summary()
-        ),
+    let summary = format!("{} has {}", session.current(), session.loaded(session.current())?.summary());
+    Some(match notes {
+        0 => summary,
+        _ => format!("Press t for {} on how it was read. {summary}", plural(notes, "note")),
     })
 }
 
@@ -71,12 +67,8 @@ impl Screen for Picker {
                 return Ok(Next::Close);
             }
             (_, Some(review), _) => review.update(input, &context.drawn),
-            (Input::Paste(text), ..) if import::is_table(text) => {
-                self.review = Some(Review::new(Origin::Paste(text.to_owned())))
-            }
-            (_, None, Some(browser)) => {
-                self.review = browser.update(input)?.map(|path| Review::new(Origin::File(path)))
-            }
+            (Input::Paste(text), ..) if import::is_table(text) => self.review = Some(Review::pasted(text)),
+            (_, None, Some(browser)) => self.review = browser.update(input)?.map(Origin::File).map(Review::new),
             (_, None, None) => {}
         }
         Ok(Next::Stay)

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::Ordering;
 
-use crossterm::event::KeyCode;
 use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -14,7 +13,6 @@ use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::io::import::{self, Loaded, OPTIONS, Options};
 use crate::ui::tui::shell::job::{self, NOTICEABLE};
-use crate::ui::tui::shell::keys::KeyPress::Plain;
 use crate::ui::tui::shell::keys::{self, bind};
 use crate::ui::tui::shell::{Action, Binding, Input, Job};
 use crate::ui::tui::widgets::{Canvas, Drawn, Editor, Pager, PagerLine, code, cut_top, theme, wrapped};
@@ -45,6 +43,10 @@ impl Review {
         review
     }
 
+    pub(crate) fn pasted(text: &str) -> Self {
+        Self::new(Origin::Paste(text.to_owned()))
+    }
+
     fn start(&mut self) {
         let recipe = self.recipe();
         self.job = Some(Job::start(move |flag| {
@@ -69,11 +71,8 @@ impl Review {
     }
 
     pub(crate) fn progress(&self) -> Option<String> {
-        self.job
-            .as_ref()
-            .map(Job::elapsed)
-            .filter(|elapsed| *elapsed > NOTICEABLE)
-            .map(|elapsed| job::progress("reading", elapsed))
+        let elapsed = self.job.as_ref()?.elapsed();
+        (elapsed > NOTICEABLE).then(|| job::progress("reading", elapsed))
     }
 
     fn name(&self) -> String {
@@ -95,16 +94,10 @@ impl Review {
 
     /// The typed line with each option that the messages name.
     fn suggested(&self) -> Vec<String> {
-        let texts = self
-            .read
-            .iter()
-            .flat_map(|read| read.as_ref().map_or_else(|error| &error.help, |(loaded, _)| &loaded.notes));
-        let typed = self.options.text();
-        texts
-            .flat_map(|text| Options::named_in(text))
-            .unique()
-            .map(|option| format!("{typed} {option}").trim().to_owned())
-            .collect()
+        let Some(read) = &self.read else { return Vec::new() };
+        let texts = read.as_ref().map_or_else(|error| &error.help, |(loaded, _)| &loaded.notes);
+        let options = texts.iter().flat_map(|text| Options::named_in(text)).unique();
+        options.map(|option| format!("{} {option}", self.options.text()).trim().to_owned()).collect()
     }
 
     pub(crate) fn update(&mut self, input: Input, drawn: &Drawn) {
@@ -128,19 +121,12 @@ impl Review {
     }
 
     pub(crate) fn keys(&self) -> Vec<Binding> {
-        const SCROLL: &[(keys::KeyPress, Action)] =
-            &[(Plain(KeyCode::Up), Action::Up), (Plain(KeyCode::Down), Action::Down)];
         let accept = if matches!(self.read, Some(Ok(_))) { "use this table" } else { "" };
         let offer = if self.offers.is_empty() && self.suggested().is_empty() { "" } else { "try an option" };
         vec![
             bind("Enter", accept, "put this table on the workbench", &[keys::ENTER]),
-            bind(
-                "Tab",
-                offer,
-                "try an option that a message names; again for the next",
-                &[(Plain(KeyCode::Tab), Action::Complete)],
-            ),
-            bind("↑↓", "", "scroll", SCROLL),
+            bind("Tab", offer, "try an option that a message names; again for the next", &[keys::COMPLETE]),
+            bind("↑↓", "", "scroll", keys::UPRIGHT_TYPING),
             keys::PAGES_TYPING,
             keys::HELP_TYPING,
             keys::CLOSE_TYPING,
@@ -164,38 +150,23 @@ fn columns(loaded: &Loaded, first: &[String], width: u16) -> Vec<Line<'static>> 
     let mut lines =
         loaded.notes.iter().flat_map(|note| wrapped(&format!("! {note}"), width, theme::WARNING)).collect_vec();
     lines.extend((!lines.is_empty()).then(Line::default));
-    let cells = loaded
-        .table
-        .fields()
-        .iter()
-        .map(|field| [printable(&field.name), printable(&field.ty.to_string())])
-        .collect_vec();
+    let fields = loaded.table.fields();
+    let cells = fields.iter().map(|field| [printable(&field.name), printable(&field.ty.to_string())]).collect_vec();
     let widths =
         [0, 1].map(|at| cells.iter().map(|row| row[at].width()).fold(2, usize::max).min(usize::from(width) / 3));
     let room = usize::from(width) - widths[0] - widths[1] - 4;
     for (at, [name, ty]) in cells.iter().enumerate() {
         let cell = |text: &str, width, style| Span::styled(pad(&shortened(text, width), width + 2, false), style);
         let values = shortened(&printable(first.get(at).map_or("", String::as_str)), room);
-        lines.push(
-            vec![
-                cell(name, widths[0], theme::STRONG),
-                cell(ty, widths[1], theme::CODE),
-                Span::styled(values, theme::FAINT),
-            ]
-            .into(),
-        );
+        let (name, ty) = (cell(name, widths[0], theme::STRONG), cell(ty, widths[1], theme::CODE));
+        lines.push(Line::from_iter([name, ty, Span::styled(values, theme::FAINT)]));
     }
     lines
 }
 
 fn refusal(error: &Diagnostic, width: u16) -> Vec<Line<'static>> {
     let all = OPTIONS.iter().map(|(name, value, _)| format!("--{name}={value}")).join("  ");
-    let help = error.help.iter().flat_map(|help| wrapped(help, width, Style::new())).collect();
-    [
-        wrapped(&format!("✗ {}", error.message), width, theme::ERROR),
-        help,
-        vec![Line::default()],
-        wrapped(&all, width, theme::FAINT),
-    ]
-    .concat()
+    let mut lines = wrapped(&format!("✗ {}", error.message), width, theme::ERROR);
+    lines.extend(error.help.iter().flat_map(|help| wrapped(help, width, Style::new())));
+    [lines, vec![Line::default()], wrapped(&all, width, theme::FAINT)].concat()
 }

@@ -3,40 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossterm::event::KeyCode;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::slide::{Cue, Slide};
 use crate::course::{Document, Shown};
 use crate::diagnostic::Result;
-use crate::ui::tui::shell::keys::{self, bind, c};
-use crate::ui::tui::shell::{Action, Binding, Context, Input, KeyPress, Next, Screen};
+use crate::ui::tui::shell::keys::{self, BACK, FORTH, LEFT, PAGE_DOWN, PAGE_UP, RIGHT, bind, c};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
 use crate::ui::tui::widgets::{Canvas, cut_bottom, shown, theme};
 use crate::ui::tui::workbench::Workbench;
 
-const FORTH: Action = Action::Page(1);
-const BACK: Action = Action::Page(-1);
 /// What a clicker sends.
-const CLICKER: Binding = bind(
-    "PgUp PgDn",
-    "",
-    "the slide before, the next slide",
-    &[(KeyPress::Plain(KeyCode::PageUp), BACK), (KeyPress::Plain(KeyCode::PageDown), FORTH)],
-);
+const CLICKER: Binding =
+    bind("PgUp PgDn", "", "the slide before, the next slide", &[(PAGE_UP, BACK), (PAGE_DOWN, FORTH)]);
 const NEXT: Binding = bind(
     "space",
     "next",
     "reveal the result, or go on (also → l Enter)",
-    &[
-        (c(' '), FORTH),
-        (KeyPress::Plain(KeyCode::Right), FORTH),
-        (c('l'), FORTH),
-        (KeyPress::Plain(KeyCode::Enter), FORTH),
-    ],
+    &[(c(' '), FORTH), (RIGHT, FORTH), (c('l'), FORTH), (keys::ENTER.0, FORTH)],
 );
 const SCRIPT: &[Binding] = &[
-    bind("←", "back", "the slide before (also h)", &[(KeyPress::Plain(KeyCode::Left), BACK), (c('h'), BACK)]),
+    bind("←", "back", "the slide before (also h)", &[(LEFT, BACK), (c('h'), BACK)]),
     CLICKER,
     bind("↑↓", "", "move among the rows, or scroll (also k j)", keys::UPRIGHT),
     bind("Home End", "", "the first slide, the last (also g G)", keys::ENDS),
@@ -119,8 +107,8 @@ impl Presenter {
         let mut notes = self.demo.show(&self.demo.pages[self.places[self.at].page].notes, context.language());
         notes.extend(notes.is_empty().then(|| Shown::words("This page has none.")));
         let rule = Line::styled(format!("── Notes {}", "─".repeat(area.width.into())), theme::WARNING);
-        let lines: Vec<_> =
-            [rule].into_iter().chain(notes.iter().flat_map(|part| shown::lines(part, area.width))).collect();
+        let mut lines = vec![rule];
+        lines.extend(notes.iter().flat_map(|part| shown::lines(part, area.width)));
         let height = lines.len().min(usize::from(area.height) / 2);
         canvas.put_all(&mut cut_bottom(area, height), lines);
     }
@@ -145,10 +133,8 @@ impl Screen for Presenter {
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         match (input, self.what_if.as_mut().filter(|_| self.off_script)) {
-            (Input::Action(Action::Page(by)), _) => {
-                // A clicker that is pressed too often must not leave the demo.
-                self.go_to(self.at.saturating_add_signed(by), context)
-            }
+            // A clicker that is pressed too often must not leave the demo.
+            (Input::Action(Action::Page(by)), _) => self.go_to(self.at.saturating_add_signed(by), context),
             (Input::Action(Action::Back | Action::Quit), Some(workbench)) if workbench.is_stepping() => {
                 workbench.pause();
                 self.off_script = false;

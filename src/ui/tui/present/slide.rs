@@ -12,8 +12,6 @@ use crate::ui::tui::shell::{Action, Context, Input, Screen};
 use crate::ui::tui::widgets::{Canvas, Grid, Pager, PagerLine, Target, cut_top, shown};
 use crate::ui::tui::workbench::{Role, Workbench};
 
-const MOST_LINES: usize = 40;
-
 #[derive(Clone, Copy)]
 pub(crate) struct Cue {
     pub page: usize,
@@ -80,8 +78,8 @@ impl Slide {
             PageKind::Predict(query, focus) | PageKind::Step(query, focus) => {
                 (demo.moment(query, focus, context.language())?, focus.clone())
             }
-            kind => {
-                let solution = if let PageKind::Exercise(task) = kind { Some(&task.solution) } else { None };
+            _ => {
+                let solution = page.task().map(|task| &task.solution);
                 let query = solution.filter(|_| place.revealed).or(demo.query_near(place.page));
                 let query = query.ok_or_else(|| Diagnostic::new("This demo has no query."))?;
                 (Moment::new(demo.session(query)?, query.source(context.language())), Focus::default())
@@ -127,7 +125,7 @@ impl Slide {
         {
             let sheet = |rows| self.sheet(question, walk, *stage, rows);
             let cursor = walk.index_of(*stage, question.moment.row);
-            add(Grid { height: walk.height(), cursor, scroll: 0, sheet: &sheet }.rows(area.width, MOST_LINES).0);
+            add(Grid::in_page(walk.height(), cursor, &sheet, area.width));
         }
         add(shown::rows(&self.outcome, area.width));
         cut_top(&mut area, 1);
@@ -138,9 +136,8 @@ impl Slide {
     /// The values appear where the blanks were, so that nothing else moves.
     fn sheet(&self, question: &Question, walk: &Walk, stage: Stage, rows: Range<usize>) -> Sheet {
         let asked = question.moment.row;
-        let framing = self.revealed && matches!(question.expected, Expected::Frame(_));
         let picture = Picture { row: Some(asked), ..Picture::new(walk, stage) };
-        if framing {
+        if self.revealed && matches!(question.expected, Expected::Frame(_)) {
             return Picture { stage: Stage::Frame, ..picture }.sheet(rows);
         }
         let mut sheet = picture.sheet(rows);

@@ -90,11 +90,8 @@ impl EventLoop {
         let (mut last, mut last_input) = (self.turn(Turn::Settle)?, Instant::now());
         while !self.terminal.is_told_to_end() {
             let due = last.pace.map(|pace| pace.saturating_sub(last_input.elapsed()));
-            let wait = if last.settled {
-                due.map_or(IDLE_TIMEOUT, |due| due.clamp(POLL_TIMEOUT, IDLE_TIMEOUT))
-            } else {
-                POLL_TIMEOUT
-            };
+            let idle = due.map_or(IDLE_TIMEOUT, |due| due.clamp(POLL_TIMEOUT, IDLE_TIMEOUT));
+            let wait = if last.settled { idle } else { POLL_TIMEOUT };
             // Keys that are already waiting come before any other work, so fast typing is evaluated once.
             last = match self.next_event(wait)? {
                 Some(event) => self.turn(Turn::Event(event))?,

@@ -69,11 +69,14 @@ pub(crate) enum Action {
     Mend,
 }
 
+/// Keys, each with what it does.
+type Presses = &'static [(KeyPress, Action)];
+
 #[derive(Clone, Copy)]
 pub(crate) struct Binding {
     /// As the hint bar and the help page write the keys.
     pub label: &'static str,
-    keys: &'static [(KeyPress, Action)],
+    keys: Presses,
     pub help: &'static str,
     /// A word for the hint bar, which shows as many as fit, in the table's order. Empty to stay out of it.
     pub hint: &'static str,
@@ -86,12 +89,7 @@ pub(crate) enum KeyPress {
     Alt(KeyCode),
 }
 
-pub(crate) const fn bind(
-    label: &'static str,
-    hint: &'static str,
-    help: &'static str,
-    keys: &'static [(KeyPress, Action)],
-) -> Binding {
+pub(crate) const fn bind(label: &'static str, hint: &'static str, help: &'static str, keys: Presses) -> Binding {
     Binding { label, keys, help, hint }
 }
 
@@ -102,15 +100,20 @@ pub(crate) const fn c(character: char) -> KeyPress {
 use Action::*;
 use KeyPress::{Alt, Control, Plain};
 
+pub(crate) const LEFT: KeyPress = Plain(KeyCode::Left);
+pub(crate) const RIGHT: KeyPress = Plain(KeyCode::Right);
+pub(crate) const PAGE_UP: KeyPress = Plain(KeyCode::PageUp);
+pub(crate) const PAGE_DOWN: KeyPress = Plain(KeyCode::PageDown);
+pub(crate) const BACK: Action = Page(-1);
+pub(crate) const FORTH: Action = Page(1);
+pub(crate) const COMPLETE: (KeyPress, Action) = (Plain(KeyCode::Tab), Complete);
 pub(crate) const ESCAPE: (KeyPress, Action) = (Plain(KeyCode::Esc), Back);
 pub(crate) const ENTER: (KeyPress, Action) = (Plain(KeyCode::Enter), Accept);
-pub(crate) const SIDEWAYS: &[(KeyPress, Action)] =
-    &[(Plain(KeyCode::Left), Left), (c('h'), Left), (Plain(KeyCode::Right), Right), (c('l'), Right)];
-pub(crate) const UPRIGHT: &[(KeyPress, Action)] =
+pub(crate) const SIDEWAYS: Presses = &[(LEFT, Left), (c('h'), Left), (RIGHT, Right), (c('l'), Right)];
+pub(crate) const UPRIGHT: Presses =
     &[(Plain(KeyCode::Up), Up), (c('k'), Up), (Plain(KeyCode::Down), Down), (c('j'), Down)];
-pub(crate) const PAGES: &[(KeyPress, Action)] =
-    &[(Plain(KeyCode::PageUp), PageUp), (c('K'), PageUp), (Plain(KeyCode::PageDown), PageDown), (c('J'), PageDown)];
-pub(crate) const ENDS: &[(KeyPress, Action)] =
+pub(crate) const PAGES: Presses = &[(PAGE_UP, PageUp), (c('K'), PageUp), (PAGE_DOWN, PageDown), (c('J'), PageDown)];
+pub(crate) const ENDS: Presses =
     &[(Plain(KeyCode::Home), Home), (c('g'), Home), (Plain(KeyCode::End), End), (c('G'), End)];
 pub(crate) const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
 
@@ -124,14 +127,11 @@ pub(crate) const LANGUAGE: Binding =
 /// Where letters are typed.
 pub(crate) const LANGUAGE_TYPING: Binding =
     bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
+pub(crate) const UPRIGHT_TYPING: Presses = &[(Plain(KeyCode::Up), Up), (Plain(KeyCode::Down), Down)];
 pub(crate) const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
 pub(crate) const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(Plain(KeyCode::F(1)), Help)]);
-pub(crate) const PAGES_TYPING: Binding = bind(
-    "PgUp PgDn",
-    "",
-    "scroll by a page",
-    &[(Plain(KeyCode::PageUp), PageUp), (Plain(KeyCode::PageDown), PageDown)],
-);
+pub(crate) const PAGES_TYPING: Binding =
+    bind("PgUp PgDn", "", "scroll by a page", &[(PAGE_UP, PageUp), (PAGE_DOWN, PageDown)]);
 /// Only while the text has something to mend.
 pub(crate) const MEND: Binding =
     bind("Ctrl-F", "mend", "replace the characters that came from a web page", &[(Control('f'), Mend)]);
@@ -200,7 +200,7 @@ pub(crate) static STEPPING: &[Binding] = &[
 /// Any other key goes to the text.
 #[rustfmt::skip]
 pub(crate) static EDITING: &[Binding] = &[
-    bind("Tab", "complete", "complete a word; again for the next choice", &[(Plain(KeyCode::Tab), Complete)]),
+    bind("Tab", "complete", "complete a word; again for the next choice", &[COMPLETE]),
     bind("Ctrl-L", "clear", "clear the text", &[(Control('l'), Clear)]),
     bind("Ctrl-U", "undo", "undo typing (Ctrl-R redoes it)", &[]),
     bind("Enter", "", "finish a text of one line, or else start a new line", &[ENTER]),
@@ -209,7 +209,7 @@ pub(crate) static EDITING: &[Binding] = &[
 ];
 
 pub(crate) static ANSWERING: &[Binding] = &[
-    bind("Tab", "", "complete a word", &[(Plain(KeyCode::Tab), Complete)]),
+    bind("Tab", "", "complete a word", &[COMPLETE]),
     bind("Enter", "accept", "accept", &[ENTER]),
     bind("Esc", "cancel", "cancel", &[ESCAPE, (Control('c'), Back)]),
 ];

@@ -39,7 +39,7 @@ impl Start {
         }
         let mut document = |shelf: Shelf, id: &str| -> Result<_> {
             let pack = context.pack()?;
-            Ok(Some(boxed(Lesson::open(pack.clone(), pack.find(shelf, id)?.clone(), &mut context))))
+            Ok(Some(boxed(Lesson::open(&pack, pack.find(shelf, id)?, &mut context))))
         };
         let (tab, screen) = match self {
             Self::Learn(None) => (Tab::Learn, None),
@@ -54,18 +54,14 @@ impl Start {
                 (Tab::Demos, Some(boxed(Presenter::open(demo, &mut context))))
             }
             Self::Workbench(program) => {
-                context.notice = match &context.progress.bookmark {
+                let is_new = context.progress.finished.is_empty();
+                let tip = match &context.progress.bookmark {
                     _ if program.is_some() => "",
                     Some(_) => "Ctrl-T goes on with the course where you stopped.",
-                    None if context.progress.finished.is_empty() => {
-                        "Press → to step. New to windows? Ctrl-T opens the course."
-                    }
+                    None if is_new => "Press → to step. New to windows? Ctrl-T opens the course.",
                     None => "",
-                }
-                .to_owned();
-                if let Some(greeting) = crate::ui::tui::picker::greeting(&context.session) {
-                    context.notice = greeting;
-                }
+                };
+                context.notice = crate::ui::tui::picker::greeting(&context.session).unwrap_or_else(|| tip.to_owned());
                 (Tab::Explore, Some(boxed(Workbench::with_autosave(program, &mut context))))
             }
         };

@@ -110,13 +110,8 @@ pub(crate) fn prompt(prompt: &str, answer: &Editor, canvas: &mut Canvas, area: &
     let indent = prompt.width() as u16;
     let lines = cut_bottom(area, code.rows(area.width - indent).len().min(2));
     canvas.put(&mut { lines }, Span::styled(prompt, theme::KEY));
-    code.draw(
-        canvas,
-        &mut Rect { x: lines.x + indent, width: lines.width - indent, ..lines },
-        2,
-        answer.cursor(),
-        true,
-    );
+    let mut beside = Rect { x: lines.x + indent, width: lines.width - indent, ..lines };
+    code.draw(canvas, &mut beside, 2, answer.cursor(), true);
 }
 
 /// One line with what Tab would put in.

@@ -17,6 +17,7 @@ const WIDEST_CELL: usize = 48;
 const NARROWEST_CELL: usize = 6;
 /// Kept free for the count of hidden columns.
 const MORE_COLUMNS: usize = 5;
+const LINES_IN_PAGE: usize = 40;
 
 pub(crate) struct Grid<'a> {
     pub height: usize,
@@ -31,6 +32,16 @@ impl Grid<'_> {
         let (rows, hidden) = self.rows(area.width, room);
         canvas.drawn.hidden_columns = hidden;
         rows.into_iter().for_each(|row| canvas.put_row(area, row));
+    }
+
+    /// The lines of a grid that is part of a page, and scrolls with it.
+    pub(crate) fn in_page(
+        height: usize,
+        cursor: usize,
+        sheet: &dyn Fn(Range<usize>) -> Sheet,
+        width: u16,
+    ) -> Vec<PagerLine> {
+        Grid { height, cursor, scroll: 0, sheet }.rows(width, LINES_IN_PAGE).0
     }
 
     /// At most `room` lines, and how many columns did not fit on the right.
@@ -57,39 +68,36 @@ impl Grid<'_> {
         rows.push(Line::from_iter(titles).style(theme::STRONG).into());
         let beyond = |rows: usize, arrow: &str, framed: usize, end: String| {
             let framed = if framed > 0 { format!(", {framed} in the frame, which {end}") } else { String::new() };
-            Line::styled(
-                format!("   {arrow} {}{framed}", plural(rows, "more row")),
-                if framed.is_empty() { theme::FAINT } else { theme::KEY },
-            )
+            let style = if framed.is_empty() { theme::FAINT } else { theme::KEY };
+            PagerLine::from(Line::styled(format!("   {arrow} {}{framed}", plural(rows, "more row")), style))
         };
         if sheet.rows.start > 0 {
             let framed = sheet.frame.start..sheet.frame.end.min(sheet.rows.start);
-            rows.push(beyond(sheet.rows.start, "↑", framed.len(), format!("starts at {}", sheet.frame_ends[0])).into());
+            rows.push(beyond(sheet.rows.start, "↑", framed.len(), format!("starts at {}", sheet.frame_ends[0])));
         }
         let lane: usize = columns.iter().take(sheet.arrow_lane).map(|(column, width)| column.gap() + width).sum();
         for (at, index) in (sheet.rows.start..=sheet.rows.end).enumerate() {
             for banner in sheet.banners.iter().filter(|banner| banner.before == index) {
-                let arrow = if banner.arrow.is_empty() {
-                    String::new()
-                } else {
-                    format!("{} {} ", " ".repeat(lane), banner.arrow)
+                let arrow = match banner.arrow {
+                    "" => String::new(),
+                    arrow => format!("{} {arrow} ", " ".repeat(lane)),
                 };
                 let text = Span::styled(banner.text.text.clone(), theme::style(banner.text.tone));
                 rows.push(Line::from(vec![Span::styled(arrow, theme::style(Tone::Result)), text]).into());
             }
             if index < sheet.rows.end {
-                rows.push(PagerLine {
-                    line: cells(&|column| &column.cells[at]).into(),
-                    target: Some(Target::Line(index)),
-                });
+                let line = cells(&|column| &column.cells[at]).into();
+                rows.push(PagerLine { line, target: Some(Target::Line(index)) });
             }
         }
         if sheet.rows.end < self.height {
             let framed = sheet.frame.start.max(sheet.rows.end)..sheet.frame.end;
-            rows.push(
-                beyond(self.height - sheet.rows.end, "↓", framed.len(), format!("ends at {}", sheet.frame_ends[1]))
-                    .into(),
-            );
+            rows.push(beyond(
+                self.height - sheet.rows.end,
+                "↓",
+                framed.len(),
+                format!("ends at {}", sheet.frame_ends[1]),
+            ));
         }
         (rows, hidden)
     }
@@ -98,11 +106,8 @@ impl Grid<'_> {
     fn fitted(&self, room: usize) -> Sheet {
         let mut count = room.saturating_sub(1).clamp(1, self.height.max(1)).min(self.height);
         let frame = (self.sheet)(0..0).frame;
-        let wanted = if frame.is_empty() {
-            self.cursor..self.cursor + 1
-        } else {
-            frame.start.min(self.cursor)..frame.end.max(self.cursor + 1)
-        };
+        let own = self.cursor..self.cursor + 1;
+        let wanted = if frame.is_empty() { own } else { frame.start.min(own.start)..frame.end.max(own.end) };
         loop {
             let middle = if wanted.len() <= count { wanted.start.midpoint(wanted.end) } else { self.cursor };
             let start = middle.saturating_sub(count / 2).min(self.height - count);
@@ -124,10 +129,9 @@ fn choose_columns(sheet: &Sheet, scroll: usize, room: usize) -> (Vec<(&SheetColu
         sheet.columns.iter().filter(|column| wanted(column)).map(|column| column.gap() + column.width.min(cap)).sum()
     };
     let reserve = if scroll == 0 && total(WIDEST_CELL, &|_| true) <= room { 0 } else { MORE_COLUMNS };
-    let cap = (NARROWEST_CELL..=WIDEST_CELL)
-        .rfind(|cap| total(*cap, &|column| !scrolls(column)) + reserve <= room)
-        .unwrap_or(NARROWEST_CELL);
-    let mut free = room.saturating_sub(total(cap, &|column| !scrolls(column)) + reserve);
+    let pinned = |cap: usize| total(cap, &|column| !scrolls(column)) + reserve;
+    let cap = (NARROWEST_CELL..=WIDEST_CELL).rfind(|cap| pinned(*cap) <= room).unwrap_or(NARROWEST_CELL);
+    let mut free = room.saturating_sub(pinned(cap));
     let (mut chosen, mut seen, mut hidden) = (Vec::new(), 0, 0);
     for column in &sheet.columns {
         let mut width = column.width.min(cap);
@@ -137,11 +141,9 @@ fn choose_columns(sheet: &Sheet, scroll: usize, room: usize) -> (Vec<(&SheetColu
                 continue;
             }
             // The first one is cut to fit, or a wide column could never be reached.
-            width = if seen == scroll + 1 {
-                width.min(free.saturating_sub(column.gap()).max(NARROWEST_CELL))
-            } else {
-                width
-            };
+            if seen == scroll + 1 {
+                width = width.min(free.saturating_sub(column.gap()).max(NARROWEST_CELL));
+            }
             if hidden > 0 || column.gap() + width > free {
                 hidden += 1;
                 continue;

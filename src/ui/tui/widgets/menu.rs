@@ -6,10 +6,10 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Canvas, Drawn, Pager, PagerLine, Target, theme};
-use crate::diagnostic::printable;
+use crate::diagnostic::{Result, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::ui::tui::shell::keys::{self, bind};
-use crate::ui::tui::shell::{Action, Binding, Input};
+use crate::ui::tui::shell::{Action, Binding, Context, Input, Next};
 use crate::value::show::pad;
 
 pub(crate) static KEYS: &[Binding] = &[
@@ -18,6 +18,11 @@ pub(crate) static KEYS: &[Binding] = &[
     bind("PgUp PgDn", "", "move by a page", keys::PAGES),
     bind("Home End", "", "go to the first, the last", keys::ENDS),
 ];
+
+/// For a tab's first screen.
+pub(crate) fn tab_keys(context: &Context) -> Vec<Binding> {
+    [KEYS, &[context.language_key(), keys::HELP, keys::QUIT]].concat()
+}
 
 pub(crate) struct Item {
     /// Such as a tick.
@@ -62,6 +67,22 @@ impl Menu {
         };
         self.chosen = chosen.min(count.checked_sub(1)?);
         matches!(input, Input::Action(Action::Accept) | Input::Click(Target::Line(_))).then_some(self.chosen)
+    }
+
+    /// For a screen that is all menu, and can be left or switched to the other language.
+    pub(crate) fn update_screen(
+        &mut self,
+        input: Input,
+        count: usize,
+        context: &mut Context,
+        open: impl FnOnce(usize, &mut Context) -> Result<Next>,
+    ) -> Result<Next> {
+        match input {
+            Input::Action(Action::Back | Action::Quit) => return Ok(Next::Close),
+            Input::Action(Action::Translate) => context.switch_language(),
+            _ => {}
+        }
+        self.update(input, count, &context.drawn).map_or(Ok(Next::Stay), |at| open(at, context))
     }
 
     pub(crate) fn draw(&self, items: Vec<Item>, canvas: &mut Canvas, area: Rect) {

@@ -93,6 +93,13 @@ impl Canvas<'_> {
         self.put(&mut row, Span::styled(shortened(&printable(title), room), theme::KEY));
     }
 
+    /// What stands above a menu: a heading, any `words`, and a blank line.
+    pub(crate) fn introduce(&mut self, area: &mut Rect, title: &str, aside: &str, words: &str) {
+        self.heading(area, title, aside);
+        self.put_all(area, wrapped(words, area.width, Style::new()));
+        cut_top(area, 1);
+    }
+
     /// A title for the back of a room: a bar across the screen.
     pub(crate) fn banner(&mut self, area: &mut Rect, title: Span, aside: &str) {
         let style = title.style.bold().reversed();
@@ -112,9 +119,8 @@ impl Canvas<'_> {
         let mut x = area.x;
         for (piece, target) in &pieces {
             let width = piece.width().min(u16::MAX.into()) as u16;
-            self.drawn
-                .targets
-                .extend(target.map(|target| (Rect::new(x, area.y, width, 1).intersection(*area), target)));
+            let place = Rect::new(x, area.y, width, 1).intersection(*area);
+            self.drawn.targets.extend(target.map(|target| (place, target)));
             x = x.saturating_add(width);
         }
         self.put(area, Line::from_iter(pieces.into_iter().map(|(piece, _)| piece)))
@@ -135,13 +141,9 @@ pub(crate) fn cut_bottom(area: &mut Rect, height: usize) -> Rect {
 
 /// `text` as lines that fit `width`.
 pub(crate) fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
-    let lines = |line: &str| {
-        textwrap::wrap(&printable(line), prose(usize::from(width).max(1)))
-            .into_iter()
-            .map(|line| Line::styled(line.into_owned(), style))
-            .collect::<Vec<_>>()
-    };
-    text.lines().flat_map(lines).collect()
+    let lines = text.lines().map(printable).collect::<Vec<_>>();
+    let pieces = lines.iter().flat_map(|line| textwrap::wrap(line, prose(usize::from(width).max(1))));
+    pieces.map(|piece| Line::styled(piece.into_owned(), style)).collect()
 }
 
 /// An error's reason and its way out.

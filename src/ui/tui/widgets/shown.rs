@@ -63,10 +63,8 @@ fn paragraph(marker: &str, pieces: &[(String, Emphasis)], width: u16) -> Vec<Lin
             };
             Span::styled(run.iter().map(|(c, _)| c).collect::<String>(), style)
         });
-        [Span::raw(pad(if number == 0 { marker } else { "" }, marker.width(), false))]
-            .into_iter()
-            .chain(spans)
-            .collect()
+        let lead = Span::raw(pad(if number == 0 { marker } else { "" }, marker.width(), false));
+        [lead].into_iter().chain(spans).collect()
     };
     let room = usize::from(width).saturating_sub(marker.width()).max(1);
     textwrap::wrap(&text, prose(room)).into_iter().enumerate().map(line).collect()
