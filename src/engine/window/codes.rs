@@ -47,7 +47,7 @@ impl Codes {
         // So few codes can be ticked off in a table, with no sort.
         let (Self { mut values }, mut ranks) = (Self::packed(key, rows), vec![0u32; 1 << key.bits]);
         values.iter().for_each(|code| ranks[*code as usize] = 1);
-        ranks.iter_mut().fold(0, |before, rank| before + std::mem::replace(rank, before));
+        sort::exclusive_prefix_sum(&mut ranks);
         values.iter_mut().for_each(|code| *code = ranks[*code as usize].into());
         Self { values }
     }
