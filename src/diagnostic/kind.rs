@@ -50,6 +50,10 @@ kinds! {
     ViewReadsTempView InsertWidthMismatch InsertTypeMismatch TextTooLong NoSuchPath NoSchemaInFiles FoldersDiffer
     TypeNotInFormat
 
+    // PostgreSQL's and MySQL's own
+    NotInEnum NullInColumn DuplicateKey BrokenCheck BrokenReference StillReferenced UnnamedSubquery DuplicateAlias
+    BadWindowReference NegativeOffset OutsideDomain NotInSelectList ReadsItsTarget
+
     // PySpark's own
     UdfFailed UnknownAttribute WrongPythonType NotIterable ColumnAsBool BadColumnName BadBound UnknownJoinKind
     UnmatchedColumn MixedReplacements UnreadableType OnlyNones NoRowsToInfer NotARow MixedTypes WrongValueType

@@ -9,7 +9,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 pub(crate) use kind::ERROR_KINDS;
 pub(crate) use kind::ErrorKind;
-pub(crate) use span::{Language, Span};
+pub(crate) use span::{DialectName, Language, Span};
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -30,7 +30,7 @@ pub(crate) struct Report {
     pub unknown: Option<String>,
     /// The class of exception that a Python program meets it as.
     pub exception: Option<exception::ExceptionKind>,
-    /// The fault is framewalk's: Spark would answer.
+    /// The fault is framewalk's: the real engine would answer.
     pub unsupported: bool,
     /// The row at which a computation failed, until the engine has put that into words.
     pub row: Option<usize>,
@@ -41,7 +41,7 @@ impl Diagnostic {
         Self(Box::new(Report { message: message.into(), ..Report::default() }))
     }
 
-    /// Valid Spark that framewalk lacks.
+    /// What the real engine has and framewalk lacks.
     pub(crate) fn unsupported(construct: impl fmt::Display) -> Self {
         let mut error = Self::new(format!("framewalk does not support {construct}"));
         error.0.unsupported = true;

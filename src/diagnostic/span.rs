@@ -35,6 +35,50 @@ impl Language {
     }
 }
 
+/// Whose rules a text follows. PySpark always follows Spark's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
+pub(crate) enum DialectName {
+    #[default]
+    Spark,
+    #[value(alias = "postgresql", alias = "pg")]
+    Postgres,
+    MySql,
+}
+
+impl fmt::Display for DialectName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.pick("Spark", "PostgreSQL", "MySQL"))
+    }
+}
+
+impl DialectName {
+    pub(crate) const ALL: [Self; 3] = [Self::Spark, Self::Postgres, Self::MySql];
+
+    /// Chooses between three ways to say the same thing.
+    pub(crate) fn pick<T>(self, spark: T, postgres: T, mysql: T) -> T {
+        match self {
+            Self::Spark => spark,
+            Self::Postgres => postgres,
+            Self::MySql => mysql,
+        }
+    }
+
+    pub(crate) fn is_spark(self) -> bool {
+        self == Self::Spark
+    }
+
+    /// As `--dialect` takes it.
+    pub(crate) fn flag(self) -> &'static str {
+        self.pick("spark", "postgres", "mysql")
+    }
+
+    pub(crate) fn next(self) -> Self {
+        self.pick(Self::Postgres, Self::MySql, Self::Spark)
+    }
+}
+
 /// A text that the user gave: a file, a REPL entry, the editor's contents.
 #[derive(Debug, Default)]
 struct Source {
@@ -54,6 +98,7 @@ pub(crate) struct Span {
     end: usize,
     /// The language of this stretch: SQL inside `spark.sql("...")` is SQL.
     pub language: Language,
+    pub dialect: DialectName,
 }
 
 impl Span {
@@ -68,7 +113,7 @@ impl Span {
     }
 
     fn of(source: Source, language: Language) -> Self {
-        Self { start: 0, end: source.text.len(), source: Some(Arc::new(source)), language }
+        Self { start: 0, end: source.text.len(), source: Some(Arc::new(source)), language, dialect: DialectName::Spark }
     }
 
     /// Whether it stands in a text that the user can edit.
@@ -99,6 +144,11 @@ impl Span {
 
     pub(crate) fn in_language(mut self, language: Language) -> Self {
         self.language = language;
+        self
+    }
+
+    pub(crate) fn in_dialect(mut self, dialect: DialectName) -> Self {
+        self.dialect = self.language.pick(dialect, DialectName::Spark);
         self
     }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::Language;
+use crate::diagnostic::{DialectName, Language};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Lexeme {
@@ -26,6 +26,15 @@ pub(crate) fn is_identifier(text: &str) -> bool {
 
 /// Each stretch of `text`, from the first to the last.
 pub(crate) fn lexemes(text: &str, language: Language) -> impl Iterator<Item = (Range<usize>, Lexeme)> {
+    lexemes_in(text, language, DialectName::Spark)
+}
+
+pub(crate) fn lexemes_in(
+    text: &str,
+    language: Language,
+    dialect: DialectName,
+) -> impl Iterator<Item = (Range<usize>, Lexeme)> {
+    let is_postgres = language == Language::Sql && dialect == DialectName::Postgres;
     let mut end = 0;
     std::iter::from_fn(move || {
         let (start, rest) = (end, &text[end..]);
@@ -34,6 +43,11 @@ pub(crate) fn lexemes(text: &str, language: Language) -> impl Iterator<Item = (R
             '/' if language == Language::Sql && rest.starts_with("/*") => {
                 (rest[2..].find("*/").map_or(rest.len(), |at| at + 4), Lexeme::Comment)
             }
+            '#' if dialect == DialectName::MySql => (line_length(rest), Lexeme::Comment),
+            quote @ ('"' | '\'') if is_postgres => (
+                rest[1..].find(quote).map_or(line_length(rest), |at| at + 2),
+                if quote == '"' { Lexeme::QuotedName } else { Lexeme::String },
+            ),
             '"' | '\'' => (quoted_length(rest, language), Lexeme::String),
             '`' => (quoted_length(rest, language), Lexeme::QuotedName),
             c if is_word_character(c) => (rest.find(|c| !is_word_character(c)).unwrap_or(rest.len()), Lexeme::Word),

@@ -1,12 +1,24 @@
 //! Tells SQL from PySpark, also when the text has a mistake in it.
 
+use std::ops::Range;
+
 use super::{pyspark, sql};
-use crate::diagnostic::Language;
+use crate::diagnostic::{DialectName, Language};
 
 /// `is_variable` says whether a word is a name that Python knows.
 pub(crate) fn recognise(text: &str, is_variable: impl Fn(&str) -> bool) -> Language {
     let text = text.trim_start();
-    if text.starts_with("--") || text.starts_with("/*") {
+    // MySQL has Python's comments.
+    let code = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    if text.starts_with('#')
+        && (code.starts_with("--") || code.starts_with("/*") || sql::starts_statement(code))
+        && !pyspark::parses(text)
+        && !code.contains("import")
+        && !code.ends_with(':')
+    {
+        return Language::Sql;
+    }
+    if text.starts_with("--") || text.starts_with("/*") || text.starts_with("\\restrict") {
         return Language::Sql;
     }
     let inner = text.trim_start_matches(|c: char| c == '(' || c.is_whitespace());
@@ -34,6 +46,15 @@ pub(crate) fn recognise(text: &str, is_variable: impl Fn(&str) -> bool) -> Langu
     } else {
         Language::Sql
     }
+}
+
+/// The dialect that a first line such as `-- dialect: mysql` names, and the bytes of its name.
+pub(crate) fn named_dialect(text: &str) -> Option<(DialectName, Range<usize>)> {
+    let line = text.trim_start().lines().next()?.trim_end();
+    let (key, name) = line.strip_prefix("--").or(line.strip_prefix('#'))?.split_once(':')?;
+    let (name, end) = (name.trim_start(), text.len() - text.trim_start().len() + line.len());
+    let dialect = clap::ValueEnum::from_str(name, true).ok().filter(|_| key.trim().eq_ignore_ascii_case("dialect"))?;
+    Some((dialect, end - name.len()..end))
 }
 
 /// `) OVER`, as against `.over(`.

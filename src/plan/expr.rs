@@ -6,7 +6,7 @@ use super::catalog::{Entry, Function, MathFunction, Operator};
 use super::dialect::spark;
 use super::{Attribute, ColumnId, Plan, SortKey, WindowCall};
 use crate::diagnostic::{Result, Span};
-use crate::value::{OnFault, Type, Value};
+use crate::value::{Notation, OnFault, Type, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
@@ -26,7 +26,7 @@ pub(crate) enum ExprKind {
     /// A function or an operator. An aggregate call stands only in `Op::Aggregate`.
     Call(Call),
     /// A cast to the expression's type.
-    Cast(Expr, CastMode, OnFault),
+    Cast(Expr, CastMode, Casting),
     Case {
         branches: Vec<(Expr, Expr)>,
         otherwise: Option<Expr>,
@@ -48,10 +48,17 @@ pub(crate) enum ExprKind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum CastMode {
-    /// Added by Spark's type rules, not written.
+    /// Added by the type rules, not written.
     Implicit,
     Explicit,
     Try,
+}
+
+/// How a cast reads and writes text, and what it does about a value that does not fit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Casting {
+    pub notation: Notation,
+    pub on_fault: OnFault,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +76,8 @@ pub(crate) struct Call {
     pub written_names: Vec<(usize, String)>,
     pub user_function: Option<Arc<dyn super::UserFunction>>,
     pub on_fault: OnFault,
+    /// For the casts that the call makes itself, as BETWEEN does.
+    pub casting: Casting,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +95,8 @@ pub(crate) enum SubqueryKind {
     Scalar,
     Exists,
     In,
+    /// Its rows as an array.
+    Array,
 }
 
 impl Call {
@@ -102,6 +113,7 @@ impl Call {
             written_names: Vec::new(),
             user_function: None,
             on_fault: OnFault::default(),
+            casting: Casting { notation: Notation::Spark, on_fault: OnFault::default() },
         }
     }
 
@@ -155,7 +167,11 @@ impl Expr {
 
     /// How a picture or a message names it.
     pub(crate) fn label(&self) -> String {
-        spark::naming::spell(self)
+        match &*self.written().kind {
+            _ if self.span.dialect.is_spark() => spark::naming::spell(self),
+            ExprKind::Column(column) => column.name.clone(),
+            _ => self.span.one_line(),
+        }
     }
 
     /// A comparison or a connective of operands that already have the right types.
@@ -210,7 +226,7 @@ impl Expr {
     pub(crate) fn on_fault(&self) -> OnFault {
         match &*self.kind {
             ExprKind::Call(call) => call.on_fault,
-            ExprKind::Cast(.., on_fault) => *on_fault,
+            ExprKind::Cast(.., casting) => casting.on_fault,
             _ => OnFault::default(),
         }
     }

@@ -1,10 +1,11 @@
 //! The one plan that both languages lower to.
 //!
 //! A front end builds [`syntax`], in which names are still text. [`analysis`] turns that into a [`Plan`] of
-//! [`Expr`]s, in which each name is a column, each value has Spark's type, and nothing is left implied.
+//! [`Expr`]s, in which each name is a column, each value has its type, and nothing is left implied.
 
 pub(crate) mod analysis;
 pub(crate) mod catalog;
+pub(crate) mod change;
 pub(crate) mod dialect;
 mod expr;
 pub(crate) mod limits;
@@ -17,11 +18,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(crate) use expr::{Call, CastMode, Expr, ExprKind, Subquery, SubqueryKind};
+pub(crate) use expr::{Call, CastMode, Casting, Expr, ExprKind, Subquery, SubqueryKind};
 pub(crate) use tuning::{Hint, Tuning};
 pub(crate) use user_function::UserFunction;
 pub(crate) use window::{
-    Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Frame, FrameUnit, NullOrder, Offset, SortKey, WindowCall, WindowSpec,
+    Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Exclusion, Frame, FrameUnit, NullOrder, Offset, SortKey, WindowCall,
+    WindowSpec,
 };
 
 use crate::diagnostic::{Result, Span};
@@ -79,6 +81,8 @@ pub(crate) enum Op {
         keys: Vec<Expr>,
         calls: Vec<Expr>,
         sets: Vec<Vec<usize>>,
+        /// A set without keys has its row even if the input has none.
+        total_of_nothing: bool,
     },
     /// The input's columns, then one for each call. The calls share a partition and an order.
     Window(Vec<WindowCall>),
@@ -113,9 +117,18 @@ pub(crate) enum Op {
     /// The input, unchanged. The name is that of a table, a CTE or a Python variable.
     Named(String),
     /// WITH RECURSIVE: the first input, then the second again and again on the rows that it last gave.
-    Recursion(ColumnId),
+    Recursion(Recursion),
     /// Those rows, inside the second input of the recursion with this id.
     PreviousRows(ColumnId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Recursion {
+    pub id: ColumnId,
+    /// UNION without ALL: a row that was there before is dropped.
+    pub distinct: bool,
+    /// The engine's own limit on rounds, if it has one.
+    pub max_rounds: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,6 +164,11 @@ pub(crate) trait Stored: fmt::Debug + Send + Sync {
 
     fn is_file(&self) -> bool {
         false
+    }
+
+    /// The sets of columns whose values tell each row from all others.
+    fn keys(&self) -> &[Vec<usize>] {
+        &[]
     }
 
     /// Whether the rows stand in the query, as VALUES.
@@ -224,7 +242,7 @@ impl PartialEq for Attribute {
     }
 }
 
-/// Spark's names ignore letter case.
+/// Whether two names are the same but for letter case.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() {
         return a.eq_ignore_ascii_case(b);

@@ -67,6 +67,8 @@ pub(crate) struct CallTerm {
     pub within_group: Vec<SortKey<Term>>,
     /// What is called, if that is not found by its name.
     pub user_function: Option<Arc<dyn super::UserFunction>>,
+    /// The name is that of a function of Spark's, which the user did not type and the dialect may lack.
+    pub is_internal: bool,
 }
 
 /// What follows OVER, or a PySpark `WindowSpec`.
@@ -119,6 +121,19 @@ impl Term {
 
     pub(crate) fn call(name: &str, args: Vec<Self>, span: &Span) -> Self {
         Self::new(TermKind::Call(CallTerm { name: name.to_owned(), args, ..CallTerm::default() }), span)
+    }
+
+    /// See [`CallTerm::is_internal`].
+    pub(crate) fn internal_call(name: &str, args: Vec<Self>, span: &Span) -> Self {
+        Self::new(
+            TermKind::Call(CallTerm { name: name.to_owned(), args, is_internal: true, ..CallTerm::default() }),
+            span,
+        )
+    }
+
+    /// Whether it, or a part of it outside any subquery, is `wanted`.
+    pub(crate) fn has(&self, wanted: &dyn Fn(&TermKind) -> bool) -> bool {
+        wanted(&self.kind) || self.kind.children().iter().any(|child| child.has(wanted))
     }
 
     pub(crate) fn alias(self, name: &str) -> Self {
@@ -220,6 +235,8 @@ pub(crate) enum JoinOn {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Select {
     pub distinct: bool,
+    /// PostgreSQL's DISTINCT ON: the first row for each value of these.
+    pub distinct_on: Vec<Term>,
     pub items: Vec<Term>,
     pub from: Option<Query>,
     pub filter: Option<Term>,
@@ -298,6 +315,8 @@ pub(crate) enum Statement {
     Use(String),
     /// CACHE TABLE and its kin, which change no answer.
     Cache(String),
+    /// Anything but a query in PostgreSQL or MySQL.
+    Change(Box<super::change::Change>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

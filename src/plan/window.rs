@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::catalog::Reads;
 use super::{Attribute, Call, Expr};
-use crate::diagnostic::Span;
+use crate::diagnostic::{DialectName, Span};
 use crate::value::{OnFault, Type, Value, interval, print};
 
 /// For an error in a key such as `region AND rep`.
@@ -28,7 +28,7 @@ pub(crate) struct WindowSpec {
     pub partition: Vec<Expr>,
     pub order: Vec<SortKey>,
     pub frame: Frame,
-    /// The user wrote no frame, so `frame` is Spark's default.
+    /// The user wrote no frame, so `frame` is the default.
     pub frame_implied: bool,
     pub clauses: Clauses,
 }
@@ -60,6 +60,7 @@ pub(crate) struct SortKey<E = Expr> {
 pub(crate) enum NullOrder {
     #[default]
     Smallest,
+    Largest,
 }
 
 /// How one key orders rows, with nothing left implied.
@@ -73,6 +74,20 @@ pub(crate) struct Direction {
 pub(crate) enum FrameUnit {
     Rows,
     Range,
+    /// Counts groups of peers.
+    Groups,
+}
+
+/// The rows that EXCLUDE takes out of a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Exclusion {
+    #[default]
+    NoOthers,
+    CurrentRow,
+    /// The current row and its peers.
+    Group,
+    /// Its peers, but not the row itself.
+    Ties,
 }
 
 /// `ROWS BETWEEN 2 PRECEDING AND CURRENT ROW`.
@@ -81,6 +96,7 @@ pub(crate) struct Frame<O = Offset> {
     pub unit: FrameUnit,
     pub start: Bound<O>,
     pub end: Bound<O>,
+    pub exclusion: Exclusion,
 }
 
 /// One edge of a frame, such as `2 PRECEDING`.
@@ -98,10 +114,12 @@ pub(crate) enum Bound<O = Offset> {
 pub(crate) struct Offset {
     pub value: Value,
     pub ty: Type,
-    /// The offset as it was typed, before Spark cast it to the key's type.
+    /// The offset as it was typed, before it was cast to the key's type.
     pub written: Expr,
     /// For a bound that lies beyond the key's type.
     pub on_fault: OnFault,
+    /// Such a bound is no fault: it lies beyond every row.
+    pub open_ended: bool,
 }
 
 impl Direction {
@@ -116,6 +134,7 @@ impl<E> SortKey<E> {
     pub(crate) fn direction(&self) -> Direction {
         let implied = match self.null_order {
             NullOrder::Smallest => !self.descending,
+            NullOrder::Largest => self.descending,
         };
         Direction { descending: self.descending, nulls_first: self.nulls_first.unwrap_or(implied) }
     }
@@ -146,20 +165,33 @@ impl<O> Frame<O> {
         if ordered { Self::running(FrameUnit::Range) } else { Self::whole_partition() }
     }
 
+    pub(crate) fn new(unit: FrameUnit, start: Bound<O>, end: Bound<O>) -> Self {
+        Self { unit, start, end, exclusion: Exclusion::NoOthers }
+    }
+
     pub(crate) fn running(unit: FrameUnit) -> Self {
-        Self { unit, start: Bound::UnboundedPreceding, end: Bound::CurrentRow }
+        Self::new(unit, Bound::UnboundedPreceding, Bound::CurrentRow)
     }
 
     pub(crate) fn whole_partition() -> Self {
-        Self { unit: FrameUnit::Rows, start: Bound::UnboundedPreceding, end: Bound::UnboundedFollowing }
+        Self::new(FrameUnit::Rows, Bound::UnboundedPreceding, Bound::UnboundedFollowing)
+    }
+
+    pub(crate) fn excludes(&self) -> bool {
+        self.exclusion != Exclusion::NoOthers
     }
 
     pub(crate) fn is_whole_partition(&self) -> bool {
-        matches!((&self.start, &self.end), (Bound::UnboundedPreceding, Bound::UnboundedFollowing))
+        !self.excludes() && matches!((&self.start, &self.end), (Bound::UnboundedPreceding, Bound::UnboundedFollowing))
     }
 
     pub(crate) fn try_map<T, E>(&self, mut convert: impl FnMut(&O) -> Result<T, E>) -> Result<Frame<T>, E> {
-        Ok(Frame { unit: self.unit, start: self.start.try_map(&mut convert)?, end: self.end.try_map(convert)? })
+        Ok(Frame {
+            unit: self.unit,
+            start: self.start.try_map(&mut convert)?,
+            end: self.end.try_map(convert)?,
+            exclusion: self.exclusion,
+        })
     }
 
     pub(crate) fn offsets(&self) -> impl Iterator<Item = &O> {
@@ -196,7 +228,7 @@ impl<O> Bound<O> {
 }
 
 impl Bound {
-    /// The signed number of rows from the current one, for a bound of a ROWS frame. None if it is unbounded.
+    /// The signed number of rows, or of groups, from the current one. None if it is unbounded.
     pub(crate) fn rows(&self) -> Option<i64> {
         match self {
             Self::Preceding(offset) => Some(-offset.value.int()),
@@ -230,7 +262,7 @@ impl FrameUnit {
     pub(crate) fn method(self) -> &'static str {
         match self {
             Self::Rows => "rowsBetween",
-            Self::Range => "rangeBetween",
+            Self::Range | Self::Groups => "rangeBetween",
         }
     }
 }
@@ -240,13 +272,26 @@ impl fmt::Display for FrameUnit {
         f.write_str(match self {
             Self::Rows => "ROWS",
             Self::Range => "RANGE",
+            Self::Groups => "GROUPS",
+        })
+    }
+}
+
+impl fmt::Display for Exclusion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoOthers => "EXCLUDE NO OTHERS",
+            Self::CurrentRow => "EXCLUDE CURRENT ROW",
+            Self::Group => "EXCLUDE GROUP",
+            Self::Ties => "EXCLUDE TIES",
         })
     }
 }
 
 impl<O: fmt::Display> fmt::Display for Frame<O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} BETWEEN {} AND {}", self.unit, self.start, self.end)
+        write!(f, "{} BETWEEN {} AND {}", self.unit, self.start, self.end)?;
+        if self.excludes() { write!(f, " {}", self.exclusion) } else { Ok(()) }
     }
 }
 
@@ -265,6 +310,10 @@ impl<O: fmt::Display> fmt::Display for Bound<O> {
 impl fmt::Display for Offset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ty {
+            Type::Period => write!(f, "INTERVAL '{}'", print::cell(&self.value, &self.ty).replace(" mon", " month")),
+            Type::Interval(unit, _) if self.written.span.dialect == DialectName::MySql => {
+                write!(f, "INTERVAL {} {}", self.value.int() / unit.size(), unit.to_string().to_uppercase())
+            }
             Type::Interval(..) => write!(f, "INTERVAL {}", interval::words(self.value.int(), &self.ty).to_uppercase()),
             _ => f.write_str(&print::cell(&self.value, &self.ty)),
         }

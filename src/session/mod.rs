@@ -1,7 +1,9 @@
 //! Tables, variables and settings: how every front end runs input.
 
+mod adopt;
 mod backend;
 pub(crate) mod cluster;
+mod database;
 pub(crate) mod lookalikes;
 mod runner;
 mod tables;
@@ -11,12 +13,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use backend::Cluster;
-pub(crate) use runner::FIXED_SETTINGS;
 use runner::Runner;
-pub(crate) use tables::Tables;
 
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Language, Result, Span};
 use crate::engine::Engine;
 use crate::io::{self, import};
 use crate::language::pyspark::{Interpreter, Last};
@@ -28,6 +27,10 @@ use crate::plan::{ExprKind, Op, Plan, Stored, UserFunction, WindowCall};
 use crate::value::show::ShowStyle;
 use crate::value::{Column, Table};
 
+pub(crate) use backend::Cluster;
+pub(crate) use runner::FIXED_SETTINGS;
+pub(crate) use tables::Tables;
+
 /// How many bytes a program may have.
 const MAX_PROGRAM_BYTES: usize = 4 << 20;
 
@@ -35,7 +38,13 @@ const MAX_PROGRAM_BYTES: usize = 4 << 20;
 pub(crate) struct Session {
     pub tables: Tables,
     pub engine: Engine,
+    /// The dialect of the text that is running, or ran last.
     dialect: &'static dyn Dialect,
+    /// Spark, under the settings that the session has given it.
+    spark: &'static dyn Dialect,
+    /// The dialect of a SQL text that names none, and whether it is also that of one which does.
+    chosen: (DialectName, bool),
+    settings: database::Settings,
     /// Real Spark, if that is to compute what a program collects, and to find tables.
     pub cluster: Option<Arc<dyn Cluster>>,
     /// The table to which a bare expression adds its column.
@@ -65,7 +74,7 @@ pub(crate) enum Event {
     Show(Prepared, ShowStyle),
     /// `collect()` and its kin, whose rows go to the program.
     Collect(Prepared),
-    /// The table of one row with which Spark answers SET. It is printed, but it is no query to explain.
+    /// The table of one row with which an engine answers SET and its kin. It is printed, but it is no query to explain.
     Setting(Prepared),
     /// One `print()`, with its newline.
     Print(String),
@@ -110,6 +119,9 @@ impl Session {
             tables: Tables::default(),
             engine: Engine::new(crate::clock::now()),
             dialect: SPARK,
+            spark: SPARK,
+            chosen: Default::default(),
+            settings: Default::default(),
             cluster: None,
             current: io::samples::SAMPLES[0].name.to_owned(),
             configuration: BTreeMap::new(),
@@ -118,6 +130,27 @@ impl Session {
             reader: Some(io::spark_read::FileCache::default()),
             loaded: BTreeMap::new(),
         }
+    }
+
+    pub(crate) fn chosen_dialect(&self) -> DialectName {
+        self.chosen.0
+    }
+
+    /// For SQL whose first line names no dialect.
+    pub(crate) fn choose_dialect(&mut self, name: DialectName) {
+        self.chosen = (name, false);
+        self.speak(name);
+    }
+
+    /// For all SQL, whatever its first line says.
+    pub(crate) fn force_dialect(&mut self, name: DialectName) {
+        self.choose_dialect(name);
+        self.chosen.1 = true;
+    }
+
+    fn speak(&mut self, name: DialectName) {
+        self.dialect = if name.is_spark() { self.spark } else { crate::plan::dialect::named(name) };
+        self.tables.dialect = name;
     }
 
     /// Adds or replaces a table, and makes it the current one.
@@ -157,14 +190,16 @@ impl Session {
 
     /// A table, a view, or a Python variable that holds a DataFrame.
     pub(crate) fn table(&self, name: &str) -> Result<Plan> {
-        self.variable(name).map_or_else(|| self.stored_anywhere(name), |plan| Ok(Some(plan)))?.ok_or_else(|| {
-            let names = self.table_names();
-            Diagnostic::new(format!("there is no table `{name}`")).suggest(
-                name,
-                "tables",
-                names.iter().map(String::as_str),
-            )
-        })
+        self.variable(name)
+            .map_or_else(|| self.stored_anywhere(name), |plan| Ok(Some(adopt::adopted(&plan, self.dialect))))?
+            .ok_or_else(|| {
+                let names = self.table_names();
+                Diagnostic::new(format!("there is no table `{name}`")).suggest(
+                    name,
+                    "tables",
+                    names.iter().map(String::as_str),
+                )
+            })
     }
 
     fn variable(&self, name: &str) -> Option<Plan> {
@@ -198,7 +233,8 @@ impl Session {
             Some("py") => Language::PySpark,
             _ => recognise::recognise(text, is_variable),
         };
-        Span::source(name, text, language)
+        let named = recognise::named_dialect(text).filter(|_| !self.chosen.1);
+        Span::source(name, text, language).in_dialect(named.map_or(self.chosen.0, |(dialect, _)| dialect))
     }
 
     /// Runs a whole program. If it shows and prints nothing, its last DataFrame is shown.
@@ -287,6 +323,7 @@ impl Session {
             return Err(error.help("put the data in a file, and load it with --table"));
         }
         self.engine.now = crate::clock::now();
+        self.speak(program.dialect);
         if program.language == Language::Sql {
             let ran = Runner { session: self, sink }.program(program);
             return ran.map(|()| Last::Nothing).map_err(|error| lookalikes::explain(program, error));

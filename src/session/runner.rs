@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::tables::{Definition, View, check_lengths, refuse_twice};
 use super::{Event, Session, Sink, cells_bytes};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result, Span, plural};
 use crate::language::pyspark::Host;
 use crate::language::sql;
 use crate::memory;
-use crate::plan::analysis::{Environment, renamed};
+use crate::plan::analysis::Environment;
 use crate::plan::dialect::Dialect;
 use crate::plan::dialect::spark::{ANSI_SETTING, SPARK, SPARK_WITHOUT_ANSI};
 use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
@@ -34,7 +34,7 @@ pub(crate) struct Runner<'a> {
 impl Runner<'_> {
     pub(crate) fn program(&mut self, program: &Span) -> Result<()> {
         for (statement, span) in sql::parse(program)? {
-            let is_setting = matches!(statement, Statement::Set { .. });
+            let is_setting = matches!(statement, Statement::Set { .. } | Statement::Change(_));
             match self.statement(statement, &span).map_err(|error| error.at(&span))? {
                 Some(plan) if is_setting => (self.sink)(Event::Setting(self.session.prepare(plan)))?,
                 Some(plan) => self.show(&plan, ShowStyle::FULL)?,
@@ -56,7 +56,14 @@ impl Runner<'_> {
     /// The plan of a query. Other statements take effect at once.
     fn statement(&mut self, statement: Statement, span: &Span) -> Result<Option<Plan>> {
         match statement {
-            Statement::Query(query) => return self.session.analyzer().query(&query).map(Some),
+            Statement::Query(query) => {
+                return self
+                    .session
+                    .analyzer()
+                    .query(&query)
+                    .and_then(|plan| self.session.tables.check_reads(&plan).map(|()| Some(plan)));
+            }
+            Statement::Change(change) => return self.change(*change, span),
             Statement::Columns(terms) => self.add_columns(terms, span)?,
             Statement::Define { name, kind: TableKind::Table, existing, query, .. } => {
                 let plan = self.session.analyzer().query(&query)?;
@@ -99,8 +106,15 @@ impl Runner<'_> {
     }
 
     fn define_view(&mut self, name: &str, view: View, existing: Existing) -> Result<()> {
-        let plan = self.session.analyzer().query(&view.query)?;
-        let plan = renamed(&plan, &view.columns, &view.query.span).map_err(Diagnostic::without_kind)?;
+        let unnamed = |error: Diagnostic| {
+            if error.kind == Some(ErrorKind::WrongAliasCount) && !view.columns.is_empty() {
+                error.without_kind()
+            } else {
+                error
+            }
+        };
+        let plan =
+            self.session.analyzer().derived_table(&view.query, &view.columns, &view.query.span).map_err(unnamed)?;
         refuse_twice(plan.columns.iter().map(|column| &column.name), "a view cannot have")?;
         if self
             .session
@@ -116,7 +130,7 @@ impl Runner<'_> {
     }
 
     /// Makes the views over `name` read it as it is now. One that no longer fits it is dropped.
-    fn refresh_views(&mut self, name: &str) {
+    pub(super) fn refresh_views(&mut self, name: &str) {
         for (reader, view) in self.session.tables.views_over(name) {
             if self.define_view(&reader, view, Existing::Replace).is_err() {
                 self.session.tables.remove(&reader);
@@ -222,6 +236,21 @@ impl Environment for Session {
 
     fn fold(&self, expr: &Expr) -> Result<Value> {
         self.engine.fold(expr)
+    }
+
+    fn variable(&self, name: &str) -> Option<(Value, Type)> {
+        self.settings.variable(name).filter(|_| self.dialect.name() == DialectName::MySql)
+    }
+
+    fn named_type(&self, name: &str) -> Option<Type> {
+        [name.to_owned(), format!("public.{name}")]
+            .iter()
+            .find_map(|name| self.settings.types.get(&self.tables.full_name(name)))
+            .cloned()
+    }
+
+    fn allows_ungrouped_columns(&self) -> bool {
+        self.dialect.name() == DialectName::MySql && !self.settings.has_mode("ONLY_FULL_GROUP_BY")
     }
 }
 
@@ -343,8 +372,8 @@ impl Host for Runner<'_> {
         }
         if key == ANSI_SETTING {
             let error = |_| Diagnostic::new(format!("{key} cannot be `{value}`")).help("set it to true or false");
-            self.session.dialect =
-                if value.to_lowercase().parse().map_err(error)? { SPARK } else { SPARK_WITHOUT_ANSI };
+            self.session.spark = if value.to_lowercase().parse().map_err(error)? { SPARK } else { SPARK_WITHOUT_ANSI };
+            self.session.dialect = self.session.spark;
         }
         Arc::make_mut(&mut self.session.engine.tuning).settings.insert(key.to_owned(), value.to_owned());
         self.session.configuration.insert(key.to_owned(), value.to_owned());

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result, Span, plural};
 use crate::io::samples;
 use crate::memory;
 use crate::plan::syntax::{ColumnDefinition, Existing, Query};
-use crate::plan::{Op, Plan, Stored, same_name};
+use crate::plan::{Expr, Op, Plan, Stored, same_name};
 use crate::value::{Table, Value};
 
 #[derive(Clone, Default)]
@@ -24,21 +24,28 @@ pub(crate) struct Tables {
     databases: Vec<String>,
     /// The one that it uses, if that is not `default`.
     current: Option<String>,
+    /// The schemas in which PostgreSQL looks after that one.
+    path: Vec<String>,
+    /// The dialect in which tables are made and read.
+    pub(super) dialect: DialectName,
 }
 
 /// What a program has created.
 #[derive(Clone)]
-pub(crate) struct Own {
+pub(super) struct Own {
     pub plan: Plan,
     pub definition: Definition,
+    pub dialect: DialectName,
 }
 
 #[derive(Clone)]
-pub(crate) enum Definition {
+pub(super) enum Definition {
     Table(Arc<Table>, Vec<ColumnDefinition>),
     /// A SQL view follows the tables that it reads, so its query is kept, with the names for its columns.
     View(View),
     DataFrame,
+    /// One of PostgreSQL's or MySQL's.
+    Declared(Arc<super::database::DeclaredTable>),
 }
 
 #[derive(Clone)]
@@ -49,28 +56,88 @@ pub(crate) struct View {
 }
 
 impl Definition {
-    fn is_temporary(&self) -> bool {
+    pub(super) fn is_temporary(&self) -> bool {
         matches!(self, Self::DataFrame | Self::View(View { temporary: true, .. }))
+            || matches!(self, Self::Declared(table) if table.temporary)
     }
 }
 
 const DEFAULT_DATABASE: &str = "default";
 
 impl Tables {
-    /// A name in lower case, with its database only if that is not the one in use.
+    /// A name as its dialect compares it, with its database only if that is not the one in use.
     fn key(&self, name: &str) -> String {
-        let name = name.to_lowercase();
+        let name = if self.dialect.rules().case_sensitive { name.to_owned() } else { name.to_lowercase() };
         let name = name.strip_prefix("spark_catalog.").unwrap_or(&name);
-        let database = self.current.as_deref().unwrap_or(DEFAULT_DATABASE);
-        name.strip_prefix(database).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name).to_owned()
+        let (database, short) =
+            name.split_once('.').map_or((None, name), |(database, short)| (Some(self.database(database)), short));
+        match database {
+            Some(database) if database != self.current.as_deref().unwrap_or(DEFAULT_DATABASE) => {
+                format!("{database}.{short}")
+            }
+            _ => short.to_owned(),
+        }
+    }
+
+    /// PostgreSQL's name for the default database is `public`.
+    fn database(&self, name: &str) -> String {
+        if self.dialect == DialectName::Postgres && name == "public" {
+            DEFAULT_DATABASE.to_owned()
+        } else {
+            name.to_lowercase()
+        }
+    }
+
+    /// The key of the table that a name means, which may lie further along the search path.
+    fn found(&self, name: &str) -> String {
+        let key = self.key(name);
+        let mut further = self
+            .path
+            .iter()
+            .filter(|_| !name.contains('.') && !self.own.contains_key(&key))
+            .map(|schema| self.key(&format!("{schema}.{name}")));
+        further.find(|key| self.own.contains_key(key)).unwrap_or(key)
+    }
+
+    /// A name that means the same whichever database is in use.
+    pub(super) fn full_name(&self, name: &str) -> String {
+        let key = self.found(name);
+        if key.contains('.') { key } else { format!("{}.{key}", self.current.as_deref().unwrap_or(DEFAULT_DATABASE)) }
+    }
+
+    pub(super) fn search(&mut self, path: &[String]) -> Result<()> {
+        self.path = path.iter().filter(|schema| self.has_database(schema)).cloned().collect();
+        self.path.first().cloned().map_or(Ok(()), |first| self.use_database(&first))
+    }
+
+    pub(super) fn drop_database(&mut self, name: &str, if_exists: bool) -> Result<()> {
+        if !if_exists {
+            self.require_database(name)?;
+        }
+        let (name, keys) = (self.database(name), self.own.keys().cloned().collect_vec());
+        for key in keys.iter().filter(|key| self.full_name(key).starts_with(&format!("{name}."))).collect_vec() {
+            self.own.shift_remove(key);
+        }
+        self.databases.retain(|own| *own != name);
+        Ok(())
+    }
+
+    /// Those of PostgreSQL or MySQL, each with its name.
+    pub(super) fn declared(&self) -> impl Iterator<Item = (&String, &super::database::DeclaredTable)> {
+        self.own.iter().filter_map(|(key, own)| {
+            if let Definition::Declared(table) = &own.definition { Some((key, &**table)) } else { None }
+        })
     }
 
     fn has_database(&self, name: &str) -> bool {
-        same_name(name, DEFAULT_DATABASE) || self.databases.contains(&name.to_lowercase())
+        self.database(name) == DEFAULT_DATABASE || self.databases.contains(&self.database(name))
     }
 
     pub(super) fn create_database(&mut self, name: &str, existing: Existing) -> Result<()> {
-        if self.has_database(name) && existing == Existing::Refuse {
+        if self.has_database(name)
+            && existing == Existing::Refuse
+            && (self.dialect.is_spark() || self.database(name) != DEFAULT_DATABASE)
+        {
             return Err(Diagnostic::new(format!("the database `{name}` already exists"))
                 .help("add IF NOT EXISTS")
                 .kind(ErrorKind::DuplicateDatabase));
@@ -90,6 +157,7 @@ impl Tables {
 
     pub(super) fn use_database(&mut self, name: &str) -> Result<()> {
         self.require_database(name)?;
+        let name = &self.database(name);
         let old = self.current.clone().unwrap_or(DEFAULT_DATABASE.to_owned());
         if !same_name(&old, name) && self.own.values().any(|own| matches!(own.definition, Definition::View(..))) {
             return Err(Diagnostic::unsupported("changing the database after CREATE VIEW")
@@ -97,15 +165,24 @@ impl Tables {
         }
         self.current = Some(name.to_lowercase());
         for (key, own) in std::mem::take(&mut self.own) {
-            let in_old = matches!(own.definition, Definition::Table(..)) && !key.contains('.');
+            let in_old = !own.definition.is_temporary()
+                && matches!(own.definition, Definition::Table(..) | Definition::Declared(_))
+                && !key.contains('.');
             self.own.insert(self.key(&if in_old { format!("{old}.{key}") } else { key }), own);
         }
         Ok(())
     }
     pub(crate) fn get(&self, name: &str) -> Option<Plan> {
-        let key = self.key(name);
         let sample = || samples::find(name).map(samples::Sample::plan);
-        self.own.get(&key).map(|own| own.plan.clone()).or_else(|| self.supplied.get(&key).cloned()).or_else(sample)
+        let (plan, origin) = match self.own(name) {
+            Some(own) => (own.plan.clone(), own.dialect),
+            None => (self.supplied.get(&self.key(name).to_lowercase()).cloned().or_else(sample)?, DialectName::Spark),
+        };
+        Some(if origin == self.dialect {
+            plan
+        } else {
+            super::adopt::adopted(&plan, crate::plan::dialect::named(self.dialect))
+        })
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
@@ -119,17 +196,17 @@ impl Tables {
 
     /// The sample of this name, unless another table has taken its place.
     pub(crate) fn sample(&self, name: &str) -> Option<&'static samples::Sample> {
-        let key = self.key(name);
-        samples::find(name).filter(|_| !self.own.contains_key(&key) && !self.supplied.contains_key(&key))
+        samples::find(name)
+            .filter(|_| self.own(name).is_none() && !self.supplied.contains_key(&self.key(name).to_lowercase()))
     }
 
     pub(super) fn supply(&mut self, name: &str, table: Arc<dyn Stored>) {
         self.remove(name);
-        self.supplied.insert(self.key(name), Plan::scan(table, &Span::default()).named(name));
+        self.supplied.insert(self.key(name).to_lowercase(), Plan::scan(table, &Span::default()).named(name));
     }
 
     pub(super) fn own(&self, name: &str) -> Option<&Own> {
-        self.own.get(&self.key(name))
+        self.own.get(&self.found(name))
     }
 
     pub(super) fn define(&mut self, name: &str, plan: &Plan, definition: Definition, existing: Existing) -> Result<()> {
@@ -158,7 +235,8 @@ impl Tables {
                 self.readers.entry(read).or_default().insert(view);
             }
         }
-        self.own.insert(self.key(name), Own { plan: plan.named(name), definition });
+        let key = if existing == Existing::Replace { self.found(name) } else { self.key(name) };
+        self.own.insert(key, Own { plan: plan.named(name), definition, dialect: self.dialect });
         Ok(())
     }
 
@@ -171,7 +249,7 @@ impl Tables {
             Op::Named(read) => self.own(read).is_some_and(|own| own.definition.is_temporary() && own.plan.is(node)),
             _ => false,
         };
-        if plan.nodes().iter().any(is_temporary) {
+        if self.dialect != DialectName::Postgres && plan.nodes().iter().any(is_temporary) {
             return Err(Diagnostic::new(format!("the view `{name}` would outlast a temporary view that it reads"))
                 .help("write CREATE TEMP VIEW")
                 .kind(ErrorKind::ViewReadsTempView));
@@ -194,12 +272,12 @@ impl Tables {
     }
 
     pub(super) fn remove(&mut self, name: &str) -> bool {
-        self.own.shift_remove(&self.key(name)).is_some()
+        self.own.shift_remove(&self.found(name)).is_some()
     }
 
     /// The SQL views that read `name`, directly or not, in the order in which they were made.
     pub(super) fn views_over(&self, name: &str) -> Vec<(String, View)> {
-        let key = self.key(name);
+        let key = self.found(name);
         let view = |own: &Own| match (&own.plan.op, &own.definition) {
             (Op::Named(view), Definition::View(definition))
                 if self.key(view) != key && self.names_read(&own.plan).contains(&key) =>
@@ -212,8 +290,29 @@ impl Tables {
         readers.sorted().filter_map(|at| view(&self.own[at])).collect()
     }
 
+    /// MySQL cannot open a temporary table twice in one query.
+    pub(super) fn check_reads(&self, plan: &Plan) -> Result<()> {
+        fn reads(plan: &Plan, table: &Plan) -> usize {
+            let subqueries = plan
+                .op
+                .exprs()
+                .into_iter()
+                .flat_map(Expr::parts)
+                .filter_map(Expr::subquery)
+                .map(|subquery| &subquery.plan);
+            usize::from(plan.is(table))
+                + plan.inputs.iter().chain(subqueries).map(|input| reads(input, table)).sum::<usize>()
+        }
+        let mut temporary =
+            self.own.iter().filter(|(_, own)| own.dialect == DialectName::MySql && own.definition.is_temporary());
+        temporary.find(|(_, own)| reads(plan, &own.plan) > 1).map_or(Ok(()), |(name, _)| {
+            let error = Diagnostic::new(format!("MySQL cannot read the temporary table `{name}` twice in one query"));
+            Err(error.help("make it a plain table, or a CTE"))
+        })
+    }
+
     fn names_read(&self, plan: &Plan) -> Vec<String> {
-        let name = |node: &Plan| if let Op::Named(name) = &node.op { Some(self.key(name)) } else { None };
+        let name = |node: &Plan| if let Op::Named(name) = &node.op { Some(self.found(name)) } else { None };
         plan.nodes().iter().filter_map(name).collect()
     }
 }

@@ -10,6 +10,22 @@ pub(crate) const MINUTE: i64 = 60 * SECOND;
 pub(crate) const HOUR: i64 = 60 * MINUTE;
 pub(crate) const DAY: i64 = 24 * HOUR;
 
+pub(crate) const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub(crate) const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+
 pub(crate) fn date(days: i64) -> Result<NaiveDate, Fault> {
     i32::try_from(days).ok().and_then(NaiveDate::from_epoch_days).ok_or_else(out_of_range)
 }
@@ -130,6 +146,6 @@ pub(crate) fn fraction_micros(digits: &str) -> Option<u32> {
     digits.bytes().all(|c| c.is_ascii_digit()).then(|| format!("{digits:0<6}")[..6].parse().ok()).flatten()
 }
 
-pub(super) fn number(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<u32> {
+pub(crate) fn number(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<u32> {
     (length.contains(&text.len()) && text.bytes().all(|c| c.is_ascii_digit())).then(|| text.parse().ok()).flatten()
 }

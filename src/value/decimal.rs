@@ -38,8 +38,8 @@ pub(crate) fn shape(ty: &Type) -> Option<(u8, u8)> {
     match ty {
         Type::TinyInt => Some((3, 0)),
         Type::SmallInt => Some((5, 0)),
-        Type::Int => Some((10, 0)),
-        Type::BigInt => Some((20, 0)),
+        Type::Int | Type::Unsigned(..64) => Some((10, 0)),
+        Type::BigInt | Type::Unsigned(_) => Some((20, 0)),
         Type::Decimal(precision, scale) => Some((*precision, *scale)),
         _ => None,
     }

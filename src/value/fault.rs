@@ -35,6 +35,15 @@ impl Fault {
 
     /// `exact` does not fit the integer type `ty`. A lenient computation wraps it around.
     pub(crate) fn overflow(exact: i128, ty: &Type) -> Self {
+        if ty.is_unsigned() && exact < 0 {
+            let error = Diagnostic::new(format!("this gives {exact}, and an unsigned number cannot be negative"))
+        .help("make each side signed first, as in CAST(rn AS SIGNED) - CAST(other AS SIGNED)")
+        .note("ranks, row numbers, years and UNSIGNED columns are unsigned, and so is all that is worked out from one");
+            return error.kind(ErrorKind::IntegerOverflow).into();
+        }
+        if *ty == Type::Unsigned(64) {
+            return Diagnostic::unsupported("unsigned numbers from 2^63 up").help("cast to DECIMAL(38,0)").into();
+        }
         let wider = if *ty == Type::BigInt { "DECIMAL(38,0)" } else { "BIGINT" };
         let error = Diagnostic::new(format!("{exact} does not fit in {}", ty.sql()))
             .help(format!("cast to {wider} before the calculation"));

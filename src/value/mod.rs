@@ -1,6 +1,7 @@
-//! Spark's types and values: how they are stored, compared, cast and printed.
+//! Types and values: how they are stored, compared, cast and printed.
 
 pub(crate) mod cast;
+pub(crate) mod collation;
 mod column;
 pub(crate) mod datetime;
 pub(crate) mod decimal;
@@ -8,6 +9,10 @@ mod fault;
 mod gather;
 pub(crate) mod hash;
 pub(crate) mod interval;
+pub(crate) mod notation;
+pub(crate) mod numeric;
+pub(crate) mod order;
+pub(crate) mod period;
 pub(crate) mod print;
 pub(crate) mod show;
 mod table;
@@ -17,17 +22,21 @@ mod zone;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
+pub(crate) use collation::Collation;
 pub(crate) use column::{Column, NO_ROW, with_validity};
 pub(crate) use fault::{Fault, OnFault};
 pub(crate) use gather::inverse;
+pub(crate) use notation::Notation;
+pub(crate) use period::Period;
 pub(crate) use table::Table;
-pub(crate) use types::{Field, Storage, Type, Unit};
+pub(crate) use types::{Field, Labels, Storage, Type, Unit};
 pub(crate) use zone::Zone;
 
 /// One cell, as it is stored. Its [`Type`] travels beside it and says what it means:
 /// `Int(3)` may be the number 3, the date 1970-01-04 or an interval of three months.
 ///
-/// Values of one type are ordered as Spark orders them: NULL first, NaN last, and -0.0 equal to 0.0.
+/// Values of one type are ordered as they are stored: NULL first, NaN last, and -0.0 equal to 0.0. For the types that
+/// have an order of their own, see [`order`].
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Value {
     #[default]
@@ -82,7 +91,11 @@ impl Value {
 
     /// How a number of any type compares with zero. None for NaN.
     pub(crate) fn sign(&self) -> Option<Ordering> {
-        if let Self::Double(number) = self { number.partial_cmp(&0.0) } else { Some(self.exact_digits().cmp(&0)) }
+        match self {
+            Self::Double(number) => number.partial_cmp(&0.0),
+            Self::Text(_) => Some(numeric::of(self, &Type::Numeric(None)).cmp(&0.into())),
+            _ => Some(self.exact_digits().cmp(&0)),
+        }
     }
 
     pub(crate) fn is_negative(&self) -> bool {

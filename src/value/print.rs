@@ -5,6 +5,7 @@ use std::fmt::{Display, LowerExp};
 use itertools::Itertools;
 
 use super::{Type, Value, datetime, interval};
+use crate::value::numeric;
 
 /// A cell of `show()`.
 pub(crate) fn cell(value: &Value, ty: &Type) -> String {
@@ -37,7 +38,12 @@ fn spell(value: &Value, ty: &Type, style: Style) -> String {
         }
         (Value::Int(micros), Type::Timestamp | Type::TimestampNtz) => timestamp(*micros),
         (Value::Int(amount), Type::Interval(first, last)) => interval::print(*amount, *first, *last),
+        (Value::Int(micros), Type::Time) => time(*micros),
         (Value::Int(number), _) => number.to_string(),
+        (Value::Decimal(_), Type::Period) => super::Period::of(value).to_string(),
+        (Value::Text(_), Type::Numeric(Some(shown))) => {
+            numeric::text(&numeric::rounded(&numeric::of(value, ty), (*shown).into()))
+        }
         (Value::Double(number), Type::Float) => {
             java_number(*number as f32, (1e-3..1e7).contains(&(*number as f32).abs()))
         }
@@ -74,6 +80,14 @@ fn timestamp(micros: i64) -> String {
     let Ok(moment) = datetime::timestamp(micros) else { return format!("microsecond {micros}") };
     let text = moment.to_string();
     if text.contains('.') { text.trim_end_matches('0').to_owned() } else { text }
+}
+
+/// `09:30:00`, `-100:00:00` or `00:00:01.5`.
+pub(crate) fn time(micros: i64) -> String {
+    let (seconds, fraction) = (micros.unsigned_abs() / 1_000_000, micros.unsigned_abs() % 1_000_000);
+    let fraction = format!(".{fraction:06}");
+    let (sign, fraction) = (if micros < 0 { "-" } else { "" }, fraction.trim_end_matches('0').trim_end_matches('.'));
+    format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
 fn fixed_point(digits: i128, scale: usize) -> String {

@@ -1,10 +1,12 @@
-//! Spark's data types.
+//! Data types: Spark's, and those that only PostgreSQL or MySQL has.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use itertools::Itertools;
+
+use crate::value::Collation;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Type {
@@ -29,6 +31,35 @@ pub(crate) enum Type {
     Struct(Arc<[Field]>),
     /// Its key and its value. It is stored as an array of such pairs.
     Map(Arc<[Field; 2]>),
+    /// An integer of so many bits that cannot be negative. Values from 2^63 up are not supported.
+    Unsigned(u8),
+    /// A decimal of any length, in which each value has its own number of places. MySQL's quotient is one, of which
+    /// only so many places are shown.
+    Numeric(Option<u8>),
+    /// Text under a collation. Beside it, `String` is a literal whose type is not yet known.
+    Text(Collation),
+    /// PostgreSQL's, with its longest length.
+    Varchar(Option<u32>),
+    /// PostgreSQL's, which is padded with spaces.
+    Char(u32),
+    /// Stored as its label, and sorted by that label's place.
+    Enum(Arc<Labels>),
+    /// Microseconds from midnight.
+    Time,
+    /// PostgreSQL's interval: see [`super::Period`].
+    Period,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Labels {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+impl Labels {
+    pub(crate) fn position(&self, label: &str) -> Option<usize> {
+        self.values.iter().position(|own| own == label)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,8 +144,10 @@ impl Type {
         match self {
             Self::Boolean => Storage::Bool,
             Self::Float | Self::Double => Storage::Double,
-            Self::Decimal(..) => Storage::Decimal,
-            Self::String => Storage::Text,
+            Self::Decimal(..) | Self::Period => Storage::Decimal,
+            Self::String | Self::Text(_) | Self::Varchar(_) | Self::Char(_) | Self::Enum(_) | Self::Numeric(_) => {
+                Storage::Text
+            }
             Self::Array(_) | Self::Struct(_) | Self::Map(_) => Storage::Nested,
             _ => Storage::Int,
         }
@@ -126,7 +159,29 @@ impl Type {
     }
 
     pub(crate) fn is_integer(&self) -> bool {
-        matches!(self, Self::TinyInt | Self::SmallInt | Self::Int | Self::BigInt)
+        matches!(self, Self::TinyInt | Self::SmallInt | Self::Int | Self::BigInt | Self::Unsigned(_))
+    }
+
+    pub(crate) fn is_unsigned(&self) -> bool {
+        matches!(self, Self::Unsigned(_))
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Self::String | Self::Text(_) | Self::Varchar(_) | Self::Char(_) | Self::Enum(_))
+    }
+
+    pub(crate) fn collation(&self) -> Option<Collation> {
+        match self {
+            Self::Text(collation) => Some(*collation),
+            Self::Varchar(_) => Some(Collation::ENGLISH),
+            Self::Char(_) => Some(Collation::ENGLISH_PADDED),
+            _ => None,
+        }
+    }
+
+    /// A decimal, with a fixed number of places or without.
+    pub(crate) fn is_fractional(&self) -> bool {
+        matches!(self, Self::Decimal(..) | Self::Numeric(_))
     }
 
     pub(crate) fn is_floating(&self) -> bool {
@@ -138,7 +193,7 @@ impl Type {
     }
 
     pub(crate) fn is_numeric(&self) -> bool {
-        self.is_integer() || self.is_floating() || self.is_decimal()
+        self.is_integer() || self.is_floating() || self.is_fractional()
     }
 
     pub(crate) fn is_timestamp(&self) -> bool {
@@ -158,8 +213,16 @@ impl Type {
         matches!(self, Self::Interval(Unit::Year | Unit::Month, _))
     }
 
+    /// The type once a value has been stored, which keeps only the places that it shows.
+    pub(crate) fn as_stored(&self) -> Self {
+        match self {
+            Self::Numeric(Some(places @ ..=20)) => Self::Decimal(super::decimal::MAX_PRECISION, *places),
+            _ => self.clone(),
+        }
+    }
+
     pub(crate) fn scale(&self) -> u8 {
-        if let Self::Decimal(_, scale) = self { *scale } else { 0 }
+        if let Self::Decimal(_, scale) | Self::Numeric(Some(scale)) = self { *scale } else { 0 }
     }
 
     /// The width in Spark of a type that is stored as [`Storage::Int`].
@@ -168,6 +231,7 @@ impl Type {
             Self::TinyInt => 8,
             Self::SmallInt => 16,
             Self::Int | Self::Date => 32,
+            Self::Unsigned(bits) => (*bits).into(),
             _ if self.is_year_month() => 32,
             _ => 64,
         }
@@ -175,7 +239,7 @@ impl Type {
 
     pub(crate) fn int_range(&self) -> RangeInclusive<i64> {
         let max = i64::MAX >> (64 - self.bits());
-        -max - 1..=max
+        if self.is_unsigned() { 0..=max.saturating_mul(2) | 1 } else { -max - 1..=max }
     }
 
     /// What Java's overflow makes of `number` in this type.
@@ -211,6 +275,14 @@ impl fmt::Display for Type {
         match self {
             Self::Decimal(precision, scale) => write!(f, "decimal({precision},{scale})"),
             Self::TimestampNtz => f.write_str("timestamp_ntz"),
+            Self::Unsigned(64) => f.write_str("bigint unsigned"),
+            Self::Unsigned(_) => f.write_str("int unsigned"),
+            Self::Numeric(_) => f.write_str("numeric"),
+            Self::Text(_) => f.write_str("text"),
+            Self::Varchar(_) => f.write_str("varchar"),
+            Self::Char(length) => write!(f, "char({length})"),
+            Self::Enum(labels) => f.write_str(&labels.name),
+            Self::Period => f.write_str("interval"),
             Self::Interval(first, last) if first == last => write!(f, "interval {first}"),
             Self::Interval(first, last) => write!(f, "interval {first} to {last}"),
             Self::Array(element) => write!(f, "array<{}>", element.ty),

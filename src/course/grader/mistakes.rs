@@ -116,8 +116,9 @@ fn frames(call: &WindowCall) -> Vec<(&'static str, Option<Frame<String>>)> {
     }
     if frame.unit == FrameUnit::Range && !frame.is_whole_partition() {
         let count = |bound: &Bound<String>| bound.try_map(|offset| number(offset).map(|n| n.to_string()).ok_or(()));
-        let rows =
-            count(&frame.start).and_then(|start| Ok(Frame { unit: FrameUnit::Rows, start, end: count(&frame.end)? }));
+        let rows = count(&frame.start).and_then(|start| {
+            Ok(Frame { unit: FrameUnit::Rows, start, end: count(&frame.end)?, exclusion: frame.exclusion })
+        });
         let mistake = if frame.has_range_offset() { "rows-for-days" } else { "rows-for-range" };
         frames.extend(rows.ok().map(|rows| (mistake, Some(rows))));
     }

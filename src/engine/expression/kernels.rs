@@ -5,13 +5,19 @@ use polars::prelude::{ChunkCompareEq, ChunkCompareIneq, IntoSeries};
 use polars_arrow::bitmap::Bitmap;
 
 use crate::plan::catalog::{Function, Operator};
-use crate::value::{Column, Storage, Type};
+use crate::value::{Column, Storage, Type, decimal};
 
 /// Whether a cast leaves what is stored as it is.
 pub(crate) fn relabels(from: &Type, to: &Type) -> bool {
     from == to
         || (*from == Type::Float && *to == Type::Double)
-        || (from.is_integer() && to.is_integer() && from.bits() <= to.bits())
+        || (from.is_integer() && to.is_integer() && holds_all(&to.int_range(), &from.int_range()))
+        || (from.is_text()
+            && matches!(to, Type::Text(own) if own.pads || from.collation().is_none_or(|collation| !collation.pads)))
+}
+
+fn holds_all(wide: &std::ops::RangeInclusive<i64>, narrow: &std::ops::RangeInclusive<i64>) -> bool {
+    wide.contains(narrow.start()) && wide.contains(narrow.end())
 }
 
 /// `then` where `holds`, and `otherwise` elsewhere. Each has all rows, or one that stands for all.
@@ -25,6 +31,15 @@ pub(crate) fn cast(input: &Column, to: &Type) -> Option<Column> {
     let from = &input.ty;
     match to {
         _ if relabels(from, to) => Some(Column::new(to.clone(), input.series().clone())),
+        Type::Decimal(precision, 0)
+            if from.is_integer() && decimal::shape(from).is_some_and(|(digits, _)| digits <= *precision) =>
+        {
+            Some(Column::from_digits(
+                to,
+                input.ints().iter().map(|number| i128::from(*number)).collect(),
+                input.validity().cloned(),
+            ))
+        }
         Type::Double if from.is_integer() => Some(Column::from_doubles(
             to,
             input.ints().iter().map(|number| *number as f64).collect(),
@@ -46,6 +61,8 @@ pub(crate) fn call(function: Function, args: &[Column], ty: &Type) -> Option<Col
         (Add | Subtract | Multiply | Divide, [left, right]) if left.ty == *ty && right.ty == *ty => {
             return arithmetic(operator, left, right);
         }
+        (Equal | NotEqual, [left, _]) if !left.ty.equals_as_stored() => return None,
+        (Less | LessOrEqual | Greater | GreaterOrEqual, [left, _]) if !left.ty.sorts_as_stored() => return None,
         // Polars, like Spark, takes NaN as equal to itself and larger than any number.
         (_, [left, right]) if matches!(left.ty.storage(), Storage::Int | Storage::Double | Storage::Text) => {
             let (left, right) = (left.series(), right.series());
@@ -72,12 +89,13 @@ fn arithmetic(operator: Operator, left: &Column, right: &Column) -> Option<Colum
     let validity = [left, right].into_iter().filter_map(|side| side.validity().cloned()).reduce(|a, b| &a & &b);
     let (ty, valid) = (&left.ty, validity.as_ref());
     if *ty == Type::Double {
-        let (left, right) = (left.doubles(), right.doubles());
+        let (left, right, finite) =
+            (left.doubles(), right.doubles(), |number: f64| number.is_finite().then_some(number));
         let numbers = match operator {
-            Operator::Add => zip(left, right, valid, |a, b| Some(a + b)),
-            Operator::Subtract => zip(left, right, valid, |a, b| Some(a - b)),
-            Operator::Multiply => zip(left, right, valid, |a, b| Some(a * b)),
-            _ => zip(left, right, valid, |a, b| (b != 0.0).then(|| a / b)),
+            Operator::Add => zip(left, right, valid, |a, b| finite(a + b)),
+            Operator::Subtract => zip(left, right, valid, |a, b| finite(a - b)),
+            Operator::Multiply => zip(left, right, valid, |a, b| finite(a * b)),
+            _ => zip(left, right, valid, |a, b| finite(a / b)),
         };
         return Some(Column::from_doubles(ty, numbers?, validity));
     }
@@ -86,7 +104,8 @@ fn arithmetic(operator: Operator, left: &Column, right: &Column) -> Option<Colum
     let numbers = match operator {
         Operator::Add => zip(left, right, valid, |a, b| a.checked_add(b).filter(fits)),
         Operator::Subtract => zip(left, right, valid, |a, b| a.checked_sub(b).filter(fits)),
-        _ => zip(left, right, valid, |a, b| a.checked_mul(b).filter(fits)),
+        Operator::Multiply => zip(left, right, valid, |a, b| a.checked_mul(b).filter(fits)),
+        _ => zip(left, right, valid, |a, b| a.checked_div(b).filter(fits)),
     };
     Some(Column::from_ints(ty, numbers?, validity))
 }

@@ -10,8 +10,8 @@ use super::functions::{self, Args};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{ConditionalFunction, Function, Operator};
-use crate::plan::{Attribute, Call, CastMode, ColumnId, Expr, ExprKind};
-use crate::value::{Column, Fault, NO_ROW, OnFault, Storage, Type, Value, cast, datetime, print};
+use crate::plan::{Attribute, Call, CastMode, Casting, ColumnId, Expr, ExprKind};
+use crate::value::{Column, Fault, NO_ROW, Notation, OnFault, Storage, Type, Value, cast, datetime, print};
 
 /// An expression of more nodes is taken apart first: the other cores' threads have small stacks.
 const MAX_BLOCKWISE_SIZE: usize = 64;
@@ -128,18 +128,22 @@ impl Evaluator<'_> {
                 })
             }
             ExprKind::Alias { expr, .. } => self.evaluate(expr),
-            ExprKind::Cast(inner, mode, on_fault) => {
+            ExprKind::Cast(inner, mode, Casting { notation, on_fault }) => {
                 let input = self.evaluate(inner)?;
                 let input = match input.get(0) {
-                    Value::Text(word) if ty.is_datetime() && inner.is_constant() => {
+                    Value::Text(word) if ty.is_datetime() && inner.is_constant() && *notation != Notation::MySql => {
                         let moment = datetime::spelt_out(&word, self.engine.now);
-                        moment.map_or(input, |moment| Column::single(&Type::String, moment.into()))
+                        moment.map_or(input, |moment| Column::single(&inner.ty, moment.into()))
                     }
                     _ => input,
                 };
                 let lenient = *on_fault == OnFault::Lenient && *mode != CastMode::Try;
                 let to_text = if lenient { print::text_with_exponents } else { print::text };
-                let convert = |values: &[Value]| match cast::cast_with(&values[0], &inner.ty, ty, to_text) {
+                let cast = |value: &Value| match notation {
+                    Notation::Spark => cast::cast_with(value, &inner.ty, ty, to_text),
+                    _ => notation.cast(value, &inner.ty, ty),
+                };
+                let convert = |values: &[Value]| match cast(&values[0]) {
                     Err(fault) if *mode == CastMode::Try && !fault.error.unsupported => Ok(Value::Null),
                     result => result,
                 };
@@ -169,7 +173,7 @@ impl Evaluator<'_> {
     fn call(self, call: &Call, ty: &Type) -> Result<Column> {
         use ConditionalFunction::{Coalesce, Decode, If, IfNull, NullIf, Nvl2};
         let compare = |operator, subject: &Expr, other: &Expr| {
-            let cast = ExprKind::Cast(subject.clone(), CastMode::Implicit, call.on_fault);
+            let cast = ExprKind::Cast(subject.clone(), CastMode::Implicit, call.casting);
             Expr::condition(operator, vec![Expr::new(cast, other.ty.clone(), true, &subject.span), other.clone()])
         };
         let args = match (call.function(), &call.args[..]) {

@@ -6,7 +6,7 @@ use super::Evaluator;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::engine::Engine;
 use crate::plan::{Subquery, SubqueryKind};
-use crate::value::{Column, Type, Value};
+use crate::value::{Column, Type, Value, order};
 
 /// What one run of a subquery gave.
 enum Answer {
@@ -42,11 +42,20 @@ impl Evaluator<'_> {
             }
             results.push(match &answers[&key] {
                 Answer::Value(value) => value.clone(),
-                Answer::Rows(whole, partial) => membership(&values(&needles, row), whole, partial),
+                Answer::Rows(whole, partial) => {
+                    membership(&keys(values(&needles, row), needles.iter().map(|needle| &needle.ty)), whole, partial)
+                }
             });
         }
         Ok(Column::from_values(ty, &results))
     }
+}
+
+fn keys<'a>(row: Vec<Value>, types: impl Iterator<Item = &'a Type>) -> Vec<Value> {
+    row.into_iter()
+        .zip(types)
+        .map(|(value, ty)| if ty.equals_as_stored() { value } else { order::key(&value, ty) })
+        .collect()
 }
 
 fn answer(engine: &Engine, subquery: &Subquery) -> Result<Answer> {
@@ -58,9 +67,13 @@ fn answer(engine: &Engine, subquery: &Subquery) -> Result<Answer> {
         (SubqueryKind::In, rows) => {
             // Each row becomes a list of values, which stands in a list and then in a set.
             engine.check_memory(rows * (table.fields.len() + 3) * size_of::<Value>())?;
-            let (partial, whole): (Vec<_>, Vec<_>) = table.rows().partition(|row| row.iter().any(Value::is_null));
+            let (partial, whole): (Vec<_>, Vec<_>) = table
+                .rows()
+                .map(|row| keys(row, table.fields.iter().map(|field| &field.ty)))
+                .partition(|row| row.iter().any(Value::is_null));
             Ok(Answer::Rows(whole.into_iter().collect(), itertools::Itertools::unique(partial.into_iter()).collect()))
         }
+        (SubqueryKind::Array, _) => Ok(Answer::Value(Value::List(table.column(0).values().collect()))),
         (_, 0 | 1) => Ok(Answer::Value(table.column(0).values().next().into())),
         (_, rows) => Err(Diagnostic::new(format!("this subquery stands for one value, but gives {rows} rows"))
             .help("aggregate it, add LIMIT 1 or DISTINCT, or compare with IN")

@@ -7,11 +7,11 @@ use super::{Args, bounded_length};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::ArrayFunction;
 use crate::value::datetime::{self, DAY};
-use crate::value::{Fault, OnFault, Type, Value};
+use crate::value::{Fault, OnFault, Type, Value, order};
 
 pub(crate) fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault> {
     use ArrayFunction::*;
-    let takes_array = !matches!(function, Array | Struct | NamedStruct | Repeat | Sequence);
+    let takes_array = !matches!(function, Array | Struct | NamedStruct | Repeat | Sequence | Chain);
     let items = args.first().filter(|_| takes_array).map_or(&[][..], Value::list);
     let known = || items.iter().filter(|item| !item.is_null());
     let others = || args[1].list().iter().collect::<HashSet<_>>();
@@ -27,6 +27,15 @@ pub(crate) fn apply(function: ArrayFunction, args: &Args) -> Result<Value, Fault
         ElementAt => element_at(items, args[1].int())?,
         TryElementAt => super::or_null(element_at(items, args[1].int()))?,
         Get => usize::try_from(args[1].int()).ok().and_then(|at| items.get(at)).cloned().into(),
+        Subscript => usize::try_from(args[1].int() - 1).ok().and_then(|at| items.get(at)).cloned().into(),
+        Length => (args[1].int() == 1 && !items.is_empty()).then_some(items.len() as i64).into(),
+        Without if args[0].is_null() => Value::Null,
+        Without => list(items.iter().filter(|item| !order::equal(item, &args[1], args.ty(1)))),
+        Chain if (0..2).all(|at| args[at].is_null() && args.ty(at) == args.result) => Value::Null,
+        Chain => {
+            bounded_length(args.iter().map(weight).sum())?;
+            list((0..2).flat_map(|at| if args.ty(at) == args.result { args[at].list() } else { &args[at..=at] }))
+        }
         Slice => slice(items, args[1].int(), args[2].int())?,
         SortArray if args[1].is_true() => list(items.iter().sorted()),
         SortArray => list(items.iter().sorted().rev()),

@@ -2,7 +2,7 @@
 
 use super::Args;
 use crate::plan::catalog::ConditionalFunction;
-use crate::value::{Fault, Type, Value, cast};
+use crate::value::{Fault, Type, Value, cast, order};
 
 pub(crate) fn apply(function: ConditionalFunction, args: &Args) -> Result<Value, Fault> {
     use ConditionalFunction::*;
@@ -15,8 +15,8 @@ pub(crate) fn apply(function: ConditionalFunction, args: &Args) -> Result<Value,
         NullIfZero if args[0] == zero()? => Value::Null,
         ZeroIfNull if args[0].is_null() => zero()?,
         NullIfZero | ZeroIfNull => args[0].clone(),
-        Greatest => known.max().cloned().into(),
-        Least => known.min().cloned().into(),
+        Greatest => known.min_by(|a, b| order::compare(b, a, args.result)).cloned().into(),
+        Least => known.min_by(|a, b| order::compare(a, b, args.result)).cloned().into(),
         EqualNull => (args[0] == args[1]).into(),
         IsNan => args[0].double().is_nan().into(),
         NanVl => args[usize::from(args[0].double().is_nan())].clone(),

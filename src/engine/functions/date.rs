@@ -2,11 +2,10 @@
 
 use chrono::{Datelike, NaiveDate, NaiveTime};
 
-use super::Args;
-use super::date_pattern::{self, DAYS, MONTHS};
+use super::{Args, date_pattern};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::catalog::{DateField, DateFunction, time_step};
-use crate::value::datetime::{self, DAY, HOUR, MINUTE, SECOND};
+use crate::value::datetime::{self, DAY, DAYS, HOUR, MINUTE, MONTHS, SECOND};
 use crate::value::{Fault, Type, Unit, Value, Zone, cast, decimal};
 
 pub(crate) fn apply(function: DateFunction, args: &Args) -> Result<Value, Fault> {
@@ -183,7 +182,7 @@ fn first_day(day: i64, unit: &str) -> Result<Option<i64>, Fault> {
     Ok(NaiveDate::from_ymd_opt(date.year(), month, 1).map(datetime::days))
 }
 
-fn truncate(micros: i64, unit: &str) -> Result<Option<i64>, Fault> {
+pub(super) fn truncate(micros: i64, unit: &str) -> Result<Option<i64>, Fault> {
     let size = match unit.to_lowercase().as_str() {
         "day" | "dd" => DAY,
         "hour" => HOUR,

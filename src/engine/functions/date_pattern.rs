@@ -7,23 +7,8 @@ use itertools::Itertools;
 
 use super::cache::Cache;
 use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::value::datetime::{DAYS, MONTHS};
 use crate::value::{Fault, datetime};
-
-pub(crate) const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-pub(crate) const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 
 enum Piece {
     Literal(char),

@@ -3,21 +3,28 @@
 mod array;
 mod bits;
 mod cache;
+mod calendar;
 mod conditional;
 mod date;
 pub(crate) mod date_pattern;
+mod date_specifiers;
+mod date_template;
 mod json;
 mod map;
 mod math;
 mod number_format;
+mod number_template;
+mod numeric;
 mod operator;
+mod period;
 mod regex;
+mod search;
 mod text;
 mod url;
 
 pub(crate) use operator::connect;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::plan::Call;
 use crate::plan::catalog::{Function, Generator, Nulls};
 use crate::value::{Fault, Type, Value};
@@ -51,7 +58,21 @@ pub(crate) fn apply(args: &Args) -> Result<Value, Fault> {
     {
         return Ok(Value::Null);
     }
+    let value = computed(args)?;
+    if !value.is_finite() && !args.call.casting.notation.overflows_to_infinity() && args.iter().all(Value::is_finite) {
+        return Err(Diagnostic::new("the result is too large for a double")
+            .help("check for a wrong unit or a missing division")
+            .kind(ErrorKind::IntegerOverflow)
+            .into());
+    }
+    Ok(value)
+}
+
+fn computed(args: &Args) -> Result<Value, Fault> {
     match args.call.function() {
+        Function::Numeric(function) => numeric::apply(function, args),
+        Function::Calendar(function) => calendar::apply(function, args),
+        Function::Search(function) => search::apply(function, args),
         Function::Operator(operator) => operator::apply(operator, args),
         Function::Conditional(function) => conditional::apply(function, args),
         Function::Math(function) => math::apply(function, args),

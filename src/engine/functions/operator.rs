@@ -3,10 +3,10 @@
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
 
 use super::Args;
-use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind};
 use crate::plan::catalog::Operator;
 use crate::value::datetime::{self, DAY};
-use crate::value::{Fault, Storage, Type, Value, cast, decimal};
+use crate::value::{Fault, Period, Storage, Type, Value, cast, decimal, numeric, order};
 
 pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
     use Operator::*;
@@ -15,19 +15,29 @@ pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
         Add | Subtract | Multiply | Divide | IntegerDivide | Remainder => arithmetic(operator, args)?,
         Negate => match &args[0] {
             Value::Double(number) => (-number).into(),
+            period if *args.result == Type::Period => Period::of(period).negated().value()?,
+            number @ Value::Text(_) => numeric::fit(&-numeric::of(number, args.result), args.result)?,
             Value::Decimal(digits) => Value::Decimal(-digits),
             number => Value::checked_int(-i128::from(number.int()), args.result)?,
         },
         Positive => args[0].clone(),
-        Equal | NullSafeEqual => (args[0] == args[1]).into(),
-        NotEqual => (args[0] != args[1]).into(),
-        Less => (args[0] < args[1]).into(),
-        LessOrEqual => (args[0] <= args[1]).into(),
-        Greater => (args[0] > args[1]).into(),
-        GreaterOrEqual => (args[0] >= args[1]).into(),
+        Equal | NullSafeEqual | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
+            holds(operator, &args[0], &args[1], args.ty(0)).into()
+        }
+        Any if args[1].is_null() => Value::Null,
+        Any => {
+            let operator = crate::plan::catalog::comparison(args[2].text());
+            let test = |item: &Value| {
+                (!item.is_null() && !args[0].is_null()).then(|| holds(operator, &args[0], item, args.ty(0)))
+            };
+            connect(true, args[1].list().iter().map(test))
+        }
         Between => unreachable!("the evaluator makes two comparisons of it"),
         In if args[0].is_null() => Value::Null,
-        In => connect(true, args[1..].iter().map(|item| (!item.is_null()).then(|| *item == args[0]))),
+        In => connect(
+            true,
+            args[1..].iter().map(|item| (!item.is_null()).then(|| order::equal(item, &args[0], args.ty(0)))),
+        ),
         And => connect(false, args.iter().map(truth)),
         Or => connect(true, args.iter().map(truth)),
         Not => (!args[0].is_true()).into(),
@@ -46,6 +56,17 @@ pub(crate) fn apply(operator: Operator, args: &Args) -> Result<Value, Fault> {
             })?
         }
     })
+}
+
+fn holds(comparison: Operator, left: &Value, right: &Value, ty: &Type) -> bool {
+    match comparison {
+        Operator::NotEqual => !order::equal(left, right, ty),
+        Operator::Less => order::compare(left, right, ty).is_lt(),
+        Operator::LessOrEqual => order::compare(left, right, ty).is_le(),
+        Operator::Greater => order::compare(left, right, ty).is_gt(),
+        Operator::GreaterOrEqual => order::compare(left, right, ty).is_ge(),
+        _ => order::equal(left, right, ty),
+    }
 }
 
 /// Three-valued OR (`decisive` is true) or AND (false): one decisive operand settles it, even beside a NULL.
@@ -69,6 +90,12 @@ pub(crate) fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault
         let fault = division_by_zero(args);
         return Err(if args.ty(0).is_interval() { fault.error.into() } else { fault });
     }
+    if [result, args.ty(0), args.ty(1)].contains(&&Type::Period) {
+        return super::period::arithmetic(operator, args);
+    }
+    if [result, args.ty(0)].iter().any(|ty| matches!(ty, Type::Numeric(_))) {
+        return super::numeric::arithmetic(operator, args);
+    }
     if result.is_datetime() || *result == Type::String {
         return shift(operator == Subtract, args);
     }
@@ -87,7 +114,7 @@ pub(crate) fn arithmetic(operator: Operator, args: &Args) -> Result<Value, Fault
             let (left, right) = (i128::from(left.int()), i128::from(right.int()));
             let exact = match operator {
                 Add => left + right,
-                Subtract if *args.ty(0) == Type::Date => (left - right) * i128::from(DAY),
+                Subtract if *args.ty(0) == Type::Date && result.is_interval() => (left - right) * i128::from(DAY),
                 Subtract => left - right,
                 Multiply => left * right,
                 Remainder => left % right,
@@ -182,8 +209,12 @@ pub(crate) fn division_by_zero(args: &Args) -> Fault {
         _ if args.ty(0).is_interval() && !args.ty(1).is_interval() => ("try_divide", ErrorKind::IntervalByZero),
         _ => ("try_divide", ErrorKind::DivisionByZero),
     };
-    let mended =
-        format!("{}{function}({}, {})", divisor.language.pick("", "F."), dividend.one_line(), divisor.one_line());
+    let mended = match divisor.dialect {
+        DialectName::Spark => {
+            format!("{}{function}({}, {})", divisor.language.pick("", "F."), dividend.one_line(), divisor.one_line())
+        }
+        _ => format!("nullif({}, 0) in its place", divisor.one_line()),
+    };
     let error = Diagnostic::new("division by zero").at(divisor).label("this is 0");
     Fault::or_null(error.help(format!("to get NULL for such rows, write {mended}")).kind(kind))
 }

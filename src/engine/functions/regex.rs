@@ -221,6 +221,6 @@ fn push_literal(translated: &mut String, c: char) {
     if c.is_alphanumeric() { translated.push(c) } else { *translated += &format!(r"\x{{{:x}}}", u32::from(c)) }
 }
 
-fn too_hard(_: fancy_regex::Error) -> Fault {
+pub(super) fn too_hard(_: fancy_regex::Error) -> Fault {
     Diagnostic::unsupported("a regular expression that backtracks this much").help("simplify the pattern").into()
 }

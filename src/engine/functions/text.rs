@@ -31,6 +31,39 @@ pub(crate) fn apply(function: TextFunction, args: &Args) -> Result<Value, Fault>
             });
             join(parts.filter(|part| !part.is_null()).map(Value::text), text())?
         }
+        ConcatKnown => join(args.iter().map(Value::text), "")?,
+        UpperEach => text().chars().map(|c| c.to_uppercase().exactly_one().unwrap_or(c)).collect::<String>().into(),
+        LowerEach => text().chars().map(|c| c.to_lowercase().next().unwrap_or(c)).collect::<String>().into(),
+        TitleCase => title_case(text())?.into(),
+        Stretch if args.get(2).is_some_and(Value::is_negative) => {
+            return Err(Diagnostic::new("the length of a substring cannot be negative")
+                .help("guard it with greatest(..., 0)")
+                .into());
+        }
+        Stretch => text()[offset(text(), int(1) - 1)
+            ..args.get(2).map_or(text().len(), |count| offset(text(), int(1) - 1 + count.int()))]
+            .into(),
+        Middle if int(1) == 0 || int(1) < -length(text()) => "".into(),
+        Middle => substring(text(), int(1), args.get(2).map_or(i64::MAX, Value::int)).into(),
+        LeftOrAllBut => substring(text(), 1, if int(1) < 0 { length(text()) + int(1) } else { int(1) }).into(),
+        RightOrAllBut if int(1) < 0 => text()[offset(text(), -int(1))..].into(),
+        RightOrAllBut | LastCharacters => text()[offset(text(), length(text()) - int(1).max(0))..].into(),
+        LeftFill | RightFill if int(1) < 0 => Value::Null,
+        LeftFill | RightFill if third().is_empty() && int(1) > length(text()) => "".into(),
+        LeftFill | RightFill => apply(if function == LeftFill { LeftPad } else { RightPad }, args)?,
+        SplitPlainly if text().is_empty() => Value::List(Vec::new()),
+        SplitPlainly if second().is_empty() => Value::List(vec![text().into()]),
+        SplitPlainly => Value::List(text().split(second()).map(Value::from).collect()),
+        Character => u32::try_from(int(0))
+            .ok()
+            .filter(|code| *code > 0)
+            .and_then(char::from_u32)
+            .ok_or_else(|| {
+                Diagnostic::new(format!("no character has the code {}", int(0))).help("give a code from 1 up")
+            })?
+            .to_string()
+            .into(),
+        Grouped => super::numeric::grouped(args).into(),
         Upper => text().to_uppercase().into(),
         Lower => text().to_lowercase().into(),
         InitCap => text().split(' ').map(capitalise).join(" ").into(),
@@ -156,6 +189,21 @@ fn capitalise(word: &str) -> String {
     format!("{first}{}{}", more.to_lowercase(), tail.to_lowercase())
 }
 
+/// Where a word ends beside an apostrophe, a point or a digit depends on how the database was set up.
+fn title_case(text: &str) -> Result<String, Fault> {
+    let characters: Vec<char> = text.chars().collect();
+    let is_open =
+        |[a, b, c]: &[char; 3]| c.is_alphabetic() && (b.is_numeric() || (a.is_alphanumeric() && "'’._".contains(*b)));
+    if characters.array_windows().any(is_open) {
+        return Err(Diagnostic::unsupported(format!(
+            "initcap of '{text}', whose words depend on the database's locale provider"
+        ))
+        .into());
+    }
+    let words = characters.chunk_by(|a, b| a.is_alphanumeric() && b.is_alphanumeric());
+    Ok(words.map(|word| capitalise(&String::from_iter(word))).collect())
+}
+
 fn trim<'a>(function: TextFunction, text: &'a str, unwanted: &str) -> &'a str {
     let is_unwanted = |c: char| unwanted.contains(c);
     match function {
@@ -168,7 +216,7 @@ fn trim<'a>(function: TextFunction, text: &'a str, unwanted: &str) -> &'a str {
 /// Position 0 is taken as 1. One before the start uses up some of the count.
 fn substring(text: &str, position: i64, count: i64) -> &str {
     let start = if position < 0 { length(text) + position } else { (position - 1).max(0) };
-    &text[offset(text, start)..offset(text, start + count.max(0))]
+    &text[offset(text, start)..offset(text, start.saturating_add(count.max(0)))]
 }
 
 /// Occurrences of the delimiter may overlap.

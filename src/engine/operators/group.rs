@@ -7,7 +7,7 @@ use crate::engine::window::aggregate::{self, Aggregate};
 use crate::engine::window::{Codes, Groups};
 use crate::engine::{Engine, Need, Rows};
 use crate::plan::catalog::Function;
-use crate::plan::{Attribute, Expr, Plan};
+use crate::plan::{Attribute, Expr, Op, Plan};
 use crate::value::{Column, NO_ROW, Table};
 
 impl Engine {
@@ -38,9 +38,9 @@ impl Engine {
             self.check_made_rows(made, "a ROLLUP or CUBE")?;
             parts.push(Table::new(outputs.iter().map(|column| column.field()).collect(), &columns, groups));
         }
-        // Unlike an aggregate without GROUP BY, the grand total of a ROLLUP has no row if there are no rows.
+        // Unlike an aggregate without GROUP BY, the grand total of a ROLLUP may have no row if there are no rows.
         let table = self.stack(&parts)?;
-        if rows.height == 0 && !sets.is_empty() {
+        if rows.height == 0 && !sets.is_empty() && matches!(plan.op, Op::Aggregate { total_of_nothing: false, .. }) {
             return Ok(Rows::of(0, outputs.into_iter().zip(table.columns().iter().map(|column| column.take(&[])))));
         }
         Ok(Rows::of(table.height(), outputs.into_iter().zip(table.columns())))

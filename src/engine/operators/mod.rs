@@ -54,13 +54,13 @@ impl Engine {
             }
             Op::Explode { array, outer, position } => self.explode(plan, array, *outer, *position, need),
             Op::Window(calls) => self.window(input(), calls, need),
-            Op::Aggregate { keys, calls, sets } => self.aggregate(plan, keys, calls, sets, need),
+            Op::Aggregate { keys, calls, sets, .. } => self.aggregate(plan, keys, calls, sets, need),
             Op::Distinct { keys, .. } => self.distinct(input(), keys, need),
             Op::Join { kind, condition } => {
                 self.join(plan, *kind, condition.iter().flat_map(Expr::conjuncts).collect(), need)
             }
             Op::Set { kind, all } => self.set(plan, *kind, *all, need),
-            Op::Recursion(id) => self.recursion(plan, *id),
+            Op::Recursion(recursion) => self.recursion(plan, *recursion),
         }
     }
 

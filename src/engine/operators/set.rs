@@ -5,10 +5,11 @@ use itertools::Itertools;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::engine::window::Codes;
 use crate::engine::{Engine, Need, Rows};
-use crate::plan::{Attribute, ColumnId, Plan, SetKind};
+use crate::plan::{Attribute, Plan, Recursion, SetKind};
+use crate::value::{Table, Value, order};
 
-/// Spark's own limits on WITH RECURSIVE.
-const MAX_ROUNDS: usize = 100;
+/// For an engine that has no limit on WITH RECURSIVE. The one on rows is also Spark's.
+const MAX_ROUNDS: usize = 20_000;
 const MAX_RECURSION_ROWS: usize = 1_000_000;
 
 impl Engine {
@@ -49,18 +50,38 @@ impl Engine {
         Ok(rows)
     }
 
-    pub(super) fn recursion(&self, plan: &Plan, id: ColumnId) -> Result<Rows> {
-        let (mut engine, mut rounds) = (self.clone(), Vec::new());
+    pub(super) fn recursion(&self, plan: &Plan, Recursion { id, distinct, max_rounds }: Recursion) -> Result<Rows> {
+        let (mut engine, mut rounds, mut seen) = (self.clone(), Vec::new(), foldhash::HashSet::default());
         let (mut last, mut height) = (self.table(&plan.inputs[0])?, 0);
         loop {
+            if distinct {
+                let key = |row: &[Value]| {
+                    row.iter().zip(&last.fields).map(|(value, field)| order::key(value, &field.ty)).collect_vec()
+                };
+                last = Table::from_rows(
+                    last.fields.clone(),
+                    &last.rows().filter(|row| seen.insert(key(row))).collect_vec(),
+                );
+            }
             height += last.height();
             rounds.push(last.clone());
             if last.height() == 0 {
                 return Ok(Rows::of(height, plan.columns.iter().zip(self.stack(&rounds)?.columns())));
             }
-            if rounds.len() > MAX_ROUNDS || height > MAX_RECURSION_ROWS {
-                return Err(Diagnostic::new(format!("this recursion does not end within {MAX_ROUNDS} rounds and {MAX_RECURSION_ROWS} rows"))
-                    .help("give the recursive part a WHERE that ends it; for a long series use explode(sequence(first, last))")
+            let most = max_rounds.unwrap_or(usize::MAX);
+            if rounds.len() > most.min(MAX_ROUNDS) || height > MAX_RECURSION_ROWS {
+                let what = format!("within {} rounds and {MAX_RECURSION_ROWS} rows", most.min(MAX_ROUNDS));
+                let error = match rounds.len() > most || plan.span.dialect.is_spark() {
+                    true => Diagnostic::new(format!("this recursion does not end {what}")),
+                    false => Diagnostic::unsupported(format!("a recursion that does not end {what}")),
+                };
+                let longer = plan.span.dialect.pick(
+                    "use explode(sequence(first, last))",
+                    "use generate_series",
+                    "SET cte_max_recursion_depth = 10000",
+                );
+                return Err(error
+                    .help(format!("give the recursive part a WHERE that ends it; for a long series {longer}"))
                     .kind(ErrorKind::EndlessRecursion));
             }
             engine.previous.insert(id, last);

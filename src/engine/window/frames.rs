@@ -6,19 +6,23 @@ use std::ops::Range;
 use super::{Keys, Layout, Place};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::parallel;
-use crate::plan::{Bound, Direction, Frame, FrameUnit};
-use crate::value::{Column, Fault, OnFault, Storage, Type, Value, datetime, double_order};
+use crate::plan::{Bound, Direction, Exclusion, Frame, FrameUnit, Offset};
+use crate::value::datetime::DAY;
+use crate::value::{Column, Fault, OnFault, Period, Storage, Type, Value, datetime, double_order, numeric, order};
 
 /// From one position to the next, neither end of the frame moves backwards.
 pub(crate) struct Frames {
     start: Edge,
     end: Edge,
+    exclusion: Exclusion,
 }
 
 /// Some consecutive frames, as plain lists for an aggregate to read. Neither list ever falls.
 pub(crate) struct Bounds {
     pub starts: Vec<u32>,
     pub ends: Vec<u32>,
+    /// Under EXCLUDE these lists have the first part of each frame, and here are its later parts.
+    pub later: Vec<Bounds>,
 }
 
 /// Where one end of the frames lies.
@@ -44,12 +48,41 @@ impl Frames {
             Ok(match (frame.unit, bound) {
                 (_, Bound::UnboundedPreceding | Bound::UnboundedFollowing) => Edge::Partition,
                 (FrameUnit::Rows, _) => Edge::Rows(bound.rows().unwrap_or_default() + i64::from(end == End::Past)),
-                (FrameUnit::Range, _) if *bound == Bound::CurrentRow => Edge::Peers,
+                (FrameUnit::Range | FrameUnit::Groups, Bound::CurrentRow) => Edge::Peers,
+                (FrameUnit::Groups, _) => {
+                    let groups = bound.rows().unwrap_or_default() + i64::from(end == End::Past);
+                    Edge::Listed(parallel::fill(layout.rows().len(), |block, edges: &mut [u32]| {
+                        edges
+                            .iter_mut()
+                            .zip(layout.places_in(block))
+                            .for_each(|(edge, place)| *edge = layout.groups_on(&place, groups) as u32);
+                    }))
+                }
                 (FrameUnit::Range, _) => Edge::Listed(range_edges(bound, end, keys, layout)?),
             })
         };
-        Ok(Self { start: edge(&frame.start, End::First)?, end: edge(&frame.end, End::Past)? })
+        Ok(Self {
+            start: edge(&frame.start, End::First)?,
+            end: edge(&frame.end, End::Past)?,
+            exclusion: frame.exclusion,
+        })
     }
+
+    /// What EXCLUDE leaves of the frame: the rows before those that it takes out, the current row if it stays, the rest.
+    pub(crate) fn parts(&self, place: &Place) -> [Range<usize>; 3] {
+        let (frame, own) = (self.at(place), place.position..place.position + 1);
+        let within =
+            |range: Range<usize>| range.start.clamp(frame.start, frame.end)..range.end.clamp(frame.start, frame.end);
+        let hole = match self.exclusion {
+            Exclusion::NoOthers => frame.end..frame.end,
+            Exclusion::CurrentRow => within(own.clone()),
+            Exclusion::Group | Exclusion::Ties => within(place.peers.clone()),
+        };
+        let kept = if self.exclusion == Exclusion::Ties { within(own) } else { hole.start..hole.start };
+        [frame.start..hole.start, kept, hole.end..frame.end]
+    }
+
+    /// The frame between its bounds, whatever EXCLUDE takes out of it.
 
     pub(crate) fn at(&self, place: &Place) -> Range<usize> {
         let start = self.start.at(place, End::First);
@@ -58,26 +91,44 @@ impl Frames {
 
     /// The frames of these positions.
     pub(crate) fn bounds(&self, layout: &Layout, positions: Range<usize>) -> Bounds {
+        if self.exclusion != Exclusion::NoOthers {
+            let part =
+                |at: usize| Bounds::of(layout.places_in(positions.clone()).map(|place| self.parts(&place)[at].clone()));
+            return Bounds { later: vec![part(1), part(2)], ..part(0) };
+        }
         let starts = self.start.list(layout, positions.clone(), End::First);
         let mut ends = self.end.list(layout, positions, End::Past);
         ends.iter_mut().zip(&starts).for_each(|(end, start)| *end = (*end).max(*start));
-        Bounds { starts, ends }
+        Bounds { starts, ends, later: Vec::new() }
     }
 }
 
 impl Bounds {
     pub(crate) fn of(frames: impl Iterator<Item = Range<usize>>) -> Self {
         let (starts, ends) = frames.map(|frame| (frame.start as u32, frame.end as u32)).unzip();
-        Self { starts, ends }
+        Self { starts, ends, later: Vec::new() }
+    }
+
+    /// The positions in each frame.
+    pub(crate) fn positions(&self) -> impl Iterator<Item = impl DoubleEndedIterator<Item = usize>> {
+        let part =
+            |part: Option<&Self>, at: usize| part.map_or(0..0, |part| part.starts[at] as usize..part.ends[at] as usize);
+        self.iter()
+            .enumerate()
+            .map(move |(at, first)| first.chain(part(self.later.first(), at)).chain(part(self.later.get(1), at)))
     }
 
     /// The positions from the start of the first frame to the end of the last.
     pub(crate) fn reach(&self) -> Range<usize> {
-        self.starts.first().zip(self.ends.last()).map_or(0..0, |(start, end)| *start as usize..*end as usize)
+        self.starts
+            .first()
+            .zip(self.later.last().unwrap_or(self).ends.last())
+            .map_or(0..0, |(start, end)| *start as usize..*end as usize)
     }
 
     pub(crate) fn renumber(&mut self, number: impl Fn(u32) -> u32) {
-        for edges in [&mut self.starts, &mut self.ends] {
+        let later = self.later.iter_mut().flat_map(|part| [&mut part.starts, &mut part.ends]);
+        for edges in [&mut self.starts, &mut self.ends].into_iter().chain(later) {
             edges.iter_mut().for_each(|edge| *edge = number(*edge));
         }
     }
@@ -128,7 +179,22 @@ pub(crate) fn range_limit(key: &Value, ty: &Type, bound: &Bound, descending: boo
     let Some(offset) = bound.offset() else { return Ok(key.clone()) };
     let sign = if matches!(bound, Bound::Following(_)) == descending { -1 } else { 1 };
     let amount = || i128::from(sign) * offset.value.exact_digits();
+    if offset.ty == Type::Period {
+        let period = Period::of(&offset.value);
+        let period = if sign < 0 { period.negated() } else { period };
+        return match ty {
+            _ if key.is_null() => Ok(Value::Null),
+            Type::Period => Period::of(key).plus(period).value(),
+            Type::Time => Ok((key.int() + period.micros).into()),
+            Type::Date => Ok(period.after(datetime::midnight(key.int())?)?.div_euclid(DAY).into()),
+            _ => period.after(key.int()).map(Value::Int),
+        };
+    }
     match key {
+        Value::Text(_) => {
+            numeric::fit(&numeric::add(&numeric::of(key, ty), &(numeric::of(&offset.value, &offset.ty) * sign)), ty)
+        }
+        Value::Int(key) if offset.open_ended => Ok(key.saturating_add(amount() as i64).into()),
         Value::Double(key) => Ok(ty.narrow(key + f64::from(sign) * offset.value.double()).into()),
         Value::Decimal(key) => Ok(Value::Decimal(key.saturating_add(amount()))),
         Value::Int(key) => match (ty, offset.ty.is_year_month()) {
@@ -171,7 +237,16 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     fn edges(&self, edges: &mut [u32]) -> Result<()> {
         let ty = &self.key.ty;
+        let offset = self.bound.offset();
         match ty.storage() {
+            _ if !ty.sorts_as_stored() => {
+                let key = |value: Value| order::key(&value, ty);
+                self.run(edges, |at| key(self.key.get(at)), |at| self.limit(at, self.key.get(at)).map(key))
+            }
+            Storage::Int if ty.is_integer() && offset.is_some_and(|offset| offset.open_ended) => {
+                let (numbers, distance) = (self.key.ints(), i128::from(self.limit(0, Value::Int(0))?.int()));
+                self.run(edges, |at| i128::from(numbers[at]), |at| Ok(i128::from(numbers[at]) + distance))
+            }
             Storage::Double => {
                 let numbers = self.key.doubles();
                 let limit = |at: usize| Ok(double_order(self.limit(at, numbers[at].into())?.double()));
@@ -183,8 +258,12 @@ impl Sweep<'_> {
             }
             _ => {
                 // But for months, an offset is the same distance from every key.
-                let even = self.bound.offset().is_some_and(|offset| !offset.ty.is_year_month());
-                let distance = range_limit(&Value::Int(0), ty, self.bound, self.direction.descending).ok();
+                let has_months = |offset: &Offset| {
+                    offset.ty.is_year_month() || (offset.ty == Type::Period && Period::of(&offset.value).months != 0)
+                };
+                let even = offset.is_some_and(|offset| !has_months(offset));
+                let signed = if ty.is_unsigned() { &Type::BigInt } else { ty };
+                let distance = range_limit(&Value::Int(0), signed, self.bound, self.direction.descending).ok();
                 let distance = distance.filter(|_| even).map(|distance| distance.int());
                 let (numbers, range) = (self.key.ints(), ty.int_range());
                 let limit = |at: usize| match distance.and_then(|distance| numbers[at].checked_add(distance)) {
@@ -205,6 +284,12 @@ impl Sweep<'_> {
             let error = match ty {
                 _ if fault.error.unsupported => fault.error,
                 _ if *ty == Type::Date || lenient => Diagnostic::unsupported(format!("a frame's bound {beyond}")),
+                Type::Unsigned(_) => {
+                    let error =
+                        Diagnostic::new("the frame's bound lies below 0, and its key is unsigned, as a rank is")
+                            .kind(ErrorKind::IntegerOverflow);
+                    return error.help("order by CAST(... AS SIGNED)");
+                }
                 Type::Int | Type::BigInt => {
                     Diagnostic::new(format!("the frame's bound lies {beyond}")).kind(ErrorKind::IntegerOverflow)
                 }

@@ -10,7 +10,7 @@ use polars_arrow::bitmap::Bitmap;
 use super::ranks;
 use crate::parallel::{self, BLOCK};
 use crate::plan::Direction;
-use crate::value::{Column, Storage, double_order, int_order};
+use crate::value::{Column, Storage, Type, double_order, int_order};
 
 /// Bit 0 is the one that counts most.
 #[derive(Default)]
@@ -75,6 +75,9 @@ impl<'a> PackedKey<'a> {
             Storage::Bool => add(Numbers::Truths(column.bools())),
             Storage::Int => add(Numbers::Ints(column.ints())),
             Storage::Double => add(Numbers::Doubles(column.doubles())),
+            Storage::Decimal if column.ty == Type::Period => {
+                add(Numbers::Words(parallel::convert(column.digits(), |digits| int_order((digits >> 64) as i64))))
+            }
             Storage::Decimal if column.digits().iter().all(|digits| i64::try_from(*digits).is_ok()) => {
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| int_order(*digits as i64))));
             }
@@ -82,7 +85,8 @@ impl<'a> PackedKey<'a> {
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| int_order((digits >> 64) as i64))));
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| *digits as u64)));
             }
-            Storage::Text => add(Numbers::Ranks(ranks::of_texts(column.texts()))),
+            Storage::Text if column.ty.sorts_as_stored() => add(Numbers::Ranks(ranks::of_texts(column.texts()))),
+            Storage::Text => add(Numbers::Ranks(ranks::by_keys(column))),
             Storage::Nested => add(Numbers::Ranks(ranks::of_values(column))),
         }
         self

@@ -153,6 +153,12 @@ impl Layout {
         Place { position, partition, peers: between(&self.peers, group), partition_number, groups_before }
     }
 
+    /// Where the group of peers starts that lies so many groups on from this place's, within its partition.
+    pub(crate) fn groups_on(&self, place: &Place, groups: i64) -> usize {
+        let group = containing(&self.peers, place.position).saturating_add_signed(groups as isize);
+        (self.peers[group.min(self.peers.len() - 1)] as usize).clamp(place.partition.start, place.partition.end)
+    }
+
     pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
         self.places_in(0..self.rows.len())
     }

@@ -1,7 +1,7 @@
 //! Evaluates a window call by way of a layout.
 //!
 //! 1. [`Layout`] sorts the rows once, and marks where partitions and peers begin.
-//! 2. [`Frames`] gives each row's frame as a range of positions in that order.
+//! 2. [`Frames`] gives each row's frame as a range of positions in that order, which EXCLUDE cuts into up to three.
 //! 3. A function only reads those bounds: ranks are arithmetic, offsets are gathers, aggregates slide.
 //!
 //! A large layout is cut into pieces. Each core takes one at a time, gathers just the values that its frames reach,
@@ -108,9 +108,9 @@ pub(crate) fn evaluate(
             let reader = offset::Lookup::new(call, &arguments.values[0], layout);
             in_pieces(parallel::blocks(height), &|piece| counter::evaluate(&reader, arguments, layout, piece))
         }
-        Reads::Place(function) => {
-            in_pieces(parallel::blocks(height), &|piece| Ok(ranking::evaluate(function, call, layout.places_in(piece))))
-        }
+        Reads::Place(function) => in_pieces(parallel::blocks(height), &|piece| {
+            Ok(ranking::evaluate(function, call, ty, layout.places_in(piece)))
+        }),
         Reads::Frame => {
             let aggregate = Aggregate::new(call, ty, arguments, context);
             let pieces = match aggregate.collects() {

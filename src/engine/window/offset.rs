@@ -21,7 +21,7 @@ impl Lookup {
     pub(crate) fn new(call: &Call, values: &Column, layout: &Layout) -> Self {
         let is_counter = call.function() == WindowFunction::CounterDiff.into();
         let step = match call.function() {
-            Function::Window(WindowFunction::Lag) => -call.constant(1).int(),
+            Function::Window(WindowFunction::Lag) => call.constant(1).int().saturating_neg(),
             _ if is_counter => -1,
             _ => call.constant(1).int(),
         };

@@ -5,22 +5,22 @@ use crate::plan::Call;
 use crate::plan::catalog::Ranking;
 use crate::value::{Column, Type};
 
-pub(super) fn evaluate(function: Ranking, call: &Call, places: impl Iterator<Item = Place>) -> Column {
+pub(super) fn evaluate(function: Ranking, call: &Call, ty: &Type, places: impl Iterator<Item = Place>) -> Column {
     match function {
-        Ranking::Rank => whole(places, rank),
-        Ranking::DenseRank => whole(places, dense_rank),
+        Ranking::Rank => whole(ty, places, rank),
+        Ranking::DenseRank => whole(ty, places, dense_rank),
         Ranking::PercentRank => share(places, percent_rank),
         Ranking::CumeDist => share(places, cume_dist),
         Ranking::Ntile => {
             let buckets = call.constant(0).int() as usize;
-            whole(places, |place| ntile(place, buckets))
+            whole(ty, places, |place| ntile(place, buckets))
         }
-        Ranking::RowNumber => whole(places, row_number),
+        Ranking::RowNumber => whole(ty, places, row_number),
     }
 }
 
-fn whole(places: impl Iterator<Item = Place>, rank: impl Fn(&Place) -> usize) -> Column {
-    Column::from_ints(&Type::Int, places.map(|place| rank(&place) as i64).collect(), None)
+fn whole(ty: &Type, places: impl Iterator<Item = Place>, rank: impl Fn(&Place) -> usize) -> Column {
+    Column::from_ints(ty, places.map(|place| rank(&place) as i64).collect(), None)
 }
 
 fn share(places: impl Iterator<Item = Place>, fraction: impl Fn(&Place) -> (usize, usize)) -> Column {

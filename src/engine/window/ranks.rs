@@ -1,12 +1,13 @@
 //! Each value's place among the distinct values of its column, for the types that are not numbers already.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use polars_arrow::array::Utf8ViewArray;
 
 use super::key::PackedKey;
 use super::sort::{self, NEW_PEERS, Sorted};
 use crate::parallel::{self, BLOCK};
-use crate::value::{Column, Value};
+use crate::value::{Column, Value, order};
 
 /// A table of more texts than this has left the cache, and sorting the rest is cheaper than looking them up.
 const MAX_REMEMBERED: usize = 8 * BLOCK;
@@ -17,12 +18,29 @@ pub(crate) fn of_values(column: &Column) -> Vec<u32> {
         let next = seen.len() as u32;
         *seen.entry(value).or_insert(next)
     };
-    let numbers: Vec<u32> = column.values().map(number).collect();
+    let numbers: Vec<u32> = column.values().map(|value| order::key(&value, &column.ty)).map(number).collect();
     let mut distinct: Vec<(Value, u32)> = seen.into_iter().collect();
     distinct.sort_unstable();
     let mut ranks = vec![0; distinct.len()];
     distinct.iter().zip(0..).for_each(|((_, number), rank)| ranks[*number as usize] = rank);
     parallel::convert(&numbers, |number| ranks[*number as usize])
+}
+
+/// For a text with a collation, and for what else is stored as text. Each distinct one gets its sort key once.
+pub(crate) fn by_keys(column: &Column) -> Vec<u32> {
+    let (texts, mut numbers) = (column.texts(), of_texts(column.texts()));
+    let mut examples = vec![0; numbers.iter().max().map_or(0, |most| *most as usize + 1)];
+    numbers.iter().zip(0u32..).for_each(|(number, row)| examples[*number as usize] = row);
+    let keys = parallel::convert(&examples, |row| order::text_key(texts.value(*row as usize), &column.ty));
+    let (mut ranks, sorted) =
+        (vec![0; keys.len()], (0..keys.len()).sorted_unstable_by_key(|at| &keys[*at]).collect_vec());
+    for (rank, equal) in (0..).zip(sorted.chunk_by(|a, b| keys[*a] == keys[*b])) {
+        equal.iter().for_each(|at| ranks[*at] = rank);
+    }
+    parallel::map(numbers.chunks_mut(BLOCK), |numbers| {
+        numbers.iter_mut().for_each(|number| *number = ranks[*number as usize])
+    });
+    numbers
 }
 
 /// Each core picks an example of each text in its share of the rows, and only the examples are sorted.

@@ -122,7 +122,8 @@ impl<'e> CheckedQuery<'e> {
 /// Whether `plan` can run outside the recursion that it may be part of.
 pub(crate) fn stands_alone(plan: &Plan) -> bool {
     let nodes = plan.nodes();
-    let begun = |wanted| nodes.iter().any(|node| matches!(node.op, Op::Recursion(id) if id == wanted));
+    let begun =
+        |wanted| nodes.iter().any(|node| matches!(&node.op, Op::Recursion(recursion) if recursion.id == wanted));
     nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
 }
 

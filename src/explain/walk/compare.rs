@@ -187,8 +187,14 @@ fn other_unit(call: &WindowCall) -> Option<Frame> {
         _ => Err(()),
     };
     let unit = match frame.unit {
+        FrameUnit::Groups => FrameUnit::Rows,
         FrameUnit::Rows => FrameUnit::Range,
         FrameUnit::Range => FrameUnit::Rows,
     };
-    Some(Frame { unit, start: frame.start.try_map(convert).ok()?, end: frame.end.try_map(convert).ok()? })
+    Some(Frame {
+        unit,
+        start: frame.start.try_map(convert).ok()?,
+        end: frame.end.try_map(convert).ok()?,
+        exclusion: frame.exclusion,
+    })
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::write_batches;
 use crate::io::import::{NULLS, TOTALS};
-use crate::value::{Table, Type, Value, print};
+use crate::value::{Table, Value, print};
 
 /// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
 pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -29,7 +29,7 @@ pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> i
                 bytes.extend((at > 0).then_some(b','));
                 let cell = match column.get(row) {
                     Value::Null => continue,
-                    Value::Text(text) => {
+                    Value::Text(text) if column.ty.is_text() => {
                         let is_special = text == field.name || has_meaning(&text);
                         quoted(guarded(text, raw), is_special, columns.len())
                     }
@@ -65,8 +65,7 @@ fn guarded(text: String, raw: bool) -> String {
 
 /// The first column in which [`write_csv`] has a cell to guard.
 pub(crate) fn column_with_formula(table: &Table) -> Option<&str> {
-    let has_formula = |at: &usize| {
-        table.fields[*at].ty == Type::String && table.column(*at).texts().non_null_values_iter().any(is_formula)
-    };
+    let has_formula =
+        |at: &usize| table.fields[*at].ty.is_text() && table.column(*at).texts().non_null_values_iter().any(is_formula);
     (0..table.fields.len()).find(has_formula).map(|at| table.fields[at].name.as_str())
 }

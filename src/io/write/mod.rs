@@ -1,5 +1,6 @@
 //! Tables as JSON, CSV, Parquet and Markdown.
 
+pub(crate) mod client;
 pub(crate) mod csv;
 pub(crate) mod to_polars;
 
@@ -12,6 +13,7 @@ use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
 use crate::parallel;
+use crate::plan::dialect::Dialect;
 use crate::value::datetime::SECOND;
 use crate::value::{Field, Table, Type, Value, print};
 pub(crate) use csv::{column_with_formula, write_csv, write_csv_rows};
@@ -41,15 +43,17 @@ pub(crate) fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
 }
 
 /// One line: `{"columns":[...],"rows":[...]}`. It is written in batches, so a large table is never held twice.
-pub(crate) fn write_json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_json(table: &Table, dialect: &'static dyn Dialect, out: &mut dyn Write) -> io::Result<()> {
+    let (name, notation) = (dialect.rules().name, dialect.rules().notation);
+    let type_name = |ty: &Type| if name.is_spark() { ty.to_string() } else { dialect.type_name(ty) };
     let columns: serde_json::Value =
-        table.fields.iter().map(|field| json!({"name": field.name, "type": field.ty.to_string()})).collect();
+        table.fields.iter().map(|field| json!({"name": field.name, "type": type_name(&field.ty)})).collect();
     write!(out, "{{\"columns\":{columns},\"rows\":[")?;
     let columns = table.columns();
     write_batches(table.height(), out, |mut rows, bytes| {
         rows.try_for_each(|row| {
             let cells: serde_json::Value =
-                columns.iter().map(|column| json_value(&column.get(row), &column.ty)).collect();
+                columns.iter().map(|column| client::json_cell(&column.get(row), &column.ty, notation)).collect();
             bytes.extend((row > 0).then_some(b','));
             Ok(serde_json::to_writer(&mut *bytes, &cells)?)
         })
@@ -76,9 +80,9 @@ pub(crate) fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result
 }
 
 /// The same, for a small table inside other JSON.
-pub(crate) fn json_table(table: &Table) -> serde_json::Value {
+pub(crate) fn json_table(table: &Table, dialect: &'static dyn Dialect) -> serde_json::Value {
     let mut line = Vec::new();
-    write_json(table, &mut line).expect("a vector takes any bytes");
+    write_json(table, dialect, &mut line).expect("a vector takes any bytes");
     serde_json::from_slice(&line).expect("what has just been written is JSON")
 }
 

@@ -1,17 +1,17 @@
 //! The workbench's single keys, each of which changes one thing about a window.
 
 use super::{Change, Conversion, apply_all, nameable, no_frame, spelt};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Language, Result, Span};
 use crate::plan::catalog::Function;
-use crate::plan::dialect::spark;
-use crate::plan::{Attribute, Bound, Expr, Frame, FrameUnit, Offset, Plan, WindowCall};
+use crate::plan::{Attribute, Bound, Exclusion, Expr, Frame, FrameUnit, Offset, Plan, WindowCall};
 use crate::value::{Type, Unit, Value, cast, interval};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "internal"), allow(unreachable_pub))]
 pub enum Knob {
-    /// ROWS or RANGE.
+    /// ROWS, RANGE or GROUPS.
     Unit,
+    Exclusion,
     StartEarlier,
     StartLater,
     EndEarlier,
@@ -53,6 +53,7 @@ pub(crate) fn turn(call: &WindowCall, input: &Plan, knob: Knob) -> Result<String
         Knob::Function => vec![function(call, input)?],
         _ if !call.uses_frame() => return Err(Diagnostic::new(no_frame(call.call.name))),
         Knob::Unit => other_unit(call)?,
+        Knob::Exclusion => next_exclusion(call)?,
         Knob::StartEarlier | Knob::StartLater | Knob::EndEarlier | Knob::EndLater => moved_bound(call, knob)?,
     };
     apply_all(call, &changes)
@@ -86,6 +87,7 @@ impl Stride {
         });
         Ok(match (&key.ty, call.span.language) {
             (ty, _) if ty.is_numeric() => Self::Number,
+            (Type::Date, _) if !call.span.dialect.is_spark() => typed.unwrap_or(Self::Interval(Unit::Day)),
             (Type::Date, language) => typed.unwrap_or(language.pick(Self::Number, Self::DayNumber)),
             (Type::Interval(_, last), Language::Sql) => typed.unwrap_or(Self::Interval(*last)),
             (ty, Language::Sql) if ty.is_timestamp() => typed.unwrap_or(Self::Interval(Unit::Hour)),
@@ -111,12 +113,16 @@ impl Stride {
         }
     }
 
-    fn bound(self, count: f64) -> Bound<String> {
+    fn bound(self, count: f64, dialect: DialectName) -> Bound<String> {
         let steps = count.abs().ceil() as i64;
         let offset = match self {
             Self::Interval(unit) => {
                 let words = interval::words(steps.saturating_mul(unit.size()), &Type::Interval(unit, unit));
-                format!("INTERVAL {}", words.to_uppercase())
+                match words.to_uppercase().trim_end_matches('S').split_once(' ') {
+                    // The standard's spelling, which both servers take.
+                    Some((count, unit)) if !dialect.is_spark() => format!("INTERVAL '{count}' {unit}"),
+                    _ => format!("INTERVAL {}", words.to_uppercase()),
+                }
             }
             Self::Number | Self::DayNumber => steps.to_string(),
         };
@@ -138,22 +144,43 @@ impl Stride {
 
 fn other_unit(call: &WindowCall) -> Result<Vec<Change>> {
     let frame = &call.spec.frame;
-    let range = if frame.offsets().next().is_some() { Stride::of_range(call)? } else { Stride::Number };
+    let has_offset = frame.offsets().next().is_some();
+    let range = || if has_offset { Stride::of_range(call) } else { Ok(Stride::Number) };
+    let has_groups = call.span.dialect == DialectName::Postgres && !call.spec.order.is_empty();
     let (unit, from, to) = match frame.unit {
-        FrameUnit::Rows => (FrameUnit::Range, Stride::Number, range),
-        FrameUnit::Range => (FrameUnit::Rows, range, Stride::Number),
+        FrameUnit::Rows if has_groups && range().is_err() => (FrameUnit::Groups, Stride::Number, Stride::Number),
+        FrameUnit::Rows => (FrameUnit::Range, Stride::Number, range()?),
+        // Without an offset, GROUPS and RANGE are the same frame.
+        FrameUnit::Range if has_groups && has_offset => (FrameUnit::Groups, range()?, Stride::Number),
+        FrameUnit::Range => (FrameUnit::Rows, range()?, Stride::Number),
+        FrameUnit::Groups => (FrameUnit::Rows, Stride::Number, Stride::Number),
     };
     let convert = |bound: &Bound| match from.count(bound) {
-        steps if steps.is_finite() => to.bound(steps.clamp(-f64::from(i32::MAX), f64::from(i32::MAX))),
-        unbounded => to.bound(unbounded),
+        steps if steps.is_finite() => {
+            to.bound(steps.clamp(-f64::from(i32::MAX), f64::from(i32::MAX)), call.span.dialect)
+        }
+        unbounded => to.bound(unbounded, call.span.dialect),
     };
-    Ok(to.changes(Frame { unit, start: convert(&frame.start), end: convert(&frame.end) }))
+    Ok(to.changes(Frame { unit, start: convert(&frame.start), end: convert(&frame.end), exclusion: frame.exclusion }))
+}
+
+fn next_exclusion(call: &WindowCall) -> Result<Vec<Change>> {
+    if call.span.dialect != DialectName::Postgres {
+        return Err(Diagnostic::new(format!("{} has no EXCLUDE. PostgreSQL has.", call.span.dialect)));
+    }
+    let exclusion = match call.spec.frame.exclusion {
+        Exclusion::NoOthers => Exclusion::CurrentRow,
+        Exclusion::CurrentRow => Exclusion::Group,
+        Exclusion::Group => Exclusion::Ties,
+        Exclusion::Ties => Exclusion::NoOthers,
+    };
+    Ok(vec![Change::Frame(Some(Frame { exclusion, ..spelt(&call.spec.frame) }))])
 }
 
 fn moved_bound(call: &WindowCall, knob: Knob) -> Result<Vec<Change>> {
     let mut frame = spelt(&call.spec.frame);
     let step = match frame.unit {
-        FrameUnit::Rows => Some(Stride::Number),
+        FrameUnit::Rows | FrameUnit::Groups => Some(Stride::Number),
         FrameUnit::Range => Stride::of_range(call).ok(),
     };
     // A RANGE that nobody asked for gives way to ROWS. One that was asked for can only skip the offsets.
@@ -169,6 +196,7 @@ fn moved_bound(call: &WindowCall, knob: Knob) -> Result<Vec<Change>> {
         _ => count.floor() + 1.0,
     };
     let earlier = |count: f64| -later(-count);
+    let bound = |count| step.bound(count, call.span.dialect);
     let refuse = |reason: &str| Err(Diagnostic::new(reason));
     match knob {
         Knob::StartEarlier if start.is_infinite() => {
@@ -179,10 +207,10 @@ fn moved_bound(call: &WindowCall, knob: Knob) -> Result<Vec<Change>> {
         Knob::EndEarlier if earlier(end) < start => return refuse("The frame cannot end before it starts."),
         Knob::StartLater if later(start).is_infinite() => return refuse("The frame's start goes no later than this."),
         Knob::EndEarlier if earlier(end).is_infinite() => return refuse("The frame's end goes no earlier than this."),
-        Knob::StartEarlier => frame.start = step.bound(earlier(start)),
-        Knob::StartLater => frame.start = step.bound(later(start)),
-        Knob::EndEarlier => frame.end = step.bound(earlier(end)),
-        _ => frame.end = step.bound(later(end)),
+        Knob::StartEarlier => frame.start = bound(earlier(start)),
+        Knob::StartLater => frame.start = bound(later(start)),
+        Knob::EndEarlier => frame.end = bound(earlier(end)),
+        _ => frame.end = bound(later(end)),
     }
     Ok(step.changes(frame))
 }
@@ -194,7 +222,7 @@ fn partition(call: &WindowCall, input: &Plan) -> Result<Change> {
     }
     let used: Vec<&Attribute> = call.exprs().flat_map(Expr::columns).collect();
     let unused = nameable(input).into_iter().filter(|column| !used.contains(&column));
-    let column = unused.min_by_key(|column| (column.ty != Type::String, !column.ty.is_integer()));
+    let column = unused.min_by_key(|column| (!column.ty.is_text(), !column.ty.is_integer()));
     let column = column.ok_or_else(|| Diagnostic::new("There is no other column to partition by."))?;
     Ok(Change::Partition(vec![column]))
 }
@@ -206,7 +234,7 @@ fn function(call: &WindowCall, input: &Plan) -> Result<Change> {
         Some(column.expr(&Span::default()))
     });
     let change = |name: &&'static str| {
-        let function = spark::find(name)?.0.function;
+        let function = call.span.dialect.rules().function(name)?.0.function;
         let args = match *name {
             _ if matches!(function, Function::Window(_)) && call.spec.order.is_empty() => return None,
             "row_number" | "rank" | "dense_rank" | "percent_rank" | "cume_dist" => Vec::new(),

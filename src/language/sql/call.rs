@@ -5,7 +5,7 @@ use sqlparser::ast::{self, Expr, FunctionArg, FunctionArgExpr, FunctionArgumentC
 
 use super::mistakes::foreign;
 use super::{Lowering, types};
-use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span};
 use crate::plan::syntax::{CallTerm, Term, TermKind, WindowTerm};
 use crate::plan::{Bound, Clauses, Frame, FrameUnit, SortKey, same_name};
 use crate::value::{Type, Value};
@@ -19,17 +19,22 @@ const TIME_UNITS: [&str; 11] =
     ["year", "quarter", "month", "week", "day", "dayofyear", "hour", "minute", "second", "millisecond", "microsecond"];
 
 impl Lowering<'_> {
-    pub(super) fn function(&mut self, function: &ast::Function) -> Result<Term> {
+    /// The call without its window.
+    pub(super) fn call_span(&self, function: &ast::Function) -> Span {
         let tokens = self.tokens;
-        let name = super::table::object_name(&function.name);
         let first = tokens.range(&self.place(&function.name));
         let mut end = tokens.skip_parentheses(first.end);
+        end += if function.over.is_some() && tokens.spells(end, "FROM FIRST") { 2 } else { 0 };
         for (words, length) in [("WITHIN GROUP (", 2), ("FILTER (", 1), ("IGNORE NULLS", 2), ("RESPECT NULLS", 2)] {
             if tokens.spells(end, words) {
                 end = if words.ends_with('(') { tokens.skip_parentheses(end + length) } else { end + length };
             }
         }
-        let span = tokens.span(first.start..end);
+        tokens.span(first.start..end)
+    }
+
+    pub(super) fn function(&mut self, function: &ast::Function) -> Result<Term> {
+        let (name, span) = (super::table::object_name(&function.name), self.call_span(function));
         let mut call = CallTerm {
             ignore_nulls: function.null_treatment.map(|treatment| treatment == ast::NullTreatment::IgnoreNulls),
             filter: function.filter.as_deref().map(|filter| self.term(filter)).transpose()?,
@@ -51,16 +56,17 @@ impl Lowering<'_> {
                 }
             }
         }
-        let term = Term::new(special_form(call)?, &span);
+        self.with_window(Term::new(special_form(call)?, &span), function)
+    }
+
+    pub(super) fn with_window(&mut self, term: Term, function: &ast::Function) -> Result<Term> {
+        let (tokens, std::ops::Range { start, end }) = (self.tokens, self.tokens.range(&term.span));
         let Some(over) = &function.over else { return Ok(term) };
         let window = match over {
             ast::WindowType::WindowSpec(spec) => self.window(spec, end + 1)?,
             ast::WindowType::NamedWindow(name) => self.named_window(name)?,
         };
-        Ok(Term::new(
-            TermKind::Over(term, window),
-            &tokens.span(first.start..tokens.skip_parentheses(end + 1).max(end + 2)),
-        ))
+        Ok(Term::new(TermKind::Over(term, window), &tokens.span(start..tokens.skip_parentheses(end + 1).max(end + 2))))
     }
 
     pub(super) fn arguments(&mut self, args: &[FunctionArg], call: &Span) -> Result<Vec<Term>> {
@@ -143,6 +149,17 @@ impl Lowering<'_> {
             let words = usize::from(options.sort.is_some()) + 2 * usize::from(options.nulls_first.is_some());
             let span = self.tokens.widen(&expr.span, 0, words);
             let descending = options.sort == Some(ast::OrderBySort::Desc);
+            if matches!(options.sort, Some(ast::OrderBySort::Using(_))) {
+                return Err(Diagnostic::unsupported("ORDER BY ... USING").at(&span).help("write ASC or DESC"));
+            }
+            if let Some(first) = options.nulls_first.filter(|_| self.dialect() == DialectName::MySql) {
+                let (key, way) = (expr.span.one_line(), if descending { " DESC" } else { "" });
+                let help = format!(
+                    "sort by whether it is NULL first: {key} IS {}NULL, {key}{way}",
+                    if first { "NOT " } else { "" }
+                );
+                return Err(foreign("NULLS FIRST or NULLS LAST", &help, &span));
+            }
             Ok(SortKey { descending, nulls_first: options.nulls_first, ..SortKey::ascending(expr, &span) })
         };
         keys.iter().map(key).collect()
@@ -187,9 +204,11 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Unlike other names, those of windows differ by letter case.
+    /// Unlike its other names, Spark's names of windows differ by letter case.
     fn named_window(&self, name: &ast::Ident) -> Result<WindowTerm> {
-        if let Some((_, window)) = self.windows.iter().rfind(|(known, _)| *known == name.value) {
+        if let Some((_, window)) = self.windows.iter().rfind(|(known, _)| {
+            *known == name.value || (self.dialect() == DialectName::MySql && same_name(known, &name.value))
+        }) {
             return Ok(window.clone());
         }
         let help = match self.windows.iter().find(|(known, _)| same_name(known, &name.value)) {
@@ -210,7 +229,7 @@ impl Lowering<'_> {
         let tokens = self.tokens;
         let after = tokens.skip_parentheses(opener);
         let whole = tokens.span(opener..after);
-        if let Some(name) = &spec.window_name {
+        if let Some(name) = spec.window_name.as_ref().filter(|_| self.is_spark()) {
             if after != opener + 3 {
                 return Err(foreign(
                     "way to build on a named window",
@@ -233,23 +252,33 @@ impl Lowering<'_> {
         };
         let keys = clauses.partition.to(&clauses.order);
         if spec.window_frame.is_some() {
-            clauses.frame = tokens
-                .span(if keys.is_known() { tokens.range(&keys).end } else { opener + 1 }..after.saturating_sub(1));
+            clauses.frame = tokens.span(
+                if keys.is_known() {
+                    tokens.range(&keys).end
+                } else {
+                    opener + 1 + usize::from(spec.window_name.is_some())
+                }..after.saturating_sub(1),
+            );
         }
         let frame = spec.window_frame.as_ref().map(|frame| self.frame(frame, &clauses.frame)).transpose()?;
-        Ok(WindowTerm { partition, order, frame, clauses })
+        let exclusion = tokens.exclusion(after.saturating_sub(1)).map(|(exclusion, _)| exclusion).unwrap_or_default();
+        let own = WindowTerm { partition, order, frame: frame.map(|frame| Frame { exclusion, ..frame }), clauses };
+        let Some(name) = &spec.window_name else { return Ok(own) };
+        super::server::call::built_on(self.named_window(name)?, own, &name.value)
     }
 
     fn frame(&mut self, frame: &ast::WindowFrame, span: &Span) -> Result<Frame<Term>> {
         let unit = match frame.units {
             ast::WindowFrameUnits::Rows => FrameUnit::Rows,
             ast::WindowFrameUnits::Range => FrameUnit::Range,
+            ast::WindowFrameUnits::Groups if self.dialect() == DialectName::Postgres => FrameUnit::Groups,
             ast::WindowFrameUnits::Groups => {
-                return Err(foreign(
+                let error = foreign(
                     "GROUPS frame",
                     "number the groups with dense_rank() in a subquery, and use RANGE on that number",
                     span,
-                ));
+                );
+                return Err(if self.is_spark() { error } else { error.without_kind() });
             }
         };
         let mut bound = |bound: &ast::WindowFrameBound| -> Result<Bound<Term>> {
@@ -261,11 +290,7 @@ impl Lowering<'_> {
                 ast::WindowFrameBound::Following(Some(offset)) => Bound::Following(self.term(offset)?),
             })
         };
-        Ok(Frame {
-            unit,
-            start: bound(&frame.start_bound)?,
-            end: frame.end_bound.as_ref().map_or(Ok(Bound::CurrentRow), bound)?,
-        })
+        Ok(Frame::new(unit, bound(&frame.start_bound)?, frame.end_bound.as_ref().map_or(Ok(Bound::CurrentRow), bound)?))
     }
 }
 
@@ -303,8 +328,16 @@ fn special_form(mut call: CallTerm) -> Result<TermKind> {
     Ok(TermKind::Call(call))
 }
 
-fn foreign_clause(clause: &FunctionArgumentClause, name: &str, span: &Span) -> Diagnostic {
+pub(super) fn foreign_clause(clause: &FunctionArgumentClause, name: &str, span: &Span) -> Diagnostic {
     let help = match clause {
+        _ if !span.dialect.is_spark() => span
+            .dialect
+            .pick(
+                "",
+                "to join texts, write string_agg(x, ',' ORDER BY x)",
+                "only group_concat takes ORDER BY and SEPARATOR",
+            )
+            .to_owned(),
         FunctionArgumentClause::IgnoreOrRespectNulls(treatment) => {
             format!("put it after the parenthesis: {name}(...) {treatment} OVER (...)")
         }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 
 /// Another database's `construct`.
 pub(crate) fn foreign(construct: &str, help: &str, span: &Span) -> Diagnostic {
-    Diagnostic::new(format!("Spark has no {construct}")).at(span).help(help).kind(ErrorKind::Syntax)
+    Diagnostic::new(format!("{} has no {construct}", span.dialect)).at(span).help(help).kind(ErrorKind::Syntax)
 }
 
 pub(crate) const USE_LIMIT: &str = "end the query with LIMIT, as in ORDER BY amount DESC LIMIT 3";
@@ -56,7 +56,7 @@ pub(crate) fn refuse_misread(tokens: &Tokens, mut range: Range<usize>) -> Result
 }
 
 /// Explains why the parser stopped at token `at` of the statement in `range`.
-pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, message: &str) -> Diagnostic {
+pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, expected: &str) -> Diagnostic {
     let place = |at: usize| tokens.span(at.min(range.end.saturating_sub(1))..(at + 1).min(range.end));
     let anywhere = |words: &str| range.clone().find(|at| tokens.spells(*at, words));
     if let Some((at, construct)) = UNREAD.iter().find_map(|(words, construct)| Some((anywhere(words)?, construct))) {
@@ -101,8 +101,13 @@ pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, mess
         };
         return foreign("EXCLUDE", help, &place(at));
     }
+    common_mistake(tokens, range, at, expected)
+}
+
+/// The slips that are the same in each dialect.
+pub(super) fn common_mistake(tokens: &Tokens, range: Range<usize>, at: usize, expected: &str) -> Diagnostic {
+    let place = |at: usize| tokens.span(at.min(range.end.saturating_sub(1))..(at + 1).min(range.end));
     let (found, before) = (if at < range.end { tokens.word(at) } else { "" }, tokens.word(at.wrapping_sub(1)));
-    let expected = message.strip_prefix("Expected: ").and_then(|rest| rest.split(", found").next()).unwrap_or(message);
     let is = |word: &str, words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let help = if found.starts_with(['"', '\'', '[']) && is(before, &["AS"]) {
         "quote a name with backticks, as in AS `total sales`; quotes make a text".to_owned()
@@ -126,8 +131,10 @@ pub(crate) fn syntax_error(tokens: &Tokens, range: Range<usize>, at: usize, mess
     } else if super::starts_statement(found) && expected.contains("end of") {
         "end each statement with `;`".to_owned()
     } else if is(found, &["WHERE", "GROUP", "HAVING", "QUALIFY", "WINDOW", "ORDER"]) {
-        "the clauses come in this order: SELECT, FROM, WHERE, GROUP BY, HAVING, WINDOW, QUALIFY, ORDER BY, LIMIT"
-            .to_owned()
+        let qualify = if tokens.dialect().is_spark() { "QUALIFY, " } else { "" };
+        format!(
+            "the clauses come in this order: SELECT, FROM, WHERE, GROUP BY, HAVING, WINDOW, {qualify}ORDER BY, LIMIT"
+        )
     } else {
         "look just before this place for a missing comma, parenthesis or keyword".to_owned()
     };

@@ -1,4 +1,4 @@
-//! Spark SQL to syntax. sqlparser reads the grammar, and its trees go no further than this module.
+//! SQL to syntax, in the dialect that its span names. sqlparser reads the grammar, and its trees go no further than this module.
 
 mod call;
 mod grammar;
@@ -7,21 +7,23 @@ mod mistakes;
 mod pipe;
 mod query;
 mod respell;
+mod server;
 mod statement;
 mod table;
 mod term;
 mod tokens;
 mod types;
 
+pub(crate) use server::words::is_reserved;
 use sqlparser::ast;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
-pub(crate) use table::UNNAMED;
 use tokens::Tokens;
 
-use crate::diagnostic::{ErrorKind, Language, Result, Span};
+use crate::diagnostic::{DialectName, ErrorKind, Language, Result, Span};
 use crate::plan::syntax::{Statement, Term, WindowTerm};
-use crate::value::{Field, Type};
+use crate::value::{Collation, Field, Type};
+pub(crate) use table::UNNAMED;
 
 /// The statements of a program, each with its span.
 pub(crate) fn parse(text: &Span) -> Result<Vec<(Statement, Span)>> {
@@ -73,9 +75,9 @@ pub(crate) fn starts_statement(text: &str) -> bool {
 }
 
 /// Whether a REPL has read enough: the text ends with `;`, or is a bare expression with nothing left open.
-pub(crate) fn is_complete(text: &str) -> bool {
+pub(crate) fn is_complete(text: &str, dialect: DialectName) -> bool {
     let is_open = |kind| matches!(kind, Some(ErrorKind::UnclosedQuote | ErrorKind::UnclosedComment));
-    Tokens::read(&Span::source("", text, Language::Sql))
+    Tokens::read(&Span::source("", text, Language::Sql).in_dialect(dialect))
         .map_or_else(|error| !is_open(error.kind), |tokens| tokens.is_complete())
 }
 
@@ -85,11 +87,23 @@ struct Lowering<'a> {
     /// The WINDOW clause of the SELECT at hand.
     windows: Vec<(String, WindowTerm)>,
     depth: usize,
+    /// The one that USE has named.
+    database: String,
+    /// The default collation of each of MySQL's databases, and after a dot, of each table.
+    collations: std::collections::HashMap<String, Collation>,
 }
 
 impl<'a> Lowering<'a> {
     fn new(tokens: &'a Tokens) -> Self {
-        Self { tokens, windows: Vec::new(), depth: 0 }
+        Self { tokens, windows: Vec::new(), depth: 0, database: String::new(), collations: Default::default() }
+    }
+
+    fn dialect(&self) -> DialectName {
+        self.tokens.dialect()
+    }
+
+    fn is_spark(&self) -> bool {
+        self.dialect().is_spark()
     }
 
     /// Runs one level of a recursive descent. A long chain such as `a + b + ...` passes the parser's own limit.

@@ -4,18 +4,18 @@ use sqlparser::ast::{self, SelectItem, SetExpr};
 
 use super::Lowering;
 use super::mistakes::{USE_LIMIT, foreign};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::plan::SetKind;
+use crate::diagnostic::{Diagnostic, DialectName, Result, Span};
 use crate::plan::syntax::{Cte, GroupBy, MAX_GROUPING_SETS, Query, QueryKind, Select, Term, TermKind};
+use crate::plan::{SetKind, same_name};
 
 impl Lowering<'_> {
     pub(super) fn query(&mut self, query: &ast::Query) -> Result<Query> {
         let mut lowered = self.body(&query.body)?;
-        if query.fetch.is_some() {
+        if query.fetch.is_some() && self.is_spark() {
             return Err(foreign("FETCH FIRST", USE_LIMIT, &self.word_after(&lowered.span, "FETCH")));
         }
 
-        if !query.locks.is_empty() || query.for_clause.is_some() {
+        if (!query.locks.is_empty() && self.is_spark()) || query.for_clause.is_some() {
             return Err(foreign("FOR clause", "remove it", &self.word_after(&lowered.span, "FOR")));
         }
         if let Some(ast::OrderBy { kind: ast::OrderByKind::Expressions(keys), .. }) = &query.order_by {
@@ -23,37 +23,42 @@ impl Lowering<'_> {
             let span = self.tokens.widen(&keys.iter().fold(Span::default(), |span, key| span.to(&key.span)), 2, 0);
             lowered = Query::new(QueryKind::Sort(lowered, keys), &span);
         }
-        match &query.limit_clause {
-            Some(ast::LimitClause::LimitOffset { limit, offset, .. }) => {
-                let count = limit.as_ref().map(|count| self.term(count)).transpose()?;
-                let offset = offset.as_ref().map(|offset| self.term(&offset.value)).transpose()?;
-                let span = count
-                    .iter()
-                    .chain(&offset)
-                    .fold(Span::default(), |span, term| span.to(&self.tokens.widen(&term.span, 1, 0)));
-                let span = if span.is_known() { span } else { lowered.span.clone() };
-                lowered = Query::new(QueryKind::Limit { input: lowered, count, offset }, &span);
-            }
+        let (count, offset) = match &query.limit_clause {
+            _ if !self.is_spark() => self.server_limit(query, &lowered.span)?,
+            Some(ast::LimitClause::LimitOffset { limit, offset, .. }) => (
+                limit.as_ref().map(|count| self.term(count)).transpose()?,
+                offset.as_ref().map(|offset| self.term(&offset.value)).transpose()?,
+            ),
             Some(clause) => {
                 return Err(foreign("LIMIT with a comma", "write LIMIT count OFFSET skipped", &self.place(clause)));
             }
-            None => {}
+            None => (None, None),
+        };
+        if query.limit_clause.is_some() || count.is_some() {
+            let span = count
+                .iter()
+                .chain(&offset)
+                .fold(Span::default(), |span, term| span.to(&self.tokens.widen(&term.span, 1, 0)));
+            let span = if span.is_known() { span } else { lowered.span.clone() };
+            lowered = Query::new(QueryKind::Limit { input: lowered, count, offset }, &span);
         }
         lowered = query.pipe_operators.iter().try_fold(lowered, |input, step| self.pipe(input, step))?;
         let Some(with) = &query.with else { return Ok(lowered) };
-        let cte = |cte: &ast::Cte| {
-            let columns = cte.alias.columns.iter().map(|column| column.name.value.clone()).collect();
-            Ok(Cte { name: cte.alias.name.value.clone(), columns, query: self.query(&cte.query)? })
-        };
-        let ctes = with.cte_tables.iter().map(cte).collect::<Result<_>>()?;
+        let ctes = with.cte_tables.iter().map(|cte| self.cte(cte)).collect::<Result<_>>()?;
         Ok(Query::new(
             QueryKind::With { ctes, recursive: with.recursive, body: lowered },
             &self.tokens.token(with.with_token.0.span),
         ))
     }
 
+    pub(super) fn cte(&mut self, cte: &ast::Cte) -> Result<Cte> {
+        self.check_table_alias(&cte.alias)?;
+        let (name, columns) = super::table::names(&cte.alias);
+        Ok(Cte { name, columns, query: self.query(&cte.query)? })
+    }
+
     /// The first `words` after the start of `span`, at its level of parentheses.
-    fn word_after(&self, span: &Span, words: &str) -> Span {
+    pub(super) fn word_after(&self, span: &Span, words: &str) -> Span {
         let found = self.tokens.find(self.tokens.range(span).start..self.tokens.all().end, words);
         found.map_or(span.clone(), |at| self.tokens.span(at..at + words.split(' ').count()))
     }
@@ -67,6 +72,13 @@ impl Lowering<'_> {
                 select
             }
             SetExpr::Query(query) => lowering.query(query),
+            SetExpr::Values(values) if lowering.dialect() == DialectName::MySql && !values.explicit_row => {
+                Err(foreign(
+                    "VALUES without ROW",
+                    "write VALUES ROW(1, 2), ROW(3, 4), or SELECT ... UNION ALL SELECT ...",
+                    &lowering.place(values),
+                ))
+            }
             SetExpr::Values(values) => {
                 let rows = values.rows.iter().map(|row| lowering.terms(&row.content)).collect::<Result<_>>()?;
                 let first = values
@@ -112,13 +124,21 @@ impl Lowering<'_> {
         if select.flavor == ast::SelectFlavor::FromFirstNoSelect {
             return self.from(select)?.ok_or_else(|| Diagnostic::new("FROM needs a table").help("name one"));
         }
-        self.refuse_foreign_clauses(select, &keyword)?;
-        self.define_windows(&select.named_window)?;
+        if self.is_spark() {
+            self.refuse_foreign_clauses(select, &keyword)?;
+            self.define_windows(&select.named_window)?;
+        } else {
+            self.check_server_select(select, &keyword)?;
+            self.define_server_windows(&select.named_window)?;
+        }
         let items: Vec<Term> = select.projection.iter().map(|item| self.item(item)).collect::<Result<_>>()?;
         let span = items.iter().fold(keyword, |span, item| span.to(&item.span));
+        let distinct_on =
+            if let Some(ast::Distinct::On(keys)) = &select.distinct { self.terms(keys)? } else { Vec::new() };
         let mut clause = |expr: &Option<ast::Expr>| expr.as_ref().map(|expr| self.term(expr)).transpose();
         let lowered = Select {
             distinct: select.distinct == Some(ast::Distinct::Distinct),
+            distinct_on,
             filter: clause(&select.selection)?,
             having: clause(&select.having)?,
             qualify: clause(&select.qualify)?,
@@ -167,7 +187,8 @@ impl Lowering<'_> {
         };
         let each = || exprs.iter().map(|expr| vec![expr.clone()]).collect();
         let elements = match &modifiers[..] {
-            [] => exprs.clone(),
+            [] if self.is_spark() => exprs.clone(),
+            [] => exprs.iter().flat_map(server_element).collect(),
             [ast::GroupByWithModifier::Rollup] => vec![ast::Expr::Rollup(each())],
             [ast::GroupByWithModifier::Cube] => vec![ast::Expr::Cube(each())],
             _ => {
@@ -214,6 +235,7 @@ impl Lowering<'_> {
                 return Err(Diagnostic::unsupported(format!("`{item}`")).at(&self.place(item)));
             }
         };
+        aliases.iter().try_for_each(|alias| self.check_alias(alias))?;
         let term = self.term(expr)?;
         let span = aliases.iter().fold(term.span.clone(), |span, alias| span.to(&self.tokens.token(alias.span)));
         Ok(Term::new(TermKind::Alias(term, aliases.iter().map(|alias| alias.value.clone()).collect()), &span))
@@ -232,5 +254,26 @@ impl Lowering<'_> {
         );
         let span = except.last().map_or(star.clone(), |last| star.to(&self.tokens.widen(&last.span, 0, 1)));
         Term::new(TermKind::Star { qualifier, except }, &span)
+    }
+}
+
+/// PostgreSQL's `(a, b)` is two keys, and MySQL's `ROLLUP (a, b)` is read as a call.
+fn server_element(element: &ast::Expr) -> Vec<ast::Expr> {
+    match element {
+        ast::Expr::Tuple(keys) if keys.is_empty() => vec![ast::Expr::GroupingSets(vec![Vec::new()])],
+        ast::Expr::Tuple(keys) => keys.clone(),
+        ast::Expr::Function(ast::Function { name, args: ast::FunctionArguments::List(list), .. })
+            if same_name(&name.to_string(), "rollup") =>
+        {
+            let key = |arg: &ast::FunctionArg| {
+                if let ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(key)) = arg {
+                    vec![key.clone()]
+                } else {
+                    Vec::new()
+                }
+            };
+            vec![ast::Expr::Rollup(list.args.iter().map(key).collect())]
+        }
+        _ => vec![element.clone()],
     }
 }

@@ -186,16 +186,20 @@ fn with_bare_tables(raw: Raw) -> Raw {
 }
 
 /// `RANGE '1' PRECEDING` as `RANGE ('1') PRECEDING`, which sqlparser does not take for an interval.
-fn with_offsets_in_parentheses(raw: Raw) -> Raw {
-    use Keyword::{AND, BETWEEN, FOLLOWING, PRECEDING, RANGE, ROWS};
-    let mut tokens = Raw::new();
+pub(super) fn with_offsets_in_parentheses(raw: Raw) -> Raw {
+    use Keyword::{AND, BETWEEN, FOLLOWING, GROUPS, PRECEDING, RANGE, ROWS};
+    let (mut tokens, mut last) = (Raw::new(), None);
     for (at, (token, range)) in raw.iter().enumerate() {
-        let is_offset = matches!(token, Token::SingleQuotedString(_))
-            && matches!(keyword(&raw, at.wrapping_sub(1)), ROWS | RANGE | BETWEEN | AND)
-            && matches!(keyword(&raw, at + 1), PRECEDING | FOLLOWING);
-        tokens.extend(is_offset.then_some((Token::LParen, range.start..range.start)));
+        let end = if is(&raw, at + 1, &Token::DoubleColon) { at + 2 } else { at };
+        if matches!(token, Token::SingleQuotedString(_))
+            && matches!(keyword(&raw, at.wrapping_sub(1)), ROWS | RANGE | GROUPS | BETWEEN | AND)
+            && matches!(keyword(&raw, end + 1), PRECEDING | FOLLOWING)
+        {
+            tokens.push((Token::LParen, range.start..range.start));
+            last = Some(end);
+        }
         tokens.push((token.clone(), range.clone()));
-        tokens.extend(is_offset.then_some((Token::RParen, range.end..range.end)));
+        tokens.extend((last == Some(at)).then_some((Token::RParen, range.end..range.end)));
     }
     tokens
 }

@@ -33,7 +33,13 @@ const RARE_OPENINGS: [&str; 8] = [
 impl Lowering<'_> {
     pub(super) fn statement(&mut self, range: Range<usize>) -> Result<Statement> {
         let span = self.tokens.span(range.clone());
-        self.statement_kind(range).map_err(|error| error.at(&span))
+        if self.is_spark() { self.statement_kind(range) } else { self.server_statement(range) }
+            .map_err(|error| error.at(&span))
+    }
+
+    pub(super) fn bare_expressions(&mut self, range: Range<usize>) -> Result<Statement> {
+        let items = self.tokens.parse(range, |parser| parser.parse_comma_separated(Parser::parse_select_item))?;
+        items.iter().map(|item| self.item(item)).collect::<Result<_>>().map(Statement::Columns)
     }
 
     fn statement_kind(&mut self, range: Range<usize>) -> Result<Statement> {
@@ -42,8 +48,7 @@ impl Lowering<'_> {
         let is_rare = RARE_OPENINGS.iter().any(|words| tokens.spells(range.start, words))
             || range.len() == 2 && tokens.spells(range.start, "DESC");
         if !tokens.begins_statement(range.start) && !is_rare {
-            let items = tokens.parse(range, |parser| parser.parse_comma_separated(Parser::parse_select_item))?;
-            return items.iter().map(|item| self.item(item)).collect::<Result<_>>().map(Statement::Columns);
+            return self.bare_expressions(range);
         }
         let opening = tokens.span(range.start..range.end.min(range.start + 2));
         let unsupported = || {

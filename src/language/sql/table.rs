@@ -5,9 +5,9 @@ use sqlparser::ast::{self, JoinConstraint, JoinOperator, TableFactor};
 
 use super::Lowering;
 use super::mistakes::foreign;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result};
 use crate::plan::syntax::{CallTerm, JoinOn, Query, QueryKind, Select, Term, TermKind, Unpivot};
-use crate::plan::{JoinKind, SubqueryKind};
+use crate::plan::{JoinKind, SubqueryKind, same_name};
 
 /// The name that Spark gives a derived table without one.
 pub(crate) const UNNAMED: &str = "__auto_generated_subquery_name";
@@ -18,11 +18,11 @@ pub(crate) fn object_name(name: &ast::ObjectName) -> String {
 }
 
 impl Lowering<'_> {
-    pub(super) fn from(&mut self, select: &ast::Select) -> Result<Option<Query>> {
+    pub(super) fn tables(&mut self, tables: &[ast::TableWithJoins]) -> Result<Option<Query>> {
         let mut from: Option<Query> = None;
-        for table in &select.from {
+        for table in tables {
             if let Some(left) = &from
-                && is_lateral(&table.relation)
+                && self.is_lateral(&table.relation)?
             {
                 let joined = self.lateral(left.clone(), &table.relation, JoinKind::Inner, JoinOn::Nothing)?;
                 from = Some(table.joins.iter().try_fold(joined, |left, join| self.join(left, join))?);
@@ -37,6 +37,29 @@ impl Lowering<'_> {
                 None => right,
             });
         }
+        Ok(from)
+    }
+
+    /// In PostgreSQL a function reads the tables before it even without LATERAL.
+    fn is_lateral(&mut self, table: &TableFactor) -> Result<bool> {
+        let function = if self.is_spark() { None } else { self.rows_of_function(table)? };
+        let mut query = function.as_ref();
+        while let Some(kind) = query.map(|query| &*query.kind) {
+            query = match kind {
+                QueryKind::Function(call) => {
+                    return Ok(call.args.iter().any(|arg| arg.has(&|kind| matches!(kind, TermKind::Name(_)))));
+                }
+                QueryKind::Alias { input, .. } => Some(input),
+                QueryKind::Select(select) => select.from.as_ref(),
+                _ => None,
+            };
+        }
+        Ok(matches!(table, TableFactor::Derived { lateral: true, .. } | TableFactor::Function { lateral: true, .. }))
+    }
+
+    pub(super) fn from(&mut self, select: &ast::Select) -> Result<Option<Query>> {
+        let is_dual = matches!(&select.from[..], [only] if self.dialect() == DialectName::MySql && same_name(&only.to_string(), "dual"));
+        let mut from = if is_dual { None } else { self.tables(&select.from)? };
         for view in &select.lateral_views {
             let generator = self.term(&view.lateral_view)?;
             let span = self.tokens.widen(&generator.span, 2 + usize::from(view.outer), 0);
@@ -59,7 +82,7 @@ impl Lowering<'_> {
     pub(super) fn join(&mut self, left: Query, join: &ast::Join) -> Result<Query> {
         let right = self.table(&join.relation)?;
         let (kind, constraint) = match &join.join_operator {
-            JoinOperator::Join(on) | JoinOperator::Inner(on) => (JoinKind::Inner, on),
+            JoinOperator::Join(on) | JoinOperator::Inner(on) | JoinOperator::StraightJoin(on) => (JoinKind::Inner, on),
             JoinOperator::CrossJoin(on) => (JoinKind::Cross, on),
             JoinOperator::Left(on) | JoinOperator::LeftOuter(on) => (JoinKind::Left, on),
             JoinOperator::Right(on) | JoinOperator::RightOuter(on) => (JoinKind::Right, on),
@@ -70,6 +93,13 @@ impl Lowering<'_> {
                 return Err(Diagnostic::unsupported("ASOF JOIN")
                     .at(&right.span)
                     .help("join, then keep the latest row with row_number"));
+            }
+            _ if !self.is_spark() => {
+                return Err(foreign(
+                    "such join",
+                    "use INNER, LEFT, RIGHT or CROSS JOIN, with LATERAL in place of APPLY",
+                    &right.span,
+                ));
             }
             _ => {
                 return Err(foreign(
@@ -87,7 +117,16 @@ impl Lowering<'_> {
             JoinConstraint::Natural => JoinOn::Natural,
             JoinConstraint::None => JoinOn::Nothing,
         };
-        if is_lateral(&join.relation) {
+        let needs_condition =
+            self.dialect().pick(false, kind != JoinKind::Cross, !matches!(kind, JoinKind::Cross | JoinKind::Inner));
+        if needs_condition && matches!(on, JoinOn::Nothing) {
+            return Err(super::mistakes::syntax(
+                "this join has no condition".to_owned(),
+                &right.span,
+                "add ON, or write CROSS JOIN for every pair",
+            ));
+        }
+        if self.is_lateral(&join.relation)? {
             return self.lateral(left, &join.relation, kind, on);
         }
         let table = self.tokens.widen(&right.span, 1, 0);
@@ -109,20 +148,30 @@ impl Lowering<'_> {
             }
         };
         let name = if let QueryKind::Alias { name, .. } = &*right.kind { name.clone() } else { UNNAMED.to_owned() };
-        let rows = Term::call("collect_list", vec![Term::call("struct", vec![Term::star(span)], span)], span);
+        let rows = Term::internal_call(
+            "collect_list",
+            vec![Term::internal_call("struct", vec![Term::star(span)], span)],
+            span,
+        );
         let select = Select { items: vec![rows], from: Some(right), filter, ..Select::default() };
         let query = Query::new(QueryKind::Select(Box::new(select)), span);
         let array = Term::new(TermKind::Subquery { kind: SubqueryKind::Scalar, query, needles: Vec::new() }, span);
-        let (generator, outer) = (Term::call("inline", vec![array], span), kind == JoinKind::Left);
+        let (generator, outer) = (Term::internal_call("inline", vec![array], span), kind == JoinKind::Left);
         Ok(Query::new(QueryKind::LateralView { input, generator, outer, name, columns: Vec::new() }, span))
     }
 
     fn table(&mut self, table: &TableFactor) -> Result<Query> {
+        if !self.is_spark()
+            && let Some(rows) = self.rows_of_function(table)?
+        {
+            return Ok(rows);
+        }
         let (query, alias) = match table {
             TableFactor::Table { name, alias, args, with_hints, version: None, sample: None, .. }
                 if with_hints.is_empty() =>
             {
                 let (name, span) = (object_name(name), self.place(name));
+                super::server::mistakes::check_name(&span)?;
                 if name.split_once('.').is_some_and(|(format, path)| {
                     ["parquet", "csv", "json", "delta"].contains(&format) && path.contains(['/', '.'])
                 }) {
@@ -152,6 +201,13 @@ impl Lowering<'_> {
                 } else {
                     self.tokens.enclosing(&query.span, 0)
                 };
+                if alias.is_none() && self.dialect() == DialectName::MySql {
+                    let error = Diagnostic::new("in MySQL a subquery in FROM needs a name").at(&span);
+                    return Err(error
+                        .help("put one after its parenthesis, as in (SELECT ...) AS t")
+                        .kind(ErrorKind::UnnamedSubquery));
+                }
+                alias.iter().try_for_each(|alias| self.check_table_alias(alias))?;
                 let (name, columns) = alias.as_ref().map_or((UNNAMED.to_owned(), Vec::new()), names);
                 return Ok(Query::new(QueryKind::Alias { input: query, name, columns }, &span));
             }
@@ -205,6 +261,7 @@ impl Lowering<'_> {
                 return Err(Diagnostic::unsupported(construct).at(&self.place(table)));
             }
         };
+        alias.iter().try_for_each(|alias| self.check_table_alias(alias))?;
         Ok(match alias.as_ref().map(names) {
             Some((name, columns)) => Query::new(QueryKind::Alias { input: query.clone(), name, columns }, &query.span),
             None => query,
@@ -219,10 +276,6 @@ impl Lowering<'_> {
     }
 }
 
-fn is_lateral(table: &TableFactor) -> bool {
-    matches!(table, TableFactor::Derived { lateral: true, .. } | TableFactor::Function { lateral: true, .. })
-}
-
-fn names(alias: &ast::TableAlias) -> (String, Vec<String>) {
+pub(super) fn names(alias: &ast::TableAlias) -> (String, Vec<String>) {
     (alias.name.value.clone(), alias.columns.iter().map(|column| column.name.value.clone()).collect())
 }

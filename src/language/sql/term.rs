@@ -28,6 +28,11 @@ impl Lowering<'_> {
             .at(&self.term(test)?.span)
             .help("put it in parentheses"));
         }
+        if !self.is_spark()
+            && let Some(term) = self.server_term(expr)?
+        {
+            return Ok(term);
+        }
         match expr {
             Expr::Identifier(name) => Ok(self.name(std::slice::from_ref(name))),
             Expr::CompoundIdentifier(path) => Ok(self.name(path)),
@@ -124,7 +129,7 @@ impl Lowering<'_> {
         Term::new(TermKind::Name(path.iter().map(|part| part.value.clone()).collect()), &span)
     }
 
-    fn access(&mut self, parent: Term, access: &ast::AccessExpr) -> Result<Term> {
+    pub(super) fn access(&mut self, parent: Term, access: &ast::AccessExpr) -> Result<Term> {
         let (key, closing) = match (access, &*parent.kind) {
             (ast::AccessExpr::Dot(Expr::Identifier(name)), TermKind::Name(path)) => {
                 let path = path.iter().chain([&name.value]).cloned().collect();
@@ -202,7 +207,12 @@ impl Lowering<'_> {
         Ok(Term::call(name, vec![term], &span))
     }
 
-    fn infix<'e>(&mut self, name: &str, operands: impl IntoIterator<Item = &'e Expr>, not: bool) -> Result<Term> {
+    pub(super) fn infix<'e>(
+        &mut self,
+        name: &str,
+        operands: impl IntoIterator<Item = &'e Expr>,
+        not: bool,
+    ) -> Result<Term> {
         let args = self.terms(operands)?;
         let span = args.iter().fold(Span::default(), |span, arg| span.to(&arg.span));
         Ok(negated(Term::call(name, args, &span), not))
@@ -250,7 +260,7 @@ impl Lowering<'_> {
         Ok(Term::new(TermKind::Case { branches, otherwise: otherwise.map(|expr| self.term(expr)).transpose()? }, span))
     }
 
-    fn subquery(&mut self, kind: SubqueryKind, query: &ast::Query, needles: Vec<Term>) -> Result<Term> {
+    pub(super) fn subquery(&mut self, kind: SubqueryKind, query: &ast::Query, needles: Vec<Term>) -> Result<Term> {
         let windows = std::mem::take(&mut self.windows);
         let query = self.query(query);
         self.windows = windows;
@@ -263,6 +273,7 @@ impl Lowering<'_> {
     pub(super) fn refuse(&self, expr: &Expr) -> Diagnostic {
         let span = self.place(expr);
         match expr {
+            _ if !self.is_spark() => Diagnostic::unsupported(format!("the expression `{expr}`")).at(&span),
             Expr::Interval(interval) => foreign(
                 "INTERVAL of a column or an expression",
                 &format!("multiply, as in {} * INTERVAL 1 DAY", interval.value),
@@ -292,7 +303,7 @@ impl Lowering<'_> {
     }
 }
 
-fn negated(term: Term, not: bool) -> Term {
+pub(super) fn negated(term: Term, not: bool) -> Term {
     if not { Term::call("not", vec![term.clone()], &term.span) } else { term }
 }
 

@@ -12,7 +12,8 @@ use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, Word
 
 use super::grammar::SparkGrammar;
 use super::{literal, mistakes, respell};
-use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span};
+use crate::plan::Exclusion;
 use crate::value::{Type, Value};
 
 /// How deep parentheses and subqueries may nest.
@@ -30,12 +31,30 @@ pub(crate) struct Tokens {
     closers: HashMap<usize, usize>,
     /// Interval literals, each of which stands in `tokens` as one number.
     intervals: HashMap<usize, (Value, Type)>,
+    /// The bytes of the rows that follow each COPY.
+    copied: Vec<Range<usize>>,
+}
+
+fn grammar(dialect: DialectName) -> &'static dyn sqlparser::dialect::Dialect {
+    dialect.pick::<&dyn sqlparser::dialect::Dialect>(
+        &SparkGrammar,
+        &sqlparser::dialect::PostgreSqlDialect {},
+        &sqlparser::dialect::MySqlDialect {},
+    )
 }
 
 impl Tokens {
     pub(crate) fn read(text: &Span) -> Result<Self> {
         let text = text.clone().in_language(Language::Sql);
-        let raw = scan(&text)?;
+        let is_spark = text.dialect.is_spark();
+        // In Spark a carriage return ends a comment, and a backslash carries one on to the next line. Neither change moves a
+        // byte, and what stands in quotes is read from the text itself.
+        let (lines, copied) = if is_spark {
+            (text.text().replace("\\\n", "\\ ").replace('\r', "\n"), Vec::new())
+        } else {
+            super::server::scan::blanked(&text)
+        };
+        let raw = scan(&text, &lines)?;
         let selects =
             raw.iter().filter(|(token, _)| matches!(token, Token::Word(word) if word.keyword == Keyword::SELECT));
         for (count, most, what) in
@@ -46,12 +65,32 @@ impl Tokens {
                 return Err(error.help("put the data in a file, and load it with --table"));
             }
         }
-        let mut read =
-            Self { text, tokens: Vec::new(), openers: Vec::new(), closers: HashMap::new(), intervals: HashMap::new() };
-        let raw = respell::respelt(raw, read.text.text());
+        let mut read = Self {
+            text,
+            tokens: Vec::new(),
+            openers: Vec::new(),
+            closers: HashMap::new(),
+            intervals: HashMap::new(),
+            copied,
+        };
+        let raw = if is_spark {
+            respell::respelt(raw, read.text.text())
+        } else {
+            super::server::scan::respelt(raw, read.dialect())
+        };
         let mut rest = &raw[..];
         while !rest.is_empty() {
-            let (token, length) = read.merge(rest)?;
+            let (token, length) = match &rest[0].0 {
+                _ if is_spark => read.merge(rest)?,
+                // MySQL joins texts that stand side by side.
+                Token::SingleQuotedString(_) if read.dialect() == DialectName::MySql => {
+                    let texts = rest.iter().map_while(|(token, _)| {
+                        if let Token::SingleQuotedString(text) = token { Some(text.as_str()) } else { None }
+                    });
+                    (Token::SingleQuotedString(texts.clone().collect()), texts.count())
+                }
+                token => (token.clone(), 1),
+            };
             read.tokens.push((token, rest[0].1.start..rest[length - 1].1.end));
             rest = &rest[length..];
         }
@@ -65,8 +104,72 @@ impl Tokens {
                 open.push(at);
             }
         }
-        read.read_hive_windows();
+        if is_spark {
+            read.read_hive_windows();
+        }
         Ok(read)
+    }
+
+    pub(crate) fn dialect(&self) -> DialectName {
+        self.text.dialect
+    }
+
+    /// PostgreSQL's EXCLUDE, if it ends just before the token `end`, with its number of words. The parser does not read it.
+    pub(crate) fn exclusion(&self, end: usize) -> Option<(Exclusion, usize)> {
+        let all = [Exclusion::NoOthers, Exclusion::CurrentRow, Exclusion::Group, Exclusion::Ties];
+        let stands = |exclusion: Exclusion| {
+            let words = exclusion.to_string();
+            let length = words.split(' ').count();
+            let start = end.checked_sub(length + 1)?;
+            let follows_bound = ["PRECEDING", "FOLLOWING", "ROW"].iter().any(|word| self.spells(start, word));
+            (follows_bound && self.spells(start + 1, &words)).then_some((exclusion, length))
+        };
+        (self.dialect() == DialectName::Postgres && self.word(end) == ")")
+            .then(|| all.into_iter().find_map(stands))
+            .flatten()
+    }
+
+    /// The tokens in `range` that the parser is not to see: each EXCLUDE, and MySQL's FROM FIRST, which changes nothing.
+    fn unparsed(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let excluded = |at: usize| {
+            self.spells(at, "EXCLUDE").then(|| (at + 2..=at + 3).find(|end| self.exclusion(*end).is_some())).flatten()
+        };
+        let is_first = |at: usize| {
+            self.dialect() == DialectName::MySql
+                && (self.spells(at, "FROM FIRST OVER") || self.spells(at, "FROM FIRST RESPECT"))
+        };
+        range.filter_map(|at| Some(at..excluded(at).or(is_first(at).then_some(at + 2))?)).collect()
+    }
+
+    pub(crate) fn is_word(&self, at: usize) -> bool {
+        matches!(self.tokens.get(at), Some((Token::Word(_), _)))
+    }
+
+    /// A name or a text without its quotes, and any other token as it was typed.
+    pub(crate) fn plain_text(&self, at: usize) -> &str {
+        match self.tokens.get(at) {
+            Some((Token::Word(Word { value, .. }) | Token::SingleQuotedString(value), _)) => value,
+            _ => self.word(at),
+        }
+    }
+
+    pub(crate) fn starts_line(&self, at: usize) -> bool {
+        self.text.text()[self.tokens[at - 1].1.end..self.tokens[at].1.start].contains('\n')
+    }
+
+    pub(crate) fn begins_query(&self, at: usize) -> bool {
+        let first = (at..).find(|at| self.word(*at) != "(").unwrap_or(at);
+        ["SELECT", "WITH", "VALUES"].iter().any(|word| self.spells(first, word))
+    }
+
+    /// The rows of the COPY that ends with the token `end`.
+    pub(crate) fn rows_after(&self, end: usize) -> Option<Span> {
+        let start = self.tokens.get(end)?.1.end;
+        let rows = self
+            .copied
+            .iter()
+            .find(|rows| self.text.text().get(start..rows.start).is_some_and(|between| between.trim().is_empty()))?;
+        Some(self.text.slice(rows.clone()))
     }
 
     /// In a window, Spark takes Hive's DISTRIBUTE BY and CLUSTER BY for PARTITION BY, and SORT BY for ORDER BY.
@@ -144,9 +247,11 @@ impl Tokens {
             let place = Location::new(1, at as u64 + 1);
             TokenWithSpan::new(self.tokens[at].0.clone(), tokenizer::Span::new(place, place))
         };
-        let mut parser = Parser::new(&SparkGrammar)
+        let unparsed = if self.dialect().is_spark() { Vec::new() } else { self.unparsed(range.clone()) };
+        let is_read = |at: &usize| !skipped.contains(at) && !unparsed.iter().any(|range| range.contains(at));
+        let mut parser = Parser::new(grammar(self.dialect()))
             .with_recursion_limit(MAX_NESTING)
-            .with_tokens_with_locations(range.clone().filter(|at| !skipped.contains(at)).map(numbered).collect());
+            .with_tokens_with_locations(range.clone().filter(is_read).map(numbered).collect());
         let parsed = rule(&mut parser).and_then(|parsed| match parser.peek_token() {
             end if end.token == Token::EOF => Ok(parsed),
             extra => parser.expected("the end of the statement", extra),
@@ -160,7 +265,13 @@ impl Tokens {
             ParserError::ParserError(message) | ParserError::TokenizerError(message) => {
                 let (message, column) = message.rsplit_once(" at Line: 1, Column: ").unwrap_or((&message, ""));
                 let at = column.parse::<usize>().map_or(range.end, |column| column.saturating_sub(1));
-                mistakes::syntax_error(self, range, at, message)
+                let expected =
+                    message.strip_prefix("Expected: ").and_then(|rest| rest.split(", found").next()).unwrap_or(message);
+                if self.dialect().is_spark() {
+                    mistakes::syntax_error(self, range, at, expected)
+                } else {
+                    super::server::mistakes::syntax_error(self, range, at, expected)
+                }
             }
         })
     }
@@ -172,9 +283,13 @@ impl Tokens {
     /// The stretches between semicolons that are not empty.
     pub(crate) fn statements(&self) -> Vec<Range<usize>> {
         let ends = self.all().filter(|at| self.tokens[*at].0 == Token::SemiColon).chain([self.tokens.len()]);
-        ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
-            .filter(|range| !range.is_empty())
-            .collect()
+        let ranges =
+            ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end)).filter(|range| !range.is_empty());
+        if self.dialect().is_spark() {
+            ranges.collect()
+        } else {
+            ranges.flat_map(|range| self.split_at_lines(range)).collect()
+        }
     }
 
     pub(crate) fn is_complete(&self) -> bool {
@@ -298,10 +413,7 @@ fn is_plain_name(word: &str, next: &str) -> bool {
 }
 
 /// sqlparser's tokens without white space and comments, each with its bytes in the text.
-fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
-    // In Spark a carriage return ends a comment, and a backslash carries one on to the next line. Neither change moves a
-    // byte, and what stands in quotes is read from the text itself.
-    let lines = text.text().replace("\\\n", "\\ ").replace('\r', "\n");
+fn scan(text: &Span, lines: &str) -> Result<Vec<(Token, Range<usize>)>> {
     let mut characters = lines.char_indices().peekable();
     let mut place = Location::new(1, 1);
     // The places are asked for in order, so one pass over the text finds them all.
@@ -312,7 +424,7 @@ fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
         }
         characters.peek().map_or(text.text().len(), |(offset, _)| *offset)
     };
-    match Tokenizer::new(&SparkGrammar, &lines).with_unescape(true).tokenize_with_location() {
+    match Tokenizer::new(grammar(text.dialect), lines).with_unescape(true).tokenize_with_location() {
         Ok(tokens) => {
             let words = tokens.into_iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
             Ok(words.map(|token| (token.token, offset(token.span.start)..offset(token.span.end))).collect())
@@ -326,7 +438,9 @@ fn scan(text: &Span) -> Result<Vec<(Token, Range<usize>)>> {
                 Some(_) => (ErrorKind::Syntax, error.message.as_str()),
             };
             let error = Diagnostic::new(message).at(&text.slice(at..at + 1));
-            Err(error.help("close it. Inside a text, write a quote as \\'").kind(kind))
+            Err(error
+                .help(format!("close it. Inside a text, write a quote as {}", text.dialect.pick("\\'", "''", "''")))
+                .kind(kind))
         }
     }
 }

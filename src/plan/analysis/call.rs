@@ -1,9 +1,10 @@
 //! A function call: its catalog entry, its arguments and their casts, and its type.
 
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span, plural};
 use crate::plan::catalog::{
-    self, Accepts, AggregateFunction, ArrayFunction, Function, Generator, Nulls, Presence, Typing, WindowFunction,
+    self, Accepts, AggregateFunction, ArrayFunction, Entry, Function, Generator, Nulls, Presence, Typing,
+    WindowFunction,
 };
 use crate::plan::syntax::{CallTerm, Term, TermKind};
 use crate::plan::{Call, Expr, ExprKind};
@@ -12,17 +13,17 @@ use crate::value::{OnFault, Type, Value};
 impl Analyzer<'_> {
     /// A call without OVER.
     pub(super) fn plain_call(&mut self, term: &CallTerm, scope: &Scope, span: &Span) -> Result<Expr> {
-        let aggregates = self
-            .dialect
-            .function(&term.name)
-            .is_some_and(|(entry, _)| matches!(entry.function, Function::Aggregate(_)));
+        let aggregates = self.entry(term).is_some_and(|(entry, _)| matches!(entry.function, Function::Aggregate(_)));
         let outside = self.in_aggregate;
         self.in_aggregate |= aggregates;
-        let expr = self.call(term, scope, span);
+        let expr = self.call(term, scope, aggregates && scope.is_grouped, span);
         self.in_aggregate = outside;
         let expr = expr?;
         match expr.call() {
             Some(call) if matches!(call.function(), Function::Window(_)) => Err(needs_over(call, scope, span)),
+            Some(call) if self.dialect.rules().standard && matches!(call.name, "first_value" | "last_value") => {
+                Err(needs_over(call, scope, span))
+            }
             Some(call) if call.function() == Generator::TimeWindow.into() => {
                 super::generator::time_window_column(&expr, scope)
             }
@@ -33,18 +34,29 @@ impl Analyzer<'_> {
         }
     }
 
-    pub(super) fn call(&mut self, term: &CallTerm, scope: &Scope, span: &Span) -> Result<Expr> {
+    fn entry(&self, term: &CallTerm) -> Option<(&'static Entry, &'static str)> {
+        if term.is_internal { crate::plan::dialect::spark::find(&term.name) } else { self.dialect.function(&term.name) }
+    }
+
+    /// The arguments of a window function, or of an aggregate of groups, are `stored` before it reads them.
+    pub(super) fn call(&mut self, term: &CallTerm, scope: &Scope, stored: bool, span: &Span) -> Result<Expr> {
         // A Python `Column` names Spark's own function, even if the program has registered one of that name.
-        let registered = || self.environment.user_function(&term.name).filter(|_| span.language == Language::Sql);
+        let registered = || {
+            self.environment
+                .user_function(&term.name)
+                .filter(|_| span.language == Language::Sql && span.dialect.is_spark())
+        };
         let user_function = term.user_function.clone().or_else(registered);
         let (entry, name) = match user_function {
             Some(_) => (&catalog::USER_FUNCTION, catalog::USER_FUNCTION.names[0]),
-            None => self.dialect.function(&term.name).ok_or_else(|| self.dialect.unknown_function(&term.name))?,
+            None => self.entry(term).ok_or_else(|| self.dialect.unknown_function(&term.name))?,
         };
         check_modifiers(term, entry.function, name)?;
+        let args = self.arguments(term, entry.function, scope)?;
         let call = Call {
             name,
-            args: self.arguments(term, entry.function, scope)?,
+            args: if stored { args.into_iter().map(|arg| self.stored(arg)).collect() } else { args },
+            casting: self.dialect.casting(),
             distinct: term.distinct,
             ignore_nulls: term.ignore_nulls,
             filter: term.filter.as_ref().map(|filter| self.condition(filter, scope, "FILTER")).transpose()?,
@@ -59,16 +71,25 @@ impl Analyzer<'_> {
 
     fn arguments(&mut self, call: &CallTerm, function: Function, scope: &Scope) -> Result<Vec<Expr>> {
         use WindowFunction::{DenseRank, PercentRank, Rank};
-        let mut args = Vec::new();
+        let (mut args, is_strict) = (Vec::new(), self.dialect.rules().standard && !call.is_internal);
         for term in &call.args {
             match (&*term.kind, function) {
                 // Spark accepts rank(x), and ranks by the window's order all the same.
-                (_, Function::Window(Rank | DenseRank | PercentRank)) => drop(self.term(term, scope)?),
+                (_, Function::Window(Rank | DenseRank | PercentRank)) if !is_strict => drop(self.term(term, scope)?),
                 (
                     TermKind::Star { qualifier: None, .. } | TermKind::AllOf(_),
                     Function::Aggregate(AggregateFunction::Count),
                 ) if !call.distinct => {
                     args.push(Expr::literal(Value::Int(1), Type::Int, &term.span));
+                }
+                (TermKind::Star { qualifier: Some(_), .. }, _)
+                    if is_strict && self.dialect.name() == DialectName::Postgres =>
+                {
+                    return Err(Diagnostic::unsupported("a whole row as an argument").help("name one of its columns"));
+                }
+                (TermKind::Star { .. }, _) if is_strict => {
+                    let error = Diagnostic::new(format!("`{}` cannot take `*` here", call.name));
+                    return Err(error.help("name a column; only count(*) takes a star"));
                 }
                 (TermKind::Star { qualifier: Some(table), .. }, Function::Aggregate(AggregateFunction::Count))
                     if call.args.len() == 1 && scope.has_table(table) =>
@@ -95,18 +116,25 @@ impl Analyzer<'_> {
 
     /// Fills in defaults, casts each argument as its parameter asks, and applies the entry's typing rule.
     pub(super) fn typed(&self, mut call: Call, span: &Span) -> Result<Expr> {
-        call.args.iter().filter(|arg| arg.is_generator()).try_for_each(super::generator::refuse_generator)?;
+        let nests = self.dialect.rules().standard && !matches!(call.function(), Function::Aggregate(_));
+        call.args.iter().filter(|arg| arg.is_generator() && !nests).try_for_each(super::generator::refuse_generator)?;
         let entry = call.entry;
-        call.on_fault = self.dialect.on_fault();
+        (call.on_fault, call.casting) = (self.dialect.on_fault(), self.dialect.casting());
         let required = entry.params.iter().filter(|param| param.presence == Presence::Required).count();
         if call.args.len() < required || (!call.args.is_empty() && entry.param(call.args.len() - 1).is_none()) {
-            return Err(Diagnostic::new(format!(
-                "`{}` cannot take {}",
-                call.name,
-                plural(call.args.len(), "argument")
-            ))
-            .help(format!("write {}", entry.usage(call.name)))
-            .kind(ErrorKind::WrongArgumentCount));
+            let count = plural(call.args.len(), "argument");
+            // These have more forms than the catalog lists.
+            let is_partial = self.dialect.rules().standard
+                && call.args.len() > required
+                && ["regexp_", "date_trunc", "unnest", "generate_", "format", "array_to", "string_to"]
+                    .iter()
+                    .any(|start| call.name.starts_with(start));
+            let error = if is_partial || (call.name == "unix_timestamp" && self.dialect.rules().standard) {
+                Diagnostic::unsupported(format!("`{}` with {count}", call.name))
+            } else {
+                Diagnostic::new(format!("`{}` cannot take {count}", call.name))
+            };
+            return Err(error.help(format!("write {}", entry.usage(call.name))).kind(ErrorKind::WrongArgumentCount));
         }
         for param in entry.params.iter().skip(call.args.len()) {
             let (value, ty) = match param.presence {
@@ -166,11 +194,18 @@ impl Analyzer<'_> {
             None => visible.iter().map(|column| column.expr(span)).collect(),
             Some(table) => {
                 let all = merged.iter().filter(|key| !visible.contains(key)).chain(visible);
-                let own = all
-                    .filter(|column| column.qualifier.as_ref().is_some_and(|own| crate::plan::same_name(own, table)));
+                let own = all.filter(|column| {
+                    column.qualifier.as_ref().is_some_and(|own| self.dialect.rules().same_name(own, table))
+                });
                 own.map(|column| column.expr(span)).collect()
             }
         };
+        if self.dialect.rules().standard {
+            columns.retain(|expr| expr.column().is_none_or(|column| column.name != crate::plan::change::ROW_ID));
+            if visible.is_empty() {
+                return Err(Diagnostic::new("`*` needs a table").at(span).help("name one with FROM"));
+            }
+        }
         if let (Some(name), []) = (qualifier, &columns[..]) {
             let parent = self.name(std::slice::from_ref(name), scope, span)?.map(|(parent, _)| parent);
             let Some((Type::Struct(fields), parent)) = parent.map(|parent| (parent.ty.clone(), parent)) else {
@@ -211,20 +246,20 @@ fn check_modifiers(call: &CallTerm, function: Function, name: &str) -> Result<()
     if call.ignore_nulls == Some(false) && matches!(aggregate, Some(CollectList | CollectSet)) {
         return Err(Diagnostic::unsupported(format!("RESPECT NULLS on `{name}`")));
     }
-    let (modifier, help) = if call.ignore_nulls.is_some()
-        && !picks_a_row
-        && !matches!(aggregate, Some(CollectList | CollectSet))
-    {
-        ("IGNORE NULLS", "remove it: aggregates skip NULLs anyway. It is for lag, lead, first, last and nth_value")
-    } else if call.distinct && aggregate.is_none_or(|aggregate| matches!(aggregate, PercentileCont | PercentileDisc)) {
-        ("DISTINCT", "remove it: it is for aggregates such as count and sum")
-    } else if call.filter.is_some() && aggregate.is_none() {
-        ("FILTER", "remove it: it is for aggregates such as count and sum")
-    } else if !call.within_group.is_empty() && !aggregate.is_some_and(AggregateFunction::takes_within_group) {
-        ("WITHIN GROUP", "put the order in the window, or sort the result with sort_array")
-    } else {
-        return Ok(());
-    };
+    let (modifier, help) =
+        if call.ignore_nulls.is_some() && !picks_a_row && !matches!(aggregate, Some(CollectList | CollectSet)) {
+            ("IGNORE NULLS", "remove it: aggregates skip NULLs anyway. It is for lag, lead, first, last and nth_value")
+        } else if call.distinct
+            && aggregate.is_none_or(|aggregate| matches!(aggregate, PercentileCont | PercentileLinear | PercentileDisc))
+        {
+            ("DISTINCT", "remove it: it is for aggregates such as count and sum")
+        } else if call.filter.is_some() && aggregate.is_none() {
+            ("FILTER", "remove it: it is for aggregates such as count and sum")
+        } else if !call.within_group.is_empty() && !aggregate.is_some_and(AggregateFunction::takes_within_group) {
+            ("WITHIN GROUP", "put the order in the window, or sort the result with sort_array")
+        } else {
+            return Ok(());
+        };
     let of_order = modifier == "DISTINCT" && aggregate.is_some();
     let kind = if of_order { ErrorKind::BadWithinGroup } else { ErrorKind::MisplacedClause };
     Err(Diagnostic::new(format!("`{name}` does not take {modifier}")).help(help).kind(kind))

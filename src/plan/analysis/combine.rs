@@ -27,7 +27,9 @@ impl Analyzer<'_> {
                 let term = one_side_each(term, original, &right, &both);
                 let condition =
                     row_condition(self.condition(&term, &Scope::of(&both), "a join")?, "a join's condition")?;
-                super::correlation::refuse_in(&condition, "a join's condition")?;
+                if !self.dialect.rules().standard {
+                    super::correlation::refuse_in(&condition, "a join's condition")?;
+                }
                 let wide = [left, &right].map(|side| reach::providing(side, [&condition]));
                 let columns = joined(left, &right, kind, None, span).columns.clone();
                 return Ok(joined(&wide[0], &wide[1], kind, Some(condition), span).keep(&columns, span));
@@ -87,17 +89,13 @@ impl Analyzer<'_> {
         }
         let mut types = Vec::new();
         for (a, b) in left.columns.iter().zip(right.columns.iter()) {
-            types.push(self.dialect.meet(Meeting::Common, &a.ty, &b.ty).ok_or_else(|| {
-                Diagnostic::new(format!(
-                    "{name} cannot put `{}` ({}) under `{}` ({})",
-                    b.name,
-                    b.ty.sql(),
-                    a.name,
-                    a.ty.sql()
-                ))
-                .at(span)
-                .help("columns are matched by position, not by name: reorder or cast them")
-                .kind(ErrorKind::SetTypeMismatch)
+            let met = self.dialect.meet(Meeting::Common, &a.ty, &b.ty);
+            types.push(met.map(|ty| self.dialect.resolved_type(&ty).as_stored()).ok_or_else(|| {
+                let [above, below] = [a, b].map(|column| self.dialect.type_name(&column.ty));
+                Diagnostic::new(format!("{name} cannot put `{}` ({below}) under `{}` ({above})", b.name, a.name))
+                    .at(span)
+                    .help("columns are matched by position, not by name: reorder or cast them")
+                    .kind(ErrorKind::SetTypeMismatch)
             })?);
         }
         if kind != SetKind::Union || !all {
@@ -131,12 +129,13 @@ fn joined(left: &Plan, right: &Plan, kind: JoinKind, condition: Option<Expr>, sp
 }
 
 fn key(plan: &Plan, name: &str, side: &str, span: &Span) -> Result<Expr> {
-    let column = plan.columns.iter().find(|column| same_name(&column.name, name)).ok_or_else(|| {
-        Diagnostic::new(format!("the {side} side of the join has no column `{name}`"))
-            .at(span)
-            .suggest(name, "columns there", plan.columns.iter().map(|column| column.name.as_str()))
-            .kind(ErrorKind::UnknownJoinKey)
-    })?;
+    let column =
+        plan.columns.iter().find(|column| span.dialect.rules().same_name(&column.name, name)).ok_or_else(|| {
+            Diagnostic::new(format!("the {side} side of the join has no column `{name}`"))
+                .at(span)
+                .suggest(name, "columns there", plan.columns.iter().map(|column| column.name.as_str()))
+                .kind(ErrorKind::UnknownJoinKey)
+        })?;
     Ok(column.expr(span))
 }
 

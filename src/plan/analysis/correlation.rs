@@ -77,6 +77,7 @@ impl Analyzer<'_> {
         let help = "move the outer query's column out of the aggregate, or write the subquery as a join";
         match columns.iter().filter(|column| outer.contains(column)).count() {
             0 => Ok(()),
+            count if count < columns.len() && self.dialect.rules().standard => Ok(()),
             count if count < columns.len() => {
                 Err(refusal("an aggregate cannot mix a subquery's columns with the outer query's", &call.span, help))
             }

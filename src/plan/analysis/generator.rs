@@ -15,7 +15,7 @@ fn generator(expr: &Expr) -> Option<(Generator, &Call)> {
 }
 
 /// The names that an item of a select list gives to the columns of its generator.
-pub(super) fn aliases<'t>(item: &'t Term, dialect: &dyn Dialect) -> &'t [String] {
+pub(super) fn aliases<'t>(item: &'t Term, dialect: &'static dyn Dialect) -> &'t [String] {
     let generates = |name: &str| {
         dialect.function(name).is_some_and(
             |(entry, _)| matches!(entry.function, Function::Generator(generator) if generator != Generator::TimeWindow),
@@ -139,7 +139,7 @@ impl Analyzer<'_> {
         let keys = select.group_by.iter().flat_map(|group_by| &group_by.keys);
         let Some(term) = keys.chain(&select.items).find_map(time_window_call) else { return Ok((plan, scope)) };
         let TermKind::Call(call) = &*term.kind else { return Ok((plan, scope)) };
-        let stretches = self.call(call, &scope, &term.span).map_err(|error| error.at(&term.span))?;
+        let stretches = self.call(call, &scope, false, &term.span).map_err(|error| error.at(&term.span))?;
         let plan = super::reach::providing(&plan, [&stretches]);
         let plan = self.explode(&plan, &stretches, false, &["window".to_owned()])?;
         let column = plan.columns[plan.columns.len() - 1].clone();

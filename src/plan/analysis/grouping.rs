@@ -2,11 +2,11 @@
 
 use super::select::{Item, row_condition, unaliased};
 use super::{Analyzer, Scope, reach};
-use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, Operator};
 use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{MAX_GROUPING_SETS, Term};
-use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan};
+use crate::plan::{Attribute, Call, CastMode, ColumnId, Expr, ExprKind, Op, Plan};
 use crate::value::{Storage, Type, Value};
 
 /// An `Op::Aggregate` in the making: each key and each call, with the column that holds it.
@@ -16,6 +16,8 @@ pub(crate) struct Grouping {
     keys: Vec<(Attribute, Expr)>,
     calls: Vec<(Attribute, Expr)>,
     sets: Vec<Vec<usize>>,
+    /// The other columns of the input that can be named, each for its value in the group's first row.
+    dependent: foldhash::HashSet<ColumnId>,
 }
 
 impl Grouping {
@@ -41,6 +43,7 @@ impl Grouping {
             keys: Vec::new(),
             calls: Vec::new(),
             sets: Vec::new(),
+            dependent: Default::default(),
         };
         let mut positions = Vec::new();
         for key in keys {
@@ -59,7 +62,7 @@ impl Grouping {
 
     /// The grouping that an `Op::Aggregate` does, so that ORDER BY can add calls to it.
     pub(crate) fn of(plan: &Plan, dialect: &'static dyn Dialect) -> Option<Self> {
-        let Op::Aggregate { keys, calls, sets } = &plan.op else { return None };
+        let Op::Aggregate { keys, calls, sets, .. } = &plan.op else { return None };
         let mut pairs: Vec<_> = plan.columns.iter().cloned().zip(keys.iter().chain(calls).cloned()).collect();
         Some(Self {
             dialect,
@@ -67,7 +70,20 @@ impl Grouping {
             calls: pairs.split_off(keys.len()),
             keys: pairs,
             sets: sets.clone(),
+            dependent: Default::default(),
         })
+    }
+
+    /// Allows the columns that follow from the keys, or `all`.
+    pub(super) fn allow_dependent_columns(&mut self, all: bool) {
+        let in_each_set = |at: &usize| self.sets.iter().all(|set| set.contains(at));
+        let keys = (0..self.keys.len()).filter(in_each_set).filter_map(|at| Some(self.keys[at].1.column()?.id));
+        self.dependent = match all {
+            true => self.input.columns.iter().chain(&self.input.merged_keys).map(|column| column.id).collect(),
+            false => {
+                super::standard::dependence::determined(&self.input, keys.collect(), self.dialect.rules().dependence)
+            }
+        };
     }
 
     pub(crate) fn input(&self) -> &Plan {
@@ -81,8 +97,29 @@ impl Grouping {
 
     /// Replaces each key and aggregate in `expr` with its column. `name` is for the column if `expr` is one call.
     pub(crate) fn rewrite(&mut self, expr: &Expr, name: Option<&str>) -> Result<Expr> {
-        if let Some((column, _)) = self.keys.iter().chain(&self.calls).find(|(_, known)| known == expr) {
+        let finds_parts = self.dialect.rules().dependence != crate::plan::dialect::Dependence::Inferred;
+        self.rewrite_part(expr, name, true, finds_parts)
+    }
+
+    /// The same, but a key is found anywhere in any dialect.
+    pub(super) fn rewrite_any_part(&mut self, expr: &Expr) -> Result<Expr> {
+        self.rewrite_part(expr, None, true, true)
+    }
+
+    /// MySQL finds a computed key only where it is a `whole` item, alias or key of a window. Others find `parts` too.
+    fn rewrite_part(&mut self, expr: &Expr, name: Option<&str>, whole: bool, parts: bool) -> Result<Expr> {
+        let keys = self.keys.iter().filter(|(_, key)| whole || parts || key.column().is_some());
+        if let Some((column, _)) = keys.chain(&self.calls).find(|(_, known)| known == expr) {
             return Ok(column.expr(&expr.span));
+        }
+        if let Some(column) = expr.column().filter(|column| self.dependent.contains(&column.id)) {
+            let first = Expr::new(
+                ExprKind::Call(Call::new(AggregateFunction::AnyValue, vec![expr.clone()])),
+                expr.ty.clone(),
+                true,
+                &expr.span,
+            );
+            return self.rewrite(&first, Some(&column.name));
         }
         if expr.is_aggregate() {
             self.check_grouping_call(expr)?;
@@ -97,7 +134,19 @@ impl Grouping {
             Some(column) if self.input.columns.contains(column) || self.input.merged_keys.contains(column) => {
                 Err(self.ungrouped(expr))
             }
-            _ => expr.map_children(|child| self.rewrite(child, None)),
+            _ => {
+                let mut arguments = expr.window().map(|window| window.call.exprs().count());
+                let inherits = match *expr.kind {
+                    ExprKind::Alias { .. } => true,
+                    ExprKind::Cast(_, CastMode::Implicit, _) => whole,
+                    _ => false,
+                };
+                expr.map_children(|child| {
+                    let is_key = arguments == Some(0);
+                    arguments = arguments.map(|left| left.saturating_sub(1));
+                    self.rewrite_part(child, None, is_key || inherits, parts)
+                })
+            }
         }
     }
 
@@ -106,7 +155,8 @@ impl Grouping {
         let (keys, calls) = (exprs(&self.keys), exprs(&self.calls));
         let input = reach::providing(&self.input, &calls);
         let columns: Vec<Attribute> = self.keys.iter().chain(&self.calls).map(|(column, _)| column.clone()).collect();
-        Plan::new(Op::Aggregate { keys, calls, sets: self.sets.clone() }, vec![input], columns, span)
+        let total_of_nothing = self.dialect.name() == DialectName::Postgres;
+        Plan::new(Op::Aggregate { keys, calls, sets: self.sets.clone(), total_of_nothing }, vec![input], columns, span)
     }
 
     fn check_grouping_call(&self, expr: &Expr) -> Result<()> {
@@ -139,7 +189,11 @@ impl Grouping {
             ))
             .kind(ErrorKind::MissingGroupBy);
         }
+        let in_key = self.keys.iter().find(|(_, key)| key.columns().iter().any(|own| column.column() == Some(own)));
         let help = match language {
+            Language::Sql if let Some((_, key)) = in_key.filter(|_| self.dialect.name() == DialectName::MySql) => {
+                format!("MySQL knows {} only as a whole item: group in a CTE, and compute with its column", key.label())
+            }
             Language::Sql => format!(
                 "add it to GROUP BY, or aggregate it. A window runs on the groups, so there write sum(sum({name})) OVER (...)"
             ),

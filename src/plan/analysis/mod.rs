@@ -1,6 +1,6 @@
 //! Analysis decides meaning once: which column a name is, each value's type and casts, the default frame.
 //!
-//! What Spark refuses before it runs a query is refused here, with the reason and the way out.
+//! What the real engine refuses before it runs a query is refused here, with the reason and the way out.
 
 mod call;
 mod combine;
@@ -12,19 +12,22 @@ mod query;
 mod reach;
 mod scope;
 mod select;
+mod standard;
 mod term;
 mod unpivot;
 mod window;
 
+pub(crate) use combine::with_types;
 pub(crate) use query::{range, renamed};
-use scope::Scope;
 use std::sync::Arc;
+
+use scope::Scope;
 
 use super::dialect::Dialect;
 use super::syntax::Term;
 use super::{Attribute, Expr, Plan, UserFunction};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 /// What analysis needs from the session.
 pub(crate) trait Environment {
@@ -37,6 +40,21 @@ pub(crate) trait Environment {
     /// A function that the program has registered.
     fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>>;
     fn dialect(&self) -> &'static dyn Dialect;
+
+    /// MySQL's `@name`, or the setting `@@name`.
+    fn variable(&self, _name: &str) -> Option<(Value, Type)> {
+        None
+    }
+
+    /// What CREATE TYPE has made.
+    fn named_type(&self, _name: &str) -> Option<Type> {
+        None
+    }
+
+    /// Whether MySQL's ONLY_FULL_GROUP_BY is off.
+    fn allows_ungrouped_columns(&self) -> bool {
+        false
+    }
     /// The value of an expression that reads no column.
     fn fold(&self, expr: &Expr) -> Result<Value>;
 }
@@ -67,6 +85,22 @@ impl<'a> Analyzer<'a> {
         }
     }
 
+    /// The same analyzer, under other settings of its dialect.
+    pub(crate) fn under(self, dialect: &'static dyn Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
+    /// The same analyzer, for which `name` means `plan`.
+    pub(crate) fn with_table(mut self, name: &str, plan: Plan) -> Self {
+        self.ctes.push((name.to_owned(), plan));
+        self
+    }
+
+    /// What a condition of `clause` means on the rows of `plan`.
+    pub(crate) fn row_condition(&mut self, plan: &Plan, term: &Term, clause: &str) -> Result<Expr> {
+        select::row_condition(self.condition(term, &Scope::of(plan), clause)?, clause)
+    }
+
     /// What `term` means on the rows of `plan`.
     pub(crate) fn expr(&mut self, plan: &Plan, term: &Term) -> Result<Expr> {
         self.term(term, &Scope::of(plan))
@@ -86,6 +120,10 @@ impl<'a> Analyzer<'a> {
     fn folded(&self, expr: &Expr) -> Result<Expr> {
         if expr.literal_value().is_some() {
             return Ok(expr.clone());
+        }
+        if !expr.is_constant() && self.dialect.rules().standard {
+            let error = Diagnostic::unsupported("a value here that is not the same for every row");
+            return Err(error.at(&expr.span).help("write a literal value"));
         }
         if !expr.is_constant() {
             return Err(Diagnostic::new("this must be a constant, the same for every row")

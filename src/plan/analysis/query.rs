@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::standard::Destination;
 use super::{Analyzer, Scope};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result, Span, plural};
 use crate::plan::dialect::Meeting;
-use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Term, TermKind};
-use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, SetKind, Stored, limits, same_name};
+use crate::plan::syntax::{CallTerm, Cte, Query, QueryKind, Select, Term, TermKind};
+use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, Recursion, SetKind, SortKey, Stored, limits, same_name};
 use crate::value::{Column, Field, Table, Type, Value};
 
 /// The rows of VALUES.
@@ -35,33 +36,63 @@ impl Stored for Inline {
 
 impl Analyzer<'_> {
     pub(crate) fn query(&mut self, query: &Query) -> Result<Plan> {
-        let plan = self.nested(|analyzer| analyzer.query_kind(query));
+        self.query_for(query, Destination::Result)
+    }
+
+    pub(super) fn query_for(&mut self, query: &Query, destination: Destination) -> Result<Plan> {
+        let plan = self.nested(|analyzer| analyzer.query_kind(query, destination));
         plan.and_then(|plan| limits::check_plan(&plan).map(|()| plan)).map_err(|error| error.at(&query.span))
     }
 
-    fn query_kind(&mut self, query: &Query) -> Result<Plan> {
-        let span = &query.span;
+    fn rows_of(&mut self, select: &Select, span: &Span) -> Result<Plan> {
+        select.from.as_ref().map_or_else(|| Ok(one_row(span)), |from| self.query(from))
+    }
+
+    fn query_kind(&mut self, query: &Query, destination: Destination) -> Result<Plan> {
+        let (span, standard) = (&query.span, self.dialect.rules().standard);
         match &*query.kind {
             QueryKind::Table(name) => self.table(name, span),
             QueryKind::Analysed(plan) => Ok(plan.clone()),
             QueryKind::Values(rows) => self.values(rows, span),
             QueryKind::Function(call) => self.table_function(call, span),
             QueryKind::Select(select) => {
-                let input = select.from.as_ref().map_or_else(|| Ok(one_row(span)), |from| self.query(from))?;
-                self.select(&input, select, span)
+                let input = self.rows_of(select, span)?;
+                if standard {
+                    self.standard_select(&input, select, (&[], &Span::default()), destination, span)
+                } else {
+                    self.select(&input, select, span)
+                }
+            }
+            QueryKind::Sort(input, keys) if standard && let QueryKind::Select(select) = &*input.kind => {
+                let rows = self.rows_of(select, &input.span)?;
+                self.standard_select(&rows, select, (keys, span), destination, &input.span)
+                    .map_err(|error| error.at(&input.span))
             }
             QueryKind::Join { left, right, kind, on } => {
                 let (left, right) = (self.query(left)?, self.query(right)?);
-                self.join(&left, &right, *kind, on, span)
+                let plan = self.join(&left, &right, *kind, on, span);
+                if standard {
+                    self.check_join(plan.as_ref().unwrap_or(&left), &left, &right, span)?;
+                }
+                plan
             }
             QueryKind::Set { left, right, kind, all } => {
-                let (left, right) = (self.query(left)?, self.query(right)?);
+                let (left, right) =
+                    (self.query_for(left, Destination::Operand)?, self.query_for(right, Destination::Operand)?);
                 self.set(&left, &right, *kind, *all, span)
             }
             QueryKind::Alias { input, name, columns } => {
                 let is_values = matches!(*input.kind, QueryKind::Values(_));
-                let plan = renamed(&self.query(input)?, columns, span);
-                Ok(plan.map_err(|error| if is_values { error.without_kind() } else { error })?.alias(name, span))
+                let plan = self.derived_table(input, columns, span);
+                Ok(plan
+                    .map_err(|error| {
+                        if is_values && error.kind == Some(ErrorKind::WrongAliasCount) {
+                            error.without_kind()
+                        } else {
+                            error
+                        }
+                    })?
+                    .alias(name, span))
             }
             QueryKind::With { ctes, recursive, body } => {
                 if let Some(twice) = ctes.iter().duplicates_by(|cte| cte.name.to_lowercase()).next() {
@@ -69,17 +100,36 @@ impl Analyzer<'_> {
                     return Err(error.at(&twice.query.span).help("rename one").kind(ErrorKind::DuplicateCte));
                 }
                 let outside = self.ctes.len();
-                let plan = ctes.iter().try_for_each(|cte| self.define(cte, *recursive)).and_then(|()| self.query(body));
+                let plan = ctes
+                    .iter()
+                    .try_for_each(|cte| self.define(cte, *recursive))
+                    .and_then(|()| self.query_for(body, destination));
                 self.ctes.truncate(outside);
                 plan
             }
             QueryKind::Sort(input, keys) => {
+                let is_computed = |key: &&SortKey<Term>| {
+                    !matches!(&*key.expr.kind, TermKind::Literal(..))
+                        && !matches!(&*key.expr.kind, TermKind::Name(path) if path.len() == 1)
+                };
+                let takes_only_names = standard
+                    && !self.dialect.rules().aliases_in_expressions
+                    && matches!(*input.kind, QueryKind::Set { .. });
+                if let Some(key) = keys.iter().find(is_computed).filter(|_| takes_only_names) {
+                    let error =
+                        Diagnostic::new("after UNION, ORDER BY takes only the result's column names").at(&key.span);
+                    return Err(error.help("put the UNION in a subquery, and sort in the query around it"));
+                }
                 let input = self.query(input)?;
                 self.sort(&input, keys, span)
             }
             QueryKind::Limit { input, count, offset } => {
-                let input = self.query(input)?;
-                let count = count.as_ref().map(|count| self.row_count(count, &input)).transpose()?;
+                let input = self.query_for(
+                    input,
+                    if destination == Destination::Result { destination } else { Destination::Stored },
+                )?;
+                let is_given = |count: &&Term| !standard || !matches!(*count.kind, TermKind::Literal(Value::Null, _));
+                let count = count.as_ref().filter(is_given).map(|count| self.row_count(count, &input)).transpose()?;
                 let offset = offset.as_ref().map_or(Ok(0), |offset| self.row_count(offset, &input))?;
                 Ok(input.then(Op::Limit { offset, count }, span))
             }
@@ -106,14 +156,21 @@ impl Analyzer<'_> {
 
     /// A CTE, a view or a table. Each use gets columns of its own, so that it can be joined to itself.
     pub(crate) fn table(&self, name: &str, span: &Span) -> Result<Plan> {
-        let cte = self.ctes.iter().rfind(|(known, _)| same_name(known, name)).map(|(_, plan)| plan.clone());
+        let cte = self
+            .ctes
+            .iter()
+            .rfind(|(known, _)| self.dialect.rules().same_name(known, name))
+            .map(|(_, plan)| plan.clone());
         let found = if cte.is_some() { cte } else { self.environment.look_up(name).map_err(|error| error.at(span))? };
         let plan = found.ok_or_else(|| {
             let tables = self.environment.table_names();
             Diagnostic::new(format!("there is no table `{name}`"))
                 .at(span)
                 .suggest(name, "tables", self.ctes.iter().map(|(name, _)| name).chain(&tables).map(String::as_str))
-                .note("your own table can come from CREATE TEMP VIEW ... AS VALUES before the query, or from a file")
+                .note(format!(
+                    "your own table can come from {} before the query, or from a file",
+                    if span.dialect.is_spark() { "CREATE TEMP VIEW ... AS VALUES" } else { "CREATE TABLE and INSERT" }
+                ))
                 .kind(ErrorKind::UnknownTable)
         })?;
         Ok(plan.renumbered(|_| true).alias(name.rsplit('.').next().unwrap_or(name), span))
@@ -122,11 +179,23 @@ impl Analyzer<'_> {
     fn define(&mut self, cte: &Cte, recursive: bool) -> Result<()> {
         let span = &cte.query.span;
         let plan = match &*cte.query.kind {
+            QueryKind::Set { left, right, kind: SetKind::Union, all } if recursive && self.dialect.rules().standard => {
+                self.standard_recursion(cte, (left, right), *all)?
+            }
+            QueryKind::Limit { input, .. }
+                if recursive
+                    && self.dialect.name() == DialectName::MySql
+                    && matches!(*input.kind, QueryKind::Set { .. }) =>
+            {
+                return Err(Diagnostic::unsupported("LIMIT in a recursive CTE")
+                    .at(span)
+                    .help("end the recursion with WHERE"));
+            }
             QueryKind::Set { left, right, kind: SetKind::Union, all } if recursive => {
                 let start = renamed(&self.query(left)?, &cte.columns, span)?;
                 self.recursion(&cte.name, &start, right, *all, span)?
             }
-            _ => renamed(&self.query(&cte.query)?, &cte.columns, span)?,
+            _ => self.derived_table(&cte.query, &cte.columns, span)?,
         };
         self.ctes.push((cte.name.clone(), plan.named(&cte.name)));
         Ok(())
@@ -155,7 +224,12 @@ impl Analyzer<'_> {
                 .help("cast the starting columns to the types that the recursion gives")
                 .kind(ErrorKind::RecursionWidensType));
         }
-        Ok(Plan::new(Op::Recursion(id), union.inputs.clone(), columns(), span))
+        Ok(Plan::new(
+            Op::Recursion(Recursion { id, distinct: false, max_rounds: Some(100) }),
+            union.inputs.clone(),
+            columns(),
+            span,
+        ))
     }
 
     fn values(&mut self, terms: &[Vec<Term>], span: &Span) -> Result<Plan> {
@@ -182,16 +256,28 @@ impl Analyzer<'_> {
                 .map_err(|error| error.kind(ErrorKind::BadValues))?;
             let name = match &*terms[0][at].kind {
                 TermKind::Alias(_, names) => names[0].clone(),
-                _ => format!("col{}", at + 1),
+                _ => self.dialect.name().pick(
+                    format!("col{}", at + 1),
+                    format!("column{}", at + 1),
+                    format!("column_{at}"),
+                ),
             };
             fields.push(Field { name, ty, nullable });
         }
         let value = |expr: &Expr| Ok(self.folded(expr)?.literal_value().cloned().into());
         let rows: Vec<Vec<Value>> = rows.iter().map(|row| row.iter().map(value).collect()).collect::<Result<_>>()?;
-        Ok(Plan::scan(Arc::new(Inline(Table::from_rows(fields, &rows))), span))
+        let table = Table::from_rows(fields, &rows);
+        Ok(Plan::scan(if self.dialect.rules().standard { Arc::new(table) } else { Arc::new(Inline(table)) }, span))
     }
 
     fn table_function(&mut self, call: &CallTerm, span: &Span) -> Result<Plan> {
+        if self.dialect.rules().standard {
+            let (made, name) = (self.plain_call(call, &Scope::default(), span)?, call.name.clone());
+            if !made.is_generator() {
+                return Ok(one_row(span).project(vec![(Attribute::of(name, &made), made)], span));
+            }
+            return self.explode(&one_row(span), &made, false, &[name]);
+        }
         if same_name(&call.name, "unnest") {
             return Err(Diagnostic::unsupported("`unnest` in FROM").help("use explode"));
         }
@@ -217,9 +303,15 @@ impl Analyzer<'_> {
     }
 
     fn row_count(&mut self, term: &Term, input: &Plan) -> Result<usize> {
-        let count = self.constant_in(term, &Scope::of(input))?;
+        let mut count = self.constant_in(term, &Scope::of(input))?;
+        let standard = self.dialect.rules().standard;
+        if standard && self.dialect.assignable(&count.ty, &Type::BigInt) {
+            count = self.folded(&self.dialect.cast(count, &Type::BigInt))?;
+        }
         match count.literal_value() {
-            Some(Value::Int(rows @ 0..)) if count.ty == Type::Int => Ok(*rows as usize),
+            Some(Value::Int(rows @ 0..)) if count.ty == Type::Int || (standard && count.ty.is_integer()) => {
+                Ok(*rows as usize)
+            }
             _ => Err(Diagnostic::new("a number of rows must be an INT, and not negative")
                 .at(&term.span)
                 .help("write a whole number, such as 10")

@@ -29,7 +29,7 @@ impl Analyzer<'_> {
         let clause = span.language.pick("ORDER BY", "orderBy");
         let mut keys = Vec::new();
         for key in terms {
-            if means_all(&key.expr, input) {
+            if means_all(&key.expr, input) && !self.dialect.rules().standard {
                 keys.extend(input.columns.iter().map(|column| self.sort_key(key, column.expr(&key.span))));
             } else if let Some(at) = ordinal(&key.expr, input.columns.len(), clause)? {
                 keys.push(self.sort_key(key, input.columns[at].expr(&key.span)));

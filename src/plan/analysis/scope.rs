@@ -5,8 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Analyzer;
-use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span, closest};
 use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
+use crate::value::{Type, Value};
 
 /// The functions that may stand without parentheses.
 const BARE_FUNCTIONS: [&str; 6] =
@@ -23,6 +24,10 @@ pub(crate) struct Scope {
     /// The names that this SELECT gives to the columns of `explode` and its kin.
     pub generated: Vec<String>,
     pub plan: Option<Plan>,
+    /// This SELECT has a GROUP BY.
+    pub is_grouped: bool,
+    /// The aliases before this item of the select list, where they are no layer.
+    pub earlier_aliases: Vec<(String, Expr)>,
     /// This SELECT's call of `window(...)`, and the column that holds its result.
     pub time_window: Option<(Expr, Attribute)>,
 }
@@ -108,10 +113,31 @@ impl Scope {
         let early = self.too_early.as_ref().and_then(|(clause, aliases)| {
             aliases
                 .iter()
-                .find(|(alias, _)| path.len() == 1 && same_name(alias, name))
+                .find(|(alias, _)| path.len() == 1 && span.dialect.rules().same_name(alias, name))
                 .map(|(_, window)| (clause, *window))
         });
+        let hidden =
+            self.ungrouped.iter().flat_map(|columns| columns.iter()).any(|column| same_name(&column.name, name));
         let error = match early {
+            Some((&clause @ ("the select list" | "an expression of ORDER BY" | "an expression of GROUP BY"), _)) => {
+                Diagnostic::new(format!("{clause} cannot use the alias `{name}`"))
+                    .help("repeat its expression here, or make the column in a CTE or a subquery")
+            }
+            None if hidden && span.dialect == DialectName::MySql => {
+                Diagnostic::new(format!("HAVING cannot see the column `{name}`"))
+                    .label("it sees only the select list, the keys of GROUP BY and aggregates")
+                    .help("use an alias from the select list, or move the condition to WHERE")
+            }
+            Some((clause, true)) if !span.dialect.is_spark() => {
+                let error = Diagnostic::new(format!("`{name}` does not exist yet when {clause} runs"))
+                    .at(span)
+                    .label(format!("windows are computed after {clause}"))
+                    .help("filter afterwards: put the query in a CTE or a subquery, and filter in the query around it");
+                if *clause == "HAVING" && span.dialect == DialectName::MySql {
+                    return error;
+                }
+                error
+            }
             Some((clause, window)) => {
                 let error = Diagnostic::new(format!("`{name}` does not exist yet when {clause} runs"));
                 if window {
@@ -140,8 +166,25 @@ impl Scope {
                 .help(format!("write {}", path[1..].join(".")));
         }
         if let Some(column) = visible.iter().find(|column| same_name(&column.name, name)) {
+            if span.dialect.rules().case_sensitive && column.name != *name {
+                return error.help(format!(
+                    "write \"{}\", in double quotes: without them PostgreSQL reads a name in small letters",
+                    column.name
+                ));
+            }
             let spelling = column.qualifier.iter().chain([&column.name]).join(".");
             return error.help(format!("did you mean `{spelling}`?"));
+        }
+        if span.dialect == DialectName::Postgres {
+            if name == crate::plan::change::ROW_ID || (path.len() == 1 && self.has_table(name)) {
+                return Diagnostic::unsupported(format!("`{name}` as a value here"))
+                    .help("name a column, such as the table's key");
+            }
+            if span.text().starts_with('"')
+                && closest(name, visible.iter().map(|column| column.name.as_str())).is_none()
+            {
+                return error.help(format!("for a text write '{name}': double quotes make a name"));
+            }
         }
         if visible.is_empty() && span.language == Language::Sql {
             return error.help("name a table with FROM, or put a text value in single quotes");
@@ -151,6 +194,8 @@ impl Scope {
 }
 
 fn find_column<'p>(columns: &[Attribute], path: &'p [String], span: &Span) -> Result<Option<(Expr, &'p [String])>> {
+    let rules = span.dialect.rules();
+    let same_name = |a: &str, b: &str| rules.same_name(a, b);
     let matching = |qualifier: Option<&String>, name: &String| {
         let qualified = |column: &Attribute| {
             qualifier.is_none_or(|wanted| column.qualifier.as_ref().is_some_and(|own| same_name(own, wanted)))
@@ -162,6 +207,10 @@ fn find_column<'p>(columns: &[Attribute], path: &'p [String], span: &Span) -> Re
             .collect_vec()
     };
     let qualified = path.get(1).map(|name| matching(Some(&path[0]), name)).filter(|found| !found.is_empty());
+    // Only Spark has structs, whose fields could follow a column.
+    if rules.standard && path.len() > 1 && qualified.is_none() {
+        return Ok(None);
+    }
     let (found, used) = qualified.map_or_else(|| (matching(None, &path[0]), 1), |found| (found, 2));
     match found[..] {
         [] => Ok(None),
@@ -191,9 +240,15 @@ fn find_alias<'p>(
     path: &'p [String],
     span: &Span,
 ) -> Result<Option<(Expr, &'p [String])>> {
-    match items.iter().filter(|(name, _)| same_name(name, &path[0])).collect_vec()[..] {
+    let rules = span.dialect.rules();
+    let mut found = items.iter().filter(|(name, _)| rules.same_name(name, &path[0])).collect_vec();
+    if rules.standard {
+        found.dedup_by(|a, b| a.1 == b.1);
+        found.retain(|_| path.len() == 1);
+    }
+    match found[..] {
         [] => Ok(None),
-        [(name, expr)] if lateral => {
+        [(name, expr)] if lateral || (rules.standard && expr.column().is_none()) => {
             let alias = ExprKind::Alias { expr: expr.clone(), name: name.clone(), lateral };
             Ok(Some((Expr::new(alias, expr.ty.clone(), expr.nullable, span), &path[1..])))
         }
@@ -202,7 +257,7 @@ fn find_alias<'p>(
     }
 }
 
-fn ambiguous(name: &str, span: &Span) -> Diagnostic {
+pub(super) fn ambiguous(name: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(format!("`{name}` could be more than one column")).at(span).kind(ErrorKind::AmbiguousColumn)
 }
 
@@ -227,7 +282,7 @@ impl Analyzer<'_> {
                 .filter_map(|layer| if let Layer::Columns(columns) = layer { Some(columns) } else { None });
             for columns in columns {
                 if let Some((expr, fields)) = find_column(columns, path, span)? {
-                    if level > 0 {
+                    if level > 0 && !self.dialect.rules().standard {
                         return Err(Diagnostic::new(format!(
                             "`{}` belongs to a query that is too far out",
                             path.join(".")
@@ -246,9 +301,22 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn column(&mut self, path: &[String], scope: &Scope, span: &Span) -> Result<Expr> {
+        if let [name] = path
+            && name.starts_with('@')
+            && self.dialect.name() == DialectName::MySql
+            && !span.text().starts_with('`')
+        {
+            let known =
+                self.environment.variable(name).or((!name.starts_with("@@")).then_some((Value::Null, Type::Void)));
+            let (value, ty) = known.ok_or_else(|| Diagnostic::unsupported(format!("the setting {name}")))?;
+            return Ok(Expr::literal(value, ty, span));
+        }
         match self.name(path, scope, span)? {
             Some((expr, fields)) => fields.iter().try_fold(expr, |parent, field| self.member(parent, field, span)),
-            None if path.len() == 1 && BARE_FUNCTIONS.iter().any(|name| same_name(name, &path[0])) => {
+            None if path.len() == 1
+                && span.dialect.is_spark()
+                && BARE_FUNCTIONS.iter().any(|name| same_name(name, &path[0])) =>
+            {
                 self.term(&crate::plan::syntax::Term::call(&path[0], Vec::new(), span), scope)
             }
             None => Err(scope.unresolved(path, span)),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::grouping::Grouping;
 use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
-use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
 use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, limits, same_name};
@@ -45,12 +45,10 @@ impl Item {
 impl Analyzer<'_> {
     /// Applies `select` to `input`, which takes the place of its FROM.
     pub(crate) fn select(&mut self, input: &Plan, select: &Select, span: &Span) -> Result<Plan> {
-        let mut plan = input.clone();
-        if let Some(filter) = &select.filter {
-            let scope = Scope { too_early: Some(("WHERE", alias_names(&select.items))), ..Scope::of(input) };
-            let condition = self.condition(filter, &scope, "WHERE")?;
-            plan = reach::filtered(&plan, row_condition(condition, "WHERE")?, FilterClause::Where, &filter.span);
+        if self.dialect.rules().standard {
+            return self.standard_select(input, select, (&[], &Span::default()), Default::default(), span);
         }
+        let plan = self.rows_that_pass(input, select)?;
         let (mut plan, scope) = self.time_window(plan, select)?;
         let mut items = self.items(&select.items, &scope)?;
         let aggregates = items.iter().any(|item| item.expr.find(Expr::is_aggregate).is_some());
@@ -96,6 +94,14 @@ impl Analyzer<'_> {
         if select.distinct { distinct(&plan, span) } else { Ok(plan) }
     }
 
+    /// WHERE.
+    pub(super) fn rows_that_pass(&mut self, input: &Plan, select: &Select) -> Result<Plan> {
+        let Some(filter) = &select.filter else { return Ok(input.clone()) };
+        let scope = Scope { too_early: Some(("WHERE", alias_names(&select.items))), ..Scope::of(input) };
+        let condition = self.condition(filter, &scope, "WHERE")?;
+        Ok(reach::filtered(input, row_condition(condition, "WHERE")?, FilterClause::Where, &filter.span))
+    }
+
     /// In a select list Spark answers IN and NOT IN over a subquery by a join, which says false where SQL says NULL.
     fn two_valued(&self, expr: &Expr) -> Result<Expr> {
         let negated = expr.call().filter(|call| call.function() == Operator::Not.into()).map(|call| &call.args[0]);
@@ -110,14 +116,21 @@ impl Analyzer<'_> {
 
     pub(super) fn items(&mut self, terms: &[Term], scope: &Scope) -> Result<Vec<Item>> {
         let mut scope = scope.clone();
-        scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
-        scope.generated =
-            terms.iter().flat_map(|term| super::generator::aliases(term, self.dialect)).cloned().collect();
+        let standard = self.dialect.rules().standard;
+        if standard {
+            scope.too_early = Some(("the select list", alias_names(terms)));
+        } else {
+            scope.layers.push(Layer::Aliases { items: Vec::new(), lateral: true });
+            scope.generated =
+                terms.iter().flat_map(|term| super::generator::aliases(term, self.dialect)).cloned().collect();
+        }
         let mut items = Vec::new();
         for term in terms {
             limits::check_width(items.len())?;
             // `s.k` as a name gives the column `k`, but `s["k"]` gives `s.k`.
-            if let TermKind::Item(..) = &*term.kind {
+            if let TermKind::Item(..) = &*term.kind
+                && !standard
+            {
                 let expr = self.term(term, &scope)?;
                 items.push(Item::unnamed(expr.label(), expr));
                 continue;
@@ -134,28 +147,47 @@ impl Analyzer<'_> {
             {
                 items.push((item.name.clone(), item.expr.clone()));
             }
+            scope.earlier_aliases.extend(standard.then(|| (item.name.clone(), item.expr.clone())));
             items.push(item);
         }
         Ok(items)
     }
 
-    fn group_keys(&mut self, group_by: &GroupBy, items: &[Item], scope: &Scope) -> Result<Vec<Expr>> {
+    pub(super) fn group_keys(&mut self, group_by: &GroupBy, items: &[Item], scope: &Scope) -> Result<Vec<Expr>> {
         if group_by.all {
             let is_key = |expr: &&Expr| {
                 !expr.is_constant() && expr.find(|part| part.is_aggregate() || part.is_window()).is_none()
             };
             return Ok(items.iter().map(|item| &item.expr).filter(is_key).cloned().collect());
         }
+        let (rules, mut keys) = (self.dialect.rules(), Vec::new());
+        let names = items.iter().filter(|item| !item.aliases.is_empty()).map(|item| (item.name.clone(), false));
+        let rows = Scope { too_early: Some(("an expression of GROUP BY", names.collect())), ..scope.clone() };
         let mut scope = scope.clone();
-        scope.layers.push(aliases(items.iter()));
-        let mut keys = Vec::new();
+        let is_named = |item: &&Item| rules.standard || !item.aliases.is_empty();
+        let named = items.iter().filter(is_named).map(|item| (item.name.clone(), item.expr.clone()));
+        scope.layers.push(Layer::Aliases { items: named.collect(), lateral: false });
         for term in &group_by.keys {
             match ordinal(term, items.len(), "GROUP BY")? {
                 Some(at) => keys.push(items[at].expr.clone()),
+                None if !rules.aliases_in_expressions && !matches!(*term.kind, TermKind::Name(_)) => {
+                    keys.push(self.term(term, &rows)?)
+                }
+                // Among several columns of a name, MySQL takes the one that is selected.
+                None if rules.having == crate::plan::dialect::HavingScope::SelectList
+                    && let TermKind::Name(path) = &*term.kind
+                    && self.term(term, &scope).is_err_and(|error| error.kind == Some(ErrorKind::AmbiguousColumn))
+                    && let Ok(item) = items.iter().filter(|item| same_name(&item.name, &path[0])).exactly_one() =>
+                {
+                    keys.push(item.expr.clone())
+                }
                 None => keys.extend(self.star(term, &scope)?.into_iter().map(unaliased)),
             }
         }
-        keys.into_iter().map(|key| row_condition(key, "GROUP BY")).collect()
+        let plain = |key: Expr| {
+            row_condition(key, "GROUP BY").map_err(|error| if rules.standard { error.without_kind() } else { error })
+        };
+        keys.into_iter().map(plain).collect()
     }
 
     /// HAVING sees the keys first, then the select list's aliases, and inside an aggregate the rows themselves.
@@ -312,6 +344,14 @@ pub(super) fn ordinal(term: &Term, columns: usize, clause: &str) -> Result<Optio
                     .kind(if clause == "GROUP BY" { ErrorKind::GroupByPosition } else { ErrorKind::OrderByPosition })
             })
         }
+        TermKind::Literal(_, Type::String | Type::Void | Type::Decimal(..))
+            if term.span.dialect == DialectName::Postgres =>
+        {
+            let error = Diagnostic::new(format!("{clause} cannot take this constant")).at(&term.span);
+            Err(error
+                .help("for an alias write double quotes, or none; a whole number is a position")
+                .kind(ErrorKind::Syntax))
+        }
         _ => Ok(None),
     }
 }
@@ -341,6 +381,9 @@ pub(super) fn refuse_window(expr: &Expr, clause: &str) -> Result<()> {
     let Some(window) = expr.find(Expr::is_window) else { return Ok(()) };
     let call = window.span.one_line();
     let help = match (clause, expr.span.language) {
+        _ if !expr.span.dialect.is_spark() => {
+            format!("select it in a CTE or a subquery, as in {call} AS n, and use n in the query around that")
+        }
         ("WHERE" | "HAVING", Language::Sql) => format!("filter afterwards: QUALIFY {}", expr.span.one_line()),
         (_, Language::Sql) => format!("select it under an alias first, as in {call} AS n, and use the alias"),
         (_, Language::PySpark) => {

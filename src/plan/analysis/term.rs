@@ -26,10 +26,13 @@ impl Analyzer<'_> {
             TermKind::Name(path) => self.column(path, scope, span),
             TermKind::ColumnOf { frame, id, name } => scope.column_of(frame, *id, name, span),
             TermKind::Call(call) => self.plain_call(call, scope, span),
+            TermKind::Over(function, window) if self.dialect.rules().standard => {
+                self.standard_over(function, window, scope, span)
+            }
             TermKind::Over(function, window) => self.over(function, window, scope, span),
             TermKind::Cast { term, to, or_null } => {
                 let mode = if *or_null { CastMode::Try } else { CastMode::Explicit };
-                explicit_cast(self.term(term, scope)?, to, mode, self.dialect, span)
+                explicit_cast(self.term(term, scope)?, &self.declared_type(to)?, mode, self.dialect, span)
             }
             TermKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref(), scope, span),
             TermKind::Item(parent, key) => {
@@ -59,6 +62,21 @@ impl Analyzer<'_> {
         }
     }
 
+    /// The type itself, or the ENUM that it only names.
+    pub(crate) fn declared_type(&self, ty: &Type) -> Result<Type> {
+        match ty {
+            Type::Enum(labels) if labels.values.is_empty() => {
+                self.environment.named_type(&labels.name).ok_or_else(|| {
+                    let error = Diagnostic::new(format!("{} has no type `{}`", self.dialect.name(), labels.name));
+                    error
+                        .help("write one such as integer, numeric(10,2), text, date or timestamp")
+                        .kind(ErrorKind::UnknownType)
+                })
+            }
+            _ => Ok(ty.clone()),
+        }
+    }
+
     /// `parent.name`: a struct's field, or a map's value.
     pub(super) fn member(&self, parent: Expr, name: &str, span: &Span) -> Result<Expr> {
         if !matches!(parent.ty, Type::Map(_)) {
@@ -71,7 +89,7 @@ impl Analyzer<'_> {
     /// A term that must be true or false, as in `clause`.
     pub(super) fn condition(&mut self, term: &Term, scope: &Scope, clause: &str) -> Result<Expr> {
         let expr = self.term(term, scope)?;
-        if expr.is_generator() {
+        if expr.is_generator() || self.dialect.rules().standard {
             super::generator::refuse_generator(&expr)?;
         }
         if self.dialect.is_condition(&expr.ty, clause) {
@@ -79,7 +97,7 @@ impl Analyzer<'_> {
         }
         Err(Diagnostic::new(format!("{clause} needs a condition"))
             .at(&term.span)
-            .label(format!("this is {}", expr.ty.sql()))
+            .label(format!("this is {}", self.dialect.type_name(&expr.ty)))
             .help(format!(
                 "compare it with something, as in {} {} 1",
                 term.span.one_line(),
@@ -97,7 +115,7 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn sort_key(&self, written: &SortKey<Term>, expr: Expr) -> SortKey {
-        SortKey { null_order: self.dialect.null_order(), ..written.with(expr) }
+        SortKey { null_order: self.dialect.rules().null_order, ..written.with(expr) }
     }
 
     /// What to partition or sort by.
@@ -166,7 +184,9 @@ impl Analyzer<'_> {
         self.in_aggregate = in_aggregate;
         let used = self.enclosing.pop().map(|(_, used)| used).unwrap_or_default();
         let mut plan = plan?;
-        correlation::check_references(&plan, &used)?;
+        if !self.dialect.rules().standard {
+            correlation::check_references(&plan, &used)?;
+        }
         let wanted = needles.len().max(1);
         if kind != SubqueryKind::Exists && plan.columns.len() != wanted {
             let message = format!("this subquery must give {}, not {}", plural(wanted, "column"), plan.columns.len());
@@ -177,7 +197,11 @@ impl Analyzer<'_> {
         if kind == SubqueryKind::In {
             plan = self.compare_with(&mut needles, &plan)?;
         }
-        let ty = if kind == SubqueryKind::Scalar { plan.columns[0].ty.clone() } else { Type::Boolean };
+        let ty = match kind {
+            SubqueryKind::Scalar => plan.columns[0].ty.clone(),
+            SubqueryKind::Array => Type::array(plan.columns[0].ty.clone(), true),
+            SubqueryKind::Exists | SubqueryKind::In => Type::Boolean,
+        };
         let outer = used.iter().map(|column| (column.id, column.expr(span))).collect();
         Ok(Expr::new(
             ExprKind::Subquery(Subquery { kind, plan, needles, outer }),
@@ -191,24 +215,28 @@ impl Analyzer<'_> {
     fn compare_with(&self, needles: &mut [Expr], plan: &Plan) -> Result<Plan> {
         let mut types = Vec::new();
         for (needle, column) in needles.iter_mut().zip(plan.columns.iter()) {
-            types.push(self.dialect.unify([&mut column.expr(&plan.span), needle], Meeting::Common, "IN")?);
+            let meeting = if self.dialect.rules().standard { Meeting::Comparable } else { Meeting::Common };
+            types.push(self.dialect.unify([&mut column.expr(&plan.span), needle], meeting, "IN")?);
         }
         Ok(super::combine::with_types(plan, &types, self.dialect))
     }
 }
 
-fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, dialect: &dyn Dialect, span: &Span) -> Result<Expr> {
+fn explicit_cast(expr: Expr, to: &Type, mode: CastMode, dialect: &'static dyn Dialect, span: &Span) -> Result<Expr> {
     if !dialect.has_cast(&expr.ty, to, mode) {
         let help = match (&expr.ty, to) {
+            (Type::Period, _) => "for its seconds as a number, write extract(epoch FROM ...)",
+            _ if dialect.rules().standard => "go by way of text, or use a function such as extract, to_char or to_date",
             (Type::Date, _) => "for days since 1970 use unix_date; for seconds, cast to TIMESTAMP first",
             (_, Type::Date) => "for a number such as 20260131 use to_date(CAST(n AS STRING), 'yyyyMMdd')",
             _ => "go by way of STRING, or use a function that makes this type",
         };
-        let error = Diagnostic::new(format!("{} cannot be cast to {}", expr.ty.sql(), to.sql()));
+        let error =
+            Diagnostic::new(format!("{} cannot be cast to {}", dialect.type_name(&expr.ty), dialect.type_name(to)));
         return Err(error.help(help).kind(ErrorKind::TypeMismatch));
     }
     let nullable = expr.nullable || mode == CastMode::Try || dialect.cast_adds_nulls(&expr.ty, to);
-    Ok(Expr::new(ExprKind::Cast(expr, mode, dialect.on_fault()), to.clone(), nullable, span))
+    Ok(Expr::new(ExprKind::Cast(expr, mode, dialect.casting()), to.clone(), nullable, span))
 }
 
 /// A field of a struct, or of each struct in an array.

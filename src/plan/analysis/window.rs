@@ -4,15 +4,13 @@ use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, ErrorKind, Language, Result, Span};
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction, refuse_map};
 use crate::plan::syntax::{Term, TermKind, WindowTerm};
-use crate::plan::{
-    Attribute, Bound, Call, CastMode, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec,
-};
-use crate::value::{Type, Unit, Value};
+use crate::plan::{Attribute, Bound, Call, Expr, ExprKind, Frame, FrameUnit, Offset, SortKey, WindowCall, WindowSpec};
+use crate::value::{Type, Value};
 
 impl Analyzer<'_> {
     pub(super) fn over(&mut self, function: &Term, window: &WindowTerm, scope: &Scope, span: &Span) -> Result<Expr> {
         let TermKind::Call(call) = &*function.kind else { return Err(not_for_windows(function)) };
-        let result = self.call(call, scope, &function.span).map_err(|error| error.at(&function.span))?;
+        let result = self.call(call, scope, false, &function.span).map_err(|error| error.at(&function.span))?;
         let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
         // Spark may first complain of an aggregate further in, which it takes to be for GROUP BY.
         let hides_aggregate = result.find(Expr::is_aggregate).is_some();
@@ -70,7 +68,7 @@ impl Analyzer<'_> {
                 .kind(ErrorKind::RangeWithoutOrder));
         }
         let frame = frame.try_map(|term| match frame.unit {
-            FrameUnit::Rows => rows_offset(self.constant_in(term, scope)?),
+            FrameUnit::Rows | FrameUnit::Groups => rows_offset(self.constant_in(term, scope)?),
             FrameUnit::Range => self.range_offset(term, order, scope),
         })?;
         check_bounds(&frame, order)?;
@@ -97,28 +95,17 @@ impl Analyzer<'_> {
             .kind(ErrorKind::RangeOverSeveralKeys));
         };
         let written = self.constant_in(term, scope)?;
-        let fits = match (&key.expr.ty, &written.ty) {
-            (key, offset) if key.is_numeric() => {
-                *offset != Type::Boolean && self.dialect.has_cast(offset, key, CastMode::Implicit)
-            }
-            (Type::Date, offset) => {
-                matches!(offset, Type::Int | Type::Interval(Unit::Day, Unit::Day)) || offset.is_year_month()
-            }
-            (key @ Type::Interval(..), offset) => offset.is_interval() && key.is_year_month() == offset.is_year_month(),
-            (key, offset) => key.is_timestamp() && offset.is_interval(),
-        };
-        if !fits {
-            return Err(unmeasurable(key, &written, language));
-        }
-        let offset = if key.expr.ty.is_numeric() {
-            self.folded(&self.dialect.cast(written.clone(), &key.expr.ty))?
-        } else {
-            written.clone()
-        };
+        let (_, ty) =
+            self.dialect.range_types(&key.expr.ty, &written).ok_or_else(|| unmeasurable(key, &written, language))?;
+        let offset = self.folded(&self.dialect.cast(written.clone(), &ty))?;
         match offset.literal_value() {
-            Some(value) if !value.is_null() => {
-                Ok(Offset { value: value.clone(), ty: offset.ty.clone(), written, on_fault: self.dialect.on_fault() })
-            }
+            Some(value) if !value.is_null() => Ok(Offset {
+                value: value.clone(),
+                ty: offset.ty.clone(),
+                written,
+                on_fault: self.dialect.on_fault(),
+                open_ended: false,
+            }),
             _ => Err(Diagnostic::unsupported("NULL as a frame's offset").help("give a number or an interval")),
         }
     }
@@ -160,7 +147,7 @@ fn restates_offset(call: &Call, window: &WindowTerm) -> bool {
 }
 
 /// The frame that Spark gives a function that no frame affects.
-fn fixed_frame(function: Function) -> Option<Frame> {
+pub(super) fn fixed_frame(function: Function) -> Option<Frame> {
     match function {
         Function::Window(WindowFunction::NthValue) => None,
         Function::Window(WindowFunction::CumeDist) => Some(Frame::running(FrameUnit::Range)),
@@ -215,7 +202,7 @@ fn check_function(call: &Call, window: &WindowTerm, scope: &Scope, span: &Span) 
 fn rows_offset(written: Expr) -> Result<Offset> {
     match written.literal_value() {
         Some(value @ Value::Int(_)) if written.ty == Type::Int => {
-            Ok(Offset { value: value.clone(), ty: Type::Int, written, on_fault: Default::default() })
+            Ok(Offset { value: value.clone(), ty: Type::Int, written, on_fault: Default::default(), open_ended: false })
         }
         _ => {
             let help = match written.ty {
@@ -255,7 +242,7 @@ fn check_bounds(frame: &Frame, order: &[SortKey]) -> Result<()> {
     }
     let number = |value: &Value| crate::value::print::cell(value, &start.ty);
     let method = frame.unit.method();
-    let swapped = Frame { unit: frame.unit, start: frame.end.clone(), end: frame.start.clone() };
+    let swapped = Frame::new(frame.unit, frame.end.clone(), frame.start.clone());
     let mended = start
         .written
         .span
@@ -315,7 +302,7 @@ fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {
         .help(format!("give it a window without one: {mended}"))
 }
 
-fn not_for_windows(function: &Term) -> Diagnostic {
+pub(super) fn not_for_windows(function: &Term) -> Diagnostic {
     let help = function.span.language.pick(
         "put OVER straight after the aggregate, as in round(avg(x) OVER (...), 2)",
         "call .over on the aggregate itself, as in F.round(F.avg(\"x\").over(w), 2).alias(\"name\")",

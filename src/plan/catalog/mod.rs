@@ -46,15 +46,16 @@ families! {
     Aggregate(AggregateFunction): Sum Count CountIf ApproxCountDistinct Avg Product Min Max MinBy MaxBy First Last
         AnyValue BoolAnd BoolOr BitAnd BitOr BitXor StddevSamp StddevPop VarSamp VarPop Skewness Kurtosis Corr
         CovarSamp CovarPop RegrSlope RegrIntercept RegrR2 RegrCount RegrAvgX RegrAvgY RegrSxx RegrSyy RegrSxy Median
-        Percentile PercentileCont PercentileDisc PercentileApprox Mode CollectList CollectSet ListAgg Grouping
-        GroupingId;
+        Percentile PercentileCont PercentileDisc PercentileApprox Mode PercentileLinear CollectList CollectSet ArrayAgg ListAgg Grouping GroupingId;
     Operator(Operator): Add Subtract Multiply Divide IntegerDivide Remainder Negate Positive Equal NotEqual
-        NullSafeEqual Less LessOrEqual Greater GreaterOrEqual Between In And Or Not IsNull IsNotNull Item;
+        NullSafeEqual Less LessOrEqual Greater GreaterOrEqual Between In Any And Or Not IsNull IsNotNull Item;
     Conditional(ConditionalFunction): Coalesce IfNull Nvl2 If Decode NullIf NullIfZero ZeroIfNull Greatest Least
         EqualNull IsNan NanVl;
     Math(MathFunction): Round BankersRound Floor Ceil Abs Sign Sqrt Cbrt Power Exp Ln Log Log10 Log2 Log1p
         PositiveRemainder TryDivide TryAdd TrySubtract TryMultiply TryRemainder WidthBucket Pi RowId E Sin Cos Tan
         Asin Acos Atan Atan2 Radians Degrees Tanh Expm1 Hypot Rint Factorial Hash XxHash64;
+    /// On a number of any length too. A result that is no real number is a fault.
+    Numeric(NumericFunction): Round Truncate Floor Ceil Sign Quotient Sqrt Power Exp Ln Log10;
     Bit(BitFunction): And Or Xor Not ShiftLeft ShiftRight Count Binary Hex;
     Date(DateFunction): ToDate ToTimestamp ToTimestampNtz TryToDate TryToTimestamp DateFormat ToChar UnixTimestamp
         ToUnixTimestamp FromUnixTime DateAdd DateSub DateDiff AddMonths MonthsBetween Trunc DateTrunc LastDay NextDay
@@ -62,14 +63,24 @@ families! {
         TimestampAdd TimestampDiff MakeDate MakeTimestamp MakeDayTime MakeYearMonth UnixDate DateFromUnixDate
         UnixSeconds UnixMillis UnixMicros TimestampSeconds TimestampMillis TimestampMicros FromUtc ToUtc ConvertZone
         TimeBucket CurrentDate CurrentTimestamp;
+    /// The functions of dates that Spark lacks.
+    Calendar(CalendarFunction): Part Truncate Bin Age ToTemplate FromTemplate MakePeriod JustifyHours JustifyInterval AtZone
+        Same Series Now Steps Later Earlier WholeUnits TimeBetween Field Week YearWeek FullDayName FullMonthName
+        ToSpecifiers FromSpecifiers DayNumber FromDayNumber FromDayOfYear Seconds FromSeconds Epoch FromEpoch PeriodDiff
+        PeriodAdd;
+    /// Compares texts under their collation.
+    Search(SearchFunction): Like ILike Matches ReplaceFirst ReplaceAll FirstMatch FirstGroup Locate FindInSet Field Compare;
     Text(TextFunction): Concat ConcatWs Upper Lower InitCap Length Trim LeftTrim RightTrim BothTrim Substring Left
         Right LeftPad RightPad Replace Overlay Translate Repeat Reverse Split SplitPart SubstringIndex Instr Locate
         Position FindInSet Elt ParseUrl Contains StartsWith EndsWith Like ILike RLike RegexpExtract RegexpExtractAll
         RegexpReplace RegexpCount RegexpSubstr Levenshtein Space TypeOf FormatNumber FormatString Printf Ascii Chr
-        OctetLength Crc32 Md5 Sha2;
+        OctetLength Crc32 Md5 Sha2
+        ConcatKnown TitleCase UpperEach LowerEach Stretch Middle LeftOrAllBut RightOrAllBut LastCharacters LeftFill
+        RightFill SplitPlainly Character Grouped;
     Array(ArrayFunction): Array Struct NamedStruct Size ArraySize Contains Position ElementAt TryElementAt Get Slice
         SortArray ArraySort Distinct Min Max Join Union Intersect Except Overlap Remove Compact Append Prepend Repeat
-        Zip Flatten Sequence;
+        Zip Flatten Sequence
+        Subscript Length Without Chain;
     Map(MapFunction): Map FromArrays FromEntries FromText Concat Keys Values Entries ContainsKey;
     Json(JsonFunction): Get From To;
     /// Takes a lambda.
@@ -89,6 +100,18 @@ pub(crate) static USER_FUNCTION: Entry = Entry {
     spelling: Some(|call, args| Some(format!("{}({})", call.user_function.as_ref()?.name(), args.join(", ")))),
     summary: "",
 };
+
+/// The comparison that the last argument of [`Operator::Any`] names.
+pub(crate) fn comparison(symbol: &str) -> Operator {
+    match symbol {
+        "<>" => Operator::NotEqual,
+        "<" => Operator::Less,
+        "<=" => Operator::LessOrEqual,
+        ">" => Operator::Greater,
+        ">=" => Operator::GreaterOrEqual,
+        _ => Operator::Equal,
+    }
+}
 
 /// What a window call reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -136,7 +159,14 @@ impl AggregateFunction {
     pub(crate) fn depends_on_order(self) -> bool {
         matches!(
             self,
-            Self::First | Self::Last | Self::AnyValue | Self::CollectList | Self::ListAgg | Self::MinBy | Self::MaxBy
+            Self::First
+                | Self::Last
+                | Self::AnyValue
+                | Self::CollectList
+                | Self::ArrayAgg
+                | Self::ListAgg
+                | Self::MinBy
+                | Self::MaxBy
         )
     }
 
@@ -153,7 +183,15 @@ impl AggregateFunction {
     }
 
     pub(crate) fn takes_within_group(self) -> bool {
-        matches!(self, Self::PercentileCont | Self::PercentileDisc | Self::Mode | Self::ListAgg)
+        matches!(
+            self,
+            Self::PercentileCont
+                | Self::PercentileLinear
+                | Self::PercentileDisc
+                | Self::Mode
+                | Self::ListAgg
+                | Self::ArrayAgg
+        )
     }
 }
 

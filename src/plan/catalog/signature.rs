@@ -184,6 +184,18 @@ impl Accepts {
 }
 
 impl Entry {
+    /// For a computation that another entry's typing rule picks, and has already typed.
+    pub(crate) const fn unnamed(function: Function) -> Self {
+        Self {
+            function,
+            names: &[""],
+            params: &[],
+            typing: |typing| Ok(typing.ty(0)),
+            nulls: Nulls::Fallible,
+            spelling: None,
+            summary: "",
+        }
+    }
     /// The parameter that takes the argument at this position.
     pub(crate) fn param(&self, at: usize) -> Option<&Param> {
         self.params.get(at).or(self.params.last().filter(|param| param.presence == Presence::Repeated))

@@ -55,7 +55,7 @@ impl Typing<'_> {
 
     /// The error for an argument that is not `wanted`, as in "a date".
     pub(crate) fn mismatch(&self, at: usize, wanted: &str) -> Diagnostic {
-        let error = mismatch(self.call.name, &self.call.args[at], wanted);
+        let error = mismatch(self.call.name, &self.call.args[at], wanted, self.dialect);
         // Spark tries to make a TIME of a date for the percentiles, and fails on its own workings for a pattern.
         match self.call.function() {
             Function::Aggregate(AggregateFunction::Median | AggregateFunction::Percentile)
@@ -76,8 +76,10 @@ impl Typing<'_> {
     }
 }
 
-fn mismatch(function: &str, arg: &Expr, wanted: &str) -> Diagnostic {
+fn mismatch(function: &str, arg: &Expr, wanted: &str, dialect: &dyn Dialect) -> Diagnostic {
     let help = match &arg.written().ty {
+        Type::Boolean if wanted.contains("number") && dialect.rules().standard => "for 1 or 0, write (condition)::int",
+        Type::BigInt if wanted.contains("whole") && dialect.rules().standard => "write (...)::int",
         Type::Boolean if wanted.contains("number") => "to count a condition, use count_if, or cast it to INT",
         Type::BigInt if wanted.contains("INT") => {
             arg.span.language.pick("write CAST(... AS INT)", "add .cast(\"int\")")
@@ -86,6 +88,6 @@ fn mismatch(function: &str, arg: &Expr, wanted: &str) -> Diagnostic {
     };
     Diagnostic::new(format!("`{function}` needs {wanted} here"))
         .at(&arg.span)
-        .label(format!("this is {}", arg.written().ty.sql()))
+        .label(format!("this is {}", dialect.type_name(&arg.written().ty)))
         .help(help)
 }

@@ -118,7 +118,7 @@ impl Lowering {
                 self.project(plan, &columns, &columns.iter().map(|column| column.expr(&plan.span)).collect_vec())
             }
             Op::Filter { condition, .. } => self.filter(input(), condition),
-            Op::Aggregate { keys, calls, sets } => self.aggregate(plan, keys, calls, sets),
+            Op::Aggregate { keys, calls, sets, .. } => self.aggregate(plan, keys, calls, sets),
             Op::Sort(keys) => self.sort(input(), keys),
             Op::Limit { offset, count } => {
                 let select = self.lower(input())?;

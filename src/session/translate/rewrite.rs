@@ -11,7 +11,7 @@ use crate::plan::catalog::{
 };
 use crate::plan::dialect::spark::SPARK;
 use crate::plan::{
-    Attribute, Call, CastMode, Expr, ExprKind, FilterClause, Frame, FrameUnit, OnFault, Op, Plan, SortKey, Subquery,
+    Attribute, Call, CastMode, Expr, ExprKind, FilterClause, Frame, FrameUnit, Op, Plan, SortKey, Subquery,
     SubqueryKind, WindowCall, WindowSpec,
 };
 use crate::value::{Type, Value};
@@ -30,7 +30,7 @@ impl Lowering {
                 let inner = self.inlined(inner, select)?;
                 // Beside a decimal, a bare integer would have fewer digits than its type.
                 let is_integer = inner.literal_value().is_some() && inner.ty.is_integer();
-                Ok(if is_integer { like(ExprKind::Cast(inner, CastMode::Explicit, OnFault::default())) } else { inner })
+                Ok(if is_integer { like(ExprKind::Cast(inner, CastMode::Explicit, Default::default())) } else { inner })
             }
             ExprKind::Lambda(parameters, body) => {
                 let columns = select.sources.iter().flat_map(|source| &source.columns);
@@ -156,7 +156,7 @@ pub(crate) fn uncoerced(plan: &Plan) -> &Plan {
 pub(crate) fn written_out(expr: Expr) -> Expr {
     match &*expr.kind {
         ExprKind::Cast(inner, CastMode::Implicit, _) => Expr::new(
-            ExprKind::Cast(inner.clone(), CastMode::Explicit, OnFault::default()),
+            ExprKind::Cast(inner.clone(), CastMode::Explicit, Default::default()),
             expr.ty.clone(),
             expr.nullable,
             &expr.span,

@@ -7,7 +7,6 @@ use super::highlight::{Class, classes};
 use crate::diagnostic::Language;
 use crate::language::lexer::is_word_character;
 use crate::language::print;
-use crate::plan::dialect::spark;
 use crate::session::Session;
 
 const WINDOW_METHODS: &str = "partitionBy( orderBy( rowsBetween( rangeBetween(";
@@ -21,13 +20,14 @@ const COLUMN_MAKERS: &str = "col( lit( desc( asc( when( expr(";
 pub(crate) fn complete(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String>) {
     let before = text[..cursor].trim_end_matches(is_word_character);
     let (start, typed) = (before.len(), &text[before.len()..cursor]);
-    let language = session.source("", text).language;
+    let source = session.source("", text);
+    let language = source.language;
     let quoted = classes(text, language).iter().any(|(range, class)| {
         *class == Class::Literal && range.start < start && start <= range.end - usize::from(range.len() > 1)
     });
     let owned = |words: &str| words.split(' ').map(str::to_owned).collect_vec();
     let (tables, columns) = (session.table_names(), columns(session, text, language));
-    let functions = || spark::function_names().map(|name| format!("{name}(")).collect_vec();
+    let functions = || source.dialect.rules().function_names().map(|name| format!("{name}(")).collect_vec();
     let previous = before.trim_end().rsplit(|c| !is_word_character(c)).next().unwrap_or_default().to_uppercase();
     let owner =
         before.strip_suffix('.').map(|owner| owner.rsplit(|c| !is_word_character(c)).next().unwrap_or_default());

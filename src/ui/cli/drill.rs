@@ -12,6 +12,7 @@ use crate::course::progress::interview::Terms;
 use crate::course::{Document, Level, Pack, Page, Shelf, Shown, Task, page};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::io::write::json_table;
+use crate::plan::dialect::spark::SPARK;
 use crate::ui::console::{TextOrJson, emit};
 use crate::ui::tui::Start;
 
@@ -105,14 +106,14 @@ fn grade(pack: &Pack, id: &str, program: &Program, format: TextOrJson, out: &mut
         let found = verdict.counterexample();
         let tables = found.map(|found| {
             let tables = task.data.iter().zip(&found.tables);
-            tables.map(|(rules, table)| (rules.name.clone(), json_table(table))).collect::<Map<_, _>>()
+            tables.map(|(rules, table)| (rules.name.clone(), json_table(table, SPARK))).collect::<Map<_, _>>()
         });
         let line = json!({
             "passed": verdict.passed(),
             "mistake": verdict.mistake(),
             "counterexample": tables,
-            "expected": found.map(|found| json_table(&found.expected)),
-            "actual": found.and_then(|found| found.actual.as_ref().ok()).map(json_table),
+            "expected": found.map(|found| json_table(&found.expected, SPARK)),
+            "actual": found.and_then(|found| found.actual.as_ref().ok()).map(|table| json_table(table, SPARK)),
             "lesson": verdict.lesson(),
             "message": words,
         });

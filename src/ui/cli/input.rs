@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::files::Files;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Result, Span};
 use crate::io;
 use crate::session::Session;
 use crate::session::cluster::SparkCluster;
@@ -18,6 +18,9 @@ pub(crate) struct TableOptions {
     /// The table to which a bare expression adds its column [default: the last --table, or sales]
     #[arg(long, value_name = "NAME")]
     on: Option<String>,
+    /// Whose SQL it is [default: what a first line such as `-- dialect: mysql` says, or spark]
+    #[arg(long)]
+    dialect: Option<DialectName>,
 }
 
 #[derive(Args)]
@@ -45,6 +48,7 @@ impl TableOptions {
 
     fn session_on(&self, spark: Option<&Arc<SparkCluster>>) -> Result<Session> {
         let mut session = Session::new();
+        self.dialect.into_iter().for_each(|name| session.force_dialect(name));
         session.cluster = spark.map(|spark| spark.clone() as _);
         match spark {
             Some(spark) => self.files.load_on(spark, &mut session)?,
@@ -67,6 +71,10 @@ impl Input {
         }
         let session = self.tables.session_on(spark)?;
         let program = self.program.read(&session)?;
+        if spark.is_some() && !program.dialect.is_spark() {
+            return Err(Diagnostic::new(format!("Spark does not run the SQL of {}", program.dialect))
+                .help("leave out --engine spark, or write it for Spark"));
+        }
         Ok((session, program))
     }
 }

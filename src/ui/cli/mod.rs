@@ -27,7 +27,7 @@ use super::console::trace::{Selection, trace};
 use super::console::{TextOrJson, colour_allowed, emit, remark, report, unwritable};
 use super::tui::{self, Look, Options, Start};
 use super::{assist, repl};
-use crate::diagnostic::{ErrorKind, Result};
+use crate::diagnostic::{DialectName, ErrorKind, Result};
 use crate::plan::dialect;
 
 const EXAMPLES: &str = "Examples:
@@ -38,7 +38,7 @@ const EXAMPLES: &str = "Examples:
   framewalk run tutorial.py        print what Spark prints
   framewalk run --table t=orders.csv -e 'SELECT * FROM t'";
 
-/// Step through Spark window functions: partitions, order, frames and ties.
+/// Step through window functions in Spark, PostgreSQL and MySQL: partitions, order, frames and ties.
 ///
 /// Without a command, the full-screen workbench opens.
 #[derive(Parser)]
@@ -75,7 +75,7 @@ enum Command {
         #[command(flatten)]
         screen: ScreenOptions,
     },
-    /// Evaluate it, and print what Spark prints
+    /// Evaluate it, and print what the engine prints
     Run(run::Run),
     /// Print why each row got its value
     Trace {
@@ -107,7 +107,11 @@ enum Command {
     /// Write the walk as a web page, a picture or a worksheet
     Export(export::Export),
     /// List the supported functions, or explain one
-    Functions { name: Option<String> },
+    Functions {
+        name: Option<String>,
+        #[arg(long, default_value = "spark")]
+        dialect: DialectName,
+    },
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -179,7 +183,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
         Command::Translate(command) => command.execute(out),
         Command::Completions { shell } => manual::completions(shell, Arguments::command(), out),
         Command::Man => manual::man(Arguments::command(), out),
-        Command::Functions { name: Some(name) } => emit(out, assist::reference::function(&name)?),
-        Command::Functions { name: None } => emit(out, assist::reference::page()),
+        Command::Functions { name: Some(name), dialect } => emit(out, assist::reference::function(&name, dialect)?),
+        Command::Functions { name: None, dialect } => emit(out, assist::reference::page(dialect)),
     }
 }

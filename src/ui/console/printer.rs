@@ -9,6 +9,7 @@ use super::progress::Progress;
 use super::{emit, remark, unwritable};
 use crate::diagnostic::{Diagnostic, Result, printable};
 use crate::io::write;
+use crate::plan::dialect::Dialect;
 use crate::session::Event;
 use crate::value::Table;
 use crate::value::show::ShowStyle;
@@ -18,7 +19,7 @@ const MAX_SHOWN_ROWS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub(crate) enum Format {
-    /// What Spark prints
+    /// What Spark, psql or mysql prints
     #[default]
     Text,
     /// One line for each table shown, and one for each print()
@@ -112,7 +113,7 @@ impl Printer {
                     );
                     self.print(Event::Note(note), out)?;
                 }
-                self.to_output(out, |out| self.write_table(table, style, out))?;
+                self.to_output(out, |out| self.write_table(table, query.dialect, style, out))?;
             }
             (Event::Print(text), Format::Text) => {
                 // The line of progress would wipe out a line that is not ended.
@@ -146,7 +147,13 @@ impl Printer {
         write(out)
     }
 
-    fn write_table(&self, mut table: Table, style: ShowStyle, out: &mut dyn Write) -> Result<()> {
+    fn write_table(
+        &self,
+        mut table: Table,
+        dialect: &'static dyn Dialect,
+        style: ShowStyle,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         let format = self.format;
         if format == Format::Text && table.height().min(style.rows) > MAX_SHOWN_ROWS {
             let error = Diagnostic::unsupported(format!("more than {MAX_SHOWN_ROWS} rows in show()"));
@@ -159,8 +166,11 @@ impl Printer {
         }
         emit(out, if self.tables > 1 && matches!(format, Format::Csv | Format::Markdown) { "\n" } else { "" })?;
         match format {
+            Format::Text if !dialect.rules().name.is_spark() => {
+                out.write_all(write::client::grid(&table, dialect.rules().notation).as_bytes())
+            }
             Format::Text => out.write_all(style.render(&table).as_bytes()),
-            Format::Json => write::write_json(&table, out),
+            Format::Json => write::write_json(&table, dialect, out),
             Format::Jsonl => write::check_names(&table).map(|()| write::write_json_lines(&table, out))?,
             Format::Csv => write::write_csv(&table, self.raw_csv, out),
             Format::Markdown => write::write_markdown(&table, out),

@@ -10,9 +10,8 @@ pub use knobs::Knob;
 use super::console::printer::{Format, Printer};
 use super::console::trace::{Selection, trace};
 use super::console::{TextOrJson, emit};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{DialectName, Result, Span};
 use crate::plan::catalog::Function;
-use crate::plan::dialect::spark::FAMILIES;
 pub use crate::plan::limits::Limits;
 use crate::plan::{Expr, dialect};
 use crate::session::{self, translate};
@@ -105,12 +104,12 @@ pub fn samples() -> Vec<(&'static str, &'static str)> {
 
 /// Every name in the function catalog.
 pub fn function_names() -> Vec<&'static str> {
-    FAMILIES.iter().flat_map(|(_, entries)| *entries).flat_map(|entry| entry.names).copied().collect()
+    DialectName::Spark.rules().entries().flat_map(|entry| entry.names).copied().collect()
 }
 
 /// Each name that an error can give as Spark's.
 pub fn error_classes() -> Vec<&'static str> {
-    crate::diagnostic::ERROR_KINDS.iter().copied().filter_map(dialect::spark::error_class).collect()
+    crate::diagnostic::ERROR_KINDS.iter().copied().filter_map(DialectName::Spark.rules().error_class).collect()
 }
 
 /// Those of the functions that make rows.

@@ -7,6 +7,7 @@ use crate::course::quiz::question::Expected;
 use crate::course::quiz::quick;
 use crate::diagnostic::Language;
 use crate::io::write::json_table;
+use crate::plan::dialect::spark::SPARK;
 
 pub struct Question {
     pub concept: &'static str,
@@ -42,7 +43,7 @@ pub fn question(seed: u64, pyspark: bool) -> Question {
     };
     Question {
         concept: quick.concept,
-        table: json_table(&session.prepare(session.table(session.current()).unwrap()).table().unwrap()),
+        table: json_table(&session.prepare(session.table(session.current()).unwrap()).table().unwrap(), SPARK),
         program: question.moment.program.text().to_owned(),
         row: question.moment.row,
         answer,

@@ -38,7 +38,9 @@ impl Repl<'_> {
                 Ok(())
             }
             ("help" | "h", "") => self.help(),
-            ("help" | "h", function) => self.say(reference::function(function.trim_end_matches(['(', ')']))?),
+            ("help" | "h", function) => {
+                self.say(reference::function(function.trim_end_matches(['(', ')']), self.session.chosen_dialect())?)
+            }
             ("tables", _) => self.session.table_names().iter().try_for_each(|name| self.describe(name)),
             ("use" | "load", "") => {
                 Err(Diagnostic::new(format!("`:{name}` needs to know what"))

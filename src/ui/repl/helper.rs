@@ -55,7 +55,7 @@ impl Completer for Helper {
             }
             Some((":use", _)) => starting(word, self.session.table_names()),
             Some((":help", _)) => {
-                starting(word, crate::plan::dialect::spark::function_names().map(str::to_owned).collect())
+                starting(word, self.session.chosen_dialect().rules().function_names().map(str::to_owned).collect())
             }
             Some((":load", _)) => {
                 let (start, paths) = FilenameCompleter::new().complete_path(line, cursor)?;
@@ -92,12 +92,13 @@ impl Validator for Helper {
     /// Enter on an empty line always ends the entry, so a missing `;` never traps anyone.
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         let entry = context.input();
-        let complete = match self.session.source("", entry).language {
+        let source = self.session.source("", entry);
+        let complete = match source.language {
             _ if entry.trim().is_empty() || entry.starts_with(':') || entry.trim_end_matches(' ').ends_with('\n') => {
                 true
             }
             _ if crate::io::import::is_table(entry) => true,
-            Language::Sql => crate::language::sql::is_complete(entry),
+            Language::Sql => crate::language::sql::is_complete(entry, source.dialect),
             Language::PySpark => is_complete_python(entry),
         };
         Ok(if complete { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })

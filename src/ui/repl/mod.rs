@@ -165,8 +165,11 @@ fn ends_before(session: &Session, entry: &str, rest: &[String]) -> bool {
     }
     let continues = next.starts_with([' ', '\t'])
         || ["else", "elif", "except", "finally"].iter().any(|word| next.starts_with(word));
-    match session.source("", entry).language {
-        Language::Sql => crate::language::sql::is_complete(entry) && (!continues || entry.trim_end().ends_with(';')),
+    let source = session.source("", entry);
+    match source.language {
+        Language::Sql => {
+            crate::language::sql::is_complete(entry, source.dialect) && (!continues || entry.trim_end().ends_with(';'))
+        }
         Language::PySpark => !continues && helper::is_complete_python(&format!("{entry}\n")),
     }
 }

@@ -176,7 +176,7 @@ impl Frame {
         };
         let (start, end) =
             (self.1.map_or(Bound::UnboundedPreceding, bound), self.2.map_or(Bound::UnboundedFollowing, bound));
-        let frame = plan::Frame { unit: self.0, start, end };
+        let frame = plan::Frame::new(self.0, start, end);
         language.pick(frame.to_string(), pyspark::frame(&frame, |_, bound| pyspark::bound(bound, "Window")))
     }
 }

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::FrameIter;
 use super::fold::step;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::window::{Codes, Context};
-use crate::plan::Direction;
+use crate::engine::window::{Bounds, Codes, Context};
+use crate::plan::{Call, Direction};
 use crate::value::{Column, Type, Value, hash};
 
 /// The distinct codes in a frame, each with how often it occurs and one position at which it does.
@@ -60,14 +60,31 @@ fn gather(
     Ok(Column::from_values(ty, &lists.map(value).collect::<Result<Vec<_>>>()?))
 }
 
-fn arrays(values: &Column, ty: &Type, lists: impl Iterator<Item = Vec<usize>>, context: Context) -> Result<Column> {
-    gather(ty, lists, context, |positions| {
-        Value::List(positions.into_iter().map(|position| values.get(position)).collect())
-    })
+/// The positions in each frame, in the order that the call asks for.
+fn ordered(
+    order: &[(Column, Direction)],
+    rows: usize,
+    frames: &Bounds,
+    context: Context,
+) -> impl Iterator<Item = Vec<usize>> {
+    let codes = Codes::of_keys(order.iter().map(|(key, direction)| (key, *direction)), rows);
+    context
+        .until_cancelled(frames.positions())
+        .map(move |frame| frame.sorted_by_key(|position| codes.values[*position]).collect())
 }
 
-pub(crate) fn list(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
-    arrays(values, ty, frames.map(Vec::from_iter), context)
+pub(crate) fn list(
+    values: &Column,
+    ty: &Type,
+    order: &[(Column, Direction)],
+    frames: &Bounds,
+    is_null_if_empty: bool,
+    context: Context,
+) -> Result<Column> {
+    gather(ty, ordered(order, values.len(), frames, context), context, |positions| match positions[..] {
+        [] if is_null_if_empty => Value::Null,
+        _ => Value::List(positions.into_iter().map(|position| values.get(position)).collect()),
+    })
 }
 
 pub(crate) fn set(values: &Column, ty: &Type, frames: FrameIter, context: Context) -> Result<Column> {
@@ -76,22 +93,25 @@ pub(crate) fn set(values: &Column, ty: &Type, frames: FrameIter, context: Contex
         tally.advance(frame, &codes.values, |_, _, _| {});
         tally.codes.values().map(|(_, example)| *example).collect()
     });
-    arrays(values, ty, distinct, context)
+    gather(ty, distinct, context, |positions| {
+        Value::List(positions.into_iter().map(|position| values.get(position)).collect())
+    })
 }
 
+/// The call's constants are the delimiter and, if it has one, the most bytes.
 pub(crate) fn joined(
     values: &Column,
-    delimiter: &str,
+    call: &Call,
+    ty: &Type,
     order: &[(Column, Direction)],
-    frames: FrameIter,
+    frames: &Bounds,
     context: Context,
 ) -> Result<Column> {
-    let codes = Codes::of_keys(order.iter().map(|(key, direction)| (key, *direction)), values.len());
-    let lists = frames.map(|frame| frame.sorted_by_key(|position| codes.values[*position]).collect());
-    gather(&Type::String, lists, context, |positions| {
-        (!positions.is_empty())
-            .then(|| positions.into_iter().map(|position| values.texts().value(position)).join(delimiter))
-            .into()
+    let most = if call.args.len() > 2 { call.constant(2).int() as usize } else { usize::MAX };
+    gather(ty, ordered(order, values.len(), frames, context), context, |positions| {
+        let mut text = positions.iter().map(|position| values.texts().value(*position)).join(call.constant(1).text());
+        text.truncate(text.floor_char_boundary(most));
+        (!positions.is_empty()).then_some(text).into()
     })
 }
 

@@ -4,21 +4,28 @@ use super::fold::{Fold, Sets};
 use crate::engine::window::Codes;
 use crate::parallel;
 use crate::plan::Direction;
-use crate::value::{Column, Storage, double_order, int_order};
+use crate::value::{Collation, Column, Storage, double_order, int_order};
 
-/// The highest code wins, and of equal ones the latest, as in Spark's max_by.
-struct Highest(Vec<u64>);
+/// The highest code wins. For the first of a tie to win, codes count from 1, above that of the empty state.
+struct Highest(Vec<u64>, Tie);
+
+/// Values that compare as equal can look different, as 'a' and 'A' do in MySQL, which keeps the first.
+#[derive(PartialEq)]
+enum Tie {
+    First,
+    Latest,
+}
 
 impl Fold for Highest {
     type State = (u64, usize);
     const ROUNDS: bool = false;
 
     fn add(&self, best: (u64, usize), position: usize) -> (u64, usize) {
-        self.merge(best, (self.0[position], position))
+        self.merge(best, (self.0[position] + u64::from(self.1 == Tie::First), position))
     }
 
     fn merge(&self, left: (u64, usize), right: (u64, usize)) -> (u64, usize) {
-        if left.0 > right.0 { left } else { right }
+        if left.0 > right.0 || (left.0 == right.0 && self.1 == Tie::First) { left } else { right }
     }
 }
 
@@ -30,5 +37,6 @@ pub(crate) fn positions(values: &Column, largest: bool, sets: impl Sets) -> impl
         Storage::Double => parallel::convert(values.doubles(), |number| double_order(*number) ^ flip),
         _ => Codes::of(values, Direction { descending: !largest, nulls_first: true }).values,
     };
-    sets.states(Highest(codes)).map(|state| state.map(|((_, position), _)| position))
+    let tie = if values.ty.collation().is_some_and(Collation::ignores_case) { Tie::First } else { Tie::Latest };
+    sets.states(Highest(codes, tie)).map(|state| state.map(|((_, position), _)| position))
 }

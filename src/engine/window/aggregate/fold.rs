@@ -13,7 +13,7 @@ const SMALL_TABLE: usize = 2_000;
 
 /// An aggregate whose states can be merged. Nothing is ever subtracted: one NaN would spoil every later frame.
 pub(crate) trait Fold {
-    type State: Copy + Default;
+    type State: Clone + Default;
     /// Whether the order of the additions can change the last digits.
     const ROUNDS: bool;
 
@@ -51,6 +51,39 @@ impl Sets for InFrames<'_> {
     }
 }
 
+/// Frames that EXCLUDE has cut. Each part slides by itself, and their states are merged.
+pub(crate) struct InParts<'a>(pub InFrames<'a>);
+
+impl Sets for InParts<'_> {
+    fn states<F: Fold>(self, fold: F) -> impl Iterator<Item = Option<(F::State, usize)>> {
+        let InFrames { frames, height } = self.0;
+        let part = |part: &Bounds| slide(&fold, part, height <= SMALL_TABLE).collect::<Vec<_>>();
+        let merge = |(left, right): (Option<(F::State, usize)>, Option<_>)| {
+            left.into_iter()
+                .chain(right)
+                .reduce(|(left, before), (right, more)| (fold.merge(left, right), before + more))
+        };
+        frames
+            .later
+            .iter()
+            .fold(part(frames), |states, later| states.into_iter().zip(part(later)).map(merge).collect())
+            .into_iter()
+    }
+}
+
+impl<F: Fold> Fold for &F {
+    type State = F::State;
+    const ROUNDS: bool = F::ROUNDS;
+
+    fn add(&self, state: F::State, position: usize) -> F::State {
+        F::add(self, state, position)
+    }
+
+    fn merge(&self, left: F::State, right: F::State) -> F::State {
+        F::merge(self, left, right)
+    }
+}
+
 /// The counted rows of each slot. They are added in the order of the rows, which a stable sort would keep too.
 pub(crate) struct InSlots<'a> {
     pub slots: &'a Slots,
@@ -62,12 +95,12 @@ impl Sets for InSlots<'_> {
         let mut states = vec![(F::State::default(), 0); self.slots.count];
         let add = |(state, size): (F::State, usize), row: usize| (fold.add(state, row), size + 1);
         match (self.slots.of_rows(), self.counted) {
-            (None, None) => states[0] = (0..self.slots.rows).fold(states[0], add),
-            (None, Some(counted)) => states[0] = counted.true_idx_iter().fold(states[0], add),
+            (None, None) => states[0] = (0..self.slots.rows).fold(Default::default(), add),
+            (None, Some(counted)) => states[0] = counted.true_idx_iter().fold(Default::default(), add),
             (Some(slots), counted) => {
                 for (row, slot) in slots.iter().enumerate() {
                     if counted.is_none_or(|counted| counted.get_bit(row)) {
-                        states[*slot as usize] = add(states[*slot as usize], row);
+                        states[*slot as usize] = add(std::mem::take(&mut states[*slot as usize]), row);
                     }
                 }
             }
@@ -92,20 +125,24 @@ fn slide<F: Fold>(fold: F, frames: &Bounds, small: bool) -> impl Iterator<Item =
             (tail, middle, held.end) = (F::State::default(), frame.start, frame.start);
         } else if frame.start > middle {
             suffixes.clear();
-            let mut rest = None;
+            let mut rest: Option<F::State> = None;
             suffixes.extend(frame.clone().rev().map(|position| {
                 let own = fold.add(F::State::default(), position);
-                *rest.insert(rest.map_or(own, |rest| fold.merge(own, rest)))
+                let state = match rest.take() {
+                    Some(rest) => fold.merge(own, rest),
+                    None => own,
+                };
+                rest.insert(state).clone()
             }));
             (tail, middle, held.end) = (F::State::default(), frame.end, frame.end);
         }
         suffixes.truncate(middle - frame.start);
-        tail = (held.end..frame.end).fold(tail, |state, position| fold.add(state, position));
+        tail = (held.end..frame.end).fold(std::mem::take(&mut tail), |state, position| fold.add(state, position));
         held = frame;
         let state = match suffixes.last() {
-            Some(head) if middle == held.end => *head,
-            Some(head) => fold.merge(*head, tail),
-            None => tail,
+            Some(head) if middle == held.end => head.clone(),
+            Some(head) => fold.merge(head.clone(), tail.clone()),
+            None => tail.clone(),
         };
         Some((state, held.len()))
     })

@@ -5,6 +5,7 @@
 
 mod bits;
 mod collect;
+mod exact;
 mod extreme;
 mod fold;
 mod moments;
@@ -41,6 +42,7 @@ pub(crate) fn counted(call: &Call, arguments: &Arguments) -> Option<Bitmap> {
     let values = &arguments.values[..];
     let needed: Vec<&Column> = match call.function() {
         Function::Window(_) | Function::Aggregate(First | Last | AnyValue) if !call.skips_nulls() => Vec::new(),
+        Function::Aggregate(ArrayAgg) => Vec::new(),
         Function::Aggregate(MinBy | MaxBy) => vec![&values[1]],
         Function::Aggregate(function) if matches!(function, Count | Percentile) || function.reads_pairs() => {
             values.iter().collect()
@@ -110,9 +112,11 @@ impl Method {
             }
             First | AnyValue => Self::Nth(0),
             Last => Self::Last,
-            Median | Percentile | PercentileCont | PercentileDisc | PercentileApprox => Self::Percentile(function),
+            Median | Percentile | PercentileCont | PercentileLinear | PercentileDisc | PercentileApprox => {
+                Self::Percentile(function)
+            }
             Mode => Self::Mode,
-            CollectList => Self::List,
+            CollectList | ArrayAgg => Self::List,
             CollectSet => Self::Set,
             ApproxCountDistinct => Self::DistinctEstimate,
             ListAgg => Self::Joined,
@@ -193,13 +197,19 @@ impl<'a> Aggregate<'a> {
 
         let descending = self.arguments.within_group.first().is_some_and(|(_, direction)| direction.descending);
         let frames: FrameIter = &mut context.until_cancelled(bounds.iter());
+        let order = || {
+            self.arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect::<Vec<_>>()
+        };
         let column = match Method::of(call) {
+            Method::Fold(folding) if !bounds.later.is_empty() => {
+                self.folded(folding, fold::InParts(sets), values, |position| rows[position])?
+            }
             Method::Fold(Folding::Count) => {
                 Column::from_ints(ty, bounds.iter().map(|frame| frame.len() as i64).collect(), None)
             }
             Method::Fold(folding) => self.folded(folding, sets, values, |position| rows[position])?,
-            Method::Nth(skipped) => self.pick(bounds.iter().map(|mut frame| row(frame.nth(skipped)))),
-            Method::Last => self.pick(bounds.iter().map(|mut frame| row(frame.next_back()))),
+            Method::Nth(skipped) => self.pick(bounds.positions().map(|mut frame| row(frame.nth(skipped)))),
+            Method::Last => self.pick(bounds.positions().map(|mut frame| row(frame.next_back()))),
             Method::Percentile(function) => {
                 let weighted = percentile::Weighted {
                     values: values(0),
@@ -208,18 +218,17 @@ impl<'a> Aggregate<'a> {
                 percentile::evaluate(function, call, &weighted, descending, ty, frames, context)?
             }
             Method::Mode => self.pick(collect::mode(&values(0), descending, frames, context).map(row)),
-            Method::List => collect::list(&values(0), ty, frames, context)?,
+            Method::List => {
+                let is_null_if_empty = call.function() == AggregateFunction::ArrayAgg.into();
+                collect::list(&values(0), ty, &order(), bounds, is_null_if_empty, context)?
+            }
             Method::Set => collect::set(&values(0), ty, frames, context)?,
             Method::DistinctEstimate => collect::approximate_count(&values(0), call.constant(1), frames, context)?,
             Method::GroupingFlag => {
                 return Err(Diagnostic::new(format!("`{}` takes no window", call.name))
                     .help("remove OVER, and use it with GROUP BY ROLLUP(...)"));
             }
-            Method::Joined => {
-                let order: Vec<_> =
-                    self.arguments.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect();
-                collect::joined(&values(0), call.constant(1).text(), &order, frames, context)?
-            }
+            Method::Joined => collect::joined(&values(0), call, ty, &order(), bounds, context)?,
         };
         context.check_cancelled().map(|()| column)
     }
@@ -234,6 +243,12 @@ impl<'a> Aggregate<'a> {
     ) -> Result<Column> {
         let results = sum::Results::new(self.call.on_fault, self.context);
         Ok(match folding {
+            Folding::Sum | Folding::Average(_) | Folding::Spread(..)
+                if exact::takes(self.ty)
+                    && let Function::Aggregate(function) = self.call.function() =>
+            {
+                exact::evaluate(function, &values(0), self.ty, sets)?
+            }
             Folding::Count => {
                 let counts = sets.states(Counting).map(|state| state.map_or(0, |((), count)| count as i64));
                 Column::from_ints(self.ty, counts.collect(), None)

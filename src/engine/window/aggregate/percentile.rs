@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::engine::window::{Codes, Context};
 use crate::plan::catalog::AggregateFunction::{self, *};
 use crate::plan::{Call, Direction};
-use crate::value::{Column, Storage, Type, Value, cast, decimal};
+use crate::value::{Column, Period, Storage, Type, Value, cast, decimal};
 
 /// How many of the frame's values have each code. Node `i` sums the `i & -i` codes that end at `i - 1`.
 struct Counts(Vec<i64>);
@@ -51,7 +51,9 @@ pub(crate) fn evaluate(
     let mut examples = vec![0; codes.count()];
     codes.values.iter().enumerate().for_each(|(position, code)| examples[*code as usize] = position);
     let fractions = fractions(function, call);
-    let result = ty.element().map_or(ty, |element| &element.ty);
+    let is_list = function != Median
+        && call.args[usize::from(matches!(function, Percentile | PercentileApprox))].ty.element().is_some();
+    let result = ty.element().filter(|_| is_list).map_or(ty, |element| &element.ty);
     let (mut counts, mut held) = (Counts(vec![0; examples.len() + 1]), 0..0);
     let frequencies = frequencies.as_ref().map(Column::ints);
     let frequency = |position: usize| frequencies.map_or(1, |frequencies| frequencies[position]);
@@ -82,7 +84,7 @@ pub(crate) fn evaluate(
             fractions.iter().map(|fraction| percentile(function, *fraction, total as usize, nth, &values.ty, result));
         results.push(match ty {
             _ if total == 0 || fractions.is_empty() => Value::Null,
-            Type::Array(_) => found.collect::<Vec<_>>().into(),
+            _ if is_list => found.collect::<Vec<_>>().into(),
             _ => found.next().into(),
         });
     }
@@ -129,7 +131,22 @@ fn percentile(
     };
     let found = match function {
         PercentileApprox => return nth(reaching),
+        PercentileDisc if from == to => return nth(reaching),
         PercentileDisc => number(reaching),
+        PercentileLinear => {
+            let place = (count - 1) as f64 * fraction;
+            let [lower, higher] = [place.floor(), place.ceil()].map(|place| nth(place as usize));
+            if *to == Type::Period {
+                let (lower, higher) = (Period::of(&lower), Period::of(&higher));
+                let step = higher.plus(lower.negated()).scaled(|part| part * place.fract());
+                return step.and_then(|step| lower.plus(Period::of(&step)).value()).unwrap_or_default();
+            }
+            if place.fract() == 0.0 {
+                lower.double()
+            } else {
+                lower.double() + place.fract() * (higher.double() - lower.double())
+            }
+        }
         _ => {
             let place = (count - 1) as f64 * fraction;
             let (lower, higher) = (number(place.floor() as usize), number(place.ceil() as usize));

@@ -26,6 +26,22 @@ impl Fold for DoubleSum<'_> {
     }
 }
 
+/// PostgreSQL adds reals as reals.
+struct FloatSum<'a>(&'a [f64]);
+
+impl Fold for FloatSum<'_> {
+    type State = f32;
+    const ROUNDS: bool = true;
+
+    fn add(&self, sum: f32, position: usize) -> f32 {
+        sum + self.0[position] as f32
+    }
+
+    fn merge(&self, left: f32, right: f32) -> f32 {
+        left + right
+    }
+}
+
 /// Integers or intervals. No table has enough of them to overflow the state.
 struct IntSum<'a>(&'a [i64]);
 
@@ -108,6 +124,15 @@ fn can_overflow(values: &Column, range: &RangeInclusive<i64>) -> bool {
 
 pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, mut results: Results) -> Result<Column> {
     match ty.storage() {
+        Storage::Double if *ty == Type::Float => {
+            let (sums, validity) =
+                with_validity(sets.states(FloatSum(values.doubles())).map(|state| Some(state?.0.into())));
+            Ok(Column::from_doubles(ty, sums, validity))
+        }
+        Storage::Decimal if values.ty.is_integer() => {
+            let (sums, validity) = with_validity(sets.states(IntSum(values.ints())).map(|state| Some(state?.0)));
+            Ok(Column::from_digits(ty, sums, validity))
+        }
         Storage::Double => Ok(doubles(sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, _)| sum)))),
         Storage::Decimal => exact(values, ty, sets, results, |sum, _| {
             // Spark's name for this overflow depends on the operator that it picks.
@@ -163,7 +188,15 @@ fn exact(
         results.settle(at, &|| finish(sum, count))
     };
     let column = if ty.is_decimal() {
-        let results = sets.states(DecimalSum(values.digits())).enumerate().map(result);
+        let widened: Vec<i128> = if values.ty.is_integer() {
+            values.ints().iter().map(|number| i128::from(*number)).collect()
+        } else {
+            Vec::new()
+        };
+        let results = sets
+            .states(DecimalSum(if values.ty.is_integer() { &widened } else { values.digits() }))
+            .enumerate()
+            .map(result);
         let (digits, validity) = with_validity(results.map(|value| Some(value?.digits())));
         Column::from_digits(ty, digits, validity)
     } else {

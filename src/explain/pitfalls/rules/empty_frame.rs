@@ -45,5 +45,5 @@ fn check(subject: &Subject) -> Option<Evidence> {
 
 /// The frame that reaches as far back as this one's offset, up to the current row.
 fn looking_back(frame: &Frame) -> Option<Frame> {
-    Some(Frame { unit: frame.unit, start: Bound::Preceding(frame.offsets().next()?.clone()), end: Bound::CurrentRow })
+    Some(Frame { start: Bound::Preceding(frame.offsets().next()?.clone()), end: Bound::CurrentRow, ..frame.clone() })
 }

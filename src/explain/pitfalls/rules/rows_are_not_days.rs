@@ -136,10 +136,15 @@ fn by_time(subject: &Subject) -> Option<(Call, Frame)> {
     if rows == 0 || call.skips_nulls() || !compares_periods || subject.query.calls().any(fetches_date) {
         return None;
     }
-    let offset =
-        Offset { value: rows.abs().into(), ty: Type::BigInt, written: call.args[1].clone(), on_fault: call.on_fault };
+    let offset = Offset {
+        value: rows.abs().into(),
+        ty: Type::BigInt,
+        written: call.args[1].clone(),
+        on_fault: call.on_fault,
+        open_ended: false,
+    };
     let bound = if rows < 0 { Bound::Preceding(offset) } else { Bound::Following(offset) };
-    let frame = Frame { unit: FrameUnit::Range, start: bound.clone(), end: bound };
+    let frame = Frame::new(FrameUnit::Range, bound.clone(), bound);
     Some((Call::new(AggregateFunction::Max, call.args[..1].to_vec()), frame))
 }
 
@@ -215,8 +220,12 @@ fn fix(subject: &Subject, frame: &Frame, period: Period) -> Option<Fix> {
             Ok(format!("INTERVAL {}", plural(months.unsigned_abs() as usize, "month").to_uppercase()))
         }
     };
-    let frame =
-        Frame { unit: frame.unit, start: frame.start.try_map(offset).ok()?, end: frame.end.try_map(offset).ok()? };
+    let frame = Frame {
+        unit: frame.unit,
+        start: frame.start.try_map(offset).ok()?,
+        end: frame.end.try_map(offset).ok()?,
+        exclusion: frame.exclusion,
+    };
     let mut changes = vec![Change::KeepKeys(1), Change::Frame(Some(frame))];
     changes.extend((key.ty == Type::String).then_some(Change::Convert(0, Conversion::Date(None))));
     changes.extend((in_days && !is_day_number(key)).then_some(Change::Convert(0, Conversion::DayNumber)));

@@ -37,7 +37,7 @@ pub(crate) fn refine(spec: &WindowTerm, args: &Args) -> Result<Object> {
             };
             let start = if beyond(&start, -1) { Bound::UnboundedPreceding } else { bound(&start, unit)? };
             let end = if beyond(&end, 1) { Bound::UnboundedFollowing } else { bound(&end, unit)? };
-            spec.frame = Some(Frame { unit, start, end });
+            spec.frame = Some(Frame::new(unit, start, end));
             spec.clauses.frame = args.span.clone();
         }
         _ => return Err(args.unsupported("Window")),
@@ -60,7 +60,7 @@ fn bound(arg: &Arg, unit: FrameUnit) -> Result<Bound<Term>> {
     let no_bound = "for no bound, start at Window.unboundedPreceding, or end at Window.unboundedFollowing";
     let distance = number.saturating_abs();
     let offset = match unit {
-        FrameUnit::Range => Term::literal(distance, Type::BigInt, &arg.span),
+        FrameUnit::Range | FrameUnit::Groups => Term::literal(distance, Type::BigInt, &arg.span),
         // Spark's own count overflows on it.
         FrameUnit::Rows if number == i64::from(i32::MIN) => {
             return Err(Diagnostic::unsupported(format!("the bound {number}")).at(&arg.span).help(no_bound));

@@ -5,15 +5,14 @@ mod errors;
 mod functions;
 pub(crate) mod naming;
 
-pub(crate) use errors::error_class;
-pub(crate) use functions::FAMILIES;
 pub(crate) use functions::unknown::unsupported_function;
 
 use super::{Dialect, Meeting};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DialectName};
 use crate::plan::catalog::{Accepts, Entry, Function, USER_FUNCTION};
+use crate::plan::dialect::Rules;
 use crate::plan::{CastMode, Expr, NullOrder, OnFault};
-use crate::value::Type;
+use crate::value::{Notation, Type, Unit};
 
 /// The setting that chooses between [`SPARK`] and [`SPARK_WITHOUT_ANSI`].
 pub(crate) const ANSI_SETTING: &str = "spark.sql.ansi.enabled";
@@ -27,9 +26,56 @@ struct Spark {
     ansi: bool,
 }
 
+static RULES: Rules = Rules {
+    name: DialectName::Spark,
+    notation: Notation::Spark,
+    null_order: NullOrder::Smallest,
+    families: &functions::FAMILIES,
+    error_class: errors::error_class,
+    standard: false,
+    case_sensitive: false,
+    aliases_in_expressions: true,
+    having: super::HavingScope::Both,
+    dependence: super::Dependence::None,
+    distinct_column_names: false,
+    open_ended_ranges: false,
+};
+
 impl Dialect for Spark {
-    fn function(&self, name: &str) -> Option<(&'static Entry, &'static str)> {
-        find(name)
+    fn rules(&self) -> &'static Rules {
+        &RULES
+    }
+
+    fn resolved_type(&self, ty: &Type) -> Type {
+        ty.clone()
+    }
+
+    fn native_type(&self, ty: &Type) -> Type {
+        match ty {
+            Type::Unsigned(_) => Type::BigInt,
+            Type::Numeric(_) => Type::Decimal(38, 16),
+            Type::Array(element) => Type::array(self.native_type(&element.ty), element.nullable),
+            _ if ty.is_text() || matches!(ty, Type::Time | Type::Period) => Type::String,
+            _ => ty.clone(),
+        }
+    }
+
+    fn type_name(&self, ty: &Type) -> String {
+        ty.sql()
+    }
+
+    fn range_types(&self, key: &Type, offset: &Expr) -> Option<(Type, Type)> {
+        let fits = match (key, &offset.ty) {
+            (_, offset) if key.is_numeric() => {
+                *offset != Type::Boolean && self.has_cast(offset, key, CastMode::Implicit)
+            }
+            (Type::Date, offset) => {
+                matches!(offset, Type::Int | Type::Interval(Unit::Day, Unit::Day)) || offset.is_year_month()
+            }
+            (Type::Interval(..), offset) => offset.is_interval() && key.is_year_month() == offset.is_year_month(),
+            (_, offset) => key.is_timestamp() && offset.is_interval(),
+        };
+        fits.then(|| (key.clone(), if key.is_numeric() { key } else { &offset.ty }.clone()))
     }
 
     fn unknown_function(&self, name: &str) -> Diagnostic {
@@ -75,34 +121,17 @@ impl Dialect for Spark {
         if self.ansi { OnFault::RaiseWithNote(note) } else { OnFault::Lenient }
     }
 
-    fn null_order(&self) -> NullOrder {
-        NullOrder::Smallest
-    }
-
     fn column_name(&self, expr: &Expr) -> String {
         naming::column_name(expr)
     }
 }
 
-fn entries() -> impl Iterator<Item = &'static Entry> {
-    FAMILIES.iter().flat_map(|(_, entries)| *entries)
-}
-
 pub(crate) fn find(name: &str) -> Option<(&'static Entry, &'static str)> {
-    entries().find_map(|entry| {
-        entry.names.iter().find(|known| known.eq_ignore_ascii_case(name)).map(|known| (entry, *known))
-    })
+    RULES.function(name)
 }
 
 /// The entry for a call that nobody typed.
 pub(crate) fn entry(function: Function) -> &'static Entry {
-    let mut all = entries().chain([&USER_FUNCTION]);
+    let mut all = RULES.entries().chain([&USER_FUNCTION]);
     all.find(|entry| entry.function == function).expect("a function that has no entry is reported as never made")
-}
-
-/// The names that can be typed before a parenthesis.
-pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
-    let is_word = |name: &&str| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
-    let named = entries().filter(|entry| !matches!(entry.function, Function::Operator(_)));
-    named.flat_map(|entry| entry.names).copied().filter(is_word)
 }

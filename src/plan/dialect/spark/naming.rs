@@ -64,7 +64,7 @@ pub(crate) fn spell(expr: &Expr) -> String {
         ExprKind::Subquery(subquery) => {
             let outer = subquery.outer.iter().map(|(_, expr)| spell(expr)).join(", ");
             match subquery.kind {
-                SubqueryKind::Scalar => format!("scalarsubquery({outer})"),
+                SubqueryKind::Scalar | SubqueryKind::Array => format!("scalarsubquery({outer})"),
                 SubqueryKind::Exists => format!("exists({outer})"),
                 SubqueryKind::In => {
                     format!("({} IN (listquery({outer})))", subquery.needles.iter().map(spell).join(", "))

@@ -124,6 +124,7 @@ impl PythonWriter<'_> {
         use Operator::*;
         let (args, symbol) = (&own.args, own.entry.names[0]);
         Ok(Some(match operator {
+            Any => return Err(no_form("ANY")),
             Add | Subtract | Multiply | Divide | Remainder => {
                 let binding = if matches!(operator, Add | Subtract) { Precedence::Sum } else { Precedence::Product };
                 // Python hands a number on the left to the `Column` on the right.
@@ -174,6 +175,7 @@ impl PythonWriter<'_> {
             (SubqueryKind::Scalar, _) => method_call(&frame?, "scalar", ""),
             (SubqueryKind::Exists, _) => method_call(&frame?, "exists", ""),
             (SubqueryKind::In, [needle]) => self.receiver(needle)? + &call(".isin", &[frame?]),
+            (SubqueryKind::Array, _) => return Err(no_form("ARRAY(SELECT ...)")),
             (SubqueryKind::In, _) => return Err(no_form("an IN of several columns")),
         })
     }

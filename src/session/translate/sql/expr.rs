@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::SqlWriter;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::language::print::is_word;
 use crate::language::print::sql::{self, literal, names, program_name, string, type_name};
 use crate::plan::catalog::{AggregateFunction, BitFunction, DateFunction, Function, Operator, TextFunction};
@@ -54,6 +54,7 @@ impl SqlWriter<'_> {
                 SubqueryKind::Scalar => self.subquery(&subquery.plan)?,
                 SubqueryKind::Exists => format!("EXISTS {}", self.subquery(&subquery.plan)?),
                 SubqueryKind::In => return self.membership(subquery, ""),
+                SubqueryKind::Array => return Err(Diagnostic::unsupported("translating ARRAY(SELECT ...)")),
             },
             ExprKind::Alias { expr, name: alias, .. } => format!("{} AS {}", self.text(expr)?, program_name(alias)?),
             ExprKind::Over(window) => {
@@ -156,6 +157,7 @@ impl SqlWriter<'_> {
         use Operator::*;
         let (args, symbol) = (&call.args, call.entry.names[0].to_uppercase());
         let predicate = match operator {
+            Any => return Err(Diagnostic::unsupported("translating ANY")),
             Add | Subtract | Multiply | Divide | IntegerDivide | Remainder | And | Or => {
                 let binding = match operator {
                     Add | Subtract => Precedence::Sum,

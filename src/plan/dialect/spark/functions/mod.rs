@@ -1,30 +1,5 @@
 //! Spark's functions: their names, parameters, result types and one line of help, a family in each file.
 
-/// Declares the entries of a family.
-///
-/// ```text
-/// /// The line of help.
-/// Variant "name" | "other_name" (parameter: PARAM, ...) -> typing_rule, Nulls [spelt spelling];
-/// ```
-macro_rules! entries {
-    ($enum:ident in $family:ident; $(
-        #[doc = $summary:literal]
-        $variant:ident $($name:literal)|+ ($($parameter:ident: $param:expr),*) -> $rule:path
-        $(, $nulls:ident)? $([spelt $spelling:expr])?;
-    )*) => {
-        pub(super) static ENTRIES: &[Entry] = &[$(Entry {
-            function: crate::plan::catalog::Function::$family($enum::$variant),
-            names: &[$($name),+],
-            params: &[$($param.named(stringify!($parameter))),*],
-            typing: $rule,
-            nulls: entries!(@either $(Nulls::$nulls,)? Nulls::Strict),
-            spelling: entries!(@either $(Some($spelling),)? None),
-            summary: $summary.trim_ascii(),
-        }),*];
-    };
-    (@either $first:expr $(, $second:expr)?) => { $first };
-}
-
 mod aggregate;
 mod array;
 mod bits;

@@ -1,6 +1,6 @@
 //! What to say about a function that the catalog lacks: it is Spark's, another database's, or a slip.
 
-use crate::diagnostic::{Diagnostic, ErrorKind, closest};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, closest};
 
 /// The names that `SHOW SYSTEM FUNCTIONS` lists in Spark 4.3.
 const SPARK_NAMES: &str = include_str!("names.txt");
@@ -65,7 +65,7 @@ pub(crate) fn unknown_function(name: &str) -> Diagnostic {
     }
     let help = match FOREIGN.iter().find(|(foreign, _)| *foreign == lower) {
         Some((_, spark)) => format!("that is another database's; in Spark write {spark}"),
-        None => closest(name, crate::plan::dialect::spark::function_names())
+        None => closest(name, DialectName::Spark.rules().function_names())
             .map_or("`framewalk functions` lists the functions".to_owned(), |known| format!("did you mean `{known}`?")),
     };
     Diagnostic::new(format!("Spark has no function `{name}`")).help(help).kind(ErrorKind::UnknownFunction)

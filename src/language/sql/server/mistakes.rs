@@ -1,0 +1,124 @@
+//! Syntax errors, and what the parser cannot read although a server can.
+
+use std::ops::Range;
+
+use super::words::{is_in, is_reserved};
+use crate::diagnostic::{Diagnostic, DialectName, Result, Span};
+use crate::language::sql::mistakes::{common_mistake, foreign, syntax};
+use crate::language::sql::tokens::Tokens;
+
+/// By the words that give it away.
+const UNREAD: [&str; 16] = [
+    "TABLESAMPLE",
+    "SYMMETRIC",
+    "SOUNDS LIKE",
+    "ROWS FROM",
+    "SEARCH DEPTH",
+    "SEARCH BREADTH",
+    "CYCLE",
+    "JSON_TABLE",
+    ":=",
+    "INTO",
+    "AT LOCAL",
+    "OVERLAPS",
+    "DISTINCTROW",
+    "FROM LAST",
+    "BY DISTINCT",
+    "FROM ONLY",
+];
+
+/// MySQL takes these for functions only if the parenthesis follows at once.
+const TIGHT: &str = "adddate cast count curdate date_add date_sub extract group_concat max mid min now position std stddev \
+    stddev_pop stddev_samp subdate substr substring sum sysdate trim variance var_pop var_samp";
+
+/// Refuses a reserved word that stands as a name.
+pub(in crate::language::sql) fn check_name(name: &Span) -> Result<()> {
+    let (word, dialect) = (name.text(), name.dialect);
+    if !is_reserved(word, dialect) {
+        return Ok(());
+    }
+    let quoted = dialect.pick(String::new(), format!("\"{}\"", word.to_lowercase()), format!("`{word}`"));
+    let help = format!("as a name it needs quotes, as in {quoted}; or choose another name");
+    Err(syntax(format!("{} is a reserved word in {dialect}", word.to_uppercase()), name, &help))
+}
+
+/// What the parser would read, and the server does not.
+pub(super) fn refuse_misread(tokens: &Tokens, range: Range<usize>) -> Result<()> {
+    for at in range.filter(|_| tokens.dialect() == DialectName::MySql) {
+        let both = || tokens.span(at..at + 2);
+        if tokens.word(at + 1) == "("
+            && is_in(TIGHT, tokens.word(at))
+            && both().text().len() > tokens.word(at).len() + 1
+        {
+            let is_table = ["TABLE", "INTO", "EXISTS", "REFERENCES", "KEY", "INDEX", "WITH", "."]
+                .iter()
+                .any(|word| tokens.spells(at.wrapping_sub(1), word));
+            if !is_table {
+                let error =
+                    Diagnostic::new(format!("MySQL takes no space between {} and its parenthesis", tokens.word(at)));
+                return Err(error.at(&both()).help(format!("write {}(", tokens.word(at))));
+            }
+        }
+        if tokens.spells(at, "FULL OUTER JOIN")
+            || (tokens.spells(at, "FULL JOIN")
+                && tokens.is_word(at.wrapping_sub(2))
+                && !["FROM", "JOIN"].iter().any(|word| tokens.spells(at - 2, word)))
+        {
+            return Err(foreign("FULL JOIN", "write a LEFT JOIN, then UNION, then the same as a RIGHT JOIN", &both()));
+        }
+    }
+    Ok(())
+}
+
+/// Explains why reading stopped at token `at` of the statement in `range`.
+pub(in crate::language::sql) fn syntax_error(
+    tokens: &Tokens,
+    range: Range<usize>,
+    at: usize,
+    expected: &str,
+) -> Diagnostic {
+    let (dialect, place) =
+        (tokens.dialect(), tokens.span(at.min(range.end.saturating_sub(1))..(at + 1).min(range.end)));
+    let near = |words: &str| (at.saturating_sub(2)..at + 2).any(|at| tokens.spells(at, words));
+    let is_insert = tokens.spells(range.start, "INSERT");
+    if let Some(words) = UNREAD.iter().find(|words| near(words) && !(is_insert && **words == "INTO")) {
+        return Diagnostic::unsupported(format!("{words} here")).at(&place);
+    }
+    let is_mysql = dialect == DialectName::MySql;
+    match tokens.word(at) {
+        "!" if is_mysql => Diagnostic::unsupported("`!`").at(&place).help("write NOT"),
+        "`" | "[" if !is_mysql || tokens.word(at) == "[" => foreign(
+            "such quotes for a name",
+            dialect.pick("", "write \"name\", in double quotes", "write `name`, in backticks"),
+            &place,
+        ),
+        found if found.starts_with('\'') && tokens.spells(at.wrapping_sub(1), "AS") => syntax(
+            "single quotes make a text, not a name".to_owned(),
+            &place,
+            "put an alias in double quotes, as in AS \"total sales\"",
+        ),
+        _ if is_mysql && near("EXCLUDE") => foreign(
+            "EXCLUDE",
+            "take the row out yourself, as in sum(x) OVER (...) - x, or end the frame at 1 PRECEDING",
+            &place,
+        ),
+        _ if near("IGNORE NULLS") => ignore_nulls(&place),
+        _ if is_mysql && near("FILTER (") => no_filter(&place),
+        _ if expected.contains("INTERVAL requires") => syntax(
+            "this INTERVAL has no unit".to_owned(),
+            &place,
+            "write INTERVAL 7 DAY, with the unit outside any quotes",
+        ),
+        _ => common_mistake(tokens, range, at, expected),
+    }
+}
+
+pub(super) fn ignore_nulls(span: &Span) -> Diagnostic {
+    let help = "to carry the last value forwards: number the stretches with count(x) OVER (ORDER BY ...) in a CTE, then take max(x) OVER (PARTITION BY that number)";
+    let error = foreign("IGNORE NULLS", help, span);
+    if span.dialect == DialectName::MySql { error.without_kind() } else { error }
+}
+
+pub(super) fn no_filter(span: &Span) -> Diagnostic {
+    foreign("FILTER", "put the condition inside, as in sum(CASE WHEN condition THEN x END)", span)
+}

@@ -1,0 +1,19 @@
+//! Analysis as the SQL standard has it, which PostgreSQL and MySQL follow and Spark does not.
+
+pub(super) mod dependence;
+mod order;
+mod select;
+mod tables;
+mod window;
+
+/// Where the rows of a SELECT go, which decides what becomes of its types.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Destination {
+    #[default]
+    Result,
+    /// A derived table, a CTE or a view. MySQL stores its rows unless it can merge it into the query that reads it.
+    Derived,
+    Stored,
+    /// One side of a UNION, or the rows of an INSERT. A quoted literal takes its type from there.
+    Operand,
+}
