@@ -7,6 +7,7 @@ mod span;
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+#[cfg(feature = "internal")]
 pub(crate) use kind::ERROR_KINDS;
 pub(crate) use kind::ErrorKind;
 pub(crate) use span::{DialectName, Language, Span};

@@ -1,5 +1,7 @@
 //! What framewalk says about a query: why each row got its value, what may be a mistake, and what it costs.
 
 pub(crate) mod cost;
+pub(crate) mod engines;
+mod operands;
 pub(crate) mod pitfalls;
 pub(crate) mod walk;

@@ -4,6 +4,7 @@ mod adopt;
 mod backend;
 pub(crate) mod cluster;
 mod database;
+mod engines;
 pub(crate) mod lookalikes;
 mod runner;
 mod tables;
@@ -134,6 +135,10 @@ impl Session {
 
     pub(crate) fn chosen_dialect(&self) -> DialectName {
         self.chosen.0
+    }
+
+    pub(crate) fn is_dialect_forced(&self) -> bool {
+        self.chosen.1
     }
 
     /// For SQL whose first line names no dialect.

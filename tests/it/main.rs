@@ -3,6 +3,7 @@
 mod cli;
 mod content;
 mod cost;
+mod dialects;
 mod docs;
 mod export;
 mod files;
@@ -19,6 +20,7 @@ mod quick;
 mod recorded;
 mod repl;
 mod screens;
+mod servers;
 mod spark;
 mod support;
 mod terminal;

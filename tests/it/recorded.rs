@@ -155,7 +155,7 @@ fn each_error_class_that_we_can_name_is_named_in_a_recorded_case() {
     let refused = CASES.par_iter().filter(|case| case.error.is_some()).map(|case| run(&case.lang, &case.program));
     let outcomes: Vec<Outcome> = refused.chain(crate::files::spark::refusals()).collect();
     let named: HashSet<&str> = outcomes.iter().filter_map(|outcome| named_class(outcome.as_ref().err()?)).collect();
-    let unconfirmed: Vec<&str> = error_classes().into_iter().filter(|class| !named.contains(class)).collect();
+    let unconfirmed: Vec<&str> = error_classes("spark").into_iter().filter(|class| !named.contains(class)).collect();
     assert!(unconfirmed.is_empty(), "record a case for {unconfirmed:?}");
 }
 

@@ -129,7 +129,7 @@ fn refuse_rival_branches(args: &Args) -> Result<(), Fault> {
     let pattern = args[1].text();
     let mut branches = pattern.split(['|', '(', ')']).filter(|branch| !branch.is_empty());
     let has_rivals = pattern.contains('|')
-        && branches.clone().tuple_combinations().any(|(a, b)| b.starts_with(a))
+        && branches.clone().array_combinations().any(|[a, b]| b.starts_with(a))
         && branches.next().is_some();
     if has_rivals && args.call.casting.notation == Notation::Postgres {
         return Err(Diagnostic::unsupported("a branch of a regular expression that starts a later one")

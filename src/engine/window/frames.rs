@@ -83,7 +83,6 @@ impl Frames {
     }
 
     /// The frame between its bounds, whatever EXCLUDE takes out of it.
-
     pub(crate) fn at(&self, place: &Place) -> Range<usize> {
         let start = self.start.at(place, End::First);
         start..self.end.at(place, End::Past).max(start)

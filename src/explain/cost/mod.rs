@@ -56,6 +56,10 @@ pub(crate) struct Pass {
 }
 
 pub(crate) fn model(plan: &Plan, engine: &Engine) -> Result<Cost> {
+    if !plan.span.dialect.is_spark() {
+        let error = Diagnostic::new(format!("the cost model is Spark's, and this is the SQL of {}", plan.span.dialect));
+        return Err(error.help("run EXPLAIN on your own server"));
+    }
     let settings = Settings::read(&engine.tuning.settings)?;
     let mut pipeline = logical::lower(plan, engine)?;
     optimize::optimize(&mut pipeline).map_err(|error| error.at(&plan.span))?;

@@ -9,6 +9,8 @@ mod rules;
 mod subject;
 mod usage;
 
+pub(super) use subject::stands_alone;
+
 use rules::PITFALLS;
 use subject::{CheckedQuery, Subject};
 
@@ -99,11 +101,7 @@ fn subqueries(plan: &Plan) -> Vec<Plan> {
     };
     let within =
         |node: &Plan| node.op.exprs().into_iter().flat_map(Expr::parts).filter_map(standalone).collect::<Vec<_>>();
-    plan.nodes()
-        .iter()
-        .flat_map(within)
-        .filter(|plan| !plan.windows().is_empty() && subject::stands_alone(plan))
-        .collect()
+    plan.nodes().iter().flat_map(within).filter(|plan| !plan.windows().is_empty() && stands_alone(plan)).collect()
 }
 
 fn examine(subject: &Subject) -> Vec<Finding> {

@@ -12,9 +12,11 @@ use super::{Fix, clip};
 use crate::diagnostic::Result;
 use crate::engine::Engine;
 use crate::engine::window::{self, By, Frames, Keys, Layout, Ties};
+use crate::explain::operands::Operation;
 use crate::explain::walk::{self, Walk};
 use crate::language::rewrite::{self, Change};
 use crate::plan::catalog::Function;
+use crate::plan::catalog::Operator;
 use crate::plan::{Attribute, Call, Expr, Frame, Node, Op, Plan, WindowCall};
 use crate::value::{Column, Table};
 
@@ -146,6 +148,20 @@ fn address(plan: &Plan) -> *const Node {
 impl Subject<'_> {
     pub(crate) fn input(&self) -> &Plan {
         &self.node.inputs[0]
+    }
+
+    /// The query's uses of `operator` that are `wanted`, by the whole and its two operands.
+    pub(crate) fn operations(
+        &self,
+        operator: Operator,
+        wanted: impl Fn(&Expr, &Expr, &Expr) -> bool,
+    ) -> Vec<Operation> {
+        Operation::find(&self.query.nodes, self.query.engine, operator, wanted)
+    }
+
+    /// Whether `expr` reads the call's result, under any name.
+    pub(crate) fn is_read_by(&self, expr: &Expr) -> bool {
+        expr.columns().into_iter().any(|column| *column == self.call.output || self.usage.copies.contains(column))
     }
 
     pub(crate) fn keys(&self) -> &Keys {

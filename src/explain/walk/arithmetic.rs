@@ -53,7 +53,7 @@ impl Walk {
             cells => format!("({})", cells.join(", ")),
         };
         let frame = self.frame(place);
-        let after = |position: &usize| self.nth_counted(position + 1..frame.end, 0);
+        let after = |position: &usize| self.nth_counted(frame.within(position + 1..usize::MAX), 0);
         let positions = std::iter::successors(self.nth_counted(frame.clone(), 0), after);
         if count <= MAX_OPERANDS {
             return positions.map(operand).join(separator);

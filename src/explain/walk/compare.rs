@@ -7,8 +7,8 @@ use super::{Explanation, Walk, label};
 use crate::diagnostic::{Result, plural};
 use crate::engine::Engine;
 use crate::plan::catalog::{Function, WindowFunction};
-use crate::plan::{Call, Expr, Frame, FrameUnit, Offset, Plan, SortKey, WindowCall};
-use crate::value::{Column, Type, cast};
+use crate::plan::{Call, Exclusion, Expr, Frame, FrameUnit, Offset, Plan, SortKey, WindowCall};
+use crate::value::{Column, Notation, Type};
 
 /// The second window of a comparison.
 pub(crate) struct Twin {
@@ -101,7 +101,9 @@ impl Twin {
 }
 
 fn as_doubles(numbers: &Column) -> Column {
-    let double = |row: usize| cast::cast(&numbers.get(row), &numbers.ty, &Type::Double).unwrap_or_default().double();
+    let double = |row: usize| {
+        Notation::Postgres.cast(&numbers.get(row), &numbers.ty, &Type::Double).unwrap_or_default().double()
+    };
     Column::from_doubles(&Type::Double, (0..numbers.len()).map(double).collect(), numbers.validity().cloned())
 }
 
@@ -133,6 +135,9 @@ fn variations(call: &WindowCall, input: &Plan) -> Vec<(String, String, WindowCal
             call.call = Call { ignore_nulls: call.call.ignore_nulls, ..other.clone() }
         });
     }
+    if spec.frame.excludes() && call.uses_frame() {
+        vary(&spec.frame.exclusion.to_string(), "no EXCLUDE", &|call| call.spec.frame.exclusion = Exclusion::NoOthers);
+    }
     let any_frame = call.uses_frame() && call.call.within_group.is_empty() && call.call.name != "median";
     if any_frame && !spec.order.is_empty() && !spec.frame.is_whole_partition() {
         let own = format!("{}{}", spec.frame.unit, if spec.frame_implied { " (default)" } else { "" });
@@ -160,14 +165,17 @@ fn variations(call: &WindowCall, input: &Plan) -> Vec<(String, String, WindowCal
         .collect();
     let is_dated = |column: &&Expr| column.ty.is_datetime() || label(column).contains("date");
     if let Some(key) = free.iter().find(is_dated).or(free.last()).filter(|_| any_frame && spec.order.is_empty()) {
-        let order = vec![SortKey::ascending(key.clone(), &call.span)];
+        let order = vec![SortKey {
+            null_order: call.span.dialect.rules().null_order,
+            ..SortKey::ascending(key.clone(), &call.span)
+        }];
         vary("no order", &format!("by {}", label(key)), &|call| {
             (call.spec.order, call.spec.frame) = (order.clone(), Frame::implied(true))
         });
     }
     if !spec.partition.is_empty() {
         vary("partitioned", "no partition", &|call| call.spec.partition.clear());
-    } else if let Some(key) = free.iter().find(|column| column.ty == Type::String) {
+    } else if let Some(key) = free.iter().find(|column| column.ty.is_text()) {
         vary("no partition", &format!("per {}", label(key)), &|call| call.spec.partition = vec![key.clone()]);
     }
     found
@@ -181,15 +189,15 @@ fn other_unit(call: &WindowCall) -> Option<Frame> {
             Ok(Offset { value: (offset.value.int() / unit.size()).into(), ty: Type::Int, ..offset.clone() })
         }
         (FrameUnit::Range, ty, _) if ty.is_integer() && offset.value.int().abs() < 1 << 31 => Ok(offset.clone()),
-        (FrameUnit::Rows, _, [key]) if matches!(key.expr.ty, Type::Int | Type::BigInt | Type::Date) => {
-            Ok(offset.clone())
-        }
+        (FrameUnit::Groups, ..) => Ok(offset.clone()),
+        (FrameUnit::Rows, _, [key]) if matches!(key.expr.ty, Type::Int | Type::BigInt) => Ok(offset.clone()),
+        // Only Spark measures along a date by a bare number.
+        (FrameUnit::Rows, _, [key]) if key.expr.ty == Type::Date && call.span.dialect.is_spark() => Ok(offset.clone()),
         _ => Err(()),
     };
     let unit = match frame.unit {
-        FrameUnit::Groups => FrameUnit::Rows,
         FrameUnit::Rows => FrameUnit::Range,
-        FrameUnit::Range => FrameUnit::Rows,
+        FrameUnit::Range | FrameUnit::Groups => FrameUnit::Rows,
     };
     Some(Frame {
         unit,

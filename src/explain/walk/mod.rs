@@ -9,6 +9,7 @@ mod counted;
 pub(crate) mod number_line;
 pub(crate) mod outline;
 pub(crate) mod picture;
+mod positions;
 mod search;
 mod sentences;
 pub(crate) mod sheet;
@@ -17,16 +18,10 @@ pub(crate) mod step_table;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub(crate) use compare::Twin;
 use counted::Counted;
 use itertools::Itertools;
-pub(crate) use outline::{Step, StepKind};
-pub(crate) use picture::Picture;
-pub(crate) use sentences::Explanation;
-pub(crate) use sheet::{Cell, Placement, Sheet, SheetColumn, Tone};
-pub(crate) use step_table::StepTable;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{DialectName, Result};
 use crate::engine::window::offset::Lookup;
 use crate::engine::window::{self, By, Frames, Keys, Layout, Place, aggregate};
 use crate::engine::{Engine, WindowInput};
@@ -34,6 +29,14 @@ use crate::parallel;
 use crate::plan::catalog::{AggregateFunction, Function, Reads, WindowFunction};
 use crate::plan::{Attribute, Expr, Plan, WindowCall};
 use crate::value::{Column, print};
+
+pub(crate) use compare::Twin;
+pub(crate) use outline::{Step, StepKind};
+pub(crate) use picture::Picture;
+pub(crate) use positions::Positions;
+pub(crate) use sentences::Explanation;
+pub(crate) use sheet::{Cell, Placement, Sheet, SheetColumn, Tone};
+pub(crate) use step_table::StepTable;
 
 /// The five stages in which the stepper shows a window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, clap::ValueEnum)]
@@ -139,9 +142,9 @@ impl Walk {
     }
 
     /// The positions that a row's value comes from: its frame, or the row that lag or lead reads. None for a ranking.
-    pub(crate) fn reach(&self, place: &Place) -> Option<Range<usize>> {
+    pub(crate) fn reach(&self, place: &Place) -> Option<Positions> {
         match &self.reader {
-            Some(reader) => Some(reader.source(place).map_or(0..0, |source| source..source + 1)),
+            Some(reader) => Some(reader.source(place).map_or(0..0, |source| source..source + 1).into()),
             None => self.call.uses_frame().then(|| self.frame(place)),
         }
     }
@@ -170,14 +173,21 @@ impl Walk {
     }
 
     /// The position that counts after `skipped` others of `positions` have.
-    fn nth_counted(&self, mut positions: Range<usize>, skipped: usize) -> Option<usize> {
-        let Some(counted) = &self.counted else { return positions.nth(skipped) };
-        counted.position(counted.numbers(positions).nth(skipped)?)
+    fn nth_counted(&self, positions: Positions, mut skipped: usize) -> Option<usize> {
+        for run in positions.runs() {
+            let mut numbers = self.counted.as_ref().map_or(run.clone(), |counted| counted.numbers(run));
+            if skipped < numbers.len() {
+                let number = numbers.nth(skipped)?;
+                return self.counted.as_ref().map_or(Some(number), |counted| counted.position(number));
+            }
+            skipped -= numbers.len();
+        }
+        None
     }
 
-    fn last_counted(&self, mut positions: Range<usize>) -> Option<usize> {
-        let Some(counted) = &self.counted else { return positions.next_back() };
-        counted.position(counted.numbers(positions).next_back()?)
+    fn last_counted(&self, positions: Positions) -> Option<usize> {
+        let last = (positions.len() - self.skipped_in(positions.clone())).checked_sub(1)?;
+        self.nth_counted(positions, last)
     }
 
     /// False for a NULL that is skipped, or a row that FILTER leaves out.
@@ -190,8 +200,9 @@ impl Walk {
         expr.written().column().and_then(|column| self.columns.iter().position(|known| known == column))
     }
 
-    fn skipped_in(&self, positions: Range<usize>) -> usize {
-        self.counted.as_ref().map_or(0, |counted| positions.len() - counted.numbers(positions).len())
+    fn skipped_in(&self, positions: Positions) -> usize {
+        let Some(counted) = &self.counted else { return 0 };
+        positions.runs().map(|run| run.len() - counted.numbers(run).len()).sum()
     }
 
     pub(crate) fn height(&self) -> usize {
@@ -202,18 +213,34 @@ impl Walk {
         self.positions[row] as usize
     }
 
-    pub(crate) fn frame(&self, place: &Place) -> Range<usize> {
+    pub(crate) fn frame(&self, place: &Place) -> Positions {
+        Positions(self.frames.parts(place))
+    }
+
+    /// The frame before EXCLUDE takes anything out of it.
+    pub(crate) fn bounds(&self, place: &Place) -> Range<usize> {
         self.frames.at(place)
+    }
+
+    pub(crate) fn dialect(&self) -> DialectName {
+        self.call.span.dialect
     }
 
     /// The rows in the frame of `row`, in ascending order.
     pub(crate) fn frame_rows(&self, row: usize) -> Vec<usize> {
-        self.frame(&self.layout.place(self.position(row))).map(|position| self.layout.row(position)).sorted().collect()
+        self.frame(&self.layout.place(self.position(row)))
+            .iter()
+            .map(|position| self.layout.row(position))
+            .sorted()
+            .collect()
     }
 
     /// The result at a position, as text.
     pub(crate) fn value(&self, position: usize) -> String {
-        cell(&self.values, position)
+        match self.values.get(position) {
+            value if value.is_null() || self.dialect().is_spark() => cell(&self.values, position),
+            value => crate::diagnostic::printable(&self.dialect().rules().notation.print(&value, &self.values.ty)),
+        }
     }
 
     /// The result for each row of the input.

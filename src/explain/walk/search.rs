@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Walk, cell};
 use crate::parallel;
-use crate::value::{Type, cast};
+use crate::value::Type;
 
 impl Walk {
     /// The first partition that has `key` as its first key, or else as any key, or else as the start of one.
@@ -23,7 +23,7 @@ impl Walk {
     /// The partitions are sorted by that key, so this takes no time however many they are.
     fn with_first_key(&self, text: &str) -> Option<usize> {
         let (keys, count) = (self.input.keys.partition.first()?, self.layout.partition_count());
-        let wanted = cast::cast(&text.into(), &Type::String, &keys.ty).ok()?;
+        let wanted = self.dialect().rules().notation.cast(&text.into(), &Type::String, &keys.ty).ok()?;
         let number = first_where(0..count, |number| keys.get(self.first_row(number)) >= wanted);
         (number < count && cell(keys, self.first_row(number)) == text).then_some(number)
     }

@@ -84,7 +84,7 @@ pub(crate) struct Sheet {
     /// Which of the columns holds the cursor and the arrows.
     pub arrow_lane: usize,
     /// The indexes that the current frame covers, also beyond `rows`.
-    pub frame: Range<usize>,
+    pub frame: super::Positions,
     /// Its first and its last row in words, for when they are out of sight.
     pub frame_ends: [String; 2],
 }
@@ -96,7 +96,7 @@ impl Sheet {
             columns: Vec::new(),
             banners: Vec::new(),
             arrow_lane: 0,
-            frame: 0..0,
+            frame: Default::default(),
             frame_ends: Default::default(),
         }
     }

@@ -1,6 +1,7 @@
 //! The folder in which framewalk keeps a user's progress, history and unfinished work.
 
 pub(crate) mod drafts;
+pub(crate) mod preferences;
 pub(crate) mod saved;
 pub(crate) mod saved_table;
 

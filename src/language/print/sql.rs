@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::is_word;
-use crate::diagnostic::{Diagnostic, Result, printable, steers_terminal};
+use crate::diagnostic::{Diagnostic, DialectName, Result, printable, steers_terminal};
 use crate::plan::{Attribute, Frame, SortKey};
 use crate::value::{Type, Value, decimal, interval, print};
 
@@ -29,8 +29,20 @@ pub(crate) fn name(name: &str) -> String {
     if is_plain { name.to_owned() } else { quoted(name) }
 }
 
-pub(crate) fn column(column: &Attribute) -> String {
-    column.qualifier.iter().chain([&column.name]).map(|part| name(part)).join(".")
+/// The same in any dialect.
+pub(crate) fn name_in(name: &str, dialect: DialectName) -> String {
+    let is_plain = is_word(name) && !crate::language::sql::is_reserved(name, dialect);
+    match dialect {
+        DialectName::Spark => self::name(name),
+        DialectName::Postgres if is_plain && !name.contains(char::is_uppercase) => name.to_owned(),
+        DialectName::Postgres => format!("\"{}\"", name.replace('"', "\"\"")),
+        DialectName::MySql if is_plain => name.to_owned(),
+        DialectName::MySql => quoted(name),
+    }
+}
+
+pub(crate) fn column(column: &Attribute, dialect: DialectName) -> String {
+    column.qualifier.iter().chain([&column.name]).map(|part| name_in(part, dialect)).join(".")
 }
 
 /// A name in a text that will be indented, [`finished`] and run.

@@ -13,15 +13,14 @@ mod text;
 use std::convert::Infallible;
 use std::ops::Range;
 
+use crate::diagnostic::{Diagnostic, DialectName, Language, Result};
+use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
+use crate::plan::{Attribute, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall};
+use crate::value::{Storage, Type};
+
 #[cfg_attr(not(feature = "internal"), allow(unreachable_pub))]
 pub use knob::Knob;
 pub(crate) use knob::turn;
-
-use crate::diagnostic::{Diagnostic, Language, Result};
-use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
-use crate::plan::dialect::spark;
-use crate::plan::{Attribute, Expr, Frame, FrameUnit, Offset, Op, Plan, SortKey, WindowCall};
-use crate::value::{Storage, Type};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
@@ -122,15 +121,21 @@ impl<'c> WindowEdit<'c> {
             Change::Function(name, args) => self.function = Some((name, args)),
             Change::KeepKeys(count) => self.keys(call).truncate(*count),
             Change::AddKey(column) => {
-                let origin = SortKey::ascending(Origin::Column(column), &Default::default());
+                let null_order = call.span.dialect.rules().null_order;
+                let origin = SortKey { null_order, ..SortKey::ascending(Origin::Column(column), &Default::default()) };
                 self.keys(call).push(DraftKey { origin, conversions: Vec::new(), untouched: false });
             }
             Change::Convert(at, conversion) => self.key(call, *at)?.conversions.push(conversion),
             Change::Direction => self.key(call, 0)?.origin.descending ^= true,
+            Change::Nulls if call.span.dialect == DialectName::MySql => {
+                return Err(Diagnostic::new(
+                    "MySQL has no NULLS FIRST or LAST. Order by `key IS NULL` first, to put them last.",
+                ));
+            }
             Change::Nulls => {
                 let key = &mut self.key(call, 0)?.origin;
-                let first = !key.direction().nulls_first;
-                key.nulls_first = (first == key.descending).then_some(first);
+                key.nulls_first = Some(!key.direction().nulls_first);
+                key.nulls_first = key.terse().nulls_first;
             }
         }
         Ok(())
@@ -153,14 +158,14 @@ impl<'c> WindowEdit<'c> {
 
     /// Removes a frame that the changes have made invalid, and refuses changes that Spark would refuse.
     fn settle(&mut self, call: &WindowCall) -> Result<()> {
-        let (function, name) = match self.function.and_then(|(name, _)| spark::find(name)) {
+        let (function, name) = match self.function.and_then(|(name, _)| call.span.dialect.rules().function(name)) {
             Some((entry, name)) => (entry.function, name),
             None => (call.call.function(), call.call.name),
         };
         let keys = self.order.as_ref().map_or(call.spec.order.len(), Vec::len);
         let frameless = matches!(function, Function::Window(function) if function != WindowFunction::NthValue);
         let typed = (!call.spec.frame_implied).then(|| spelt(&call.spec.frame));
-        let needs_order = |frame: &Frame<String>| frame.unit == FrameUnit::Range && !frame.is_whole_partition();
+        let needs_order = |frame: &Frame<String>| frame.unit != FrameUnit::Rows && !frame.is_whole_partition();
         if self.frame.is_none() && typed.as_ref().is_some_and(|frame| frameless || (keys == 0 && needs_order(frame))) {
             self.frame = Some(None);
         }
@@ -169,7 +174,9 @@ impl<'c> WindowEdit<'c> {
                 && function != AggregateFunction::Mode.into()
                 && !call.call.within_group.is_empty());
         let refusal = match self.frame.unwrap_or(typed.as_ref()) {
-            _ if keys == 0 && matches!(function, Function::Window(_)) => format!("{name} needs an order."),
+            _ if keys == 0 && matches!(function, Function::Window(_)) && call.span.dialect.is_spark() => {
+                format!("{name} needs an order.")
+            }
             Some(_) if frameless => no_frame(name),
             frame if sorts_itself && (keys > 0 || frame.is_some_and(|frame| !frame.is_whole_partition())) => {
                 format!("{name} always reads the whole partition, and takes no order or frame.")

@@ -4,14 +4,14 @@ use itertools::Itertools;
 
 use super::text::{Clause, ClauseKind, Piece, join_clauses, plain_lead, set_clause};
 use super::{Conversion, DraftKey, Edit, Origin, WindowEdit, out_of_reach, spelt};
-use crate::diagnostic::{Language, Result};
+use crate::diagnostic::{Language, Result, Span};
 use crate::language::print::sql::{self, column};
 use crate::plan::{Bound, Expr, Frame, WindowCall};
 
 pub(crate) fn function(call: &WindowCall, name: &str, args: &[Expr]) -> String {
     let argument = |arg: &Expr| match arg.column() {
         _ if arg.span.language == Language::Sql && call.span.contains(&arg.span) => arg.span.text().to_owned(),
-        Some(attribute) => column(attribute),
+        Some(attribute) => column(attribute, call.span.dialect),
         None => arg.label(),
     };
     format!("{}({})", SqlEditor { call }.function_name(name), args.iter().map(argument).join(", "))
@@ -58,6 +58,11 @@ impl SqlEditor<'_> {
     fn specification(&self, draft: &WindowEdit) -> Option<String> {
         let spans = &self.call.spec.clauses;
         let inside = Piece::of(&spans.whole).inside()?;
+        // A window that builds on a named one has clauses that stand elsewhere.
+        let inherits = |span: &Span| !span.text().is_empty() && !spans.whole.contains(span);
+        if [&spans.partition, &spans.order, &spans.frame].into_iter().any(inherits) {
+            return None;
+        }
         let (mut clauses, mut end) = (Vec::new(), inside.start);
         for (kind, span) in [
             (ClauseKind::Partition, &spans.partition),
@@ -75,7 +80,7 @@ impl SqlEditor<'_> {
         let lead = lead.unwrap_or_else(|| " ".to_owned());
         clauses.iter_mut().take(1).for_each(|clause| clause.lead.clone_from(&lead));
         if let Some(columns) = draft.partition {
-            let keys = columns.iter().map(column).join(", ");
+            let keys = columns.iter().map(|key| column(key, self.call.span.dialect)).join(", ");
             let text = (!columns.is_empty()).then(|| format!("{} {keys}", self.keywords("PARTITION BY")));
             set_clause(&mut clauses, ClauseKind::Partition, text, &lead);
         }
@@ -101,7 +106,7 @@ impl SqlEditor<'_> {
 
     fn key(&self, key: &DraftKey, typed: &[Piece]) -> Option<String> {
         let (mut text, says_asc) = match key.origin.expr {
-            Origin::Column(attribute) => (column(attribute), false),
+            Origin::Column(attribute) => (column(attribute, self.call.span.dialect), false),
             Origin::Typed(at) if key.untouched => return Some(typed.get(at)?.text().to_owned()),
             Origin::Typed(at) => {
                 let mut parts = typed.get(at)?.parts();
@@ -114,6 +119,8 @@ impl SqlEditor<'_> {
         };
         for conversion in &key.conversions {
             let (name, rest) = match conversion {
+                // The patterns and the types are Spark's.
+                _ if !self.call.span.dialect.is_spark() => return None,
                 Conversion::Cast(ty) => ("cast", self.keywords(&format!(" AS {}", ty.sql()))),
                 Conversion::Date(None) => ("to_date", String::new()),
                 Conversion::Date(Some(pattern)) => ("to_date", format!(", {0}{pattern}{0}", self.quote())),
@@ -143,9 +150,14 @@ impl SqlEditor<'_> {
         };
         let (start, end) = (bound(&frame.start, &old.start, &typed.start), bound(&frame.end, &old.end, &typed.end));
         let words = Piece::of(&self.call.spec.clauses.frame).parts();
+        let exclusion = if frame.excludes() { self.keywords(&format!(" {}", frame.exclusion)) } else { String::new() };
         if frame.end == Bound::CurrentRow && words.get(1).is_some_and(|word| !word.is("between")) {
-            return format!("{} {start}", self.keywords(&frame.unit.to_string()));
+            return format!("{} {start}{exclusion}", self.keywords(&frame.unit.to_string()));
         }
-        format!("{} {start} {} {end}", self.keywords(&format!("{} BETWEEN", frame.unit)), self.keywords("AND"))
+        format!(
+            "{} {start} {} {end}{exclusion}",
+            self.keywords(&format!("{} BETWEEN", frame.unit)),
+            self.keywords("AND")
+        )
     }
 }

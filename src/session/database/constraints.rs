@@ -103,7 +103,7 @@ impl Runner<'_> {
             let other = if is_own { table.clone() } else { self.declared(parent)? };
             let (own, theirs) = self.comparable(table.values(columns), other.values(parent_columns))?;
             let mut first_row = foldhash::HashMap::default();
-            (0..other.rows.height()).rev().for_each(|row| drop(first_row.insert(key(&theirs, row), row)));
+            first_row.extend((0..other.rows.height()).rev().map(|row| (key(&theirs, row), row)));
             let comes_late = |row: usize, parent: usize| is_own && in_turn && parent > row;
             let is_orphan = |row: &usize| {
                 key(&own, *row)

@@ -26,7 +26,7 @@ use crate::plan::analysis::Analyzer;
 use crate::plan::change::{Change, Constraint};
 use crate::plan::dialect::mysql::MYSQL_STRICT;
 use crate::plan::syntax::{Existing, Query, QueryKind, Select, Term, TermKind};
-use crate::value::{Collation, Field, Table, Type, Value};
+use crate::value::{Field, Table, Type, Value};
 
 impl Runner<'_> {
     /// The plan of the row with which the server answers, if it does.
@@ -43,9 +43,6 @@ impl Runner<'_> {
         if defines && self.is_mysql() {
             self.session.settings.saved = None;
         }
-        let answer = |name: &str, ty: Type, value: Value| {
-            Ok(Some(Plan::scan(Arc::new(Table::from_rows(vec![Field::new(name, ty)], &[vec![value]])), span)))
-        };
         let (tables, settings) = (&mut self.session.tables, &mut self.session.settings);
         match change {
             Change::CreateTable { name, existing, temporary, elements, rows } => {
@@ -67,7 +64,11 @@ impl Runner<'_> {
             Change::SetValue { name, value, is_used } => {
                 settings.restart(&tables.full_name(&name), value, None)?;
                 is_used.then(|| settings.next_value(&tables.full_name(&name))).transpose()?;
-                return answer("setval", Type::BigInt, value.into());
+                // A dump's own calls are set-up, and show nothing.
+                if !span.text().contains("pg_catalog") {
+                    let shown = Table::from_rows(vec![Field::new("setval", Type::BigInt)], &[vec![value.into()]]);
+                    return Ok(Some(Plan::scan(Arc::new(shown), span)));
+                }
             }
             Change::Assign(assignments) => {
                 let values: Vec<_> = assignments.iter().map(|(_, term)| self.value_of(term, false)).try_collect()?;
@@ -77,9 +78,7 @@ impl Runner<'_> {
                     .try_for_each(|((name, _), value)| self.session.settings.assign(name, value))?;
             }
             // A dump empties the path for its own sake, and the queries after it are meant for a new connection.
-            Change::SearchPath(path) if path.is_empty() && span.text().contains("set_config") => {
-                return answer("set_config", Type::Text(Collation::ENGLISH), "".into());
-            }
+            Change::SearchPath(path) if path.is_empty() && span.text().contains("set_config") => {}
             Change::SearchPath(path) => tables.search(&path)?,
             Change::Begin => settings.saved = Some(Box::new(tables.clone())),
             Change::Commit => settings.saved = None,
@@ -178,7 +177,9 @@ impl Runner<'_> {
                 table.constraints.retain(|(_, own)| !matches!(own, Constraint::Reference { parent, .. } if *parent == tables.full_name(name)));
                 self.store(child, table)?;
             }
-            views.iter().for_each(|view| drop(self.session.tables.remove(view)));
+            for view in &views {
+                self.session.tables.remove(view);
+            }
             if !self.session.tables.remove(name) && !if_exists {
                 let error = Diagnostic::new(format!("this program has made no table or view `{name}`"));
                 return Err(error.help("write DROP ... IF EXISTS").kind(ErrorKind::UnknownTable));

@@ -111,7 +111,7 @@ impl Settings {
     pub(super) fn start(&mut self, default: &ColumnDefault) {
         match default {
             ColumnDefault::Counter { sequence, start, step, .. } => {
-                drop(self.sequences.insert(sequence.clone(), (*start, *step)))
+                self.sequences.insert(sequence.clone(), (*start, *step));
             }
             ColumnDefault::AutoIncrement(sequence) => drop(self.sequences.insert(sequence.clone(), (1, 1))),
             _ => {}

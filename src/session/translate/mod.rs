@@ -42,6 +42,10 @@ enum Statement {
 
 /// Refuses the calls that one language lacks, or whose plan no longer says what would have to be written.
 fn refuse_opaque_calls(Prepared { plan, dialect, .. }: &Prepared) -> Result<()> {
+    if !dialect.rules().name.is_spark() {
+        let error = Diagnostic::unsupported(format!("translating the SQL of {}", dialect.rules().name));
+        return Err(error.help("`framewalk engines` shows whether the same text gives the same result in Spark"));
+    }
     let opaque = |part: &Expr| {
         if ![OnFault::default(), dialect.on_fault()].contains(&part.on_fault()) {
             let error = Diagnostic::unsupported("translating what was made before ANSI mode was changed");

@@ -74,5 +74,10 @@ fn columns(session: &Session, text: &str, language: Language) -> Vec<String> {
     let tables = session.table_names().into_iter().filter(mentioned).chain([session.current().to_owned()]);
     let names =
         tables.filter_map(|table| session.table(&table).ok()).flat_map(|plan| plan.fields()).map(|field| field.name);
-    names.map(|name| language.pick(print::sql::name(&name), print::pyspark::column(None, &name))).collect()
+    names
+        .map(|name| {
+            language
+                .pick(print::sql::name_in(&name, session.source("", text).dialect), print::pyspark::column(None, &name))
+        })
+        .collect()
 }

@@ -28,7 +28,9 @@ use super::console::{TextOrJson, colour_allowed, emit, remark, report, unwritabl
 use super::tui::{self, Look, Options, Start};
 use super::{assist, repl};
 use crate::diagnostic::{DialectName, ErrorKind, Result};
+use crate::io::data_folder;
 use crate::plan::dialect;
+use crate::session::Session;
 
 const EXAMPLES: &str = "Examples:
   framewalk                        open the workbench
@@ -85,6 +87,13 @@ enum Command {
         format: TextOrJson,
         #[command(flatten)]
         selection: Selection,
+    },
+    /// Run the same SQL as Spark, PostgreSQL and MySQL do, and say where they differ
+    Engines {
+        #[command(flatten)]
+        input: Input,
+        #[arg(long, default_value = "text")]
+        format: TextOrJson,
     },
     /// Print the pitfalls that this data shows
     Lint(lint::Lint),
@@ -156,15 +165,30 @@ fn report_without_tokens(message: &str) -> bool {
     safe != message
 }
 
+/// Where a person types, the engine is the one that they last chose, unless `--dialect` names one.
+fn with_last_dialect(mut session: Session) -> Session {
+    if let Some(home) = data_folder::path().filter(|_| !session.is_dialect_forced()) {
+        session.choose_dialect(data_folder::preferences::dialect(&home));
+    }
+    session
+}
+
 fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
     let Some(command) = arguments.command else {
-        return tui::open(arguments.tables.session()?, Start::Workbench(None), arguments.screen.options());
+        return tui::open(
+            with_last_dialect(arguments.tables.session()?),
+            Start::Workbench(None),
+            arguments.screen.options(),
+        );
     };
     match command {
+        Command::Repl { tables, screen } if io::IsTerminal::is_terminal(&io::stdin()) => {
+            repl::run(with_last_dialect(tables.session()?), screen.look(), out)
+        }
         Command::Repl { tables, screen } => repl::run(tables.session()?, screen.look(), out),
         Command::Step { input, screen } => {
             let (session, program) = input.open()?;
-            tui::open(session, Start::Workbench(Some(program)), screen.options())
+            tui::open(with_last_dialect(session), Start::Workbench(Some(program)), screen.options())
         }
         Command::Run(command) => command.execute(out),
         Command::Learn(command) => command.execute(out),
@@ -176,6 +200,10 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
         Command::Trace { input, format, selection } => {
             let (mut session, program) = input.open()?;
             trace(&session.queries(&program)?, format, &selection, out)
+        }
+        Command::Engines { input, format } => {
+            let (session, program) = input.open()?;
+            super::console::engines::engines(&session, &program, format, out)
         }
         Command::Present(command) => command.execute(out),
         Command::New(command) => command.execute(out),

@@ -37,7 +37,14 @@ impl Run {
         let format = Format::choose(self.format, self.output.as_deref(), Format::Text)?;
         let (mut session, program) = self.input.open()?;
         let mut printer = Printer::new(format, self.raw_csv).with_progress(self.output.is_none());
-        let Some(path) = &self.output else { return session.run(&program, &mut |event| printer.print(event, out)) };
+        let Some(path) = &self.output else {
+            let before = session.clone();
+            let ran = session.run(&program, &mut |event| printer.print(event, out));
+            return ran.map_err(|error| match before.runs_in(&program, &error) {
+                Some(other) => error.note(format!("this runs in {other}: give --dialect {}", other.flag())),
+                None => error,
+            });
+        };
         let interruption = Interruption::sets(session.engine.cancel.clone())?;
         let written = interruption.write_file(path, move |file| {
             session.run(&program, &mut |event| printer.print(event, file))?;

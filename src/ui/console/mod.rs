@@ -2,6 +2,7 @@
 
 pub(crate) mod compare;
 pub(crate) mod cost;
+pub(crate) mod engines;
 pub(crate) mod lint;
 pub(crate) mod printer;
 pub(crate) mod progress;

@@ -10,7 +10,6 @@ use serde_json::json;
 use super::{TextOrJson, emit, prose};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::explain::walk::{Picture, Stage, Walk};
-use crate::io::write::json_value;
 use crate::session::Prepared;
 
 /// How many rows one window's trace may have, and how many row numbers its JSON may list.
@@ -108,8 +107,8 @@ fn write_json(walk: &Walk, window: usize, positions: Range<usize>, out: &mut dyn
             "partition": place.partition_number,
             "row": walk.layout.row(place.position),
             "peers": rows(place.peers.clone()),
-            "frame": walk.reach(&place).map(rows),
-            "value": json_value(&walk.values.get(place.position), &walk.values.ty),
+            "frame": walk.reach(&place).map(|reach| reach.runs().flat_map(rows).collect::<Vec<_>>()),
+            "value": crate::io::write::client::json_cell(&walk.values.get(place.position), &walk.values.ty, walk.dialect().rules().notation),
         });
         emit(out, format_args!("{line}\n"))?;
     }

@@ -28,6 +28,12 @@ impl Default for Session {
 }
 
 impl Session {
+    pub fn in_dialect(flag: &str) -> Self {
+        let mut session = Self::default();
+        session.0.force_dialect(dialect_named(flag));
+        session
+    }
+
     pub fn with_limits(limits: Limits) -> Self {
         let mut session = Self::default();
         session.0.engine.limits = limits;
@@ -107,9 +113,13 @@ pub fn function_names() -> Vec<&'static str> {
     DialectName::Spark.rules().entries().flat_map(|entry| entry.names).copied().collect()
 }
 
-/// Each name that an error can give as Spark's.
-pub fn error_classes() -> Vec<&'static str> {
-    crate::diagnostic::ERROR_KINDS.iter().copied().filter_map(DialectName::Spark.rules().error_class).collect()
+fn dialect_named(flag: &str) -> DialectName {
+    clap::ValueEnum::from_str(flag, false).expect("it is a value of --dialect")
+}
+
+/// Each name that an error can give as this engine's.
+pub fn error_classes(dialect: &str) -> Vec<&'static str> {
+    crate::diagnostic::ERROR_KINDS.iter().copied().filter_map(dialect_named(dialect).rules().error_class).collect()
 }
 
 /// Those of the functions that make rows.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::Repl;
 use crate::diagnostic::{Diagnostic, Language, Result, Span, printable};
+use crate::io::data_folder;
 use crate::session::{Prepared, Session, translate};
 use crate::ui::assist::reference;
 use crate::ui::console::TextOrJson;
@@ -21,6 +22,8 @@ pub(crate) const COMMANDS: &[(&str, &str, &str)] = &[
     ("lint", "[TEXT]", "explain the pitfalls that the last query's rows show"),
     ("translate", "[sql|pyspark]", "write the last query in the other language"),
     ("cost", "[TEXT]", "show what Spark would do to run the last query"),
+    ("dialect", "[NAME]", "speak the SQL of spark, postgres or mysql"),
+    ("engines", "[TEXT]", "run the last query on all three, and compare"),
     ("tables", "", "list the tables and their columns"),
     ("use", "TABLE", "choose the table for bare expressions, and show it"),
     ("load", "[NAME=]PATH", "load a table, with any --options; or run a program"),
@@ -61,6 +64,11 @@ impl Repl<'_> {
                 compare(&self.session, &self.queries("")?, Some(other).filter(|other| !other.is_empty()), self.out)
             }
             ("lint", text) => lint(&self.queries(text)?, TextOrJson::Text, true, self.out),
+            ("dialect", name) => self.dialect(name),
+            ("engines", text) => {
+                let (session, program) = self.subject(text)?;
+                crate::ui::console::engines::engines(&session, &program, TextOrJson::Text, self.out)
+            }
             ("translate", language) => self.translate(language),
             ("cost", text) => cost(&self.queries(text)?, TextOrJson::Text, self.look.ascii, self.out),
             _ => Err(Diagnostic::new(format!("there is no command `:{name}`")).suggest(
@@ -98,6 +106,18 @@ impl Repl<'_> {
             }
         };
         self.say(translate::program(&session.events(&program)?, to)?)
+    }
+
+    fn dialect(&mut self, name: &str) -> Result<()> {
+        if !name.is_empty() {
+            let unknown =
+                |_| Diagnostic::new(format!("there is no dialect `{name}`")).help("write spark, postgres or mysql");
+            let dialect = clap::ValueEnum::from_str(name, true).map_err(unknown)?;
+            self.session.choose_dialect(dialect);
+            let home = data_folder::path().filter(|_| std::io::IsTerminal::is_terminal(&std::io::stdin()));
+            home.iter().try_for_each(|home| data_folder::preferences::remember(home, dialect))?;
+        }
+        self.say(format_args!("SQL is read as {} reads it.\n", self.session.chosen_dialect()))
     }
 
     fn help(&mut self) -> Result<()> {

@@ -62,7 +62,7 @@ impl Repl<'_> {
         let mut check = None;
         while !self.done {
             editor.set_helper(Some(Helper { session: self.session.clone(), colour: self.look.colour }));
-            let entry = match editor.readline(&format!("{}> ", crate::diagnostic::printable(self.session.current()))) {
+            let entry = match editor.readline(&self.prompt()) {
                 Ok(entry) => entry,
                 Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => continue,
                 Err(ReadlineError::Eof) => break,
@@ -120,6 +120,11 @@ impl Repl<'_> {
         if failures == 0 { Ok(()) } else { Err(Diagnostic::new(format!("{failures} of the entries failed"))) }
     }
 
+    fn prompt(&self) -> String {
+        let engine = self.session.chosen_dialect().pick("", "postgres ", "mysql ");
+        format!("{engine}{}> ", crate::diagnostic::printable(self.session.current()))
+    }
+
     fn enter(&mut self, entry: &str) -> Result<()> {
         let result = match entry.trim() {
             "" => Ok(()),
@@ -135,13 +140,18 @@ impl Repl<'_> {
     fn evaluate(&mut self, entry: &Span) -> Result<()> {
         let (before, mut queries) = (self.session.clone(), Vec::new());
         let mut printer = Printer::with_brief_titles(io::stdin().is_terminal()).with_progress(true);
-        self.session.run_entry(entry, &mut |event| {
-            if let Event::Show(query, _) | Event::Collect(query) = &event {
-                queries.push(query.clone());
-            }
-            printer.print(event, self.out)?;
-            self.out.flush().map_err(unwritable)
-        })?;
+        self.session
+            .run_entry(entry, &mut |event| {
+                if let Event::Show(query, _) | Event::Collect(query) = &event {
+                    queries.push(query.clone());
+                }
+                printer.print(event, self.out)?;
+                self.out.flush().map_err(unwritable)
+            })
+            .map_err(|error| match before.runs_in(entry, &error) {
+                Some(other) => error.note(format!("this runs in {other}: enter :dialect {}", other.flag())),
+                None => error,
+            })?;
         if !queries.is_empty() || (entry.language == Language::PySpark && self.session.made_frame()) {
             self.last = Some((before, entry.clone()));
         }

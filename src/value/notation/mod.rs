@@ -4,7 +4,7 @@ mod mysql;
 mod postgres;
 mod postgres_dates;
 
-pub(crate) use mysql::{Moment, moment};
+pub(crate) use mysql::moment;
 
 use bigdecimal::Zero;
 

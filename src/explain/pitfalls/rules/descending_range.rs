@@ -23,7 +23,13 @@ fn check(subject: &Subject) -> Option<Evidence> {
     let ascending = subject.with_keys(|keys| keys.order[0].1.descending = false)?;
     let furthest = |row: usize| {
         let place = layout.place(subject.walk.position(row));
-        subject.walk.frame(&place).next().filter(|first| *first < place.peers.start).map(|first| layout.row(first))
+        subject
+            .walk
+            .frame(&place)
+            .iter()
+            .next()
+            .filter(|first| *first < place.peers.start)
+            .map(|first| layout.row(first))
     };
     let difference = subject.difference_where(&ascending, |row| furthest(row).is_some())?;
     let (row, name) = (difference.row, subject.key_name(0));

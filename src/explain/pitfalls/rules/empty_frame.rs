@@ -5,7 +5,7 @@ use crate::plan::{Bound, Frame};
 pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "empty-frame",
     explanation: "\
-        A frame that starts after it ends holds no rows, and Spark runs it without complaint: every sum is NULL and \
+        A frame that starts after it ends holds no rows, and the engine runs it without complaint: every sum is NULL and \
         every count is 0. The usual cause is a missing minus sign, since rowsBetween(2, 0) starts two rows after the \
         current one. A frame is also always empty if it lies further away than any partition reaches.",
     check,
@@ -15,7 +15,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
     let (walk, frame) = (&subject.walk, &subject.call.spec.frame);
     if !subject.call.uses_frame()
         || walk.height() == 0
-        || walk.layout.places().any(|place| !walk.frame(&place).is_empty())
+        || walk.layout.places().any(|place| !walk.bounds(&place).is_empty())
     {
         return None;
     }

@@ -7,7 +7,7 @@ use crate::plan::catalog::AggregateFunction;
 pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "missing-tiebreaker",
     explanation: "\
-        Spark may put rows that tie on every order key in any order, and in another one on the next run. row_number, \
+        An engine may put rows that tie on every order key in any order, and in another one on the next run. row_number, \
         ntile, lag, lead, first, last and ROWS frames all depend on that order, so the answer can change with the \
         cluster, the files or the day. Add keys until no two rows that differ are tied: an id is the usual one.",
     check,
@@ -40,7 +40,8 @@ fn check(subject: &Subject) -> Option<Evidence> {
         row: Some(row),
         headline: format!("Nothing orders a tie: row {} may get {} or {}", row + 1, difference.now, difference.other),
         message: format!(
-            "{cause}. Spark may take them in any order. Here row {} gets {}, and in another order it would get {}.",
+            "{cause}. {} may take them in any order. Here row {} gets {}, and in another order it would get {}.",
+            subject.walk.dialect(),
             row + 1,
             difference.now,
             difference.other,

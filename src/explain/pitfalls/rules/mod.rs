@@ -1,11 +1,14 @@
 //! One file for each pitfall.
 
+mod date_minus_number;
 mod default_range_ties;
 mod descending_range;
 mod empty_frame;
+mod integer_share;
 mod last_value_frame;
 mod missing_tiebreaker;
 mod no_partition;
+mod nulls_lead_descending;
 mod nulls_sort_first;
 mod order_by_partition_key;
 mod ordered_total;
@@ -18,8 +21,10 @@ mod text_order;
 use super::Pitfall;
 
 /// The most important first: a wrong answer, then one that may change, then a slow one.
-pub(super) const PITFALLS: [Pitfall; 14] = [
+pub(super) const PITFALLS: [Pitfall; 17] = [
     empty_frame::PITFALL,
+    integer_share::PITFALL,
+    date_minus_number::PITFALL,
     order_by_partition_key::PITFALL,
     text_order::PITFALL,
     ordered_total::PITFALL,
@@ -30,6 +35,7 @@ pub(super) const PITFALLS: [Pitfall; 14] = [
     rank_gap::PITFALL,
     missing_tiebreaker::PITFALL,
     nulls_sort_first::PITFALL,
+    nulls_lead_descending::PITFALL,
     rows_are_not_days::PITFALL,
     skewed_partition::PITFALL,
     no_partition::PITFALL,

@@ -17,6 +17,7 @@ pub(crate) const PITFALL: Pitfall = Pitfall {
 const SLOW_ROWS: usize = 100_000;
 
 fn check(subject: &Subject) -> Option<Evidence> {
+    subject.walk.dialect().is_spark().then_some(())?;
     let (height, partition) = (subject.walk.height(), &subject.call.spec.partition);
     if height < 2 || !partition.iter().all(Expr::is_constant) || (height < SLOW_ROWS && is_reduced(subject.input())) {
         return None;

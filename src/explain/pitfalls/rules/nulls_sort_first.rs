@@ -4,14 +4,19 @@ use crate::language::rewrite::Change;
 pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "nulls-sort-first",
     explanation: "\
-        Spark counts NULL as smaller than every value, so in an ascending order a row without a key comes first: it \
+        Spark and MySQL count NULL as smaller than every value, so in an ascending order a row without a key comes first: it \
         wins the ranking, starts the running total and is the first value. PostgreSQL and Oracle put it last. Write \
-        NULLS LAST or NULLS FIRST to say which you mean, or filter such rows out before the window.",
+        NULLS LAST, in MySQL order by `key IS NULL` first, or filter such rows out before the window.",
     check,
 };
 
 fn check(subject: &Subject) -> Option<Evidence> {
-    subject.call.spec.order.first().filter(|key| !key.descending && key.nulls_first.is_none())?;
+    subject
+        .call
+        .spec
+        .order
+        .first()
+        .filter(|key| !key.descending && key.nulls_first.is_none() && key.direction().nulls_first)?;
     let (key, layout) = (&subject.keys().order[0].0, &subject.walk.layout);
     key.validity()?;
     let nulls_last = subject.with_keys(|keys| keys.order[0].1.nulls_first = false)?;
@@ -23,8 +28,9 @@ fn check(subject: &Subject) -> Option<Evidence> {
         row: Some(first),
         headline: format!("A NULL {name} takes first place in {}", subject.partition_name(row)),
         message: format!(
-            "Spark sorts NULL first, so {}, whose {name} is NULL, leads {}, and {} gets {}. PostgreSQL sorts NULL last, \
+            "{} sorts NULL first, so {}, whose {name} is NULL, leads {}, and {} gets {}. PostgreSQL sorts NULL last, \
              and would give it {}. {}",
+            subject.walk.dialect(),
             subject.row_name(first),
             subject.partition_name(row),
             if row == first { "it".to_owned() } else { subject.row_name(row) },

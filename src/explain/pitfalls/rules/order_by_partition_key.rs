@@ -31,7 +31,14 @@ fn check(subject: &Subject) -> Option<Evidence> {
     let (row, effect) = match subject.tie_difference() {
         Some(difference) => {
             let (row, now, other) = (difference.row, difference.now, difference.other);
-            (row, format!("So {} gets {now} here, and Spark could as well give it {other}", subject.row_name(row)))
+            (
+                row,
+                format!(
+                    "So {} gets {now} here, and {} could as well give it {other}",
+                    subject.row_name(row),
+                    subject.walk.dialect()
+                ),
+            )
         }
         None if ranks || subject.has_default_range() => {
             (first, format!("So they all get {}", subject.walk.value(partition.start)))

@@ -5,7 +5,7 @@ pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "rows-without-order",
     explanation: "\
         A ROWS frame counts rows before and after this one, and only the window's own order says which those are. \
-        Without one, Spark uses the rows as they arrive from the shuffle. That looks right on a small table, and \
+        Without one, the engine uses the rows as they happen to arrive. That looks right on a small table, and \
         changes on a cluster. Sorting the table first does not help: give the window an order.",
     check,
 };

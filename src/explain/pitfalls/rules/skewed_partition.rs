@@ -24,6 +24,7 @@ const FEW_KEYS: usize = 3;
 const HEAVY: usize = 4;
 
 fn check(subject: &Subject) -> Option<Evidence> {
+    subject.walk.dialect().is_spark().then_some(())?;
     let (layout, height) = (&subject.walk.layout, subject.walk.height());
     let heavy = (height >= LARGE_TABLE).then(|| heavy_partitions(layout))??;
     let name = |partition: &Range<usize>| subject.partition_name(layout.row(partition.start));

@@ -35,7 +35,7 @@ const DATE_PATTERNS: [(&str, &str, &str); 15] = [
 
 fn check(subject: &Subject) -> Option<Evidence> {
     let keys = subject.keys().order.iter().enumerate();
-    keys.filter(|(_, (key, _))| key.ty == Type::String).find_map(|(at, (key, _))| {
+    keys.filter(|(_, (key, _))| key.ty.is_text() && !matches!(key.ty, Type::Enum(_))).find_map(|(at, (key, _))| {
         // 03/04/2026 can be read in two ways, and the order has to be wrong in both.
         let mut found = readings(key).map(|(values, conversion)| evidence(subject, at, values, conversion));
         let first = found.next()??;

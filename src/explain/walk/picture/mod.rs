@@ -60,8 +60,8 @@ impl<'a> Picture<'a> {
         let mut sheet = Sheet::new(rows);
         if let Some(place) = &focus {
             sheet.frame = walk.reach(place).filter(|_| walk.call.uses_frame()).unwrap_or_default();
-            if !sheet.frame.is_empty() {
-                sheet.frame_ends = [sheet.frame.start, sheet.frame.end - 1].map(|position| self.landmark(position));
+            if let Some(ends) = sheet.frame.ends() {
+                sheet.frame_ends = ends.map(|position| self.landmark(position));
             }
             self.add_frame_lane(&mut sheet, walk, Tone::Frame);
             self.twin.iter().for_each(|twin| self.add_frame_lane(&mut sheet, &twin.walk, Tone::Twin));
@@ -235,7 +235,12 @@ impl<'a> Picture<'a> {
         let make = |index: usize| {
             let row = self.row_at(index);
             let read = shown.argument && reach.as_ref().is_some_and(|reach| reach.contains(&index));
+            let excluded = !read
+                && shown.argument
+                && walk.call.uses_frame()
+                && focus.is_some_and(|place| walk.bounds(place).contains(&index));
             let tone = match self.stage {
+                _ if excluded => Tone::Struck,
                 _ if read && !walk.counts(index) && walk.call.uses_frame() => Tone::Struck,
                 _ if read && source.is_none_or(|source| source == Some(index)) => Tone::Frame,
                 Stage::Partition if acts => Tone::Partition(walk.layout.place(index).partition_number),

@@ -134,7 +134,7 @@ impl Picture<'_> {
         let rows = if same_partitions { self.walk.layout.place(index).partition } else { 0..walk.height() };
         let reach = walk.reach(&walk.layout.place(walk.position(self.row_at(index)))).unwrap_or_default();
         let inside = |index: usize| reach.contains(&walk.position(self.row_at(index)));
-        let first = (!reach.is_empty()).then(|| self.walk.position(walk.layout.row(reach.start)));
+        let first = reach.iter().next().map(|first| self.walk.position(walk.layout.row(first)));
         let cells = rows.len().min(self.map);
         let glyph = |cell: usize| {
             let run = rows.start + cell * rows.len() / cells..rows.start + (cell + 1) * rows.len() / cells;

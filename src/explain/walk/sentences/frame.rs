@@ -3,12 +3,12 @@
 use crate::diagnostic::plural;
 use crate::engine::window::{Place, range_limit};
 use crate::explain::walk::Walk;
-use crate::plan::{Bound, FrameUnit};
+use crate::plan::{Bound, Exclusion, FrameUnit};
 use crate::value::print;
 
 impl Walk {
     pub(super) fn frame_words(&self, place: &Place) -> String {
-        let (spec, frame, whereabouts) = (&self.call.spec, self.frame(place), self.whereabouts(place));
+        let (spec, frame, whereabouts) = (&self.call.spec, self.bounds(place), self.whereabouts(place));
         if spec.frame.is_whole_partition() {
             let reason = if spec.frame_implied { "With no order, the" } else { "The" };
             return format!(
@@ -19,6 +19,9 @@ impl Walk {
         }
         if spec.frame.has_range_offset() {
             return self.range_words(place);
+        }
+        if spec.frame.unit == FrameUnit::Groups {
+            return self.groups_words(place);
         }
         let by_peers = spec.frame.unit == FrameUnit::Range;
         let (earlier, later) = (place.peers.start..place.position, place.position + 1..place.peers.end);
@@ -64,8 +67,42 @@ impl Walk {
         words
     }
 
+    fn groups_words(&self, place: &Place) -> String {
+        let (frame, bounds, whereabouts) = (&self.call.spec.frame, self.bounds(place), self.whereabouts(place));
+        let edge = |bound: &Bound, side: &str| match bound.rows() {
+            None => format!("the {side} group of {whereabouts}"),
+            Some(0) => "this row's group".to_owned(),
+            Some(groups) => {
+                let side = if groups < 0 { "before" } else { "after" };
+                format!("{} {side} this row's", plural(groups.unsigned_abs() as usize, "group"))
+            }
+        };
+        let found = match bounds.len() {
+            0 => "That takes in no group, so it is empty".to_owned(),
+            rows => format!("It takes each group whole: {}", plural(rows, "row")),
+        };
+        let (from, to) = (edge(&frame.start, "first"), edge(&frame.end, "last"));
+        format!("Rows with the same {} are one group. The frame runs from {from} to {to}. {found}.", self.order_names())
+    }
+
+    pub(super) fn excluded_words(&self, place: &Place) -> String {
+        let (exclusion, left) = (self.call.spec.frame.exclusion, self.frame(place).len());
+        let (bounds, peers) = (self.bounds(place), &place.peers);
+        let own = bounds.contains(&place.position);
+        let tied = (bounds.start.max(peers.start)..bounds.end.min(peers.end)).len() - usize::from(own);
+        let others = format!("{} that {} with", plural(tied, "row"), if tied == 1 { "ties" } else { "tie" });
+        let taken = match exclusion {
+            Exclusion::NoOthers => return String::new(),
+            _ if left == bounds.len() => return format!(" {exclusion} finds nothing there to take out."),
+            Exclusion::Group if own && tied > 0 => format!("this row and {others} it"),
+            Exclusion::Group | Exclusion::Ties if tied > 0 => format!("{others} this one"),
+            _ => "this row".to_owned(),
+        };
+        format!(" {exclusion} takes out {taken}, which leaves {}.", plural(left, "row"))
+    }
+
     fn range_words(&self, place: &Place) -> String {
-        let (spec, frame) = (&self.call.spec, self.frame(place));
+        let (spec, frame) = (&self.call.spec, self.bounds(place));
         let ((keys, direction), name) = (&self.input.keys.order[0], self.order_names());
         let (key, rows) = (keys.get(self.layout.row(place.position)), plural(frame.len(), "row"));
         if key.is_null() {
@@ -77,6 +114,14 @@ impl Walk {
             let limit = range_limit(&key, &keys.ty, bound, direction.descending).ok().filter(|_| bound.is_bounded());
             limit.map(|limit| print::cell(&limit, &keys.ty))
         };
+        // Such a bound lies beyond the key's type, or is not one of its values.
+        let is_named = |bound: &Bound| !bound.is_bounded() || limit(bound).is_some();
+        if !self.dialect().is_spark() && !(is_named(&spec.frame.start) && is_named(&spec.frame.end)) {
+            return format!(
+                "This row's {name} is {}. The bounds are measured from that, and take in {rows}.",
+                print::cell(&key, &keys.ty)
+            );
+        }
         let (mut low, mut high) = (limit(&spec.frame.start), limit(&spec.frame.end));
         if direction.descending {
             std::mem::swap(&mut low, &mut high);

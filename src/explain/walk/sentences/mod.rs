@@ -7,7 +7,7 @@ mod rankings;
 use itertools::Itertools;
 
 use super::{Stage, Walk, cell, label};
-use crate::diagnostic::{plural, printable};
+use crate::diagnostic::{DialectName, plural, printable};
 use crate::engine::window::Place;
 use crate::plan::catalog::{Function, Reads, WindowFunction};
 use crate::plan::{FrameUnit, SortKey};
@@ -18,7 +18,7 @@ pub(crate) struct Explanation {
     pub words: String,
     /// Such as `100 + 150 = 250`.
     pub arithmetic: String,
-    /// Says that Spark may give another answer, where that is so.
+    /// Says that the engine may give another answer, where that is so.
     pub caution: String,
 }
 
@@ -40,6 +40,10 @@ impl Walk {
             return Explanation::words(format!("No rows reach this window, so {name} has nothing to do."));
         }
         let place = self.layout.place(self.position(row));
+        let promise = format!(
+            "Here they are in the window's order, but only a final ORDER BY makes {} promise an order.",
+            self.dialect()
+        );
         Explanation::words(match stage {
             Stage::Input => format!(
                 "{name} gives each row a value of its own, and drops none. Why does row {} get {}? The next steps show why.",
@@ -54,7 +58,7 @@ impl Walk {
                 printable(&self.call.output.name),
                 match (&self.call.spec.partition[..], &self.call.spec.order[..]) {
                     ([], []) => "GROUP BY would have left one row.",
-                    _ => "Here they are in the window's order, but only a final ORDER BY makes Spark promise an order.",
+                    _ => &promise,
                 }
             ),
         })
@@ -69,10 +73,14 @@ impl Walk {
             .zip(&self.input.keys.order)
             .filter(|(key, (values, _))| key.nulls_first.is_none() && values.validity().is_some());
         let nulls = unplaced.map(|(key, (_, direction))| {
-            (
-                Stage::Order,
-                format!("implied: {} NULLS {}", label(&key.expr), if direction.nulls_first { "FIRST" } else { "LAST" }),
-            )
+            let end = if direction.nulls_first { "FIRST" } else { "LAST" };
+            // MySQL has no such words.
+            let words = if self.dialect() == DialectName::MySql {
+                format!("has its NULLs {}", end.to_lowercase())
+            } else {
+                format!("NULLS {end}")
+            };
+            (Stage::Order, format!("implied: {} {words}", label(&key.expr)))
         });
         let frame = match self.call.uses_frame() {
             true => spec.frame_implied.then(|| format!("implied: {}", spec.frame)),
@@ -86,7 +94,7 @@ impl Walk {
         let row = self.layout.row(place.partition.start);
         match &self.input.keys.partition[..] {
             [] => "the table".to_owned(),
-            [key] if key.ty == Type::String && !key.get(row).text().is_empty() => cell(key, row),
+            [key] if key.ty.is_text() && !key.get(row).text().is_empty() => cell(key, row),
             _ => format!("partition {}", self.partition_name(place.partition_number)),
         }
     }
@@ -128,7 +136,8 @@ impl Walk {
         }
         let key = |key: &SortKey| {
             let ends = match key.expr.ty {
-                Type::String => ["A to Z, as text", "Z to A, as text"],
+                Type::Enum(_) => ["in the order of its ENUM", "against the order of its ENUM"],
+                ref ty if ty.is_text() => ["A to Z, as text", "Z to A, as text"],
                 ref ty if ty.is_datetime() => ["earliest first", "latest first"],
                 _ => ["smallest first", "largest first"],
             };
@@ -153,9 +162,10 @@ impl Walk {
             }
             1 => "No two rows tie.".to_owned(),
             _ => format!(
-                "{} have the same {}: they tie, and Spark may put them in any order.",
+                "{} have the same {}: they tie, and {} may put them in any order.",
                 self.name_rows(place.peers.clone()),
-                self.order_names()
+                self.order_names(),
+                self.dialect()
             ),
         };
         format!("{words} {ties}")
@@ -181,7 +191,7 @@ impl Walk {
             Reads::Place(ranking) => self.explain_ranking(ranking, place),
             Reads::Frame => Explanation {
                 arithmetic: self.arithmetic(place),
-                ..Explanation::words(self.frame_words(place) + &self.skipped_words(place))
+                ..Explanation::words(self.frame_words(place) + &self.excluded_words(place) + &self.skipped_words(place))
             },
         };
         if self.leans_on_tie(place) {
@@ -189,7 +199,7 @@ impl Walk {
             explanation.caution = match self.call.call.function() {
                 Function::Window(WindowFunction::RowNumber | WindowFunction::Ntile) => {
                     let rows = if place.peers.len() == 2 { "either row" } else { "any of those rows" };
-                    format!("? Nothing orders the tie: Spark may give {rows} the {value}.")
+                    format!("? Nothing orders the tie: {} may give {rows} the {value}.", self.dialect())
                 }
                 _ => "? Nothing orders the tie: in another order, other rows would be read.".to_owned(),
             };
@@ -213,8 +223,8 @@ impl Walk {
             }
             _ if !self.call.uses_frame() || self.call.spec.order.is_empty() => false,
             _ if self.picks_a_row() && self.source(place).is_some_and(tied) => true,
-            _ if frame.unit == FrameUnit::Range || frame.is_whole_partition() => false,
-            _ => tied(place.position) || splits_tie(self.frame(place).start) || splits_tie(self.frame(place).end),
+            _ if frame.unit != FrameUnit::Rows || !(frame.start.is_bounded() || frame.end.is_bounded()) => false,
+            _ => tied(place.position) || splits_tie(self.bounds(place).start) || splits_tie(self.bounds(place).end),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::plan::syntax::{CallTerm, Query, QueryKind, Select, Term, TermKind, Wi
 
 impl Lowering<'_> {
     pub(in crate::language::sql) fn check_name(&self, name: &ast::Ident) -> Result<()> {
-        mistakes::check_name(&self.tokens.token(name.span))
+        if name.quote_style.is_some() { Ok(()) } else { mistakes::check_name(&self.tokens.token(name.span)) }
     }
 
     pub(in crate::language::sql) fn check_table_alias(&self, alias: &ast::TableAlias) -> Result<()> {

@@ -250,6 +250,9 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             let is_set = words.eat_any(&["CHARACTER SET", "CHARSET"]);
+            if self.dialect() == DialectName::Postgres && words.eat("TABLESPACE pg_default") {
+                continue;
+            }
             if !is_set
                 && (self.dialect() != DialectName::MySql
                     || !is_in(

@@ -49,6 +49,8 @@ pub(crate) enum Action {
     Fix,
     Translate,
     Cost,
+    Dialect,
+    Engines,
     /// On to the next page or question.
     GoOn,
     /// Turns a lesson's pages, whatever is left to do on this one.
@@ -138,6 +140,7 @@ pub(crate) const MEND: Binding =
 const OPEN: Binding =
     bind("o", "your own file", "open a file as a table; pasting a table does so too", &[(c('o'), Open)]);
 const F2: KeyPress = Plain(KeyCode::F(2));
+const F3: KeyPress = Plain(KeyCode::F(3));
 
 pub(crate) static EVERYWHERE: &[Binding] = &[
     bind("Ctrl-T", "", "the next tab; each keeps its place", &[(Control('t'), NextTab)]),
@@ -163,8 +166,9 @@ pub(crate) static STEPPING: &[Binding] = &[
     bind("Tab", "window", "the next window column (Shift-Tab: the one before)", &[(Plain(KeyCode::Tab), Window(1)), (Plain(KeyCode::BackTab), Window(-1))]),
     bind("t", "table", "choose a table", &[(c('t'), Tables)]),
     OPEN.hinted(""),
-    bind("f", "ROWS/RANGE", "switch between ROWS and RANGE", &[(c('f'), Turn(Knob::Unit))]),
-    bind("s", "shuffle", "deal the tied rows in another order that Spark may use", &[(c('s'), Shuffle)]),
+    bind("f", "ROWS/RANGE", "switch between ROWS, RANGE and PostgreSQL's GROUPS", &[(c('f'), Turn(Knob::Unit))]),
+    bind("X", "", "go through PostgreSQL's kinds of EXCLUDE", &[(c('X'), Turn(Knob::Exclusion))]),
+    bind("s", "shuffle", "deal the tied rows in another order that the engine may use", &[(c('s'), Shuffle)]),
     bind("m", "map", "show every row's frame at once", &[(c('m'), Map)]),
     bind("1-5", "stage", "go to a stage of the window", &[
         (c('1'), Action::Stage(Stage::Input)), (c('2'), Action::Stage(Stage::Partition)), (c('3'), Action::Stage(Stage::Order)),
@@ -189,6 +193,8 @@ pub(crate) static STEPPING: &[Binding] = &[
     bind("!", "", "read about the pitfalls that these rows show", &[(c('!'), Pitfalls)]),
     bind("a", "", "apply the pitfall's fix", &[(c('a'), Fix)]),
     bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),
+    bind("S", "engine", "switch between Spark, PostgreSQL and MySQL (also F3)", &[(c('S'), Dialect), (F3, Dialect)]),
+    bind("A", "", "run the text on all three engines, and compare", &[(c('A'), Engines)]),
     bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
     bind("E", "export", "write a web page, a picture of this step, or a worksheet", &[(c('E'), Save)]),
     bind("D", "", "save this as a demo", &[(c('D'), SaveDemo)]),
@@ -202,6 +208,7 @@ pub(crate) static STEPPING: &[Binding] = &[
 pub(crate) static EDITING: &[Binding] = &[
     bind("Tab", "complete", "complete a word; again for the next choice", &[COMPLETE]),
     bind("Ctrl-L", "clear", "clear the text", &[(Control('l'), Clear)]),
+    bind("F3", "", "switch between Spark, PostgreSQL and MySQL", &[(F3, Dialect)]),
     bind("Ctrl-U", "undo", "undo typing (Ctrl-R redoes it)", &[]),
     bind("Enter", "", "finish a text of one line, or else start a new line", &[ENTER]),
     bind("Alt-Enter", "new line", "start a new line (also Ctrl-J)", &[(Alt(KeyCode::Enter), NewLine), (Control('j'), NewLine)]),

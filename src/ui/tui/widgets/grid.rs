@@ -72,7 +72,7 @@ impl Grid<'_> {
             PagerLine::from(Line::styled(format!("   {arrow} {}{framed}", plural(rows, "more row")), style))
         };
         if sheet.rows.start > 0 {
-            let framed = sheet.frame.start..sheet.frame.end.min(sheet.rows.start);
+            let framed = sheet.frame.within(0..sheet.rows.start);
             rows.push(beyond(sheet.rows.start, "↑", framed.len(), format!("starts at {}", sheet.frame_ends[0])));
         }
         let lane: usize = columns.iter().take(sheet.arrow_lane).map(|(column, width)| column.gap() + width).sum();
@@ -91,7 +91,7 @@ impl Grid<'_> {
             }
         }
         if sheet.rows.end < self.height {
-            let framed = sheet.frame.start.max(sheet.rows.end)..sheet.frame.end;
+            let framed = sheet.frame.within(sheet.rows.end..usize::MAX);
             rows.push(beyond(
                 self.height - sheet.rows.end,
                 "↓",
@@ -107,7 +107,7 @@ impl Grid<'_> {
         let mut count = room.saturating_sub(1).clamp(1, self.height.max(1)).min(self.height);
         let frame = (self.sheet)(0..0).frame;
         let own = self.cursor..self.cursor + 1;
-        let wanted = if frame.is_empty() { own } else { frame.start.min(own.start)..frame.end.max(own.end) };
+        let wanted = frame.ends().map_or(own.clone(), |[first, last]| first.min(own.start)..own.end.max(last + 1));
         loop {
             let middle = if wanted.len() <= count { wanted.start.midpoint(wanted.end) } else { self.cursor };
             let start = middle.saturating_sub(count / 2).min(self.height - count);

@@ -6,7 +6,7 @@ use super::cells::CellEditor;
 use super::saving::Saving;
 use super::{Mode, PACES, Page, Question, Role, Workbench, example};
 use crate::course::Moment;
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
 use crate::explain::cost;
 use crate::explain::walk::{Stage, Twin, Walk};
 use crate::language::rewrite;
@@ -158,7 +158,8 @@ impl Workbench {
                 self.notice = match changed {
                     0 => "The ties are in another order, and no result changed. Esc puts them back.".to_owned(),
                     _ => format!(
-                        "Spark may order the ties like this too, and that changes {}. Esc puts them back.",
+                        "{} may order the ties like this too, and that changes {}. Esc puts them back.",
+                        self.source().dialect,
                         plural(changed, "result")
                     ),
                 };
@@ -187,6 +188,10 @@ impl Workbench {
                 let query = self.stepper_mut()?.query();
                 self.mode = Mode::Reading(Page::Cost(cost::model(&query.plan, &query.engine)?), Pager::default());
             }
+            Action::Engines => {
+                let (grid, words) = crate::explain::engines::report(&self.session.on_each_engine(&self.source())?);
+                self.mode = Mode::Reading(Page::Engines(grid, words), Pager::default());
+            }
             Action::Translate => {
                 let source = self.source();
                 let language = source.language.other();
@@ -198,7 +203,30 @@ impl Workbench {
         Ok(())
     }
 
-    /// Replaces the text, unless Spark would refuse the new one.
+    /// Goes to the engine in which a text with a mistake runs, or else to the next.
+    pub(super) fn switch_dialect(&mut self, context: &Context) -> Result<()> {
+        self.finish_run();
+        let source = self.source();
+        if source.language == Language::PySpark {
+            return Err(Diagnostic::new("Only Spark runs PySpark. Press T to translate it to SQL first."));
+        }
+        let runs_in = self.run.mistake.as_ref().and_then(|mistake| self.session.runs_in(&source, mistake));
+        let dialect = runs_in.unwrap_or(source.dialect.next());
+        self.change(|workbench| {
+            let mut text = workbench.editor.text();
+            if let Some((_, name)) = crate::language::recognise::named_dialect(&text) {
+                text.replace_range(name, dialect.flag());
+                workbench.editor.replace(&text);
+            }
+            workbench.session.choose_dialect(dialect);
+        });
+        // The picture is another engine's, and must not pass for this one's.
+        self.run.stepper.take_if(|_| self.run.mistake.is_some());
+        let mut home = context.home.iter().filter(|_| self.autosave.is_some());
+        home.try_for_each(|home| crate::io::data_folder::preferences::remember(home, dialect))
+    }
+
+    /// Replaces the text, unless the engine would refuse the new one.
     fn rewrite(&mut self, text: &str) -> Result<()> {
         self.change(|workbench| workbench.editor = Editor::new(text));
         if let Some(mistake) = self.run.mistake.clone() {

@@ -12,26 +12,26 @@ mod view;
 use std::sync::Arc;
 use std::time::Duration;
 
+use autosave::Autosave;
+use cells::CellEditor;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
+use run::Run;
+use saving::Saving;
+use stepper::Stepper;
 
 use super::picker::{self, Picked};
 use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
 use super::widgets::editor::unix_lines;
 use super::widgets::{Canvas, Editor, Pager, Target};
 use crate::course::{Focus, Moment, Shown, View};
-use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, Result, Span, plural};
 use crate::engine::window::Ties;
 use crate::explain::cost::Cost;
 use crate::explain::walk::Stage;
 use crate::language::print;
 use crate::session::{Session, lookalikes};
 use crate::value::Table;
-use autosave::Autosave;
-use cells::CellEditor;
-use run::Run;
-use saving::Saving;
-use stepper::Stepper;
 
 /// The time between steps at each speed of play, in milliseconds.
 const PACES: [u64; 6] = [4000, 2500, 1500, 800, 400, 120];
@@ -74,6 +74,7 @@ pub(crate) struct Workbench {
 struct Snapshot {
     text: String,
     table: String,
+    dialect: DialectName,
     edits: Vec<(Table, Arc<Table>)>,
 }
 
@@ -82,6 +83,8 @@ enum Page {
     Pitfalls,
     Cost(Cost),
     Translation(Span),
+    /// The lines of a table, and paragraphs.
+    Engines(Vec<String>, Vec<String>),
 }
 
 enum Mode {
@@ -107,8 +110,10 @@ fn example(session: &Session) -> String {
     if let Some(sample) = session.tables.sample(session.current()) {
         return sample.example().to_owned();
     }
-    let key =
-        session.table(session.current()).ok().and_then(|plan| Some(print::sql::name(&plan.columns.first()?.name)));
+    let key = session
+        .table(session.current())
+        .ok()
+        .and_then(|plan| Some(print::sql::name_in(&plan.columns.first()?.name, session.chosen_dialect())));
     key.map_or("count(*) OVER ()".to_owned(), |key| format!("row_number() OVER (ORDER BY {key})"))
 }
 
@@ -225,7 +230,7 @@ impl Workbench {
 
     fn snapshot(&self) -> Snapshot {
         let (text, edits) = (self.editor.text(), self.session.engine.edits.clone());
-        Snapshot { text, table: self.session.current().to_owned(), edits }
+        Snapshot { text, table: self.session.current().to_owned(), dialect: self.session.chosen_dialect(), edits }
     }
 
     fn remember(&mut self) {
@@ -247,6 +252,9 @@ impl Workbench {
         let past = std::iter::from_fn(|| self.history.pop()).find(|past| *past != now);
         let past = past.ok_or_else(|| Diagnostic::new("There is nothing to undo."))?;
         (self.editor, self.session.engine.edits, self.stale) = (Editor::new(&past.text), past.edits, true);
+        if past.dialect != self.session.chosen_dialect() {
+            self.session.choose_dialect(past.dialect);
+        }
         self.session.set_current(&past.table).map(|()| self.finish_run())
     }
 
@@ -364,6 +372,7 @@ impl Workbench {
                 return self.autosave.as_mut().ok_or_else(elsewhere)?.list();
             }
             Input::Action(Action::Mend) => self.mend(),
+            Input::Action(Action::Dialect) => self.switch_dialect(context)?,
             Input::Action(given) => action = Some(given),
             Input::Click(target) => action = self.click(target),
             Input::Key(key) => self.press(key),

@@ -31,7 +31,13 @@ impl Run {
             (session.clone(), program.clone(), self.stepper.as_ref().map(Stepper::place));
         let job = Job::start(move |cancel| {
             session.engine.cancel = cancel;
-            Stepper::new(session.queries(&text)?, bookmark)
+            let before = session.clone();
+            session.queries(&text).and_then(|queries| Stepper::new(queries, bookmark)).map_err(|error| {
+                match before.runs_in(&text, &error) {
+                    Some(other) => error.note(format!("this runs in {other}: F3 switches to it")),
+                    None => error,
+                }
+            })
         });
         self.running = Some((program, job));
     }

@@ -266,7 +266,7 @@ impl Stepper {
         let (walk, _) = self.window()?;
         if !walk.layout.has_ties() {
             return Err(Diagnostic::new(
-                "No rows tie here, so Spark has no choice of order. Press i to edit a cell and make a tie.",
+                "No rows tie here, so the engine has no choice of order. Press i to edit a cell and make a tie.",
             ));
         }
         let shown = walk.by_row();

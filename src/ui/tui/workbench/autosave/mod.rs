@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Snapshot, example};
-use crate::diagnostic::{Diagnostic, Result, printable};
+use crate::diagnostic::{Diagnostic, DialectName, Result, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::io::data_folder::{DraftFile, Drafts, SavedTable, Versioned};
 use crate::session::Session;
@@ -23,6 +23,7 @@ pub(super) struct Draft {
     text: String,
     /// The current one.
     table: String,
+    dialect: DialectName,
     /// Those that were pasted or opened on the screen.
     tables: Vec<Recipe>,
     /// The names of those that came from the command line or the REPL.
@@ -85,8 +86,14 @@ impl Autosave {
         let mut given = session.table_names();
         given.retain(|name| session.tables.sample(name).is_none() && !is_picked(name));
         let edits = now.edits.iter().map(|(before, after)| [SavedTable::new(before), SavedTable::new(after)]).collect();
-        let draft =
-            Draft { text: now.text.clone(), table: now.table.clone(), tables: self.tables.clone(), given, edits };
+        let draft = Draft {
+            text: now.text.clone(),
+            table: now.table.clone(),
+            dialect: now.dialect,
+            tables: self.tables.clone(),
+            given,
+            edits,
+        };
         let news = self.drafts.save(&draft);
         (self.saved, self.offering) = ((!self.drafts.is_failing()).then_some(now), false);
         news
@@ -131,6 +138,7 @@ impl Autosave {
     /// Brings back the tables. Gives the text, and a sentence for each part that did not come back.
     pub(super) fn restore(&mut self, (file, draft): (DraftFile, Draft), session: &mut Session) -> (Editor, String) {
         let mut missing = Vec::new();
+        session.choose_dialect(draft.dialect);
         for name in draft.given {
             if session.tables.sample(&name).is_some() || session.table(&name).is_err() {
                 missing.push(format!("Your table `{name}` is not loaded now: give it with --table, or press o."));
@@ -156,8 +164,10 @@ impl Autosave {
         let (editor, table) = (Editor::new(&draft.text), session.current().to_owned());
         // Work that came back in part keeps its file.
         self.drafts.turn_to(missing.is_empty().then_some(file));
-        (self.saved, self.offering) =
-            (Some(Snapshot { text: editor.text(), table, edits: session.engine.edits.clone() }), false);
+        (self.saved, self.offering) = (
+            Some(Snapshot { text: editor.text(), table, dialect: draft.dialect, edits: session.engine.edits.clone() }),
+            false,
+        );
         (editor, missing.join(" "))
     }
 }

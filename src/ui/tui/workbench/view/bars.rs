@@ -15,7 +15,7 @@ use crate::ui::tui::workbench::stepper::Stepper;
 use crate::ui::tui::workbench::{Mode, Page, Question, Workbench};
 
 pub(in crate::ui::tui::workbench) fn facts(workbench: &Workbench) -> Vec<String> {
-    let mut facts = Vec::new();
+    let mut facts = vec![workbench.source().dialect.to_string()];
     if let Some(stepper) = &workbench.run.stepper {
         let table = stepper
             .step()

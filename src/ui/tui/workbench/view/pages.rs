@@ -27,6 +27,14 @@ pub(super) fn page(
             "What it costs in Spark",
             cost.lines(width.into(), context.look.ascii).iter().map(|line| Line::raw(printable(line))).collect(),
         ),
+        Page::Engines(grid, words) => {
+            let table = grid.iter().map(|line| {
+                Line::styled(line.clone(), if line.contains(" *") { theme::WARNING } else { Style::new() })
+            });
+            let words =
+                words.iter().flat_map(|text| wrapped(text, width, Style::new()).into_iter().chain([Line::default()]));
+            ("On all three engines", words.chain(table).collect())
+        }
         Page::Translation(program) => {
             let code = Code::new(program);
             let lines = code.rows(area.width).into_iter().map(|row| code.pieces(row).map(|(_, piece)| piece).collect());

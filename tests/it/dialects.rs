@@ -1,0 +1,99 @@
+//! What the rest of the product says in PostgreSQL's and MySQL's SQL. The values are worked out by the definitions.
+
+use framewalk::internal::{Knob, Session};
+use serde_json::{Value, json};
+
+use crate::support::framewalk;
+
+const SCORES: &str = "CREATE TABLE t (id INT, team VARCHAR(9), score INT, day DATE);
+INSERT INTO t VALUES (1, 'red', 10, '2026-01-31'), (2, 'Red', 20, '2026-02-01'), (3, 'blue', 20, '2026-02-02'),
+  (4, 'blue', 40, '2026-02-03'), (5, 'red', NULL, '2026-02-04');\n";
+
+/// What a command prints for a query on those scores, on one line.
+fn said(command: &[&str], query: &str) -> String {
+    let program = format!("{SCORES}{query}");
+    framewalk(&[command, &["-e", &program]].concat()).success().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_frame_has_the_rows_that_groups_and_exclude_leave() {
+    for (frame, of_third_row) in [
+        ("GROUPS 1 PRECEDING", json!([0, 1, 2])),
+        ("GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE CURRENT ROW", json!([0, 1, 3])),
+        ("GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE GROUP", json!([0, 3])),
+        ("GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE TIES", json!([0, 2, 3])),
+    ] {
+        let program = format!("{SCORES}SELECT sum(score) OVER (ORDER BY score {frame}) FROM t");
+        let trace = Session::in_dialect("postgres").trace(&program).unwrap();
+        let third: Value = serde_json::from_str(trace.lines().nth(2).unwrap()).unwrap();
+        assert_eq!(third["frame"], of_third_row, "{frame}");
+    }
+}
+
+#[test]
+fn the_sentence_tells_what_exclude_takes_out() {
+    let query =
+        "SELECT sum(score) OVER (ORDER BY score GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE TIES) FROM t";
+    let words = said(&["trace", "--dialect", "postgres", "--row", "2"], query);
+    for part in ["It takes each group whole: 4 rows", "takes out 1 row that ties with this one", "10 + 20 + 40 = 70"] {
+        assert!(words.contains(part), "{part}: {words}");
+    }
+}
+
+#[test]
+fn the_knobs_write_the_dialect() {
+    for (dialect, window, knob, turned) in [
+        ("postgres", "ORDER BY score ROWS 1 PRECEDING", Knob::Exclusion, "ROWS 1 PRECEDING EXCLUDE CURRENT ROW"),
+        ("postgres", "ORDER BY score RANGE 1 PRECEDING EXCLUDE TIES", Knob::Unit, "GROUPS 1 PRECEDING EXCLUDE TIES"),
+        ("postgres", "ORDER BY score", Knob::Nulls, "ORDER BY score NULLS FIRST"),
+        ("postgres", "ORDER BY day ROWS 2 PRECEDING", Knob::Unit, "RANGE INTERVAL '2' DAY PRECEDING"),
+        ("mysql", "ORDER BY day ROWS 2 PRECEDING", Knob::Unit, "RANGE INTERVAL '2' DAY PRECEDING"),
+    ] {
+        let program = format!("{SCORES}SELECT sum(score) OVER ({window}) FROM t");
+        let text = Session::in_dialect(dialect).turn(&program, 0, knob).unwrap();
+        assert!(text.ends_with(&format!("{turned}) FROM t")), "{text}");
+        Session::in_dialect(dialect).run(&text).unwrap();
+    }
+}
+
+#[test]
+fn engines_says_where_they_part_in_the_values_of_the_rows() {
+    for (item, reason) in [
+        ("rank() OVER (ORDER BY score DESC)", "score is NULL in row 5"),
+        ("score / sum(score) OVER ()", "10 / 90 = 0"),
+        ("count(*) OVER (PARTITION BY team)", "'red' and 'Red' are the same team"),
+        ("stddev(score) OVER ()", "that of a population"),
+        ("sum(score) OVER (ORDER BY id)", "Spark, PostgreSQL and MySQL give the same values"),
+        ("sum(score) OVER (ORDER BY id GROUPS 1 PRECEDING)", "Only PostgreSQL has an answer"),
+    ] {
+        let words = said(&["engines"], &format!("SELECT id, {item} AS x FROM t"));
+        assert!(words.contains(reason), "{item}: {words}");
+    }
+}
+
+#[test]
+fn engines_gives_a_line_of_json_for_each() {
+    let lines = framewalk(&["engines", "--format", "json", "-e", "SELECT 7 / 2 AS x"]).success();
+    let cell =
+        |line| serde_json::from_str::<Value>(line).map(|line| json!([line["dialect"], line["rows"][0][0]])).unwrap();
+    let cells: Value = lines.lines().map(cell).collect();
+    assert_eq!(cells, json!([["spark", 3.5], ["postgres", 3], ["mysql", "3.5000"]]));
+}
+
+#[test]
+fn each_engine_has_its_own_pitfalls() {
+    for (dialect, item, pitfall, fires) in [
+        ("postgres", "score / sum(score) OVER ()", "integer-share", true),
+        ("postgres", "1.0 * score / sum(score) OVER ()", "integer-share", false),
+        ("mysql", "score / sum(score) OVER ()", "integer-share", false),
+        ("postgres", "rank() OVER (ORDER BY score DESC)", "nulls-lead-descending", true),
+        ("postgres", "rank() OVER (ORDER BY score)", "nulls-", false),
+        ("mysql", "rank() OVER (ORDER BY score)", "nulls-sort-first", true),
+        ("mysql", "day - row_number() OVER (ORDER BY day)", "date-minus-number", true),
+        ("mysql", "day - lag(day) OVER (ORDER BY day)", "date-minus-number", true),
+        ("postgres", "day - lag(day) OVER (ORDER BY day)", "date-minus-number", false),
+    ] {
+        let findings = said(&["lint", "--dialect", dialect], &format!("SELECT id, {item} AS x FROM t"));
+        assert_eq!(findings.contains(pitfall), fires, "{dialect}, {item}: {findings}");
+    }
+}
