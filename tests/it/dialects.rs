@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use crate::support::framewalk;
 
 const SCORES: &str = "CREATE TABLE t (id INT, team VARCHAR(9), score INT, day DATE);
-INSERT INTO t VALUES (1, 'red', 10, '2026-01-31'), (2, 'Red', 20, '2026-02-01'), (3, 'blue', 20, '2026-02-02'),
-  (4, 'blue', 40, '2026-02-03'), (5, 'red', NULL, '2026-02-04');\n";
+INSERT INTO t VALUES (1, 'red', 10, DATE '2026-01-31'), (2, 'Red', 20, DATE '2026-02-01'), (3, 'blue', 20, DATE '2026-02-02'),
+  (4, 'blue', 40, DATE '2026-02-03'), (5, 'red', NULL, DATE '2026-02-04');\n";
 
 /// What a command prints for a query on those scores, on one line.
 fn said(command: &[&str], query: &str) -> String {
@@ -96,4 +96,25 @@ fn each_engine_has_its_own_pitfalls() {
         let findings = said(&["lint", "--dialect", dialect], &format!("SELECT id, {item} AS x FROM t"));
         assert_eq!(findings.contains(pitfall), fires, "{dialect}, {item}: {findings}");
     }
+}
+
+#[test]
+fn a_translation_spells_out_what_the_other_engine_would_do_otherwise() {
+    for (from, item, to, written) in [
+        ("postgres", "score / 3", "mysql", "score DIV 3"),
+        ("postgres", "rank() OVER (ORDER BY score DESC)", "mysql", "ORDER BY score IS NOT NULL, score DESC"),
+        ("mysql", "rank() OVER (ORDER BY score)", "postgres", "ORDER BY score NULLS FIRST"),
+        ("mysql", "stddev(score) OVER ()", "sql", "stddev_pop(score)"),
+        ("spark", "score / 3", "postgres", "CAST(score AS NUMERIC) / 3"),
+    ] {
+        let text = Session::in_dialect(from).translate_to("a.sql", &format!("{SCORES}SELECT {item} AS x FROM t"), to);
+        assert!(text.as_ref().is_ok_and(|text| text.contains(written)), "{item}: {text:?}");
+    }
+}
+
+#[test]
+fn a_translation_that_would_change_a_value_is_refused() {
+    let program = format!("{SCORES}SELECT id, count(*) OVER (PARTITION BY team) AS size FROM t ORDER BY id");
+    let error = Session::in_dialect("mysql").translate_to("a.sql", &program, "postgres").unwrap_err();
+    assert!(error.contains("in row 1, `size` would be 2 and not 3"), "{error}");
 }

@@ -36,6 +36,16 @@ pub struct Frame {
     pub range: bool,
     pub start: Bound,
     pub end: Bound,
+    /// With `range`: an offset counts groups of peers.
+    pub groups: bool,
+    /// What follows EXCLUDE.
+    pub exclude: Option<&'static str>,
+}
+
+impl Frame {
+    pub fn new(range: bool, start: Bound, end: Bound) -> Self {
+        Self { range, start, end, groups: false, exclude: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -171,7 +181,11 @@ impl Partition<'_> {
 
     /// Whether `other` lies before, on or after a bound of the frame of `at`.
     fn side(&self, other: usize, at: usize, range: bool, bound: Bound) -> Ordering {
+        let group = |position: usize| self.ranking("dense_rank", position).as_i64().unwrap();
         match (bound, range) {
+            (Bound::Offset(offset), _) if self.window.frame.is_some_and(|frame| frame.groups) => {
+                group(other).cmp(&(group(at) + offset))
+            }
             (Bound::Unbounded, _) => Ordering::Equal,
             (Bound::CurrentRow, false) => other.cmp(&at),
             (Bound::CurrentRow, true) => compare(&self.window.order, self.rows[other], self.rows[at]),
@@ -203,12 +217,19 @@ impl Partition<'_> {
             }
             _ => {
                 // Without an order all rows are peers, so this is then the whole partition.
-                let implied = Frame { range: true, start: Bound::Unbounded, end: Bound::CurrentRow };
-                let Frame { range, start, end } = self.window.frame.unwrap_or(implied);
+                let implied = Frame::new(true, Bound::Unbounded, Bound::CurrentRow);
+                let Frame { range, start, end, exclude, .. } = self.window.frame.unwrap_or(implied);
                 let inside = |other: &usize| {
                     self.side(*other, at, range, start).is_ge() && self.side(*other, at, range, end).is_le()
                 };
-                Some(all.filter(inside).collect())
+                let is_peer = |other: usize| self.side(other, at, true, Bound::CurrentRow).is_eq();
+                let stays = |other: &usize| match exclude {
+                    Some("CURRENT ROW") => *other != at,
+                    Some("GROUP") => !is_peer(*other),
+                    Some("TIES") => *other == at || !is_peer(*other),
+                    _ => true,
+                };
+                Some(all.filter(inside).filter(stays).collect())
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod decimals;
+mod postgres;
 
 use framewalk::internal::Session;
 use itertools::Itertools;
@@ -66,7 +67,7 @@ fn frames(offsets: &[i64]) -> Vec<Frame> {
     let bounds = offsets.iter().copied().map(Bound::Offset).chain([Bound::Unbounded, Bound::CurrentRow]);
     itertools::iproduct!([false, true], bounds.clone(), bounds)
         .filter(|(_, start, end)| !matches!((start, end), (Bound::Offset(start), Bound::Offset(end)) if start > end))
-        .map(|(range, start, end)| Frame { range, start, end })
+        .map(|(range, start, end)| Frame::new(range, start, end))
         .collect()
 }
 
@@ -124,9 +125,16 @@ fn sql(window: &Window) -> String {
         Bound::Offset(offset @ ..0) => format!("{} PRECEDING", -offset),
         Bound::Offset(offset) => format!("{offset} FOLLOWING"),
     };
-    let frame = window.frame.map_or(String::new(), |Frame { range, start, end }| {
-        let unit = if range { "RANGE" } else { "ROWS" };
-        format!("{unit} BETWEEN {} AND {}", bound(start, "PRECEDING"), bound(end, "FOLLOWING"))
+    let frame = window.frame.map_or(String::new(), |Frame { range, start, end, groups, exclude }| {
+        let unit = if groups {
+            "GROUPS"
+        } else if range {
+            "RANGE"
+        } else {
+            "ROWS"
+        };
+        let exclude = exclude.map_or(String::new(), |what| format!(" EXCLUDE {what}"));
+        format!("{unit} BETWEEN {} AND {}{exclude}", bound(start, "PRECEDING"), bound(end, "FOLLOWING"))
     });
     let clause = |words: &str, list: String| if list.is_empty() { list } else { format!("{words} {list} ") };
     format!(
@@ -236,7 +244,7 @@ fn wide_frames_slide_over_a_large_table() {
     let names = ["sum", "avg", "variance", "min", "max"];
     let functions = names.map(Function::Aggregate).into_iter().chain([Function::Percentile(0.3)]).collect_vec();
     functions.into_par_iter().enumerate().for_each(|(number, function)| {
-        let frame = Frame { range: number % 2 == 1, start: Bound::Offset(-40), end: Bound::Offset(15) };
+        let frame = Frame::new(number % 2 == 1, Bound::Offset(-40), Bound::Offset(15));
         let window = Window { partition: vec![FEW], ..plain(function, TAME, key, frame) };
         check(session.clone(), &table, &[window]);
     });

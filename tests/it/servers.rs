@@ -84,3 +84,16 @@ fn each_error_code_that_we_can_name_is_named_in_a_recorded_case() {
     let unconfirmed: Vec<&str> = codes.filter(|code| !named.contains(code)).collect();
     assert!(unconfirmed.is_empty(), "record a case for {unconfirmed:?}");
 }
+
+/// A translation is refused unless it gives the original's rows, so this shows that common answers have each form.
+#[test]
+fn most_blind_programs_translate_to_the_other_engines() {
+    let answered = OUTCOMES.iter().filter(|(case, outcome)| case.id.contains("-b1-") && outcome.is_ok());
+    let cases: Vec<&Case> = answered.map(|(case, _)| case).collect();
+    for form in ["sql", "pyspark", "postgres", "mysql"] {
+        let translates =
+            |case: &&&Case| Session::in_dialect(&case.dialect).translate_to("case.sql", &case.program, form).is_ok();
+        let count = cases.par_iter().filter(translates).count();
+        assert!(2 * count > cases.len(), "{form}: {count} of {}", cases.len());
+    }
+}

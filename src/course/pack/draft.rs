@@ -35,9 +35,19 @@ impl DemoDraft<'_> {
         // Markdown cannot hold each value, nor edits to a table that the text makes. A translation holds both.
         let translated = || {
             let events = moment.session.clone().events(&moment.program).ok()?;
-            Some((String::new(), crate::session::translate::program(&events, moment.program.language).ok()?))
+            Some((
+                String::new(),
+                crate::session::translate::program(
+                    &events,
+                    crate::session::translate::Form::of(moment.program.language, moment.program.dialect),
+                )
+                .ok()?,
+            ))
         };
-        let sources = once((tables, moment.program.text().to_owned())).chain(once_with(translated).flatten());
+        let (dialect, text) = (moment.program.dialect, moment.program.text());
+        let is_plain = dialect.is_spark() || crate::language::recognise::named_dialect(text).is_some();
+        let text = if is_plain { text.to_owned() } else { format!("-- dialect: {}\n{text}", dialect.flag()) };
+        let sources = once((tables, text)).chain(once_with(translated).flatten());
         // A value that a tie leaves to chance cannot be asked for.
         let mut drafts = sources.flat_map(|(tables, program)| {
             [true, false].map(|asks| self.write(&tables, &program, &query.plan, condition.as_deref(), asks))

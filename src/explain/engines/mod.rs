@@ -88,6 +88,29 @@ pub(crate) fn report(outcomes: &[(DialectName, Result<Answer>)]) -> (Vec<String>
     (grid(&columns), words)
 }
 
+/// Whether two engines' tables have the same values. The error says how they differ.
+pub(crate) fn same_rows(old: &Table, new: &Table, is_ordered: bool) -> Result<(), String> {
+    let cells = [old, new].map(comparable);
+    if old.height() != new.height() || old.fields.len() != new.fields.len() {
+        return Err(format!("it would give {} rows, and not {}", new.height(), old.height()));
+    }
+    let spelt = |cell: &Option<String>| {
+        cell.as_deref()
+            .map_or("NULL".to_owned(), |text| text.parse().map_or(printable(text), |number: f64| number.to_string()))
+    };
+    for (row, line) in aligned(&cells).iter().enumerate() {
+        let other = line[1].unwrap_or(row);
+        let pairs = cells[0][row].iter().zip(&cells[1][other]).zip(&old.fields);
+        if let Some(((was, now), field)) = pairs.into_iter().find(|((was, now), _)| was != now) {
+            return Err(format!("in row {}, `{}` would be {} and not {}", row + 1, field.name, spelt(now), spelt(was)));
+        }
+        if is_ordered && other != row {
+            return Err("the rows would come in another order".to_owned());
+        }
+    }
+    Ok(())
+}
+
 fn grid(columns: &[Vec<String>]) -> Vec<String> {
     let width = |column: &Vec<String>| column.iter().map(|cell| textwrap::core::display_width(cell)).max();
     let widths = columns.iter().filter_map(width).collect_vec();

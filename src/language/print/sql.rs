@@ -47,11 +47,15 @@ pub(crate) fn column(column: &Attribute, dialect: DialectName) -> String {
 
 /// A name in a text that will be indented, [`finished`] and run.
 pub(crate) fn program_name(name: &str) -> Result<String> {
+    program_name_in(name, DialectName::Spark)
+}
+
+pub(crate) fn program_name_in(name: &str, dialect: DialectName) -> Result<String> {
     // Spark would put a variable's value in the place of `${...}`.
     if name.contains("${") || name.contains(|c: char| steers_terminal(c) && !matches!(c, '\n' | '\t')) {
         return Err(Diagnostic::unsupported(format!("writing the name `{}` in SQL", printable(name))).help("rename it"));
     }
-    Ok(self::name(name).replace('\n', LINE_BREAK))
+    Ok(name_in(name, dialect).replace('\n', LINE_BREAK))
 }
 
 pub(crate) fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<String> {

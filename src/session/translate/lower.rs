@@ -14,7 +14,7 @@ use super::names::Names;
 use super::rewrite::{first_of_each, uncoerced, with_windows, written_out};
 use super::select::{Body, FromItem, Item, Relation, Select, has_window, is_correlated};
 use super::steps::{combined, distinctly_named, named, read, seal, seal_unless};
-use crate::diagnostic::{Diagnostic, Language, Result};
+use crate::diagnostic::{Diagnostic, DialectName, Language, Result};
 use crate::engine::Engine;
 use crate::plan::catalog::Generator;
 use crate::plan::{Attribute, Call, CastMode, ColumnId, Expr, ExprKind, JoinKind, Node, Op, Plan, SortKey};
@@ -27,6 +27,8 @@ pub(crate) struct Lowered {
     pub subqueries: Vec<(Plan, Select)>,
     /// Do without QUALIFY and `* EXCEPT`, which older Sparks lack.
     pub portable: bool,
+    pub from: DialectName,
+    pub to: DialectName,
 }
 
 pub(crate) struct Lowering {
@@ -42,6 +44,10 @@ pub(crate) struct Lowering {
 }
 
 impl Lowered {
+    /// Whether an engine other than Spark is on either side.
+    pub(crate) fn crosses(&self) -> bool {
+        !(self.from.is_spark() && self.to.is_spark())
+    }
     pub(crate) fn subquery(&self, plan: &Plan) -> Result<&Select> {
         let found = self.subqueries.iter().find(|(known, _)| known.is(plan));
         found.map(|(_, select)| select).ok_or_else(|| Diagnostic::unsupported("translating this subquery"))

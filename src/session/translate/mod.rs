@@ -4,6 +4,7 @@
 //! 2. `sql` or `pyspark` writes those, leaving out the casts, frames and NULL orders that Spark implies.
 //! 3. The result is analysed in turn, and refused unless its tables have the same columns and types.
 
+mod crossing;
 mod data;
 mod lower;
 mod names;
@@ -17,18 +18,19 @@ mod text;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use lower::Lowering;
+use select::Select;
 
 use super::{Event, Prepared, Session};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Language, Result, Span};
 use crate::language::print;
 use crate::plan::catalog::{AggregateFunction, Function, Generator, JsonFunction};
 use crate::plan::dialect::spark::ANSI_SETTING;
 use crate::plan::{Expr, OnFault, Plan, Stored};
 use crate::value::show::ShowStyle;
 use crate::value::{Table, Type};
+
 pub(crate) use data::Data;
-use lower::Lowering;
-use select::Select;
 
 /// How much of a printed text a comment quotes.
 const QUOTED_CHARACTERS: usize = 60;
@@ -42,12 +44,8 @@ enum Statement {
 
 /// Refuses the calls that one language lacks, or whose plan no longer says what would have to be written.
 fn refuse_opaque_calls(Prepared { plan, dialect, .. }: &Prepared) -> Result<()> {
-    if !dialect.rules().name.is_spark() {
-        let error = Diagnostic::unsupported(format!("translating the SQL of {}", dialect.rules().name));
-        return Err(error.help("`framewalk engines` shows whether the same text gives the same result in Spark"));
-    }
     let opaque = |part: &Expr| {
-        if ![OnFault::default(), dialect.on_fault()].contains(&part.on_fault()) {
+        if dialect.rules().name.is_spark() && ![OnFault::default(), dialect.on_fault()].contains(&part.on_fault()) {
             let error = Diagnostic::unsupported("translating what was made before ANSI mode was changed");
             return Some(error.at(&part.span).help(format!("set {ANSI_SETTING} once, at the start")));
         }
@@ -69,8 +67,52 @@ pub(crate) fn is_ansi(query: &Prepared) -> bool {
     query.dialect.on_fault() != OnFault::Lenient
 }
 
+/// What a program can be written as.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
+pub(crate) enum Form {
+    /// Spark's SQL
+    #[value(alias = "spark")]
+    Sql,
+    #[value(alias = "python")]
+    PySpark,
+    #[value(alias = "postgresql")]
+    Postgres,
+    MySql,
+}
+
+impl Form {
+    pub(crate) fn of(language: Language, dialect: DialectName) -> Self {
+        language.pick(dialect.pick(Self::Sql, Self::Postgres, Self::MySql), Self::PySpark)
+    }
+}
+
 /// The program in `to` that shows the tables which these events show.
-pub(crate) fn program(events: &[Event], to: Language) -> Result<String> {
+pub(crate) fn program(events: &[Event], to: Form) -> Result<String> {
+    let shown = events
+        .iter()
+        .filter_map(|event| if let Event::Show(query, _) = event { Some(query) } else { None })
+        .collect_vec();
+    let from_spark = shown.iter().all(|query| query.dialect.rules().name.is_spark());
+    match to {
+        Form::Sql if from_spark => within_spark(events, Language::Sql),
+        Form::PySpark if from_spark => within_spark(events, Language::PySpark),
+        Form::Sql => crossing::program(&shown, DialectName::Spark),
+        Form::Postgres => crossing::program(&shown, DialectName::Postgres),
+        Form::MySql => crossing::program(&shown, DialectName::MySql),
+        Form::PySpark => {
+            let (text, mut session) = crossing::in_session(&shown, DialectName::Spark)?;
+            within_spark(&session.events(&Span::source("translation", &text, Language::Sql))?, Language::PySpark)
+        }
+    }
+}
+
+fn nothing_shown() -> Diagnostic {
+    Diagnostic::new("this program shows no table, so there is nothing to translate")
+        .help("end it with a SELECT, or with show()")
+}
+
+fn within_spark(events: &[Event], to: Language) -> Result<String> {
     let shown = events.iter().filter_map(|event| if let Event::Show(query, _) = event { Some(query) } else { None });
     let mut session = Session::new();
     let (mut lowering, mut ansi) = (Lowering::new(to, session.engine.clone()), true);
@@ -101,8 +143,7 @@ pub(crate) fn program(events: &[Event], to: Language) -> Result<String> {
         });
     }
     if statements.is_empty() {
-        return Err(Diagnostic::new("this program shows no table, so there is nothing to translate")
-            .help("end it with a SELECT, or with show()"));
+        return Err(nothing_shown());
     }
     let mut lowered = lowering.into_lowered();
     let mut taken = names::Names::default();

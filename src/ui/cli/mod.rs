@@ -99,7 +99,7 @@ enum Command {
     Lint(lint::Lint),
     /// Print the shuffles and sorts that Spark would need to run it
     Cost(cost::Cost),
-    /// Print the same tables as a program in the other language, with their data
+    /// Print the same tables as a program in another language or dialect, with their data
     Translate(translate::Translate),
     /// Take the course
     Learn(course::Learn),

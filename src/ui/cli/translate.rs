@@ -5,7 +5,7 @@ use std::io::Write;
 use clap::Args;
 
 use super::input::Input;
-use crate::diagnostic::{Language, Result};
+use crate::diagnostic::Result;
 use crate::session::translate;
 use crate::ui::console::emit;
 
@@ -15,7 +15,7 @@ pub(crate) struct Translate {
     input: Input,
     /// The language to write
     #[arg(long)]
-    to: Language,
+    to: translate::Form,
 }
 
 impl Translate {

@@ -56,7 +56,21 @@ impl Session {
     /// What `translate` prints for a file of this name: the program in the other language.
     pub fn translate(&mut self, name: &str, text: &str) -> Result<String, String> {
         self.capture_as(name, text, |session, program, out| {
-            emit(out, translate::program(&session.events(program)?, program.language.other())?)
+            emit(
+                out,
+                translate::program(
+                    &session.events(program)?,
+                    translate::Form::of(program.language.other(), DialectName::Spark),
+                )?,
+            )
+        })
+    }
+
+    /// What `translate --to` prints.
+    pub fn translate_to(&mut self, name: &str, text: &str, form: &str) -> Result<String, String> {
+        let form = clap::ValueEnum::from_str(form, false)?;
+        self.capture_as(name, text, |session, program, out| {
+            emit(out, translate::program(&session.events(program)?, form)?)
         })
     }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Repl;
-use crate::diagnostic::{Diagnostic, Language, Result, Span, printable};
+use crate::diagnostic::{Diagnostic, Result, Span, printable};
 use crate::io::data_folder;
 use crate::session::{Prepared, Session, translate};
 use crate::ui::assist::reference;
@@ -20,7 +20,7 @@ pub(crate) const COMMANDS: &[(&str, &str, &str)] = &[
     ("trace", "[TEXT]", "say why each row of the last query got its value"),
     ("compare", "[WINDOW]", "set the last window beside its twin, or another"),
     ("lint", "[TEXT]", "explain the pitfalls that the last query's rows show"),
-    ("translate", "[sql|pyspark]", "write the last query in the other language"),
+    ("translate", "[FORM]", "write the last query as sql, pyspark, postgres or mysql"),
     ("cost", "[TEXT]", "show what Spark would do to run the last query"),
     ("dialect", "[NAME]", "speak the SQL of spark, postgres or mysql"),
     ("engines", "[TEXT]", "run the last query on all three, and compare"),
@@ -96,14 +96,12 @@ impl Repl<'_> {
 
     fn translate(&mut self, language: &str) -> Result<()> {
         let (mut session, program) = self.subject("")?;
-        let to = match language.to_lowercase().as_str() {
-            "" => program.language.pick(Language::PySpark, Language::Sql),
-            "sql" => Language::Sql,
-            "pyspark" | "python" => Language::PySpark,
-            _ => {
-                let error = Diagnostic::new(format!("cannot translate to `{language}`"));
-                return Err(error.help("write :translate sql, or :translate pyspark"));
-            }
+        let to = match language {
+            "" => translate::Form::of(program.language.other(), self.session.chosen_dialect()),
+            _ => clap::ValueEnum::from_str(language, true).map_err(|_| {
+                Diagnostic::new(format!("cannot translate to `{language}`"))
+                    .help("write :translate sql, pyspark, postgres or mysql")
+            })?,
         };
         self.say(translate::program(&session.events(&program)?, to)?)
     }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::SqlWriter;
+use super::{SqlWriter, crossing};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::print::is_word;
-use crate::language::print::sql::{self, literal, names, program_name, string, type_name};
+use crate::language::print::sql::{self, literal, names, string, type_name};
 use crate::plan::catalog::{AggregateFunction, BitFunction, DateFunction, Function, Operator, TextFunction};
 use crate::plan::{Call, CastMode, Expr, ExprKind, Offset, SortKey, SubqueryKind, WindowCall, same_name};
 use crate::session::translate::rewrite::{field_name, given_arguments, shows_frame};
@@ -23,12 +23,21 @@ impl SqlWriter<'_> {
 
     pub(crate) fn expr(&mut self, expr: &Expr) -> Result<Fragment> {
         Ok(Fragment::atom(match &*expr.kind {
+            ExprKind::Literal(value) if self.lowered.crosses() => crossing::literal(value, &expr.ty, self.lowered.to)?,
+            // PostgreSQL alone would not count a truth value as 1.
+            ExprKind::Cast(inner, mode, _)
+                if self.lowered.crosses()
+                    && (*mode == CastMode::Explicit || inner.ty == Type::Boolean && expr.ty.is_numeric()) =>
+            {
+                let ty = if *mode == CastMode::Explicit { &expr.ty } else { &Type::Int };
+                crossing::cast(&self.text(inner)?, ty, self.lowered.to)?
+            }
             ExprKind::Literal(value) => literal(value, &expr.ty)?,
             ExprKind::Column(column) => {
                 let qualify = self.qualified.iter().any(|hidden| same_name(hidden, &column.name));
                 match self.scope.qualifier(column, qualify) {
-                    Some(qualifier) => format!("{}.{}", program_name(qualifier)?, program_name(&column.name)?),
-                    None => program_name(&column.name)?,
+                    Some(qualifier) => format!("{}.{}", self.name(qualifier)?, self.name(&column.name)?),
+                    None => self.name(&column.name)?,
                 }
             }
             ExprKind::Call(call) => return self.call(call, ""),
@@ -42,7 +51,7 @@ impl SqlWriter<'_> {
                 let (text, field) = (self.expr(parent)?.at_least(Precedence::Atom), field_name(parent, *at));
                 match parent.column() {
                     Some(column) if self.scope.is_qualifier(&column.name) => format!("{text}[{}]", string(field)),
-                    _ => format!("{text}.{}", program_name(field)?),
+                    _ => format!("{text}.{}", self.name(field)?),
                 }
             }
             ExprKind::Lambda(parameters, body) => {
@@ -56,7 +65,7 @@ impl SqlWriter<'_> {
                 SubqueryKind::In => return self.membership(subquery, ""),
                 SubqueryKind::Array => return Err(Diagnostic::unsupported("translating ARRAY(SELECT ...)")),
             },
-            ExprKind::Alias { expr, name: alias, .. } => format!("{} AS {}", self.text(expr)?, program_name(alias)?),
+            ExprKind::Alias { expr, name: alias, .. } => format!("{} AS {}", self.text(expr)?, self.name(alias)?),
             ExprKind::Over(window) => {
                 let (function, spec) = (self.call(&window.call, "")?.text, self.spec(window)?);
                 match self.windows.iter().find(|(_, known)| *known == spec) {
@@ -93,6 +102,11 @@ impl SqlWriter<'_> {
 
     /// `not` is for the predicates that take NOT in their middle.
     pub(crate) fn call(&mut self, call: &Call, not: &str) -> Result<Fragment> {
+        if self.lowered.crosses()
+            && let Some(crossed) = self.crossed_call(call, not)?
+        {
+            return Ok(crossed);
+        }
         let args = given_arguments(call);
         let word = match call.constant(0) {
             Value::Text(text) if is_word(text) => Some(text.to_uppercase()),
@@ -143,7 +157,12 @@ impl SqlWriter<'_> {
                 }
             }
         };
-        let mut text = format!("{}({}{list})", call.name, if call.distinct { "DISTINCT " } else { "" });
+        self.finished_call(call.name, &list, call)
+    }
+
+    /// A call with the words that stand around its arguments.
+    pub(super) fn finished_call(&mut self, name: &str, list: &str, call: &Call) -> Result<Fragment> {
+        let mut text = format!("{name}({}{list})", if call.distinct { "DISTINCT " } else { "" });
         if !call.within_group.is_empty() {
             text += &format!(" WITHIN GROUP (ORDER BY {})", self.sort_keys(&call.within_group)?);
         }
@@ -235,12 +254,18 @@ impl SqlWriter<'_> {
     }
 
     fn each_key(&mut self, keys: &[SortKey]) -> Result<Vec<String>> {
+        if self.lowered.crosses() {
+            return keys.iter().map(|key| self.crossed_key(key)).collect();
+        }
         keys.iter().map(|key| Ok(self.text(&key.expr)? + &sql::direction(&key.terse()))).collect()
     }
 
     /// The clauses after OVER.
     pub(super) fn spec(&mut self, window: &WindowCall) -> Result<Vec<String>> {
         let partition: Vec<String> = window.spec.partition.iter().map(|key| self.text(key)).try_collect()?;
+        let offset = |own: &Offset| {
+            if self.lowered.crosses() { crossing::literal(&own.value, &own.ty, self.lowered.to) } else { offset(own) }
+        };
         let frame = shows_frame(window).then(|| window.spec.frame.try_map(offset)).transpose()?;
         Ok(sql::window(&partition, &self.each_key(&window.spec.order)?, frame.as_ref()))
     }

@@ -1,5 +1,6 @@
 //! A program in SQL: a view for each table, then a statement for each query.
 
+mod crossing;
 mod expr;
 mod query;
 
@@ -52,6 +53,10 @@ impl<'a> SqlWriter<'a> {
             qualified: Vec::new(),
         }
     }
+
+    fn name(&self, name: &str) -> Result<String> {
+        crate::language::print::sql::program_name_in(name, self.lowered.to)
+    }
 }
 
 fn table_names(lowered: &Lowered) -> Names {
@@ -59,7 +64,11 @@ fn table_names(lowered: &Lowered) -> Names {
 }
 
 pub(super) fn program(lowered: &Lowered, statements: &[Statement]) -> Result<String> {
-    let mut parts: Vec<String> = lowered.tables.iter().map(view).try_collect()?;
+    let mut parts: Vec<String> = lowered
+        .tables
+        .iter()
+        .map(|data| if lowered.crosses() { crossing::table(data, lowered.to) } else { view(data) })
+        .try_collect()?;
     let mut taken = table_names(lowered);
     for statement in statements {
         parts.push(match statement {

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::expr::parenthesised;
 use super::{INDENT, SqlWriter, block};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DialectName, Result};
 use crate::language::print::is_word;
-use crate::language::print::sql::{names, program_name};
+use crate::language::print::sql::names;
 use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Plan, SetKind, SortKey, same_name};
 use crate::session::translate::names::{Names, names_itself, window_titles};
 use crate::session::translate::select::{Body, Derived, FromItem, Item, Relation, Select, has_window};
@@ -77,7 +77,7 @@ impl SqlWriter<'_> {
             return Ok((block(&self.body(&step.body)?), step.titles().swap_remove(0)));
         }
         if let Some((_, title, _)) = self.ctes.iter().find(|(known, ..)| *known == Rc::as_ptr(step)) {
-            return Ok((program_name(title)?, title.clone()));
+            return Ok((self.name(title)?, title.clone()));
         }
         // The steps that it reads are named first, unless one of them is this one.
         let recursive = matches!(step.body, Body::Recursion(_));
@@ -89,8 +89,8 @@ impl SqlWriter<'_> {
         let body = self.body(&step.body)?;
         self.scope = around;
         let title = self.recursions.pop_if(|_| recursive).unwrap_or_else(|| self.taken.take(&step.titles()));
-        self.ctes.push((Rc::as_ptr(step), title.clone(), format!("{} AS {}", program_name(&title)?, block(&body))));
-        Ok((program_name(&title)?, title))
+        self.ctes.push((Rc::as_ptr(step), title.clone(), format!("{} AS {}", self.name(&title)?, block(&body))));
+        Ok((self.name(&title)?, title))
     }
 
     fn relation(&mut self, relation: &Relation) -> Result<(String, String)> {
@@ -106,7 +106,7 @@ impl SqlWriter<'_> {
             }
             Relation::Previous => self.recursions.last().cloned().unwrap_or_default(),
         };
-        Ok((program_name(&title)?, title))
+        Ok((self.name(&title)?, title))
     }
 
     /// The clauses up to ORDER BY.
@@ -143,7 +143,8 @@ impl SqlWriter<'_> {
         tail.extend(self.conditions("QUALIFY", &qualify)?);
         if !select.order.is_empty() {
             let serves = |item: &Item| !(item.name.contains('(') && select.sorts_by_aggregates());
-            let key = |key: &SortKey| key.with(by_alias(&key.expr, select, &serves));
+            let key = |key: &SortKey| // PostgreSQL takes an alias only by itself.
+key.with(by_alias(&key.expr, select, &|item| serves(item) && (!self.lowered.crosses() || item.expr == key.expr)));
             tail.push(format!("ORDER BY {}", self.sort_keys(&select.order.iter().map(key).collect_vec())?));
         }
 
@@ -153,13 +154,17 @@ impl SqlWriter<'_> {
                 columns.iter().filter(|_| source.condition.is_some()).map(|own| own.name.clone()).collect();
             endings.push(match (&source.relation, using, &source.condition) {
                 (Relation::Explode(call), ..) => self.text(call)?,
-                (_, Some(keys), _) => format!(" USING ({})", names(keys)?),
+                (_, Some(keys), _) => format!(
+                    " USING ({})",
+                    keys.iter().map(|key| self.name(key)).process_results(|mut keys| keys.join(", "))?
+                ),
                 (_, _, Some(condition)) => format!(" ON {}", self.text(condition)?),
                 _ => String::new(),
             });
         }
         let sources = itertools::izip!(&select.sources, relations, self.scope.leave(), endings).enumerate();
-        let from = sources.map(|(at, (source, relation, alias, ending))| from(at, source, relation, alias, &ending));
+        let from = sources
+            .map(|(at, (source, relation, alias, ending))| from(at, source, relation, alias, &ending, self.lowered.to));
         [Ok(head)].into_iter().chain(from).chain(tail.into_iter().map(Ok)).collect()
     }
 
@@ -186,9 +191,13 @@ impl SqlWriter<'_> {
             list.push(if omitted.is_empty() { "*".to_owned() } else { format!("* EXCEPT ({except})") });
         }
         for item in items {
-            list.push(match names_itself(&item.expr, &item.name) {
+            let is_bare = match self.lowered.crosses() {
+                true => item.expr.column().is_some_and(|column| item.passes(column)),
+                false => names_itself(&item.expr, &item.name),
+            };
+            list.push(match is_bare {
                 true => self.text(&item.spelt())?,
-                false => format!("{} AS {}", self.text(&item.expr)?, program_name(&item.name)?),
+                false => format!("{} AS {}", self.with_its_digits(&item.expr)?, self.name(&item.name)?),
             });
         }
         Ok(clause(if select.distinct { "SELECT DISTINCT" } else { "SELECT" }, &list).unwrap_or_default())
@@ -248,8 +257,18 @@ fn clause(keyword: &str, list: &[String]) -> Option<String> {
 }
 
 /// The line of the source at this position.
-fn from(at: usize, source: &FromItem, relation: String, alias: Option<String>, ending: &str) -> Result<String> {
-    let alias = alias.as_deref().map(program_name).transpose()?;
+fn from(
+    at: usize,
+    source: &FromItem,
+    relation: String,
+    alias: Option<String>,
+    ending: &str,
+    to: DialectName,
+) -> Result<String> {
+    // MySQL wants a name for each derived table.
+    let alias =
+        alias.or_else(|| (to == DialectName::MySql && relation.starts_with('(')).then(|| format!("derived_{at}")));
+    let alias = alias.as_deref().map(|alias| crate::language::print::sql::program_name_in(alias, to)).transpose()?;
     if let Relation::Explode(_) = source.relation {
         let (alias, columns) =
             (alias.as_deref().unwrap_or("elements"), names(source.columns.iter().map(|own| &own.name))?);

@@ -195,7 +195,10 @@ impl Workbench {
             Action::Translate => {
                 let source = self.source();
                 let language = source.language.other();
-                let text = translate::program(&self.session.clone().events(&source)?, language)?;
+                let text = translate::program(
+                    &self.session.clone().events(&source)?,
+                    translate::Form::of(language, self.session.chosen_dialect()),
+                )?;
                 self.mode = Mode::Reading(Page::Translation(Span::source("", &text, language)), Pager::default());
             }
             _ => {}
