@@ -40,7 +40,8 @@ kinds! {
     RecursionWidensType EndlessRecursion
 
     // Values
-    DivisionByZero RemainderByZero IntervalByZero IntegerOverflow DecimalOverflow IntervalOverflow TimeOverflow
+    DivisionByZero RemainderByZero IntervalByZero IntegerOverflow NegativeUnsigned
+    DecimalOverflow IntervalOverflow TimeOverflow
     CastOverflow UnreadableText UnreadableInterval UnreadableTimestamp NoSuchDate NoSuchWeekday NoSuchTimeZone
     NoSuchIndex NoSuchElement PositionZero BadArgument BadLikePattern BadReplacement DuplicateMapKey NullMapKey
     NegativeFrequency NegativeCounter CounterStartFalls

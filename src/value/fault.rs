@@ -39,7 +39,7 @@ impl Fault {
             let error = Diagnostic::new(format!("this gives {exact}, and an unsigned number cannot be negative"))
         .help("make each side signed first, as in CAST(rn AS SIGNED) - CAST(other AS SIGNED)")
         .note("ranks, row numbers, years and UNSIGNED columns are unsigned, and so is all that is worked out from one");
-            return error.kind(ErrorKind::IntegerOverflow).into();
+            return error.kind(ErrorKind::NegativeUnsigned).into();
         }
         if *ty == Type::Unsigned(64) {
             return Diagnostic::unsupported("unsigned numbers from 2^63 up").help("cast to DECIMAL(38,0)").into();

@@ -181,7 +181,7 @@ fn exp_to(number: &BigDecimal, places: i64) -> Result<BigDecimal, Fault> {
 fn ln_magnitude(number: &BigDecimal) -> i64 {
     match number - 1 {
         distance if BigDecimal::is_zero(&distance) => 0,
-        distance if distance.abs() * 10 <= BigDecimal::from(1) => magnitude(&distance),
+        distance if distance.abs() * 10 <= 1 => magnitude(&distance),
         _ => to_double(&ln_to(number, 0)).abs().log10() as i64,
     }
 }

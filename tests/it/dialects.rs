@@ -92,6 +92,8 @@ fn each_engine_has_its_own_pitfalls() {
         ("mysql", "day - row_number() OVER (ORDER BY day)", "date-minus-number", true),
         ("mysql", "day - lag(day) OVER (ORDER BY day)", "date-minus-number", true),
         ("postgres", "day - lag(day) OVER (ORDER BY day)", "date-minus-number", false),
+        ("mysql", "rank() OVER (ORDER BY id) - rank() OVER (ORDER BY id DESC)", "unsigned-difference", true),
+        ("postgres", "rank() OVER (ORDER BY id) - rank() OVER (ORDER BY id DESC)", "unsigned-difference", false),
     ] {
         let findings = said(&["lint", "--dialect", dialect], &format!("SELECT id, {item} AS x FROM t"));
         assert_eq!(findings.contains(pitfall), fires, "{dialect}, {item}: {findings}");

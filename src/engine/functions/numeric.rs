@@ -10,8 +10,7 @@ use crate::value::{Fault, Notation, Type, Value, decimal, numeric};
 pub(super) fn apply(function: NumericFunction, args: &Args) -> Result<Value, Fault> {
     use NumericFunction::*;
     let sign = |at: usize| args[at].sign().map_or(1, |sign| sign as i64);
-    let is_one =
-        || if let Value::Double(number) = args[0] { number == 1.0 } else { exact(args, 0) == BigDecimal::from(1) };
+    let is_one = || if let Value::Double(number) = args[0] { number == 1.0 } else { exact(args, 0) == 1 };
     let is_whole = || {
         if let Value::Double(number) = args[1] {
             number.fract() == 0.0 || !number.is_finite()

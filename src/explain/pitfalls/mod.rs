@@ -68,7 +68,9 @@ pub(crate) fn check(plan: &Plan, engine: &Engine) -> Result<Vec<Finding>> {
     for (at, plan) in [plan.clone()].into_iter().chain(subqueries(plan)).enumerate() {
         match (CheckedQuery::new(&plan, engine), at) {
             (Ok(query), _) => query.subjects().for_each(|subject| findings.extend(examine(&subject))),
-            (Err(error), 0) => return Err(error),
+            (Err(error), 0) => {
+                return rules::unsigned_difference(&plan, &error).map(|finding| vec![finding]).ok_or(error);
+            }
             // The query did not need this subquery's answer.
             (Err(_), _) => {}
         }

@@ -65,7 +65,10 @@ impl Settings {
                 (!value.is_null()).then(|| Notation::MySql.print(&value, &ty)).into(),
                 Type::Text(Collation::INSENSITIVE),
             ),
-            Some(_) if text == "DEFAULT" => return Ok(drop(self.variables.remove(name))),
+            Some(_) if text == "DEFAULT" => {
+                self.variables.remove(name);
+                return Ok(());
+            }
             Some("sql_mode") => match text
                 .split(',')
                 .find(|mode| !mode.is_empty() && !DEFAULT_MODE.split(',').chain(OTHER_MODES.split(',')).contains(mode))

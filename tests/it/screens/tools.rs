@@ -73,3 +73,16 @@ fn help_lists_the_keys_and_scrolls() {
     assert!(!screen.has_quit);
     assert!(screen.press("q").has_quit);
 }
+
+#[test]
+fn one_key_goes_to_the_engine_in_which_the_text_runs() {
+    let mut screen = Screen::of("sum(amount) OVER (ORDER BY amount GROUPS 1 PRECEDING EXCLUDE TIES)");
+    screen.shows("Spark").shows("this runs in PostgreSQL").press("S").lacks("this runs in");
+    screen.press("4 Home Down Down").snapshot("groups_exclude");
+    screen.press("X").lacks("EXCLUDE TIES").press("u u").shows("this runs in PostgreSQL");
+}
+
+#[test]
+fn one_key_sets_the_three_engines_side_by_side() {
+    Screen::of("SELECT rep, amount / sum(amount) OVER () AS share FROM sales").press("A").snapshot("engines");
+}

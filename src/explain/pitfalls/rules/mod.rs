@@ -17,6 +17,9 @@ mod rows_are_not_days;
 mod rows_without_order;
 mod skewed_partition;
 mod text_order;
+mod unsigned_difference;
+
+pub(super) use unsigned_difference::unsigned_difference;
 
 use super::Pitfall;
 

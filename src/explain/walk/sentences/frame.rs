@@ -116,7 +116,7 @@ impl Walk {
         };
         // Such a bound lies beyond the key's type, or is not one of its values.
         let is_named = |bound: &Bound| !bound.is_bounded() || limit(bound).is_some();
-        if !self.dialect().is_spark() && !(is_named(&spec.frame.start) && is_named(&spec.frame.end)) {
+        if !self.dialect().is_spark() && ![&spec.frame.start, &spec.frame.end].into_iter().all(is_named) {
             return format!(
                 "This row's {name} is {}. The bounds are measured from that, and take in {rows}.",
                 print::cell(&key, &keys.ty)

@@ -72,6 +72,15 @@ pub(in crate::language::sql) fn respelt(raw: Raw, dialect: DialectName) -> Raw {
             | Token::DoubleQuotedString(text) => Token::SingleQuotedString(text),
             Token::StringConcat if is_mysql => Token::make_keyword("OR"),
             Token::Overlap if is_mysql => Token::make_keyword("AND"),
+            // The parser knows no such field. The lowering reads it from the text.
+            Token::Word(word)
+                if is_mysql
+                    && word.quote_style.is_none()
+                    && word.value.eq_ignore_ascii_case("year_month")
+                    && matches!(next, Some(Token::Word(next)) if next.keyword == Keyword::FROM) =>
+            {
+                Token::Word(sqlparser::tokenizer::Word { keyword: Keyword::YEAR, ..word.clone() })
+            }
             Token::Word(word) if is_mysql && word.keyword == Keyword::MOD && next != Some(&Token::LParen) => Token::Mod,
             Token::Word(mut word) => {
                 let open = cases.last_mut().filter(|_| before != Some(&Token::Period));

@@ -90,7 +90,8 @@ impl Tokens {
                 () => {
                     is_set_up
                         || (begins(&["VALUES"]) && self.spells(start, "INSERT"))
-                        || (begins(&["("]) && self.spells(start, "CREATE TABLE") && !self.spells(at - 1, "AS"))
+                        || // In MySQL, a query after the columns fills the table.
+(begins(&["("]) && self.dialect() != DialectName::MySql && self.spells(start, "CREATE TABLE") && !self.spells(at - 1, "AS"))
                 }
             };
             at = self.skip_parentheses(at).max(at + 1);

@@ -32,7 +32,7 @@ impl Cursor<'_> {
                 "ZEROFILL",
                 "[ ]",
             ];
-            if !self.eat_any(&more) && !(self.sees("(") && self.group().is_ok()) {
+            if !(self.eat_any(&more) || self.sees("(") && self.group().is_ok()) {
                 return Self::new(self.tokens, start..self.at.min(self.end));
             }
         }

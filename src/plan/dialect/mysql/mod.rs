@@ -178,7 +178,7 @@ fn error_class(kind: ErrorKind) -> Option<&'static str> {
         SubqueryHasManyRows => "1242",
         SetWidthMismatch => "1222",
         EndlessRecursion => "3636",
-        IntegerOverflow => "1690",
+        IntegerOverflow | NegativeUnsigned => "1690",
         InsertWidthMismatch => "1136",
         TextTooLong => "1406",
         DuplicateKey => "1062",

@@ -7,7 +7,8 @@ pub(crate) fn error_class(kind: ErrorKind) -> Option<&'static str> {
     Some(match kind {
         Cancelled | OutputClosed => return None,
         NotInEnum | NullInColumn | DuplicateKey | BrokenCheck | BrokenReference | StillReferenced | UnnamedSubquery
-        | DuplicateAlias | BadWindowReference | NegativeOffset | OutsideDomain | NotInSelectList | ReadsItsTarget => {
+        | DuplicateAlias | BadWindowReference | NegativeOffset | OutsideDomain | NotInSelectList | ReadsItsTarget
+        | NegativeUnsigned => {
             return None;
         }
         Syntax | UnclosedQuote => "PARSE_SYNTAX_ERROR",

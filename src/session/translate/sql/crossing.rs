@@ -154,7 +154,7 @@ impl SqlWriter<'_> {
     fn fractional(&mut self, operand: &Expr) -> Result<Fragment> {
         let (from, to, own) = (self.lowered.from, self.lowered.to, operand.written());
         let needs_cast =
-            from != to && own.ty.is_numeric() && !own.ty.is_floating() && (to != Postgres || own.ty.is_integer());
+            from != to && own.ty.is_numeric() && !own.ty.is_floating() && (to != Postgres || own.ty.scale() == 0);
         let ty = if to == Postgres { Type::Numeric(None) } else { Type::Double };
         if needs_cast { cast(&self.text(operand)?, &ty, to).map(Fragment::atom) } else { self.expr(operand) }
     }
@@ -166,11 +166,11 @@ impl SqlWriter<'_> {
         let moved = |writer: &mut Self, adds: bool, step: String| -> Result<_> {
             Ok(Some(writer.expr(&args[0])?.infix(if adds { "+" } else { "-" }, Fragment::atom(step), Precedence::Sum)))
         };
-        let days = |writer: &mut Self| -> Result<_> {
-            let count = writer.expr(&args[1])?.at_least(Precedence::Atom);
+        let days = |writer: &mut Self, step: &Expr| -> Result<_> {
+            let count = writer.expr(step)?.at_least(Precedence::Atom);
             match to {
                 MySql => Ok(format!("INTERVAL {count} DAY")),
-                _ if args[1].written().ty == Type::Int && args[1].is_constant() => Ok(count),
+                _ if step.written().ty == Type::Int && step.is_constant() => Ok(count),
                 _ => cast(&count, &Type::Int, to),
             }
         };
@@ -195,11 +195,17 @@ impl SqlWriter<'_> {
                 Function::Operator(Operator::Add | Operator::Subtract) | Function::Date(Date::DateAdd | Date::DateSub),
                 [_, step],
             ) if is_date(0) && step.ty.is_integer() => {
-                let (adds, step) = (call.name == "+" || call.function() == Date::DateAdd.into(), days(self)?);
+                let (adds, step) = (call.name == "+" || call.function() == Date::DateAdd.into(), days(self, step)?);
                 return moved(self, adds, step);
             }
             (Function::Calendar(way @ (Calendar::Later | Calendar::Earlier)), [_, step]) => {
-                let step = self.text(step)?;
+                let in_days = step.call().filter(|own| {
+                    own.function() == Calendar::Steps.into() && own.constant(1).text().eq_ignore_ascii_case("day")
+                });
+                let step = match in_days {
+                    Some(own) if is_date(0) => days(self, &own.args[0])?,
+                    _ => self.text(step)?,
+                };
                 return moved(self, way == Calendar::Later, step);
             }
             // A rank is unsigned there, and a negative difference an error.
@@ -230,6 +236,22 @@ impl SqlWriter<'_> {
                     self.text(then)?,
                     self.text(otherwise)?
                 ));
+            }
+            (Function::Calendar(Calendar::Same), [moment]) if call.name == "date" => {
+                return atom(cast(&self.text(moment)?, &Type::Date, to)?);
+            }
+            (Function::Aggregate(Aggregate::ListAgg), [value, ..]) if to != Spark && call.filter.is_none() => {
+                let order = if call.within_group.is_empty() {
+                    String::new()
+                } else {
+                    format!(" ORDER BY {}", self.sort_keys(&call.within_group)?)
+                };
+                let (distinct, value, separator) =
+                    (if call.distinct { "DISTINCT " } else { "" }, self.text(value)?, self.list(call.args.get(1))?);
+                return atom(match to {
+                    MySql => format!("group_concat({distinct}{value}{order} SEPARATOR {separator})"),
+                    _ => format!("string_agg({distinct}{value}, {separator}{order})"),
+                });
             }
             (Function::Conditional(Conditional::IfNull), _) => ("coalesce", self.list(args)?),
             (Function::Text(TextFunction::Concat), _) if to == Postgres => {
