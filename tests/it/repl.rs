@@ -88,5 +88,5 @@ fn a_pitfall_is_named_after_its_query_and_lint_explains_it() {
 fn translate_and_cost_work_on_the_last_query() {
     let output = repl(&[RUNNING_TOTAL, ":translate", ":translate sql", ":cost"]).success();
     assert_in_order(&output, &["partitionBy(\"region\")", "PARTITION BY region", "shuffle"]);
-    assert!(repl(&[RUNNING_TOTAL, ":translate scala"]).refusal().contains(":translate pyspark"));
+    assert!(repl(&[RUNNING_TOTAL, ":translate scala"]).refusal().contains(":translate sql, pyspark"));
 }

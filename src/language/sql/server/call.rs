@@ -62,6 +62,11 @@ impl Lowering<'_> {
             FunctionArguments::List(_) if !is_mysql && call.name == "current_date" => {
                 return Err(foreign("parentheses after current_date", "leave them out", &span));
             }
+            // SQL Server's, whose unit would be taken for a column.
+            FunctionArguments::List(list) if is_mysql && call.name == "datediff" && list.args.len() == 3 => {
+                let help = "write DATEDIFF(later, earlier) for days, or TIMESTAMPDIFF(unit, earlier, later)";
+                return Err(foreign("unit in DATEDIFF", help, &span).without_kind());
+            }
             FunctionArguments::List(list) => self.server_arguments(&mut call, list, &span)?,
             FunctionArguments::None => {}
         }
