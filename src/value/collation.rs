@@ -6,7 +6,7 @@ use icu_collator::options::{CollatorOptions, Strength};
 use icu_collator::{Collator, CollatorBorrowed};
 use icu_normalizer::DecomposingNormalizerBorrowed;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Collation {
     pub order: TextOrder,
     /// Spaces at the end do not count, as in PostgreSQL's CHAR(n) and in MySQL's older collations.
@@ -14,7 +14,7 @@ pub(crate) struct Collation {
 }
 
 /// Where two meet, the later one here wins.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, serde::Deserialize, serde::Serialize)]
 pub(crate) enum TextOrder {
     /// As in a dictionary: apple, Apple, banana. Only the very same texts are equal.
     English,

@@ -120,3 +120,13 @@ fn a_translation_that_would_change_a_value_is_refused() {
     let error = Session::in_dialect("mysql").translate_to("a.sql", &program, "postgres").unwrap_err();
     assert!(error.contains("in row 1, `size` would be 2 and not 3"), "{error}");
 }
+
+#[test]
+fn parquet_holds_a_quotient_of_mysql_as_a_decimal() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.parquet").display().to_string();
+    framewalk(&["run", "--dialect", "mysql", "-e", "SELECT 2 / 3 AS x", "--output", &path]).success();
+    let read =
+        framewalk(&["run", "--table", &format!("t={path}"), "--format", "json", "-e", "SELECT x FROM t"]).success();
+    assert!(read.contains("decimal(38,4)") && read.contains("\"0.6667\""), "{read}");
+}

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Language, Span};
-use crate::value::{Field, Storage, Table, Type, Value};
+use crate::value::{Collation, Field, Labels, Storage, Table, Type, Value};
 
 #[derive(Deserialize, Serialize)]
 pub(crate) struct SavedTable {
@@ -21,6 +21,50 @@ struct SavedField {
     nullable: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     parts: Vec<SavedField>,
+    /// For a type that Spark's SQL cannot spell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    server_type: Option<ServerType>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+enum ServerType {
+    Unsigned(u8),
+    Numeric(Option<u8>),
+    Text(Collation),
+    Varchar(Option<u32>),
+    Char(u32),
+    Enum(String, Vec<String>),
+    Time,
+    Period,
+}
+
+impl ServerType {
+    fn of(ty: &Type) -> Option<Self> {
+        Some(match *ty {
+            Type::Unsigned(bits) => Self::Unsigned(bits),
+            Type::Numeric(places) => Self::Numeric(places),
+            Type::Text(collation) => Self::Text(collation),
+            Type::Varchar(length) => Self::Varchar(length),
+            Type::Char(length) => Self::Char(length),
+            Type::Enum(ref labels) => Self::Enum(labels.name.clone(), labels.values.clone()),
+            Type::Time => Self::Time,
+            Type::Period => Self::Period,
+            _ => return None,
+        })
+    }
+
+    fn ty(self) -> Type {
+        match self {
+            Self::Unsigned(bits) => Type::Unsigned(bits),
+            Self::Numeric(places) => Type::Numeric(places),
+            Self::Text(collation) => Type::Text(collation),
+            Self::Varchar(length) => Type::Varchar(length),
+            Self::Char(length) => Type::Char(length),
+            Self::Enum(name, values) => Type::Enum(Labels { name, values }.into()),
+            Self::Time => Type::Time,
+            Self::Period => Type::Period,
+        }
+    }
 }
 
 impl SavedTable {
@@ -50,12 +94,13 @@ impl SavedField {
             plain => plain.to_string(),
         };
         let parts = field.ty.parts().iter().map(Self::new).collect();
-        Self { name: field.name.clone(), ty, nullable: field.nullable, parts }
+        Self { name: field.name.clone(), ty, nullable: field.nullable, parts, server_type: ServerType::of(&field.ty) }
     }
 
     fn field(&self) -> Option<Field> {
         let mut parts = fields(&self.parts)?;
         let ty = match self.ty.as_str() {
+            _ if let Some(own) = &self.server_type => own.clone().ty(),
             "array" => Type::Array(parts.pop()?.into()),
             "map" => Type::Map(<[Field; 2]>::try_from(parts).ok()?.into()),
             "struct" => Type::Struct(parts.into()),

@@ -3,24 +3,36 @@
 use polars::prelude::*;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::{Table, Type};
+use crate::value::{Column, Notation, Table, Type};
 
 pub(crate) fn frame(table: &Table) -> Result<DataFrame> {
-    let named = |(field, column): (&crate::value::Field, crate::value::Column)| {
-        check(&field.ty).map_err(|ty| {
+    let named = |(field, column): (&crate::value::Field, Column)| {
+        let column = with_fixed_places(column);
+        check(&column.ty).map_err(|ty| {
             Diagnostic::unsupported(format!("writing {} to Parquet", ty.sql()))
                 .help(format!("cast `{}` to another type", field.name))
         })?;
-        Ok(series(column.series(), &field.ty)?.with_name(field.name.as_str().into()).into_column())
+        Ok(series(column.series(), &column.ty)?.with_name(field.name.as_str().into()).into_column())
     };
     let columns = table.fields.iter().zip(table.columns()).map(named).collect::<Result<_>>()?;
     Ok(DataFrame::new(table.height(), columns)?)
 }
 
+/// MySQL's quotients as decimals, if they fit.
+fn with_fixed_places(column: Column) -> Column {
+    let ty = column.ty.as_stored();
+    if ty == column.ty {
+        return column;
+    }
+    let values: Option<Vec<_>> =
+        column.values().map(|value| Notation::MySql.cast(&value, &column.ty, &ty).ok()).collect();
+    values.map_or(column, |values| Column::from_values(&ty, &values))
+}
+
 /// Spark would read an interval back as a plain number and a map as an array, and has no Parquet type for a bare NULL.
 fn check(ty: &Type) -> Result<(), &Type> {
     match ty {
-        Type::Void | Type::Interval(..) | Type::Map(_) => Err(ty),
+        Type::Void | Type::Interval(..) | Type::Map(_) | Type::Numeric(_) | Type::Time | Type::Period => Err(ty),
         Type::Array(element) => check(&element.ty),
         Type::Struct(fields)
             if fields.is_empty() || !itertools::Itertools::all_unique(&mut fields.iter().map(|field| &field.name)) =>

@@ -147,3 +147,12 @@ fn an_interview_goes_on_with_its_answers_and_its_clock() {
     screen.press("Esc Esc").shows("Start the clock");
     assert!(files(&home.path().join("interviews")).is_empty());
 }
+
+#[test]
+fn edited_cells_come_back_with_their_engine_and_its_types() {
+    let program = "-- dialect: mysql\nCREATE TABLE t (s VARCHAR(9), n INT UNSIGNED, e ENUM('a'), at TIME);
+        INSERT INTO t VALUES ('x', 1, 'a', '10:30'); SELECT s, rank() OVER (ORDER BY s) FROM t";
+    let home = tempfile::tempdir().unwrap();
+    at_home(home.path(), Start::Workbench(Some(program))).press("i Enter").write("yz").press("Enter").shows("xyz");
+    workbench(home.path()).press("r Enter").lacks("damaged").shows("MySQL").shows("xyz");
+}

@@ -7,11 +7,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Engine;
 use crate::plan::{Op, Plan};
 use crate::ui::tui::shell::Action;
-use crate::value::{Table, Type, Value, cast, print};
+use crate::value::{Table, Type, Value, print};
 
 const MAX_EDITED_ROWS: usize = 1_000;
 
 pub(crate) struct CellEditor {
+    notation: crate::value::Notation,
     /// The scan whose table is edited.
     scan: Plan,
     /// That table as the program gives it.
@@ -41,7 +42,14 @@ impl CellEditor {
             .all(|node| matches!(node.op, Op::Scan(_) | Op::Alias | Op::Named(_) | Op::Project(_) | Op::Window(_)));
         let key = stepper.walk().and_then(|walk| walk.call.spec.order.first()?.expr.column());
         let column = scan.columns.iter().position(|column| key.is_some_and(|key| key.name == column.name)).unwrap_or(0);
-        Ok(Self { original: table.whole()?, row: if row_for_row { stepper.row } else { 0 }, scan, column, row_for_row })
+        Ok(Self {
+            notation: stepper.query().dialect.rules().notation,
+            original: table.whole()?,
+            row: if row_for_row { stepper.row } else { 0 },
+            scan,
+            column,
+            row_for_row,
+        })
     }
 
     /// The table as it is now.
@@ -78,7 +86,7 @@ impl CellEditor {
         let ty = &table.fields[self.column].ty;
         let typed =
             Value::from(Some(text).filter(|text| !text.is_empty() && !text.trim().eq_ignore_ascii_case("null")));
-        let value = cast::cast(&typed, &Type::String, ty).ok().filter(|_| typed.is_null() || ty.is_plain());
+        let value = self.notation.cast(&typed, &Type::String, ty).ok().filter(|_| typed.is_null() || ty.is_plain());
         let mut rows: Vec<Vec<Value>> = table.rows().collect();
         rows[self.row][self.column] = value
             .ok_or_else(|| Diagnostic::new(format!("This column holds {}, and `{text}` is not one.", ty.sql())))?;
