@@ -24,8 +24,9 @@ pub(crate) struct Answer {
     pub table: Table,
 }
 
-/// The answers side by side, and then the reasons. `*` marks a cell that differs.
-pub(crate) fn report(outcomes: &[(DialectName, Result<Answer>)]) -> (Vec<String>, Vec<String>) {
+/// The answers side by side, and then the reasons. `*` marks a cell that differs. Columns on which all agree give way if
+/// the lines would be wider than `room`.
+pub(crate) fn report(outcomes: &[(DialectName, Result<Answer>)], room: usize) -> (Vec<String>, Vec<String>) {
     let answers = outcomes.iter().filter_map(|(_, outcome)| outcome.as_ref().ok()).collect_vec();
     let refusals = outcomes.iter().filter_map(|(dialect, outcome)| {
         let error = outcome.as_ref().err()?;
@@ -64,6 +65,18 @@ pub(crate) fn report(outcomes: &[(DialectName, Result<Answer>)]) -> (Vec<String>
             columns.push(titles.into_iter().chain(shown.iter().map(text)).collect());
         }
     }
+    let (all, is_wide) = (columns.len(), |line: &String| textwrap::core::display_width(line) > room);
+    // Only a column that differs has an engine above it.
+    while odd > 0
+        && grid(&columns).iter().any(is_wide)
+        && let Some(at) = columns.iter().rposition(|column| column[0].is_empty())
+    {
+        columns.remove(at);
+    }
+    let left_out = all - columns.len();
+    words.extend(
+        (left_out > 0).then(|| format!("Left out for want of room, as the same in all: {left_out} of the columns.")),
+    );
     let is_sorted = first.plan.nodes().iter().any(|node| matches!(node.op, Op::Sort(_)));
     let reordered = is_sorted && lines.iter().any(|line| line.iter().all(Option::is_some) && !line.iter().all_equal());
     let names = answers.iter().map(|answer| answer.dialect).join(" and ").replacen(

@@ -12,12 +12,8 @@ use crate::explain::engines::same_rows;
 use crate::session::{Event, Prepared, Session};
 
 /// The SQL of `to` that gives the tables which `queries` give.
-pub(super) fn program(queries: &[&Prepared], to: DialectName) -> Result<String> {
-    in_session(queries, to).map(|(text, _)| text)
-}
-
-/// The same, with a session that has the tables which it reads by name.
-pub(super) fn in_session(queries: &[&Prepared], to: DialectName) -> Result<(String, Session)> {
+/// With it comes a session that has the tables which it reads by name.
+pub(super) fn program(queries: &[&Prepared], to: DialectName) -> Result<(String, Session)> {
     let first = queries.first().ok_or_else(super::nothing_shown)?;
     let from = first.dialect.rules().name;
     let (mut session, mut lowering) = (Session::new(), Lowering::new(Language::Sql, first.engine.clone()));

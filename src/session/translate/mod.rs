@@ -97,11 +97,11 @@ pub(crate) fn program(events: &[Event], to: Form) -> Result<String> {
     match to {
         Form::Sql if from_spark => within_spark(events, Language::Sql),
         Form::PySpark if from_spark => within_spark(events, Language::PySpark),
-        Form::Sql => crossing::program(&shown, DialectName::Spark),
-        Form::Postgres => crossing::program(&shown, DialectName::Postgres),
-        Form::MySql => crossing::program(&shown, DialectName::MySql),
+        Form::Sql => Ok(crossing::program(&shown, DialectName::Spark)?.0),
+        Form::Postgres => Ok(crossing::program(&shown, DialectName::Postgres)?.0),
+        Form::MySql => Ok(crossing::program(&shown, DialectName::MySql)?.0),
         Form::PySpark => {
-            let (text, mut session) = crossing::in_session(&shown, DialectName::Spark)?;
+            let (text, mut session) = crossing::program(&shown, DialectName::Spark)?;
             within_spark(&session.events(&Span::source("translation", &text, Language::Sql))?, Language::PySpark)
         }
     }

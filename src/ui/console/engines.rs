@@ -24,7 +24,7 @@ pub(crate) fn engines(session: &Session, program: &Span, format: TextOrJson, out
             emit(out, format_args!("{line}\n"))?;
         }
     } else {
-        let (grid, words) = report(&outcomes);
+        let (grid, words) = report(&outcomes, WIDTH);
         grid.iter().try_for_each(|line| emit(out, format_args!("{line}\n")))?;
         words.iter().try_for_each(|text| emit(out, format_args!("\n{}\n", textwrap::fill(text, prose(WIDTH)))))?;
     }

@@ -86,3 +86,9 @@ fn one_key_goes_to_the_engine_in_which_the_text_runs() {
 fn one_key_sets_the_three_engines_side_by_side() {
     Screen::of("SELECT rep, amount / sum(amount) OVER () AS share FROM sales").press("A").snapshot("engines");
 }
+
+#[test]
+fn the_columns_that_differ_stay_on_a_narrow_screen() {
+    // The squared deviations of the six amounts add up to 14,333.3, and the root of a sixth of that is 48.876.
+    Screen::of("SELECT *, stddev(amount) OVER () AS s FROM sales").press("A").shows("48.876").shows("Left out");
+}

@@ -8,7 +8,6 @@ mod integer_share;
 mod last_value_frame;
 mod missing_tiebreaker;
 mod no_partition;
-mod nulls_lead_descending;
 mod nulls_sort_first;
 mod order_by_partition_key;
 mod ordered_total;
@@ -38,7 +37,7 @@ pub(super) const PITFALLS: [Pitfall; 17] = [
     rank_gap::PITFALL,
     missing_tiebreaker::PITFALL,
     nulls_sort_first::PITFALL,
-    nulls_lead_descending::PITFALL,
+    nulls_sort_first::DESCENDING,
     rows_are_not_days::PITFALL,
     skewed_partition::PITFALL,
     no_partition::PITFALL,

@@ -189,7 +189,9 @@ impl Workbench {
                 self.mode = Mode::Reading(Page::Cost(cost::model(&query.plan, &query.engine)?), Pager::default());
             }
             Action::Engines => {
-                let (grid, words) = crate::explain::engines::report(&self.session.on_each_engine(&self.source())?);
+                let outcomes = self.session.on_each_engine(&self.source())?;
+                // The narrowest usual screen, less its margins.
+                let (grid, words) = crate::explain::engines::report(&outcomes, 78);
                 self.mode = Mode::Reading(Page::Engines(grid, words), Pager::default());
             }
             Action::Translate => {
