@@ -33,7 +33,8 @@ jobs:
           python -m pip install wheels/*.whl
           cd "$(mktemp -d)"
           framewalk run -e 'rank() over (order by amount)'
-          framewalk check
+          python -m framewalk check
+          python -c "import framewalk; framewalk.step('rank() over (order by amount)')"
       - name: Pack the binary with its man page and completions
         run: |
           name="framewalk-$GITHUB_REF_NAME-$RUNNER_OS-$RUNNER_ARCH"
