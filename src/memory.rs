@@ -25,6 +25,9 @@ static BOUND: LazyLock<Bound> = LazyLock::new(|| {
 /// Whether the system has refused an allocation.
 static REFUSED: AtomicBool = AtomicBool::new(false);
 
+/// What gives the terminal back before that is reported.
+pub(crate) static BEFORE_REPORT: std::sync::OnceLock<fn()> = std::sync::OnceLock::new();
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bound {
     pub bytes: usize,
@@ -69,13 +72,15 @@ pub(crate) fn report_refusals() {
             help: filter first, select fewer columns, or give it more memory\n";
         let report = || {
             if REFUSED.load(Ordering::SeqCst) {
+                BEFORE_REPORT.get().inspect(|release| release());
                 // SAFETY: standard error is open, and the process ends before this file could close it.
                 let mut errors = unsafe { std::fs::File::from_raw_fd(2) };
                 errors.write_all(MESSAGE).ok();
                 signal_hook::low_level::exit(1);
             }
         };
-        // SAFETY: the handler takes no lock and allocates nothing. Without it, the abort stays an abort.
+        // SAFETY: the handler allocates nothing, and the only locks that it takes are the terminal's.
+        // Without it, the abort stays an abort.
         unsafe { signal_hook::low_level::register(signal_hook::consts::SIGABRT, report) }.ok();
     }
 }

@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 #[cfg(feature = "internal")]
 pub(crate) use kind::ERROR_KINDS;
 pub(crate) use kind::ErrorKind;
-pub(crate) use span::{DialectName, Language, Span};
+pub(crate) use span::{CELL_MARK, DialectName, Language, Span};
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -26,6 +26,8 @@ pub(crate) struct Report {
     pub label: String,
     pub help: Vec<String>,
     pub notes: Vec<String>,
+    /// Where the way out is certain: each stretch of the text, and what should take its place.
+    pub edits: Vec<(Span, String)>,
     pub kind: Option<ErrorKind>,
     /// For a name that is unknown: that name.
     pub unknown: Option<String>,
@@ -84,6 +86,34 @@ impl Diagnostic {
         self
     }
 
+    /// Edits come in the order of the text, and do not overlap.
+    pub(crate) fn mend(mut self, span: &Span, text: impl Into<String>) -> Self {
+        self.0.edits.push((span.clone(), text.into()));
+        self
+    }
+
+    /// The text of `part` with the edits made. None if there are none, or they are for another text.
+    pub(crate) fn mended_part(&self, part: &Span) -> Option<String> {
+        let (text, mut mended, mut done) = (part.whole_text(), String::new(), part.range().start);
+        for (span, new) in &self.edits {
+            (span.whole_text() == text).then_some(())?;
+            mended.extend([text.get(done..span.range().start)?, new]);
+            done = span.range().end;
+        }
+        Some(mended + text.get(done..part.range().end)?).filter(|_| !self.edits.is_empty())
+    }
+
+    pub(crate) fn without_notes(mut self) -> Self {
+        self.0.notes.clear();
+        self
+    }
+
+    /// For an error whose first advice would mislead.
+    pub(crate) fn without_advice(mut self) -> Self {
+        self.0.help.clear();
+        self.without_notes()
+    }
+
     pub(crate) fn kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = Some(kind);
         self
@@ -123,9 +153,14 @@ impl Diagnostic {
     pub(crate) fn render(&self, colour: bool) -> String {
         let mut group = annotate_snippets::Group::with_title(Level::ERROR.primary_title(&self.message));
         if self.span.is_known() {
-            let caret = AnnotationKind::Primary.span(self.span.range()).label(&self.label);
-            group =
-                group.element(Snippet::source(self.span.whole_text()).path(self.span.source_name()).annotation(caret));
+            let (name, range) = (self.span.source_name(), self.span.range());
+            let (path, shown) = match self.span.cell() {
+                Some((number, cell)) => (format!("{name}, cell {number}"), cell.range()),
+                None => (name.to_owned(), 0..self.span.whole_text().len()),
+            };
+            let caret =
+                AnnotationKind::Primary.span(range.start - shown.start..range.end - shown.start).label(&self.label);
+            group = group.element(Snippet::source(&self.span.whole_text()[shown]).path(path).annotation(caret));
         }
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
 

@@ -69,6 +69,12 @@ impl DialectName {
         self == Self::Spark
     }
 
+    /// A name in the quotes that this dialect has for names.
+    pub(crate) fn quoted(self, name: &str) -> String {
+        let quote = self.pick("`", "\"", "`");
+        format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2)))
+    }
+
     /// As `--dialect` takes it.
     pub(crate) fn flag(self) -> &'static str {
         self.pick("spark", "postgres", "mysql")
@@ -78,6 +84,9 @@ impl DialectName {
         self.pick(Self::Postgres, Self::MySql, Self::Spark)
     }
 }
+
+/// The start of the line above each cell of a notebook.
+pub(crate) const CELL_MARK: &str = "# %%";
 
 /// A text that the user gave: a file, a REPL entry, the editor's contents.
 #[derive(Debug, Default)]
@@ -125,6 +134,11 @@ impl Span {
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let at = |offset: usize| self.whole_text().floor_char_boundary((self.start + offset).min(self.end));
         Self { start: at(range.start), end: at(range.end.max(range.start)), ..self.clone() }
+    }
+
+    /// The part of the whole text at `range`, which may lie outside this span.
+    pub(crate) fn reaching(&self, range: Range<usize>) -> Self {
+        Self { start: 0, end: self.whole_text().len(), ..self.clone() }.slice(range)
     }
 
     /// The least span that covers both, or this one if they lie in different sources.
@@ -175,6 +189,30 @@ impl Span {
     /// The text with each run of white space as one space, for quoting in a sentence.
     pub(crate) fn one_line(&self) -> String {
         self.text().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// In a notebook: the number of its cell, from 1, and all of that cell.
+    pub(crate) fn cell(&self) -> Option<(usize, Self)> {
+        let text = self.whole_text();
+        let marks =
+            text.match_indices(CELL_MARK).map(|(at, _)| at).filter(|at| *at == 0 || text[..*at].ends_with('\n'));
+        let (number, mark) = (1..).zip(marks.clone().take_while(|at| *at < self.start)).last()?;
+        let start = text[mark..].find('\n').map_or(text.len(), |end| mark + end + 1).min(self.start);
+        let end = marks.clone().nth(number).unwrap_or(text.len()).max(self.end);
+        Some((number, Self { start, end, ..self.clone() }))
+    }
+
+    /// Its line in the whole text, from 1.
+    pub(crate) fn line(&self) -> usize {
+        self.whole_text()[..self.start].matches('\n').count() + 1
+    }
+
+    /// Such as `line 3`, or `cell 2, line 1`.
+    pub(crate) fn place(&self) -> String {
+        match self.cell() {
+            Some((number, cell)) => format!("cell {number}, line {}", self.line() - cell.line() + 1),
+            None => format!("line {}", self.line()),
+        }
     }
 
     pub(crate) fn source_name(&self) -> &str {

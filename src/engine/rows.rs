@@ -36,8 +36,9 @@ impl Need {
     }
 
     pub(crate) fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
-        let read = exprs.into_iter().flat_map(Expr::columns).map(|column| column.id);
-        Self { columns: self.columns.iter().copied().chain(read).collect(), order: self.order, top: None, enough: None }
+        let mut columns = self.columns.clone();
+        columns.extend(exprs.into_iter().flat_map(Expr::columns).map(|column| column.id));
+        Self { columns, order: self.order, top: None, enough: None }
     }
 
     pub(crate) fn in_order(self) -> Self {
@@ -152,7 +153,12 @@ impl Rows {
     }
 
     pub(crate) fn column(&mut self, attribute: &Attribute, engine: &Engine) -> Result<Column> {
-        self.evaluate(&attribute.expr(&Default::default()), engine)
+        match self.columns.get(&attribute.id) {
+            Some((_, column)) if column.len() == self.height && !self.pending.contains_key(&attribute.id) => {
+                Ok(column.clone())
+            }
+            _ => self.evaluate(&attribute.expr(&Default::default()), engine),
+        }
     }
 
     pub(crate) fn table(&mut self, plan: &Plan, engine: &Engine) -> Result<Table> {
@@ -163,6 +169,9 @@ impl Rows {
 
     /// Frees the columns that nothing will read.
     pub(crate) fn retain(&mut self, need: &Need) {
+        if self.pending.is_empty() {
+            return self.columns.retain(|id, _| need.columns.contains(id));
+        }
         let mut wanted = need.columns.clone();
         for (id, pending) in self.pending.iter().rev() {
             if let Some((_, expr)) = pending.as_ref().filter(|_| wanted.contains(id)) {

@@ -7,6 +7,7 @@ pub(crate) mod generate;
 pub(crate) mod import;
 pub(crate) mod inputs;
 mod json;
+pub(crate) mod notebook;
 pub(crate) mod parquet;
 pub(crate) mod samples;
 pub(crate) mod spark_read;

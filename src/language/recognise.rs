@@ -8,10 +8,13 @@ use crate::diagnostic::{DialectName, Language};
 /// `is_variable` says whether a word is a name that Python knows.
 pub(crate) fn recognise(text: &str, is_variable: impl Fn(&str) -> bool) -> Language {
     let text = text.trim_start();
-    // MySQL has Python's comments.
+    // MySQL has Python's comments, and LeetCode starts each answer with one.
     let code = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
     if text.starts_with('#')
-        && (code.starts_with("--") || code.starts_with("/*") || sql::starts_statement(code))
+        && (code.starts_with("--")
+            || code.starts_with("/*")
+            || sql::starts_statement(code.trim_start_matches('('))
+            || (has_over_clause(code) && !has_method_call(code)))
         && !pyspark::parses(text)
         && !code.contains("import")
         && !code.ends_with(':')
@@ -48,13 +51,16 @@ pub(crate) fn recognise(text: &str, is_variable: impl Fn(&str) -> bool) -> Langu
     }
 }
 
-/// The dialect that a first line such as `-- dialect: mysql` names, and the bytes of its name.
+/// The dialect that a first line such as `-- dialect: mysql` names, and the bytes of its name. LeetCode's
+/// `# Write your MySQL query statement below` names one too.
 pub(crate) fn named_dialect(text: &str) -> Option<(DialectName, Range<usize>)> {
     let line = text.trim_start().lines().next()?.trim_end();
-    let (key, name) = line.strip_prefix("--").or(line.strip_prefix('#'))?.split_once(':')?;
-    let (name, end) = (name.trim_start(), text.len() - text.trim_start().len() + line.len());
-    let dialect = clap::ValueEnum::from_str(name, true).ok().filter(|_| key.trim().eq_ignore_ascii_case("dialect"))?;
-    Some((dialect, end - name.len()..end))
+    let comment = line.strip_prefix("--").or(line.strip_prefix('#'))?.trim_start();
+    let declared = comment.split_once(':').filter(|(key, _)| key.trim().eq_ignore_ascii_case("dialect"));
+    let rest = declared.map(|(_, name)| name.trim_start()).or(comment.strip_prefix("Write your "))?;
+    let name = rest.strip_suffix(" query statement below").unwrap_or(rest);
+    let start = text.len() - text.trim_start().len() + line.len() - rest.len();
+    Some((clap::ValueEnum::from_str(name, true).ok()?, start..start + name.len()))
 }
 
 /// `) OVER`, as against `.over(`.

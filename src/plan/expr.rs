@@ -283,11 +283,17 @@ impl Expr {
     }
 
     pub(crate) fn find(&self, wanted: impl Fn(&Self) -> bool) -> Option<&Self> {
+        if self.size == 1 {
+            return Some(self).filter(|leaf| wanted(leaf));
+        }
         self.parts().into_iter().find(|part| wanted(part))
     }
 
     /// The columns that it reads. A lambda's own parameters are not among them.
     pub(crate) fn columns(&self) -> Vec<&Attribute> {
+        if let Some(column) = self.column() {
+            return vec![column];
+        }
         let (mut columns, mut parameters) = (Vec::new(), Vec::new());
         for part in self.parts() {
             match &*part.kind {

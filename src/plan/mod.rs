@@ -22,8 +22,8 @@ pub(crate) use expr::{Call, CastMode, Casting, Expr, ExprKind, Subquery, Subquer
 pub(crate) use tuning::{Hint, Tuning};
 pub(crate) use user_function::UserFunction;
 pub(crate) use window::{
-    Bound, COMMA_BETWEEN_KEYS, Clauses, Direction, Exclusion, Frame, FrameUnit, NullOrder, Offset, SortKey, WindowCall,
-    WindowSpec,
+    Bound, Clauses, Direction, Exclusion, Frame, FrameUnit, NullOrder, Offset, SortKey, WindowCall, WindowSpec,
+    comma_between_keys,
 };
 
 use crate::diagnostic::{Result, Span};

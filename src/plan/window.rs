@@ -4,11 +4,20 @@ use std::fmt;
 
 use super::catalog::Reads;
 use super::{Attribute, Call, Expr};
-use crate::diagnostic::{DialectName, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Span};
 use crate::value::{OnFault, Type, Value, interval, print};
 
 /// For an error in a key such as `region AND rep`.
-pub(crate) const COMMA_BETWEEN_KEYS: &str = "for two keys, put a comma between them: AND makes one condition of both";
+/// For the error of a key such as `region AND rep`, of which these are the operands.
+pub(crate) fn comma_between_keys(error: Diagnostic, operands: &[&Span]) -> Diagnostic {
+    let error = error.without_advice().help("for two keys, put a comma between them: AND makes one condition of both");
+    let gaps = operands.iter().zip(&operands[1..]).map(|(left, right)| {
+        let both = left.to(right);
+        both.slice(left.range().len()..both.range().len().saturating_sub(right.range().len()))
+    });
+    gaps.filter(|gap| gap.text().trim().eq_ignore_ascii_case("and"))
+        .fold(error, |error, gap| error.mend(&gap, format!(",{}", &gap.text()[gap.text().trim_end().len()..])))
+}
 
 /// `sum(amount) OVER (...)`, and the column that holds its result.
 #[derive(Clone, Debug, PartialEq)]

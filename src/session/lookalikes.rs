@@ -37,6 +37,10 @@ pub(super) fn explain(program: &Span, error: Diagnostic) -> Diagnostic {
 
 /// The program with what was meant in place of each lookalike. None if it has none.
 pub(crate) fn mended(program: &Span) -> Option<String> {
+    // A notebook's languages take turns.
+    if crate::language::notebook::is_notebook(program.text()) {
+        return None;
+    }
     let (text, mut mended, mut done) = (program.text(), String::new(), 0);
     for (at, character, lookalike) in find(program) {
         mended.extend([&text[done..at], lookalike.plain]);

@@ -6,6 +6,8 @@ pub(crate) mod cluster;
 mod database;
 mod engines;
 pub(crate) mod lookalikes;
+mod notebook;
+mod problem;
 mod runner;
 mod tables;
 pub(crate) mod translate;
@@ -14,6 +16,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use runner::Runner;
 
 use crate::diagnostic::{Diagnostic, DialectName, Language, Result, Span};
@@ -58,6 +61,10 @@ pub(crate) struct Session {
     reader: Option<io::spark_read::FileCache>,
     /// By name in lower case.
     loaded: BTreeMap<String, import::Loaded>,
+    /// The page whose output results are held against.
+    pub posed: Option<problem::Posed>,
+    /// The samples that the running program has read.
+    samples_read: Arc<std::sync::Mutex<std::collections::BTreeSet<&'static str>>>,
 }
 
 /// A plan with the settings under which it was asked for. Nothing is computed until its table is wanted.
@@ -130,6 +137,8 @@ impl Session {
             python: Interpreter::default(),
             reader: Some(io::spark_read::FileCache::default()),
             loaded: BTreeMap::new(),
+            posed: None,
+            samples_read: Arc::default(),
         }
     }
 
@@ -234,6 +243,7 @@ impl Session {
             .map(str::to_lowercase)
             .as_deref()
         {
+            _ if crate::language::notebook::is_notebook(text) => Language::PySpark,
             Some("sql") => Language::Sql,
             Some("py") => Language::PySpark,
             _ => recognise::recognise(text, is_variable),
@@ -245,21 +255,45 @@ impl Session {
     /// Runs a whole program. If it shows and prints nothing, its last DataFrame is shown.
     pub(crate) fn run(&mut self, program: &Span, sink: Sink) -> Result<()> {
         let mut silent = true;
+        self.samples_read = Arc::default();
         let last = self.execute(program, &mut |event| {
             silent &= !matches!(event, Event::Show(..) | Event::Print(_));
             sink(event)
         })?;
+        self.sample_note(program).map_or(Ok(()), |note| sink(Event::Note(note)))?;
         let unshown = match last {
-            Last::Frame(plan) => Some(plan),
+            Last::Frame(plan) | Last::Pandas(plan) => Some(plan),
             _ => self.python.last_frame().filter(|_| program.language == Language::PySpark),
         };
         unshown.filter(|_| silent).map_or(Ok(()), |plan| sink(Event::Show(self.prepare(plan), ShowStyle::FULL)))
     }
 
+    fn note_if_sample(&self, name: &str, plan: &Plan) {
+        if let (Some(sample), Ok(mut read)) = (self.tables.sample(name), self.samples_read.lock())
+            && (self.cluster.is_none() || plan.is(&sample.plan()))
+        {
+            read.insert(sample.name);
+        }
+    }
+
+    /// Whoever brings several statements may think that a table is their own.
+    fn sample_note(&self, program: &Span) -> Option<String> {
+        let names = self.samples_read.lock().ok()?.iter().map(|name| format!("`{name}`")).collect_vec();
+        let has_several = || match program.language {
+            Language::Sql => crate::language::sql::parse(program).is_ok_and(|statements| statements.len() > 1),
+            Language::PySpark => !crate::language::pyspark::is_one_statement(program),
+        };
+        (!names.is_empty() && self.reader.is_some() && has_several()).then(|| {
+            format!("this reads the built-in sample {}, since it has made no table of that name", names.join(" and "))
+        })
+    }
+
     /// Runs an entry of the REPL, which shows the value of a final expression.
     pub(crate) fn run_entry(&mut self, entry: &Span, sink: Sink) -> Result<()> {
         match self.execute(entry, sink)? {
-            Last::Frame(plan) if !plan.columns.is_empty() => sink(Event::Show(self.prepare(plan), ShowStyle::FULL)),
+            Last::Frame(plan) | Last::Pandas(plan) if !plan.columns.is_empty() => {
+                sink(Event::Show(self.prepare(plan), ShowStyle::FULL))
+            }
             Last::Other(text) => sink(Event::Print(text + "\n")),
             _ => Ok(()),
         }
@@ -277,8 +311,19 @@ impl Session {
 
     /// The tables that a program shows or collects.
     pub(crate) fn queries(&mut self, program: &Span) -> Result<Vec<Prepared>> {
-        let query = |event| if let Event::Show(query, _) | Event::Collect(query) = event { Some(query) } else { None };
-        Ok(self.events(program)?.into_iter().filter_map(query).collect())
+        self.queries_and_notes(program).map(|(queries, _)| queries)
+    }
+
+    pub(crate) fn queries_and_notes(&mut self, program: &Span) -> Result<(Vec<Prepared>, Vec<String>)> {
+        let (mut queries, mut notes) = (Vec::new(), Vec::new());
+        for event in self.events(program)? {
+            match event {
+                Event::Show(query, _) | Event::Collect(query) => queries.push(query),
+                Event::Note(note) => notes.push(note),
+                Event::Setting(_) | Event::Print(_) => {}
+            }
+        }
+        Ok((queries, notes))
     }
 
     /// The last DataFrame that `program`, which has just run, made.
@@ -328,6 +373,14 @@ impl Session {
             return Err(error.help("put the data in a file, and load it with --table"));
         }
         self.engine.now = crate::clock::now();
+        if program.language == Language::PySpark && crate::language::notebook::is_notebook(program.text()) {
+            self.python.forget_last_frame();
+            return self.run_cells(program, sink).map(|()| Last::Nothing);
+        }
+        self.execute_plain(program, sink)
+    }
+
+    fn execute_plain(&mut self, program: &Span, sink: Sink) -> Result<Last> {
         self.speak(program.dialect);
         if program.language == Language::Sql {
             let ran = Runner { session: self, sink }.program(program);

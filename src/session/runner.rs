@@ -11,10 +11,10 @@ use crate::memory;
 use crate::plan::analysis::Environment;
 use crate::plan::dialect::Dialect;
 use crate::plan::dialect::spark::{ANSI_SETTING, SPARK, SPARK_WITHOUT_ANSI};
-use crate::plan::syntax::{Existing, Files, Query, Select, Statement, TableKind, Term};
+use crate::plan::syntax::{Existing, Files, Query, QueryKind, Select, Statement, TableKind, Term, TermKind};
 use crate::plan::{Attribute, Expr, Plan, Stored, UserFunction, same_name};
 use crate::value::show::ShowStyle;
-use crate::value::{Field, Table, Type, Value};
+use crate::value::{Field, Table, Type, Value, cast};
 
 /// Settings that change answers, each with the values under which ours are right.
 pub(crate) const FIXED_SETTINGS: [(&str, &[&str]); 6] = [
@@ -33,12 +33,18 @@ pub(crate) struct Runner<'a> {
 
 impl Runner<'_> {
     pub(crate) fn program(&mut self, program: &Span) -> Result<()> {
-        for (statement, span) in sql::parse(program)? {
-            let is_setting = matches!(statement, Statement::Set { .. } | Statement::Change(_));
-            match self.statement(statement, &span).map_err(|error| error.at(&span))? {
-                Some(plan) if is_setting => (self.sink)(Event::Setting(self.session.prepare(plan)))?,
-                Some(plan) => self.show(&plan, ShowStyle::FULL)?,
-                None => {}
+        let statements = sql::parse(program)?;
+        for run in statements.chunk_by(|a, b| super::database::fill_one_table(&a.0, &b.0)) {
+            if run.len() > 1 && self.insert_together(run) {
+                continue;
+            }
+            for (statement, span) in run.iter().cloned() {
+                let is_setting = matches!(statement, Statement::Set { .. } | Statement::Change(_));
+                match self.statement(statement, &span).map_err(|error| error.at(&span))? {
+                    Some(plan) if is_setting => (self.sink)(Event::Setting(self.session.prepare(plan)))?,
+                    Some(plan) => self.show(&plan, ShowStyle::FULL)?,
+                    None => {}
+                }
             }
         }
         Ok(())
@@ -147,13 +153,15 @@ impl Runner<'_> {
         };
         refuse_twice(columns.iter(), "INSERT cannot fill")?;
         let source = self.session.analyzer().query(query)?;
-        let rows = self.session.rows(&fitted(&source, &old.fields, columns, self.dialect(), &query.span)?).map_err(
-            |error| match error.kind {
+        let fitted = fitted(&source, &old.fields, columns, self.dialect(), &query.span);
+        let rows = self
+            .session
+            .rows(&fitted.map_err(|error| with_typed_dates(error, query, &old.fields, columns))?)
+            .map_err(|error| match error.kind {
                 // Spark has another name for these where the cast is INSERT's own.
                 Some(ErrorKind::CastOverflow | ErrorKind::DecimalOverflow) => error.without_kind(),
                 _ => error,
-            },
-        )?;
+            })?;
         let kept = if overwrite { Arc::new(Table::from_rows(old.fields.clone(), &[])) } else { old };
         check_lengths(&rows, &definitions)?;
         self.session.tables.define_table(
@@ -166,6 +174,25 @@ impl Runner<'_> {
         self.refresh_views(name);
         Ok(())
     }
+}
+
+/// Adds the mend for quoted dates in VALUES: DATE or TIMESTAMP before each.
+fn with_typed_dates(mut error: Diagnostic, query: &Query, fields: &[Field], listed: &[String]) -> Diagnostic {
+    let (QueryKind::Values(rows), Some(ErrorKind::InsertTypeMismatch)) = (&*query.kind, error.kind) else {
+        return error;
+    };
+    let field = |at: usize| {
+        listed.get(at).map_or(fields.get(at), |name| fields.iter().find(|field| same_name(&field.name, name)))
+    };
+    for (at, term) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+        if let (TermKind::Literal(text, Type::String), Some(Field { ty, .. })) = (&*term.kind, field(at))
+            && ty.is_datetime()
+            && cast::cast(text, &Type::String, ty).is_ok()
+        {
+            error = error.mend(&term.span, format!("{} {}", ty.sql(), term.span.text()));
+        }
+    }
+    error
 }
 
 /// `source` in the shape of a table with `fields`. It gives the `listed` ones, or all if none are listed.
@@ -215,11 +242,14 @@ fn fitted(
 
 impl Environment for Session {
     fn table(&self, name: &str) -> Option<Plan> {
-        self.tables.get(name)
+        self.tables.get(name).inspect(|plan| self.note_if_sample(name, plan))
     }
 
     fn look_up(&self, name: &str) -> Result<Option<Plan>> {
-        self.stored_anywhere(name)
+        match self.stored_anywhere(name)? {
+            Some(plan) => Ok(Some(plan).inspect(|plan| self.note_if_sample(name, plan))),
+            None => self.tables.check_not_hidden(name).map(|()| None),
+        }
     }
 
     fn table_names(&self) -> Vec<String> {
@@ -256,7 +286,7 @@ impl Environment for Session {
 
 impl Environment for Runner<'_> {
     fn table(&self, name: &str) -> Option<Plan> {
-        self.session.tables.get(name)
+        Environment::table(self.session, name)
     }
 
     fn look_up(&self, name: &str) -> Result<Option<Plan>> {
@@ -348,6 +378,10 @@ impl Host for Runner<'_> {
         }
         self.refresh_views(name);
         Ok(())
+    }
+
+    fn doubt_names_in(&mut self, skipped: &Span) {
+        self.session.tables.doubt_names_in(skipped);
     }
 
     fn register(&mut self, function: Arc<dyn UserFunction>) {

@@ -26,6 +26,8 @@ pub(crate) struct Tables {
     current: Option<String>,
     /// The schemas in which PostgreSQL looks after that one.
     path: Vec<String>,
+    /// The names that must not find a sample, in lower case, each with the reason.
+    hidden: HashMap<String, String>,
     /// The dialect in which tables are made and read.
     pub(super) dialect: DialectName,
 }
@@ -173,31 +175,61 @@ impl Tables {
         Ok(())
     }
     pub(crate) fn get(&self, name: &str) -> Option<Plan> {
-        let sample = || samples::find(name).map(samples::Sample::plan);
-        let (plan, origin) = match self.own(name) {
-            Some(own) => (own.plan.clone(), own.dialect),
-            None => (self.supplied.get(&self.key(name).to_lowercase()).cloned().or_else(sample)?, DialectName::Spark),
+        let plan = match self.own(name) {
+            Some(own) if own.dialect == self.dialect => return Some(own.plan.clone()),
+            Some(own) => own.plan.clone(),
+            None => self
+                .supplied
+                .get(&self.key(name).to_lowercase())
+                .cloned()
+                .or_else(|| Some(self.sample(name)?.plan()))?,
         };
-        Some(if origin == self.dialect {
-            plan
-        } else {
-            super::adopt::adopted(&plan, crate::plan::dialect::named(self.dialect))
+        Some(super::adopt::adopted(&plan, crate::plan::dialect::named(self.dialect)))
+    }
+
+    pub(super) fn hide_samples(&mut self, reason: &str) {
+        self.hidden.extend(samples::SAMPLES.iter().map(|sample| (sample.name.to_owned(), reason.to_owned())));
+    }
+
+    pub(super) fn show_samples(&mut self) {
+        self.hidden.clear();
+    }
+
+    /// After code that was skipped, forgets each table that it may have made or changed.
+    pub(super) fn doubt_names_in(&mut self, skipped: &Span) {
+        let text = skipped.text().to_lowercase();
+        if ["view", "table", "insert"].iter().any(|word| text.contains(word)) {
+            let reason = format!("{} was skipped, and may have made it", skipped.place());
+            for word in text.split(|c| !crate::language::lexer::is_word_character(c)) {
+                self.remove(word);
+                self.hidden.insert(word.to_owned(), reason.clone());
+            }
+        }
+    }
+
+    /// For a name that has found no table.
+    pub(super) fn check_not_hidden(&self, name: &str) -> Result<()> {
+        self.hidden.get(&name.to_lowercase()).map_or(Ok(()), |reason| {
+            Err(Diagnostic::new(format!("there is no table `{name}`"))
+                .label(reason)
+                .help("make it in SQL or PySpark, or give it with --table"))
         })
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
         let name = |plan: &Plan| if let Op::Named(name) = &plan.op { Some(name.clone()) } else { None };
         let known = self.own.values().map(|own| &own.plan).chain(self.supplied.values()).filter_map(name);
-        known
-            .chain(samples::SAMPLES.iter().map(|sample| sample.name.to_owned()))
-            .unique_by(|name| name.to_lowercase())
-            .collect()
+        let samples = samples::SAMPLES.iter().filter(|sample| !self.hidden.contains_key(sample.name));
+        known.chain(samples.map(|sample| sample.name.to_owned())).unique_by(|name| name.to_lowercase()).collect()
     }
 
     /// The sample of this name, unless another table has taken its place.
     pub(crate) fn sample(&self, name: &str) -> Option<&'static samples::Sample> {
-        samples::find(name)
-            .filter(|_| self.own(name).is_none() && !self.supplied.contains_key(&self.key(name).to_lowercase()))
+        samples::find(name).filter(|sample| {
+            !self.hidden.contains_key(sample.name)
+                && self.own(name).is_none()
+                && !self.supplied.contains_key(&self.key(name).to_lowercase())
+        })
     }
 
     pub(super) fn supply(&mut self, name: &str, table: Arc<dyn Stored>) {

@@ -130,3 +130,17 @@ fn parquet_holds_a_quotient_of_mysql_as_a_decimal() {
         framewalk(&["run", "--table", &format!("t={path}"), "--format", "json", "-e", "SELECT x FROM t"]).success();
     assert!(read.contains("decimal(38,4)") && read.contains("\"0.6667\""), "{read}");
 }
+
+#[test]
+fn inserts_in_a_row_are_each_judged_as_if_alone() {
+    let run = |table: &str, rows: [&str; 3]| {
+        let inserts = rows.map(|row| format!("INSERT INTO t VALUES ({row});\n")).concat();
+        Session::in_dialect("postgres").run(&format!("CREATE TABLE t ({table});\n{inserts}SELECT count(*) FROM t"))
+    };
+    assert!(run("id int PRIMARY KEY", ["1", "2", "3"]).unwrap().contains("[[3]]"));
+    assert!(run("id int PRIMARY KEY", ["1", "1", "3"]).unwrap_err().contains(":3:1"));
+    // In one statement a row could name a later one.
+    assert!(
+        run("id int PRIMARY KEY, boss int REFERENCES t", ["1, 2", "2, NULL", "3, 1"]).unwrap_err().contains(":2:1")
+    );
+}

@@ -12,6 +12,7 @@ mod grader;
 mod knobs;
 mod limits;
 mod naive;
+mod notebooks;
 mod packs;
 mod pitfalls;
 mod property;

@@ -125,6 +125,21 @@ impl<'a> Grader<'a> {
 
     /// The answer's result on the example beside the expected one, with the rows that differ marked.
     pub(crate) fn try_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
+        let mut shown = self.compare_on_example(source)?;
+        let mut session = self.task.session(&self.task.examples());
+        session.engine.cancel = self.cancel.clone();
+        let tables = session
+            .events(source)?
+            .into_iter()
+            .filter_map(|event| if let crate::session::Event::Show(query, _) = event { Some(query) } else { None });
+        let tables: Vec<_> = tables.collect();
+        for (number, query) in (1..).zip(&tables[..tables.len().saturating_sub(1)]) {
+            shown.insert(number - 1, Shown::table(&format!("table {number} on the way"), query.table()?));
+        }
+        Ok(shown)
+    }
+
+    fn compare_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
         let example = &self.cases[0];
         let expected = Listing::new("expected", example.expected.clone());
         let answer = match self.answer(source) {

@@ -40,6 +40,10 @@ pub(crate) fn cast(input: &Column, to: &Type) -> Option<Column> {
                 input.validity().cloned(),
             ))
         }
+        Type::Double if from.is_decimal() => {
+            let numbers = input.digits().iter().map(|digits| decimal::to_double(*digits, from.scale()));
+            Some(Column::from_doubles(to, numbers.collect(), input.validity().cloned()))
+        }
         Type::Double if from.is_integer() => Some(Column::from_doubles(
             to,
             input.ints().iter().map(|number| *number as f64).collect(),

@@ -2,13 +2,15 @@
 
 use std::sync::{Arc, PoisonError};
 
-use crate::diagnostic::Result;
+use itertools::Itertools;
+
+use crate::diagnostic::{ErrorKind, Result};
 use crate::engine::window::aggregate::{self, Aggregate};
 use crate::engine::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
 use crate::engine::{Engine, Need, Rows};
 use crate::parallel::BLOCK;
-use crate::plan::catalog::{Operator, WindowFunction};
-use crate::plan::{COMMA_BETWEEN_KEYS, Call, Direction, Expr, Op, Plan, SortKey, WindowCall, WindowSpec};
+use crate::plan::catalog::WindowFunction;
+use crate::plan::{Call, Direction, Expr, Op, Plan, SortKey, WindowCall, WindowSpec, comma_between_keys};
 use crate::value::{Column, Table};
 
 /// Up to this many rows the order of arrival is kept even where nothing needs it, so that a later sum of doubles
@@ -112,8 +114,14 @@ impl Engine {
 
     /// `region AND rep` passes analysis, since text can be cast to a condition.
     fn key(&self, rows: &mut Rows, key: &Expr) -> Result<Column> {
-        let is_and = key.call().is_some_and(|call| call.function() == Operator::And.into());
-        rows.evaluate(key, self).map_err(|error| if is_and { error.help(COMMA_BETWEEN_KEYS) } else { error })
+        rows.evaluate(key, self).map_err(|error| {
+            match key.conjuncts().iter().map(|operand| &operand.span).collect_vec() {
+                operands if operands.len() > 1 && error.kind == Some(ErrorKind::UnreadableText) => {
+                    comma_between_keys(error, &operands)
+                }
+                _ => error,
+            }
+        })
     }
 
     pub(super) fn sort_keys(&self, rows: &mut Rows, keys: &[SortKey]) -> Result<Vec<(Column, Direction)>> {

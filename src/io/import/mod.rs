@@ -16,6 +16,7 @@ mod header;
 mod number;
 mod options;
 mod paste;
+pub(crate) mod problem;
 mod quotes;
 mod records;
 mod remarks;
@@ -44,8 +45,11 @@ use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::plan::Stored;
 use crate::value::{Table, Type};
 
-/// The name of a table that was pasted.
-pub(crate) const PASTED: &str = "pasted";
+/// A name for a table that was pasted: `pasted`, then `pasted2`.
+pub(crate) fn free_name(is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = std::iter::once("pasted".to_owned()).chain((2..).map(|number| format!("pasted{number}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
 
 #[derive(Clone)]
 pub(crate) struct Loaded {

@@ -79,6 +79,18 @@ impl Options {
         Ok((path.trim(), Self::parse(options)?))
     }
 
+    /// The names and the options in `orders --dates dmy`.
+    pub(crate) fn after_names(text: &str) -> Result<(Vec<String>, Self)> {
+        let spaced = format!(" {text}");
+        let (names, options) = Self::after_path(&spaced)?;
+        let name = |name: &str| match crate::language::lexer::is_identifier(name) {
+            true => Ok(name.to_owned()),
+            false => Err(Diagnostic::new(format!("`{name}` is no name for a table"))
+                .help("write one word, and start an option with --")),
+        };
+        Ok((names.split_whitespace().map(name).collect::<Result<_>>()?, options))
+    }
+
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let words = shlex::split(text)
             .ok_or_else(|| Diagnostic::new("a quote in the options is not closed").help("close it"))?;

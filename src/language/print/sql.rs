@@ -35,9 +35,8 @@ pub(crate) fn name_in(name: &str, dialect: DialectName) -> String {
     match dialect {
         DialectName::Spark => self::name(name),
         DialectName::Postgres if is_plain && !name.contains(char::is_uppercase) => name.to_owned(),
-        DialectName::Postgres => format!("\"{}\"", name.replace('"', "\"\"")),
         DialectName::MySql if is_plain => name.to_owned(),
-        DialectName::MySql => quoted(name),
+        DialectName::Postgres | DialectName::MySql => dialect.quoted(name),
     }
 }
 

@@ -48,6 +48,9 @@ pub(crate) trait Host: Environment {
     fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>>;
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()>;
     fn register(&mut self, function: Arc<dyn UserFunction>);
+
+    /// A notebook's code was skipped, and may have made tables.
+    fn doubt_names_in(&mut self, skipped: &Span);
     /// Whether there was such a table.
     fn drop_table(&mut self, name: &str) -> bool;
     /// `cache()`, or else `unpersist()`. Neither changes an answer.
@@ -63,6 +66,8 @@ pub(crate) enum Last {
     Nothing,
     Column(Term),
     Frame(Plan),
+    /// What `toPandas()` gave.
+    Pandas(Plan),
     /// The `repr` of any other value but `None`.
     Other(String),
 }
@@ -76,17 +81,36 @@ pub(crate) struct Interpreter {
 
 impl Interpreter {
     pub(crate) fn run(&mut self, program: &Span, host: &mut dyn Host) -> Result<Last> {
-        let program = program.clone().in_language(Language::PySpark);
+        self.forget_last_frame();
+        self.execute(program, host, false)
+    }
+
+    /// Unlike a program, a notebook's cell may have plots and the like, which are skipped.
+    pub(crate) fn run_cell(&mut self, cell: &Span, host: &mut dyn Host) -> Result<Last> {
+        self.execute(cell, host, true)
+    }
+
+    pub(crate) fn forget_last_frame(&mut self) {
         self.last_frame = None;
+    }
+
+    pub(crate) fn define(&mut self, name: &str, plan: Plan) {
+        self.globals.insert(name.to_owned(), Object::Frame(plan));
+    }
+
+    fn execute(&mut self, program: &Span, host: &mut dyn Host, is_in_notebook: bool) -> Result<Last> {
+        let program = program.clone().in_language(Language::PySpark);
         let statements = parse::program(&program)?;
         let mut machine = Machine::new(&mut self.globals, host, &program);
+        machine.is_in_notebook = is_in_notebook;
         let last = machine.program(&statements);
-        self.last_frame = machine.last_frame;
+        self.last_frame = machine.last_frame.or(self.last_frame.take());
         let Some(last) = last? else { return Ok(Last::Nothing) };
         Ok(match &last.object {
             Object::None => Last::Nothing,
             Object::Column(_) => Last::Column(last.column()?),
-            Object::Frame(plan) | Object::Facet(object::Facet::Pandas, plan) => Last::Frame(plan.clone()),
+            Object::Frame(plan) => Last::Frame(plan.clone()),
+            Object::Facet(object::Facet::Pandas, plan) => Last::Pandas(plan.clone()),
             other => Last::Other(other.repr().unwrap_or_else(|_| format!("<{}>", other.type_name()))),
         })
     }
@@ -118,4 +142,10 @@ impl Clone for Interpreter {
 /// Whether `text` is well-formed Python.
 pub(crate) fn parses(text: &str) -> bool {
     parse::program(&Span::source("", text, Language::PySpark)).is_ok()
+}
+
+/// Imports do not count.
+pub(crate) fn is_one_statement(program: &Span) -> bool {
+    let is_work = |statement: &&ruff_python_ast::Stmt| !statement.is_import_stmt() && !statement.is_import_from_stmt();
+    parse::program(program).is_ok_and(|statements| statements.iter().filter(is_work).count() <= 1)
 }

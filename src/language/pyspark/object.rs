@@ -45,6 +45,8 @@ pub(crate) enum Object {
     /// A module, a class, a function or a stateless object of Python or PySpark, by its path: `math.sqrt`.
     Native(Arc<str>),
     Exception(Diagnostic),
+    /// In a variable that skipped code would have set: the error for reading it.
+    Skipped(Diagnostic),
     Row(Arc<Row>),
     Column(Arc<Column>),
     Window(Arc<WindowTerm>),
@@ -213,7 +215,7 @@ impl Object {
 
     pub(crate) fn type_name(&self) -> &str {
         match self {
-            Self::None => "NoneType",
+            Self::None | Self::Skipped(_) => "NoneType",
             Self::Instance(instance) => &instance.name,
             Self::Bool(_) => "bool",
             Self::Int(_) => "int",

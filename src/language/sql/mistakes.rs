@@ -109,8 +109,20 @@ pub(super) fn common_mistake(tokens: &Tokens, range: Range<usize>, at: usize, ex
     let place = |at: usize| tokens.span(at.min(range.end.saturating_sub(1))..(at + 1).min(range.end));
     let (found, before) = (if at < range.end { tokens.word(at) } else { "" }, tokens.word(at.wrapping_sub(1)));
     let is = |word: &str, words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    if found.starts_with('#') && (at == range.start || tokens.starts_line(at)) {
+        let sign = place(at).slice(0..1);
+        return foreign("comments that start with #", "start a comment with --", &sign).mend(&sign, "--");
+    }
+    if let Some(error) = super::misplaced_over::find(tokens, &range, at) {
+        return error;
+    }
     let help = if found.starts_with(['"', '\'', '[']) && is(before, &["AS"]) {
-        "quote a name with backticks, as in AS `total sales`; quotes make a text".to_owned()
+        let error = syntax(
+            format!("syntax error at `{found}`"),
+            &place(at),
+            "quote a name with backticks, as in AS `total sales`; quotes make a text",
+        );
+        return with_quoted_name(error, &place(at));
     } else if let Some(comma) = range.clone().find(|at| {
         tokens.word(*at) == "," && is(tokens.word(at + 1), &["FROM", ")", "ORDER", "ROWS", "RANGE", "SELECT"])
     }) {
@@ -135,6 +147,11 @@ pub(super) fn common_mistake(tokens: &Tokens, range: Range<usize>, at: usize, ex
         format!(
             "the clauses come in this order: SELECT, FROM, WHERE, GROUP BY, HAVING, WINDOW, {qualify}ORDER BY, LIMIT"
         )
+    } else if tokens.is_word(at) && tokens.is_word(at.wrapping_sub(1)) {
+        let quoted = tokens.dialect().quoted(&format!("{before} {found}"));
+        format!(
+            "look just before this place for a missing comma or keyword; a name with a space needs quotes, as in {quoted}"
+        )
     } else {
         "look just before this place for a missing comma, parenthesis or keyword".to_owned()
     };
@@ -147,4 +164,13 @@ pub(super) fn common_mistake(tokens: &Tokens, range: Range<usize>, at: usize, ex
 
 pub(crate) fn syntax(message: String, span: &Span, help: &str) -> Diagnostic {
     Diagnostic::new(message).at(span).help(help).kind(ErrorKind::Syntax)
+}
+
+/// Adds the mend for a name that stands in the quotes of a text.
+pub(super) fn with_quoted_name(error: Diagnostic, name: &Span) -> Diagnostic {
+    let inside = ['"', '\''].into_iter().find_map(|quote| name.text().strip_prefix(quote)?.strip_suffix(quote));
+    match inside.filter(|inside| !inside.contains(['"', '\'', '\\'])) {
+        Some(inside) => error.mend(name, name.dialect.quoted(inside)),
+        None => error,
+    }
 }

@@ -3,6 +3,7 @@
 mod call;
 mod grammar;
 mod literal;
+mod misplaced_over;
 mod mistakes;
 mod pipe;
 mod query;

@@ -165,8 +165,29 @@ impl Scope {
             return Diagnostic::unsupported("a database's name before a column")
                 .help(format!("write {}", path[1..].join(".")));
         }
+        // `total sales` or `order-id`, without quotes.
+        let start = span.range().end - span.text().len().min(name.len());
+        let typed = |column: &&Attribute| {
+            span.whole_text().get(start..start + column.name.len()).is_some_and(|typed| same_name(typed, &column.name))
+        };
+        if let Some(column) = visible.iter().filter(typed).find(|column| {
+            span.language == Language::Sql
+                && column
+                    .name
+                    .get(name.len()..)
+                    .is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphanumeric() && c != '_'))
+        }) {
+            let quoted = span.dialect.quoted(&column.name);
+            let error = error.help(format!("the name has a space or a sign in it, so it needs quotes: {quoted}"));
+            return error.mend(&span.reaching(start..start + column.name.len()), quoted);
+        }
         if let Some(column) = visible.iter().find(|column| same_name(&column.name, name)) {
             if span.dialect.rules().case_sensitive && column.name != *name {
+                let error = if span.text().ends_with('"') {
+                    error
+                } else {
+                    error.mend(&span.reaching(start..span.range().end), span.dialect.quoted(&column.name))
+                };
                 return error.help(format!(
                     "write \"{}\", in double quotes: without them PostgreSQL reads a name in small letters",
                     column.name

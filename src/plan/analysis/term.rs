@@ -8,7 +8,7 @@ use crate::plan::catalog::Operator;
 use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::syntax::{Query, Term, TermKind};
 use crate::plan::{
-    Attribute, COMMA_BETWEEN_KEYS, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, limits, same_name,
+    Attribute, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, comma_between_keys, limits, same_name,
 };
 use crate::value::{Storage, Type};
 
@@ -120,8 +120,18 @@ impl Analyzer<'_> {
 
     /// What to partition or sort by.
     pub(super) fn key(&mut self, key: &Term, scope: &Scope) -> Result<Expr> {
-        let is_and = matches!(&*key.kind, TermKind::Call(call) if call.name.eq_ignore_ascii_case("and"));
-        self.term(key, scope).map_err(|error| if is_and { error.help(COMMA_BETWEEN_KEYS) } else { error })
+        fn operands(term: &Term) -> Vec<&Span> {
+            match &*term.kind {
+                TermKind::Call(call) if call.name.eq_ignore_ascii_case("and") => {
+                    call.args.iter().flat_map(operands).collect()
+                }
+                _ => vec![&term.span],
+            }
+        }
+        self.term(key, scope).map_err(|error| match operands(key) {
+            operands if operands.len() > 1 && error.unknown.is_none() => comma_between_keys(error, &operands),
+            _ => error,
+        })
     }
 
     fn case(

@@ -9,13 +9,18 @@ use crate::value::{Type, Value};
 
 impl Analyzer<'_> {
     pub(super) fn over(&mut self, function: &Term, window: &WindowTerm, scope: &Scope, span: &Span) -> Result<Expr> {
-        let TermKind::Call(call) = &*function.kind else { return Err(not_for_windows(function)) };
+        let TermKind::Call(call) = &*function.kind else { return Err(not_for_windows(function, span)) };
         let result = self.call(call, scope, false, &function.span).map_err(|error| error.at(&function.span))?;
         let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
         // Spark may first complain of an aggregate further in, which it takes to be for GROUP BY.
         let hides_aggregate = result.find(Expr::is_aggregate).is_some();
-        let refusal =
-            || if hides_aggregate { not_for_windows(function).without_kind() } else { not_for_windows(function) };
+        let refusal = || {
+            if hides_aggregate {
+                not_for_windows(function, span).without_kind()
+            } else {
+                not_for_windows(function, span)
+            }
+        };
         let call = call.ok_or_else(refusal)?.clone();
         let partition: Vec<Expr> = window.partition.iter().map(|key| self.key(key, scope)).collect::<Result<_>>()?;
         let order = self.sort_keys(&window.order, scope)?;
@@ -302,15 +307,41 @@ fn takes_no_frame(call: &Call, window: &WindowTerm) -> Diagnostic {
         .help(format!("give it a window without one: {mended}"))
 }
 
-pub(super) fn not_for_windows(function: &Term) -> Diagnostic {
+/// `whole` is `function` with its window.
+pub(super) fn not_for_windows(function: &Term, whole: &Span) -> Diagnostic {
+    fn outermost(term: &Term) -> Vec<&Term> {
+        let takes_window = |name: &str| {
+            term.span
+                .dialect
+                .rules()
+                .function(&name.to_lowercase())
+                .is_some_and(|(entry, _)| entry.function.takes_window())
+        };
+        match &*term.kind {
+            TermKind::Call(call) if takes_window(&call.name) => vec![term],
+            TermKind::Over(..) => Vec::new(),
+            kind => kind.children().into_iter().flat_map(outermost).collect(),
+        }
+    }
     let help = function.span.language.pick(
         "put OVER straight after the aggregate, as in round(avg(x) OVER (...), 2)",
         "call .over on the aggregate itself, as in F.round(F.avg(\"x\").over(w), 2).alias(\"name\")",
     );
-    Diagnostic::new("only an aggregate or a window function can take a window")
+    let error = Diagnostic::new("only an aggregate or a window function can take a window")
         .at(&function.span)
         .help(help)
-        .kind(ErrorKind::NotAWindowFunction)
+        .kind(ErrorKind::NotAWindowFunction);
+    match outermost(function)[..] {
+        [call]
+            if function.span.contains(&call.span)
+                && whole.contains(&function.span)
+                && whole.range().start == function.span.range().start =>
+        {
+            let window = whole.slice(function.span.range().len()..whole.range().len());
+            error.mend(&call.span, format!("{}{}", call.span.text(), window.text())).mend(&window, "")
+        }
+        _ => error,
+    }
 }
 
 fn refuse_lateral_alias(window: &WindowCall) -> Result<()> {

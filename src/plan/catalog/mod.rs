@@ -137,6 +137,9 @@ pub(crate) enum Ranking {
 }
 
 impl Function {
+    pub(crate) fn takes_window(self) -> bool {
+        matches!(self, Self::Window(_) | Self::Aggregate(_))
+    }
     pub(crate) fn reads(self) -> Reads {
         use WindowFunction::*;
         let Self::Window(function) = self else { return Reads::Frame };

@@ -56,6 +56,7 @@ impl Typing<'_> {
     /// The error for an argument that is not `wanted`, as in "a date".
     pub(crate) fn mismatch(&self, at: usize, wanted: &str) -> Diagnostic {
         let error = mismatch(self.call.name, &self.call.args[at], wanted, self.dialect);
+        let error = if self.dialect.name().is_spark() && at == 1 { days_not_interval(error, self.call) } else { error };
         // Spark tries to make a TIME of a date for the percentiles, and fails on its own workings for a pattern.
         match self.call.function() {
             Function::Aggregate(AggregateFunction::Median | AggregateFunction::Percentile)
@@ -90,4 +91,22 @@ fn mismatch(function: &str, arg: &Expr, wanted: &str, dialect: &dyn Dialect) -> 
         .at(&arg.span)
         .label(format!("this is {}", dialect.type_name(&arg.written().ty)))
         .help(help)
+}
+
+/// MySQL's `date_sub(day, INTERVAL 7 DAY)`.
+fn days_not_interval(error: Diagnostic, call: &Call) -> Diagnostic {
+    let ("date_sub" | "date_add", [date, interval]) = (call.name, &call.args[..]) else { return error };
+    if !interval.ty.is_interval() {
+        return error;
+    }
+    let (sign, written) = (if call.name == "date_sub" { '-' } else { '+' }, interval.span.one_line());
+    let help = format!(
+        "in Spark it takes a number of days; with an interval, write {} {sign} {written}",
+        date.span.one_line()
+    );
+    let error = error.without_advice().help(help);
+    match written.to_uppercase().replace('\'', "").split(' ').collect::<Vec<_>>()[..] {
+        ["INTERVAL", days, "DAY" | "DAYS"] => error.mend(&interval.span, days),
+        _ => error,
+    }
 }

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::DeclaredTable;
 use super::constraints::duplicates;
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
-use crate::plan::change::{ColumnDefault, DeclaredColumn, Insert, InsertSource};
-use crate::plan::syntax::{Select, Term};
+use crate::plan::change::{Change, ColumnDefault, DeclaredColumn, Insert, InsertSource};
+use crate::plan::syntax::{Select, Statement, Term, TermKind};
 use crate::session::runner::Runner;
 use crate::session::tables::refuse_twice;
 use crate::value::{Column, Field, Table, Type, Value};
@@ -15,6 +15,22 @@ use crate::value::{Column, Field, Table, Type, Value};
 type Cell = Option<((Value, Type), Span)>;
 
 impl Runner<'_> {
+    /// Makes one INSERT of many that [`fill_one_table`], as a dump has them, since each checks the whole table.
+    /// False if they have to run one by one, to find the one that fails or because a row may need an earlier one.
+    pub(in crate::session) fn insert_together(&mut self, statements: &[(Statement, Span)]) -> bool {
+        let inserts = statements.iter().filter_map(|(statement, _)| plain_insert(statement));
+        let Some((first, _)) = inserts.clone().next() else { return false };
+        let tables = &self.session.tables;
+        if self.children(&first.name).iter().any(|(child, _)| tables.full_name(child) == tables.full_name(&first.name))
+        {
+            return false;
+        }
+        let source = InsertSource::Rows(inserts.flat_map(|(_, rows)| rows).cloned().collect());
+        let settings = self.session.settings.clone();
+        let inserted = self.change(Change::Insert(Insert { source, ..first.clone() }), &statements[0].1);
+        inserted.map_err(|_| self.session.settings = settings).is_ok()
+    }
+
     pub(super) fn insert_rows(&mut self, insert: &Insert, span: &Span) -> Result<()> {
         let (name, mut table) = (&insert.name, self.declared(&insert.name)?);
         let rules = self.session.dialect.rules();
@@ -154,6 +170,24 @@ impl Runner<'_> {
             .table(&self.strict_analyzer().select(&self.scan(name, table), &select, &term.span)?)?
             .column(0))
     }
+}
+
+/// An INSERT whose rows read no table, and those rows.
+fn plain_insert(statement: &Statement) -> Option<(&Insert, &[Vec<Option<Term>>])> {
+    let Statement::Change(change) = statement else { return None };
+    let Change::Insert(insert @ Insert { source: InsertSource::Rows(rows), skips_duplicates: None, .. }) = &**change
+    else {
+        return None;
+    };
+    let is_plain =
+        |term: &Term| term.sequence().is_none() && !term.has(&|kind| matches!(kind, TermKind::Subquery { .. }));
+    rows.iter().flatten().flatten().all(is_plain).then_some((insert, rows))
+}
+
+/// Whether both statements add plain rows to the same columns.
+pub(in crate::session) fn fill_one_table(a: &Statement, b: &Statement) -> bool {
+    let pair = plain_insert(a).zip(plain_insert(b));
+    pair.is_some_and(|((a, _), (b, _))| (&a.name, &a.columns, a.overrides) == (&b.name, &b.columns, b.overrides))
 }
 
 pub(super) fn always_generated(column: &DeclaredColumn) -> Diagnostic {

@@ -10,6 +10,7 @@ mod table;
 mod update;
 mod values;
 
+pub(super) use insert::fill_one_table;
 pub(super) use settings::Settings;
 pub(super) use table::DeclaredTable;
 

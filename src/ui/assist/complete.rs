@@ -26,7 +26,9 @@ pub(crate) fn complete(session: &Session, text: &str, cursor: usize) -> (usize, 
         *class == Class::Literal && range.start < start && start <= range.end - usize::from(range.len() > 1)
     });
     let owned = |words: &str| words.split(' ').map(str::to_owned).collect_vec();
-    let (tables, columns) = (session.table_names(), columns(session, text, language));
+    let (own_tables, own_columns) = own_names(text, start, language);
+    let tables = [own_tables, session.table_names()].concat();
+    let columns = [columns(session, text, language), own_columns].concat();
     let functions = || source.dialect.rules().function_names().map(|name| format!("{name}(")).collect_vec();
     let previous = before.trim_end().rsplit(|c| !is_word_character(c)).next().unwrap_or_default().to_uppercase();
     let owner =
@@ -80,4 +82,37 @@ fn columns(session: &Session, text: &str, language: Language) -> Vec<String> {
                 .pick(print::sql::name_in(&name, session.source("", text).dialect), print::pyspark::column(None, &name))
         })
         .collect()
+}
+
+/// The tables and the columns that the text itself makes, but for the word that is being typed at `typing`.
+fn own_names(text: &str, typing: usize, language: Language) -> (Vec<String>, Vec<String>) {
+    use crate::language::lexer::{Lexeme, is_identifier, lexemes};
+
+    let parts =
+        lexemes(text, language).filter(|(_, lexeme)| !matches!(lexeme, Lexeme::Space | Lexeme::Comment)).collect_vec();
+    let word = |at: usize| parts.get(at).map_or(String::new(), |(range, _)| text[range.clone()].to_lowercase());
+    let (mut tables, mut columns) = (Vec::new(), Vec::new());
+    for (at, (range, lexeme)) in
+        parts.iter().enumerate().filter(|(_, (range, _))| !(range.start..range.end).contains(&typing))
+    {
+        let name = text[range.clone()].trim_matches(['"', '\'']).to_owned();
+        let near = [at.wrapping_sub(2), at.wrapping_sub(1), at + 1, at + 2].map(word);
+        let is_type = |word: &str| {
+            ["int", "integer", "bigint", "varchar", "text", "string", "date", "decimal", "numeric", "timestamp"]
+                .contains(&word)
+        };
+        match near.each_ref().map(String::as_str) {
+            _ if !is_identifier(&name) || (*lexeme == Lexeme::String) != (language == Language::PySpark) => {}
+            ["alias" | "withcolumn", "(", ..] => columns.push(name),
+            [_, "with" | "recursive" | ",", "as", "("] | [_, "table" | "view", ..] => tables.push(name),
+            [_, "as", next, _]
+                if next != "(" && !is_type(&name.to_lowercase()) && !name.eq_ignore_ascii_case("select") =>
+            {
+                columns.push(name)
+            }
+            [_, "(" | ",", ty, _] if is_type(ty) => columns.push(name),
+            _ => {}
+        }
+    }
+    (tables, columns)
 }

@@ -6,6 +6,8 @@ use super::SQL_KEYWORDS;
 use crate::diagnostic::Language;
 use crate::language::lexer::{Lexeme, lexemes};
 
+use crate::language::notebook::{self, CellKind};
+
 const PYTHON_KEYWORDS: [&str; 22] = [
     "import", "from", "as", "def", "return", "lambda", "if", "elif", "else", "for", "while", "in", "is", "and", "or",
     "not", "try", "except", "None", "True", "False", "Window",
@@ -33,6 +35,30 @@ impl Class {
 
 /// The stretches of `text` that have a class, in order.
 pub(crate) fn classes(text: &str, language: Language) -> Vec<(Range<usize>, Class)> {
+    if language == Language::Sql || !notebook::is_notebook(text) {
+        return plain_classes(text, language);
+    }
+    let (mut classes, mut done) = (Vec::new(), 0);
+    for cell in notebook::cells(text) {
+        let language = match cell.kind {
+            CellKind::Python => Language::PySpark,
+            CellKind::Sql => Language::Sql,
+            _ => continue,
+        };
+        let start = cell.range.start;
+        classes.push((done..start, Class::Comment));
+        done = cell.range.end;
+        classes.extend(
+            plain_classes(&text[cell.range], language)
+                .into_iter()
+                .map(|(range, class)| (start + range.start..start + range.end, class)),
+        );
+    }
+    classes.push((done..text.len(), Class::Comment));
+    classes
+}
+
+fn plain_classes(text: &str, language: Language) -> Vec<(Range<usize>, Class)> {
     let classed = |(range, lexeme): (Range<usize>, Lexeme)| {
         let class = match lexeme {
             Lexeme::Comment => Class::Comment,

@@ -2,6 +2,7 @@
 
 pub(crate) mod complete;
 pub(crate) mod highlight;
+pub(crate) mod problem;
 pub(crate) mod reference;
 
 /// Also the order in which they are offered.

@@ -23,6 +23,6 @@ pub(crate) struct Cost {
 impl Cost {
     pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (mut session, program) = self.input.open()?;
-        cost(&session.queries(&program)?, self.format, self.ascii, out)
+        cost(&crate::ui::console::queries(&mut session, &program)?, self.format, self.ascii, out)
     }
 }

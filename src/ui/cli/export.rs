@@ -10,7 +10,7 @@ use crate::diagnostic::{Language, Result};
 use crate::io::inputs;
 use crate::ui::export::{Form, Handout, Pick};
 
-const FOR_PROGRAMS: [&str; 8] = ["file", "expression", "table", "on", "window", "partition", "row", "stage"];
+const FOR_PROGRAMS: [&str; 9] = ["file", "expression", "table", "problem", "on", "window", "partition", "row", "stage"];
 
 #[derive(Args)]
 #[command(
@@ -56,7 +56,7 @@ impl Export {
             }
             None => {
                 let (mut session, program) = self.input.open()?;
-                Handout::of_program(&program, &session.queries(&program)?, &self.pick, form)?
+                Handout::of_program(&program, &crate::ui::console::queries(&mut session, &program)?, &self.pick, form)?
             }
         };
         handout.title = self.title.clone().unwrap_or(handout.title);

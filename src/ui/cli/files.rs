@@ -1,4 +1,4 @@
-//! `--table`, and the options that say how to read each table's file.
+//! `--table` and `--problem`, and the options that say how to read each file.
 
 use std::path::{Path, PathBuf};
 
@@ -13,11 +13,20 @@ use crate::session::cluster::SparkCluster;
 use crate::ui::console::{self, announce};
 
 #[derive(Default)]
-pub(crate) struct Files(Vec<(String, PathBuf, Options)>);
+pub(crate) struct Files {
+    tables: Vec<(String, PathBuf, Options)>,
+    problem: Option<(PathBuf, Options)>,
+}
 
 impl Files {
     pub(crate) fn load(&self, session: &mut Session) -> Result<()> {
-        for (name, path, options) in &self.0 {
+        if let Some((path, options)) = &self.problem {
+            let problem =
+                import::problem::read(&path.display().to_string(), &crate::io::read_text(path)?, &[], options)?;
+            console::show_reading(&problem);
+            session.pose(problem.into(), 0);
+        }
+        for (name, path, options) in &self.tables {
             console::load(session, name, path, options)?;
             session.loaded(name).inspect(|loaded| announce(name, loaded));
         }
@@ -26,7 +35,11 @@ impl Files {
 
     /// A file of this machine is read as always, so that both engines get the same table. Spark reads all others.
     pub(crate) fn load_on(&self, spark: &SparkCluster, session: &mut Session) -> Result<()> {
-        for (name, path, options) in &self.0 {
+        if self.problem.is_some() {
+            return Err(Diagnostic::new("a problem's page is checked by framewalk's own engine")
+                .help("leave out --engine spark"));
+        }
+        for (name, path, options) in &self.tables {
             let is_parquet = path.extension().is_none_or(|kind| kind == "parquet" || kind == "pq");
             let is_csv_folder = || text::csv_parts(path).is_some();
             if path == Path::new("-") || path.is_file() || (path.is_dir() && is_parquet) || is_csv_folder() {
@@ -49,7 +62,7 @@ impl Files {
     }
 
     pub(crate) fn reads_input(&self) -> bool {
-        self.0.iter().any(|(_, path, _)| path == Path::new("-"))
+        self.tables.iter().any(|(_, path, _)| path == Path::new("-"))
     }
 }
 
@@ -75,9 +88,12 @@ impl Args for Files {
         let option = |(name, value, help)| {
             let check = move |value: &str| Options::default().set(name, value).map(|()| value.to_owned());
             let option = repeated(name).value_name(value).help(help).value_parser(check).allow_hyphen_values(true);
-            option.requires("table").hide_short_help(true).help_heading("How to read the --table before it")
+            option.requires("files").hide_short_help(true).help_heading("How to read the --table before it")
         };
-        command.arg(table).args(OPTIONS.map(option))
+        let problem = Arg::new("problem").long("problem").value_name("PATH").value_parser(clap::value_parser!(PathBuf));
+        let problem = problem.help("Take the tables and the expected output from the text of a practice site's page");
+        let files = clap::ArgGroup::new("files").args(["table", "problem"]).multiple(true);
+        command.arg(table).arg(problem).group(files).args(OPTIONS.map(option))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -86,22 +102,24 @@ impl Args for Files {
 }
 
 impl FromArgMatches for Files {
-    /// An option belongs to the `--table` before it. One that comes before them all belongs to them all.
+    /// An option belongs to the `--table` before it. One that comes before them all belongs to them all, and to `--problem`.
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let places = |name| matches.indices_of(name).into_iter().flatten();
         let tables = matches.get_many::<(String, PathBuf)>("table").into_iter().flatten();
         let mut files: Vec<_> = tables.map(|(name, path)| (name.clone(), path.clone(), Options::default())).collect();
+        let mut problem = matches.get_one::<PathBuf>("problem").map(|path| (path.clone(), Options::default()));
         for (name, ..) in OPTIONS {
             for (value, place) in matches.get_many::<String>(name).into_iter().flatten().zip(places(name)) {
-                let owners = match places("table").filter(|table| *table < place).count() {
-                    0 => &mut files[..],
-                    before => &mut files[before - 1..before],
+                let (owners, page) = match places("table").filter(|table| *table < place).count() {
+                    0 => (&mut files[..], problem.as_mut()),
+                    before => (&mut files[before - 1..before], None),
                 };
-                let set = owners.iter_mut().try_for_each(|(.., options)| options.set(name, value));
+                let mut owners = owners.iter_mut().map(|(.., options)| options).chain(page.map(|(_, options)| options));
+                let set = owners.try_for_each(|options| options.set(name, value));
                 set.map_err(|help| clap::Error::raw(ErrorKind::InvalidValue, help))?;
             }
         }
-        Ok(Self(files))
+        Ok(Self { tables: files, problem })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -33,7 +33,7 @@ pub(crate) struct Input {
 
 #[derive(Args)]
 pub(crate) struct Program {
-    /// A .sql or .py file, or - for standard input
+    /// A .sql or .py file, a notebook, or - for standard input
     #[arg(value_name = "INPUT", required_unless_present = "expression", conflicts_with = "expression")]
     file: Option<PathBuf>,
     /// The text to run, in place of a file
@@ -82,13 +82,14 @@ impl Input {
 impl Program {
     pub(crate) fn read(&self, session: &Session) -> Result<Span> {
         let (name, text) = match (&self.expression, self.file.as_deref()) {
-            (Some(text), _) => ("<text>".to_owned(), text.clone()),
-            (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), io::read_text(path)?),
+            (Some(text), _) => ("<text>".to_owned(), io::notebook::of_text("the text", text)?),
+            (_, Some(path)) if path != Path::new("-") => (path.display().to_string(), io::notebook::read(path)?),
             _ => {
                 io::inputs::add_standard_input();
                 let unreadable =
                     |error| Diagnostic::new(format!("cannot read standard input: {error}")).help("give UTF-8 text");
-                ("<stdin>".to_owned(), std::io::read_to_string(std::io::stdin()).map_err(unreadable)?)
+                let text = std::io::read_to_string(std::io::stdin()).map_err(unreadable)?;
+                ("<stdin>".to_owned(), io::notebook::of_text("standard input", &text)?)
             }
         };
         Ok(session.source(&name, &text))

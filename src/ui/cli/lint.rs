@@ -23,6 +23,6 @@ pub(crate) struct Lint {
 impl Lint {
     pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
         let (mut session, program) = self.input.open()?;
-        lint(&session.queries(&program)?, self.format, self.explain, out)
+        lint(&crate::ui::console::queries(&mut session, &program)?, self.format, self.explain, out)
     }
 }

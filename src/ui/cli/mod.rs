@@ -199,7 +199,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
         Command::Lint(command) => command.execute(out),
         Command::Trace { input, format, selection } => {
             let (mut session, program) = input.open()?;
-            trace(&session.queries(&program)?, format, &selection, out)
+            trace(&super::console::queries(&mut session, &program)?, format, &selection, out)
         }
         Command::Engines { input, format } => {
             let (session, program) = input.open()?;

@@ -37,20 +37,29 @@ impl Run {
         let format = Format::choose(self.format, self.output.as_deref(), Format::Text)?;
         let (mut session, program) = self.input.open()?;
         let mut printer = Printer::new(format, self.raw_csv).with_progress(self.output.is_none());
-        let Some(path) = &self.output else {
-            let before = session.clone();
-            let ran = session.run(&program, &mut |event| printer.print(event, out));
-            return ran.map_err(|error| match before.runs_in(&program, &error) {
+        let (before, mut last) = (session.clone(), None);
+        let mut run = |out: &mut dyn Write, printer: &mut Printer| {
+            session.run(&program, &mut |event| {
+                if let crate::session::Event::Show(query, _) = &event {
+                    last = Some(query.clone());
+                }
+                printer.print(event, out)
+            })
+        };
+        if let Some(path) = &self.output {
+            let interruption = Interruption::sets(before.engine.cancel.clone())?;
+            let written =
+                interruption.write_file(path, move |file| run(file, &mut printer).and_then(|()| printer.finish()));
+            interruption.pass_on(&[SIGINT, SIGTERM]);
+            written?;
+        } else {
+            run(out, &mut printer).map_err(|error| match before.runs_in(&program, &error) {
                 Some(other) => error.note(format!("this runs in {other}: give --dialect {}", other.flag())),
                 None => error,
-            });
-        };
-        let interruption = Interruption::sets(session.engine.cancel.clone())?;
-        let written = interruption.write_file(path, move |file| {
-            session.run(&program, &mut |event| printer.print(event, file))?;
-            printer.finish()
-        });
-        interruption.pass_on(&[SIGINT, SIGTERM]);
-        written
+            })?;
+            drop(printer);
+            out.flush().map_err(crate::ui::console::unwritable)?;
+        }
+        crate::ui::console::judge(&session, last.as_ref())
     }
 }

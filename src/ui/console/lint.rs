@@ -26,7 +26,7 @@ pub(crate) fn lint(queries: &[Prepared], format: TextOrJson, explain: bool, out:
 
 fn text(finding: &Finding, explain: bool) -> String {
     let paragraphs = [
-        Some(format!("line {}: {}", line(finding), printable(&finding.span.one_line()))),
+        Some(format!("{}: {}", finding.span.place(), printable(&finding.span.one_line()))),
         Some(finding.message.clone()),
         finding.fix.as_ref().map(|fix| format!("fix: {}", fix.label)),
         explain.then(|| format!("why: {}", finding.explanation)),
@@ -36,16 +36,13 @@ fn text(finding: &Finding, explain: bool) -> String {
     format!("{}: {}\n{}", finding.id, finding.headline, body.collect::<String>())
 }
 
-fn line(finding: &Finding) -> usize {
-    finding.span.whole_text()[..finding.span.range().start].matches('\n').count() + 1
-}
-
 fn json(finding: &Finding) -> serde_json::Value {
     serde_json::json!({
         "pitfall": finding.id,
         "message": finding.message,
         "headline": finding.headline,
-        "line": line(finding),
+        "line": finding.span.line(),
+        "cell": finding.span.cell().map(|(number, _)| number),
         "call": finding.span.text(),
         "row": finding.row,
         "fix": finding.fix.as_ref().map(|fix| serde_json::json!({"label": fix.label, "program": fix.text})),

@@ -11,10 +11,13 @@ pub(crate) mod trace;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
+use itertools::Itertools;
+
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, printable};
 use crate::io::import::{Loaded, Options};
 use crate::plan::dialect;
 use crate::session::Session;
+use crate::value::Table;
 
 /// The width to which prose is wrapped.
 pub(crate) const WIDTH: usize = 80;
@@ -47,6 +50,39 @@ pub(crate) fn load(session: &mut Session, name: &str, path: &Path, options: &Opt
 pub(crate) fn announce(name: &str, loaded: &Loaded) {
     remark(&printable(&format!("{name} has {}", loaded.summary())));
     remarks(&loaded.notes);
+}
+
+/// The tables that a program shows or collects. Its notes go to standard error.
+pub(crate) fn queries(session: &mut Session, program: &Span) -> Result<Vec<crate::session::Prepared>> {
+    let (queries, notes) = session.queries_and_notes(program)?;
+    remarks(&notes);
+    Ok(queries)
+}
+
+pub(crate) fn show_reading(problem: &crate::io::import::problem::Problem) {
+    super::assist::problem::reading(problem).iter().for_each(|line| remark(&printable(line)));
+}
+
+/// Says whether `query` gives the rows that the session's problem expects. It is an error if not.
+pub(crate) fn judge(session: &Session, query: Option<&crate::session::Prepared>) -> Result<()> {
+    let Some(expected) = session.posed.as_ref().and_then(|posed| posed.expected()) else { return Ok(()) };
+    let query = query
+        .ok_or_else(|| Diagnostic::new("this shows no table to check").help("end it with a SELECT or with show()"))?;
+    let Some((result, comparison)) = session.judge(query)? else { return Ok(()) };
+    if comparison.is_same {
+        remark(&printable(&comparison.words));
+        return Ok(());
+    }
+    let sides = [
+        ("expected, and not in the result", &expected.table, &comparison.missing),
+        ("in the result, and not expected", &result, &comparison.extra),
+    ];
+    let error = Diagnostic::new("this is not the page's output").note(&comparison.words);
+    Err(sides.into_iter().filter(|(.., rows)| !rows.is_empty()).fold(error, |error, (title, table, rows)| {
+        let rows = table.rows().enumerate().filter(|(at, _)| rows.contains(at)).map(|(_, row)| row).collect_vec();
+        let style = crate::value::show::ShowStyle { truncate: 0, ..crate::value::show::ShowStyle::DEFAULT };
+        error.note(format!("{title}:\n{}", style.render(&Table::from_rows(table.fields.clone(), &rows)).trim_end()))
+    }))
 }
 
 pub(crate) fn remarks(notes: &[String]) {

@@ -111,7 +111,8 @@ impl Session {
         text: &str,
         command: impl FnOnce(&mut session::Session, &Span, &mut Vec<u8>) -> Result<()> + Send,
     ) -> Result<String, String> {
-        let (program, mut out) = (self.0.source(name, text), Vec::new());
+        let text = io::notebook::of_text(name, text).map_err(|error| dialect::render(&error, false))?;
+        let (program, mut out) = (self.0.source(name, &text), Vec::new());
         on_large_stack(|| command(&mut self.0, &program, &mut out)).map_err(|error| dialect::render(&error, false))?;
         Ok(String::from_utf8_lossy(&out).into_owned())
     }
@@ -142,4 +143,9 @@ pub fn generator_names() -> Vec<&'static str> {
         dialect::spark::find(name).is_some_and(|(entry, _)| matches!(entry.function, Function::Generator(_)))
     };
     function_names().into_iter().filter(generates).collect()
+}
+
+/// What the full-screen program makes of keys that come at once on Windows.
+pub fn with_pastes(burst: Vec<crossterm::event::Event>) -> Vec<crossterm::event::Event> {
+    crate::ui::tui::shell::windows_console::with_pastes(burst)
 }

@@ -24,7 +24,7 @@ pub(crate) const COMMANDS: &[(&str, &str, &str)] = &[
     ("cost", "[TEXT]", "show what Spark would do to run the last query"),
     ("dialect", "[NAME]", "speak the SQL of spark, postgres or mysql"),
     ("engines", "[TEXT]", "run the last query on all three, and compare"),
-    ("tables", "", "list the tables and their columns"),
+    ("tables", "[TABLE]", "list the tables and their columns"),
     ("use", "TABLE", "choose the table for bare expressions, and show it"),
     ("load", "[NAME=]PATH", "load a table, with any --options; or run a program"),
     ("help", "[FUNCTION]", "show this list, or what a function does"),
@@ -44,7 +44,8 @@ impl Repl<'_> {
             ("help" | "h", function) => {
                 self.say(reference::function(function.trim_end_matches(['(', ')']), self.session.chosen_dialect())?)
             }
-            ("tables", _) => self.session.table_names().iter().try_for_each(|name| self.describe(name)),
+            ("tables", "") => self.session.table_names().iter().try_for_each(|name| self.describe(name)),
+            ("tables", name) => self.describe(name),
             ("use" | "load", "") => {
                 Err(Diagnostic::new(format!("`:{name}` needs to know what"))
                     .help("write :use sales, or :load orders.csv"))
@@ -70,7 +71,7 @@ impl Repl<'_> {
                 crate::ui::console::engines::engines(&session, &program, TextOrJson::Text, self.out)
             }
             ("translate", language) => self.translate(language),
-            ("cost", text) => cost(&self.queries(text)?, TextOrJson::Text, self.look.ascii, self.out),
+            ("cost" | "explain", text) => cost(&self.queries(text)?, TextOrJson::Text, self.look.ascii, self.out),
             _ => Err(Diagnostic::new(format!("there is no command `:{name}`")).suggest(
                 name,
                 "commands",

@@ -16,6 +16,8 @@ use crate::ui::assist::highlight::{Class, classes};
 pub(crate) struct Helper {
     pub session: Session,
     pub colour: bool,
+    /// The line answers a question, and is no code.
+    pub is_asking: bool,
 }
 
 impl rustyline::Helper for Helper {}
@@ -97,7 +99,8 @@ impl Validator for Helper {
             _ if entry.trim().is_empty() || entry.starts_with(':') || entry.trim_end_matches(' ').ends_with('\n') => {
                 true
             }
-            _ if crate::io::import::is_table(entry) => true,
+            _ if crate::io::import::is_table(entry) || self.session.is_page(entry) || self.is_asking => true,
+            _ if super::habits::command(entry).is_some() => true,
             Language::Sql => crate::language::sql::is_complete(entry, source.dialect),
             Language::PySpark => is_complete_python(entry),
         };

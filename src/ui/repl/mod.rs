@@ -1,6 +1,7 @@
 //! The line REPL: SQL and PySpark at one prompt.
 
 mod commands;
+mod habits;
 mod helper;
 mod hints;
 mod load;
@@ -26,8 +27,10 @@ struct Repl<'a> {
     session: Session,
     /// The last entry that made a table, and the session as it was before it.
     last: Option<(Session, Span)>,
-    /// The last table that was pasted.
-    pasted: Option<String>,
+    /// The last table that was pasted: its name and its text.
+    pasted: Option<(String, String)>,
+    /// A page that was pasted and shown, and is not yet accepted.
+    page: Option<(String, Option<crate::io::import::problem::Problem>)>,
     /// What the last entry showed, until it is checked for pitfalls.
     unchecked: Vec<Prepared>,
     look: Look,
@@ -36,7 +39,8 @@ struct Repl<'a> {
 }
 
 pub(crate) fn run(session: Session, look: Look, out: &mut dyn Write) -> Result<()> {
-    let mut repl = Repl { session, last: None, pasted: None, unchecked: Vec::new(), look, out, done: false };
+    let mut repl =
+        Repl { session, last: None, pasted: None, page: None, unchecked: Vec::new(), look, out, done: false };
     if io::stdin().is_terminal() { repl.read_typed() } else { repl.read_piped() }
 }
 
@@ -61,7 +65,11 @@ impl Repl<'_> {
         remark("Type SQL (end it with ;), PySpark, or a bare window expression. :help lists the commands.");
         let mut check = None;
         while !self.done {
-            editor.set_helper(Some(Helper { session: self.session.clone(), colour: self.look.colour }));
+            editor.set_helper(Some(Helper {
+                session: self.session.clone(),
+                colour: self.look.colour,
+                is_asking: self.page.is_some(),
+            }));
             let entry = match editor.readline(&self.prompt()) {
                 Ok(entry) => entry,
                 Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => continue,
@@ -121,18 +129,23 @@ impl Repl<'_> {
     }
 
     fn prompt(&self) -> String {
+        if self.page.is_some() {
+            return "Enter takes it, n drops it; or type names or options> ".to_owned();
+        }
         let engine = self.session.chosen_dialect().pick("", "postgres ", "mysql ");
         format!("{engine}{}> ", crate::diagnostic::printable(self.session.current()))
     }
 
     fn enter(&mut self, entry: &str) -> Result<()> {
         let result = match entry.trim() {
+            answer if let Some(done) = self.answer_about_page(answer) => done,
             "" => Ok(()),
-            "exit" | "quit" | "exit()" | "quit()" => self.command("quit"),
-            "help" | "?" => self.command("help"),
             command if command.starts_with(':') => self.command(&command[1..]),
+            habit if let Some(command) = habits::command(habit) => self.command(&command),
             _ if crate::io::import::is_table(entry) => self.paste(entry),
-            _ => self.evaluate(&self.session.source("<entry>", entry)),
+            _ if self.session.is_page(entry) => self.show_page(entry.to_owned(), ""),
+            _ => crate::io::notebook::of_text("the entry", entry)
+                .and_then(|text| self.evaluate(&self.session.source("<entry>", &text))),
         };
         self.out.flush().map_err(unwritable).and(result)
     }
@@ -155,8 +168,9 @@ impl Repl<'_> {
         if !queries.is_empty() || (entry.language == Language::PySpark && self.session.made_frame()) {
             self.last = Some((before, entry.clone()));
         }
+        let judged = queries.last().map_or(Ok(()), |query| crate::ui::console::judge(&self.session, Some(query)));
         self.unchecked = queries;
-        Ok(())
+        judged
     }
 
     fn say(&mut self, text: impl std::fmt::Display) -> Result<()> {
@@ -169,6 +183,7 @@ fn ends_before(session: &Session, entry: &str, rest: &[String]) -> bool {
     let Some(next) = rest.iter().find(|line| !line.trim().is_empty()) else { return true };
     if entry.trim().is_empty()
         || entry.trim_start().starts_with(':')
+        || habits::command(entry).is_some()
         || (next.starts_with(':') && !next.starts_with("::"))
     {
         return true;

@@ -126,8 +126,8 @@ fn a_paste_is_a_table_if_it_is_one() {
     let mut terminal = crate::terminal::Terminal::shell(home.path(), "exec framewalk repl");
     for (text, shown) in [
         ("name,amount\n\"Lee, Ann\",1\nBo,2", "pasted (name string, amount int)"),
-        ("city;share\nUlm;1,5", "pasted (city string, share double)"),
-        (" n | t\n---+---\n 1 | a\n(1 row)\n\nTime: 1.2 ms", "pasted (n int, t string)"),
+        ("city;share\nUlm;1,5", "pasted2 (city string, share double)"),
+        (" n | t\n---+---\n 1 | a\n(1 row)\n\nTime: 1.2 ms", "pasted3 (n int, t string)"),
         ("SELECT 40,\n2 * 21, 1;", " 42|"),
     ] {
         terminal.paste(text).send("\r").shows(shown);

@@ -1,6 +1,7 @@
 //! Presses keys and reads the screen.
 
 mod autosave;
+mod bringing;
 mod course;
 mod demos;
 mod drills;

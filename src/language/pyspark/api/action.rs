@@ -100,7 +100,8 @@ impl Machine<'_> {
             "saveAsTable" => {
                 let ([name], [_, given]) = args.bind(["name"], ["format", "mode"])?;
                 let (name, mode) = (name.text()?, given.map_or(Ok(mode), |mode| save_mode(mode.text()?))?);
-                let (plan, existing) = match (mode, self.host.look_up(name)?) {
+                let old = if mode == "append" { self.host.look_up(name)? } else { None };
+                let (plan, existing) = match (mode, old) {
                     ("append", Some(old)) if old.fields() != plan.fields() => {
                         return Err(Diagnostic::unsupported("appending to a table whose columns differ"));
                     }

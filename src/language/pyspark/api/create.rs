@@ -17,6 +17,9 @@ impl Machine<'_> {
     pub(super) fn create(&mut self, data: &Arg, schema: Option<Arg>, span: &Span) -> Result<Object> {
         let mut rows = match &data.object {
             Object::Rdd(rows) => rows.to_vec(),
+            Object::Facet(crate::language::pyspark::object::Facet::Pandas, plan) => {
+                return super::pandas::to_spark(plan, schema.as_ref());
+            }
             Object::Frame(_) => return Err(data.wrong("a list of rows").help("it is a DataFrame already")),
             _ => data.objects()?,
         };

@@ -155,7 +155,23 @@ impl Machine<'_> {
     }
 
     /// A new column goes last, and one that has the name of an old one takes its place.
+    /// The plan with new columns after its own, which need no analysis. None if they are more than an addition.
+    fn widened(&self, plan: &Plan, columns: &[(Arg, Arg)], span: &Span) -> Option<Plan> {
+        let item = |(name, column): &(Arg, Arg)| {
+            let name = name.text().ok().filter(|name| positions(plan, name).next().is_none())?;
+            Some(column.column().ok()?.alias(name))
+        };
+        let added = self.select(plan, columns.iter().map(item).collect::<Option<_>>()?, span).ok()?;
+        let (Op::Project(exprs), [input]) = (&added.op, &added.inputs[..]) else { return None };
+        let own = plan.columns.iter().map(|column| (column.clone(), column.expr(span)));
+        let items = own.chain(added.columns.iter().cloned().zip(exprs.iter().cloned()));
+        input.columns.starts_with(&plan.columns).then(|| input.project(items.collect(), span))
+    }
+
     fn with_columns(&self, plan: &Plan, columns: &[(Arg, Arg)], span: &Span) -> Result<Plan> {
+        if let Some(wider) = self.widened(plan, columns, span) {
+            return Ok(wider);
+        }
         let mut items = each_column(plan, span);
         for (name, column) in columns {
             let (name, term) = (name.text()?, column.column().map_err(column::unexpected_type)?);

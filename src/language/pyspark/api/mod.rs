@@ -9,6 +9,7 @@ mod frame;
 mod functions;
 mod grouped;
 mod java_map;
+mod pandas;
 mod rdd;
 mod reader;
 mod repair;

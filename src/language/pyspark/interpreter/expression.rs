@@ -13,6 +13,8 @@ use crate::language::pyspark::object::{Object, Text};
 use crate::language::pyspark::stdlib::{arithmetic, compare, format, subscript};
 use crate::language::pyspark::{Arg, limits};
 
+use crate::plan::dialect::spark::ANSI_SETTING;
+
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Result<Object> {
         self.nested(|machine| machine.expression(expr)).map_err(|error| error.at(&self.span(expr)))
@@ -193,7 +195,8 @@ impl Machine<'_> {
                     operation.values.iter().map(|operand| format!("({})", self.span(operand).one_line()));
                 let symbol = if operation.op.is_or() { " | " } else { " & " };
                 let mended = operands.join(symbol);
-                return Err(column::no_truth().help(format!("write{symbol}for `{}`: {mended}", operation.op)));
+                let error = column::no_truth().help(format!("write{symbol}for `{}`: {mended}", operation.op));
+                return Err(error.mend(&self.span(operation), mended));
             }
             if value.truth()? == operation.op.is_or() {
                 break;
@@ -208,9 +211,13 @@ impl Machine<'_> {
         let mut outcome = Object::Bool(true);
         for (operator, operand) in comparison.ops.iter().zip(&comparison.comparators) {
             if matches!(outcome, Object::Column(_)) {
-                return Err(column::no_truth()
-                    .label("Python reads this as one chain, a < b < c: & and | bind tighter than a comparison")
-                    .help("put each comparison in parentheses, as in (F.col(\"a\") > 1) & (F.col(\"a\") < 5)"));
+                let error = super::precedence::explain(column::no_truth(), &span);
+                return Err(match error.help.is_empty() {
+                    true => error
+                        .label("Python reads a < b < c as two comparisons with `and`")
+                        .help("write (a < b) & (b < c), or use between"),
+                    false => error,
+                });
             }
             if !outcome.truth()? {
                 break;
@@ -219,7 +226,13 @@ impl Machine<'_> {
             outcome = self.compare(*operator, &left, &right, &span)?;
             left = right;
         }
-        Ok(outcome)
+        let is_ansi = || self.host.config(ANSI_SETTING).is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        match matches!(outcome, Object::Column(_))
+            .then(|| super::precedence::constant_as_condition(comparison, &span, is_ansi()))
+        {
+            Some(Some(error)) => Err(super::precedence::explain(error, &span)),
+            _ => Ok(outcome),
+        }
     }
 
     pub(crate) fn compare(&mut self, operator: CmpOp, left: &Arg, right: &Arg, span: &Span) -> Result<Object> {

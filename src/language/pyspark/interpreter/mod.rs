@@ -1,5 +1,6 @@
 //! Walks Python's syntax tree: statements, expressions, variables and calls.
 
+mod aside;
 mod attribute;
 mod call;
 mod class;
@@ -8,6 +9,7 @@ mod expression;
 mod function;
 mod import;
 mod iterator;
+mod precedence;
 mod statement;
 
 use std::collections::HashMap;
@@ -50,6 +52,8 @@ pub(crate) struct Machine<'a> {
     noted: Vec<&'static str>,
     /// `os.environ`, which starts empty.
     environ: Object,
+    pub is_in_notebook: bool,
+    has_skipped: bool,
 }
 
 /// The variables of one call or comprehension.
@@ -73,6 +77,8 @@ impl<'a> Machine<'a> {
             handling: None,
             discarded: Vec::new(),
             noted: Vec::new(),
+            is_in_notebook: false,
+            has_skipped: false,
             environ: Object::Dict(Shared::new(Default::default())),
         }
     }
@@ -80,7 +86,9 @@ impl<'a> Machine<'a> {
     /// Runs a program, and gives the value of its last statement if that is an expression.
     pub(crate) fn program(&mut self, statements: &[Stmt]) -> Result<Option<Arg>> {
         let result = match statements.split_last() {
-            Some((Stmt::Expr(last), before)) => self.top_level(before).and_then(|()| self.arg(&last.value).map(Some)),
+            Some((statement @ Stmt::Expr(last), before)) => self.top_level(before).and_then(|()| {
+                self.arg(&last.value).map(Some).or_else(|error| self.skip_aside(statement, error).map(|()| None))
+            }),
             _ => self.top_level(statements).map(|()| None),
         };
         result.map_err(|error| self.recall_discarded(error))
@@ -142,7 +150,10 @@ impl<'a> Machine<'a> {
 
     fn load(&self, name: &str) -> Result<Object> {
         let Some(scope) = self.owner(name) else {
-            return self.globals.get(name).cloned().or_else(|| self.ready(name)).ok_or_else(|| self.undefined(name));
+            return match self.globals.get(name) {
+                Some(Object::Skipped(error)) => Err(error.clone()),
+                known => known.cloned().or_else(|| self.ready(name)).ok_or_else(|| self.undefined(name)),
+            };
         };
         scope.variables.lock().get(name).cloned().ok_or_else(|| {
             raise(UnboundLocalError, format!("the local variable '{name}' has no value yet"))
@@ -177,7 +188,7 @@ impl<'a> Machine<'a> {
         match name {
             "__name__" => Some(Object::text("__main__")),
             "spark" | "sqlContext" => Some(Object::native("spark")),
-            "sc" => Some(Object::native("sc")),
+            "sc" | "dbutils" => Some(Object::native(name)),
             "display" => Some(Object::native("IPython.display.display")),
             "F" => Some(Object::native("pyspark.sql.functions")),
             "countDistinct" => Some(import::member("pyspark.sql.functions", name)),
@@ -190,7 +201,7 @@ impl<'a> Machine<'a> {
     }
 
     fn undefined(&self, name: &str) -> Diagnostic {
-        if name == "dbutils" || name.starts_with("__") {
+        if ["displayHTML", "get_ipython"].contains(&name) || name.starts_with("__") {
             return Diagnostic::unsupported(format!("`{name}`"));
         }
         let tables = self.host.table_names();

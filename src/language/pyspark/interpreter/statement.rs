@@ -23,7 +23,8 @@ pub(crate) enum Flow {
 impl Machine<'_> {
     pub(super) fn top_level(&mut self, statements: &[Stmt]) -> Result<()> {
         for statement in statements {
-            if !matches!(self.block(std::slice::from_ref(statement))?, Flow::Next) {
+            let flow = self.block(std::slice::from_ref(statement));
+            if !matches!(flow.or_else(|error| self.skip_aside(statement, error).map(|()| Flow::Next))?, Flow::Next) {
                 return Err(raise(SyntaxError, "`return`, `break` or `continue` outside a function or a loop")
                     .at(&self.span(statement))
                     .help("indent it under its `def`, `for` or `while`"));

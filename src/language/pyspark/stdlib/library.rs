@@ -88,6 +88,18 @@ impl Machine<'_> {
                 Ok(Object::Float(self.now(&args)?.unwrap_or(0) as f64 / 1e6))
             }
             ("findspark", "init" | "find") | ("warnings", "filterwarnings" | "simplefilter") => Ok(Object::None),
+            // A widget keeps its default, since there is no box to type in.
+            ("dbutils.widgets", "text" | "dropdown" | "combobox") => {
+                let ([name, default], _) = args.bind(["name", "defaultValue"], ["choices", "label"])?;
+                self.host.set_config(&format!("{owner}.{}", name.text()?), default.text()?).map(|()| Object::None)
+            }
+            ("dbutils.widgets", "get") => {
+                let value = self.host.config(&format!("{owner}.{}", args.one("name")?.text()?));
+                value
+                    .map(Object::text)
+                    .ok_or_else(|| Diagnostic::unsupported("a widget that this notebook has not made"))
+            }
+            ("pandas", "DataFrame") => self.pandas_frame(&args),
             ("pandas", _) => Err(api::no_pandas()),
             _ => Err(args.unsupported(owner)),
         }

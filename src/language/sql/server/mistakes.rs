@@ -39,7 +39,15 @@ pub(in crate::language::sql) fn check_name(name: &Span) -> Result<()> {
     }
     let quoted = dialect.pick(String::new(), format!("\"{}\"", word.to_lowercase()), format!("`{word}`"));
     let help = format!("as a name it needs quotes, as in {quoted}; or choose another name");
-    Err(syntax(format!("{} is a reserved word in {dialect}", word.to_uppercase()), name, &help))
+    let error = syntax(format!("{} is a reserved word in {dialect}", word.to_uppercase()), name, &help);
+    // Another word may as well be a keyword in the wrong place.
+    let is_alias = name.whole_text()[..name.range().start]
+        .split_whitespace()
+        .next_back()
+        .is_some_and(|word| word.eq_ignore_ascii_case("as"));
+    let is_ranking =
+        dialect.rules().function(&word.to_lowercase()).is_some_and(|(entry, _)| entry.function.takes_window());
+    Err(if is_alias || is_ranking { error.mend(name, quoted) } else { error })
 }
 
 /// What the parser would read, and the server does not.
@@ -92,11 +100,13 @@ pub(in crate::language::sql) fn syntax_error(
             dialect.pick("", "write \"name\", in double quotes", "write `name`, in backticks"),
             &place,
         ),
-        found if found.starts_with('\'') && tokens.spells(at.wrapping_sub(1), "AS") => syntax(
-            "single quotes make a text, not a name".to_owned(),
-            &place,
-            "put an alias in double quotes, as in AS \"total sales\"",
-        ),
+        found if found.starts_with('\'') && tokens.spells(at.wrapping_sub(1), "AS") => {
+            let help = "put an alias in double quotes, as in AS \"total sales\"";
+            super::super::mistakes::with_quoted_name(
+                syntax("single quotes make a text, not a name".to_owned(), &place, help),
+                &place,
+            )
+        }
         _ if is_mysql && near("EXCLUDE") => foreign(
             "EXCLUDE",
             "take the row out yourself, as in sum(x) OVER (...) - x, or end the frame at 1 PRECEDING",

@@ -21,10 +21,10 @@ impl Analyzer<'_> {
         scope: &Scope,
         span: &Span,
     ) -> Result<Expr> {
-        let TermKind::Call(term) = &*function.kind else { return Err(not_for_windows(function)) };
+        let TermKind::Call(term) = &*function.kind else { return Err(not_for_windows(function, span)) };
         let result = self.call(term, scope, true, &function.span).map_err(|error| error.at(&function.span))?;
         let call = result.call().filter(|call| matches!(call.function(), Function::Window(_) | Function::Aggregate(_)));
-        let call = call.ok_or_else(|| not_for_windows(function))?.clone();
+        let call = call.ok_or_else(|| not_for_windows(function, span))?.clone();
         self.check_takes_window(&call, term).map_err(|error| error.at(&function.span))?;
         let partition: Vec<Expr> = window.partition.iter().map(|key| self.window_key(key, scope)).try_collect()?;
         let mut order = Vec::new();

@@ -9,11 +9,11 @@ use ratatui::text::{Line, Span as Piece};
 use crate::course::grader::{Grader, Verdict};
 use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::session::{Session, lookalikes};
+use crate::session::Session;
 use crate::ui::tui::shell::keys::{self, KeyPress::Control, bind, c};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
 use crate::ui::tui::widgets::code::completions;
-use crate::ui::tui::widgets::editor::with_mend_key;
+use crate::ui::tui::widgets::editor::{mended, with_mend_key};
 use crate::ui::tui::widgets::{
     Canvas, Code, Editor, Pager, PagerLine, SIDE_BY_SIDE, Target, cut_bottom, cut_left, shown, theme,
 };
@@ -22,12 +22,17 @@ use crate::ui::tui::workbench::{Role, Workbench};
 const WRITE: Binding = bind("Enter", "write", "write your answer (also e)", &[(keys::ENTER.0, Action::Edit)]);
 const EDIT: Binding = bind("e", "edit", "edit your answer", &[(c('e'), Action::Edit)]);
 const CHECK: Binding = bind("Ctrl-S", "submit", "submit your answer", &[(Control('s'), Action::Check)]);
-const RUN_TYPING: Binding = bind("Ctrl-G", "run", "run your answer on the example", &[(Control('g'), Action::Run)]);
+const RUN_TYPING: Binding = bind(
+    "Ctrl-R",
+    "run",
+    "run your answer on the example (also Ctrl-G)",
+    &[(Control('r'), Action::Run), (Control('g'), Action::Run)],
+);
 const RUN: Binding = bind(
     "r",
     "run",
-    "run your answer on the example (also Ctrl-G)",
-    &[(c('r'), Action::Run), (Control('g'), Action::Run)],
+    "run your answer on the example (also Ctrl-R)",
+    &[(c('r'), Action::Run), (Control('r'), Action::Run), (Control('g'), Action::Run)],
 );
 const EXPLORE_TYPING: Binding = bind("Ctrl-O", "", keys::EXPLORE.help, &[(Control('o'), Action::Explore)]);
 const HINT: Binding = bind("!", "hint", "show the next hint", &[(c('!'), Action::Hint)]);
@@ -133,7 +138,14 @@ impl Exercise {
             [Shown::Refusal(refusal)] => vec![Shown::Refusal(with_mend_key(refusal.clone(), &self.answer()))],
             _ => feedback,
         };
+        if let [Shown::Refusal(refusal)] = &feedback[..] {
+            self.editor.go_to(refusal);
+        }
         (self.feedback, self.subject, self.reader) = (feedback, subject, Pager::default());
+    }
+
+    fn refusal(&self) -> Option<&Diagnostic> {
+        if let [Shown::Refusal(refusal)] = &self.feedback[..] { Some(refusal) } else { None }
     }
 
     /// False if it is refused.
@@ -210,7 +222,7 @@ impl Exercise {
             Action::Check if self.in_interview => return Ok(if self.run()? { Next::Done } else { Next::Stay }),
             Action::Check => self.check(context)?,
             Action::Mend => {
-                lookalikes::mended(&self.answer()).iter().for_each(|text| self.editor.replace(text));
+                mended(&self.answer(), self.refusal()).iter().for_each(|text| self.editor.replace(text));
                 self.tell(Vec::new(), None);
             }
             Action::Hint => self.hint()?,
@@ -248,8 +260,11 @@ impl Exercise {
     /// Takes at most `room` lines off the bottom, or with none given all of `area`.
     fn draw_answer(&self, canvas: &mut Canvas, area: &mut Rect, room: Option<usize>) {
         let answer = self.answer();
-        let mut code = Code::new(&answer);
-        if let [Shown::Refusal(refusal)] = &self.feedback[..] {
+        let mut code = Code::new(&answer).numbered();
+        if self.editing {
+            code.mark_cursor(&self.editor, answer.language);
+        }
+        if let Some(refusal) = self.refusal() {
             code.mark(&refusal.span, theme::MISTAKE);
         }
         let lines = room.map_or(area.height.into(), |room| (code.rows(area.width).len() + 1).min(room));
@@ -261,7 +276,13 @@ impl Exercise {
         }
         canvas.put(&mut own, title);
         let room = own.height.into();
-        code.draw(canvas, &mut own, room, if self.editing { self.editor.cursor() } else { 0 }, self.editing);
+        code.draw(
+            canvas,
+            &mut own,
+            room,
+            if self.editing || self.refusal().is_some() { self.editor.cursor() } else { 0 },
+            self.editing,
+        );
     }
 }
 
@@ -271,7 +292,7 @@ fn parts(document: &Document, page: usize) -> (&Page, &Task) {
 }
 
 fn typing_keys() -> Vec<Binding> {
-    let editing = keys::EDITING.iter().map(|key| key.hinted_if(["Tab", "Esc"].contains(&key.label)));
+    let editing = keys::EDITING.iter().map(|key| key.hinted_if(["Tab", "F1", "Esc"].contains(&key.label)));
     [CHECK, RUN_TYPING, keys::PAGES_TYPING].into_iter().chain(editing).collect()
 }
 
@@ -293,7 +314,7 @@ impl Screen for Exercise {
                 keys.insert(keys.len() - 2, keys::LANGUAGE);
             }
         }
-        if lookalikes::mended(&self.answer()).is_some() {
+        if mended(&self.answer(), self.refusal()).is_some() {
             keys.insert(0, keys::MEND);
         }
         keys
@@ -314,6 +335,7 @@ impl Screen for Exercise {
                 self.editor.replace(text.trim_end());
                 self.editing = matches!(input, Input::Paste(_));
             }
+            Input::Drag(offset) => self.editor.drag_to(offset),
             Input::Click(Target::Text(offset)) => {
                 self.editor.move_to(offset);
                 self.editing = true;
@@ -338,7 +360,7 @@ impl Screen for Exercise {
         }
         let ((rows, wanted), height) = (self.rows(area.width), usize::from(area.height));
         let least = match (self.editing, self.feedback.is_empty()) {
-            (true, true) => height * 3 / 5,
+            (true, true) => height * 4 / 5,
             (true, false) => height * 2 / 5,
             (false, _) => height / 4,
         };

@@ -23,8 +23,12 @@ const TURN: Binding = bind(
     &[(LEFT, BACK), (c('h'), BACK), (RIGHT, FORTH), (c('l'), FORTH)],
 );
 /// For the pages on which the arrows step, or move in a text.
-const TURN_ANYWHERE: Binding =
-    bind("Ctrl-B/N", "", "the page before, the next page", &[(Control('b'), BACK), (Control('n'), FORTH)]);
+const TURN_ANYWHERE: Binding = bind(
+    "Ctrl-B/N",
+    "",
+    "the page before, the next page (also F7 F8)",
+    &[(Control('b'), BACK), (Control('n'), FORTH), (keys::f(7), BACK), (keys::f(8), FORTH)],
+);
 
 pub(crate) struct Lesson {
     pack: Arc<Pack>,

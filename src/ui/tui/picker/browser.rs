@@ -126,7 +126,7 @@ impl Browser {
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
-        canvas.heading(&mut area, "Open a table", "CSV, TSV, Parquet, JSON, xlsx");
+        canvas.heading(&mut area, "Open a file", "CSV, Parquet, JSON, xlsx, SQL, PySpark, notebooks");
         code::prompt("Path: ", &self.line, canvas, &mut cut_top(&mut area, 2));
         cut_top(&mut area, 1);
         let (shown, width) = (self.shown(), usize::from(area.width).min(60) - 14);

@@ -12,7 +12,7 @@ pub(crate) enum EntryKind {
     Folder,
     /// A folder that Spark has written as one table.
     Parts,
-    /// A table's file, with its size in bytes.
+    /// A table or a program, with its size in bytes.
     File(u64),
 }
 
@@ -25,8 +25,11 @@ pub(crate) struct FolderEntry {
 pub(crate) fn entries(folder: &Path) -> Result<Vec<FolderEntry>> {
     let all = Path::new(".").join(folder).read_dir().map_err(|error| unreadable(folder, error))?;
     let entry = |entry: std::fs::DirEntry| {
-        let kind = kind(&entry.path())
-            .filter(|kind| !matches!(kind, EntryKind::File(_)) || import::is_table_file(&entry.path()))?;
+        let kind = kind(&entry.path()).filter(|kind| {
+            !matches!(kind, EntryKind::File(_))
+                || import::is_table_file(&entry.path())
+                || crate::io::notebook::is_program_file(&entry.path())
+        })?;
         Some(FolderEntry { name: entry.file_name().into_string().ok()?, kind })
     };
     let order = |entry: &FolderEntry| (entry.kind != EntryKind::Folder, entry.name.to_lowercase());

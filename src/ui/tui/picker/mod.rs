@@ -1,5 +1,5 @@
 //! The file picker: first the [`browser`] finds a file, and then the [`review`] shows what it is read as.
-//! A pasted table goes straight to the review.
+//! A pasted table or page goes straight to the review.
 
 mod browser;
 pub(crate) mod listing;
@@ -9,36 +9,49 @@ mod review;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use browser::Browser;
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use recipe::Origin;
-pub(crate) use recipe::Recipe;
 use review::Review;
 
 use super::shell::{Action, Binding, Context, Input, Next, Screen};
 use super::widgets::Canvas;
 use crate::diagnostic::{Result, plural};
-use crate::io::import::{self, Loaded};
+use crate::io::import::{self};
 use crate::session::Session;
 
-/// Brings the table that the user accepts, with its recipe, back to the workbench.
-pub(crate) type Picked = Receiver<(Recipe, Loaded)>;
+pub(crate) use recipe::Recipe;
+
+pub(crate) enum Choice {
+    Tables(Recipe, crate::io::import::problem::Problem),
+    /// With its text.
+    Program(std::path::PathBuf, String),
+}
+
+/// Brings what the user accepts back to the workbench.
+pub(crate) type Picked = Receiver<Choice>;
 
 struct Picker {
     browser: Option<Browser>,
     /// In front of the browser.
     review: Option<Review>,
-    accepted: Sender<(Recipe, Loaded)>,
+    accepted: Sender<Choice>,
+    /// The names of the tables that a paste must not replace.
+    taken: Vec<String>,
 }
 
 /// The picker, if this input asks for it.
-pub(crate) fn open(input: Input, context: &Context) -> Option<(Next, Picked)> {
+pub(crate) fn open(input: Input, session: &Session, context: &Context) -> Option<(Next, Picked)> {
+    let taken = session.table_names().into_iter().filter(|name| session.tables.sample(name).is_none()).collect_vec();
     let (browser, review) = match input {
         Input::Action(Action::Open) => (Some(Browser::new(&context.folder)), None),
-        Input::Paste(text) if import::is_table(text) => (None, Some(Review::pasted(text))),
+        Input::Paste(text) if import::is_table(text) || session.is_page(text) => {
+            (None, Some(Review::pasted(text, &taken)))
+        }
         _ => return None,
     };
     let (accepted, picked) = mpsc::channel();
-    Some((Next::open(Picker { browser, review, accepted }), picked))
+    Some((Next::open(Picker { browser, review, accepted, taken }), picked))
 }
 
 /// What `--table` has printed is hidden behind the workbench.
@@ -63,12 +76,22 @@ impl Screen for Picker {
             (Input::Action(Action::Back), ..) => return Ok(Next::Close),
             (Input::Action(Action::Accept), Some(review), _) => {
                 // The workbench under this screen is there to take it.
-                self.accepted.send(review.accept()?).ok();
+                let (recipe, problem) = review.accept(&self.taken)?;
+                self.accepted.send(Choice::Tables(recipe, problem)).ok();
                 return Ok(Next::Close);
             }
             (_, Some(review), _) => review.update(input, &context.drawn),
-            (Input::Paste(text), ..) if import::is_table(text) => self.review = Some(Review::pasted(text)),
-            (_, None, Some(browser)) => self.review = browser.update(input)?.map(Origin::File).map(Review::new),
+            (Input::Paste(text), ..) if import::is_table(text) || context.session.is_page(text) => {
+                self.review = Some(Review::pasted(text, &self.taken))
+            }
+            (_, None, Some(browser)) => match browser.update(input)? {
+                Some(path) if crate::io::notebook::is_program_file(&path) => {
+                    let text = crate::io::notebook::read(&path)?;
+                    self.accepted.send(Choice::Program(path, text)).ok();
+                    return Ok(Next::Close);
+                }
+                path => self.review = path.map(|path| Review::new(import::table_name(&path), Origin::File(path))),
+            },
             (_, None, None) => {}
         }
         Ok(Next::Stay)

@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Result;
 use crate::io::Cancel;
-use crate::io::import::{self, Loaded, Options};
+use crate::io::import::problem::{self, Example, Problem};
+use crate::io::import::{self, Options};
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Recipe {
     pub name: String,
     #[serde(flatten)]
     pub source: Origin,
-    /// As they were typed.
+    /// As they were typed, after any names.
     pub options: String,
 }
 
@@ -25,12 +26,16 @@ pub(crate) enum Origin {
 }
 
 impl Recipe {
-    pub(crate) fn read(&self, cancel: Cancel) -> Result<Loaded> {
-        let options = Options::parse(&self.options)?;
-        match &self.source {
-            Origin::File(path) => import::file(path, &options, cancel),
-            Origin::Paste(text) => import::pasted(text, &options),
-        }
+    /// A lone table is a problem of one example, with nothing expected.
+    pub(crate) fn read(&self, cancel: Cancel) -> Result<Problem> {
+        let (names, options) = Options::after_names(&self.options)?;
+        let loaded = match &self.source {
+            Origin::File(path) => import::file(path, &options, cancel)?,
+            Origin::Paste(text) if import::is_table(text) => import::pasted(text, &options)?,
+            Origin::Paste(text) => return problem::read("the page", text, &names, &options),
+        };
+        let tables = vec![(names.first().unwrap_or(&self.name).clone(), loaded)];
+        Ok(Problem { examples: vec![Example { tables, expected: None }], notes: Vec::new() })
     }
 }
 

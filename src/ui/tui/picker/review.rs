@@ -1,4 +1,4 @@
-//! Shows what a file is read as, and takes the options that change it.
+//! Shows what a file, a pasted table or a page is read as, and takes the names and options that change it.
 
 use std::sync::atomic::Ordering;
 
@@ -11,7 +11,9 @@ use unicode_width::UnicodeWidthStr;
 use super::{Origin, Recipe};
 use crate::diagnostic::{Diagnostic, Result, plural, printable};
 use crate::explain::walk::sheet::shortened;
+use crate::io::import::problem::Problem;
 use crate::io::import::{self, Loaded, OPTIONS, Options};
+use crate::plan::same_name;
 use crate::ui::tui::shell::job::{self, NOTICEABLE};
 use crate::ui::tui::shell::keys::{self, bind};
 use crate::ui::tui::shell::{Action, Binding, Input, Job};
@@ -22,10 +24,12 @@ use crate::value::show::pad;
 /// The first values are shown only up to this many cells, since Parquet would have to read them all.
 const PREVIEW_CELLS: usize = 2_000_000;
 
-/// With the first values of each column.
-type Read = (Loaded, Vec<String>);
+/// With the first values of each column of each table.
+type Read = (Problem, Vec<Vec<String>>);
 
 pub(crate) struct Review {
+    /// Unless the user types another.
+    name: String,
     source: Origin,
     options: Editor,
     job: Option<Job<Read>>,
@@ -33,31 +37,32 @@ pub(crate) struct Review {
     /// The lines that Tab has still to put in place of the typed one.
     offers: Vec<String>,
     reader: Pager,
+    has_warned: bool,
 }
 
 impl Review {
-    pub(crate) fn new(source: Origin) -> Self {
+    pub(crate) fn new(name: String, source: Origin) -> Self {
         let (job, read, offers, reader) = Default::default();
-        let mut review = Self { source, options: Editor::new(""), job, read, offers, reader };
+        let mut review = Self { name, source, options: Editor::new(""), job, read, offers, reader, has_warned: false };
         review.start();
         review
     }
 
-    pub(crate) fn pasted(text: &str) -> Self {
-        Self::new(Origin::Paste(text.to_owned()))
+    pub(crate) fn pasted(text: &str, taken: &[String]) -> Self {
+        Self::new(
+            import::free_name(|name| taken.iter().any(|own| same_name(own, name))),
+            Origin::Paste(text.to_owned()),
+        )
     }
 
     fn start(&mut self) {
         let recipe = self.recipe();
         self.job = Some(Job::start(move |flag| {
             let cancel = || if flag.load(Ordering::Relaxed) { Err(Diagnostic::cancelled()) } else { Ok(()) };
-            let loaded = recipe.read(&cancel)?;
-            let is_small = loaded.table.height().saturating_mul(loaded.table.fields().len()) <= PREVIEW_CELLS;
-            let columns = if is_small { loaded.table.whole()?.columns() } else { Vec::new() };
-            let first = columns
-                .iter()
-                .map(|column| column.values().take(8).map(|value| print::cell(&value, &column.ty)).join(" · "));
-            Ok((loaded, first.collect()))
+            let problem = recipe.read(&cancel)?;
+            let first =
+                problem.examples[0].tables.iter().map(|(_, loaded)| first_values(loaded)).collect::<Result<_>>()?;
+            Ok((problem, first))
         }));
     }
 
@@ -75,18 +80,27 @@ impl Review {
         (elapsed > NOTICEABLE).then(|| job::progress("reading", elapsed))
     }
 
-    fn name(&self) -> String {
-        if let Origin::File(path) = &self.source { import::table_name(path) } else { import::PASTED.to_owned() }
-    }
-
     fn recipe(&self) -> Recipe {
-        Recipe { name: self.name(), source: self.source.clone(), options: self.options.text() }
+        Recipe { name: self.name.clone(), source: self.source.clone(), options: self.options.text() }
     }
 
-    pub(crate) fn accept(&mut self) -> Result<(Recipe, Loaded)> {
+    pub(crate) fn accept(&mut self, taken: &[String]) -> Result<(Recipe, Problem)> {
         self.settle();
         match &self.read {
-            Some(Ok((loaded, _))) if self.job.is_none() => Ok((self.recipe(), loaded.clone())),
+            Some(Ok((problem, _))) if self.job.is_none() => {
+                let (example, is_pasted) = (&problem.examples[0], matches!(self.source, Origin::Paste(_)));
+                let mut names =
+                    example.tables.iter().map(|(name, _)| name).filter(|_| is_pasted && example.expected.is_none());
+                // The first Enter only warns.
+                if let Some(name) = names.find(|name| taken.iter().any(|own| same_name(own, name)))
+                    && !std::mem::replace(&mut self.has_warned, true)
+                {
+                    return Err(Diagnostic::new(format!(
+                        "You have a table `{name}` already. Press Enter again to replace it."
+                    )));
+                }
+                Ok((Recipe { name: example.tables[0].0.clone(), ..self.recipe() }, problem.clone()))
+            }
             _ if self.job.is_some() => Err(Diagnostic::new("It is still being read.")),
             _ => Err(Diagnostic::new("It cannot be read like this. Type an option, or press Esc.")),
         }
@@ -95,7 +109,7 @@ impl Review {
     /// The typed line with each option that the messages name.
     fn suggested(&self) -> Vec<String> {
         let Some(read) = &self.read else { return Vec::new() };
-        let texts = read.as_ref().map_or_else(|error| &error.help, |(loaded, _)| &loaded.notes);
+        let texts = read.as_ref().map_or_else(|error| error.help.clone(), |(problem, _)| notes(problem));
         let options = texts.iter().flat_map(|text| Options::named_in(text)).unique();
         options.map(|option| format!("{} {option}", self.options.text()).trim().to_owned()).collect()
     }
@@ -121,7 +135,11 @@ impl Review {
     }
 
     pub(crate) fn keys(&self) -> Vec<Binding> {
-        let accept = if matches!(self.read, Some(Ok(_))) { "use this table" } else { "" };
+        let accept = if matches!(self.read, Some(Ok(_))) {
+            if self.is_page() { "use this page" } else { "use this table" }
+        } else {
+            ""
+        };
         let offer = if self.offers.is_empty() && self.suggested().is_empty() { "" } else { "try an option" };
         vec![
             bind("Enter", accept, "put this table on the workbench", &[keys::ENTER]),
@@ -133,23 +151,64 @@ impl Review {
         ]
     }
 
+    fn is_page(&self) -> bool {
+        matches!(&self.source, Origin::Paste(text) if !import::is_table(text))
+    }
+
     pub(crate) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
-        let (size, lines) = match &self.read {
-            None => Default::default(),
-            Some(Ok((loaded, first))) => (plural(loaded.table.height(), "row"), columns(loaded, first, area.width)),
-            Some(Err(error)) => (String::new(), refusal(error, area.width)),
+        let (name, size, lines) = match &self.read {
+            None => (&self.name, String::new(), Vec::new()),
+            Some(Ok((problem, first))) => {
+                let (name, loaded) = &problem.examples[0].tables[0];
+                let size = if self.is_page() {
+                    plural(problem.examples.len(), "example")
+                } else {
+                    plural(loaded.table.height(), "row")
+                };
+                (name, size, tables(problem, first, self.is_page(), area.width))
+            }
+            Some(Err(error)) => (&self.name, String::new(), refusal(error, area.width)),
         };
-        canvas.heading(&mut area, &format!("The table {}", self.name()), &size);
-        code::prompt("Options: ", &self.options, canvas, &mut cut_top(&mut area, 2));
+        let title = if self.is_page() { "The page is read like this".to_owned() } else { format!("The table {name}") };
+        canvas.heading(&mut area, &title, &size);
+        code::prompt("Name or options: ", &self.options, canvas, &mut cut_top(&mut area, 2));
         cut_top(&mut area, 1);
         self.reader.draw(canvas, area, lines.into_iter().map(PagerLine::from).collect(), 0..0);
     }
 }
 
-fn columns(loaded: &Loaded, first: &[String], width: u16) -> Vec<Line<'static>> {
+fn first_values(loaded: &Loaded) -> Result<Vec<String>> {
+    let is_small = loaded.table.height().saturating_mul(loaded.table.fields().len()) <= PREVIEW_CELLS;
+    let columns = if is_small { loaded.table.whole()?.columns() } else { Vec::new() };
+    Ok(columns
+        .iter()
+        .map(|column| column.values().take(8).map(|value| print::cell(&value, &column.ty)).join(" · "))
+        .collect())
+}
+
+fn notes(problem: &Problem) -> Vec<String> {
+    problem.examples[0].tables.iter().flat_map(|(_, loaded)| &loaded.notes).chain(&problem.notes).cloned().collect()
+}
+
+fn tables(problem: &Problem, first: &[Vec<String>], is_page: bool, width: u16) -> Vec<Line<'static>> {
     let mut lines =
-        loaded.notes.iter().flat_map(|note| wrapped(&format!("! {note}"), width, theme::WARNING)).collect_vec();
+        notes(problem).iter().flat_map(|note| wrapped(&format!("! {note}"), width, theme::WARNING)).collect_vec();
     lines.extend((!lines.is_empty()).then(Line::default));
+    for ((name, loaded), first) in problem.examples[0].tables.iter().zip(first) {
+        lines.extend(
+            is_page.then(|| Line::styled(format!("{name}: {}", plural(loaded.table.height(), "row")), theme::KEY)),
+        );
+        lines.extend(columns(loaded, first, width));
+        lines.extend(is_page.then(Line::default));
+    }
+    let expected =
+        problem.examples[0].expected.iter().map(|expected| crate::ui::assist::problem::side_by_side(expected, None));
+    lines.extend(expected.flat_map(|part| crate::ui::tui::widgets::shown::lines(&part, width)));
+    lines
+}
+
+fn columns(loaded: &Loaded, first: &[String], width: u16) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
     let fields = loaded.table.fields();
     let cells = fields.iter().map(|field| [printable(&field.name), printable(&field.ty.to_string())]).collect_vec();
     let widths =

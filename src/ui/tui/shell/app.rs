@@ -105,8 +105,9 @@ impl App {
             #[cfg(feature = "internal")]
             Event::Key(key) if key.code.is_function_key(12) => panic!("F12 asks for a panic, to test what follows one"),
             Event::Key(key) if key.kind != KeyEventKind::Release => {
-                let bindings = [keys::EVERYWHERE, &self.screen().keys(&self.context)].concat();
-                keys::action(&bindings, key).map_or(Input::Key(*key), Input::Action)
+                let bindings = [&self.screen().keys(&self.context), keys::EVERYWHERE].concat();
+                let key = super::windows_console::without_alt_graph(key);
+                keys::action(&bindings, &key).map_or(Input::Key(key), Input::Action)
             }
             Event::Mouse(mouse) => self.point(mouse)?,
             Event::Paste(text) => Input::Paste(text),
@@ -124,6 +125,7 @@ impl App {
             (MouseEventKind::ScrollRight, _) => Input::Action(Action::Scroll(1)),
             (MouseEventKind::Down(MouseButton::Left), Some(Target::Action(action))) => Input::Action(action),
             (MouseEventKind::Down(MouseButton::Left), Some(target)) => Input::Click(target),
+            (MouseEventKind::Drag(MouseButton::Left), Some(Target::Text(offset))) => Input::Drag(offset),
             _ => return None,
         })
     }

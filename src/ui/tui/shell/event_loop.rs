@@ -26,6 +26,9 @@ const IDLE_TIMEOUT: Duration = Duration::from_millis(200);
 /// The shortest wait for a key. With none at all, crossterm does not look.
 const POLL_TIMEOUT: Duration = Duration::from_millis(1);
 
+/// On Windows, keys with less than this between them are a paste.
+const BURST_GAP: Duration = Duration::from_millis(4);
+
 struct EventLoop {
     terminal: Terminal,
     cancel: Arc<AtomicBool>,
@@ -117,10 +120,10 @@ impl EventLoop {
     }
 
     fn next_event(&mut self, wait: Duration) -> io::Result<Option<Event>> {
-        match self.waiting.pop_front() {
-            None if event::poll(wait)? => event::read().map(Some),
-            event => Ok(event),
+        if self.waiting.is_empty() && event::poll(wait)? {
+            self.waiting.extend(read_burst()?);
         }
+        Ok(self.waiting.pop_front())
     }
 
     /// Lets the app work, and shows its screen afterwards.
@@ -148,13 +151,15 @@ impl EventLoop {
     fn wait_with_progress(&mut self, elapsed: Duration) -> io::Result<()> {
         let mut cancel = self.terminal.is_told_to_end();
         while event::poll(POLL_TIMEOUT)? {
-            match event::read()? {
-                // Before the notice has been up for a moment, the key was typed ahead and meant for the screen.
-                Event::Key(key) if elapsed > NOTICEABLE * 4 && keys::action(keys::WAITING, &key).is_some() => {
-                    self.waiting.clear();
-                    cancel = true;
+            for event in read_burst()? {
+                match event {
+                    // Before the notice has been up for a moment, the key was typed ahead and meant for the screen.
+                    Event::Key(key) if elapsed > NOTICEABLE * 4 && keys::action(keys::WAITING, &key).is_some() => {
+                        self.waiting.clear();
+                        cancel = true;
+                    }
+                    event => self.waiting.push_back(event),
                 }
-                event => self.waiting.push_back(event),
             }
         }
         let way_out = if self.cancel.fetch_or(cancel, Ordering::Relaxed) { "stopping" } else { "Esc cancel" };
@@ -178,4 +183,13 @@ impl EventLoop {
             }
         })
     }
+}
+
+/// The next event. Windows has no bracketed paste, so there it is all that come at once.
+fn read_burst() -> io::Result<Vec<Event>> {
+    let mut burst = vec![event::read()?];
+    while cfg!(windows) && event::poll(BURST_GAP)? {
+        burst.push(event::read()?);
+    }
+    Ok(super::windows_console::with_pastes(burst))
 }

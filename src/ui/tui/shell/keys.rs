@@ -69,6 +69,14 @@ pub(crate) enum Action {
     Notes,
     Restore,
     Mend,
+    Redo,
+    /// Saves the text itself.
+    Write,
+    Windows,
+    /// A problem's expected output, and its next example.
+    Expected,
+    NextExample,
+    LeaveProblem,
 }
 
 /// Keys, each with what it does.
@@ -102,6 +110,10 @@ pub(crate) const fn c(character: char) -> KeyPress {
 use Action::*;
 use KeyPress::{Alt, Control, Plain};
 
+pub(crate) const fn f(number: u8) -> KeyPress {
+    KeyPress::Plain(KeyCode::F(number))
+}
+
 pub(crate) const LEFT: KeyPress = Plain(KeyCode::Left);
 pub(crate) const RIGHT: KeyPress = Plain(KeyCode::Right);
 pub(crate) const PAGE_UP: KeyPress = Plain(KeyCode::PageUp);
@@ -119,7 +131,7 @@ pub(crate) const ENDS: Presses =
     &[(Plain(KeyCode::Home), Home), (c('g'), Home), (Plain(KeyCode::End), End), (c('G'), End)];
 pub(crate) const CLOSE: Binding = bind("Esc", "back", "go back", &[ESCAPE, (c('q'), Back), (Control('c'), Back)]);
 
-pub(crate) const HELP: Binding = bind("?", "help", "this page", &[(c('?'), Help), (Plain(KeyCode::F(1)), Help)]);
+pub(crate) const HELP: Binding = bind("?", "help", "this page", &[(c('?'), Help), (f(1), Help)]);
 pub(crate) const QUIT: Binding = bind("q", "quit", "quit", &[(c('q'), Quit), (Control('c'), Quit)]);
 pub(crate) const LEAVE: Binding = Binding { hint: "back", help: "go back", ..QUIT };
 pub(crate) const GO_ON: Binding = bind("Enter", "go on", "go on", &[(Plain(KeyCode::Enter), GoOn)]);
@@ -131,20 +143,26 @@ pub(crate) const LANGUAGE_TYPING: Binding =
     bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
 pub(crate) const UPRIGHT_TYPING: Presses = &[(Plain(KeyCode::Up), Up), (Plain(KeyCode::Down), Down)];
 pub(crate) const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
-pub(crate) const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(Plain(KeyCode::F(1)), Help)]);
+pub(crate) const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(f(1), Help)]);
 pub(crate) const PAGES_TYPING: Binding =
     bind("PgUp PgDn", "", "scroll by a page", &[(PAGE_UP, PageUp), (PAGE_DOWN, PageDown)]);
 /// Only while the text has something to mend.
 pub(crate) const MEND: Binding =
-    bind("Ctrl-F", "mend", "replace the characters that came from a web page", &[(Control('f'), Mend)]);
-const OPEN: Binding =
-    bind("o", "your own file", "open a file as a table; pasting a table does so too", &[(c('o'), Open)]);
-const F2: KeyPress = Plain(KeyCode::F(2));
-const F3: KeyPress = Plain(KeyCode::F(3));
+    bind("Ctrl-F", "mend", "mend the mistake (also F4)", &[(Control('f'), Mend), (f(4), Mend)]);
+pub(crate) const WRITE: Binding = bind("Ctrl-S", "", "save the text to a file", &[(Control('s'), Write)]);
+const NEXT_EXAMPLE: Binding = bind("N", "next example", "go to the problem's next example", &[(c('N'), NextExample)]);
+const OPEN: Binding = bind(
+    "o",
+    "your own file",
+    "open a table, a query or a notebook; or paste one, or a problem's page",
+    &[(c('o'), Open)],
+);
+const F2: KeyPress = f(2);
+const F3: KeyPress = f(3);
 
 pub(crate) static EVERYWHERE: &[Binding] = &[
     bind("Ctrl-T", "", "the next tab; each keeps its place", &[(Control('t'), NextTab)]),
-    bind("Ctrl-Z", "", "suspend the program", &[(Control('z'), Suspend)]),
+    bind("Ctrl-Z", "", "suspend the program, except while you type", &[(Control('z'), Suspend)]),
 ];
 
 /// While the program is busy.
@@ -164,6 +182,9 @@ pub(crate) static STEPPING: &[Binding] = &[
     bind("e", "edit", "edit the text; pasting does so too", &[(c('e'), Edit), (Plain(KeyCode::Enter), Edit)]),
     bind("c", "compare", "set the window beside its twin; again for the next twin", &[(c('c'), Compare)]),
     bind("Tab", "window", "the next window column (Shift-Tab: the one before)", &[(Plain(KeyCode::Tab), Window(1)), (Plain(KeyCode::BackTab), Window(-1))]),
+    bind("W", "windows", "list the windows", &[(c('W'), Windows)]),
+    bind("O", "expected", "set the result beside the output that the problem expects", &[(c('O'), Expected)]),
+    NEXT_EXAMPLE,
     bind("t", "table", "choose a table", &[(c('t'), Tables)]),
     OPEN.hinted(""),
     bind("f", "ROWS/RANGE", "switch between ROWS, RANGE and PostgreSQL's GROUPS", &[(c('f'), Turn(Knob::Unit))]),
@@ -198,6 +219,7 @@ pub(crate) static STEPPING: &[Binding] = &[
     bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
     bind("E", "export", "write a web page, a picture of this step, or a worksheet", &[(c('E'), Save)]),
     bind("D", "", "save this as a demo", &[(c('D'), SaveDemo)]),
+    WRITE,
     bind("Esc", "", "stop playing, comparing or shuffling", &[ESCAPE]),
     HELP,
     QUIT,
@@ -206,12 +228,15 @@ pub(crate) static STEPPING: &[Binding] = &[
 /// Any other key goes to the text.
 #[rustfmt::skip]
 pub(crate) static EDITING: &[Binding] = &[
-    bind("Tab", "complete", "complete a word; again for the next choice", &[COMPLETE]),
+    bind("Tab", "complete", "complete a word, again for the next choice; or indent (Shift-Tab goes back)", &[COMPLETE]),
     bind("Ctrl-L", "clear", "clear the text", &[(Control('l'), Clear)]),
     bind("F3", "", "switch between Spark, PostgreSQL and MySQL", &[(F3, Dialect)]),
-    bind("Ctrl-U", "undo", "undo typing (Ctrl-R redoes it)", &[]),
+    bind("Ctrl-Z", "undo", "undo typing (also Ctrl-U)", &[(Control('z'), Undo), (Control('u'), Undo)]),
+    bind("Ctrl-Y", "", "redo it", &[(Control('y'), Redo)]),
+    bind("Shift-←→", "", "select, as dragging does; Ctrl-X cuts, and Ctrl-V puts back", &[]),
     bind("Enter", "", "finish a text of one line, or else start a new line", &[ENTER]),
     bind("Alt-Enter", "new line", "start a new line (also Ctrl-J)", &[(Alt(KeyCode::Enter), NewLine), (Control('j'), NewLine)]),
+    HELP_TYPING,
     bind("Esc", "done", "go back to stepping", &[ESCAPE, (Control('c'), Back)]),
 ];
 
@@ -233,6 +258,9 @@ pub(crate) static CELLS: &[Binding] = &[
 
 pub(crate) static CHOOSING: &[Binding] =
     &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), OPEN, CLOSE];
+
+pub(crate) static COMPARING: &[Binding] =
+    &[NEXT_EXAMPLE, bind("x", "leave the problem", "stop checking against the page", &[(c('x'), LeaveProblem)]), CLOSE];
 
 /// Beside those for scrolling.
 pub(crate) static READING: &[Binding] = &[

@@ -9,6 +9,7 @@ pub(crate) mod keys;
 pub(crate) mod screen;
 pub(crate) mod start;
 pub(crate) mod terminal;
+pub(crate) mod windows_console;
 
 pub(crate) use app::Tab;
 pub(crate) use job::{Cancel, Job};

@@ -58,6 +58,8 @@ pub(crate) enum Input<'a> {
     Key(KeyEvent),
     Paste(&'a str),
     Click(Target),
+    /// The mouse has moved to this byte of the text, with its button down.
+    Drag(usize),
     Tick,
     /// What the user's own editor has saved.
     Edited(&'a str),

@@ -25,6 +25,7 @@ struct Guard {
 impl Guard {
     fn install() -> Self {
         let guard = Self { released: Arc::new(true.into()), told_to_end: Arc::default() };
+        crate::memory::BEFORE_REPORT.get_or_init(|| release);
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             if !crate::io::parquet::guard::is_decoding() {

@@ -19,6 +19,8 @@ pub(crate) struct Code<'a> {
     text: &'a str,
     classes: Vec<(Range<usize>, Style)>,
     marks: Vec<(Range<usize>, Style)>,
+    /// The width of the lines' numbers, if it has them.
+    gutter: u16,
 }
 
 impl<'a> Code<'a> {
@@ -27,16 +29,42 @@ impl<'a> Code<'a> {
         let styled = classes(text, source.language)
             .into_iter()
             .map(|(range, class)| (range, Style::new().fg(Color::Indexed(class.colour()))));
-        Self { text, classes: styled.collect(), marks: Vec::new() }
+        Self { text, classes: styled.collect(), marks: Vec::new(), gutter: 0 }
     }
 
     /// Without highlighting.
     pub(crate) fn plain(text: &'a str) -> Self {
-        Self { text, classes: Vec::new(), marks: Vec::new() }
+        Self { text, classes: Vec::new(), marks: Vec::new(), gutter: 0 }
+    }
+
+    /// With a number for each line, if there are several.
+    pub(crate) fn numbered(self) -> Self {
+        let lines = self.text.split('\n').count();
+        Self { gutter: if lines > 1 { lines.ilog10().max(1) as u16 + 2 } else { 0 }, ..self }
+    }
+
+    /// Marks the selection, and the bracket at the cursor with its partner.
+    pub(crate) fn mark_cursor(&mut self, editor: &Editor, language: diagnostic::Language) {
+        let (cursor, mut open) = (editor.cursor(), Vec::new());
+        let mut pair = None;
+        for (range, _) in crate::language::lexer::lexemes(self.text, language) {
+            match &self.text[range.clone()] {
+                "(" | "[" | "{" => open.push(range),
+                ")" | "]" | "}" if let Some(opener) = open.pop() => {
+                    if range.end == cursor || (pair.is_none() && [opener.start, range.start].contains(&cursor)) {
+                        pair = Some([opener, range]);
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.marks.extend(pair.into_iter().flatten().map(|bracket| (bracket, theme::WARNING.bold().underlined())));
+        self.marks.extend(editor.selection().map(|selected| (selected, Style::new().reversed())));
     }
 
     /// The bytes of each line on the screen. Long lines break after a space or before a `.`, where they can.
     pub(crate) fn rows(&self, width: u16) -> Vec<Range<usize>> {
+        let width = width.saturating_sub(self.gutter);
         let (mut rows, mut start, mut used, mut break_at) = (Vec::new(), 0, 0, None);
         for (at, c) in self.text.char_indices() {
             if c == '\n' {
@@ -70,12 +98,19 @@ impl<'a> Code<'a> {
         let above = if typing { room / 2 } else { room.saturating_sub(1) / 3 };
         let top = anchor_row.saturating_sub(above).min(rows.len().saturating_sub(room));
         for (number, row) in rows.iter().enumerate().skip(top).take(room) {
+            let line = (row.start == 0 || self.text[..row.start].ends_with('\n'))
+                .then(|| self.text[..row.start].matches('\n').count() + 1);
+            let digits = usize::from(self.gutter.saturating_sub(1));
+            let gutter = (self.gutter > 0).then(|| {
+                let number = format!("{:>digits$} ", line.map(|line| line.to_string()).unwrap_or_default());
+                (Span::styled(number, theme::FAINT), Some(Target::Text(row.start)))
+            });
             if typing && number == anchor_row && area.height > 0 {
                 let column: usize = self.pieces(row.start..anchor.min(row.end)).map(|(_, piece)| piece.width()).sum();
-                canvas.cursor = Some(Position::new(area.x + column as u16, area.y));
+                canvas.cursor = Some(Position::new(area.x + self.gutter + column as u16, area.y));
             }
             let pieces = self.pieces(row.clone()).map(|(at, piece)| (piece, Some(Target::Text(at))));
-            let line = canvas.put_targets(area, pieces.collect());
+            let line = canvas.put_targets(area, gutter.into_iter().chain(pieces).collect());
             canvas.drawn.targets.push((line, Target::Text(row.end)));
             let more = [(number == top && top > 0, "↑"), (number + 1 == top + room && number + 1 < rows.len(), "↓")];
             for (_, arrow) in more.into_iter().filter(|(more, _)| *more) {

@@ -28,6 +28,8 @@ use crate::diagnostic::{Diagnostic, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::ui::console::prose;
 
+/// In a text of more lines, a mistake may be out of sight.
+const LONG_TEXT: usize = 8;
 const SMALLEST: (u16, u16) = (50, 18);
 /// From this width the user's text stands beside the rest, not above or under it.
 pub(crate) const SIDE_BY_SIDE: u16 = 150;
@@ -149,7 +151,9 @@ pub(crate) fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>
 /// An error's reason and its way out.
 pub(crate) fn mistake_lines(mistake: &Diagnostic, width: u16) -> Vec<Line<'static>> {
     let reason = if mistake.label.is_empty() { String::new() } else { format!(": {}", mistake.label) };
-    let mut lines = wrapped(&format!("✗ {}{reason}", mistake.message), width, theme::ERROR);
+    let is_long = mistake.span.whole_text().lines().nth(LONG_TEXT).is_some();
+    let place = if is_long { format!("{}: ", mistake.span.place()) } else { String::new() };
+    let mut lines = wrapped(&format!("✗ {place}{}{reason}", mistake.message), width, theme::ERROR);
     let more = [("help", mistake.help.first()), ("note", mistake.notes.first())];
     let more = more.into_iter().filter_map(|(kind, text)| Some(format!("{kind}: {}", text?)));
     lines.extend(more.flat_map(|line| wrapped(&line, width, Style::new())));

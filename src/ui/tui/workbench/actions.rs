@@ -15,6 +15,8 @@ use crate::ui::tui::shell::{Action, Context};
 use crate::ui::tui::widgets::{Drawn, Editor, Pager};
 use crate::value::Value;
 
+use crate::ui::tui::shell::screen::Input;
+
 impl Workbench {
     pub(super) fn act(&mut self, action: Action, context: &Context) -> Result<()> {
         let drawn = &context.drawn;
@@ -22,6 +24,25 @@ impl Workbench {
             Mode::Stepping => return self.act_stepping(action, drawn),
             Mode::Editing => self.act_editing(action),
             Mode::Choosing(chosen) => return self.act_choosing(action, chosen),
+            Mode::Windows(_) if action == Action::Back => {}
+            Mode::Windows(mut menu) => {
+                let stepper = self.stepper_mut()?;
+                let windows = stepper.distinct_windows();
+                match menu.update(Input::Action(action), windows.len(), drawn) {
+                    Some(chosen) => {
+                        (stepper.stage, stepper.row) = (Stage::Input, 0);
+                        stepper.go_to_step(windows[chosen]);
+                    }
+                    None => self.mode = Mode::Windows(menu),
+                }
+            }
+            Mode::Reading(Page::Expected, _) if action == Action::NextExample => {
+                self.mode = Mode::Reading(Page::Expected, Pager::default());
+                return self.next_example();
+            }
+            Mode::Reading(Page::Expected, _) if action == Action::LeaveProblem => {
+                self.change(|workbench| workbench.session.leave_problem())
+            }
             Mode::Answering(question, answer) => return self.act_answering(action, question, answer, &context.folder),
             Mode::Cells(cells) => return self.act_on_cells(action, cells),
             Mode::Reading(Page::Pitfalls, _) if action == Action::Fix => return self.use_tool(action),
@@ -34,6 +55,29 @@ impl Workbench {
         self.mode = Mode::Answering(question, Box::new(Editor::new(answer)));
     }
 
+    pub(super) fn ask_where_to_save(&mut self) {
+        let usual = self.source().language.pick("query.sql", "program.py").to_owned();
+        self.ask(Question::Text(None), &self.file.as_ref().map_or(usual, |file| file.name_to_save()));
+    }
+
+    fn save_text(&mut self, path: &Path, warned: &mut Option<String>) -> Result<()> {
+        let name = path.display().to_string();
+        if !self.file.as_ref().is_some_and(|file| file.is_as_read(path)) {
+            super::saving::confirm_replacing(path, &name, warned)?;
+        }
+        (self.file, self.has_typed) = (super::file::OpenFile::save(path, &self.editor.text())?, false);
+        self.notice = format!("Saved {name}.");
+        Ok(())
+    }
+
+    fn next_example(&mut self) -> Result<()> {
+        let posed = self.session.posed.clone().filter(|posed| posed.problem.examples.len() > 1);
+        let posed = posed.ok_or_else(|| Diagnostic::new("There is no other example."))?;
+        let next = (posed.example + 1) % posed.problem.examples.len();
+        self.change(|workbench| workbench.session.pose(posed.problem, next));
+        Ok(())
+    }
+
     fn act_editing(&mut self, action: Action) {
         if action == Action::Clear {
             self.start_new_draft();
@@ -44,7 +88,8 @@ impl Workbench {
             self.finish_run();
         }
         // One line that is not whole yet, such as `SELECT *`, is probably the first of several.
-        let finished = on_one_line && (self.run.mistake.is_none() || self.run.is_cancelled());
+        let finished =
+            on_one_line && self.session.posed.is_none() && (self.run.mistake.is_none() || self.run.is_cancelled());
         match action {
             Action::Back => return,
             Action::Accept if finished => return,
@@ -57,9 +102,14 @@ impl Workbench {
     fn act_stepping(&mut self, action: Action, drawn: &Drawn) -> Result<()> {
         let was_playing = std::mem::take(&mut self.playing);
         match action {
-            Action::Edit => {
-                self.remember();
-                self.mode = Mode::Editing;
+            Action::Edit => self.start_editing(),
+            Action::Expected if self.session.posed.is_none() => {
+                return Err(Diagnostic::new("Paste a problem's page, to check your result against its output."));
+            }
+            Action::Expected => self.mode = Mode::Reading(Page::Expected, Pager::default()),
+            Action::NextExample => self.next_example()?,
+            Action::Windows if self.stepper_mut()?.windows().next().is_some() => {
+                self.mode = Mode::Windows(Default::default())
             }
             Action::Tables => {
                 let current = self.session.table_names().iter().position(|name| name == self.session.current());
@@ -220,7 +270,9 @@ impl Workbench {
         self.change(|workbench| {
             let mut text = workbench.editor.text();
             if let Some((_, name)) = crate::language::recognise::named_dialect(&text) {
+                // Only MySQL takes `#` for a comment.
                 text.replace_range(name, dialect.flag());
+                text = text.strip_prefix('#').map_or(text.clone(), |rest| format!("--{rest}"));
                 workbench.editor.replace(&text);
             }
             workbench.session.choose_dialect(dialect);
@@ -316,6 +368,9 @@ impl Workbench {
                 let moment = Moment::new(self.session.clone(), self.source());
                 let saved = saving.save(self.stepper_mut()?, moment, folder, text.trim(), warned);
                 saved.map(|notice| self.notice = notice)
+            }
+            (Action::Accept, Question::Text(warned)) => {
+                self.save_text(&folder.join(crate::io::typed_path(&text)), warned)
             }
             (Action::Back, _) => Ok(()),
             _ => {

@@ -3,7 +3,9 @@
 
 mod actions;
 mod autosave;
+mod bringing;
 mod cells;
+mod file;
 mod run;
 mod saving;
 mod stepper;
@@ -15,6 +17,7 @@ use std::time::Duration;
 use autosave::Autosave;
 use cells::CellEditor;
 use crossterm::event::KeyEvent;
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use run::Run;
 use saving::Saving;
@@ -22,19 +25,20 @@ use stepper::Stepper;
 
 use super::picker::{self, Picked};
 use super::shell::{Action, Binding, Context, Input, Next, Screen, keys};
-use super::widgets::editor::unix_lines;
 use super::widgets::{Canvas, Editor, Pager, Target};
 use crate::course::{Focus, Moment, Shown, View};
-use crate::diagnostic::{Diagnostic, DialectName, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, Result, Span};
 use crate::engine::window::Ties;
 use crate::explain::cost::Cost;
 use crate::explain::walk::Stage;
 use crate::language::print;
-use crate::session::{Session, lookalikes};
+use crate::session::Session;
 use crate::value::Table;
 
 /// The time between steps at each speed of play, in milliseconds.
 const PACES: [u64; 6] = [4000, 2500, 1500, 800, 400, 120];
+
+const MOST_MENDS: usize = 100;
 
 /// What a workbench is opened as.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +71,9 @@ pub(crate) struct Workbench {
     history: Vec<Snapshot>,
     /// None in a lesson, a drill or a demo.
     autosave: Option<Autosave>,
+    file: Option<file::OpenFile>,
+    /// Since the text was read from that file.
+    has_typed: bool,
 }
 
 /// All that undo brings back.
@@ -81,6 +88,7 @@ struct Snapshot {
 /// A screen of text.
 enum Page {
     Pitfalls,
+    Expected,
     Cost(Cost),
     Translation(Span),
     /// The lines of a table, and paragraphs.
@@ -91,6 +99,7 @@ enum Mode {
     Stepping,
     Editing,
     Choosing(usize),
+    Windows(crate::ui::tui::widgets::Menu),
     Answering(Question, Box<Editor>),
     Cells(CellEditor),
     Reading(Page, Pager),
@@ -101,7 +110,9 @@ enum Question {
     GoTo,
     CompareWith,
     Cell(CellEditor),
-    /// With the name of a file that the user has been told exists.
+    /// Where to save the text, with the name of a file that the user has been told exists.
+    Text(Option<String>),
+    /// The same for a handout or a demo.
     File(Saving, Option<String>),
 }
 
@@ -137,6 +148,8 @@ impl Workbench {
             held: false,
             history: Vec::new(),
             autosave: None,
+            file: None,
+            has_typed: false,
         };
         workbench.run.start(&workbench.session, workbench.source().in_language(program.language));
         workbench
@@ -144,8 +157,16 @@ impl Workbench {
 
     /// The Explore tab's own, whose work is kept. It offers earlier work in the notice.
     pub(crate) fn with_autosave(program: Option<Span>, context: &mut Context) -> Self {
-        let workbench = Self::new(context.session.clone(), program);
-        Self { autosave: Some(Autosave::new(workbench.snapshot(), context)), ..workbench }
+        let file = program.as_ref().and_then(|program| file::OpenFile::at(program.source_name().as_ref()));
+        let awaits_answer = program.is_none() && context.session.posed.is_some();
+        let program = program.or_else(|| awaits_answer.then(|| context.session.source("", "")));
+        let mut workbench = Self { file, ..Self::new(context.session.clone(), program) };
+        workbench.autosave = Some(Autosave::new(workbench.snapshot(), context));
+        workbench.offer_windows();
+        if awaits_answer {
+            workbench.mode = Mode::Editing;
+        }
+        workbench
     }
 
     /// Opens at one row of one window, in the stage and view of `focus`.
@@ -274,64 +295,24 @@ impl Workbench {
         self.autosave.iter_mut().for_each(Autosave::start_new_draft);
     }
 
-    /// Turns to the table that was picked or the earlier work that was chosen, if there is one.
-    fn take_choice(&mut self) -> bool {
-        if let Some((recipe, loaded)) = self.picked.take().and_then(|picked| picked.try_recv().ok()) {
-            self.start_new_draft();
-            self.change(|workbench| {
-                workbench.session.adopt(&recipe.name, loaded);
-                if let Some(autosave) = &mut workbench.autosave {
-                    autosave.keep_table(recipe);
-                }
-                (workbench.editor, workbench.run.stepper) = (Editor::new(&example(&workbench.session)), None);
-            });
-        } else if let Some(chosen) = self.autosave.as_mut().and_then(Autosave::take_chosen) {
-            self.start_new_draft();
-            self.remember();
-            if let Some(autosave) = &mut self.autosave {
-                (self.editor, self.notice) = autosave.restore(chosen, &mut self.session);
-            }
-            (self.run.stepper, self.stale) = (None, true);
-        } else {
-            return false;
-        }
-        self.mode = Mode::Stepping;
-        true
-    }
-
     /// Types a key, where there is a text to type in.
     fn press(&mut self, key: KeyEvent) {
         match &mut self.mode {
-            Mode::Editing => self.stale |= self.editor.press(key),
+            Mode::Editing if self.editor.press(key) => (self.stale, self.has_typed) = (true, true),
             Mode::Answering(_, answer) => answer.type_on_one_line(Input::Key(key)),
             _ => {}
-        }
-    }
-
-    fn paste(&mut self, text: &str) {
-        match &mut self.mode {
-            Mode::Answering(_, answer) => return answer.type_on_one_line(Input::Paste(text)),
-            Mode::Editing => self.editor.insert(text),
-            _ => {
-                self.start_new_draft();
-                self.remember();
-                (self.editor, self.mode, self.playing) = (Editor::new(text), Mode::Editing, false);
-                // The picture is of another text, and must not pass for this one's.
-                self.run.stepper = None;
-            }
-        }
-        let lines = unix_lines(text).lines().count();
-        (self.stale, self.held, self.run.mistake) = (true, lines > 1, None);
-        if self.held {
-            self.notice = format!("Pasted {}. Press Esc to run them.", plural(lines, "line"));
         }
     }
 
     fn click(&mut self, target: Target) -> Option<Action> {
         match (target, &mut self.mode, &mut self.run.stepper) {
             (Target::Text(offset), Mode::Stepping | Mode::Editing, _) => {
+                self.start_editing();
                 self.editor.move_to(offset);
-                return Some(Action::Edit);
+            }
+            (Target::Line(index), Mode::Windows(menu), _) => {
+                menu.chosen = index;
+                return Some(Action::Accept);
             }
             (Target::Line(index), Mode::Choosing(chosen), _) => {
                 *chosen = index;
@@ -345,15 +326,35 @@ impl Workbench {
         None
     }
 
-    fn mend(&mut self) {
-        if let Some(text) = lookalikes::mended(&self.source()) {
-            self.change(|workbench| workbench.editor.replace(&text));
+    fn start_editing(&mut self) {
+        if !matches!(self.mode, Mode::Editing) {
+            self.remember();
+            self.run.mistake.iter().for_each(|mistake| self.editor.go_to(mistake));
         }
+        (self.mode, self.playing) = (Mode::Editing, false);
+    }
+
+    fn mended(&self) -> Option<String> {
+        crate::ui::tui::widgets::editor::mended(&self.source(), self.run.mistake.as_ref())
+    }
+
+    /// Goes on while the same mistake comes again, as it does in each INSERT of a dump.
+    fn mend(&mut self) {
+        let message = |workbench: &Self| workbench.run.mistake.as_ref().map(|mistake| mistake.message.clone());
+        let first = message(self);
+        self.change(|workbench| {
+            for _ in 0..MOST_MENDS {
+                let Some(text) = workbench.mended().filter(|_| message(workbench) == first) else { break };
+                workbench.editor.replace(&text);
+                workbench.stale = true;
+                workbench.finish_run();
+            }
+        });
     }
 
     fn handle(&mut self, input: Input, context: &Context) -> Result<Next> {
         let is_answer = matches!((input, &self.mode), (Input::Paste(_), Mode::Answering(..)));
-        if let Some((picker, picked)) = picker::open(input, context).filter(|_| !is_answer) {
+        if let Some((picker, picked)) = picker::open(input, &self.session, context).filter(|_| !is_answer) {
             (self.picked, self.playing) = (Some(picked), false);
             return Ok(picker);
         }
@@ -372,13 +373,15 @@ impl Workbench {
                 return self.autosave.as_mut().ok_or_else(elsewhere)?.list();
             }
             Input::Action(Action::Mend) => self.mend(),
+            Input::Action(Action::Write) => self.ask_where_to_save(),
+            Input::Drag(offset) if matches!(self.mode, Mode::Editing) => self.editor.drag_to(offset),
             Input::Action(Action::Dialect) => self.switch_dialect(context)?,
             Input::Action(given) => action = Some(given),
             Input::Click(target) => action = self.click(target),
             Input::Key(key) => self.press(key),
-            Input::Paste(text) => self.paste(text),
+            Input::Paste(text) => self.paste(text)?,
             Input::Tick => self.playing = self.playing && self.run.stepper.as_mut().is_some_and(Stepper::forwards),
-            Input::Edited(_) => {}
+            Input::Edited(_) | Input::Drag(_) => {}
         }
         action.map_or(Ok(()), |action| self.act(action, context)).map(|()| Next::Stay)
     }
@@ -388,7 +391,9 @@ impl Screen for Workbench {
     fn keys(&self, _: &Context) -> Vec<Binding> {
         let own = match self.mode {
             Mode::Stepping => keys::STEPPING.to_vec(),
-            Mode::Editing => keys::EDITING.to_vec(),
+            Mode::Editing => keys::with(keys::EDITING.to_vec(), vec![keys::WRITE]),
+            Mode::Windows(_) => [crate::ui::tui::widgets::menu::KEYS, &[keys::CLOSE]].concat(),
+            Mode::Reading(Page::Expected, _) => [keys::SCROLLING, keys::COMPARING].concat(),
             Mode::Choosing(_) => keys::CHOOSING.to_vec(),
             Mode::Answering(..) => keys::ANSWERING.to_vec(),
             Mode::Cells(_) => keys::CELLS.to_vec(),
@@ -401,7 +406,7 @@ impl Screen for Workbench {
         if self.role == Role::Page && matches!(self.mode, Mode::Stepping | Mode::Reading(Page::Cost(_), _)) {
             keys.insert(0, keys::GO_ON);
         }
-        if matches!(self.mode, Mode::Stepping | Mode::Editing) && lookalikes::mended(&self.source()).is_some() {
+        if matches!(self.mode, Mode::Stepping | Mode::Editing) && self.mended().is_some() {
             keys.insert(0, keys::MEND);
         }
         keys
@@ -409,6 +414,9 @@ impl Screen for Workbench {
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         self.take_choice();
+        if matches!(input, Input::Tick) && !self.playing {
+            return self.follow_file().map(|()| Next::Stay);
+        }
         let next = self.handle(input, context);
         // Typing is saved at the next pause. Any other key may be the last that this screen sees.
         match (input, &mut self.autosave) {
@@ -430,13 +438,18 @@ impl Screen for Workbench {
 
     fn help(&self, _: &Context) -> Vec<(&'static str, Vec<Binding>)> {
         [("Stepping", keys::STEPPING), ("Editing the text", keys::EDITING), ("Editing cells", keys::CELLS)]
+            .into_iter()
             .map(|(title, table)| (title, table.to_vec()))
-            .into()
+            .sorted_by_key(|(title, _)| !(matches!(self.mode, Mode::Editing) && title.ends_with("text")))
+            .collect()
     }
 
     fn settle(&mut self, context: &mut Context) -> bool {
         let turned = self.take_choice();
         self.autosave(false);
+        if let Some(news) = self.run.news().filter(|_| self.autosave.is_some()) {
+            self.notice = news;
+        }
         if !self.notice.is_empty() {
             context.notice = std::mem::take(&mut self.notice);
         }
@@ -447,6 +460,8 @@ impl Screen for Workbench {
     }
 
     fn pace(&self) -> Option<Duration> {
-        self.playing.then(|| Duration::from_millis(PACES[self.speed]))
+        self.playing
+            .then(|| Duration::from_millis(PACES[self.speed]))
+            .or(self.file.as_ref().map(|_| file::FOLLOW_EVERY))
     }
 }

@@ -2,22 +2,32 @@
 
 use std::sync::atomic::Ordering;
 
+use itertools::Itertools;
+
 use super::stepper::Stepper;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::explain::pitfalls::{self, Finding};
+use crate::io::import::problem::Comparison;
 use crate::session::Session;
 use crate::ui::tui::shell::job::{self, NOTICEABLE};
 use crate::ui::tui::shell::{Cancel, Job};
 use crate::ui::tui::widgets::editor::with_mend_key;
+use crate::value::Table;
+
+type Outcome = (Stepper, Vec<String>, Option<(Table, Comparison)>);
 
 #[derive(Default)]
 pub(super) struct Run {
     /// The last picture that worked. It stays while the text has a mistake.
     pub stepper: Option<Stepper>,
     pub mistake: Option<Diagnostic>,
+    /// With a problem: the last result, and how it differs from what is expected.
+    pub judged: Option<(Table, Comparison)>,
+    /// What the last run said beside its tables, and whether the user has yet to see that.
+    notes: (Vec<String>, bool),
     /// The pitfalls of the query with this index.
     findings: Option<(usize, Vec<Finding>)>,
-    running: Option<(Span, Job<Stepper>)>,
+    running: Option<(Span, Job<Outcome>)>,
     checking: Option<(usize, Job<Vec<Finding>>)>,
     /// Set when the user stops waiting.
     cancel: Cancel,
@@ -32,11 +42,13 @@ impl Run {
         let job = Job::start(move |cancel| {
             session.engine.cancel = cancel;
             let before = session.clone();
-            session.queries(&text).and_then(|queries| Stepper::new(queries, bookmark)).map_err(|error| {
-                match before.runs_in(&text, &error) {
-                    Some(other) => error.note(format!("this runs in {other}: F3 switches to it")),
-                    None => error,
-                }
+            let outcome = session.queries_and_notes(&text).and_then(|(queries, notes)| {
+                let judged = queries.last().map(|query| session.judge(query)).transpose()?.flatten();
+                Ok((Stepper::new(queries, bookmark)?, notes, judged))
+            });
+            outcome.map_err(|error| match before.runs_in(&text, &error) {
+                Some(other) => error.note(format!("this runs in {other}: F3 switches to it")),
+                None => error,
             })
         });
         self.running = Some((program, job));
@@ -47,7 +59,11 @@ impl Run {
         let Some((program, job)) = &self.running else { return false };
         match job.take() {
             None => return true,
-            Some(Ok(mut stepper)) => {
+            Some(Ok((mut stepper, notes, judged))) => {
+                if notes != self.notes.0 {
+                    self.notes = (notes, true);
+                }
+                self.judged = judged;
                 // From now on it works while the user waits, so it is the user who cancels it.
                 stepper.queries.iter_mut().for_each(|query| query.engine.cancel = self.cancel.clone());
                 (self.stepper, self.mistake, self.findings) = (Some(stepper), None, None);
@@ -56,6 +72,12 @@ impl Run {
         }
         self.running = None;
         true
+    }
+
+    /// The notes, once. Those on samples come first, since they change what the answer means.
+    pub(super) fn news(&mut self) -> Option<String> {
+        let notes = self.notes.0.iter().rev().take(3).map(|note| format!("Note: {note}.")).join(" ");
+        Some(notes).filter(|notes| std::mem::take(&mut self.notes.1) && !notes.is_empty())
     }
 
     pub(super) fn is_cancelled(&self) -> bool {

@@ -43,9 +43,7 @@ impl Saving {
             return Err(Diagnostic::new("A demo is Markdown, so end its name in .md."));
         }
         let form = Form::of_file(Path::new(name))?;
-        if path.exists() && warned.replace(name.to_owned()).as_deref() != Some(name) {
-            return Err(Diagnostic::new(format!("{name} exists. Press Enter again to replace it.")));
-        }
+        confirm_replacing(path, name, warned)?;
         match self {
             Self::Handout => {
                 let (handout, part) = handout(stepper, &moment.program, form)?;
@@ -55,6 +53,14 @@ impl Saving {
                 .map(|()| format!("Saved. `framewalk present {name}` shows it.")),
         }
     }
+}
+
+/// Refuses a file that exists, unless the user has just been told so.
+pub(super) fn confirm_replacing(path: &Path, name: &str, warned: &mut Option<String>) -> Result<()> {
+    if path.exists() && warned.replace(name.to_owned()).as_deref() != Some(name) {
+        return Err(Diagnostic::new(format!("{name} exists. Press Enter again to replace it.")));
+    }
+    Ok(())
 }
 
 /// A picture is of this very step. The other forms take the most that fits, and say what that is.

@@ -104,6 +104,11 @@ impl Stepper {
         (0..self.steps.len()).filter(|at| self.steps[*at].1.window().is_some())
     }
 
+    /// The same, but each window once, though later queries show it again.
+    pub(crate) fn distinct_windows(&self) -> Vec<usize> {
+        self.windows().unique_by(|at| self.steps[*at].1.window().map(|call| call.output.id)).collect()
+    }
+
     pub(crate) fn walk(&self) -> Option<&Walk> {
         if let Ok(Scene::Window(walk, _)) = &self.scene { Some(walk) } else { None }
     }

@@ -139,19 +139,20 @@ impl Autosave {
     pub(super) fn restore(&mut self, (file, draft): (DraftFile, Draft), session: &mut Session) -> (Editor, String) {
         let mut missing = Vec::new();
         session.choose_dialect(draft.dialect);
-        for name in draft.given {
-            if session.tables.sample(&name).is_some() || session.table(&name).is_err() {
-                missing.push(format!("Your table `{name}` is not loaded now: give it with --table, or press o."));
-            }
-        }
+        session.leave_problem();
         for table in draft.tables {
             let engine = &session.engine;
             match table.read(&|| engine.check_cancelled()) {
-                Ok(loaded) => {
-                    session.adopt(&table.name, loaded);
+                Ok(problem) => {
+                    session.pose(problem.into(), 0);
                     self.keep_table(table);
                 }
                 Err(error) => missing.push(format!("Your table `{}` is not loaded: {}.", table.name, error.message)),
+            }
+        }
+        for name in draft.given {
+            if session.tables.sample(&name).is_some() || session.table(&name).is_err() {
+                missing.push(format!("Your table `{name}` is not loaded now: give it with --table, or press o."));
             }
         }
         let edit = |[before, after]: &[SavedTable; 2]| Some((before.table()?, Arc::new(after.table()?)));

@@ -16,6 +16,9 @@ use crate::ui::tui::workbench::{Mode, Page, Question, Workbench};
 
 pub(in crate::ui::tui::workbench) fn facts(workbench: &Workbench) -> Vec<String> {
     let mut facts = vec![workbench.source().dialect.to_string()];
+    let examples = workbench.session.posed.as_ref().map(|posed| (posed.example + 1, posed.problem.examples.len()));
+    facts
+        .extend(examples.filter(|(_, count)| *count > 1).map(|(number, count)| format!("example {number} of {count}")));
     if let Some(stepper) = &workbench.run.stepper {
         let table = stepper
             .step()
@@ -118,6 +121,7 @@ pub(super) fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Re
             Question::CompareWith => "Compare with: ",
             Question::File(saving, _) => saving.prompt(),
             Question::Cell(_) => "New value: ",
+            Question::Text(_) => "Save the text as: ",
         };
         crate::ui::tui::widgets::code::prompt(prompt, answer, canvas, area);
     }
@@ -151,7 +155,7 @@ pub(super) fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rec
 pub(in crate::ui::tui::workbench) fn hinted(workbench: &Workbench, mut bindings: Vec<Binding>) -> Vec<Binding> {
     // What answers the screen's own question comes straight after the arrows.
     bindings.sort_by_key(|binding| {
-        !(binding.hint.is_empty() || binding.label.starts_with(['←', '↑']) || binding.label == "r")
+        !(binding.hint.is_empty() || binding.label.starts_with(['←', '↑']) || ["r", "O", "N"].contains(&binding.label))
     });
     bindings.iter().map(|binding| binding.hinted(hint(workbench, binding).unwrap_or(""))).collect()
 }
@@ -175,6 +179,13 @@ fn hint(workbench: &Workbench, binding: &Binding) -> Option<&'static str> {
         }
         Some(Action::Accept) if matches!(workbench.mode, Mode::Reading(..)) => {
             matches!(workbench.mode, Mode::Reading(Page::Translation(_), _))
+        }
+        Some(Action::Expected) => workbench.session.posed.is_some(),
+        Some(Action::NextExample) => {
+            workbench.session.posed.as_ref().is_some_and(|posed| posed.problem.examples.len() > 1)
+        }
+        Some(Action::Windows) => {
+            stepper.is_some_and(|stepper| stepper.queries.len() > 1 && stepper.windows().nth(1).is_some())
         }
         Some(Action::Restore) => workbench.autosave.as_ref().is_some_and(|autosave| autosave.offering),
         Some(Action::Window(_)) => stepper.is_some_and(|stepper| stepper.windows().any(|at| at != stepper.at)),

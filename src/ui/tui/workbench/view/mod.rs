@@ -2,6 +2,7 @@
 
 mod bars;
 mod pages;
+mod problem;
 mod scene;
 mod text;
 
@@ -21,13 +22,19 @@ pub(super) fn draw(workbench: &Workbench, context: &Context, canvas: &mut Canvas
     match &workbench.mode {
         Mode::Reading(page, reader) => pages::page(workbench, page, reader, context, canvas, area),
         Mode::Choosing(chosen) => pages::tables(workbench, *chosen, canvas, area),
+        Mode::Windows(menu) => pages::windows(workbench, menu, canvas, area),
         _ => main_screen(workbench, context, canvas, area),
     }
 }
 
 fn main_screen(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+    let editing = matches!(workbench.mode, Mode::Editing);
     let beside = area.width >= SIDE_BY_SIDE;
     bars::question(workbench, canvas, &mut area);
+    if !editing {
+        let verdict = problem::verdict(workbench, area.width);
+        canvas.put_all(&mut crate::ui::tui::widgets::cut_bottom(&mut area, verdict.len()), verdict);
+    }
     // On a low screen the row's own sentences come before a pitfall, which the hints still point to.
     if !beside && area.height >= 20 && context.notice.is_empty() {
         bars::pitfall(workbench, canvas, &mut area);
@@ -42,8 +49,11 @@ fn main_screen(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mu
         let lines = pages::beside(workbench, side.width);
         canvas.put_all(&mut side, lines);
     } else {
-        let room = usize::from(area.height) / if matches!(workbench.mode, Mode::Editing) { 2 } else { 6 };
+        let room = if editing { usize::from(area.height).saturating_sub(2) } else { usize::from(area.height) / 6 };
         text::panel(workbench, canvas, &mut area, room.max(2));
     }
-    scene::draw(workbench, canvas, area);
+    match problem::lines(workbench, area.width) {
+        lines if !lines.is_empty() && (editing || workbench.run.stepper.is_none()) => canvas.put_all(&mut area, lines),
+        _ => scene::draw(workbench, canvas, area),
+    }
 }

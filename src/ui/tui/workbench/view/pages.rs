@@ -5,10 +5,10 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::diagnostic::printable;
+use crate::diagnostic::{plural, printable};
 use crate::explain::pitfalls::Finding;
 use crate::ui::tui::shell::Context;
-use crate::ui::tui::widgets::{Canvas, Code, Pager, PagerLine, Target, cut_top, theme, wrapped};
+use crate::ui::tui::widgets::{Canvas, Code, Item, Menu, Pager, PagerLine, Target, cut_top, theme, wrapped};
 use crate::ui::tui::workbench::{Page, Workbench};
 use crate::value::show::pad;
 
@@ -22,6 +22,7 @@ pub(super) fn page(
 ) {
     let width = area.width.min(120);
     let (title, lines) = match page {
+        Page::Expected => ("The page's output, and yours", super::problem::lines(workbench, area.width)),
         Page::Pitfalls => ("Pitfalls on these rows", pitfalls(&workbench.run.findings(), width)),
         Page::Cost(cost) => (
             "What it costs in Spark",
@@ -109,4 +110,18 @@ pub(super) fn tables(workbench: &Workbench, chosen: usize, canvas: &mut Canvas, 
     }
     cut_top(&mut area, 1);
     canvas.put_all(&mut area, details);
+}
+
+pub(super) fn windows(workbench: &Workbench, menu: &Menu, canvas: &mut Canvas, mut area: Rect) {
+    let Some(stepper) = &workbench.run.stepper else { return };
+    let item = |at: &usize| {
+        let step = &stepper.steps[*at].1;
+        Item::new(
+            crate::explain::walk::sheet::shortened(&step.title, 24),
+            format!("{}: {}", step.span.place(), step.span.one_line()),
+        )
+    };
+    let windows = stepper.distinct_windows();
+    canvas.introduce(&mut area, "Choose a window", &plural(windows.len(), "window"), "");
+    menu.draw(windows.iter().map(item).collect(), canvas, area);
 }

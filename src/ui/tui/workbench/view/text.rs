@@ -5,34 +5,24 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use crate::diagnostic;
-use crate::explain::walk::Stage;
 use crate::ui::tui::widgets::code::completions;
 use crate::ui::tui::widgets::{Canvas, Code, cut_top, mistake_lines, theme};
 use crate::ui::tui::workbench::{Mode, Workbench};
-
-/// The parts of the text that act in the current step. The first is the one to keep in sight.
-fn acting(workbench: &Workbench) -> Vec<diagnostic::Span> {
-    let Some(stepper) = &workbench.run.stepper else { return Vec::new() };
-    let spans = match (stepper.step().window(), stepper.stage) {
-        (Some(call), Stage::Partition) => vec![&call.spec.clauses.partition],
-        (Some(call), Stage::Order) => vec![&call.spec.clauses.order],
-        (Some(call), Stage::Frame) => vec![&call.spec.clauses.frame, &call.function_span],
-        (Some(_), Stage::Input) => Vec::new(),
-        _ => vec![&stepper.step().span],
-    };
-    spans.into_iter().filter(|span| span.is_known()).cloned().collect()
-}
 
 /// Draws at most `room` lines of the text, and under them what is implied, a mistake, or completions.
 pub(super) fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: usize) {
     let editing = matches!(workbench.mode, Mode::Editing);
     let own = workbench.source();
-    let lit = if editing || workbench.run.mistake.is_some() { Vec::new() } else { acting(workbench) };
+    let stepper = workbench.run.stepper.as_ref().filter(|_| !editing && workbench.run.mistake.is_none());
+    let lit = stepper.map(|stepper| stepper.step().acting(stepper.stage)).unwrap_or_default();
     let step = workbench.run.stepper.as_ref().map(|stepper| &stepper.step().span).filter(|span| span.is_known());
     let focus = lit.first().or(step).filter(|_| !editing && workbench.run.mistake.is_none());
     // In the REPL a step may have been typed in an earlier entry, which is then the text to show.
     let source = focus.filter(|span| span.whole_text() != own.text()).unwrap_or(&own);
-    let mut code = Code::new(source);
+    let mut code = Code::new(source).numbered();
+    if editing {
+        code.mark_cursor(&workbench.editor, own.language);
+    }
     let here = |span: &&diagnostic::Span| span.is_known() && span.whole_text() == source.whole_text();
     lit.iter().for_each(|span| code.mark(span, theme::LIT));
     let wrong = workbench.run.mistake.as_ref().map(|mistake| &mistake.span).filter(here);
@@ -42,6 +32,12 @@ pub(super) fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect,
 
     let cursor = editing.then(|| workbench.editor.cursor());
     let anchor = cursor.or(wrong.or(focus).map(|span| span.range().start)).unwrap_or(usize::MAX);
+    // A mistake's lines come before the last of a long text.
+    let room = if editing && workbench.run.mistake.is_some() {
+        room.min(usize::from(area.height).saturating_sub(5)).max(2)
+    } else {
+        room
+    };
     code.draw(canvas, area, room, anchor, editing);
     under_the_text(workbench, canvas, area, editing);
 }
@@ -50,7 +46,12 @@ fn under_the_text(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, e
     if editing {
         canvas.put(area, completions(&workbench.editor, &workbench.session));
     }
-    if let Some(mistake) = &workbench.run.mistake {
+    if let Some(mistake) = workbench
+        .run
+        .mistake
+        .as_ref()
+        .filter(|_| workbench.session.posed.is_none() || !workbench.editor.text().trim().is_empty())
+    {
         let lines = mistake_lines(mistake, area.width);
         canvas.put_all(&mut cut_top(area, lines.len().min(5)), lines);
     } else if let Some((stepper, walk)) =
