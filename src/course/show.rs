@@ -41,7 +41,7 @@ impl Document {
                     shown.extend(self.show(&page.blocks, language));
                     let moment = self.moment(query, focus, language)?;
                     shown.push(match focus.view {
-                        Some(View::End) => Shown::table("", moment.query()?.table()?),
+                        Some(View::End | View::Groups) => Shown::table("", moment.query()?.table()?),
                         _ => picture(&moment.walk()?, focus.stage.unwrap_or(Stage::Frame), Some(moment.row)),
                     });
                 }

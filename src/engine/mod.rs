@@ -10,6 +10,7 @@ mod footprint;
 mod functions;
 mod operators;
 mod rows;
+mod trace;
 pub(crate) mod window;
 
 use std::sync::atomic::AtomicBool;
@@ -20,6 +21,7 @@ pub(crate) use functions::date_pattern;
 pub(crate) use operators::group::first_occurrences;
 pub(crate) use operators::window::WindowInput;
 use rows::{Need, Rows};
+pub(crate) use trace::{Origin, Traced};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::limits::Limits;
@@ -48,6 +50,8 @@ pub(crate) struct Engine {
     budget: Option<Arc<budget::Budget>>,
     /// See [`Self::remembering`].
     last_input: Option<Arc<LastInput>>,
+    /// See [`Self::tracing`].
+    trace: Option<Arc<trace::Trace>>,
 }
 
 impl Engine {
@@ -63,6 +67,7 @@ impl Engine {
             previous: HashMap::default(),
             budget: None,
             last_input: None,
+            trace: None,
         }
     }
 
@@ -100,7 +105,7 @@ impl Engine {
     /// This engine with a budget, which the columns of a subquery share with the column that it stands in.
     fn metered(&self) -> Self {
         let budget = self.budget.clone().unwrap_or_else(|| Arc::new(budget::Budget::new(self.limits)));
-        Self { budget: Some(budget), last_input: None, ..self.clone() }
+        Self { budget: Some(budget), last_input: None, trace: None, ..self.clone() }
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<()> {

@@ -76,6 +76,8 @@ pub(crate) struct Rows {
     pub arrival: Vec<(Column, Direction)>,
     /// The last window's layout, which serves the next window too if its keys are the same.
     laid_out: Option<(Keys, Layout)>,
+    /// Empty unless the engine is tracing.
+    pub origins: Vec<super::Origin>,
 }
 
 impl Rows {
@@ -87,6 +89,17 @@ impl Rows {
             pending: IndexMap::new(),
             arrival: Vec::new(),
             laid_out: None,
+            origins: Vec::new(),
+        }
+    }
+
+    /// Without the layout and the origins. The columns' values are shared.
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            columns: self.columns.clone(),
+            pending: self.pending.clone(),
+            arrival: self.arrival.clone(),
+            ..Self::new(self.height)
         }
     }
 
@@ -206,6 +219,7 @@ impl Rows {
         for column in columns.chain(self.arrival.iter_mut().map(|(key, _)| key)) {
             *column = engine.take(column, rows)?;
         }
+        self.origins.iter_mut().for_each(|origin| *origin = origin.take(rows));
         self.height = rows.len();
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 pub(crate) mod cost;
 pub(crate) mod engines;
+pub(crate) mod lineage;
 mod operands;
 pub(crate) mod pitfalls;
 pub(crate) mod walk;

@@ -335,6 +335,11 @@ impl Plan {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    /// The same for a clone, and for no other plan while this one lives.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     pub(crate) fn fields(&self) -> Vec<Field> {
         self.columns.iter().map(Attribute::field).collect()
     }

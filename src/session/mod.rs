@@ -93,6 +93,9 @@ pub(crate) enum Event {
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
 
 impl Prepared {
+    pub(crate) fn lineage(&self) -> crate::explain::lineage::Lineage {
+        crate::explain::lineage::Lineage::new(&self.engine, &self.plan, self.dialect.name())
+    }
     pub(crate) fn table(&self) -> Result<Table> {
         self.engine.table(&self.plan)
     }

@@ -86,6 +86,10 @@ pub(crate) enum View {
     Shuffle,
     Cost,
     End,
+    Chart,
+    Why,
+    /// The first step that groups.
+    Groups,
 }
 
 #[derive(Clone)]

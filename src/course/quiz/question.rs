@@ -96,7 +96,7 @@ impl Question {
     pub(crate) fn answer(&self) -> String {
         match &self.expected {
             Expected::Values(values) => values.iter().map(|(_, value)| value).join(", "),
-            Expected::Frame(frame) => rows(frame),
+            Expected::Frame(frame) => self.named(frame),
             Expected::Choice { right, .. } => format!("choice {}", right + 1),
         }
     }
@@ -105,7 +105,7 @@ impl Question {
         let answer = self.answer();
         let given = match reply {
             Reply::Typed(text) => text.trim().to_owned(),
-            Reply::Marked(marked) => rows(marked),
+            Reply::Marked(marked) => self.named(marked),
             Reply::Chosen(chosen) => format!("choice {}", chosen + 1),
         };
         match self.accepts(reply) {
@@ -119,10 +119,13 @@ fn words(typed: &str) -> impl Iterator<Item = &str> {
     typed.split([' ', ',']).filter(|word| !word.is_empty())
 }
 
-/// By the numbers that the picture gives them.
-fn rows(rows: &[usize]) -> String {
-    let numbers = rows.iter().sorted().map(|row| format!("#{}", row + 1)).join(", ");
-    if rows.is_empty() { "no row".to_owned() } else { format!("{} ({numbers})", plural(rows.len(), "row")) }
+impl Question {
+    /// By the numbers that the picture gives them.
+    fn named(&self, rows: &[usize]) -> String {
+        let number = |row: &usize| self.rows.as_ref().map_or(row + 1, |(walk, _)| walk.row_number(*row));
+        let numbers = rows.iter().map(number).sorted().map(|number| format!("#{number}")).join(", ");
+        if rows.is_empty() { "no row".to_owned() } else { format!("{} ({numbers})", plural(rows.len(), "row")) }
+    }
 }
 
 impl Document {

@@ -10,6 +10,8 @@ use crate::plan::catalog::Function;
 use crate::plan::{Attribute, Expr, Op, Plan};
 use crate::value::{Column, NO_ROW, Table};
 
+use crate::engine::Origin;
+
 impl Engine {
     pub(super) fn aggregate(
         &self,
@@ -31,9 +33,17 @@ impl Engine {
         rows.settle(self)?;
         let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
         let all_keys = [Vec::from_iter(0..keys.len())];
-        let (mut parts, mut made) = (Vec::new(), 0);
-        for set in if sets.is_empty() { &all_keys } else { sets } {
-            let (columns, groups) = self.group(&mut rows, keys, set, &wanted)?;
+        let (mut parts, mut made, mut firsts) = (Vec::new(), 0, Vec::new());
+        for (number, set) in (0..).zip(if sets.is_empty() { &all_keys } else { sets }) {
+            let (columns, first_rows) = self.group(&mut rows, keys, set, &wanted)?;
+            let groups = first_rows.len();
+            if let Some(origin) = rows.origins.first() {
+                firsts.extend(
+                    first_rows
+                        .iter()
+                        .map(|row| (if rows.height == 0 { NO_ROW } else { origin.of(*row as usize) }, number)),
+                );
+            }
             made += if sets.is_empty() { 0 } else { groups };
             self.check_made_rows(made, "a ROLLUP or CUBE")?;
             parts.push(Table::new(outputs.iter().map(|column| column.field()).collect(), &columns, groups));
@@ -43,11 +53,16 @@ impl Engine {
         if rows.height == 0 && !sets.is_empty() && matches!(plan.op, Op::Aggregate { total_of_nothing: false, .. }) {
             return Ok(Rows::of(0, outputs.into_iter().zip(table.columns().iter().map(|column| column.take(&[])))));
         }
-        Ok(Rows::of(table.height(), outputs.into_iter().zip(table.columns())))
+        let mut groups = Rows::of(table.height(), outputs.into_iter().zip(table.columns()));
+        if self.trace.is_some() {
+            groups.origins =
+                vec![Origin::new(firsts.iter().map(|(row, _)| *row)), Origin::new(firsts.iter().map(|(_, set)| *set))];
+        }
+        Ok(groups)
     }
 
-    /// Groups by the keys at the positions in `set`. Gives a column for each key and call, and their length.
-    fn group(&self, rows: &mut Rows, keys: &[Expr], set: &[usize], calls: &[&Expr]) -> Result<(Vec<Column>, usize)> {
+    /// Groups by the keys at the positions in `set`. Gives a column for each key and call, and each group's first row.
+    fn group(&self, rows: &mut Rows, keys: &[Expr], set: &[usize], calls: &[&Expr]) -> Result<(Vec<Column>, Vec<u32>)> {
         let values = rows.evaluate_all(keys, self)?;
         let partition: Vec<Column> = set.iter().map(|at| values[*at].clone()).collect();
         let folds = calls.iter().filter_map(|expr| expr.call()).all(aggregate::folds);
@@ -81,7 +96,7 @@ impl Engine {
             let values = groups.evaluate(&Aggregate::new(call, &expr.ty, &arguments, self.context()));
             columns.push(values.map_err(|error| error.in_row(None).at(&expr.span))?);
         }
-        Ok((columns, first_rows.len()))
+        Ok((columns, groups.first_rows))
     }
 
     pub(super) fn distinct(&self, input: &Plan, keys: &[Expr], need: &Need) -> Result<Rows> {

@@ -154,6 +154,7 @@ impl Engine {
     fn paired(&self, sides: &mut [Side; 2], pairs: &Pairs, need: &Need) -> Result<Rows> {
         let mut rows = Rows::new(pairs.left.len());
         for (side, picked) in sides.iter_mut().zip([&pairs.left, &pairs.right]) {
+            rows.origins.extend(side.rows.origins.iter().map(|origin| origin.take(picked)));
             for column in side.plan.columns.iter().filter(|column| need.has(column)) {
                 let values = side.rows.column(column, self)?;
                 crate::engine::budget::check_copies(&values, picked.len())?;

@@ -19,6 +19,9 @@ const RETRY_FACTOR: usize = 8;
 impl Engine {
     pub(super) fn run(&self, plan: &Plan, need: &Need) -> Result<Rows> {
         self.check_cancelled()?;
+        if self.trace.is_some() {
+            return self.run_traced(plan, need);
+        }
         let mut rows = match self.remembered(plan, need) {
             Some(rows) => rows,
             None => self.operator(plan, need).map_err(|error| error.at(&plan.span))?,
@@ -27,7 +30,7 @@ impl Engine {
         Ok(rows)
     }
 
-    fn operator(&self, plan: &Plan, need: &Need) -> Result<Rows> {
+    pub(super) fn operator(&self, plan: &Plan, need: &Need) -> Result<Rows> {
         let input = || &plan.inputs[0];
         match &plan.op {
             Op::Scan(table) => scan(plan, &*self.edited(table)?, need),
@@ -67,7 +70,7 @@ impl Engine {
     /// Rows of `plan`, among which are the first `wanted` in the order of arrival.
     fn first_rows(&self, plan: &Plan, wanted: usize, need: &Need) -> Result<Rows> {
         let need = need.clone().in_order();
-        if let Op::Sort(keys) = &plan.op {
+        if let (Op::Sort(keys), None) = (&plan.op, &self.trace) {
             return self.to_be_sorted(&plan.inputs[0], keys, &need);
         }
         // A filter between here and the join may drop any number of rows.
@@ -100,11 +103,13 @@ impl Engine {
 
     /// The rows of `plan` that meet all `conditions`. Each is tested only on the rows that passed the ones before.
     pub(super) fn filtered(&self, plan: &Plan, conditions: Vec<&Expr>, need: &Need) -> Result<Rows> {
-        let reordered = plan.with_user_calls_last(&conditions);
+        let reordered = plan.with_user_calls_last(&conditions).filter(|_| self.trace.is_none());
         let (plan, conditions) =
             reordered.as_ref().map_or((plan, conditions), |(plan, all)| (*plan, all.iter().collect()));
         // `FROM a, b WHERE a.id = b.id` must not pair every row with every other.
-        if let Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Cross), condition } = &plan.op {
+        if let Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Cross), condition } = &plan.op
+            && self.trace.is_none()
+        {
             let conditions = condition.iter().flat_map(Expr::conjuncts).chain(conditions).collect();
             return self.join(plan, *kind, conditions, need).map_err(|error| error.at(&plan.span));
         }

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::engine::window::Codes;
-use crate::engine::{Engine, Need, Rows};
+use crate::engine::{Engine, Need, Origin, Rows};
 use crate::plan::{Attribute, Plan, Recursion, SetKind};
-use crate::value::{Table, Value, order};
+use crate::value::{NO_ROW, Table, Value, order};
 
 /// For an engine that has no limit on WITH RECURSIVE. The one on rows is also Spark's.
 const MAX_ROUNDS: usize = 20_000;
@@ -29,6 +29,16 @@ impl Engine {
         self.check_made_rows(height, "a union")?;
         let columns = self.stack(&[left, right])?.columns();
         let mut rows = Rows::of(height, wanted(&plan.columns).iter().zip(columns.iter().cloned()));
+        if self.trace.is_some() {
+            let (left, right) = (self.shown_order(&plan.inputs[0])?, self.shown_order(&plan.inputs[1])?);
+            let (lefts, rights) =
+                ((0..left_height).map(|at| left.of(at)), (0..height - left_height).map(|at| right.of(at)));
+            let none = |count| std::iter::repeat_n(NO_ROW, count);
+            rows.origins = vec![
+                Origin::new(lefts.chain(none(height - left_height))),
+                Origin::new(none(left_height).chain(rights)),
+            ];
+        }
         if appends {
             return Ok(rows);
         }
@@ -51,7 +61,8 @@ impl Engine {
     }
 
     pub(super) fn recursion(&self, plan: &Plan, Recursion { id, distinct, max_rounds }: Recursion) -> Result<Rows> {
-        let (mut engine, mut rounds, mut seen) = (self.clone(), Vec::new(), foldhash::HashSet::default());
+        let (mut engine, mut rounds, mut seen) =
+            (Self { trace: None, ..self.clone() }, Vec::new(), foldhash::HashSet::default());
         let (mut last, mut height) = (self.table(&plan.inputs[0])?, 0);
         loop {
             if distinct {

@@ -15,7 +15,7 @@ use crate::value::{Column, Table};
 
 /// Up to this many rows the order of arrival is kept even where nothing needs it, so that a later sum of doubles
 /// adds them in Spark's order and prints Spark's digits.
-const SMALL_TABLE: usize = 2_000;
+pub(in crate::engine) const SMALL_TABLE: usize = 2_000;
 
 /// All that a window call reads, row for row.
 #[derive(Clone)]
@@ -128,7 +128,7 @@ impl Engine {
         keys.iter().map(|key| Ok((self.key(rows, &key.expr)?, key.direction()))).collect()
     }
 
-    pub(super) fn arguments(&self, rows: &mut Rows, call: &Call) -> Result<Arguments> {
+    pub(in crate::engine) fn arguments(&self, rows: &mut Rows, call: &Call) -> Result<Arguments> {
         let varying =
             call.args.iter().enumerate().filter(|(at, _)| call.entry.param(*at).is_some_and(|param| !param.constant));
         let values = rows.evaluate_all(varying.map(|(_, arg)| arg), self)?;

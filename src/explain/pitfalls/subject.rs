@@ -15,9 +15,8 @@ use crate::engine::window::{self, By, Frames, Keys, Layout, Ties};
 use crate::explain::operands::Operation;
 use crate::explain::walk::{self, Walk};
 use crate::language::rewrite::{self, Change};
-use crate::plan::catalog::Function;
-use crate::plan::catalog::Operator;
-use crate::plan::{Attribute, Call, Expr, Frame, Node, Op, Plan, WindowCall};
+use crate::plan::catalog::{Function, Operator};
+use crate::plan::{Attribute, Call, Expr, Frame, Op, Plan, WindowCall};
 use crate::value::{Column, Table};
 
 /// Reversal moves every tied row but a middle one, which the shuffles then catch.
@@ -141,8 +140,8 @@ fn row_for_row(mut plan: &Plan) -> Vec<Plan> {
     std::iter::successors(Some(plan), |step| step.inputs.first()).take_while(stays).cloned().collect()
 }
 
-fn address(plan: &Plan) -> *const Node {
-    &**plan
+fn address(plan: &Plan) -> usize {
+    plan.address()
 }
 
 impl Subject<'_> {
@@ -290,7 +289,7 @@ impl Subject<'_> {
         let more = (table.fields.len() > NAMING_CELLS).then(|| "...".to_owned());
         format!(
             "row {} ({})",
-            row + 1,
+            self.walk.row_number(row),
             (0..table.fields.len().min(NAMING_CELLS)).map(|at| cell(&table.column(at), row)).chain(more).join(", ")
         )
     }

@@ -6,33 +6,48 @@ use super::sentences::ordinal;
 use super::{Walk, cell, label};
 use crate::diagnostic::plural;
 use crate::engine::window::Place;
+use crate::plan::Call;
 use crate::plan::catalog::{AggregateFunction, Function};
 
 /// Of a longer frame, only the ends are written.
 const MAX_OPERANDS: usize = 7;
 
+/// An aggregate on the `count` rows that count towards it. `cells` gives what it reads from the one at an index.
+pub(crate) fn aggregate(call: &Call, count: usize, cells: &dyn Fn(usize) -> Vec<String>, value: &str) -> String {
+    use AggregateFunction::*;
+    let operands = |separator: &str| {
+        let operand = |at: usize| match cells(at) {
+            cells if cells.len() == 1 && !(separator.contains('+') && cells[0].starts_with('-')) => cells.concat(),
+            cells => format!("({})", cells.join(", ")),
+        };
+        match count {
+            ..=MAX_OPERANDS => (0..count).map(operand).join(separator),
+            _ => (0..3).map(operand).chain([format!("… {} more …", count - 4), operand(count - 1)]).join(separator),
+        }
+    };
+    match call.function() {
+        _ if call.distinct && count > 0 => {
+            format!("{} of the distinct ones among {} = {value}", call.name, operands(", "))
+        }
+        Function::Aggregate(Count | CountIf) => format!("count of {} = {value}", plural(count, "row")),
+        _ if count == 0 => format!("{} of no values = {value}", call.name),
+        Function::Aggregate(Sum) if count > 1 => format!("{} = {value}", operands(" + ")),
+        Function::Aggregate(Avg) if count > 1 => format!("({}) / {count} = {value}", operands(" + ")),
+        Function::Aggregate(Sum | Avg | Min | Max) if count == 1 => format!("{} of one value = {value}", call.name),
+        Function::Aggregate(StddevSamp | VarSamp) if count == 1 => {
+            format!("{} of one value = {value}: a sample needs two", call.name)
+        }
+        _ => format!("{} of {} = {value}", call.name, operands(", ")),
+    }
+}
+
 impl Walk {
     pub(super) fn arithmetic(&self, place: &Place) -> String {
-        use AggregateFunction::*;
-        let (call, frame, value) = (&self.call.call, self.frame(place), self.value(place.position));
+        let frame = self.frame(place);
         let count = frame.len() - self.skipped_in(frame.clone());
-        match call.function() {
-            _ if self.picks_a_row() => self.picked(place, count),
-            Function::Aggregate(Count | CountIf) => format!("count of {} = {value}", plural(count, "row")),
-            _ if count == 0 => format!("{} of no values = {value}", call.name),
-            Function::Aggregate(Sum) if count > 1 => format!("{} = {value}", self.operands(place, count, " + ")),
-            Function::Aggregate(Avg) if count > 1 => {
-                format!("({}) / {count} = {value}", self.operands(place, count, " + "))
-            }
-            Function::Aggregate(Sum | Avg | Min | Max) if count == 1 => format!("{} of one value = {value}", call.name),
-            Function::Aggregate(StddevSamp | VarSamp) if count == 1 => {
-                format!("{} of one value = {value}: a sample needs two", call.name)
-            }
-            _ => format!("{} of {} = {value}", call.name, self.operands(place, count, ", ")),
+        if self.picks_a_row() {
+            return self.picked(place, count);
         }
-    }
-
-    fn operands(&self, place: &Place, count: usize, separator: &str) -> String {
         let arguments = &self.input.arguments;
         // A column of numbers is written as the table shows it, not as the function casts it.
         let table = self.input.table.columns();
@@ -44,22 +59,11 @@ impl Walk {
         let unweighted =
             self.call.call.function() == AggregateFunction::Percentile.into() && self.call.call.args[2].is_constant();
         let columns = columns.take(if unweighted { 1 } else { 2 }).collect_vec();
-        let operand = |position: usize| match columns
-            .iter()
-            .map(|column| cell(column, self.layout.row(position)))
-            .collect_vec()
-        {
-            cells if cells.len() == 1 && !(separator.contains('+') && cells[0].starts_with('-')) => cells.concat(),
-            cells => format!("({})", cells.join(", ")),
+        let cells = |at: usize| {
+            let row = self.nth_counted(frame.clone(), at).map(|position| self.layout.row(position));
+            columns.iter().filter_map(|column| Some(cell(column, row?))).collect()
         };
-        let frame = self.frame(place);
-        let after = |position: &usize| self.nth_counted(frame.within(position + 1..usize::MAX), 0);
-        let positions = std::iter::successors(self.nth_counted(frame.clone(), 0), after);
-        if count <= MAX_OPERANDS {
-            return positions.map(operand).join(separator);
-        }
-        let last = self.last_counted(frame.clone()).map(operand);
-        positions.take(3).map(operand).chain([format!("… {} more …", count - 4)]).chain(last).join(separator)
+        aggregate(&self.call.call, count, &cells, &self.value(place.position))
     }
 
     /// first, last and nth_value.

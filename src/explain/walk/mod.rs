@@ -3,7 +3,9 @@
 //! A [`Walk`] evaluates one call again, on the same input and by the same code as the answer, and keeps the layout and
 //! the frames. It describes any row on demand, so stepping backwards is free and only the rows on screen cost anything.
 
-mod arithmetic;
+pub(crate) mod arithmetic;
+mod carried;
+pub(crate) mod chart;
 pub(crate) mod compare;
 mod counted;
 pub(crate) mod number_line;
@@ -34,7 +36,7 @@ pub(crate) use compare::Twin;
 pub(crate) use outline::{Step, StepKind};
 pub(crate) use picture::Picture;
 pub(crate) use positions::Positions;
-pub(crate) use sentences::Explanation;
+pub(crate) use sentences::{Explanation, ordinal};
 pub(crate) use sheet::{Cell, Placement, Sheet, SheetColumn, Tone};
 pub(crate) use step_table::StepTable;
 
@@ -73,12 +75,15 @@ pub(crate) struct Walk {
     counted: Option<Counted>,
     /// The rows gathered into partitions but not yet sorted, and the place of each row among those.
     gathered: OnceLock<(Layout, Vec<u32>)>,
+    /// What gives the input, and the number that each of its rows has kept from earlier steps.
+    numbers: (Engine, Plan, OnceLock<crate::engine::Origin>),
+    pub carried: Option<carried::Carried>,
 }
 
 impl Walk {
     /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
     pub(crate) fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
-        let columns = input.columns.to_vec();
+        let (columns, numbers) = (input.columns.to_vec(), (engine.clone(), input.clone(), OnceLock::new()));
         let input = engine.window_input(input, call)?;
         engine.check_sort(input.keys.columns(), input.table.height())?;
         let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
@@ -101,7 +106,71 @@ impl Walk {
             reader,
             counted,
             gathered: OnceLock::new(),
+            numbers,
+            carried: None,
         })
+    }
+
+    /// With the user's own column, if the call is only a part of one. `node` computes the call.
+    pub(crate) fn carrying(self, lineage: &super::lineage::Lineage, node: &Plan) -> Self {
+        Self { carried: carried::Carried::new(lineage, node, &self.call), ..self }
+    }
+
+    /// For a caller that has the rows' numbers at hand.
+    pub(crate) fn numbered(self, numbers: crate::engine::Origin) -> Self {
+        self.numbers.2.get_or_init(|| numbers);
+        self
+    }
+
+    /// The cells of a row, in the order of [`SheetColumn::choice`]: each as its plan, its column and its row. `node` computes the call.
+    pub(crate) fn cells(&self, node: &Plan, row: usize) -> Vec<Option<(Plan, usize, usize)>> {
+        let inputs = (0..self.columns.len()).map(|at| Some((node.inputs[0].clone(), at)));
+        let own = node.columns.iter().position(|column| *column == self.call.output).map(|at| (node.clone(), at));
+        let carried = self.carried.as_ref().map(|carried| (carried.project.clone(), carried.at));
+        inputs
+            .chain([own, carried])
+            .map(|cell| cell.filter(|_| row < self.height()).map(|(plan, at)| (plan, at, row)))
+            .collect()
+    }
+
+    /// The number that a row of the input keeps through the query, from 1.
+    pub(crate) fn row_number(&self, row: usize) -> usize {
+        let (engine, input, numbers) = &self.numbers;
+        let kept = || super::lineage::Lineage::new(engine, input, self.dialect()).numbers(input).unwrap_or_default();
+        numbers.get_or_init(kept).of(row) as usize + 1
+    }
+
+    /// What `lag` or `lead` gives where there is no row to read.
+    pub(crate) fn default(&self) -> Option<&Expr> {
+        self.call.call.args.get(2).filter(|_| matches!(self.call.call.function().reads(), Reads::Offset))
+    }
+
+    /// The positions whose values could change a row's result: those that it reads, and the NULLs that it passes over.
+    /// None for a ranking.
+    pub(crate) fn looked_at(&self, place: &Place) -> Option<Positions> {
+        let (source, skips) = (self.picks_a_row().then(|| self.source(place)).flatten(), self.call.call.skips_nulls());
+        let Some(reader) = &self.reader else {
+            let frame = self.reach(place)?;
+            return Some(match source {
+                Some(source) if !skips => (source..source + 1).into(),
+                Some(source) if self.call.call.function() == AggregateFunction::Last.into() => {
+                    frame.within(source..usize::MAX)
+                }
+                Some(source) => frame.within(0..source + 1),
+                None => frame,
+            });
+        };
+        let is_counter = self.default().is_none();
+        Some(
+            match source {
+                _ if reader.step == 0 || !(skips || is_counter) => return self.reach(place),
+                _ if reader.step < 0 => {
+                    source.unwrap_or(place.partition.start)..place.position + usize::from(is_counter)
+                }
+                _ => place.position + 1..source.map_or(place.partition.end, |source| source + 1),
+            }
+            .into(),
+        )
     }
 
     pub(crate) fn stage_name(&self, stage: Stage) -> &'static str {
@@ -129,6 +198,7 @@ impl Walk {
     /// Does now what the first look at the stage of partitions would, so that no step has to wait.
     pub(crate) fn for_stepping(self) -> Self {
         self.gathered();
+        (0..self.height().min(1)).for_each(|row| _ = self.row_number(row));
         self
     }
 

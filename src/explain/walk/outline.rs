@@ -115,7 +115,7 @@ fn collect(plan: &Plan, part_of: Option<&str>, seen: &mut Vec<Plan>, steps: &mut
 }
 
 /// Some if `plan` is a table's rows under other names or types, with the table's name if it has one.
-fn source_name(plan: &Plan) -> Option<Option<&str>> {
+pub(crate) fn source_name(plan: &Plan) -> Option<Option<&str>> {
     let relabels = |expr: &Expr| {
         expr.column().is_some() || matches!(&*expr.kind, ExprKind::Cast(inner, ..) if inner.column().is_some())
     };
@@ -132,7 +132,7 @@ fn source_name(plan: &Plan) -> Option<Option<&str>> {
 }
 
 /// The operator in the words of the language that asked for it. None for one that is not worth a step.
-fn title(plan: &Plan) -> Option<String> {
+pub(crate) fn title(plan: &Plan) -> Option<String> {
     let (sql, pyspark) = match &plan.op {
         Op::Filter { clause: FilterClause::Where, .. } => ("WHERE", "filter"),
         Op::Filter { clause: FilterClause::Having, .. } => ("HAVING", "filter"),
@@ -155,4 +155,32 @@ fn title(plan: &Plan) -> Option<String> {
         _ => return None,
     };
     Some(plan.span.language.pick(sql, pyspark).to_owned())
+}
+
+/// What to call an input of a join or a set operation.
+pub(crate) fn side_name(plan: &Plan, side: usize) -> String {
+    let mut input = &plan.inputs[side];
+    let alias =
+        input.columns.first().and_then(|column| column.qualifier.clone()).filter(|name| !name.starts_with("__"));
+    while matches!(input.op, Op::Alias) {
+        input = &input.inputs[0];
+    }
+    let name = if let Op::Named(name) = &input.op { Some(name.clone()) } else { None };
+    match plan.op {
+        Op::Join { .. } => alias
+            .filter(|_| !matches!(input.op, Op::Join { .. }))
+            .or(name)
+            .map_or(["the left side", "the right side"][side].to_owned(), |name| printable(&name)),
+        _ => ["the first query", "the second query"][side].to_owned(),
+    }
+}
+
+/// The step that shows an operator, or one of its window calls. For one with no step of its own it is the next.
+pub(crate) fn step_of<'s>(
+    mut steps: impl Iterator<Item = &'s Step> + Clone,
+    plan: &Plan,
+    call: Option<crate::plan::ColumnId>,
+) -> Option<usize> {
+    let is_its_own = |step: &Step| step.plan.is(plan) && step.window().map(|own| own.output.id) == call;
+    steps.clone().position(is_its_own).or_else(|| steps.position(|step| step.plan.nodes().contains(plan)))
 }

@@ -64,6 +64,8 @@ pub(crate) struct SheetColumn {
     pub width: usize,
     /// One for each row of the sheet.
     pub cells: Vec<Cell>,
+    /// Which of its step's columns it is, for one whose cells can be asked why.
+    pub choice: Option<usize>,
 }
 
 /// A line between rows: a partition's heading, or the row that an offset looks for in vain.
@@ -87,6 +89,8 @@ pub(crate) struct Sheet {
     pub frame: super::Positions,
     /// Its first and its last row in words, for when they are out of sight.
     pub frame_ends: [String; 2],
+    /// The indexes that belong with the current row: its frame, the row that it reads, or its group.
+    pub shaded: super::Positions,
 }
 
 impl Sheet {
@@ -98,6 +102,7 @@ impl Sheet {
             arrow_lane: 0,
             frame: Default::default(),
             frame_ends: Default::default(),
+            shaded: Default::default(),
         }
     }
 
@@ -111,21 +116,29 @@ impl Sheet {
     ) -> &mut SheetColumn {
         let cells = self.rows.clone().map(make).collect_vec();
         let width = cells.iter().chain([&title]).map(|cell| cell.text.width()).max().unwrap_or(0);
-        self.columns.push_mut(SheetColumn { title, kind, right, width, cells })
+        self.columns.push_mut(SheetColumn { title, kind, right, width, cells, choice: None })
     }
 
     /// Adds a column that shows `values`.
-    pub(crate) fn add_values(&mut self, title: Cell, kind: Placement, values: &Column, make: impl Fn(usize) -> Cell) {
+    pub(crate) fn add_values(
+        &mut self,
+        title: Cell,
+        kind: Placement,
+        values: &Column,
+        make: impl Fn(usize) -> Cell,
+    ) -> &mut SheetColumn {
         let widest = (0..values.len().min(MEASURED_ROWS)).map(|row| cell(values, row).width()).max().unwrap_or(0);
         let column = self.add(title, kind, values.ty.is_numeric(), make);
         column.width = column.width.max(widest);
+        column
     }
 
     /// Adds the cursor, and the number that each row keeps.
     pub(crate) fn add_gutter(&mut self, height: usize, arrow: impl Fn(usize) -> Cell, number: impl Fn(usize) -> Cell) {
         self.arrow_lane = self.columns.len();
         self.add(Cell::default(), Placement::Gutter, false, arrow).width = 2;
-        self.add(Cell::new("#", Tone::Faint), Placement::Gutter, true, number).width = height.to_string().len();
+        let numbers = self.add(Cell::new("#", Tone::Faint), Placement::Gutter, true, number);
+        numbers.width = numbers.width.max(height.to_string().len());
     }
 
     /// The sheet without tones, however wide that is.

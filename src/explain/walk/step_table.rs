@@ -1,240 +1,348 @@
-//! The picture of a step that is not a window: its table, and which rows it dropped.
+//! The picture of a step that is not a window: which rows it keeps, folds, pairs or makes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use polars_arrow::bitmap::Bitmap;
 
-use super::outline::{Step, StepKind};
-use super::sheet::{Cell, Placement, Sheet, Tone};
-use super::{Explanation, cell, label};
-use crate::diagnostic::{Result, plural, printable};
-use crate::engine::{Engine, first_occurrences};
-use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, SetKind};
-use crate::value::{Column, Table, Type, Value};
+use super::sheet::bracket;
+use super::{Cell, Explanation, Placement, Sheet, Step, StepKind, Tone, cell, outline};
+use crate::diagnostic::{Result, printable};
+use crate::engine::Origin;
+use crate::explain::lineage::{Folding, Lineage, keeps_rows};
+use crate::plan::{Attribute, Expr, Op, Plan};
+use crate::value::{Column, NO_ROW};
 
 pub(crate) struct StepTable {
-    /// The rows that the step gives, together with those that it drops.
-    pub table: Table,
-    /// For a step that can drop rows: true for each that it keeps, and false or NULL for the others.
-    verdicts: Option<Column>,
-    /// The columns that the step reads or makes.
-    acting: Vec<bool>,
-    summary: String,
-    /// A filter's condition as the user wrote it.
-    condition: Option<String>,
+    pub(super) lineage: Lineage,
+    pub(super) plan: Plan,
+    pub(super) shape: Shape,
+    /// The tables whose rows a line shows, from left to right. The cursor is on the first that has a row there.
+    pub(super) sides: Vec<Side>,
+    /// For each line, its row of the step's own table, or `NO_ROW` if the step drops it.
+    pub(super) outputs: Vec<u32>,
+    pub(super) summary: String,
+}
+
+pub(super) enum Shape {
+    /// The step's own table.
+    Plain,
+    /// Its input, with a verdict on each row.
+    Sieve,
+    /// Its input in groups, and beside each what it becomes.
+    Fold(Arc<Folding>),
+    /// A join's two inputs side by side.
+    Pairs,
+    /// Its own table, with the row that each came from.
+    Made,
+}
+
+pub(super) struct Side {
+    pub plan: Plan,
+    /// For each line, or `NO_ROW`.
+    pub rows: Vec<u32>,
+    pub numbers: Origin,
+    /// Each with its place in the plan, and whether the step reads or makes it.
+    pub columns: Vec<(usize, Column, bool)>,
+}
+
+impl Side {
+    /// A column that fails is left out unless it `acts`: the query may never read it in these rows.
+    fn new(
+        lineage: &Lineage,
+        plan: &Plan,
+        rows: Vec<u32>,
+        acts: impl Fn(usize, &Attribute) -> Option<bool>,
+    ) -> Result<Self> {
+        let mut columns = Vec::new();
+        for (at, column, acts) in
+            plan.columns.iter().enumerate().filter_map(|(at, column)| Some((at, column, acts(at, column)?)))
+        {
+            match lineage.column(plan, &column.expr(&plan.span), None) {
+                Ok(values) => columns.push((at, values, acts)),
+                Err(error) if acts || error.unsupported || plan.is(&lineage.root) => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(Self { plan: plan.clone(), rows, numbers: lineage.numbers(plan)?, columns })
+    }
+
+    pub(super) fn row(&self, line: usize) -> Option<usize> {
+        self.rows.get(line).filter(|row| **row != NO_ROW).map(|row| *row as usize)
+    }
+
+    pub(super) fn number(&self, line: usize) -> Option<usize> {
+        self.row(line).map(|row| self.numbers.of(row) as usize + 1)
+    }
+}
+
+fn in_shown_order(lineage: &Lineage, plan: &Plan) -> Result<Vec<u32>> {
+    let order = lineage.shown_order(plan)?;
+    Ok((0..lineage.rows(plan)?.height()).map(|at| order.of(at)).collect())
 }
 
 impl StepTable {
-    pub(crate) fn new(engine: &Engine, step: &Step) -> Result<Self> {
+    pub(crate) fn new(lineage: &Lineage, step: &Step) -> Result<Self> {
         let plan = &step.plan;
         let op = matches!(step.kind, StepKind::Operator).then_some(&plan.op);
-        let (table, verdicts) = match op.map(|op| with_dropped(engine, plan, op)).transpose()?.flatten() {
-            Some((table, verdicts)) => (table, Some(verdicts)),
-            None => (engine.table(plan)?, None),
-        };
-        let read: Vec<&Attribute> = op.iter().flat_map(|op| op.exprs()).flat_map(Expr::columns).collect();
-        let acts = |(at, column): (usize, &Attribute)| match op {
-            Some(Op::Project(exprs)) => exprs[at].column().is_none(),
-            Some(Op::Aggregate { keys, .. }) => at >= keys.len(),
-            Some(Op::Explode { .. }) => !plan.inputs[0].columns.contains(column),
-            _ => read.contains(&column),
-        };
-        let acting: Vec<bool> = plan.columns.iter().enumerate().map(acts).collect();
-        let kept = verdicts.as_ref().map_or(table.height(), |verdicts| verdicts.truths().set_bits());
-        let made = table
-            .fields
-            .iter()
-            .zip(&acting)
-            .filter(|(_, acts)| **acts)
-            .map(|(field, _)| printable(&field.name))
-            .join(", ");
-        let summary = summary(engine, step, kept, table.height() - kept, &made)?;
-        let condition = if let Some(Op::Filter { condition, .. }) = op {
-            Some(printable(&condition.span.one_line()))
-        } else {
-            None
-        };
-        Ok(Self { table, verdicts, acting, summary, condition })
-    }
-
-    /// A table with nothing to say about it.
-    pub(crate) fn plain(table: Table) -> Self {
-        Self { acting: vec![false; table.fields.len()], table, verdicts: None, summary: String::new(), condition: None }
-    }
-
-    pub(crate) fn explain(&self, row: usize) -> Explanation {
-        let verdict = self.verdicts.as_ref().zip(self.condition.as_ref()).filter(|_| row < self.table.height()).map(
-            |(verdicts, condition)| {
-                let outcome = match verdicts.get(row) {
-                    Value::Bool(true) => "true, so it is kept",
-                    Value::Bool(_) => "false, so it is dropped",
-                    _ => "NULL, which is not true, so it is dropped",
+        let own_order = in_shown_order(lineage, plan)?;
+        let (own, read) =
+            (lineage.rows(plan)?, op.iter().flat_map(|op| op.exprs()).flat_map(Expr::columns).collect_vec());
+        let input =
+            |side: usize, rows| Side::new(lineage, &plan.inputs[side], rows, |_, column| Some(read.contains(&column)));
+        let (shape, sides, outputs) = match op {
+            Some(Op::Aggregate { .. } | Op::Distinct { .. }) if lineage.rows(&plan.inputs[0])?.height() > 0 => {
+                let folding = lineage.folding(plan)?;
+                let outputs =
+                    (0..own.height()).flat_map(|group| folding.places(group).map(move |_| group as u32)).collect_vec();
+                let mut sides = vec![input(0, folding.members.clone())?];
+                if let Op::Aggregate { keys, sets, .. } = &plan.op {
+                    // A key that is a column of the input stands on the left already.
+                    let is_new = |at: usize| keys.get(at).is_none_or(|key| key.column().is_none() || !sets.is_empty());
+                    sides.push(Side::new(lineage, plan, outputs.clone(), |at, _| is_new(at).then_some(true))?);
+                }
+                (Shape::Fold(folding), sides, outputs)
+            }
+            Some(Op::Filter { .. } | Op::Limit { .. } | Op::Join { .. } | Op::Set { .. }) if keeps_rows(plan) => {
+                let rows = in_shown_order(lineage, &plan.inputs[0])?;
+                let mut kept_as = vec![NO_ROW; rows.len()];
+                (0..own.height()).for_each(|row| kept_as[own.origins()[0].of(row) as usize] = row as u32);
+                let outputs = rows.iter().map(|row| kept_as[*row as usize]).collect();
+                (Shape::Sieve, vec![input(0, rows)?], outputs)
+            }
+            Some(Op::Join { .. }) => {
+                let mut lines = (0..own.height())
+                    .map(|row| [own.origins()[0].of(row), own.origins()[1].of(row), row as u32])
+                    .collect_vec();
+                for side in 0..2 {
+                    let mut is_lonely = vec![true; lineage.rows(&plan.inputs[side])?.height()];
+                    lines
+                        .iter()
+                        .filter(|line| line[side] != NO_ROW)
+                        .for_each(|line| is_lonely[line[side] as usize] = false);
+                    lines.extend(
+                        is_lonely
+                            .into_iter()
+                            .positions(|is_lonely| is_lonely)
+                            .map(|row| std::array::from_fn(|at| if at == side { row as u32 } else { NO_ROW })),
+                    );
+                }
+                lines.sort();
+                let [left, right, outputs] = [0, 1, 2].map(|at| lines.iter().map(|line| line[at]).collect_vec());
+                (Shape::Pairs, vec![input(0, left)?, input(1, right)?], outputs)
+            }
+            _ => {
+                let acts = |at: usize, column: &Attribute| {
+                    Some(match op {
+                        Some(Op::Project(exprs)) => exprs[at].written().column().is_none(),
+                        Some(Op::Explode { .. }) => !plan.inputs[0].columns.contains(column),
+                        _ => read.contains(&column),
+                    })
                 };
-                format!("For row {}, {condition} is {outcome}.", row + 1)
-            },
-        );
-        Explanation { arithmetic: verdict.unwrap_or_default(), ..Explanation::words(&self.summary) }
+                let shape =
+                    if matches!(op, Some(Op::Set { .. } | Op::Explode { .. })) { Shape::Made } else { Shape::Plain };
+                (shape, vec![Side::new(lineage, plan, own_order.clone(), acts)?], own_order)
+            }
+        };
+        let table =
+            Self { lineage: lineage.clone(), plan: plan.clone(), shape, sides, outputs, summary: String::new() };
+        Ok(Self { summary: table.summary(step)?, ..table })
     }
 
-    /// `cursor` is a row, and perhaps one of its cells.
-    pub(crate) fn sheet(&self, rows: Range<usize>, cursor: (usize, Option<usize>)) -> Sheet {
-        let mut sheet = Sheet::new(rows);
-        let dropped = |row: usize| self.verdicts.as_ref().is_some_and(|verdicts| !verdicts.get(row).is_true());
-        let arrow = |row: usize| Cell::new(if row == cursor.0 { " ▶" } else { "" }, Tone::Result);
-        sheet.add_gutter(self.table.height(), arrow, |row| Cell::new((row + 1).to_string(), Tone::Faint));
-        for (at, (field, values)) in self.table.fields.iter().zip(self.table.columns()).enumerate() {
-            let (acts, chosen) = (self.acting[at], cursor.1 == Some(at));
-            let make = |row: usize| match cell(&values, row) {
-                text if chosen && row == cursor.0 => Cell::new(format!("[{text}]"), Tone::Current),
-                text if dropped(row) => Cell::new(text, Tone::Struck),
-                text if values.is_null(row) => Cell::new(text, Tone::Faint),
-                text => Cell::new(text, if acts { Tone::Frame } else { Tone::Plain }),
-            };
-            let title = Cell::new(printable(&field.name), if acts { Tone::Key } else { Tone::Plain });
-            sheet.add_values(
-                title,
-                if acts || chosen { Placement::Pinned } else { Placement::Scrolling },
-                &values,
-                make,
-            );
+    /// How many lines it has.
+    pub(crate) fn height(&self) -> usize {
+        self.outputs.len()
+    }
+
+    /// How many rows the step gives.
+    pub(crate) fn rows_out(&self) -> usize {
+        self.lineage.rows(&self.plan).map_or(0, |rows| rows.height())
+    }
+
+    /// The row that the cursor is on, on this line.
+    pub(crate) fn subject(&self, line: usize) -> Option<(Plan, usize)> {
+        let own = self.outputs.get(line).filter(|row| **row != NO_ROW && matches!(self.shape, Shape::Pairs));
+        own.map(|row| (self.plan.clone(), *row as usize))
+            .or_else(|| self.sides.iter().find_map(|side| Some((side.plan.clone(), side.row(line)?))))
+    }
+
+    /// The line that has most to do with a row of any step.
+    pub(crate) fn line_of(&self, plan: &Plan, row: usize) -> Option<usize> {
+        let find = |to: &Plan, rows: &[u32]| {
+            let row = self.lineage.follow(plan, row, to)?;
+            rows.iter().position(|own| *own as usize == row)
+        };
+        let by_sides = || self.sides.iter().find_map(|side| find(&side.plan, &side.rows));
+        // A row from before a GROUP BY keeps its own line in its group.
+        match matches!(self.shape, Shape::Pairs) || (plan.is(&self.plan) && matches!(self.shape, Shape::Fold(_))) {
+            true => find(&self.plan, &self.outputs).or_else(by_sides),
+            false => by_sides(),
         }
-        if self.verdicts.is_some() {
-            let verdict = |row: usize| {
-                if dropped(row) { Cell::new("✗ dropped", Tone::Warning) } else { Cell::new("✓ kept", Tone::Result) }
-            };
-            sheet.add(Cell::default(), Placement::Pinned, false, verdict).width = 9;
+    }
+
+    pub(crate) fn line_numbered(&self, number: usize) -> Option<usize> {
+        (0..self.height()).find(|line| self.sides[0].number(*line) == Some(number))
+    }
+
+    /// The cells of a line, in the order of [`super::SheetColumn::choice`]: each as its plan, its column and its row.
+    pub(crate) fn cells(&self, line: usize) -> Vec<Option<(Plan, usize, usize)>> {
+        let cells = |side: &Side| {
+            side.columns.iter().map(|(at, ..)| Some((side.plan.clone(), *at, side.row(line)?))).collect_vec()
+        };
+        self.sides.iter().flat_map(cells).collect()
+    }
+
+    /// The lines that belong with this one: its group, or the pairs of its left row.
+    pub(crate) fn company(&self, line: usize) -> Range<usize> {
+        let left = &self.sides[0].rows;
+        match (&self.shape, self.outputs.get(line)) {
+            (Shape::Fold(folding), Some(group)) => folding.places(*group as usize),
+            (Shape::Pairs, Some(_)) if left[line] != NO_ROW => {
+                left.partition_point(|row| *row < left[line])..left.partition_point(|row| *row <= left[line])
+            }
+            _ => line..line.saturating_add(1),
+        }
+    }
+
+    fn is_dropped(&self, line: usize) -> bool {
+        self.outputs[line] == NO_ROW
+            || (matches!(self.plan.op, Op::Distinct { .. })
+                && matches!(self.shape, Shape::Fold(_))
+                && self.company(line).start != line)
+    }
+
+    pub(crate) fn sheet(&self, lines: Range<usize>, cursor: usize) -> Sheet {
+        let mut sheet = Sheet::new(lines);
+        if matches!(self.shape, Shape::Fold(_) | Shape::Pairs) {
+            sheet.shaded = self.company(cursor).into();
+        }
+        let is_first = |line: usize| self.company(line).start == line || line == sheet.rows.start;
+        let firsts = sheet.rows.clone().filter(|line| is_first(*line)).collect_vec();
+        let (is_first, always) = (|line: usize| firsts.contains(&line), |_: usize| true);
+        let number = |side: &Side, line: usize| {
+            Cell::new(side.number(line).map(|number| number.to_string()).unwrap_or_default(), Tone::Faint)
+        };
+        let arrow = |line: usize| Cell::new(if line == cursor { " ▶" } else { "" }, Tone::Result);
+        sheet.add_gutter(self.height(), arrow, |line| number(&self.sides[0], line));
+        self.add_side(&mut sheet, 0, if matches!(self.shape, Shape::Pairs) { &is_first } else { &always }, cursor);
+        let remark = |sheet: &mut Sheet, title: &str, make: &dyn Fn(usize) -> Cell| {
+            _ = sheet.add(Cell::new(title, Tone::Faint), Placement::Pinned, false, make);
+        };
+        let inside = |line: usize| {
+            let company = self.company(line);
+            [line > company.start, true, line + 1 < company.end]
+        };
+        let verdict = |line: usize| {
+            if self.is_dropped(line) {
+                Cell::new("✗ dropped", Tone::Warning)
+            } else {
+                Cell::new("✓ kept   ", Tone::Result)
+            }
+        };
+        match &self.shape {
+            Shape::Plain => {}
+            Shape::Sieve => remark(&mut sheet, "", &verdict),
+            Shape::Fold(_) => {
+                sheet.add(Cell::default(), Placement::Mark, false, |line| {
+                    Cell::new(bracket(inside(line), ["┐", "│", "┘", "]"]), Tone::Frame)
+                });
+                if let Some(groups) = self.sides.get(1) {
+                    let arrow = |line| {
+                        Cell::new(
+                            if is_first(line) {
+                                format!("─▶ {}", number(groups, line).text)
+                            } else {
+                                String::new()
+                            },
+                            Tone::Faint,
+                        )
+                    };
+                    sheet.add(Cell::new("   #", Tone::Faint), Placement::Mark, false, arrow);
+                    self.add_side(&mut sheet, 1, &is_first, cursor);
+                } else {
+                    remark(&mut sheet, "", &verdict);
+                }
+            }
+            Shape::Pairs => {
+                let is_pair = |line: usize| self.sides.iter().all(|side| side.row(line).is_some());
+                let link = |line| {
+                    Cell::new(
+                        if is_pair(line) {
+                            bracket(inside(line), ["─┬─", " ├─", " └─", "───"])
+                        } else {
+                            ""
+                        },
+                        Tone::Frame,
+                    )
+                };
+                remark(&mut sheet, "", &link);
+                sheet.add(Cell::new("#", Tone::Faint), Placement::Mark, true, |line| number(&self.sides[1], line));
+                self.add_side(&mut sheet, 1, &always, cursor);
+                remark(&mut sheet, "", &|line| match (is_pair(line), self.company(line).len()) {
+                    (false, _) => {
+                        Cell::new(if self.is_dropped(line) { "✗ no match" } else { "no match: NULLs" }, Tone::Warning)
+                    }
+                    (true, matches @ 2..) if is_first(line) => Cell::new(format!("{matches} matches"), Tone::Warning),
+                    _ => Cell::default(),
+                });
+            }
+            Shape::Made => {
+                remark(&mut sheet, "from", &|line| Cell::new(self.made_from(line).unwrap_or_default(), Tone::Frame))
+            }
         }
         sheet
     }
-}
 
-/// The rows that `op` looks at and its verdict on each, if it is an operator that drops rows.
-fn with_dropped(engine: &Engine, plan: &Plan, op: &Op) -> Result<Option<(Table, Column)>> {
-    let verdicts = |kept: Bitmap| Column::from_bools(kept, None);
-    let complement = |op: Op| -> Result<(Table, Column)> {
-        let parts = [engine.table(plan)?, engine.table(&plan.edited(|node| node.op = op))?];
-        let both = Table::stack(&parts);
-        let kept = verdicts((0..both.height()).map(|row| row < parts[0].height()).collect());
-        Ok((both, kept))
-    };
-    Ok(Some(match op {
-        Op::Filter { condition, .. } => {
-            let (table, mut extra) = extended(engine, &plan.inputs[0], std::slice::from_ref(condition))?;
-            (table, extra.remove(0))
+    fn add_side(&self, sheet: &mut Sheet, at: usize, shows: &dyn Fn(usize) -> bool, cursor: usize) {
+        let (side, before) = (&self.sides[at], self.sides[..at].iter().map(|side| side.columns.len()).sum::<usize>());
+        let is_result = at == 1 && matches!(self.shape, Shape::Fold(_)) || matches!(self.plan.op, Op::Project(_));
+        for (choice, (place, values, acts)) in (before..).zip(&side.columns) {
+            let make = |line: usize| match side.row(line).filter(|_| shows(line)) {
+                None => Cell::default(),
+                Some(row) if self.is_dropped(line) => Cell::new(cell(values, row), Tone::Struck),
+                Some(row) if is_result && *acts => {
+                    let tone = if self.company(cursor).contains(&line) { Tone::Current } else { Tone::Result };
+                    Cell::new(self.lineage.printed(&values.get(row), &values.ty), tone)
+                }
+                Some(row) if values.is_null(row) => Cell::new(cell(values, row), Tone::Faint),
+                Some(row) => Cell::new(cell(values, row), if *acts { Tone::Frame } else { Tone::Plain }),
+            };
+            let title = Cell::new(self.title(side, *place), if *acts { Tone::Key } else { Tone::Plain });
+            sheet
+                .add_values(title, if *acts { Placement::Pinned } else { Placement::Scrolling }, values, make)
+                .choice = Some(choice);
         }
-        Op::Distinct { keys, .. } => {
-            let (table, keys) = extended(engine, &plan.inputs[0], keys)?;
-            let kept = verdicts(first_occurrences(&keys, table.height(), None));
-            (table, kept)
-        }
-        Op::Limit { offset, count } => {
-            let table = engine.table(&plan.inputs[0])?;
-            let kept = verdicts(
-                (0..table.height())
-                    .map(|row| row >= *offset && count.is_none_or(|count| row - offset < count))
-                    .collect(),
-            );
-            (table, kept)
-        }
-        Op::Join { kind: JoinKind::Semi, condition } => {
-            complement(Op::Join { kind: JoinKind::Anti, condition: condition.clone() })?
-        }
-        Op::Join { kind: JoinKind::Anti, condition } => {
-            complement(Op::Join { kind: JoinKind::Semi, condition: condition.clone() })?
-        }
-        Op::Set { kind: SetKind::Intersect, all } => complement(Op::Set { kind: SetKind::Except, all: *all })?,
-        Op::Set { kind: SetKind::Except, all } => complement(Op::Set { kind: SetKind::Intersect, all: *all })?,
-        Op::Join { kind: kind @ (JoinKind::Inner | JoinKind::Left | JoinKind::Right), condition: Some(condition) } => {
-            unmatched(engine, plan, *kind, condition)?
-        }
-        _ => return Ok(None),
-    }))
-}
+    }
 
-/// The table of `plan`, and the values of `exprs` on its rows.
-fn extended(engine: &Engine, plan: &Plan, exprs: &[Expr]) -> Result<(Table, Vec<Column>)> {
-    let wide = engine.table(&with_columns(plan, exprs))?;
-    let mut columns = wide.columns();
-    let extra = columns.split_off(plan.columns.len());
-    Ok((Table::new(plan.fields(), &columns, wide.height()), extra))
-}
+    pub(super) fn title(&self, side: &Side, at: usize) -> String {
+        let column = &side.plan.columns[at];
+        let made = match &side.plan.op {
+            Op::Aggregate { keys, calls, .. } if side.plan.is(&self.plan) => keys.iter().chain(calls).nth(at),
+            _ => None,
+        };
+        let typed = made.filter(|expr| expr.column().is_none()).map(|expr| self.lineage.names(expr));
+        let qualifier = column.qualifier.as_ref().filter(|name| matches!(self.shape, Shape::Pairs) && name.len() < 4);
+        typed.unwrap_or_else(|| printable(&qualifier.into_iter().chain([&column.name]).join(".")))
+    }
 
-fn with_columns(plan: &Plan, exprs: &[Expr]) -> Plan {
-    let own = plan.columns.iter().map(|column| (column.clone(), column.expr(&plan.span)));
-    plan.project(own.chain(exprs.iter().map(|expr| (Attribute::of("", expr), expr.clone()))).collect(), &plan.span)
-}
+    /// Such as `row 2 of the second query`.
+    pub(super) fn made_from(&self, line: usize) -> Option<String> {
+        let row = self.sides[0].row(line)?;
+        self.plan.inputs.iter().enumerate().find_map(|(side, input)| {
+            let number = self.lineage.number(input, self.lineage.origin(&self.plan, side, row).ok()??).ok()?;
+            Some(if self.plan.inputs.len() == 1 {
+                format!("row {number}")
+            } else {
+                format!("row {number} of {}", outline::side_name(&self.plan, side))
+            })
+        })
+    }
 
-/// The join as a full one, in which a row counts as dropped if a side that it needs is missing.
-fn unmatched(engine: &Engine, join: &Plan, kind: JoinKind, condition: &Expr) -> Result<(Table, Column)> {
-    let present = Expr::literal(true.into(), Type::Boolean, &join.span);
-    let sides: Vec<Plan> = join.inputs.iter().map(|side| with_columns(side, std::slice::from_ref(&present))).collect();
-    let marks: Vec<Expr> =
-        sides.iter().filter_map(|side| side.columns.last()).map(|mark| mark.expr(&join.span)).collect();
-    let kept = match kind {
-        JoinKind::Left => marks[0].clone(),
-        JoinKind::Right => marks[1].clone(),
-        _ => marks[0].clone().and(marks[1].clone()),
-    };
-    let full = Plan::new(
-        Op::Join { kind: JoinKind::Full, condition: Some(condition.clone()) },
-        sides,
-        join.columns.clone(),
-        &join.span,
-    );
-    extended(engine, &full, &[kept]).map(|(table, mut extra)| (table, extra.remove(0)))
-}
-
-fn summary(engine: &Engine, step: &Step, kept: usize, dropped: usize, made: &str) -> Result<String> {
-    let (plan, title, rows) = (&step.plan, &step.title, plural(kept, "row"));
-    let input = |side: usize| engine.count(&plan.inputs[side]).map(|count| plural(count, "row"));
-    let keeps = format!("{title} keeps {kept} of {}", plural(kept + dropped, "row"));
-    Ok(match (&step.kind, &plan.op) {
-        (StepKind::Source, _) => format!("The query starts from this table, of {rows}."),
-        (StepKind::Result, _) => format!("This is what the query gives: {rows}."),
-        (_, Op::Filter { condition, .. }) => {
-            let windows = plan.windows();
-            let read = windows
-                .iter()
-                .find(|(_, call)| condition.columns().iter().any(|column| column.name == call.output.name));
-            match (read, windows.is_empty()) {
-                (Some((_, call)), _) => format!(
-                    "{keeps}. It runs after the window, so it can test {}, which was computed on all of them.",
-                    call.output.name
-                ),
-                (None, true) => format!("{keeps}. No later step, and no window, will see the dropped ones."),
-                (None, false) => format!("{keeps}. The windows before it still saw the dropped ones."),
-            }
+    pub(crate) fn explain(&self, line: usize) -> Explanation {
+        let own = (line < self.height()).then(|| self.explain_line(line).ok()).flatten().unwrap_or_default();
+        Explanation {
+            words: [self.summary.as_str(), &own.words].iter().filter(|words| !words.is_empty()).join(" "),
+            ..own
         }
-        (_, Op::Aggregate { keys, .. }) if keys.is_empty() => {
-            format!("With no groups, the aggregates make one row of {}.", input(0)?)
-        }
-        (_, Op::Aggregate { keys, .. }) => {
-            format!(
-                "{title} makes {rows} of {}: one for each {}. Later steps, windows too, see only these.",
-                input(0)?,
-                keys.iter().map(label).join(" and ")
-            )
-        }
-        (_, Op::Project(_)) => format!("{title} computes {made} for each row, from that row alone."),
-        (_, Op::Sort(keys)) => format!(
-            "{title} sorts the {rows} by {}. It changes no value.",
-            keys.iter().map(|key| label(&key.expr)).join(", ")
-        ),
-        (_, Op::Distinct { .. }) => format!("{keeps}: one of each that are the same."),
-        (
-            _,
-            Op::Join { kind: JoinKind::Semi | JoinKind::Anti, .. }
-            | Op::Limit { .. }
-            | Op::Set { kind: SetKind::Intersect | SetKind::Except, .. },
-        ) => format!("{keeps}."),
-        (_, Op::Join { .. }) if dropped > 0 => format!(
-            "{title} pairs {} with {} and gives {rows}. It drops {dropped} that found no partner.",
-            input(0)?,
-            input(1)?
-        ),
-        (_, Op::Join { .. } | Op::Set { .. }) => format!("{title} makes {rows} of {} and {}.", input(0)?, input(1)?),
-        (_, Op::Explode { .. }) => format!("explode makes a row of each element: {rows} of {}.", input(0)?),
-        _ => format!("{title} gives {rows}."),
-    })
+    }
 }

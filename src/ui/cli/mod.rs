@@ -16,6 +16,7 @@ mod present;
 mod run;
 mod spark;
 mod translate;
+mod why;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -59,6 +60,9 @@ struct ScreenOptions {
     /// Draw with ASCII characters only
     #[arg(long, global = true)]
     ascii: bool,
+    /// Do not show rows moving; so does setting FRAMEWALK_STILL
+    #[arg(long, global = true)]
+    still: bool,
 }
 
 #[derive(Subcommand)]
@@ -88,6 +92,8 @@ enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Follow one cell of the result back to the stored rows, or one stored row forwards
+    Why(why::Why),
     /// Run the same SQL as Spark, PostgreSQL and MySQL do, and say where they differ
     Engines {
         #[command(flatten)]
@@ -129,7 +135,8 @@ enum Command {
 
 impl ScreenOptions {
     fn look(&self) -> Look {
-        Look { ascii: self.ascii, colour: colour_allowed() }
+        let motion = !self.still && std::env::var_os("FRAMEWALK_STILL").is_none();
+        Look { ascii: self.ascii, colour: colour_allowed(), motion }
     }
 
     fn options(&self) -> Options {
@@ -197,6 +204,7 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
         Command::Generate(command) => command.execute(out),
         Command::Cost(command) => command.execute(out),
         Command::Lint(command) => command.execute(out),
+        Command::Why(command) => command.execute(out),
         Command::Trace { input, format, selection } => {
             let (mut session, program) = input.open()?;
             trace(&super::console::queries(&mut session, &program)?, format, &selection, out)

@@ -7,6 +7,7 @@ pub(crate) mod lint;
 pub(crate) mod printer;
 pub(crate) mod progress;
 pub(crate) mod trace;
+pub(crate) mod why;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;

@@ -120,7 +120,7 @@ fn write_text(walk: &Walk, positions: Range<usize>, out: &mut dyn Write) -> Resu
     walk.implied().iter().try_for_each(|(_, part)| emit(out, format_args!("  ‹{part}›\n")))?;
     emit(out, format_args!("\n{}\n", Picture::new(walk, Stage::Frame).sheet(positions.clone()).text()))?;
     for place in positions.map(|position| walk.layout.place(position)) {
-        let heading = format!("#{}  ", walk.layout.row(place.position) + 1);
+        let heading = format!("#{}  ", walk.number(place.position));
         let indent = " ".repeat(heading.len());
         let lines = walk.explain_row(&place).lines().join("\n");
         emit(

@@ -9,6 +9,7 @@ use crate::course::{Document, Emphasis, Focus, Listing, Moment, Page, PageKind, 
 use crate::diagnostic::{Language, Result, plural};
 use crate::engine::window::Ties;
 use crate::explain::walk::{Picture, Stage, StepTable, Twin, Walk, outline};
+use crate::plan::Op;
 
 /// In characters.
 const COST_WIDTH: usize = 76;
@@ -80,11 +81,12 @@ impl Author<'_> {
                 let (words, verdict) = match &question.expected {
                     Expected::Frame(rows) => (
                         "Which rows are in the frame of",
-                        format!("Rows {}", rows.iter().map(|row| row + 1).join(", ")),
+                        format!("Rows {}", rows.iter().map(|row| walk.row_number(*row)).join(", ")),
                     ),
                     _ => ("What is the value of", question.answer()),
                 };
-                parts.extend([Part::table(blank), Part::text(&format!("{words} row {}?", moment.row + 1))]);
+                parts
+                    .extend([Part::table(blank), Part::text(&format!("{words} row {}?", walk.row_number(moment.row)))]);
                 answer.push(Part::table(filled));
                 verdict
             }
@@ -142,27 +144,39 @@ fn listing(name: &str, table: &crate::value::Table) -> Result<Listing> {
 fn step(moment: &Moment, focus: &Focus) -> Result<Part> {
     let query = moment.query()?;
     let steps = outline::steps(&query.plan);
-    let whole = || Tour::record(std::slice::from_ref(&query), &Pick::default());
+    let whole = || {
+        Tour::record(
+            std::slice::from_ref(&query),
+            &Pick::default(),
+            matches!(focus.view, Some(View::Why | View::Groups)),
+        )
+    };
     if focus.view == Some(View::Cost) {
         let lines = crate::explain::cost::model(&query.plan, &query.engine)?.lines(COST_WIDTH, false);
         return Ok(Part::Shown(Shown::Text(lines.join("\n"))));
     }
     if let Some(last) = steps.last().filter(|_| focus.view == Some(View::End)) {
         let mut tour = match whole() {
-            Err(_) if last.window().is_none() => Tour::still_table(last, &StepTable::new(&query.engine, last)?, 0)?,
+            Err(_) if last.window().is_none() => Tour::still_table(last, &StepTable::new(&query.lineage(), last)?, 0)?,
             tour => tour?,
         };
         tour.start = tour.slides.len() - 1;
         return Ok(Part::Tour(tour));
     }
     let (input, call) = moment.call(&query)?;
-    let walk = Walk::new(&query.engine, &input, &call)?;
     let at =
         steps.iter().position(|step| step.window().is_some_and(|own| own.output.id == call.output.id)).unwrap_or(0);
+    let walk = Walk::new(&query.engine, &input, &call)?.carrying(&query.lineage(), &steps[at].plan);
     let stage = focus.stage.unwrap_or(Stage::Frame);
     let picture = Picture { row: Some(moment.row), ..Picture::new(&walk, stage) };
     Ok(Part::Tour(match focus.view {
         Some(View::Map) => Tour::each_row(&steps[at], Picture { map: MAP_WIDTH, revealed: true, ..picture })?,
+        Some(View::Chart) => Tour::each_row(&steps[at], Picture { chart: true, revealed: true, ..picture })?,
+        Some(View::Groups) => whole()?.opened_at(
+            steps.iter().position(|step| matches!(step.plan.op, Op::Aggregate { .. })).unwrap_or(at),
+            stage,
+            moment.row,
+        ),
         Some(View::Shuffle) => {
             let shuffled = Moment { ties: Ties::Reversed, ..moment.clone() }.walk()?;
             let unshuffled = (shuffled.height() == walk.height()).then_some(&walk);

@@ -57,19 +57,19 @@ impl Drawing {
         }
     }
 
-    fn prose(&mut self, (x, anchor): (usize, &str), middle: usize, class: &str, text: &str) {
+    pub(super) fn prose(&mut self, (x, anchor): (usize, &str), middle: usize, class: &str, text: &str) {
         let (y, text) = (middle + 5, escaped(text));
         self.shapes +=
             &format!("<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\" class=\"prose {class}\">{text}</text>");
     }
 
-    fn block(&mut self, class: &str, [x, y, width, height]: [usize; 4], radius: usize) {
+    pub(super) fn block(&mut self, class: &str, [x, y, width, height]: [usize; 4], radius: usize) {
         self.shapes += &format!(
             "<rect class=\"{class}\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"{radius}\"/>"
         );
     }
 
-    fn path(&mut self, class: &str, width: usize, path: &str) {
+    pub(super) fn path(&mut self, class: &str, width: usize, path: &str) {
         self.shapes += &format!(
             "<path class=\"{class}\" d=\"{path}\" style=\"fill:none\" stroke=\"currentColor\" stroke-width=\"{width}\"/>"
         );
@@ -167,7 +167,7 @@ impl Drawing {
                 0 => "<g>".to_owned(),
                 from => format!("<g class=\"move-{slide}\" style=\"--from:{from}px\">"),
             };
-            if sheet.frame.contains(&index) {
+            if sheet.frame.contains(&index) || sheet.shaded.contains(&index) {
                 self.block("wash", [MARGIN, self.y, width, ROW], 0);
             }
             self.row(sheet, |column| &column.cells[at], "");
@@ -255,6 +255,7 @@ impl Drawing {
         if let Some((name, lines)) = &slide.number_line {
             self.number_line(name, lines);
         }
+        slide.chart.iter().for_each(|chart| self.chart(chart, cells));
         let explanation = &slide.explanation;
         let pitfall = if slide.pitfall.is_empty() { String::new() } else { format!("! {}", slide.pitfall) };
         let parts = [

@@ -168,8 +168,17 @@ fn tour(tour: &Tour) -> String {
     let controls = "<div class=\"controls\"><button type=\"button\" class=\"back\">Back</button>\
         <button type=\"button\" class=\"next\">Next</button><button type=\"button\" class=\"play\">Play</button>\
         <span class=\"count\"></span><span class=\"keys\">Keys: ← →</span></div>";
+    let reasons = match serde_json::to_string(&tour.reasons.all) {
+        Ok(reasons) if !tour.reasons.all.is_empty() => {
+            format!(
+                "<div class=\"tree\" data-reasons=\"{}\"></div>",
+                html_escape::encode_double_quoted_attribute(&reasons)
+            )
+        }
+        _ => String::new(),
+    };
     format!(
-        "<section class=\"tour\" aria-label=\"The walk\" data-start=\"{}\">{}{}\n{scenes}\n\
+        "<section class=\"tour\" aria-label=\"The walk\" data-start=\"{}\">{}{}\n{scenes}{reasons}\n\
          <p class=\"spoken\" role=\"status\"></p></section>",
         tour.start,
         when(tour.slides.len() > 1, controls),
@@ -184,7 +193,7 @@ fn slide(tour: &Tour, slide: &Slide, at: usize) -> String {
     let explanation = &slide.explanation;
     let sentences = [
         paragraph("", &explanation.words),
-        paragraph("arithmetic", &explanation.arithmetic),
+        explanation.arithmetic.lines().map(|line| paragraph("arithmetic", line)).join(""),
         paragraph("warning", &explanation.caution),
         paragraph("pitfall warning", &slide.pitfall),
     ];
@@ -192,14 +201,14 @@ fn slide(tour: &Tour, slide: &Slide, at: usize) -> String {
         "<div class=\"slide\" data-step=\"{}\" data-first=\"{at}\" data-last=\"{at}\"><p class=\"place\">{}</p>{}{}{}<div class=\"why\">{}</div></div>",
         slide.step,
         text(&tour.title(slide)),
-        scrolling("Rows", &sheet(&slide.sheet)),
+        scrolling("Rows", &sheet(&slide.sheet, &slide.reasons)),
         paragraph("faint", &slide.omitted),
-        number_line.unwrap_or_default(),
+        number_line.into_iter().chain(slide.chart.iter().map(svg::inline_chart)).join(""),
         sentences.join("\n")
     )
 }
 
-fn sheet(sheet: &Sheet) -> String {
+fn sheet(sheet: &Sheet, reasons: &[Vec<Option<usize>>]) -> String {
     let title = |column: &SheetColumn| match column.title.text.as_str() {
         "" => element("td", [lane(column)], ""),
         title => {
@@ -222,8 +231,10 @@ fn sheet(sheet: &Sheet) -> String {
             body += &format!("<tr class=\"ghost\">{lanes}<td class=\"lane result\">{elbow}</td>{rest}");
         }
         if index < sheet.rows.end {
-            let cells = (0..sheet.columns.len()).map(|column| cell(sheet, column, at)).join("");
-            let framed = class([when(sheet.frame.contains(&index), "framed")]);
+            let cells = (0..sheet.columns.len())
+                .map(|column| cell(sheet, column, at, reasons.get(at).map_or(&[], Vec::as_slice)))
+                .join("");
+            let framed = class([when(sheet.frame.contains(&index) || sheet.shaded.contains(&index), "framed")]);
             body += &format!("<tr data-row=\"{}\"{framed}>{cells}</tr>\n", figure::row_number(sheet, at));
         }
     }
@@ -238,7 +249,7 @@ fn lane(column: &SheetColumn) -> &str {
     }
 }
 
-fn cell(sheet: &Sheet, number: usize, at: usize) -> String {
+fn cell(sheet: &Sheet, number: usize, at: usize, reasons: &[Option<usize>]) -> String {
     let column = &sheet.columns[number];
     let cell = &column.cells[at];
     let classes = class([lane(column), when(column.right, "number"), figure::style(cell.tone)]);
@@ -253,7 +264,9 @@ fn cell(sheet: &Sheet, number: usize, at: usize) -> String {
         Tone::Struck => format!("<s>{}</s>", text(words)),
         _ => text(words).into_owned(),
     };
-    format!("<td{classes}>{drawn}{words}</td>")
+    let reason =
+        column.choice.and_then(|choice| *reasons.get(choice)?).filter(|_| !["", "·"].contains(&cell.text.as_str()));
+    format!("<td{classes}{}>{drawn}{words}</td>", reason.map(|at| format!(" data-why=\"{at}\"")).unwrap_or_default())
 }
 
 fn stroke(stroke: Stroke, continues_a_tie: bool) -> String {

@@ -4,6 +4,7 @@
 //! 2. Each walk is recorded as a [`Tour`], whose slides hold the sheets and sentences that the stepper shows.
 //! 3. `html`, `svg` or `markdown` writes that down. None of them computes anything, and nor does the page's script.
 
+mod chart;
 mod code;
 mod document;
 mod drawing;
@@ -11,6 +12,7 @@ mod figure;
 mod html;
 mod markdown;
 mod pick;
+mod reasons;
 mod svg;
 mod tour;
 mod worksheet;
@@ -63,7 +65,7 @@ impl Handout {
     pub(crate) fn of_program(program: &Span, queries: &[Prepared], pick: &Pick, form: Form) -> Result<Self> {
         let parts = match form {
             Form::Worksheet => worksheet::of_program(program, queries, pick)?,
-            _ => vec![Part::Tour(Tour::record(queries, pick)?)],
+            _ => vec![Part::Tour(Tour::record(queries, pick, form == Form::Page)?)],
         };
         let calls = queries.iter().flat_map(|query| query.plan.windows());
         let names = calls.map(|(_, call)| call.call.name).unique().collect_vec();

@@ -3,6 +3,39 @@
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
+// A click on a cell unfolds why it has its value. Each line leads to its step.
+function setUpTree(tour, goTo) {
+  const tree = tour.querySelector(".tree");
+  if (!tree) return;
+  const reasons = JSON.parse(tree.dataset.reasons);
+  const make = (tag, className, textContent) => Object.assign(document.createElement(tag), { className, textContent });
+
+  function line(id, opened) {
+    const reason = reasons[id];
+    const text = make(reason.children.length ? "summary" : "div", reason.notable ? "warning" : "", `${reason.text} `);
+    const place = make(reason.slide === null ? "span" : "button", "faint", reason.place);
+    if (reason.slide !== null) place.onclick = () => goTo(reason);
+    text.append(place);
+    if (!reason.children.length) return text;
+    const fold = make("details", "", "");
+    fold.append(text);
+    const fill = (opened) => fold.children.length > 1 || fold.append(...reason.children.map((child) => line(child, opened)));
+    fold.ontoggle = () => fill(null);
+    if (opened && opened.size < 40 && !opened.has(id)) {
+      fill(opened.add(id));
+      fold.open = true;
+    }
+    return fold;
+  }
+
+  tree.replaceChildren(make("p", "faint", "Click a cell to see why it has its value."));
+  for (const cell of tour.querySelectorAll("td[data-why]")) {
+    cell.tabIndex = 0;
+    cell.onclick = () => tree.replaceChildren(make("p", "place", "Why this value?"), line(Number(cell.dataset.why), new Set()));
+    cell.onkeydown = (event) => event.key === "Enter" && cell.click();
+  }
+}
+
 function setUp(tour) {
   const all = (selector) => [...tour.querySelectorAll(selector)];
   const slides = all(".slide");
@@ -59,6 +92,12 @@ function setUp(tour) {
     timer = setInterval(() => (at + 1 < slides.length ? go(at + 1) : pause()), 3000);
   };
   for (const button of all("button[data-first]")) button.onclick = () => jump(Number(button.dataset.first));
+  setUpTree(tour, (reason) => {
+    jump(reason.slide);
+    for (const row of all("tr.lit")) row.classList.remove("lit");
+    for (const line of reason.lines) rows(slides[reason.slide])[line]?.classList.add("lit");
+    slides[reason.slide].scrollIntoView({ block: "nearest" });
+  });
   tour.classList.add("live");
   show();
   return { tour, step: (by) => jump(at + by) };

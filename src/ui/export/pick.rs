@@ -21,6 +21,9 @@ pub(crate) struct Pick {
     /// Only this stage of a window [default: all, or with --row the frame]
     #[arg(long)]
     pub stage: Option<Stage>,
+    /// In a picture, draw each window over time too; a page always does
+    #[arg(long)]
+    pub chart: bool,
 }
 
 impl Pick {

@@ -76,10 +76,20 @@ pub(crate) fn picture(title: &str, tour: &Tour) -> String {
     )
 }
 
+pub(crate) fn inline_chart(chart: &crate::explain::walk::chart::Chart) -> String {
+    let mut drawing = Drawing::default();
+    drawing.chart(chart, LEAST_WIDTH);
+    inline(&drawing, LEAST_WIDTH * CELL)
+}
+
 /// For a page, whose style sheet colours it. The sentence under it says the same.
 pub(crate) fn inline_number_line(name: &str, lines: &[Cell; 3]) -> String {
     let mut drawing = Drawing::default();
     let width = drawing.number_line(name, lines);
+    inline(&drawing, width)
+}
+
+fn inline(drawing: &Drawing, width: usize) -> String {
     let size = format!("width=\"{width}\" height=\"{0}\" viewBox=\"{MARGIN} 0 {width} {0}\"", drawing.y);
     format!("<svg class=\"number-line\" {size} font-size=\"15\" aria-hidden=\"true\">{}</svg>", drawing.shapes)
 }

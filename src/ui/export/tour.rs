@@ -12,6 +12,9 @@ use crate::explain::pitfalls::{self, Finding};
 use crate::explain::walk::{Cell, Explanation, Picture, Sheet, Stage, Step, StepTable, Walk, label};
 use crate::session::Prepared;
 
+use super::reasons::Reasons;
+use crate::explain::lineage::{Answer, Lineage};
+
 /// How many bytes of text the tables of all slides may hold.
 const MAX_TEXT: usize = 4 << 20;
 const MAX_SLIDES: usize = 1000;
@@ -28,6 +31,7 @@ pub(crate) struct Tour {
     pub slides: Vec<Slide>,
     /// The slide to open at.
     pub start: usize,
+    pub reasons: Reasons,
     text: usize,
 }
 
@@ -50,33 +54,87 @@ pub(crate) struct Slide {
     pub number_line: Option<(String, [Cell; 3])>,
     pub explanation: Explanation,
     pub pitfall: String,
+    pub chart: Option<crate::explain::walk::chart::Chart>,
+    /// For each row of the sheet and each column's choice, its place among the tour's reasons.
+    pub reasons: Vec<Vec<Option<usize>>>,
+}
+
+/// What a step's slides were made from.
+enum Shown {
+    Table(StepTable),
+    Window(Box<Walk>),
 }
 
 impl Tour {
-    /// The steps that `pick` leaves of these queries.
-    pub(crate) fn record(queries: &[Prepared], pick: &Pick) -> Result<Self> {
+    /// The steps that `pick` leaves of these queries. A page has charts, and cells that can be asked why.
+    pub(crate) fn record(queries: &[Prepared], pick: &Pick, is_page: bool) -> Result<Self> {
         let mut tour = Self::default();
         for (query, steps) in pick.steps(queries)? {
-            let mut findings = None;
+            let (lineage, mut findings, mut shown) = (query.lineage(), None, Vec::new());
             for step in &steps {
                 let Some(call) = step.window() else {
-                    let table = StepTable::new(&query.engine, step)?;
-                    if table.table.height() > MAX_ROWS {
-                        return Err(too_many_rows(&step.title, table.table.height(), queries));
+                    let table = StepTable::new(&lineage, step)?;
+                    if table.height() > MAX_ROWS {
+                        return Err(too_many_rows(&step.title, table.height(), queries));
                     }
-                    tour.add_table(step, &table, None)?;
+                    tour.add_table(
+                        step,
+                        &table,
+                        (table.height() > 0 && !table.explain(0).arithmetic.is_empty()).then_some(0),
+                    )?;
+                    shown.push(Shown::Table(table));
                     continue;
                 };
-                let walk = Walk::new(&query.engine, &step.plan.inputs[0], call)?;
+                let walk = Walk::new(&query.engine, &step.plan.inputs[0], call)?.carrying(&lineage, &step.plan);
                 let positions = pick.positions(&walk)?;
                 // The step at which a query fails gives the error, if that step is wanted.
                 let findings =
                     findings.get_or_insert_with(|| pitfalls::check(&query.plan, &query.engine).unwrap_or_default());
                 let finding = findings.iter().find(|finding| finding.window == call.output.id);
-                tour.add_window(step, &walk, positions, pick, finding)?;
+                tour.add_window(step, &walk, positions, pick, is_page || pick.chart, finding)?;
+                shown.push(Shown::Window(Box::new(walk)));
+            }
+            if is_page && pick.is_everything() {
+                tour.add_reasons(&lineage, &steps, &shown);
             }
         }
         Ok(tour)
+    }
+
+    /// For the last of its steps, which are these. The result's cells come first, since there may be no room for all.
+    fn add_reasons(&mut self, lineage: &Lineage, steps: &[Step], shown: &[Shown]) {
+        let first = self.steps.len() - steps.len();
+        let places =
+            self.slides.iter().map(|slide| (slide.step, slide.stage.map(|(stage, _)| stage), slide.row)).collect_vec();
+        let locate = |answer: &Answer| {
+            let (plan, row, call) = answer.target.as_ref()?;
+            let at = crate::explain::walk::outline::step_of(steps.iter(), plan, *call)?;
+            let (wanted, lines) = match &shown[at] {
+                Shown::Table(table) => (None, table.company(table.line_of(plan, *row)?).collect()),
+                Shown::Window(walk) if call.is_some() => (Some(*row), vec![walk.position(*row)]),
+                Shown::Window(_) => (None, vec![lineage.follow(plan, *row, &steps[at].plan)?]),
+            };
+            let is_it = |(step, stage, row): &(usize, _, _)| {
+                *step == first + at && (wanted.is_none() || (*stage == Some(Stage::Frame) && *row == wanted))
+            };
+            Some((places.iter().position(is_it)?, lines))
+        };
+        for slide in self.slides.iter_mut().rev().take_while(|slide| slide.step >= first) {
+            let (at, stage) = (slide.step - first, slide.stage.map_or(Stage::Input, |(stage, _)| stage));
+            let mut reasons = |line: usize| {
+                let cells = match &shown[at] {
+                    Shown::Table(table) => table.cells(line),
+                    Shown::Window(walk) => walk.cells(&steps[at].plan, walk.row_at(stage, line)),
+                };
+                cells
+                    .into_iter()
+                    .map(|cell| {
+                        cell.and_then(|(plan, at, row)| self.reasons.add(&lineage.why(&plan, at, row), &locate))
+                    })
+                    .collect()
+            };
+            slide.reasons = slide.sheet.rows.clone().map(&mut reasons).collect();
+        }
     }
 
     /// One picture of a window, just as it is.
@@ -127,7 +185,7 @@ impl Tour {
     }
 
     fn add_table(&mut self, step: &Step, table: &StepTable, row: Option<usize>) -> Result<()> {
-        let (height, cursor) = (table.table.height(), row.unwrap_or(usize::MAX));
+        let (height, cursor) = (table.height(), row.unwrap_or(usize::MAX));
         let rows = if height > MAX_ROWS { neighbours(cursor, 0..height) } else { 0..height };
         self.steps.push(step.part_of.iter().chain([&step.title]).join(": "));
         self.add(Slide {
@@ -138,10 +196,12 @@ impl Tour {
             row,
             whereabouts: String::new(),
             omitted: omitted(rows.len(), height),
-            sheet: table.sheet(rows, (cursor, None)),
+            sheet: table.sheet(rows, cursor),
             number_line: None,
             explanation: table.explain(cursor),
             pitfall: String::new(),
+            chart: None,
+            reasons: Vec::new(),
         })
     }
 
@@ -151,6 +211,7 @@ impl Tour {
         walk: &Walk,
         positions: Range<usize>,
         pick: &Pick,
+        chart: bool,
         finding: Option<&Finding>,
     ) -> Result<()> {
         self.steps.push(step.part_of.iter().chain([&step.title]).join(": "));
@@ -160,7 +221,7 @@ impl Tour {
             // The cursor stays with the row that the walk will come to first.
             let visits = if stage == Stage::Frame { rows.len().max(1) } else { 1 };
             for row in (0..visits).map(|visit| rows.get(visit).copied()) {
-                let picture = Picture { row, ..Picture::new(walk, stage) };
+                let picture = Picture { row, chart, ..Picture::new(walk, stage) };
                 let sheet = match pick.selection.row {
                     Some(row) => picture.sheet(around(walk, stage, row)),
                     None if stage == Stage::Input => scattered(picture, &rows),
@@ -200,6 +261,8 @@ impl Tour {
                 None => walk.explain(stage, row.unwrap_or(0)),
             },
             pitfall: pitfall.map(|finding| finding.headline.clone()).unwrap_or_default(),
+            chart: row.filter(|_| picture.chart && stage == Stage::Frame).and_then(|row| walk.chart(row)),
+            reasons: Vec::new(),
         })
     }
 

@@ -64,14 +64,14 @@ fn window(walk: &Walk, input: &Plan, pick: &Pick) -> Result<Vec<Part>> {
     let earlier = from_windows(input);
     blank.blank = earlier.iter().map(|at| at + 1).chain([blank.table.fields.len() - 1]).collect();
 
-    let which = pick.selection.row.map_or("each row".to_owned(), |row| format!("row {}", row + 1));
+    let which = pick.selection.row.map_or("each row".to_owned(), |row| format!("row {}", walk.row_number(row)));
     let carry = if earlier.is_empty() { "" } else { " The other empty columns come from earlier windows." };
     let (call, rest) = (walk.call.span.one_line(), format!(" for {which}.{carry}"));
     let task = Shown::pieces("", [("Work out ", Emphasis::Plain), (&call, Emphasis::Code), (&rest, Emphasis::Plain)]);
     let reason = |position: usize| {
         let row = walk.layout.row(position);
         let lines = walk.explain(Stage::Frame, row).lines().join(" ");
-        let result = format!("Row {}: {}.", row + 1, walk.value(position));
+        let result = format!("Row {}: {}.", walk.row_number(row), walk.value(position));
         Part::Shown(Shown::pieces("- ", [(&result, Emphasis::Strong), (&format!(" {lines}"), Emphasis::Plain)]))
     };
     let key = [Part::table(answered(walk, &rows))].into_iter().chain(asked.map(reason)).collect();
@@ -81,7 +81,8 @@ fn window(walk: &Walk, input: &Plan, pick: &Pick) -> Result<Vec<Part>> {
 /// These rows of a window's input, between their numbers and their results.
 pub(crate) fn answered(walk: &Walk, rows: &[usize]) -> Listing {
     let (input, rows) = (&walk.input.table, rows.iter().map(|row| *row as u32).collect_vec());
-    let numbers = Column::from_ints(&Type::BigInt, rows.iter().map(|row| i64::from(row + 1)).collect(), None);
+    let numbers =
+        Column::from_ints(&Type::BigInt, rows.iter().map(|row| walk.row_number(*row as usize) as i64).collect(), None);
     let own = input.columns().into_iter().chain([walk.by_row()]).map(|column| column.take(&rows));
     let fields = [vec![Field::new("#", Type::BigInt)], input.fields.clone(), vec![walk.call.output.field()]].concat();
     Listing::new("", Table::new(fields, &[numbers].into_iter().chain(own).collect_vec(), rows.len()))

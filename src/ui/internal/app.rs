@@ -19,6 +19,7 @@ pub struct Setting {
     pub session: Session,
     pub ascii: bool,
     pub no_colour: bool,
+    pub motion: bool,
     /// For progress, and for what is saved. Without one nothing is kept.
     pub home: Option<PathBuf>,
     pub pack: Option<PathBuf>,
@@ -48,7 +49,7 @@ impl App {
         };
         let app = on_large_stack(|| {
             let pack = setting.pack.map(|folder| Pack::open(Some(&folder))).transpose()?;
-            let look = Look { ascii: setting.ascii, colour: !setting.no_colour };
+            let look = Look { ascii: setting.ascii, colour: !setting.no_colour, motion: setting.motion };
             let mut context = Context::new(setting.session.0, pack, setting.home.clone(), look, setting.now);
             context.folder = setting.home.unwrap_or_else(std::env::temp_dir);
             start.app(context)

@@ -97,6 +97,13 @@ impl Session {
         })
     }
 
+    /// What `why --format json` prints.
+    pub fn why(&mut self, text: &str, row: usize, column: &str) -> Result<String, String> {
+        self.capture(text, |session, program, out| {
+            crate::ui::console::why::why(&session.queries(program)?, row, column, TextOrJson::Json, out)
+        })
+    }
+
     fn capture(
         &mut self,
         text: &str,

@@ -18,6 +18,8 @@ use crate::ui::tui;
 pub(crate) const COMMANDS: &[(&str, &str, &str)] = &[
     ("step", "[TEXT]", "step through the last query, and come back"),
     ("trace", "[TEXT]", "say why each row of the last query got its value"),
+    ("why", "ROW COLUMN", "follow a cell of the last result back; rows count from 0"),
+    ("why", "ROW from TABLE", "say where a stored row went, or what dropped it"),
     ("compare", "[WINDOW]", "set the last window beside its twin, or another"),
     ("lint", "[TEXT]", "explain the pitfalls that the last query's rows show"),
     ("translate", "[FORM]", "write the last query as sql, pyspark, postgres or mysql"),
@@ -66,6 +68,7 @@ impl Repl<'_> {
             }
             ("lint", text) => lint(&self.queries(text)?, TextOrJson::Text, true, self.out),
             ("dialect", name) => self.dialect(name),
+            ("why", cell) => self.why(cell),
             ("engines", text) => {
                 let (session, program) = self.subject(text)?;
                 crate::ui::console::engines::engines(&session, &program, TextOrJson::Text, self.out)
@@ -93,6 +96,19 @@ impl Repl<'_> {
     fn queries(&self, text: &str) -> Result<Vec<Prepared>> {
         let (mut session, program) = self.subject(text)?;
         session.queries(&program)
+    }
+
+    fn why(&mut self, cell: &str) -> Result<()> {
+        use crate::ui::console::why::{why, why_not};
+
+        let usage =
+            || Diagnostic::new("`:why` needs a row and a column").help("write :why 0 total, or :why 2 from sales");
+        let (row, what) =
+            cell.split_once(' ').and_then(|(row, what)| Some((row.parse().ok()?, what.trim()))).ok_or_else(usage)?;
+        match what.strip_prefix("from ") {
+            Some(table) => why_not(&self.queries("")?, row, table.trim(), TextOrJson::Text, self.out),
+            None => why(&self.queries("")?, row, what, TextOrJson::Text, self.out),
+        }
     }
 
     fn translate(&mut self, language: &str) -> Result<()> {

@@ -13,6 +13,8 @@ use crate::session::Session;
 use crate::ui::assist::complete::complete;
 use crate::ui::assist::highlight::{Class, classes};
 
+use itertools::Itertools;
+
 pub(crate) struct Helper {
     pub session: Session,
     pub colour: bool,
@@ -53,7 +55,7 @@ impl Completer for Helper {
         let word = line[..cursor].rfind(' ').map_or(0, |space| space + 1);
         Ok(match line[..cursor].split_once(' ') {
             None if line.starts_with(':') => {
-                starting(0, COMMANDS.iter().map(|(name, ..)| format!(":{name}")).collect())
+                starting(0, COMMANDS.iter().map(|(name, ..)| format!(":{name}")).dedup().collect())
             }
             Some((":use", _)) => starting(word, self.session.table_names()),
             Some((":help", _)) => {

@@ -16,7 +16,7 @@ fn tab_completes_and_the_result_follows_the_typing() {
 fn a_mistake_is_underlined_and_the_last_picture_stays() {
     let mut screen = Screen::of(RUNNING_TOTAL);
     screen.press("5 e Left Backspace").shows("490").snapshot("mistake");
-    assert!(screen.marked(Modifier::UNDERLINED).starts_with("sale_dat"));
+    assert!(screen.marked(Modifier::UNDERLINED).contains("sale_dat"));
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn forty_pasted_lines_arrive_as_they_are_and_wait() {
     let mut screen = Screen::of(RUNNING_TOTAL);
     screen.paste(&lines.join("\r")).shows("Pasted 40 lines").lacks("5 rows").snapshot("paste");
     let shown = screen.resize(80, 100).text();
-    let shown: Vec<&str> = shown.lines().skip(1).take(40).map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+    let shown: Vec<&str> = shown.lines().skip(1).take(40).map(|line| line.get(4..).unwrap_or_default()).collect();
     assert_eq!(shown, lines.iter().map(|line| line.replace('\t', "    ")).collect::<Vec<_>>());
     screen.press("Esc").shows("events · 5 rows");
 }

@@ -42,8 +42,8 @@ fn each_entry_of_progress_version_1_opens() {
                 screen.press("T");
             }
             let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-let shown = squeezed(&screen.text());
-assert!(draft.as_str().unwrap().lines().all(|line| shown.contains(&squeezed(line))), "{}", screen.text());
+            let shown = squeezed(&screen.text());
+            assert!(draft.as_str().unwrap().lines().all(|line| shown.contains(&squeezed(line))), "{}", screen.text());
         }
     }
 }

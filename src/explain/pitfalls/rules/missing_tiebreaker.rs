@@ -38,11 +38,16 @@ fn check(subject: &Subject) -> Option<Evidence> {
     };
     Some(Evidence {
         row: Some(row),
-        headline: format!("Nothing orders a tie: row {} may get {} or {}", row + 1, difference.now, difference.other),
+        headline: format!(
+            "Nothing orders a tie: row {} may get {} or {}",
+            subject.walk.row_number(row),
+            difference.now,
+            difference.other
+        ),
         message: format!(
             "{cause}. {} may take them in any order. Here row {} gets {}, and in another order it would get {}.",
             subject.walk.dialect(),
-            row + 1,
+            subject.walk.row_number(row),
             difference.now,
             difference.other,
         ),

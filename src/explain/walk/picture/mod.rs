@@ -28,6 +28,8 @@ pub(crate) struct Picture<'a> {
     pub twin: Option<&'a Twin>,
     /// The same window before its ties were shuffled.
     pub unshuffled: Option<&'a Walk>,
+    /// Whether the window over time goes with it.
+    pub chart: bool,
 }
 
 /// A column of the input or a key, and the parts that it plays in the window.
@@ -38,11 +40,13 @@ struct PictureColumn {
     /// Its place among the order keys.
     order: Option<(usize, Direction)>,
     argument: bool,
+    /// Its place in the input.
+    choice: Option<usize>,
 }
 
 impl<'a> Picture<'a> {
     pub(crate) fn new(walk: &'a Walk, stage: Stage) -> Self {
-        Self { walk, stage, row: None, revealed: false, map: 0, twin: None, unshuffled: None }
+        Self { walk, stage, row: None, revealed: false, map: 0, twin: None, unshuffled: None, chart: false }
     }
 
     /// The place of the row whose frame is shown.
@@ -60,6 +64,7 @@ impl<'a> Picture<'a> {
         let mut sheet = Sheet::new(rows);
         if let Some(place) = &focus {
             sheet.frame = walk.reach(place).filter(|_| walk.call.uses_frame()).unwrap_or_default();
+            sheet.shaded = walk.reach(place).filter(|_| self.twin.is_none()).unwrap_or_default();
             if let Some(ends) = sheet.frame.ends() {
                 sheet.frame_ends = ends.map(|position| self.landmark(position));
             }
@@ -69,7 +74,7 @@ impl<'a> Picture<'a> {
         let tinted = (Stage::Partition..=Stage::Frame).contains(&self.stage);
         let number = |index: usize| {
             let tone = if tinted { Tone::Partition(walk.layout.place(index).partition_number) } else { Tone::Faint };
-            Cell::new((self.row_at(index) + 1).to_string(), tone)
+            Cell::new(walk.row_number(self.row_at(index)).to_string(), tone)
         };
         let arrow = self.arrow(focus.as_ref());
         sheet.add_gutter(walk.height(), |index| self.arrow_cell(index, arrow.as_ref()), number);
@@ -94,8 +99,10 @@ impl<'a> Picture<'a> {
     fn landmark(&self, position: usize) -> String {
         let (walk, row) = (self.walk, self.walk.layout.row(position));
         match walk.call.spec.order.first().zip(walk.input.keys.order.first()) {
-            Some((key, (values, _))) => format!("row {} ({} = {})", row + 1, label(&key.expr), cell(values, row)),
-            None => format!("row {}", row + 1),
+            Some((key, (values, _))) => {
+                format!("row {} ({} = {})", walk.row_number(row), label(&key.expr), cell(values, row))
+            }
+            None => format!("row {}", walk.row_number(row)),
         }
     }
 
@@ -152,6 +159,7 @@ impl<'a> Picture<'a> {
             partition: false,
             order: None,
             argument: false,
+            choice: None,
         };
         let mut shown: Vec<PictureColumn> = input
             .table
@@ -160,6 +168,7 @@ impl<'a> Picture<'a> {
             .zip(&input.table.columns())
             .map(|(field, values)| plain(&field.name, values))
             .collect();
+        shown.iter_mut().enumerate().for_each(|(at, shown)| shown.choice = Some(at));
         let mut computed: Vec<Expr> = Vec::new();
         // A key that is not a column of the table gets a column of its own.
         let mut find = |shown: &mut Vec<PictureColumn>, expr: &Expr, values: &Column| {
@@ -256,7 +265,9 @@ impl<'a> Picture<'a> {
         } else {
             Placement::Scrolling
         };
-        sheet.add_values(Cell::new(title, if acts { Tone::Key } else { Tone::Plain }), kind, &shown.values, make);
+        sheet
+            .add_values(Cell::new(title, if acts { Tone::Key } else { Tone::Plain }), kind, &shown.values, make)
+            .choice = shown.choice;
     }
 
     fn add_ties(&self, sheet: &mut Sheet) {

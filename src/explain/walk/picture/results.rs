@@ -36,7 +36,7 @@ impl Picture<'_> {
         let fraction = |(part, all): (usize, usize)| format!("{part}/{all}");
         match walk.call.call.function() {
             _ if self.stage != Stage::Frame || self.twin.is_some() => add_own(sheet),
-            Function::Window(own @ (RowNumber | Rank | DenseRank)) => {
+            Function::Window(own @ (RowNumber | Rank | DenseRank)) if walk.layout.has_ties() => {
                 let rankings: [fn(&Place) -> usize; 3] = [ranking::row_number, ranking::rank, ranking::dense_rank];
                 for (function, rank) in [RowNumber, Rank, DenseRank].into_iter().zip(rankings) {
                     let name = crate::plan::dialect::spark::entry(function.into()).names[0];
@@ -45,7 +45,7 @@ impl Picture<'_> {
                     } else {
                         add_aid(sheet, name, &|place| rank(place).to_string())
                     }
-                    if function == RowNumber && walk.layout.has_ties() && self.unshuffled.is_none() {
+                    if function == RowNumber && self.unshuffled.is_none() {
                         let arbitrary = |index: usize| self.reached(index) && walk.layout.place(index).peers.len() > 1;
                         sheet
                             .add(Cell::default(), Placement::Mark, false, |index| {
@@ -82,11 +82,47 @@ impl Picture<'_> {
             }
             _ => add_own(sheet),
         }
+        self.add_carried(sheet);
         if let Some(twin) = self.twin {
             let differs =
                 |index: usize| Cell::new(if twin.differs(self.row_at(index)) { "≠" } else { "" }, Tone::Warning);
             sheet.add(Cell::default(), Placement::Pinned, false, differs).width = 1;
             self.add_result(sheet, &twin.walk, &twin.label, Tone::Twin);
+        }
+    }
+
+    /// The user's own column, and the brackets of its islands.
+    fn add_carried(&self, sheet: &mut Sheet) {
+        let walk = self.walk;
+        let Some(carried) = walk.carried.as_ref().filter(|_| self.stage >= Stage::Frame && self.twin.is_none()) else {
+            return;
+        };
+        let make = |index: usize| {
+            if self.reached(index) {
+                Cell::new(carried.text(self.row_at(index)), Tone::Twin)
+            } else {
+                Cell::new("·", Tone::Faint)
+            }
+        };
+        sheet.add_values(Cell::new(&carried.title, Tone::Twin), Placement::Pinned, &carried.values, make).choice =
+            Some(walk.columns.len() + 1);
+        let island = |index: usize| {
+            let (partition, own) = (walk.layout.place(index).partition, carried.values.get(self.row_at(index)));
+            let shares = |other: usize| {
+                partition.contains(&other) && self.reached(other) && carried.values.get(self.row_at(other)) == own
+            };
+            let glyph = bracket([index.wrapping_sub(1), index, index + 1].map(shares), ["┐", "│", "┘", "]"]);
+            Cell::new(
+                if glyph.is_empty() || shares(index.wrapping_sub(1)) {
+                    glyph.to_owned()
+                } else {
+                    format!("{glyph} island")
+                },
+                Tone::Twin,
+            )
+        };
+        if carried.is_island {
+            sheet.add(Cell::default(), Placement::Mark, false, island).width = 8;
         }
     }
 
@@ -96,7 +132,11 @@ impl Picture<'_> {
         let title = Cell::new(printable(title), tone);
         if mapped {
             let tone = if tone == Tone::Twin { tone } else { Tone::Frame };
-            let heading = if self.twin.is_some() { title.clone() } else { Cell::new("frames", Tone::Faint) };
+            let heading = if self.twin.is_some() {
+                title.clone()
+            } else {
+                Cell::new(if walk.call.uses_frame() { "frames" } else { "reads" }, Tone::Faint)
+            };
             sheet.add(heading, Placement::Pinned, false, |index| Cell::new(self.map_line(walk, index), tone));
         }
         let make = |index: usize| {
@@ -108,12 +148,14 @@ impl Picture<'_> {
                 false => Cell::new("·", Tone::Faint),
             }
         };
-        sheet.add_values(
-            if mapped && self.twin.is_some() { Cell::default() } else { title },
-            Placement::Pinned,
-            &walk.values,
-            make,
-        );
+        sheet
+            .add_values(
+                if mapped && self.twin.is_some() { Cell::default() } else { title },
+                Placement::Pinned,
+                &walk.values,
+                make,
+            )
+            .choice = std::ptr::eq(walk, self.walk).then_some(walk.columns.len());
         if let Some(before) = self.unshuffled.filter(|_| std::ptr::eq(walk, self.walk)) {
             let was = |index: usize| {
                 let row = self.row_at(index);

@@ -3,6 +3,7 @@
 mod counter;
 mod frame;
 mod rankings;
+mod steps;
 
 use itertools::Itertools;
 
@@ -47,7 +48,7 @@ impl Walk {
         Explanation::words(match stage {
             Stage::Input => format!(
                 "{name} gives each row a value of its own, and drops none. Why does row {} get {}? The next steps show why.",
-                row + 1,
+                self.row_number(row),
                 self.value(place.position)
             ),
             Stage::Partition => self.partition_words(&place),
@@ -100,8 +101,8 @@ impl Walk {
     }
 
     /// The number that a row keeps as it moves.
-    pub(super) fn number(&self, position: usize) -> usize {
-        self.layout.row(position) + 1
+    pub(crate) fn number(&self, position: usize) -> usize {
+        self.row_number(self.layout.row(position))
     }
 
     fn order_names(&self) -> String {
@@ -118,7 +119,7 @@ impl Walk {
         format!(
             "Rows with the same {keys} are gathered into {}. Row {} is {} with {}, and the function sees no others.{}",
             plural(self.layout.partition_count(), "partition"),
-            row + 1,
+            self.row_number(row),
             if place.partition.len() == 1 {
                 "the only row".to_owned()
             } else {
@@ -194,6 +195,10 @@ impl Walk {
                 ..Explanation::words(self.frame_words(place) + &self.excluded_words(place) + &self.skipped_words(place))
             },
         };
+        if let Some(carried) = &self.carried {
+            let before = (place.position > place.partition.start).then(|| self.layout.row(place.position - 1));
+            carried.add_to(&mut explanation, self.layout.row(place.position), before);
+        }
         if self.leans_on_tie(place) {
             let value = self.value(place.position);
             explanation.caution = match self.call.call.function() {

@@ -61,7 +61,16 @@ impl Walk {
                 } else {
                     String::new()
                 };
-                (format!("{before}, so rank is {rank}. {distinct}.{ties}"), String::new())
+                // Without a tie the two rankings agree, and there is nothing to compare.
+                let alone = || format!("{before}, so {} is {value}.", self.call.call.name);
+                (
+                    if self.layout.has_ties() {
+                        format!("{before}, so rank is {rank}. {distinct}.{ties}")
+                    } else {
+                        alone()
+                    },
+                    String::new(),
+                )
             }
         };
         Explanation { words, arithmetic, caution: String::new() }

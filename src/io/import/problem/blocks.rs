@@ -44,7 +44,7 @@ pub(super) fn blocks(page: &str) -> Vec<Block> {
                 .filter(|title| !title.contains("(*)"))
                 .for_each(|title| *title = title.trim_matches(['`', '*']).to_owned());
             unquote(&mut rows[1..]);
-blocks.push(schema(&rows).map_or(Block::Table(rows), Block::Schema));
+            blocks.push(schema(&rows).map_or(Block::Table(rows), Block::Schema));
             length
         } else {
             blocks.extend(Some(unmarked(&rest[0])).filter(|line| !line.is_empty()).map(Block::Prose));
@@ -56,11 +56,15 @@ blocks.push(schema(&rows).map_or(Block::Table(rows), Block::Schema));
 
 /// Some pages write each text of a column in quotes.
 fn unquote(rows: &mut [Row]) {
-    let inside = |cell: &str| ['"', '\''].into_iter().find_map(|quote| Some(cell.strip_prefix(quote)?.strip_suffix(quote)?.to_owned()));
+    let inside = |cell: &str| {
+        ['"', '\''].into_iter().find_map(|quote| Some(cell.strip_prefix(quote)?.strip_suffix(quote)?.to_owned()))
+    };
     for at in 0..rows.first().map_or(0, |(_, cells)| cells.len()) {
         let mut cells = rows.iter().filter_map(|(_, cells)| cells.get(at));
         if cells.all(|cell| inside(cell).is_some() || cell.is_empty() || super::types::NULLS.contains(&cell.as_str())) {
-            rows.iter_mut().filter_map(|(_, cells)| cells.get_mut(at)).for_each(|cell| *cell = inside(cell).unwrap_or(cell.clone()));
+            rows.iter_mut()
+                .filter_map(|(_, cells)| cells.get_mut(at))
+                .for_each(|cell| *cell = inside(cell).unwrap_or(cell.clone()));
         }
     }
 }

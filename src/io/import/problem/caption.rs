@@ -90,7 +90,8 @@ impl Caption {
                         && others.contains(&(**word).to_owned())
                         && !NO_NAMES.contains(&word.to_lowercase().as_str())
                 });
-                let promises_output = has(&["return", "output", "result"]) && has(&["following", "should", "below"]);
+                let promises_output = has(&["return", "output", "result", "report", "generate", "produce"])
+                    && has(&["following", "should", "below"]);
                 let is_output = matches!(&lower[..], [first, second, ..] if first == "output" || (second == "output" && ["example", "expected", "sample"].contains(&first.as_str())));
                 Self {
                     guess: guess.map(|word| (*word).to_owned()),
@@ -106,7 +107,7 @@ impl Caption {
 pub(super) fn announces_table(line: &str) -> bool {
     let caption = Caption::of(line);
     // `Table: X` is followed by its columns, if by anything.
-caption.is_input || caption.is_output || !(caption.names.is_empty() || line.starts_with("Table"))
+    caption.is_input || caption.is_output || !(caption.names.is_empty() || line.starts_with("Table"))
 }
 
 pub(super) fn is_caption(line: &str) -> bool {

@@ -81,7 +81,7 @@ impl Layout {
         // What the lines since the last table have said.
         let (mut name, mut guess, mut is_output, mut is_explanation) = (None, None, false, false);
         let mut is_lone_word = false;
-for block in blocks::blocks(text) {
+        for block in blocks::blocks(text) {
             let sketch = layout.examples.last_mut().expect("there is a first");
             let is_whole = sketch.output.is_some() && !sketch.inputs.is_empty();
             match block {
@@ -117,13 +117,18 @@ for block in blocks::blocks(text) {
                         name = caption.names.iter().exactly_one().ok().cloned();
                     }
                     // "Given the above Scores table, ..."
-if let Some((unnamed @ None, _)) = layout.examples.last_mut().and_then(|sketch| sketch.inputs.last_mut()).filter(|_| line.contains("above")) {
-    *unnamed = caption.guess.take();
-}
-// A word alone names only a table right below it. Further off, it was a button.
-guess.take_if(|_| is_lone_word && !line.eq_ignore_ascii_case("preview"));
-is_lone_word = caption.guess.as_ref().map_or(is_lone_word && guess.is_some(), |word| *word == line);
-guess = caption.guess.or(guess);
+                    if let Some((unnamed @ None, _)) = layout
+                        .examples
+                        .last_mut()
+                        .and_then(|sketch| sketch.inputs.last_mut())
+                        .filter(|_| line.contains("above"))
+                    {
+                        *unnamed = caption.guess.take();
+                    }
+                    // A word alone names only a table right below it. Further off, it was a button.
+                    guess.take_if(|_| is_lone_word && !line.eq_ignore_ascii_case("preview"));
+                    is_lone_word = caption.guess.as_ref().map_or(is_lone_word && guess.is_some(), |word| *word == line);
+                    guess = caption.guess.or(guess);
                     layout.names.extend(caption.names.into_iter().filter(|_| !is_explanation));
                     if is_output && line.contains("first") && line.contains("rows") {
                         layout.notes.push(

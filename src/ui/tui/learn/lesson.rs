@@ -63,7 +63,13 @@ impl PageBody {
                     let moment = document.moment(query, focus, language)?;
                     let mut caption = document.show(&page.blocks, language);
                     caption.retain(|part| matches!(part, Shown::Prose { .. }));
-                    Self::Stepping(Box::new(Workbench::at(&moment, focus, Role::Page, caption, context)))
+                    let subjects = document.pages.iter().filter_map(|page| match &page.kind {
+                        PageKind::Step(_, focus) | PageKind::Predict(_, focus) => focus.pitfall.clone(),
+                        _ => None,
+                    });
+                    Self::Stepping(Box::new(
+                        Workbench::at(&moment, focus, Role::Page, caption, context).warning_of(subjects.collect()),
+                    ))
                 }
                 PageKind::Exercise(_) => Self::Exercise(Box::new(Exercise::new(pack, document, at, context))),
             })

@@ -35,6 +35,7 @@ pub(crate) struct Job<T> {
     result: Receiver<Result<T>>,
     cancel: Cancel,
     started: Instant,
+    is_done: std::cell::Cell<bool>,
 }
 
 impl<T: Send + 'static> Job<T> {
@@ -47,14 +48,14 @@ impl<T: Send + 'static> Job<T> {
             Err(error) => drop(sender.send(Err(error))),
         }
         JOB_ADDED.notify_one();
-        Self { result, cancel, started: Instant::now() }
+        Self { result, cancel, started: Instant::now(), is_done: false.into() }
     }
 
     /// The result, once.
     pub(crate) fn take(&self) -> Option<Result<T>> {
         match self.result.recv_timeout(POLL_TIMEOUT) {
             Err(RecvTimeoutError::Disconnected) => panic!("the work in the background has failed"),
-            result => result.ok(),
+            result => result.ok().inspect(|_| self.is_done.set(true)),
         }
     }
 
@@ -65,7 +66,8 @@ impl<T: Send + 'static> Job<T> {
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
-        self.cancel.store(true, Ordering::Relaxed);
+        // A result may hold an engine that still watches the flag.
+        self.cancel.store(!self.is_done.get(), Ordering::Relaxed);
         pool().waiting.retain(|(cancel, _)| !Arc::ptr_eq(cancel, &self.cancel));
     }
 }

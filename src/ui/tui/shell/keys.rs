@@ -73,6 +73,9 @@ pub(crate) enum Action {
     /// Saves the text itself.
     Write,
     Windows,
+    Why,
+    Fate,
+    Chart,
     /// A problem's expected output, and its next example.
     Expected,
     NextExample,
@@ -178,9 +181,12 @@ pub(crate) static SCROLLING: &[Binding] = &[
 pub(crate) static STEPPING: &[Binding] = &[
     bind("←→", "step", "the step before, the next step (also h l)", SIDEWAYS),
     bind("↑↓", "row", "the row above, the row below (also k j, the wheel, a click)", UPRIGHT),
+    bind("y", "why", "follow this row's cells back to the stored rows; or click a cell twice", &[(c('y'), Why)]),
+    bind("Y", "", "see where this row goes, or what drops it", &[(c('Y'), Fate)]),
     bind("space", "play", "play or pause", &[(c(' '), Play)]),
     bind("e", "edit", "edit the text; pasting does so too", &[(c('e'), Edit), (Plain(KeyCode::Enter), Edit)]),
     bind("c", "compare", "set the window beside its twin; again for the next twin", &[(c('c'), Compare)]),
+    bind("v", "chart", "draw the window over time", &[(c('v'), Chart)]),
     bind("Tab", "window", "the next window column (Shift-Tab: the one before)", &[(Plain(KeyCode::Tab), Window(1)), (Plain(KeyCode::BackTab), Window(-1))]),
     bind("W", "windows", "list the windows", &[(c('W'), Windows)]),
     bind("O", "expected", "set the result beside the output that the problem expects", &[(c('O'), Expected)]),
@@ -258,6 +264,18 @@ pub(crate) static CELLS: &[Binding] = &[
 
 pub(crate) static CHOOSING: &[Binding] =
     &[bind("↑↓", "choose", "choose", UPRIGHT), bind("Enter", "open", "open", &[ENTER]), OPEN, CLOSE];
+
+pub(crate) static FOLLOWING: &[Binding] = &[
+    bind("↑↓", "line", "choose a line", UPRIGHT),
+    bind("←→", "fold", "fold or unfold it", SIDEWAYS),
+    bind("Enter", "go to its step", "see it in its step; Esc comes back", &[ENTER]),
+    bind("!", "next !", "go to the next line that is marked", &[(c('!'), Pitfalls)]),
+    bind("y", "", "unfold all below it", &[(c('y'), Why)]),
+    bind("PgUp PgDn", "", "move by a page", PAGES),
+    bind("Home End", "", "go to the first, the last", ENDS),
+    HELP,
+    CLOSE,
+];
 
 pub(crate) static COMPARING: &[Binding] =
     &[NEXT_EXAMPLE, bind("x", "leave the problem", "stop checking against the page", &[(c('x'), LeaveProblem)]), CLOSE];

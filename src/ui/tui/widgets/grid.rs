@@ -28,10 +28,40 @@ pub(crate) struct Grid<'a> {
 
 impl Grid<'_> {
     /// Takes the lines that it needs off `area`, at most `room`.
-    pub(crate) fn draw(&self, canvas: &mut Canvas, area: &mut Rect, room: usize) {
-        let (rows, hidden) = self.rows(area.width, room);
+    /// While rows move, `place` says where the one at an index is now, on its way to a line of the screen.
+    pub(crate) fn draw(
+        &self,
+        canvas: &mut Canvas,
+        area: &mut Rect,
+        room: usize,
+        place: Option<&dyn Fn(usize, u16) -> u16>,
+    ) {
+        let (sheet, whole) = (self.fitted(room), *area);
+        let (columns, hidden) = choose_columns(&sheet, self.scroll, area.width.into());
         canvas.drawn.hidden_columns = hidden;
-        rows.into_iter().for_each(|row| canvas.put_row(area, row));
+        for (at, row) in self.lines(&sheet, area.width).into_iter().enumerate() {
+            let mut line = super::cut_top(area, 1);
+            match (row.target, place) {
+                (Some(Target::Line(index)), Some(place)) if !line.is_empty() => {
+                    line.y = place(index, line.y).clamp(whole.y + 1, whole.bottom().max(whole.y + 2) - 1);
+                    canvas.put_row(&mut line, row);
+                }
+                (Some(Target::Line(index)), None) => {
+                    let mut rest = line;
+                    for (column, width) in &columns {
+                        let cell = Rect { width: (column.gap() + width) as u16, ..rest }.intersection(rest);
+                        canvas.drawn.targets.extend(column.choice.map(|choice| (cell, Target::Cell(index, choice))));
+                        (rest.x, rest.width) = (rest.x + cell.width, rest.width - cell.width);
+                    }
+                    canvas.put_row(&mut { line }, row);
+                    if sheet.shaded.contains(&index) {
+                        canvas.shade(Rect { width: (line.width - rest.width + 1).min(line.width), ..line });
+                    }
+                }
+                (_, Some(_)) if at > 0 => {}
+                _ => canvas.put_row(&mut line, row),
+            }
+        }
     }
 
     /// The lines of a grid that is part of a page, and scrolls with it.
@@ -41,13 +71,12 @@ impl Grid<'_> {
         sheet: &dyn Fn(Range<usize>) -> Sheet,
         width: u16,
     ) -> Vec<PagerLine> {
-        Grid { height, cursor, scroll: 0, sheet }.rows(width, LINES_IN_PAGE).0
+        let grid = Grid { height, cursor, scroll: 0, sheet };
+        grid.lines(&grid.fitted(LINES_IN_PAGE), width)
     }
 
-    /// At most `room` lines, and how many columns did not fit on the right.
-    pub(crate) fn rows(&self, width: u16, room: usize) -> (Vec<PagerLine>, usize) {
-        let (sheet, mut rows) = (self.fitted(room), Vec::new());
-        let (columns, hidden) = choose_columns(&sheet, self.scroll, width.into());
+    fn lines(&self, sheet: &Sheet, width: u16) -> Vec<PagerLine> {
+        let ((columns, hidden), mut rows) = (choose_columns(sheet, self.scroll, width.into()), Vec::new());
         let cells = |cell: &dyn Fn(&SheetColumn) -> &Cell| -> Vec<Span<'static>> {
             let pieces = |(column, width): &(&SheetColumn, usize)| {
                 let Cell { text, tone } = cell(column);
@@ -99,13 +128,14 @@ impl Grid<'_> {
                 format!("ends at {}", sheet.frame_ends[1]),
             ));
         }
-        (rows, hidden)
+        rows
     }
 
     /// The most rows that fit in `room` lines with their banners. The whole frame is among them if it can be.
     fn fitted(&self, room: usize) -> Sheet {
         let mut count = room.saturating_sub(1).clamp(1, self.height.max(1)).min(self.height);
-        let frame = (self.sheet)(0..0).frame;
+        let Sheet { frame, shaded, .. } = (self.sheet)(0..0);
+        let frame = if frame.len() == 0 { shaded } else { frame };
         let own = self.cursor..self.cursor + 1;
         let wanted = frame.ends().map_or(own.clone(), |[first, last]| first.min(own.start)..own.end.max(last + 1));
         loop {

@@ -1,5 +1,6 @@
 //! Draws the frame around each screen, and holds the parts that screens are drawn from.
 
+pub(crate) mod chart;
 pub(crate) mod code;
 pub(crate) mod editor;
 pub(crate) mod grid;
@@ -32,7 +33,7 @@ use crate::ui::console::prose;
 const LONG_TEXT: usize = 8;
 const SMALLEST: (u16, u16) = (50, 18);
 /// From this width the user's text stands beside the rest, not above or under it.
-pub(crate) const SIDE_BY_SIDE: u16 = 150;
+pub(crate) const SIDE_BY_SIDE: u16 = 108;
 
 /// What a click can land on.
 #[derive(Clone, Copy)]
@@ -41,6 +42,8 @@ pub(crate) enum Target {
     /// A line of the picture or of a list, by its index.
     Line(usize),
     Step(usize),
+    /// A line of the picture, and the choice of one of its columns.
+    Cell(usize, usize),
     /// A byte of the editor's text.
     Text(usize),
 }
@@ -58,6 +61,13 @@ pub(crate) struct Drawn {
 }
 
 impl Drawn {
+    /// The lines of the picture that were in sight, each with its place on the screen.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (usize, u16)> {
+        self.targets
+            .iter()
+            .filter_map(|(area, target)| if let Target::Line(index) = target { Some((*index, area.y)) } else { None })
+    }
+
     pub(crate) fn has_more_below(&self) -> bool {
         self.scroll < self.last_scroll
     }
@@ -86,6 +96,30 @@ impl Canvas<'_> {
     pub(crate) fn put_row(&mut self, area: &mut Rect, row: PagerLine) {
         let place = self.put(area, row.line);
         self.drawn.targets.extend(row.target.map(|target| (place, target)));
+    }
+
+    /// Draws a border with a quiet title, and gives what is inside it.
+    pub(crate) fn pane(&mut self, area: Rect, title: &str) -> Rect {
+        use ratatui::widgets::{Block, BorderType, Padding};
+
+        let title = format!(" {} ", shortened(&printable(title), usize::from(area.width).saturating_sub(6).max(2)));
+        let block = Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(theme::FAINT)
+            .padding(Padding::horizontal(1))
+            .title(title);
+        let inside = block.inner(area);
+        block.render(area, self.buffer);
+        inside
+    }
+
+    /// Where there is no room for a pane.
+    pub(crate) fn rule(&mut self, area: &mut Rect, title: &str) {
+        self.put(area, Line::styled(format!("─ {title} {}", "─".repeat(area.width.into())), theme::FAINT));
+    }
+
+    pub(crate) fn shade(&mut self, area: Rect) {
+        area.intersection(self.buffer.area).positions().for_each(|place| theme::shade(&mut self.buffer[place]));
     }
 
     /// A page's title, with `aside` on the right.

@@ -28,16 +28,16 @@ pub(crate) const MISTAKE: Style = ERROR.underlined();
 
 /// Each glyph that the screens use, and what `--ascii` shows in its place.
 const ASCII: [(&str, char); 14] = [
-    ("┏┗┐┘╭╰", '+'),
+    ("┏┗┐┘╭╰╮╯┬├└", '+'),
     ("┃│▌", '|'),
-    ("─", '-'),
+    ("─−", '-'),
     ("━", '='),
     ("▶→›▸", '>'),
     ("←‹", '<'),
     ("↑▲", '^'),
     ("↓", 'v'),
     ("█", '#'),
-    ("·…○░", '.'),
+    ("·…○░•", '.'),
     ("●", 'o'),
     ("◉", '@'),
     ("≠✗", 'x'),
@@ -48,6 +48,8 @@ const ASCII: [(&str, char); 14] = [
 pub(crate) struct Look {
     pub ascii: bool,
     pub colour: bool,
+    /// Rows are seen to move.
+    pub motion: bool,
 }
 
 impl Look {
@@ -62,6 +64,13 @@ impl Look {
             }
         }
     }
+}
+
+/// Gives a cell a pale ground. It is the same on a dark screen as on a light one, so the text takes a dark ink.
+pub(crate) fn shade(cell: &mut ratatui::buffer::Cell) {
+    let inks = [(BLUE, 19), (ORANGE, 124), (PURPLE, 54), (GREEN, 22), (GREY, 240), (TINTS[1], 23)];
+    cell.set_fg(Color::Indexed(inks.iter().find(|(own, _)| *own == cell.fg).map_or(16, |(_, dark)| *dark)))
+        .set_bg(Color::Indexed(153));
 }
 
 /// A projector washes out grey, and green on a dark ground.

@@ -15,6 +15,7 @@ use crate::ui::tui::shell::{Action, Context};
 use crate::ui::tui::widgets::{Drawn, Editor, Pager};
 use crate::value::Value;
 
+use super::why::WhyPage;
 use crate::ui::tui::shell::screen::Input;
 
 impl Workbench {
@@ -24,14 +25,21 @@ impl Workbench {
             Mode::Stepping => return self.act_stepping(action, drawn),
             Mode::Editing => self.act_editing(action),
             Mode::Choosing(chosen) => return self.act_choosing(action, chosen),
-            Mode::Windows(_) if action == Action::Back => {}
+            Mode::Windows(_) | Mode::Why(_) if action == Action::Back => {}
+            Mode::Why(page) if action == Action::Accept && self.stepper_mut()?.go_to_answer(page.answer()) => {
+                self.tree = Some(page)
+            }
+            Mode::Why(mut page) => {
+                page.act(action, drawn);
+                self.mode = Mode::Why(page);
+            }
             Mode::Windows(mut menu) => {
                 let stepper = self.stepper_mut()?;
                 let windows = stepper.distinct_windows();
                 match menu.update(Input::Action(action), windows.len(), drawn) {
                     Some(chosen) => {
-                        (stepper.stage, stepper.row) = (Stage::Input, 0);
                         stepper.go_to_step(windows[chosen]);
+                        (stepper.stage, stepper.row, stepper.lost) = (Stage::Input, 0, None);
                     }
                     None => self.mode = Mode::Windows(menu),
                 }
@@ -117,6 +125,7 @@ impl Workbench {
             }
             Action::GoTo => self.ask(Question::GoTo, ""),
             Action::Back if self.run.stop() => {}
+            Action::Back if let Some(page) = self.tree.take() => self.mode = Mode::Why(page),
             Action::Undo => self.undo()?,
             Action::Speed(by) => {
                 (self.speed, self.playing) = (self.speed.saturating_add_signed(by).min(PACES.len() - 1), was_playing);
@@ -186,6 +195,17 @@ impl Workbench {
         }
         match action {
             Action::Compare => self.compare()?,
+            Action::Why => (self.mode, self.tree) = (Mode::Why(WhyPage::of_cell(self.stepper_mut()?, None)?), None),
+            Action::Fate => (self.mode, self.tree) = (Mode::Why(WhyPage::of_row(self.stepper_mut()?)?), None),
+            Action::Chart => {
+                let stepper = self.stepper_mut()?;
+                if stepper.window()?.0.chart(stepper.row).is_none() {
+                    return Err(Diagnostic::new(
+                        "A chart needs a window with an order, over numbers, islands or sessions.",
+                    ));
+                }
+                (stepper.chart, stepper.stage) = (!stepper.chart || stepper.stage != Stage::Frame, Stage::Frame);
+            }
             Action::CompareWith => {
                 let call = self.stepper_mut()?.window()?.0.call.span.one_line();
                 self.ask(Question::CompareWith, &call);

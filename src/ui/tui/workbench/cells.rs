@@ -9,6 +9,8 @@ use crate::plan::{Op, Plan};
 use crate::ui::tui::shell::Action;
 use crate::value::{Table, Type, Value, print};
 
+use crate::explain::walk::{Cell, Placement, Sheet, Tone, cell};
+
 const MAX_EDITED_ROWS: usize = 1_000;
 
 pub(crate) struct CellEditor {
@@ -45,7 +47,7 @@ impl CellEditor {
         Ok(Self {
             notation: stepper.query().dialect.rules().notation,
             original: table.whole()?,
-            row: if row_for_row { stepper.row } else { 0 },
+            row: stepper.subject().and_then(|(plan, row)| stepper.lineage().follow(&plan, row, &scan)).unwrap_or(0),
             scan,
             column,
             row_for_row,
@@ -59,6 +61,26 @@ impl CellEditor {
 
     pub(crate) fn text(&self, table: &Table) -> String {
         print::cell(&table.column(self.column).get(self.row), &table.fields[self.column].ty)
+    }
+
+    pub(crate) fn sheet(&self, table: &Table, rows: std::ops::Range<usize>) -> Sheet {
+        let mut sheet = Sheet::new(rows);
+        let arrow = |row: usize| Cell::new(if row == self.row { " ▶" } else { "" }, Tone::Result);
+        sheet.add_gutter(table.height(), arrow, |row| Cell::new((row + 1).to_string(), Tone::Faint));
+        for (at, (field, values)) in table.fields.iter().zip(table.columns()).enumerate() {
+            let make = |row: usize| match cell(&values, row) {
+                text if (row, at) == (self.row, self.column) => Cell::new(format!("[{text}]"), Tone::Current),
+                text => Cell::new(text, if values.is_null(row) { Tone::Faint } else { Tone::Plain }),
+            };
+            let placement = if at == self.column { Placement::Pinned } else { Placement::Scrolling };
+            sheet.add_values(
+                Cell::new(crate::diagnostic::printable(&field.name), Tone::Plain),
+                placement,
+                &values,
+                make,
+            );
+        }
+        sheet
     }
 
     /// Moves the cursor. Gives the table's new rows, if the action changes them.

@@ -6,10 +6,12 @@ mod autosave;
 mod bringing;
 mod cells;
 mod file;
+mod motion;
 mod run;
 mod saving;
 mod stepper;
 mod view;
+mod why;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,6 +34,7 @@ use crate::engine::window::Ties;
 use crate::explain::cost::Cost;
 use crate::explain::walk::Stage;
 use crate::language::print;
+use crate::plan::Op;
 use crate::session::Session;
 use crate::value::Table;
 
@@ -74,6 +77,9 @@ pub(crate) struct Workbench {
     file: Option<file::OpenFile>,
     /// Since the text was read from that file.
     has_typed: bool,
+    /// The tree from which the user has gone to a step.
+    tree: Option<why::WhyPage>,
+    motion: Option<motion::Motion>,
 }
 
 /// All that undo brings back.
@@ -98,6 +104,7 @@ enum Page {
 enum Mode {
     Stepping,
     Editing,
+    Why(why::WhyPage),
     Choosing(usize),
     Windows(crate::ui::tui::widgets::Menu),
     Answering(Question, Box<Editor>),
@@ -150,6 +157,8 @@ impl Workbench {
             autosave: None,
             file: None,
             has_typed: false,
+            tree: None,
+            motion: None,
         };
         workbench.run.start(&workbench.session, workbench.source().in_language(program.language));
         workbench
@@ -189,6 +198,13 @@ impl Workbench {
             }
             Some(View::Compare) => Action::Compare,
             Some(View::Map) => Action::Map,
+            Some(View::Chart) => Action::Chart,
+            Some(View::Why) => Action::Why,
+            Some(View::Groups) => {
+                let groups = stepper.steps.iter().position(|(_, step)| matches!(step.plan.op, Op::Aggregate { .. }));
+                stepper.go_to_step(groups.unwrap_or(stepper.at));
+                return workbench;
+            }
             Some(View::Shuffle) => {
                 // Unlike chance, this is sure to move the row that the caption is about.
                 stepper.order_ties(Ties::Reversed);
@@ -219,6 +235,12 @@ impl Workbench {
         self.run.stepper.as_ref().map(|stepper| (stepper.row, stepper.map))
     }
 
+    /// Shows no other pitfall, until the text is changed.
+    pub(crate) fn warning_of(mut self, pitfalls: Vec<String>) -> Self {
+        self.run.subjects = Some(pitfalls);
+        self
+    }
+
     pub(crate) fn pause(&mut self) {
         self.playing = false;
     }
@@ -234,6 +256,7 @@ impl Workbench {
 
     fn start_if_stale(&mut self) {
         if std::mem::take(&mut self.stale) {
+            (self.tree, self.run.subjects) = (None, None);
             self.run.start(&self.session, self.source());
         }
     }
@@ -318,8 +341,14 @@ impl Workbench {
                 *chosen = index;
                 return Some(Action::Accept);
             }
+            (Target::Line(index), Mode::Why(page), _) => {
+                return (std::mem::replace(&mut page.menu.chosen, index) == index).then_some(Action::Accept);
+            }
+            (Target::Cell(index, choice), Mode::Stepping, Some(stepper)) if stepper.index() == index => {
+                self.mode = why::WhyPage::of_cell(stepper, Some(choice)).map_or(Mode::Stepping, Mode::Why);
+            }
             (Target::Line(index), Mode::Cells(cells), _) => cells.row = index,
-            (Target::Line(index), _, Some(stepper)) => stepper.go_to_index(index),
+            (Target::Line(index) | Target::Cell(index, _), _, Some(stepper)) => stepper.go_to_index(index),
             (Target::Step(at), Mode::Stepping, Some(stepper)) => stepper.go_to_step(at),
             _ => {}
         }
@@ -358,7 +387,8 @@ impl Workbench {
             (self.picked, self.playing) = (Some(picked), false);
             return Ok(picker);
         }
-        let has_something_on = self.playing || self.run.stepper.as_ref().is_some_and(Stepper::has_view_on);
+        let has_something_on =
+            self.playing || self.tree.is_some() || self.run.stepper.as_ref().is_some_and(Stepper::has_view_on);
         self.held &= !matches!(input, Input::Key(_) | Input::Action(_));
         let mut action = None;
         match input {
@@ -395,6 +425,7 @@ impl Screen for Workbench {
             Mode::Windows(_) => [crate::ui::tui::widgets::menu::KEYS, &[keys::CLOSE]].concat(),
             Mode::Reading(Page::Expected, _) => [keys::SCROLLING, keys::COMPARING].concat(),
             Mode::Choosing(_) => keys::CHOOSING.to_vec(),
+            Mode::Why(_) => keys::FOLLOWING.to_vec(),
             Mode::Answering(..) => keys::ANSWERING.to_vec(),
             Mode::Cells(_) => keys::CELLS.to_vec(),
             Mode::Reading(..) => [keys::SCROLLING, keys::READING].concat(),
@@ -402,6 +433,12 @@ impl Screen for Workbench {
         let mut keys = view::hinted(self, own);
         if let Some(quit) = keys.last_mut().filter(|key| key.hint == keys::QUIT.hint && self.role != Role::Own) {
             *quit = keys::LEAVE;
+        }
+        if self.role == Role::Page
+            && matches!(self.mode, Mode::Why(_) if self.history.is_empty() && !self.caption.is_empty())
+        {
+            keys.retain(|key| key.label != "Enter");
+            keys.insert(0, keys::GO_ON);
         }
         if self.role == Role::Page && matches!(self.mode, Mode::Stepping | Mode::Reading(Page::Cost(_), _)) {
             keys.insert(0, keys::GO_ON);
@@ -414,10 +451,25 @@ impl Screen for Workbench {
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         self.take_choice();
-        if matches!(input, Input::Tick) && !self.playing {
+        let motion = self.motion.take();
+        if matches!(input, Input::Tick) && (motion.is_some() || !self.playing) {
+            self.motion = motion.and_then(motion::Motion::next);
             return self.follow_file().map(|()| Next::Stay);
         }
+        let before = self
+            .run
+            .stepper
+            .as_ref()
+            .filter(|_| self.is_stepping() && context.look.motion)
+            .map(|stepper| (stepper.at, stepper.stage));
         let next = self.handle(input, context);
+        if let Some(stepper) = &mut self.run.stepper {
+            let stages = before.filter(|(at, _)| *at == stepper.at).map(|(_, stage)| [stage, stepper.stage]);
+            self.motion = stages.and_then(|stages| motion::Motion::between(stepper.walk()?, stages, &context.drawn));
+            if let Some(number) = stepper.lost.take() {
+                self.notice = format!("Row {number} does not come this far, so the cursor is on another.");
+            }
+        }
         // Typing is saved at the next pause. Any other key may be the last that this screen sees.
         match (input, &mut self.autosave) {
             (Input::Key(_), Some(autosave)) => autosave.due = true,
@@ -437,11 +489,16 @@ impl Screen for Workbench {
     }
 
     fn help(&self, _: &Context) -> Vec<(&'static str, Vec<Binding>)> {
-        [("Stepping", keys::STEPPING), ("Editing the text", keys::EDITING), ("Editing cells", keys::CELLS)]
-            .into_iter()
-            .map(|(title, table)| (title, table.to_vec()))
-            .sorted_by_key(|(title, _)| !(matches!(self.mode, Mode::Editing) && title.ends_with("text")))
-            .collect()
+        [
+            ("Stepping", keys::STEPPING),
+            ("Editing the text", keys::EDITING),
+            ("In a tree", keys::FOLLOWING),
+            ("Editing cells", keys::CELLS),
+        ]
+        .into_iter()
+        .map(|(title, table)| (title, table.to_vec()))
+        .sorted_by_key(|(title, _)| !(matches!(self.mode, Mode::Editing) && title.ends_with("text")))
+        .collect()
     }
 
     fn settle(&mut self, context: &mut Context) -> bool {
@@ -460,8 +517,7 @@ impl Screen for Workbench {
     }
 
     fn pace(&self) -> Option<Duration> {
-        self.playing
-            .then(|| Duration::from_millis(PACES[self.speed]))
-            .or(self.file.as_ref().map(|_| file::FOLLOW_EVERY))
+        let playing = self.playing.then(|| Duration::from_millis(PACES[self.speed]));
+        self.motion.as_ref().map(|_| motion::FRAME_TIME).or(playing).or(self.file.as_ref().map(|_| file::FOLLOW_EVERY))
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Run {
     /// The last picture that worked. It stays while the text has a mistake.
     pub stepper: Option<Stepper>,
     pub mistake: Option<Diagnostic>,
+    /// In a lesson, the only pitfalls to show.
+    pub subjects: Option<Vec<String>>,
     /// With a problem: the last result, and how it differs from what is expected.
     pub judged: Option<(Table, Comparison)>,
     /// What the last run said beside its tables, and whether the user has yet to see that.
@@ -66,6 +68,7 @@ impl Run {
                 self.judged = judged;
                 // From now on it works while the user waits, so it is the user who cancels it.
                 stepper.queries.iter_mut().for_each(|query| query.engine.cancel = self.cancel.clone());
+                stepper.retrace();
                 (self.stepper, self.mistake, self.findings) = (Some(stepper), None, None);
             }
             Some(Err(mistake)) => self.mistake = Some(with_mend_key(mistake, program)),
@@ -138,6 +141,8 @@ impl Run {
         let Some(stepper) = self.stepper.as_ref().filter(|_| self.mistake.is_none()) else { return Vec::new() };
         let checked = self.findings.iter().filter(|(query, _)| *query == stepper.steps[stepper.at].0);
         let mut findings: Vec<&Finding> = checked.flat_map(|(_, findings)| findings).collect();
+        findings
+            .retain(|finding| self.subjects.as_ref().is_none_or(|subjects| subjects.iter().any(|id| id == finding.id)));
         findings.sort_by_key(|finding| stepper.walk().is_none_or(|walk| walk.call.output.id != finding.window));
         findings
     }

@@ -76,6 +76,7 @@ fn handout(stepper: &Stepper, source: &Span, form: Form) -> Result<(Handout, &'s
                     map: if stepper.map || twin.is_some() { MAP_WIDTH } else { 0 },
                     twin,
                     unshuffled: unshuffled.as_deref(),
+                    chart: stepper.chart,
                     ..Picture::new(walk, stepper.stage)
                 };
                 Tour::still(stepper.step(), picture)?
@@ -83,7 +84,7 @@ fn handout(stepper: &Stepper, source: &Span, form: Form) -> Result<(Handout, &'s
         };
         return Ok((Handout { title: stepper.step().title.clone(), parts: vec![Part::Tour(tour)] }, "this step"));
     }
-    let of = |selection| Handout::of_program(source, &stepper.queries, &Pick { selection, stage: None }, form);
+    let of = |selection| Handout::of_program(source, &stepper.queries, &Pick { selection, ..Pick::default() }, form);
     let whole = of(Selection::default()).map(|handout| (handout, "the whole walk"));
     let Some(walk) = stepper.walk().filter(|walk| whole.is_err() && walk.height() > 0) else { return whole };
     let ids = stepper.queries.iter().flat_map(|query| query.plan.windows()).map(|(_, call)| call.output.id);
@@ -105,6 +106,7 @@ fn demo(stepper: &Stepper, mut moment: Moment, path: &Path) -> Result<String> {
         (!stepper.twins.is_empty(), View::Compare),
         (stepper.is_shuffled(), View::Shuffle),
         (stepper.map, View::Map),
+        (stepper.chart, View::Chart),
     ];
     let title = path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
     DemoDraft { title: &title, moment: &moment, view: views.into_iter().find(|(on, _)| *on).map(|(_, view)| view) }

@@ -10,6 +10,8 @@ use crate::plan::Plan;
 use crate::session::Prepared;
 use crate::ui::tui::shell::Action;
 
+use crate::explain::lineage::{Answer, Lineage};
+
 /// How many shuffles are tried in search of one that changes a result.
 const SHUFFLE_TRIES: u64 = 8;
 
@@ -28,6 +30,13 @@ pub(crate) struct Stepper {
     /// The other windows to compare with. The first is shown.
     pub twins: Vec<Twin>,
     ties: Ties,
+    pub chart: bool,
+    /// That of the current query, under those ties.
+    lineage: Lineage,
+    /// The row that the user last chose, and the step and the line to which it has been followed.
+    followed: Option<((Plan, usize), [usize; 2])>,
+    /// The number of that row, if the last step could not find it.
+    pub lost: Option<usize>,
 }
 
 pub(crate) enum Scene {
@@ -46,6 +55,7 @@ pub(crate) struct Bookmark {
     stage: Stage,
     row: usize,
     map: bool,
+    chart: bool,
 }
 
 impl Stepper {
@@ -70,17 +80,42 @@ impl Stepper {
         };
         let (stage, row, map) =
             previous.map_or((Stage::Input, 0, false), |previous| (previous.stage, previous.row, previous.map));
-        let scene = Ok(scene(&queries[steps[at].0].engine, &steps[at].1, Ties::InputOrder)?);
-        let mut stepper =
-            Self { queries, steps, at, stage, row, scene, scroll: 0, map, twins: Vec::new(), ties: Ties::InputOrder };
+        let (query, chart) = (&queries[steps[at].0], previous.is_some_and(|previous| previous.chart));
+        let lineage = query.lineage();
+        let scene = Ok(scene(&query.engine, &lineage, &steps[at].1, Ties::InputOrder)?);
+        let mut stepper = Self {
+            queries,
+            steps,
+            at,
+            stage,
+            row,
+            scene,
+            scroll: 0,
+            map,
+            twins: Vec::new(),
+            ties: Ties::InputOrder,
+            chart,
+            lineage,
+            followed: None,
+            lost: None,
+        };
         stepper.row = row.min(stepper.height().saturating_sub(1));
         Ok(stepper)
     }
 
     pub(crate) fn place(&self) -> Bookmark {
-        let Self { at, stage, row, map, .. } = *self;
+        let Self { at, stage, row, map, chart, .. } = *self;
         let windows_before = self.windows().take_while(|window| *window < at).count();
-        Bookmark { at, steps: self.steps.len(), on_window: self.walk().is_some(), windows_before, stage, row, map }
+        Bookmark {
+            at,
+            steps: self.steps.len(),
+            on_window: self.walk().is_some(),
+            windows_before,
+            stage,
+            row,
+            map,
+            chart,
+        }
     }
 
     /// Goes to the last query's window with this number, as they are written.
@@ -131,7 +166,7 @@ impl Stepper {
     pub(crate) fn height(&self) -> usize {
         match &self.scene {
             Ok(Scene::Window(walk, _)) => walk.height(),
-            Ok(Scene::Table(table)) => table.table.height(),
+            Ok(Scene::Table(table)) => table.height(),
             Err(_) => 0,
         }
     }
@@ -147,12 +182,69 @@ impl Stepper {
         }
     }
 
-    pub(crate) fn go_to_step(&mut self, at: usize) {
-        if at != self.at && at < self.steps.len() {
-            (self.at, self.scroll, self.twins) = (at, 0, Vec::new());
-            self.scene = scene(&self.query().engine, self.step(), self.ties);
-            self.row = self.row.min(self.height().saturating_sub(1));
+    pub(crate) fn lineage(&self) -> &Lineage {
+        &self.lineage
+    }
+
+    /// Starts the lineage afresh, for another query, other ties or another flag to cancel by.
+    pub(crate) fn retrace(&mut self) {
+        self.lineage = Prepared { engine: self.engine(), ..self.query().clone() }.lineage();
+    }
+
+    /// The row that the cursor is on.
+    pub(crate) fn subject(&self) -> Option<(Plan, usize)> {
+        match self.scene.as_ref().ok().filter(|_| self.row < self.height())? {
+            Scene::Window(..) => Some((self.step().plan.inputs[0].clone(), self.row)),
+            Scene::Table(table) => table.subject(self.row),
         }
+    }
+
+    /// Its cells, in the order of their columns' choices.
+    pub(crate) fn cells(&self) -> Vec<Option<(Plan, usize, usize)>> {
+        match &self.scene {
+            Ok(Scene::Window(walk, _)) => walk.cells(&self.step().plan, self.row),
+            Ok(Scene::Table(table)) => table.cells(self.row),
+            Err(_) => Vec::new(),
+        }
+    }
+
+    /// The cursor keeps its row. Through a GROUP BY and back, it comes to the same one again.
+    pub(crate) fn go_to_step(&mut self, at: usize) {
+        let unmoved = self.followed.take().filter(|(_, place)| *place == [self.at, self.row]);
+        self.go_with(at, unmoved.map(|(subject, _)| subject).or_else(|| self.subject()));
+    }
+
+    fn go_with(&mut self, at: usize, subject: Option<(Plan, usize)>) {
+        if at != self.at && at < self.steps.len() {
+            let is_other_query = self.steps[at].0 != self.steps[self.at].0;
+            (self.at, self.scroll, self.twins) = (at, 0, Vec::new());
+            if is_other_query {
+                self.retrace();
+            }
+            self.scene = scene(&self.query().engine, &self.lineage, self.step(), self.ties);
+        }
+        let found = subject.as_ref().and_then(|(plan, row)| match self.scene.as_ref().ok()? {
+            Scene::Window(..) => self.lineage.follow(plan, *row, &self.step().plan.inputs[0]),
+            Scene::Table(table) => table.line_of(plan, *row),
+        });
+        let was_dropped = |(plan, _): &&(Plan, usize)| {
+            found.is_none() && self.scene.is_ok() && self.step().plan.nodes().contains(plan)
+        };
+        self.lost = subject.as_ref().filter(was_dropped).and_then(|(plan, row)| self.lineage.number(plan, *row).ok());
+        self.row = found.unwrap_or(0).min(self.height().saturating_sub(1));
+        self.followed = subject.filter(|_| self.lost.is_none()).map(|subject| (subject, [self.at, self.row]));
+    }
+
+    /// Goes to the step that a line of a tree is about. False if it has none.
+    pub(crate) fn go_to_answer(&mut self, answer: &Answer) -> bool {
+        let first = self.steps.partition_point(|(query, _)| *query < self.steps[self.at].0);
+        let Some((plan, row, call)) = &answer.target else { return false };
+        let Some(at) = outline::step_of(self.steps[first..].iter().map(|(_, step)| step), plan, *call) else {
+            return false;
+        };
+        self.stage = if call.is_some() { Stage::Frame } else { Stage::Input };
+        self.go_with(first + at, Some(answer.origin.clone().unwrap_or((plan.clone(), *row))));
+        true
     }
 
     /// The next or the previous window, in the same stage.
@@ -165,7 +257,7 @@ impl Stepper {
 
     /// Whether Esc has a view to turn off.
     pub(crate) fn has_view_on(&self) -> bool {
-        !self.twins.is_empty() || self.is_shuffled() || self.map
+        !self.twins.is_empty() || self.is_shuffled() || self.map || self.chart
     }
 
     /// False for an action that does not move through the steps.
@@ -190,7 +282,7 @@ impl Stepper {
             Action::Scroll(_) => {}
             Action::Back if !self.twins.is_empty() => self.twins.clear(),
             Action::Back if self.is_shuffled() => self.order_ties(Ties::InputOrder),
-            Action::Back => self.map = false,
+            Action::Back => (self.map, self.chart) = (false, false),
             _ => return false,
         }
         true
@@ -208,7 +300,7 @@ impl Stepper {
             }
             _ if self.at + 1 == self.steps.len() => return false,
             _ => {
-                (self.stage, self.row) = (Stage::Input, 0);
+                self.stage = Stage::Input;
                 self.go_to_step(self.at + 1);
             }
         }
@@ -246,10 +338,15 @@ impl Stepper {
 
     /// Goes to the row with this number, to the `largest` partition, or else to the one with this key. `=7` is always a key.
     pub(crate) fn search(&mut self, wanted: &str) -> Result<()> {
-        if let Some(number) =
-            wanted.trim_start_matches('#').parse().ok().filter(|number| (1..=self.height()).contains(number))
-        {
-            self.row = number - 1;
+        let numbered = |number: usize| match self.scene.as_ref().ok()? {
+            Scene::Window(walk, _) => [number.wrapping_sub(1)]
+                .into_iter()
+                .chain(0..walk.height())
+                .find(|row| *row < walk.height() && walk.row_number(*row) == number),
+            Scene::Table(table) => table.line_numbered(number),
+        };
+        if let Some(row) = wanted.trim_start_matches('#').parse().ok().and_then(numbered) {
+            self.row = row;
             return Ok(());
         }
         let key = wanted.rsplit('=').next().unwrap_or(wanted).trim();
@@ -297,7 +394,8 @@ impl Stepper {
 
     pub(crate) fn order_ties(&mut self, ties: Ties) {
         self.ties = ties;
-        self.scene = scene(&self.query().engine, self.step(), ties);
+        self.retrace();
+        self.scene = scene(&self.query().engine, &self.lineage, self.step(), ties);
         self.row = self.row.min(self.height().saturating_sub(1));
     }
 }
@@ -308,11 +406,13 @@ fn with_ties(engine: &Engine, ties: Ties) -> Engine {
     engine
 }
 
-fn scene(engine: &Engine, step: &Step, ties: Ties) -> Result<Scene> {
-    let Some(call) = step.window() else { return StepTable::new(&with_ties(engine, ties), step).map(Scene::Table) };
+fn scene(engine: &Engine, lineage: &Lineage, step: &Step, ties: Ties) -> Result<Scene> {
+    let Some(call) = step.window() else { return StepTable::new(lineage, step).map(Scene::Table) };
     let walk = |ties| Walk::new(&with_ties(engine, ties), &step.plan.inputs[0], call);
-    let (shuffled, before) =
-        (Box::new(walk(ties)?.for_stepping()), (ties != Ties::InputOrder).then(|| walk(Ties::InputOrder)).transpose()?);
+    let (shuffled, before) = (
+        Box::new(walk(ties)?.carrying(lineage, &step.plan).for_stepping()),
+        (ties != Ties::InputOrder).then(|| walk(Ties::InputOrder)).transpose()?,
+    );
     // An earlier window's shuffle can change which rows get here, and then there is no row to set beside each.
     let before = before.filter(|before| before.height() == shuffled.height()).map(Box::new);
     Ok(Scene::Window(shuffled, before))

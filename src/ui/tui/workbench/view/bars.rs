@@ -10,7 +10,7 @@ use crate::explain::walk::Stage;
 use crate::language::rewrite::Knob;
 use crate::plan::Op;
 use crate::ui::tui::shell::{Action, Binding};
-use crate::ui::tui::widgets::{Canvas, Target, cut_bottom, theme, wrapped};
+use crate::ui::tui::widgets::{Canvas, Target, theme, wrapped};
 use crate::ui::tui::workbench::stepper::Stepper;
 use crate::ui::tui::workbench::{Mode, Page, Question, Workbench};
 
@@ -33,7 +33,12 @@ pub(in crate::ui::tui::workbench) fn facts(workbench: &Workbench) -> Vec<String>
         facts.extend(table);
         facts.extend((!workbench.session.engine.edits.is_empty()).then(|| "edited".to_owned()));
         facts.extend(stepper.is_shuffled().then(|| "ties shuffled".to_owned()));
-        facts.push(plural(stepper.height(), "row"));
+        let rows = if let Ok(crate::ui::tui::workbench::stepper::Scene::Table(table)) = &stepper.scene {
+            table.rows_out()
+        } else {
+            stepper.height()
+        };
+        facts.push(plural(rows, "row"));
     }
     let doing = match &workbench.mode {
         Mode::Editing => Some("editing"),
@@ -127,8 +132,8 @@ pub(super) fn question(workbench: &Workbench, canvas: &mut Canvas, area: &mut Re
     }
 }
 
-/// Takes the last lines for the first pitfall.
-pub(super) fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect) {
+/// The first pitfall, if it is due.
+pub(super) fn pitfall(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
     let findings = workbench.run.findings();
     // A pitfall is shown once the walk has come to the results that it is about.
     let due = |stepper: &&Stepper| {
@@ -142,13 +147,18 @@ pub(super) fn pitfall(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rec
         Some(finding)
             if matches!(workbench.mode, Mode::Stepping) && workbench.run.stepper.as_ref().filter(due).is_some() =>
         {
-            format!("! {}", finding.headline)
+            let here = workbench.run.stepper.as_ref().and_then(|stepper| Some((stepper.walk()?, stepper.row)));
+            match (finding.row, here) {
+                (Some(row), Some((walk, own))) if row != own && row < walk.height() => {
+                    format!("! At row {}: {}", walk.row_number(row), finding.headline)
+                }
+                (Some(_), None) => format!("! In an earlier window: {}", finding.headline),
+                _ => format!("! {}", finding.headline),
+            }
         }
         _ => String::new(),
     };
-    let mut lines = wrapped(&text, area.width, theme::WARNING);
-    lines.truncate(3);
-    canvas.put_all(&mut cut_bottom(area, lines.len()), lines);
+    wrapped(&text, width, theme::WARNING).into_iter().take(3).collect()
 }
 
 /// The bindings, each with the hint that is true now.
@@ -169,10 +179,21 @@ fn hint(workbench: &Workbench, binding: &Binding) -> Option<&'static str> {
     let works = match binding.actions().next() {
         Some(Action::Play) if workbench.playing => return Some("pause"),
         Some(Action::Speed(_)) if workbench.playing => return Some("speed"),
+        Some(Action::Back) if stepping && workbench.tree.is_some() => return Some("back to the tree"),
         Some(Action::Back) if stepping => {
             return stepper.filter(|stepper| !stepper.twins.is_empty() || stepper.is_shuffled()).map(|_| "back");
         }
-        Some(Action::Pitfalls) => return (at_results && !workbench.run.findings().is_empty()).then_some("why"),
+        Some(Action::Pitfalls) if let Mode::Why(page) = &workbench.mode => page.has_notable(),
+        Some(Action::Pitfalls) => return (at_results && !workbench.run.findings().is_empty()).then_some("pitfall"),
+        Some(Action::Why) if stepping => stepper.is_some_and(|stepper| stepper.height() > 0),
+        Some(Action::Fate) => {
+            return stepper
+                .filter(|stepper| walk.is_none() && stepper.at + 1 < stepper.steps.len())
+                .map(|_| "where to");
+        }
+        Some(Action::Chart) => {
+            at_results && stepper.zip(walk).is_some_and(|(stepper, walk)| walk.chart(stepper.row).is_some())
+        }
         Some(Action::Fix) => {
             let in_sight = (stepping && at_results) || matches!(workbench.mode, Mode::Reading(Page::Pitfalls, _));
             return (in_sight && workbench.run.findings().iter().any(|finding| finding.fix.is_some())).then_some("fix");

@@ -1,4 +1,4 @@
-//! The picture of the current step, and the sentences under it.
+//! The picture of the current step, and the sentences about it.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -6,8 +6,9 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::bars;
-use crate::explain::walk::{Cell, Explanation, Picture, Placement, Stage, StepTable, Tone, Walk, label};
-use crate::ui::tui::widgets::{Canvas, Grid, cut_top, mistake_lines, theme, wrapped};
+use crate::explain::walk::chart::Chart;
+use crate::explain::walk::{Cell, Explanation, Picture, Placement, Stage, Tone, Walk, label};
+use crate::ui::tui::widgets::{Canvas, Grid, Look, chart, cut_top, mistake_lines, theme, wrapped};
 use crate::ui::tui::workbench::cells::CellEditor;
 use crate::ui::tui::workbench::stepper::{Scene, Stepper};
 use crate::ui::tui::workbench::{Mode, Question, Workbench};
@@ -17,73 +18,184 @@ const LEAST_GRID: usize = 5;
 /// A table that scrolls leaves so many lines for the sentences even if they are fewer, so that it holds still.
 const STEADY_SENTENCES: usize = 4;
 /// From this width the frame map is always there.
-const ROOM_FOR_MAP: u16 = 108;
+const ROOM_FOR_MAP: u16 = 100;
+/// A pane's border, and the space inside it.
+const PANE_MARGINS: u16 = 4;
 
-pub(super) fn draw(workbench: &Workbench, canvas: &mut Canvas, mut area: Rect) {
-    let Some(stepper) = &workbench.run.stepper else { return };
-    if let Mode::Cells(cells) | Mode::Answering(Question::Cell(cells), _) = &workbench.mode {
-        return edited_table(workbench, stepper, cells, canvas, area);
-    }
-    if area.height > 16 && area.y > 2 {
-        cut_top(&mut area, 1);
-    }
-    bars::strip(stepper, canvas, &mut area);
-    bars::stages(stepper, canvas, &mut area);
-    match &stepper.scene {
-        Err(error) => {
-            cut_top(&mut area, 1);
-            let lines = mistake_lines(error, area.width);
-            canvas.put_all(&mut area, lines);
-        }
-        Ok(Scene::Table(table)) => {
-            let grid = Grid {
-                height: stepper.height(),
-                cursor: stepper.row,
-                scroll: stepper.scroll,
-                sheet: &|rows| table.sheet(rows, (stepper.row, None)),
-            };
-            compose(canvas, area, &grid, sentences(&table.explain(stepper.row), area.width));
-        }
-        Ok(Scene::Window(walk, unshuffled)) => window(workbench, stepper, walk, unshuffled.as_deref(), canvas, area),
-    }
+/// Where a scene is drawn, and how.
+pub(super) struct Scenery<'a, 'b> {
+    pub workbench: &'a Workbench,
+    pub canvas: &'a mut Canvas<'b>,
+    pub area: Rect,
+    pub look: Look,
+    pub is_paned: bool,
 }
 
-fn window(
-    workbench: &Workbench,
-    stepper: &Stepper,
-    walk: &Walk,
-    unshuffled: Option<&Walk>,
-    canvas: &mut Canvas,
-    area: Rect,
-) {
-    let twin = stepper.twins.first().filter(|_| stepper.stage == Stage::Frame);
-    let mapped = stepper.map || twin.is_some() || area.width >= ROOM_FOR_MAP;
-    let picture = Picture {
-        row: Some(stepper.row),
-        revealed: matches!(workbench.mode, Mode::Editing) || stepper.map,
-        map: if mapped { usize::from(area.width) / if twin.is_some() { 8 } else { 4 } } else { 0 },
-        twin,
-        unshuffled,
-        ..Picture::new(walk, stepper.stage)
-    };
-    let mut below = Vec::new();
-    if stepper.stage == Stage::Frame && twin.is_none() && walk.height() > 0 {
-        below.extend(number_line(walk, stepper.row, area.width));
+/// All that a scene has, from the top.
+struct Parts<'a> {
+    grid: Grid<'a>,
+    /// The lines that the grid would like.
+    lines: usize,
+    /// With whether the user has asked for it. Otherwise it only fills room that is left over.
+    chart: Option<(Chart, bool)>,
+    number_line: Vec<Line<'static>>,
+    explanation: Explanation,
+}
+
+/// About how many lines the picture and its sentences take.
+pub(super) fn height(stepper: &Stepper) -> usize {
+    let own = stepper
+        .walk()
+        .map_or(2, |walk| walk.layout.partition_count() + 4 + 3 * usize::from(walk.call.spec.frame.has_range_offset()));
+    stepper.height().saturating_add(own + STEADY_SENTENCES + 4 + 8 * usize::from(stepper.chart))
+}
+
+impl Scenery<'_, '_> {
+    pub(super) fn draw(mut self) {
+        let workbench = self.workbench;
+        let Some(stepper) = &workbench.run.stepper else { return };
+        if let Mode::Cells(cells) | Mode::Answering(Question::Cell(cells), _) = &workbench.mode {
+            return self.edited_table(stepper, cells);
+        }
+        if !self.is_paned {
+            bars::strip(stepper, self.canvas, &mut self.area);
+        }
+        match &stepper.scene {
+            Err(error) => {
+                cut_top(&mut self.area, 1);
+                let lines = mistake_lines(error, self.area.width);
+                self.canvas.put_all(&mut self.area, lines);
+            }
+            Ok(Scene::Table(table)) => {
+                let grid = Grid {
+                    height: stepper.height(),
+                    cursor: stepper.row,
+                    scroll: stepper.scroll,
+                    sheet: &|rows| table.sheet(rows, stepper.row),
+                };
+                self.compose(
+                    stepper,
+                    Parts {
+                        lines: grid.height + 1,
+                        grid,
+                        chart: None,
+                        number_line: Vec::new(),
+                        explanation: table.explain(stepper.row),
+                    },
+                );
+            }
+            Ok(Scene::Window(walk, unshuffled)) => self.window(stepper, walk, unshuffled.as_deref()),
+        }
     }
-    let explanation =
-        twin.map_or_else(|| walk.explain(stepper.stage, stepper.row), |twin| twin.explain(walk, stepper.row));
-    below.extend(sentences(&explanation, area.width));
-    compose(
-        canvas,
-        area,
-        &Grid {
-            height: walk.height(),
-            cursor: stepper.index(),
-            scroll: stepper.scroll,
-            sheet: &|rows| picture.sheet(rows),
-        },
-        below,
-    );
+
+    fn width(&self) -> u16 {
+        self.area.width - if self.is_paned { PANE_MARGINS } else { 0 }
+    }
+
+    fn window(self, stepper: &Stepper, walk: &Walk, unshuffled: Option<&Walk>) {
+        let (twin, width) = (stepper.twins.first().filter(|_| stepper.stage == Stage::Frame), self.width());
+        let mapped = stepper.map || twin.is_some() || width >= ROOM_FOR_MAP;
+        let picture = Picture {
+            row: Some(stepper.row),
+            revealed: matches!(self.workbench.mode, Mode::Editing) || stepper.map || stepper.chart,
+            map: if mapped { usize::from(width) / if twin.is_some() { 8 } else { 4 } } else { 0 },
+            twin,
+            unshuffled,
+            ..Picture::new(walk, stepper.stage)
+        };
+        let is_on_a_row = stepper.stage == Stage::Frame && twin.is_none() && walk.height() > 0;
+        let parts = Parts {
+            grid: Grid {
+                height: walk.height(),
+                cursor: stepper.index(),
+                scroll: stepper.scroll,
+                sheet: &|rows| picture.sheet(rows),
+            },
+            lines: walk.height() + walk.layout.partition_count() + 2,
+            chart: (is_on_a_row && (stepper.chart || self.is_paned))
+                .then(|| walk.chart(stepper.row))
+                .flatten()
+                .map(|chart| (chart, stepper.chart)),
+            number_line: if is_on_a_row && !stepper.chart { number_line(walk, stepper.row, width) } else { Vec::new() },
+            explanation: twin
+                .map_or_else(|| walk.explain(stepper.stage, stepper.row), |twin| twin.explain(walk, stepper.row)),
+        };
+        self.compose(stepper, parts);
+    }
+
+    fn compose(self, stepper: &Stepper, parts: Parts) {
+        let mut words = sentences(&parts.explanation, self.width());
+        let Self { workbench, canvas, mut area, look, is_paned } = self;
+        if is_paned {
+            words.extend(bars::pitfall(workbench, area.width - PANE_MARGINS));
+        }
+        let (borders, bar) = (4 * usize::from(is_paned), usize::from(stepper.walk().is_some()));
+        let free = usize::from(area.height)
+            .saturating_sub(borders + bar + parts.number_line.len() + words.len().max(STEADY_SENTENCES));
+        let chart = parts.chart.and_then(|(chart, is_asked)| {
+            let ([least, most], spare) = (chart::heights(&chart), free.saturating_sub(parts.lines + 3));
+            (is_asked || spare >= least.max(most / 2)).then(|| (chart, spare.clamp(least, most).min(free)))
+        });
+        let free = free - chart.as_ref().map_or(0, |(_, lines)| *lines);
+        // Blank lines go between the parts only where there is room.
+        let gap = usize::from(free > 18 || free > parts.lines + 1);
+        let lines = free.saturating_sub(2 * gap).max(if chart.is_some() { 0 } else { LEAST_GRID });
+        let mut picture = area;
+        if is_paned {
+            let own = 2
+                + bar
+                + gap
+                + lines.min(parts.lines)
+                + parts.number_line.len()
+                + chart.as_ref().map_or(0, |(_, lines)| lines + gap);
+            let step = stepper.step();
+            picture =
+                canvas.pane(cut_top(&mut area, own), &itertools::join(step.part_of.iter().chain([&step.title]), " ▸ "));
+        }
+        bars::stages(stepper, canvas, &mut picture);
+        cut_top(&mut picture, gap);
+        let moving = workbench.motion.as_ref().zip(stepper.walk());
+        let place = |index: usize, y: u16| {
+            moving.map_or(y, |(motion, walk)| motion.place(walk.row_at(stepper.stage, index), y))
+        };
+        if lines >= 3 {
+            parts.grid.draw(canvas, &mut picture, lines, moving.map(|_| &place as _));
+        }
+        canvas.put_all(&mut picture, parts.number_line);
+        if let Some((chart, lines)) = chart {
+            cut_top(&mut picture, gap);
+            chart::draw(&chart, canvas, cut_top(&mut picture, lines), look.ascii);
+        }
+        let mut below = if is_paned { canvas.pane(area, "why") } else { picture };
+        if !is_paned && usize::from(below.height) > words.len() {
+            canvas.rule(&mut below, "why");
+        }
+        canvas.put_all(&mut below, words);
+    }
+
+    /// The table under the cell cursor, with the window's result beside it where each row has one.
+    fn edited_table(self, stepper: &Stepper, cells: &CellEditor) {
+        let Ok(table) = cells.table(&self.workbench.session.engine) else { return };
+        let height = table.height();
+        let walk = stepper
+            .walk()
+            .filter(|walk| cells.row_for_row && walk.height() == height && self.workbench.run.mistake.is_none());
+        let sheet = |rows| {
+            let mut sheet = cells.sheet(&table, rows);
+            if let Some(walk) = walk {
+                let title = Cell::new(crate::diagnostic::printable(&walk.call.output.name), Tone::Result);
+                sheet.add_values(title, Placement::Pinned, &walk.values, |row| {
+                    Cell::new(walk.value(walk.position(row)), Tone::Result)
+                });
+            }
+            sheet
+        };
+        let explanation = Explanation::words(
+            "Give two rows the same order key to make a tie, or change one to break it. Edits touch no file.",
+        );
+        let grid = Grid { height, cursor: cells.row, scroll: 0, sheet: &sheet };
+        self.compose(stepper, Parts { grid, lines: height + 1, chart: None, number_line: Vec::new(), explanation });
+    }
 }
 
 fn number_line(walk: &Walk, row: usize, width: u16) -> Vec<Line<'static>> {
@@ -111,41 +223,4 @@ fn sentences(explanation: &Explanation, width: u16) -> Vec<Line<'static>> {
         (&explanation.caution, theme::WARNING),
     ];
     parts.into_iter().flat_map(|(text, style)| wrapped(text, width.min(110), style)).collect()
-}
-
-/// The grid, and `below` straight under it. Blank lines go between the parts only where there is room.
-fn compose(canvas: &mut Canvas, mut area: Rect, grid: &Grid, below: Vec<Line>) {
-    let room = |area: Rect| usize::from(area.height).saturating_sub(below.len().max(STEADY_SENTENCES));
-    let spacious = |area: Rect| room(area) > 18 || room(area) > grid.height + 4;
-    if spacious(area) {
-        cut_top(&mut area, 1);
-    }
-    let lines = room(area).saturating_sub(usize::from(room(area) > 14)).max(LEAST_GRID);
-    grid.draw(canvas, &mut area, lines);
-    if usize::from(area.height) > below.len() {
-        cut_top(&mut area, 1);
-    }
-    canvas.put_all(&mut area, below);
-}
-
-/// The table under the cell cursor, with the window's result beside it where each row has one.
-fn edited_table(workbench: &Workbench, stepper: &Stepper, cells: &CellEditor, canvas: &mut Canvas, area: Rect) {
-    let Ok(table) = cells.table(&workbench.session.engine).map(StepTable::plain) else { return };
-    let height = table.table.height();
-    let walk =
-        stepper.walk().filter(|walk| cells.row_for_row && walk.height() == height && workbench.run.mistake.is_none());
-    let sheet = |rows| {
-        let mut sheet = table.sheet(rows, (cells.row, Some(cells.column)));
-        if let Some(walk) = walk {
-            let title = Cell::new(crate::diagnostic::printable(&walk.call.output.name), Tone::Result);
-            sheet.add_values(title, Placement::Pinned, &walk.values, |row| {
-                Cell::new(walk.value(walk.position(row)), Tone::Result)
-            });
-        }
-        sheet
-    };
-    let words = Explanation::words(
-        "Give two rows the same order key to make a tie, or change one to break it. Edits last until you quit, and touch no file.",
-    );
-    compose(canvas, area, &Grid { height, cursor: cells.row, scroll: 0, sheet: &sheet }, sentences(&words, area.width));
 }
