@@ -60,6 +60,16 @@ def check_stepping(page: Page) -> None:
     expect(slide).to_have_count(7)
 
 
+def check_why(page: Page) -> None:
+    page.get_by_role("button", name="5 Result").click()
+    page.locator(".slide:visible td[data-why]", has_text="70").click()
+    tree = page.locator(".tree")
+    expect(tree).to_contain_text("10 + 20 + 40 = 70")
+    tree.get_by_role("button").first.click()
+    expect(page.locator(".slide:visible tr.framed")).to_have_count(3)
+    expect(page.locator(".slide:visible tr.lit")).not_to_have_count(0)
+
+
 def check_demo(page: Page) -> None:
     answer = page.get_by_text("Payments 3 and 4 are counted already")
     expect(answer).to_be_hidden()
@@ -96,6 +106,7 @@ def main() -> None:
             subprocess.run([sys.argv[1], "export", *source, "--output", path], check=True)
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         check_stepping(opened(browser, walk, faults))
+        check_why(opened(browser, walk, faults))
         check_demo(opened(browser, demo, faults))
         check_picture(opened(browser, picture, faults))
         expect(opened(browser, walk, faults, script=False).locator(".slide:visible")).to_have_count(7)

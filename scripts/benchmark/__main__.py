@@ -23,7 +23,7 @@ import polars as pl
 import programs
 from grading import verdict_times
 from queries import COMMON, HARDER, USER, Query, checksum, write_events
-from stepping import step_times
+from stepping import step_times, tree_times
 
 ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
@@ -32,6 +32,12 @@ MIB = 1 << 20
 PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], capture_output=True, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
+
+SESSIONS = """WITH spaced AS (SELECT *, ts - lag(ts) OVER (PARTITION BY user_id ORDER BY ts) AS gap FROM events),
+numbered AS (SELECT *, sum(CASE WHEN gap <= 86400 THEN 0 ELSE 1 END) OVER (PARTITION BY user_id ORDER BY ts) AS n
+             FROM spaced),
+visits AS (SELECT user_id, n, min(region) AS region, sum(amount) AS spent FROM numbered GROUP BY user_id, n)
+SELECT region, avg(spent) AS usual FROM visits GROUP BY region"""
 
 TUTORIAL = """from pyspark.sql import SparkSession, Window, functions as F
 spark = SparkSession.builder.appName("tutorial").getOrCreate()
@@ -153,6 +159,8 @@ class Bench:
         ]:
             command = [self.binary, "step", "--table", f"events={self.events(self.rows)}", "-e", call]
             report(f"A step: {name}", step_times(command, str(self.folder), self.rows, key))
+        command = [self.binary, "step", "--table", f"events={self.events(1_000_000)}", "-e", SESSIONS]
+        report("A line of the tree, on a million rows", tree_times(command, str(self.folder)))
 
 
 def peak(command: list[str]) -> float:

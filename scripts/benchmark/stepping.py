@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import psutil
 
+DOWN = "\x1b[B"
 RIGHT, LEFT, PAGE_DOWN, PAGE_UP = "\x1b[C", "\x1b[D", "\x1b[6~", "\x1b[5~"
 QUIET_SECONDS = 0.15
 
@@ -43,7 +44,7 @@ class Terminal:
 def opened(command: list[str], home: str) -> Iterator[Terminal]:
     screen, device = pty.openpty()
     termios.tcsetwinsize(device, (40, 120))
-    environment = {**os.environ, "TERM": "xterm-256color", "FRAMEWALK_HOME": home}
+    environment = {**os.environ, "TERM": "xterm-256color", "FRAMEWALK_HOME": home, "FRAMEWALK_STILL": "1"}
     child = subprocess.Popen(
         command, stdin=device, stdout=device, stderr=device, env=environment, start_new_session=True
     )
@@ -68,4 +69,13 @@ def step_times(command: list[str], home: str, rows: int, key: str | None) -> lis
         for search in searches:
             terminal.press(f"/{search}")
             times += [terminal.press("\r"), terminal.press(RIGHT)]
+    return [seconds for seconds in times if seconds is not None]
+
+
+def tree_times(command: list[str], home: str) -> list[float]:
+    """Opens the tree of the result's first row, then folds it and opens it again a line at a time."""
+    with opened(command, home) as terminal:
+        for key in "." * 12 + "y":
+            terminal.press(key)
+        times = [terminal.press(move) for move in [LEFT, *[RIGHT, RIGHT, RIGHT, DOWN] * 15]]
     return [seconds for seconds in times if seconds is not None]

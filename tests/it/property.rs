@@ -2,6 +2,7 @@
 
 mod blocks;
 mod decimals;
+mod lineage;
 mod postgres;
 
 use framewalk::internal::Session;

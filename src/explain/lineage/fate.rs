@@ -6,6 +6,7 @@ use super::{Answer, Lineage, Tree, inputs, keeps_rows, name_rows};
 use crate::diagnostic::{Result, plural};
 use crate::explain::walk::outline;
 use crate::plan::{Expr, JoinKind, Op, Plan, SetKind};
+use crate::value::order::key;
 
 /// A row that is paired many times is followed in only so many of its pairs.
 const MAX_BRANCHES: usize = 4;
@@ -45,9 +46,13 @@ impl Lineage {
         if readers.is_empty() {
             let text = match plan.is(&self.root) {
                 true => {
-                    format!("It is in the result, as row {}: {}.", self.number(plan, row)?, self.cells_of(plan, row)?)
+                    format!(
+                        "It is the {} row of the result: {}.",
+                        self.place_in_order(plan, row)?,
+                        self.cells_of(plan, row)?
+                    )
                 }
-                false => "A subquery or a recursion reads it.".to_owned(),
+                false => "It goes into a subquery or a recursion, where it is not followed.".to_owned(),
             };
             lines.push((
                 depth,
@@ -59,9 +64,26 @@ impl Lineage {
                 },
             ));
         }
+        let is_shared = readers.len() > 1;
         for (reader, side) in readers {
-            let rows = self.onward(&reader, side, row)?;
-            if let Some(text) = self.what_becomes(&reader, side, row, &rows)? {
+            if is_shared {
+                let alias = reader.columns.first().and_then(|column| column.qualifier.as_deref());
+                let text = match alias.filter(|alias| matches!(reader.op, Op::Alias) && !alias.starts_with("__")) {
+                    Some(alias) => format!("As {}:", crate::diagnostic::printable(alias)),
+                    None => "In one of the places that read it:".to_owned(),
+                };
+                lines.push((depth, Answer { text, ..Answer::default() }));
+            }
+            let (rows, depth) = (self.onward(&reader, side, row)?, depth + usize::from(is_shared));
+            let is_repeat = matches!(reader.op, Op::Distinct { .. }) && self.origin(&reader, 0, rows[0])? != Some(row);
+            if let Some(mut text) = self.what_becomes(&reader, side, row, &rows)? {
+                if let [first, ..] = rows[..]
+                    && !is_repeat
+                    && (rows.len() > 1 || self.number(&reader, first)? != self.number(plan, row)?)
+                {
+                    let made = rows.iter().map(|row| *row as u32).collect_vec();
+                    text += &format!(" That makes {} of the next step.", name_rows(&self.numbers(&reader)?, &made));
+                }
                 let step = outline::title(&reader).unwrap_or_default();
                 // The step's own picture has a row that it drops.
                 let target = Some((reader.clone(), rows.first().copied().unwrap_or(usize::MAX), None));
@@ -78,7 +100,6 @@ impl Lineage {
                     },
                 ));
             }
-            let is_repeat = matches!(reader.op, Op::Distinct { .. }) && self.origin(&reader, 0, rows[0])? != Some(row);
             for next in rows.iter().take(MAX_BRANCHES).filter(|_| !is_repeat) {
                 if lines.len() < MAX_LINES {
                     self.go_on(nodes, &reader, *next, depth + usize::from(rows.len() > 1), lines)?;
@@ -86,6 +107,24 @@ impl Lineage {
             }
         }
         Ok(())
+    }
+
+    /// `2nd`, among the rows of `plan` as they are shown.
+    fn place_in_order(&self, plan: &Plan, row: usize) -> Result<String> {
+        let order = self.shown_order(plan)?;
+        let place = (0..self.rows(plan)?.height()).position(|at| order.of(at) as usize == row).unwrap_or(0);
+        Ok(crate::explain::walk::ordinal(place + 1))
+    }
+
+    /// Whether a set operation gives a row with the values of `row` of its first input.
+    fn gives_the_same(&self, plan: &Plan, row: usize) -> Result<bool> {
+        let (input, mut same) = (&plan.inputs[0], (0..self.rows(plan)?.height()).collect_vec());
+        for (own, given) in input.columns.iter().zip(plan.columns.iter()) {
+            let wanted = key(&self.value(input, &own.expr(&plan.span), row)?, &own.ty);
+            let values = self.column(plan, &given.expr(&plan.span), None)?;
+            same.retain(|at| key(&values.get(*at), &given.ty) == wanted);
+        }
+        Ok(!same.is_empty())
     }
 
     /// What `plan` does with `row` of input `side`, which goes into `rows`. None if that is not worth a line.
@@ -99,11 +138,7 @@ impl Lineage {
                 let null = if is_null { " Only true keeps a row." } else { "" };
                 format!("{title} {verb} {own}, since {}.{null}", self.verdict(input, condition, row))
             }
-            Op::Limit { .. } => {
-                let order = self.shown_order(input)?;
-                let place = (0..self.rows(input)?.height()).position(|at| order.of(at) as usize == row).unwrap_or(0);
-                format!("{title} {verb} {own}, which comes {}.", crate::explain::walk::ordinal(place + 1))
-            }
+            Op::Limit { .. } => format!("{title} {verb} {own}, which comes {}.", self.place_in_order(input, row)?),
             Op::Distinct { .. } => match self.origin(plan, 0, rows[0])?.filter(|first| *first != row) {
                 Some(first) => format!(
                     "{title} drops {own}, since row {} comes first and also has {}.",
@@ -118,7 +153,7 @@ impl Lineage {
                 format!("{title} puts {own} in {group}: {}.", name_rows(&self.numbers(input)?, folding.of(rows[0])))
             }
             Op::Join { .. } | Op::Set { .. } if keeps_rows(plan) && side == 1 => {
-                format!("{title} only compares other rows with {own}.")
+                format!("{title} uses {own} only to decide which rows of its first table stay, so it goes no further.")
             }
             Op::Join { kind, condition } => {
                 let other = outline::side_name(plan, 1 - side);
@@ -156,6 +191,14 @@ impl Lineage {
             }
             Op::Set { kind: SetKind::Union, .. } if rows.is_empty() => {
                 format!("{title} drops {own}, since an earlier row is the same.")
+            }
+            Op::Set { kind: kind @ (SetKind::Except | SetKind::Intersect), all: false } => {
+                let reason = match (*kind == SetKind::Except) == rows.is_empty() {
+                    _ if rows.is_empty() && self.gives_the_same(plan, row)? => "another row is the same",
+                    true => "the second table has it too",
+                    false => "the second table does not have it",
+                };
+                format!("{title} {verb} {own}, since {reason}.")
             }
             Op::Set { .. } => format!("{title} {verb} {own}."),
             Op::Explode { .. } => format!("{title} makes {} of {own}.", plural(rows.len(), "row")),

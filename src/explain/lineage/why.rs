@@ -6,8 +6,9 @@ use super::work::bare;
 use super::{Lineage, keeps_rows, name_rows};
 use crate::diagnostic::{Result, plural, printable};
 use crate::explain::walk::{Walk, arithmetic, outline};
+use crate::language::lexer::is_identifier;
 use crate::plan::catalog::{Function, Reads};
-use crate::plan::{Call, ColumnId, Expr, ExprKind, Op, Plan, Subquery, SubqueryKind, WindowCall, same_name};
+use crate::plan::{Call, ColumnId, Expr, ExprKind, Op, Plan, SortKey, Subquery, SubqueryKind, WindowCall, same_name};
 
 /// Of more rows, the rest are only counted.
 const FIRST_FEW: usize = 5;
@@ -135,7 +136,9 @@ impl Lineage {
         let (Op::Aggregate { keys, .. } | Op::Distinct { keys, .. }) = &plan.op else { return Ok(String::new()) };
         let Some(first) = self.folding(plan)?.of(group).first().copied() else { return Ok(String::new()) };
         let key = |at: usize| {
-            Ok(format!("{} = {}", self.names(&keys[at]), self.text(&plan.inputs[0], &keys[at], first as usize)?))
+            let name = bare(&keys[at]).column().map(|column| &column.name).filter(|name| is_identifier(name));
+            let name = name.map_or_else(|| self.names(&keys[at]), |name| printable(name));
+            Ok(format!("{name} = {}", self.text(&plan.inputs[0], &keys[at], first as usize)?))
         };
         Ok(self.keys_of_group(plan, group)?.into_iter().map(key).collect::<Result<Vec<_>>>()?.join(" and "))
     }
@@ -156,7 +159,26 @@ impl Lineage {
         let operand = |at: usize| {
             arguments.iter().map(|arg| self.text(input, arg.written(), rows[at] as usize).unwrap_or_default()).collect()
         };
-        Ok(arithmetic::aggregate(call, rows.len(), &operand, &value))
+        let left_out = self.folding(plan)?.of(group).len() - rows.len();
+        Ok(arithmetic::aggregate(call, rows.len(), &operand, &value) + &self.choice_of_rows(call, left_out))
+    }
+
+    /// Which rows an aggregate takes and in what order, where its arithmetic does not show it.
+    fn choice_of_rows(&self, call: &Call, left_out: usize) -> String {
+        let taken = match &call.filter {
+            Some(filter) => format!(". Only rows count in which {}", self.names(filter)),
+            None if left_out > 0 => ". A NULL does not count".to_owned(),
+            None => String::new(),
+        };
+        match call.within_group.is_empty() || call.args.iter().all(Expr::is_constant) {
+            true => taken,
+            false => format!("{taken}. It takes them in the order of {}", self.order_names(&call.within_group)),
+        }
+    }
+
+    fn order_names(&self, keys: &[SortKey]) -> String {
+        let name = |key: &SortKey| self.names(&key.expr) + if key.direction().descending { " descending" } else { "" };
+        keys.iter().map(name).join(", ")
     }
 
     /// Those of `rows` that count towards an aggregate.
@@ -405,6 +427,7 @@ impl Why {
                 let apart = self.kept_apart(&walk, input, row, walk.layout.row(source));
                 answer.text =
                     format!("{value}, from row {}{}", walk.number(source), apart.as_deref().unwrap_or_default());
+                answer.text += if call.call.skips_nulls() { ". NULLs are passed over" } else { "" };
                 (answer.is_notable, answer.children) = (apart.is_some(), rows(&mut [source].into_iter(), 1)?);
             }
             (Reads::Offset, None) => {
@@ -415,10 +438,14 @@ impl Why {
                         .map(|default| self.about(input, default, row)),
                 );
             }
+            (Reads::Frame, None) if walk.picks_a_row() => {
+                let words = walk.explain_row(&place).arithmetic;
+                answer.text = format!("{value}. {}", words.replacen("It", "The frame", 1).trim_end_matches(": NULL"));
+            }
             (Reads::Frame, None) => {
                 let frame = walk.frame(&place);
-                (answer.text, answer.children) =
-                    (walk.explain_row(&place).arithmetic, rows(&mut frame.iter(), frame.len())?);
+                answer.text = walk.explain_row(&place).arithmetic + &self.lineage.choice_of_rows(&call.call, 0);
+                answer.children = rows(&mut frame.iter(), frame.len())?;
             }
         }
         answer.children.push(self.on(plan, row, Question::Frame(at)));
@@ -443,7 +470,7 @@ impl Why {
         let (walk, input) = (self.lineage.walk(&self.plan, call)?, &self.plan.inputs[0]);
         let place = walk.layout.place(walk.position(self.row));
         let keys = call.spec.partition.iter().chain(call.spec.order.iter().map(|key| &key.expr));
-        let order = call.spec.order.iter().map(|key| self.lineage.names(&key.expr)).join(", ");
+        let order = self.lineage.order_names(&call.spec.order);
         let within = match &call.spec.partition[..] {
             [] => "With no partition keys, all rows are together".to_owned(),
             _ => format!("Its partition is the rows with {}", walk.partition_name(place.partition_number)),

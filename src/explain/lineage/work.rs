@@ -5,11 +5,11 @@
 use itertools::Itertools;
 
 use super::Lineage;
-use crate::diagnostic::{Language, Result, printable};
+use crate::diagnostic::{DialectName, Language, Result, printable};
 use crate::explain::walk::sheet::shortened;
 use crate::language::lexer::is_word_character;
 use crate::plan::catalog::{ConditionalFunction, Function, Nulls, Operator};
-use crate::plan::{CastMode, Expr, ExprKind, Plan};
+use crate::plan::{CastMode, Expr, ExprKind, Plan, SubqueryKind};
 use crate::value::{Type, Value};
 
 /// Of more steps, those in the middle are left out.
@@ -90,8 +90,30 @@ fn is_read(expr: &Expr) -> bool {
     matches!(*expr.kind, ExprKind::Column(_) | ExprKind::Subquery(_) | ExprKind::Alias { lateral: true, .. })
 }
 
+/// Analysis has wrapped what the user wrote in a call of its own, as NOT IN becomes `not (… IN …)`.
+fn is_wrapped(expr: &Expr) -> bool {
+    let is_the_same = |child: &Expr| {
+        expr.span.contains(&child.span)
+            && child.span.range() == expr.span.range()
+            && (is_read(child) || is_wrapped(child))
+    };
+    expr.span.language == Language::Sql && expr.call().is_some_and(|call| call.args.iter().map(bare).any(is_the_same))
+}
+
 fn is_atom(expr: &Expr) -> bool {
-    is_read(expr) || branches(expr).is_some() || expr.is_constant() || matches!(*expr.kind, ExprKind::Lambda(..))
+    let is_lambda = matches!(*expr.kind, ExprKind::Lambda(..));
+    is_read(expr) || branches(expr).is_some() || expr.is_constant() || is_lambda || is_wrapped(expr)
+}
+
+/// Sets off the operator with which a text starts, so that `2025-01-02-1` is not taken for a date.
+fn spaced(text: &str) -> String {
+    let (closing, rest) = text.split_at(text.len() - text.trim_start_matches(')').len());
+    match rest.split_at_checked(1) {
+        Some((sign @ ("+" | "-" | "*" | "/"), rest)) if !rest.starts_with(['>', '-', '*']) => {
+            format!("{closing} {sign} {rest}")
+        }
+        _ => text.to_owned(),
+    }
 }
 
 /// An expression's text, cut at its parts: one more text than there are parts.
@@ -120,7 +142,11 @@ fn typed(expr: &Expr) -> Option<Template<'_>> {
     parts.dedup_by_key(|part| part.span.range());
     let edges = parts.iter().flat_map(|part| [part.span.range().start, part.span.range().end]);
     let edges = [expr.span.range().start].into_iter().chain(edges).chain([expr.span.range().end]);
-    let text = |(start, end)| Some(expr.span.whole_text().get(start..end)?.replace(" - ", " − "));
+    let text = |(start, end)| {
+        let text = expr.span.whole_text().get(start..end)?;
+        let follows_a_part = is_operator(expr) && start > expr.span.range().start;
+        Some(if follows_a_part { spaced(text) } else { text.to_owned() }.replace(" - ", " − "))
+    };
     let texts: Vec<String> = edges.tuples().map(text).collect::<Option<_>>()?;
     // A comment would swallow the rest, once all is on one line.
     let has_comment = texts.iter().any(|text| ["--", "/*", "#"].iter().any(|mark| text.contains(mark)));
@@ -129,6 +155,10 @@ fn typed(expr: &Expr) -> Option<Template<'_>> {
 
 fn is_operator(expr: &Expr) -> bool {
     !expr.is_constant() && expr.call().is_some_and(|call| matches!(call.function(), Function::Operator(_)))
+}
+
+fn is_division(expr: &Expr) -> bool {
+    expr.call().is_some_and(|call| call.function() == Operator::Divide.into())
 }
 
 /// In plain notation.
@@ -159,7 +189,7 @@ fn spelt(expr: &Expr) -> Template<'_> {
             (Function::Operator(Operator::Item), 2) => texts(&["", "[", "]"]),
             (Function::Operator(Operator::IsNull), 1) => texts(&["", " is NULL"]),
             (Function::Operator(Operator::IsNotNull), 1) => texts(&["", " is not NULL"]),
-            (Function::Operator(Operator::Negate), 1) => texts(&["−", ""]),
+            (Function::Operator(Operator::Negate), 1) => texts(&["-", ""]),
             (Function::Operator(Operator::Not), 1) => texts(&["not ", ""]),
             (Function::Operator(Operator::Subtract), 2) => texts(&["", " − ", ""]),
             (Function::Operator(_), 2) => texts(&["", &format!(" {} ", call.name), ""]),
@@ -207,13 +237,26 @@ fn name(expr: &Expr) -> String {
         .find(|call| call.ends_with(')'))
         .map(str::to_owned);
     printable(&match &*expr.kind {
+        ExprKind::Subquery(_) | ExprKind::Call(_) if is_typed && let Some(before) = before_subquery(&text) => {
+            format!("{before}subquery)")
+        }
         ExprKind::Subquery(_) => "(subquery)".to_owned(),
+        _ if is_typed && is_wrapped(expr) => call.unwrap_or(text),
         _ if branches(expr).is_some() => expr.span.language.pick("CASE … END", "when(…)").to_owned(),
         ExprKind::Column(_) | ExprKind::Alias { .. } | ExprKind::Lambda(..) if is_typed => call.unwrap_or(text),
         ExprKind::Column(column) => column.name.split(" OVER (").next().unwrap_or_default().to_owned(),
         ExprKind::Alias { name, .. } => name.clone(),
         _ => expr.label(),
     })
+}
+
+/// `id NOT IN (` of `id NOT IN (SELECT …)`.
+fn before_subquery(text: &str) -> Option<&str> {
+    let starts_query = |at: &usize| {
+        let rest = text[*at..].trim_start().to_ascii_lowercase();
+        rest.starts_with("select") || rest.starts_with("with")
+    };
+    text.match_indices('(').map(|(at, _)| at + 1).find(starts_query).map(|at| &text[..at])
 }
 
 /// One row of a plan.
@@ -255,8 +298,17 @@ impl Row<'_> {
                 let mut form = texts[0].clone();
                 for (part, after) in parts.iter().zip(&texts[1..]) {
                     let (text, is_value) = (self.form(part, level), level.is_some_and(|level| height(part) <= level));
+                    // In PostgreSQL `10 / 4` would read as a division of whole numbers.
+                    let hides_fraction = self.lineage.dialect == DialectName::Postgres
+                        && is_division(expr)
+                        && !part.ty.is_integer()
+                        && text.parse::<i128>().is_ok();
+                    let text = if hides_fraction { text + ".0" } else { text };
+                    let binds = form.trim_end().ends_with(['+', '-', '−', '*', '/'])
+                        || after.trim_start().starts_with(['^', ':']);
                     let is_grouped = form.trim_end().strip_suffix('(').is_some_and(|before| {
                         !before.ends_with(is_word_character)
+                            && !before.ends_with("<lambda>")
                             && !before.to_lowercase().ends_with(" in ")
                             && after.trim_start().starts_with(')')
                     });
@@ -264,8 +316,7 @@ impl Row<'_> {
                     {
                         form.truncate(form.trim_end().len() - 1);
                         form.extend([&text, &after.trim_start()[1..]]);
-                    } else if is_value && text.starts_with('-') && form.trim_end().ends_with(['+', '-', '−', '*', '/'])
-                    {
+                    } else if is_value && text.starts_with('-') && binds {
                         form += &format!("({text}){after}");
                     } else {
                         form.extend([&text, after.as_str()]);
@@ -299,16 +350,19 @@ impl Row<'_> {
         if names.len() > SHORT_CONDITION {
             forms.drain(..forms.len().saturating_sub(1));
         }
-        match without_common_day(&forms.join(", that is ")) {
+        let verdict = match without_common_day(&forms.join(", that is ")) {
             forms if forms.is_empty() => format!("{names} is {truth}"),
             forms if self.is_brief && names.len() > SHORT_CONDITION => format!("The condition is {truth}: {forms}"),
             forms => format!("{names} is {truth}: {forms}"),
-        }
+        };
+        [verdict].into_iter().chain(self.null_among(condition).filter(|_| truth == "NULL")).join(". ")
     }
 
     fn steps(&self, expr: &Expr, value: &str) -> String {
         match (self.forms(expr), &expr.ty) {
-            (forms, Type::Boolean) if !forms.is_empty() => format!("{}, which is {value}", forms.join(", that is ")),
+            (forms, Type::Boolean) if !forms.is_empty() => {
+                format!("{}, which is {}", forms.join(", that is "), self.operand(expr).as_deref().unwrap_or(value))
+            }
             (forms, _) => forms.into_iter().chain([value.to_owned()]).dedup().join(" = "),
         }
     }
@@ -339,6 +393,7 @@ impl Row<'_> {
         let forms = [self.form(result, None), self.steps(result, &self.operand(result).unwrap_or_default())];
         notes.push(format!("So {} {}.", words[usize::from(taken.is_none())], forms.into_iter().dedup().join(" = ")));
         self.note_branches(result, notes);
+        notes.extend(self.note_division(result));
     }
 
     /// The innermost part that makes `expr` NULL.
@@ -353,8 +408,54 @@ impl Row<'_> {
             .map_or(expr, |child| self.null_source(child))
     }
 
+    /// The trap of NOT IN.
+    fn null_among(&self, expr: &Expr) -> Option<String> {
+        let is_null = |part: &Expr| self.value(part).map(|value| value.is_null());
+        let is_it = |part: &Expr| {
+            let needles = match &*part.kind {
+                ExprKind::Subquery(subquery) if subquery.kind == SubqueryKind::In => &subquery.needles[..],
+                ExprKind::Call(call) if call.function() == Operator::In.into() => &call.args[..1],
+                _ => return false,
+            };
+            is_null(part) == Some(true) && needles.iter().all(|needle| is_null(needle) == Some(false))
+        };
+        expr.find(is_it).map(|_| "No value after IN is equal, but one is NULL, so it cannot be told".to_owned())
+    }
+
+    /// Where MySQL computes with other numbers than it prints.
+    fn note_mysql(&self, expr: &Expr) -> Option<String> {
+        let reads_date = |part: &Expr| {
+            let is_sum = |call: &&crate::plan::Call| {
+                [Operator::Add.into(), Operator::Subtract.into()].contains(&call.function())
+            };
+            part.ty.is_numeric()
+                && part.call().filter(is_sum).is_some_and(|call| call.args.iter().any(|arg| bare(arg).ty == Type::Date))
+        };
+        let reads_quotient = |part: &Expr| {
+            is_operator(part)
+                && part.children().into_iter().map(bare).any(|child| is_division(child) && !child.ty.is_floating())
+        };
+        let note = match self.lineage.dialect {
+            DialectName::MySql if expr.find(reads_date).is_some() => "MySQL takes a date here as the number YYYYMMDD.",
+            DialectName::MySql if expr.find(reads_quotient).is_some() => {
+                "MySQL keeps more digits of a quotient than it shows."
+            }
+            _ => return None,
+        };
+        Some(note.to_owned())
+    }
+
     fn note_null(&self, expr: &Expr) -> Option<String> {
-        let source = Some(self.null_source(expr)).filter(|source| !std::ptr::eq(*source, expr))?;
+        if let Some(note) = self.null_among(expr) {
+            return Some(note + ".");
+        }
+        let by_zero =
+            |call: &crate::plan::Call| self.operand(&call.args[1]).is_some_and(|text| text.parse() == Ok(0.0));
+        let source = self.null_source(expr);
+        if is_division(source) && source.call().is_some_and(by_zero) {
+            return Some("A division by 0 gives NULL here.".to_owned());
+        }
+        let source = Some(source).filter(|source| !std::ptr::eq(*source, expr))?;
         Some(match self.forms(source).pop() {
             Some(form) => format!("The NULL comes in at {form}, and passes through the rest."),
             None => format!("Here {} is NULL, and that makes the result NULL.", self.form(source, None)),
@@ -387,6 +488,7 @@ impl Lineage {
         }
         own.note_branches(expr, &mut notes);
         notes.extend(value.is_null().then(|| own.note_null(expr)).flatten().or_else(|| own.note_division(expr)));
+        notes.extend(own.note_mysql(expr));
         let names = if branches(expr).is_some() || expr.is_constant() { String::new() } else { own.form(expr, None) };
         Work { names, steps: own.steps(expr, &text), notes }
     }

@@ -1,5 +1,7 @@
 //! The user's own column that a window call is only a part of, such as `day - row_number() OVER (...)`.
 
+use itertools::Itertools;
+
 use super::Explanation;
 use crate::diagnostic::printable;
 use crate::explain::lineage::Lineage;
@@ -13,6 +15,8 @@ pub(crate) struct Carried {
     pub values: Column,
     /// It is the order key less a ranking, so equal values in a row are an island.
     pub is_island: bool,
+    /// The order key and the ranking, by name.
+    pair: String,
     /// The step that computes it, and its place there.
     pub project: Plan,
     pub at: usize,
@@ -56,6 +60,14 @@ impl Carried {
             title,
             values,
             is_island: counts && reads_key && subtracts(expr.written()),
+            pair: call
+                .spec
+                .order
+                .iter()
+                .take(1)
+                .map(|key| super::label(&key.expr))
+                .chain([call.call.name.to_owned()])
+                .join(" and "),
             project,
             at,
             lineage: lineage.clone(),
@@ -79,10 +91,10 @@ impl Carried {
             self.is_island.then(|| match before.map(|before| self.values.get(before) == self.values.get(row)) {
                 None => "The first row starts an island.".to_owned(),
                 Some(true) => {
-                    format!("Both have moved on alike, so {} stays the same and the island goes on.", self.title)
+                    format!("Here {} keep in step, so {} stays the same and the island goes on.", self.pair, self.title)
                 }
                 Some(false) => {
-                    format!("The two have not moved on alike, so {} changes and a new island starts.", self.title)
+                    format!("Here {} fall out of step, so {} changes and a new island starts.", self.pair, self.title)
                 }
             });
         for note in work.notes.iter().chain(&island) {

@@ -157,6 +157,7 @@ impl Walk {
                     frame.within(source..usize::MAX)
                 }
                 Some(source) => frame.within(0..source + 1),
+                None if self.picks_a_row() && !skips => Positions::default(),
                 None => frame,
             });
         };

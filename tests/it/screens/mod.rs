@@ -14,6 +14,7 @@ mod progress;
 mod random;
 mod released;
 mod tools;
+mod why;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use framewalk::internal::{App, Setting, Start};

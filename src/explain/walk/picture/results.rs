@@ -36,7 +36,7 @@ impl Picture<'_> {
         let fraction = |(part, all): (usize, usize)| format!("{part}/{all}");
         match walk.call.call.function() {
             _ if self.stage != Stage::Frame || self.twin.is_some() => add_own(sheet),
-            Function::Window(own @ (RowNumber | Rank | DenseRank)) if walk.layout.has_ties() => {
+            Function::Window(own @ (RowNumber | Rank | DenseRank)) if walk.compares_rankings() => {
                 let rankings: [fn(&Place) -> usize; 3] = [ranking::row_number, ranking::rank, ranking::dense_rank];
                 for (function, rank) in [RowNumber, Rank, DenseRank].into_iter().zip(rankings) {
                     let name = crate::plan::dialect::spark::entry(function.into()).names[0];

@@ -7,6 +7,10 @@ use crate::explain::walk::Walk;
 use crate::plan::catalog::Ranking;
 
 impl Walk {
+    /// Without a tie the three rankings agree. Inside an expression, the subject is what that makes of one.
+    pub(crate) fn compares_rankings(&self) -> bool {
+        self.layout.has_ties() && self.carried.is_none()
+    }
     pub(super) fn explain_ranking(&self, function: Ranking, place: &Place) -> Explanation {
         let (whereabouts, value, size) = (self.whereabouts(place), self.value(place.position), place.partition.len());
         let (rank, dense_rank, keys) = (ranking::rank(place), ranking::dense_rank(place), self.order_names());
@@ -61,16 +65,20 @@ impl Walk {
                 } else {
                     String::new()
                 };
-                // Without a tie the two rankings agree, and there is nothing to compare.
-                let alone = || format!("{before}, so {} is {value}.", self.call.call.name);
-                (
-                    if self.layout.has_ties() {
-                        format!("{before}, so rank is {rank}. {distinct}.{ties}")
-                    } else {
-                        alone()
-                    },
-                    String::new(),
-                )
+                let words = match function {
+                    _ if self.compares_rankings() => format!("{before}, so rank is {rank}. {distinct}.{ties}"),
+                    Ranking::DenseRank if rank != dense_rank => {
+                        format!(
+                            "{before}, with {}, so dense_rank is {value}.{ties}",
+                            match dense_rank - 1 {
+                                1 => format!("1 distinct {keys}"),
+                                values => format!("{values} distinct values of {keys}"),
+                            }
+                        )
+                    }
+                    _ => format!("{before}, so {} is {value}.{ties}", self.call.call.name),
+                };
+                (words, String::new())
             }
         };
         Explanation { words, arithmetic, caution: String::new() }

@@ -42,7 +42,7 @@ impl StepTable {
             (_, Op::Aggregate { keys, sets, .. }) => {
                 let totals = if sets.is_empty() { "" } else { ", and for the totals over them" };
                 format!(
-                    "{title} makes {rows} of {}: one for each {}{totals}. Later steps, windows too, see only these.",
+                    "{title} folds {} into {rows}: one for each {}{totals}. Later steps, windows too, see only these.",
                     input(0)?,
                     names(&mut keys.iter()).join(" and ")
                 )
@@ -55,7 +55,7 @@ impl StepTable {
                 "{title} sorts the {rows} by {}. It changes no value.",
                 names(&mut keys.iter().map(|key| &key.expr)).join(", ")
             ),
-            (_, Op::Distinct { .. }) => format!("{keeps}: one of each that are the same."),
+            (_, Op::Distinct { .. }) => format!("{keeps}: one of those that are the same."),
             _ if matches!(self.shape, Shape::Sieve) => format!("{keeps}."),
             (_, Op::Join { .. }) if dropped > 0 => format!(
                 "{title} pairs {} with {} and gives {rows}. It drops {dropped} that found no partner.",
@@ -63,12 +63,15 @@ impl StepTable {
                 input(1)?
             ),
             (_, Op::Set { kind: SetKind::Union, all: false }) => {
-                format!("{title} makes {rows} of {} and {}: one of each that are the same.", input(0)?, input(1)?)
+                format!(
+                    "{title} stacks {} on {}, and keeps one of those that are the same: {rows}.",
+                    input(0)?,
+                    input(1)?
+                )
             }
-            (_, Op::Join { .. } | Op::Set { .. }) => {
-                format!("{title} makes {rows} of {} and {}.", input(0)?, input(1)?)
-            }
-            (_, Op::Explode { .. }) => format!("explode makes a row of each element: {rows} of {}.", input(0)?),
+            (_, Op::Join { .. }) => format!("{title} pairs {} with {} and gives {rows}.", input(0)?, input(1)?),
+            (_, Op::Set { .. }) => format!("{title} stacks {} on {} and gives {rows}.", input(0)?, input(1)?),
+            (_, Op::Explode { .. }) => format!("explode makes a row of each element: {rows} from {}.", input(0)?),
             _ => format!("{title} gives {rows}."),
         })
     }

@@ -63,6 +63,8 @@ pub(crate) struct Exercise {
     through: bool,
     /// By the last key.
     asked_for_solution: bool,
+    /// Nothing has been typed since the feedback came, so it may take the editor's room.
+    is_fresh: bool,
     reader: Pager,
 }
 
@@ -99,6 +101,7 @@ impl Exercise {
             first_try: None,
             through: false,
             asked_for_solution: false,
+            is_fresh: false,
             reader: Pager::default(),
         }
     }
@@ -141,6 +144,7 @@ impl Exercise {
         if let [Shown::Refusal(refusal)] = &feedback[..] {
             self.editor.go_to(refusal);
         }
+        self.is_fresh = subject.is_some();
         (self.feedback, self.subject, self.reader) = (feedback, subject, Pager::default());
     }
 
@@ -246,13 +250,17 @@ impl Exercise {
     }
 
     /// The statement and the feedback, and which of those lines are the feedback.
-    fn rows(&self, width: u16) -> (Vec<PagerLine>, Range<usize>) {
+    fn rows(&self, width: u16, room: usize) -> (Vec<PagerLine>, Range<usize>) {
         let mut rows = shown::rows(&self.statement, width);
         if self.feedback.is_empty() {
             return (rows, 0..0);
         }
+        let mut feedback = shown::rows(&self.feedback, width);
+        if feedback.len() > room && !self.through {
+            feedback.retain(|row| row.line.width() > 0);
+        }
         let start = rows.len() + 1;
-        rows.extend([PagerLine::default()].into_iter().chain(shown::rows(&self.feedback, width)));
+        rows.extend([PagerLine::default()].into_iter().chain(feedback));
         let wanted = start..rows.len();
         (rows, wanted)
     }
@@ -342,6 +350,7 @@ impl Screen for Exercise {
             }
             _ => {}
         }
+        self.is_fresh &= self.editor.text() == before;
         self.unsaved |= self.editor.text() != before && self.language == language;
         // Typing is saved at the next pause. Any other key may be the last that this screen sees.
         if !matches!(input, Input::Key(_)) {
@@ -355,15 +364,17 @@ impl Screen for Exercise {
             let mut right = area;
             area = cut_left(canvas, &mut right, area.width / 2);
             self.draw_answer(canvas, &mut right, None);
-            let (rows, wanted) = self.rows(area.width);
+            let (rows, wanted) = self.rows(area.width, usize::from(area.height).saturating_sub(1));
             return self.reader.draw(canvas, area, rows, wanted);
         }
-        let ((rows, wanted), height) = (self.rows(area.width), usize::from(area.height));
+        let height = usize::from(area.height);
+        let (rows, wanted) = self.rows(area.width, height * 3 / 4);
         let least = match (self.editing, self.feedback.is_empty()) {
             (true, true) => height * 4 / 5,
             (true, false) => height * 2 / 5,
             (false, _) => height / 4,
         };
+        let least = if self.is_fresh { least.min(height.saturating_sub(wanted.len() + 1)) } else { least };
         self.draw_answer(canvas, &mut area, Some(least.max(height.saturating_sub(rows.len() + 1)).max(2)));
         self.reader.draw(canvas, area, rows, wanted);
     }

@@ -16,7 +16,7 @@ use crate::value::show::pad;
 /// The least and the most lines that it is worth.
 pub(crate) fn heights(chart: &Chart) -> [usize; 2] {
     match &chart.kind {
-        ChartKind::Lines { .. } => [7, 16],
+        ChartKind::Lines { .. } => [8, 16],
         ChartKind::Runs(lanes) => [3, 3 * lanes.len() + 1],
     }
 }
@@ -66,7 +66,7 @@ fn lines(
     }
     let shares = |series: &Series| series.points.iter().map(|(x, y)| (chart.share(*x), *y)).collect::<Vec<_>>();
     let (inputs, results) = (shares(input), shares(result));
-    let marker = if ascii { Marker::Dot } else { Marker::Braille };
+    let marker = if ascii { Marker::Dot } else { Marker::HalfBlock };
     let datasets = vec![Dataset::default().marker(marker).graph_type(GraphType::Line).style(line).data(&results)];
     let axes = [Axis::default().bounds([0.0, 1.0]), Axis::default().bounds([low, high])];
     let [x_axis, y_axis] = axes;
@@ -74,7 +74,7 @@ fn lines(
 
     let column = |share: f64| plot.x + (share.clamp(0.0, 1.0) * (f64::from(plot.width) - 0.5)) as u16;
     let mut mark = |(share, y): (f64, f64), glyph: &str, style: Style| {
-        let line = plot.y + ((high - y) / (high - low) * (f64::from(plot.height) - 0.25)) as u16;
+        let line = plot.y + ((high - y) / (high - low) * (f64::from(plot.height) - 0.5)) as u16;
         canvas.buffer.cell_mut((column(share), line)).map(|cell| cell.set_symbol(glyph).set_style(style));
     };
     inputs.iter().for_each(|point| mark(*point, "•", dots));

@@ -22,10 +22,16 @@ const BETWEEN_TABLES: usize = 4;
 /// With a blank line between the parts, but not between the items of a list, nor under a heading.
 pub(crate) fn rows(parts: &[Shown], width: u16) -> Vec<PagerLine> {
     let mut rows = Vec::new();
-    for (at, part) in parts.iter().enumerate() {
-        let close = |before: &Shown| matches!(before, Shown::Heading(_)) || (before.is_item() && part.is_item());
-        rows.extend((at > 0 && !close(&parts[at - 1])).then(PagerLine::default));
-        rows.extend(lines(part, width).into_iter().map(PagerLine::from));
+    let mut before = None;
+    // Tables that follow one another share their lines if they can.
+    for run in parts.chunk_by(|a, b| matches!((a, b), (Shown::Tables(_), Shown::Tables(_)))) {
+        let close = |before: &Shown| matches!(before, Shown::Heading(_)) || (before.is_item() && run[0].is_item());
+        rows.extend(before.replace(&run[0]).is_some_and(|before| !close(before)).then(PagerLine::default));
+        let own = match run {
+            [part] => lines(part, width),
+            _ => side_by_side(run.iter().map(|part| lines(part, width)), width),
+        };
+        rows.extend(own.into_iter().map(PagerLine::from));
     }
     rows
 }

@@ -1,5 +1,6 @@
 //! The tree that says why a cell has its value, or where a row goes.
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -10,11 +11,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::explain::lineage::{Answer, Tree};
 use crate::explain::walk::sheet::shortened;
 use crate::ui::tui::shell::{Action, Input};
-use crate::ui::tui::widgets::{Canvas, Drawn, Menu, Pager, PagerLine, Target, cut_bottom, theme, wrapped};
+use crate::ui::tui::widgets::{Canvas, Drawn, Menu, Pager, PagerLine, Target, theme, wrapped};
 use crate::value::show::pad;
 
-/// The chosen line stands in full under the tree, in so many lines.
-const DETAIL_LINES: usize = 4;
+/// From this width each line's step stands in a column of its own.
+const ROOM_FOR_PLACES: usize = 100;
 
 pub(super) struct WhyPage {
     title: &'static str,
@@ -72,47 +73,54 @@ impl WhyPage {
         }
     }
 
-    pub(super) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
-        let (answer, detail) = (self.answer(), cut_bottom(&mut area, DETAIL_LINES + 2));
-        let mut detail = canvas.pane(detail, if answer.place.is_empty() { "this line" } else { &answer.place });
-        let lines = wrapped(&answer.line(), detail.width, Style::new());
-        canvas.put_all(&mut detail, lines);
-
-        let area = canvas.pane(area, self.title);
+    pub(super) fn draw(&self, canvas: &mut Canvas, area: Rect) {
+        let title = [self.title, &self.answer().place].into_iter().filter(|part| !part.is_empty()).join(" ▸ ");
+        let area = canvas.pane(area, &title);
         let (width, places) = (usize::from(area.width), self.tree.lines.iter().map(|line| line.answer.place.width()));
-        let aside = if width < 100 { 0 } else { places.max().unwrap_or(0).min(width / 4) + 2 };
-        let row = |(at, line): (usize, &crate::explain::lineage::TreeLine)| {
-            let (answer, is_chosen) = (&line.answer, at == self.menu.chosen);
-            // A deep line gives up its first strokes, not its words.
-            let branches: String =
-                self.tree.branches(at).chars().skip((2 * line.depth).saturating_sub(width / 6 * 2)).collect();
-            let sign = match (answer.is_notable, line.is_open || answer.children.is_empty()) {
-                (true, _) => "! ",
-                (_, false) => "+ ",
-                _ => "",
-            };
-            let room = width.saturating_sub(2 + branches.width() + aside).max(2);
-            let style = match (is_chosen, answer.is_notable, answer.name.is_empty()) {
-                (true, ..) => theme::LIT,
-                (_, true, _) => theme::WARNING.bold(),
-                (.., true) => theme::CODE,
-                _ if line.depth == 0 => theme::STRONG,
-                _ => Style::new(),
-            };
-            let text = shortened(&format!("{sign}{}", answer.line()), room);
-            let left = room + aside - text.width();
-            let place = Some(&answer.place)
-                .filter(|place| aside > 0 || place.width() + 2 <= left)
-                .map(|place| shortened(place, left.saturating_sub(2).max(1)));
-            let pieces = [
-                Span::raw(if is_chosen { "▶ " } else { "  " }),
-                Span::styled(branches, theme::FAINT),
-                Span::styled(text, style),
-                Span::styled(pad(&place.unwrap_or_default(), left, true), theme::FAINT),
-            ];
-            PagerLine { line: Line::from_iter(pieces), target: Some(Target::Line(at)) }
+        let aside = if width < ROOM_FOR_PLACES { 0 } else { places.max().unwrap_or(0).min(width / 4) + 2 };
+        let (mut rows, mut first) = (Vec::new(), 0);
+        for at in 0..self.tree.lines.len() {
+            first = if at == self.menu.chosen { rows.len() } else { first };
+            rows.extend(self.rows(at, width, aside).map(|line| PagerLine { line, target: Some(Target::Line(at)) }));
+        }
+        Pager::default().draw(canvas, area, rows, first..first + usize::from(area.height) / 2);
+    }
+
+    /// A line of the tree, wrapped. `aside` is kept free for its step.
+    fn rows(&self, at: usize, width: usize, aside: usize) -> impl Iterator<Item = Line<'static>> {
+        let (line, is_chosen) = (&self.tree.lines[at], at == self.menu.chosen);
+        let answer = &line.answer;
+        // A deep line gives up its first strokes, not its words.
+        let branches: String =
+            self.tree.branches(at).chars().skip((2 * line.depth).saturating_sub(width / 6 * 2)).collect();
+        let below = branches.replace('├', "│").replace('└', " ") + if line.is_open { "│ " } else { "  " };
+        let sign = match (answer.is_notable, line.is_open || answer.children.is_empty()) {
+            (true, _) => "! ",
+            (_, false) => "+ ",
+            _ => "",
         };
-        let wanted = self.menu.chosen..self.menu.chosen + usize::from(area.height) * 2 / 3;
-        Pager::default().draw(canvas, area, self.tree.lines.iter().enumerate().map(row).collect(), wanted);
+        let style = match (is_chosen, answer.is_notable, answer.name.is_empty()) {
+            (true, ..) => theme::LIT,
+            (_, true, _) => theme::WARNING.bold(),
+            (.., true) => theme::CODE,
+            _ if line.depth == 0 => theme::STRONG,
+            _ => Style::new(),
+        };
+        let room = width.saturating_sub(2 + below.width() + aside).max(2);
+        let texts = wrapped(&format!("{sign}{}", answer.line()), room as u16, Style::new());
+        let with_place = if aside > 0 { 0 } else { texts.len().saturating_sub(1) };
+        texts.into_iter().enumerate().map(move |(number, text)| {
+            let mut row = Line::from_iter([
+                Span::raw(if is_chosen && number == 0 { "▶ " } else { "  " }),
+                Span::styled(if number == 0 { branches.clone() } else { below.clone() }, theme::FAINT),
+                Span::styled(text.to_string(), style),
+            ]);
+            let left = width.saturating_sub(row.width());
+            if number == with_place && (aside > 0 || answer.place.width() + 2 <= left) {
+                let place = shortened(&answer.place, left.saturating_sub(2).max(1));
+                row.push_span(Span::styled(pad(&place, left, true), theme::FAINT));
+            }
+            row
+        })
     }
 }
