@@ -13,8 +13,9 @@ mod show;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use pack::document::{Ask, Block, Document, Focus, Level, Page, PageKind, Query, View};
+pub(crate) use pack::document::{Ask, Block, Document, Focus, Level, Page, PageKind, View};
 pub(crate) use pack::draft::DemoDraft;
+pub(crate) use pack::query::Query;
 pub(crate) use pack::task::Task;
 pub(crate) use page::{Emphasis, Listing, Shown};
 pub(crate) use quiz::moment::Moment;
@@ -38,6 +39,8 @@ pub(crate) struct Pack {
     /// What its progress is kept under. None for the built-in pack.
     pub name: Option<String>,
     pub title: String,
+    /// It promises each query in PostgreSQL and MySQL too, and `check` holds it to that.
+    pub servers: bool,
     shelves: [Vec<Arc<Document>>; 3],
 }
 
@@ -46,6 +49,8 @@ struct Manifest {
     format: u32,
     name: String,
     title: String,
+    #[serde(default)]
+    servers: bool,
 }
 
 impl Shelf {
@@ -75,7 +80,12 @@ impl Pack {
         for path in content.paths("datasets")? {
             session.load(&path.file_stem().unwrap_or_default().to_string_lossy(), &path, &Default::default())?;
         }
-        let mut pack = Self { name: folder.map(|_| manifest.name), title: manifest.title, shelves: Default::default() };
+        let mut pack = Self {
+            name: folder.map(|_| manifest.name),
+            title: manifest.title,
+            servers: manifest.servers,
+            shelves: Default::default(),
+        };
         let mut faults = Vec::new();
         for shelf in Shelf::ALL {
             for file in content.documents(shelf.folder())? {

@@ -1,12 +1,14 @@
 //! Errors as small lessons: what is wrong, where it was typed, and the way out.
 
 pub(crate) mod exception;
+mod form;
 mod kind;
 mod span;
 
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+pub(crate) use form::Form;
 #[cfg(feature = "internal")]
 pub(crate) use kind::ERROR_KINDS;
 pub(crate) use kind::ErrorKind;

@@ -7,28 +7,40 @@ use crate::value::{Field, Table, Type, Value, decimal, print};
 
 /// An average of decimals has six digits after the point, where the same average of doubles has more.
 const TOLERANCE: f64 = 1e-6;
+/// MySQL gives a quotient four more digits than its dividend, and no engine gives fewer.
+const QUOTIENT_DIGITS: u8 = 4;
 /// How many orders of an answer's columns are tried.
 const MOST_ORDERS: usize = 720;
 
-/// A result without its types: each number is a double, and each other value its text.
-pub(crate) struct Plain(Vec<Vec<Value>>);
+/// A result without its types: each number or truth is a double, and each other value its text. With it comes how far
+/// off each column's numbers may be.
+pub(crate) struct Plain(Vec<Vec<Value>>, Vec<f64>);
+
+fn tolerance(ty: &Type) -> f64 {
+    match ty {
+        Type::Decimal(..) if ty.scale() >= QUOTIENT_DIGITS => TOLERANCE.max(0.51 / 10_f64.powi(ty.scale().into())),
+        _ => TOLERANCE,
+    }
+}
 
 fn plain(value: Value, ty: &Type) -> Value {
     match value {
         Value::Null | Value::Double(_) => value,
         Value::Int(number) if ty.is_integer() => Value::Double(number as f64),
+        Value::Bool(truth) => Value::Double(truth.into()),
         Value::Decimal(digits) => Value::Double(decimal::to_double(digits, ty.scale())),
+        _ if ty.is_numeric() => print::cell(&value, ty).parse().map_or(value, Value::Double),
         // `date_trunc` gives a timestamp where `trunc` gives a date.
         _ if ty.is_timestamp() => print::cell(&value, ty).trim_end_matches(" 00:00:00").into(),
         _ => print::cell(&value, ty).into(),
     }
 }
 
-fn same_row(a: &[Value], b: &[Value]) -> bool {
-    a.iter().zip(b).all(|pair| match pair {
-        (Value::Double(a), Value::Double(b)) if (a - b).abs() <= TOLERANCE + a.abs().min(b.abs()) * 1e-12 => true,
+fn same_cell(a: &Value, b: &Value, tolerance: f64) -> bool {
+    match (a, b) {
+        (Value::Double(a), Value::Double(b)) if (a - b).abs() <= tolerance + a.abs().min(b.abs()) * 1e-12 => true,
         (a, b) => a == b,
-    })
+    }
 }
 
 impl Plain {
@@ -36,7 +48,7 @@ impl Plain {
         let row = |row: Vec<Value>| {
             row.into_iter().zip(&table.fields).map(|(value, field)| plain(value, &field.ty)).collect()
         };
-        Self(table.rows().map(row).collect())
+        Self(table.rows().map(row).collect(), table.fields.iter().map(|field| tolerance(&field.ty)).collect())
     }
 
     pub(crate) fn same(&self, other: &Self, ordered: bool) -> bool {
@@ -47,6 +59,9 @@ impl Plain {
 
     /// Its rows that `other` lacks, or has elsewhere if the order matters.
     pub(crate) fn unmatched(&self, other: &Self, ordered: bool) -> Vec<usize> {
+        let same_row = |a: &[Value], b: &[Value]| {
+            itertools::izip!(a, b, &self.1, &other.1).all(|(a, b, own, others)| same_cell(a, b, own.max(*others)))
+        };
         let mut free: Vec<&Vec<Value>> = other.0.iter().collect();
         let lacks = |(at, row): (usize, &Vec<Value>)| match ordered {
             true => !other.0.get(at).is_some_and(|other| same_row(row, other)),

@@ -42,10 +42,10 @@ static MISTAKES: [Mistake; 25] = [
     mistake("no-order", "running-totals", "It behaves as if a window had no order, so each row sees its whole partition."),
     mistake("ordered-total", "totals-and-shares", "It behaves as if an order had turned a total into a running total. A total needs no order."),
     mistake(NO_TIEBREAKER, "tiebreakers", "It behaves as if an order left rows tied that the task tells apart. Add a key that settles the tie."),
-    mistake(SORT_BEFORE_GROUP, "latest-record", "Spark shuffles rows to group them or to drop duplicates, so a sort before that promises nothing."),
+    mistake(SORT_BEFORE_GROUP, "latest-record", "An engine may reorder rows to group them or to drop duplicates, so a sort before that promises nothing."),
     mistake("wrong-direction", "order", "It behaves as if an order ran the wrong way."),
-    mistake("nulls-order", "nulls", "It behaves as if NULL sorted at the wrong end. Spark counts it as the smallest value, unless told otherwise."),
-    mistake("no-final-order", "order", "The task asks for an order, and Spark promises one only after a final ORDER BY or `orderBy`."),
+    mistake("nulls-order", "nulls", "It behaves as if NULL sorted at the wrong end. Spark and MySQL count it as the smallest value, and PostgreSQL as the largest."),
+    mistake("no-final-order", "order", "The task asks for an order, and an engine promises one only after a final ORDER BY or `orderBy`."),
 ];
 
 pub(crate) fn find(id: &str) -> Option<&'static Mistake> {

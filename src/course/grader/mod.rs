@@ -24,7 +24,7 @@ pub(crate) use rules::Rules;
 pub(crate) use verdict::{Counterexample, Verdict};
 
 use super::{Listing, Shown, Task};
-use crate::diagnostic::{Diagnostic, Language, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, Form, Result, Span, plural};
 use crate::engine::window::Ties;
 use crate::plan::same_name;
 use crate::value::Table;
@@ -84,7 +84,7 @@ impl Answer {
 impl<'a> Grader<'a> {
     /// An error is a fault of the task.
     pub(crate) fn new(task: &'a Task) -> Result<Self> {
-        let solution = Program::new(task, &task.solution.source(Language::Sql))?;
+        let solution = Program::new(task, &task.solution.written(Form::Sql))?;
         let mut grader = Self { task, solution, nudged: OnceCell::new(), cases: Vec::new(), cancel: Cancel::default() };
         let cases = hidden::cases(&task.data)?.into_iter().map(|rows| grader.case(rows));
         grader.cases = cases.collect::<Result<_>>().map_err(|error| error.note("that is on a hidden table"))?;
@@ -288,12 +288,12 @@ impl<'a> Grader<'a> {
         };
         let alike =
             self.task.wrong.iter().positions(|wrong| {
-                self.answer(&wrong.query.source(Language::Sql)).is_ok_and(|wrong| behaves_like(&wrong))
+                self.answer(&wrong.query.written(Form::Sql)).is_ok_and(|wrong| behaves_like(&wrong))
             });
         let alike = alike.collect_vec();
         let explained = alike.iter().copied().find(|at| {
-            [Language::Sql, Language::PySpark].into_iter().any(|language| {
-                Program::new(self.task, &self.task.wrong[*at].query.source(language))
+            [Form::Sql, Form::PySpark].into_iter().any(|form| {
+                Program::new(self.task, &self.task.wrong[*at].query.written(form))
                     .is_ok_and(|wrong| method::same(&wrong.query.plan, &answer.program.query.plan))
             })
         });

@@ -17,7 +17,7 @@ pub(crate) struct Variation {
 }
 
 fn program(task: &Task, like: &Program, text: &str) -> Option<Program> {
-    Program::new(task, &Span::source("", text, like.source.language)).ok()
+    Program::new(task, &like.source.form().source(text)).ok()
 }
 
 /// Those that Spark would refuse are left out.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::mistakes;
 use crate::course::{Document, Listing, Moment, Pack, Shelf, Shown, Task};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, Form, Result, Span};
 use crate::engine::window::Ties;
 use crate::value::{Table, Value};
 
@@ -56,17 +56,17 @@ impl Verdict {
         Some(mistakes::find(self.mistake()?)?.lesson)
     }
 
-    pub(crate) fn show(&self, pack: &Pack, document: &Document, task: &Task, language: Language) -> Vec<Shown> {
+    pub(crate) fn show(&self, pack: &Pack, document: &Document, task: &Task, form: Form) -> Vec<Shown> {
         let headline = match self {
             Self::Passed { tables } => format!("Right, on the example and on {} hidden tables.", tables - 1),
             Self::Refused(refusal) => return vec![Shown::Refusal(refusal.clone())],
-            Self::Unsorted => "The rows are right, but their order is left to chance.".to_owned(),
-            Self::Failed(found) => found.headline().to_owned(),
+            Self::Unsorted => "The rows are right, but their order is unspecified.".to_owned(),
+            Self::Failed(found) => found.headline(form),
         };
         let mut shown = vec![Shown::Verdict(self.passed(), headline)];
         let explained = self.counterexample().and_then(|found| found.wrong).map(|at| &task.wrong[at].words);
         match explained.filter(|words| !words.is_empty()) {
-            Some(words) => shown.extend(document.show(words, language)),
+            Some(words) => shown.extend(document.show(words, form)),
             None => shown.extend(self.mistake().and_then(mistakes::find).map(|mistake| Shown::words(mistake.words))),
         }
         shown.extend(self.counterexample().into_iter().flat_map(|found| found.show(task)));
@@ -79,12 +79,14 @@ impl Verdict {
 }
 
 impl Counterexample {
-    fn headline(&self) -> &'static str {
+    fn headline(&self, form: Form) -> String {
         match (&self.actual, self.by_luck, self.right_on_example) {
-            (Err(_), ..) => "It runs on the example, but stops with an error on these rows.",
-            (_, true, _) => "Right only by luck: Spark may meet these rows in another order, as it does here.",
-            (_, _, true) => "Right on the example, but not on these rows.",
-            _ => "Not right yet. These few rows show it.",
+            (Err(_), ..) => "It runs on the example, but stops with an error on these rows.".to_owned(),
+            (_, true, _) => {
+                format!("Right only by luck: {} may meet these rows in another order, as here.", form.dialect())
+            }
+            (_, _, true) => "Right on the example, but not on these rows.".to_owned(),
+            _ => "Not right yet. These few rows show it.".to_owned(),
         }
     }
 

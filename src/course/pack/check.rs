@@ -3,18 +3,18 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::document::{Outcome, Query};
+use super::document::Outcome;
 use super::task;
 use crate::course::grader::{Grader, Verdict};
 use crate::course::quiz::question::{Expected, Question};
-use crate::course::{Ask, Block, Document, Focus, Moment, Pack, Page, PageKind, Shelf, Shown, Task, View};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::course::{Ask, Block, Document, Focus, Moment, Pack, Page, PageKind, Query, Shelf, Shown, Task, View};
+use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, Span};
 use crate::engine::window::Ties;
 use crate::language::print::sql;
 use crate::value::show::ShowStyle;
-use crate::value::{Field, Table, Value, print};
+use crate::value::{Field, Table, Type, Value, print};
 
-const LANGUAGES: [Language; 2] = [Language::Sql, Language::PySpark];
+const SPARK_FORMS: [Form; 2] = [Form::Sql, Form::PySpark];
 /// What fits above the stepper on a screen of 80 columns.
 const LONGEST_CAPTION: usize = 230;
 
@@ -47,6 +47,28 @@ impl Checker<'_> {
         result.map_err(|error| self.faults.push(error.placed(&start(place)))).ok()
     }
 
+    /// A pack need not speak to the servers: what does not carry over is shown as Spark's, and marked.
+    fn forms(&self) -> Vec<Form> {
+        let forms = if self.pack.servers { &Form::ALL[..] } else { &SPARK_FORMS };
+        forms.iter().map(|form| self.document.form(*form)).dedup().collect()
+    }
+
+    /// A pack that speaks to the servers leaves no text to the translator.
+    fn carries_over(&mut self, query: &Query, source: impl Fn(Form) -> Span) {
+        for form in self
+            .forms()
+            .into_iter()
+            .filter(|form| !form.dialect().is_spark() && !query.is_pinned && self.pack.servers)
+            .collect_vec()
+        {
+            let own = source(form);
+            if own.form() != form || own.text() != query.written(form).text() {
+                let help = format!("write it so that it does, or add a `{}` block", form.dialect().flag());
+                self.fault(&query.versions[0], format!("this does not do the same in {form}"), help);
+            }
+        }
+    }
+
     fn page(&mut self, page: &Page) {
         [&page.blocks, &page.why, &page.notes].into_iter().for_each(|blocks| self.blocks(blocks));
         match &page.kind {
@@ -62,8 +84,8 @@ impl Checker<'_> {
             if let Block::Query(query, outcome) = block {
                 self.query(query, *outcome);
             } else {
-                let shown = LANGUAGES.map(|language| self.document.show_block(block, language));
-                self.faults.extend(shown.into_iter().filter_map(Result::err));
+                let shown = self.forms().into_iter().map(|form| self.document.show_block(block, form));
+                self.faults.extend(shown.filter_map(Result::err).collect_vec());
             }
         }
     }
@@ -71,12 +93,19 @@ impl Checker<'_> {
     fn query(&mut self, query: &Query, outcome: Outcome) {
         let mut results = Vec::new();
         for version in &query.versions {
-            match self.document.prepare(query, version.language).and_then(|query| query.table()) {
+            let source = query.written(version.form());
+            match self
+                .document
+                .session(query)
+                .and_then(|mut session| super::document::result_of(&mut session, &source)?.table())
+            {
                 Ok(_) if outcome == Outcome::Refusal => self.fault(version, "this runs", "remove the word `fails`"),
                 Err(error) if outcome == Outcome::Refusal && !error.unsupported => {}
-                result => results.extend(self.attempt(version, result)),
+                result => results.extend(self.attempt(version, result).filter(|_| version.dialect.is_spark())),
             }
         }
+        let document = self.document;
+        self.carries_over(query, |form| document.source(query, form).unwrap_or_default());
         if let [a, b] = &results[..]
             && !crate::course::grader::same_rows(a, b)
         {
@@ -85,8 +114,8 @@ impl Checker<'_> {
         }
     }
 
-    fn moment(&mut self, page: &Page, query: &Query, focus: &Focus, language: Language) -> Option<Moment> {
-        let moment = self.attempt(&page.span, self.document.moment(query, focus, language))?;
+    fn moment(&mut self, page: &Page, query: &Query, focus: &Focus, form: Form) -> Option<Moment> {
+        let moment = self.attempt(&page.span, self.document.moment(query, focus, form))?;
         if let Some(id) = &focus.pitfall {
             let found = moment.query().and_then(|query| crate::explain::pitfalls::check(&query.plan, &query.engine));
             if !self.attempt(&page.span, found)?.iter().any(|finding| finding.id == id) {
@@ -101,33 +130,38 @@ impl Checker<'_> {
             return self.fault(&page.span, "this prediction names no row", "add a toml block with row = \"...\"");
         }
         let mut answers = Vec::new();
-        for language in LANGUAGES {
-            let Some(moment) = self.moment(page, query, focus, language) else { return };
+        for form in self.forms() {
+            let Some(moment) = self.moment(page, query, focus, form) else { return };
             for ties in [Ties::InputOrder, Ties::Reversed] {
                 let question = Question::about(Moment { ties, ..moment.clone() }, focus.ask, focus.stage);
                 let Some(question) = self.attempt(&page.span, question) else { return };
-                answers.push(match &question.expected {
-                    Expected::Frame(rows) => format!("{rows:?}"),
-                    _ => question.answer(),
-                });
+                answers.push((
+                    form.dialect(),
+                    match &question.expected {
+                        Expected::Frame(rows) => format!("{rows:?}"),
+                        _ => question.answer(),
+                    },
+                ));
             }
         }
-        if !answers.iter().all_equal() {
-            let message = format!("the answer depends on the language or the order of ties: {}", answers.join(", "));
+        // Engines may part, as they do on NULLs.
+        for answers in answers.chunk_by(|a, b| a.0 == b.0).filter(|answers| !answers.iter().all_equal()) {
+            let answers = answers.iter().map(|(_, answer)| answer).join(", ");
+            let message = format!("the answer depends on the language or the order of ties: {answers}");
             self.fault(&page.span, message, "ask about another row, or settle the tie");
         }
     }
 
     fn step(&mut self, page: &Page, query: &Query, focus: &Focus) {
-        for language in LANGUAGES {
-            if let Some(moment) = self.moment(page, query, focus, language).filter(|_| focus.view != Some(View::End)) {
+        for form in self.forms() {
+            if let Some(moment) = self.moment(page, query, focus, form).filter(|_| focus.view != Some(View::End)) {
                 self.attempt(&page.span, moment.walk());
             }
             let length = |shown: &Shown| match shown {
                 Shown::Prose { pieces, .. } => pieces.iter().map(|(text, _)| text.chars().count()).sum(),
                 _ => 0,
             };
-            if self.document.show(&page.blocks, language).iter().map(length).sum::<usize>() > LONGEST_CAPTION {
+            if self.document.show(&page.blocks, form).iter().map(length).sum::<usize>() > LONGEST_CAPTION {
                 let help = format!("keep it to {LONGEST_CAPTION} characters, and put the rest on a page of its own");
                 self.fault(&page.span, "this caption would crowd out the stepper", help);
             }
@@ -137,7 +171,8 @@ impl Checker<'_> {
     fn exercise(&mut self, page: &Page, task: &Task) {
         let words = task.hints.iter().chain(task.wrong.iter().map(|wrong| &wrong.words));
         words.chain([&task.trap, &task.follow_up, &task.model_answer]).for_each(|blocks| self.blocks(blocks));
-        if task.solution.versions.len() < LANGUAGES.len() {
+        let is_sparks = self.document.about.only.is_none_or(|only| only.is_spark());
+        if is_sparks && !SPARK_FORMS.into_iter().all(|form| task.solution.has(form)) {
             self.fault(&page.span, "the solution is in one language", "give a sql block and a python block");
         }
         let Some(grader) = self.attempt(&page.span, Grader::new(task)) else { return };
@@ -146,6 +181,11 @@ impl Checker<'_> {
                 self.fault(version, "this solution does not pass", self.told(task, &grader.grade(&source)));
             }
         }
+        let session = task.session(&task.examples());
+        self.carries_over(&task.solution, |form| {
+            task.solution.adapted(form, &session, |text| grader.passes(text).unwrap_or(false))
+        });
+        task.starter.iter().for_each(|starter| self.carries_over(starter, |form| starter.source(form, &session)));
         for (version, source) in task.starter.iter().flat_map(versions) {
             if grader.passes(&source).is_ok_and(|passes| passes) {
                 self.fault(version, "the starter passes", "leave the learner something to do");
@@ -193,30 +233,64 @@ impl Checker<'_> {
 
     /// What the learner would be told.
     fn told(&self, task: &Task, verdict: &Verdict) -> String {
-        crate::course::page::text(&verdict.show(self.pack, self.document, task, Language::Sql))
+        crate::course::page::text(&verdict.show(self.pack, self.document, task, Form::Sql))
     }
 }
 
 /// Each version's place in the file, and its text.
 fn versions(query: &Query) -> impl Iterator<Item = (&Span, Span)> {
-    query.versions.iter().map(|version| (version, query.source(version.language)))
+    query.versions.iter().map(|version| (version, query.written(version.form())))
 }
 
-/// Each solution as a whole program with its example tables, in the form that the recording script reads.
-pub(crate) fn solution_cases(document: &Document) -> Vec<serde_json::Value> {
+/// Each solution as a whole program with its example tables, as the recording scripts read it.
+pub(crate) fn solution_cases(document: &Document, engine: DialectName) -> Vec<serde_json::Value> {
+    let form = Form::of(Language::Sql, engine);
     let tasks = document.pages.iter().filter_map(Page::task);
-    let solutions = tasks.flat_map(|task| task.solutions().flat_map(versions).map(move |(_, source)| (task, source)));
+    let solutions = tasks.flat_map(|task| {
+        let written = task.solutions().flat_map(versions).map(|(_, source)| source);
+        let implied =
+            (document.form(form) == form && !task.solution.has(form)).then(|| task.solved(&task.solution, form));
+        let own = implied.filter(|_| !engine.is_spark()).into_iter().chain(written);
+        own.filter(|source| source.dialect == engine).map(move |source| (task, source))
+    });
     let case = |(number, (task, source)): (usize, (&Task, Span))| {
         let tables = task.data.iter().map(|rules| {
+            if !engine.is_spark() {
+                return created(&rules.name, &rules.example, engine);
+            }
             let (name, rows) = (&rules.name, values(&rules.example));
             let frame = format!("{name} = spark.sql({})\n{name}.createOrReplaceTempView(\"{name}\")\n", json!(rows));
             source.language.pick(format!("CREATE TEMP VIEW {name} AS {rows};\n"), frame)
         });
         let program: String = tables.chain([task::program(&source)]).collect();
         let (id, lang) = (format!("{}-{}", document.id, number + 1), source.language.pick("sql", "py"));
-        json!({"id": id, "lang": lang, "total_order": true, "program": program})
+        match engine {
+            DialectName::Spark => json!({"id": id, "lang": lang, "total_order": true, "program": program}),
+            _ => json!({"id": id, "lang": lang, "dialect": engine, "program": program}),
+        }
     };
     solutions.enumerate().map(case).collect()
+}
+
+/// The statements that make a table on a server.
+fn created(name: &str, table: &Table, engine: DialectName) -> String {
+    let column = |field: &Field| {
+        let ty = match &field.ty {
+            Type::String => engine.pick("", "TEXT", "VARCHAR(200)").to_owned(),
+            Type::Double => "DOUBLE PRECISION".to_owned(),
+            ty if ty.is_timestamp() => engine.pick("", "TIMESTAMP", "DATETIME").to_owned(),
+            ty => ty.sql(),
+        };
+        format!("{} {ty}", engine.quoted(&field.name))
+    };
+    let cell = |(value, field): (&Value, &Field)| match print::text(value, &field.ty) {
+        _ if value.is_null() => "NULL".to_owned(),
+        text if field.ty.is_numeric() || field.ty == Type::Boolean => text,
+        text => format!("'{}'", text.replace('\'', "''")),
+    };
+    let rows = table.rows().map(|row| format!("({})", row.iter().zip(&table.fields).map(cell).join(", "))).join(", ");
+    let (name, columns) = (engine.quoted(name), table.fields.iter().map(column).join(", "));
+    format!("CREATE TABLE {name} ({columns});\nINSERT INTO {name} VALUES {rows};\n")
 }
 
 fn values(table: &Table) -> String {

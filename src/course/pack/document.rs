@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::course::{Emphasis, Moment, Shelf, Task};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::course::{Emphasis, Moment, Query, Shelf, Task};
+use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, Span};
 use crate::explain::walk::Stage;
 use crate::session::{Prepared, Session};
 
@@ -19,13 +19,17 @@ pub(crate) struct Document {
     pub session: Session,
 }
 
-/// The settings under a drill's title.
+/// The settings under the title.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct About {
     pub level: Level,
     pub patterns: Vec<String>,
     pub concepts: Vec<String>,
+    /// The problem in the general words by which candidates know it.
+    pub asked_as: String,
+    /// The engine that it is about. Learners of the others see it in this one's SQL.
+    pub only: Option<DialectName>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum)]
@@ -108,6 +112,8 @@ pub(crate) struct Prose {
     /// An item's bullet or number.
     pub marker: String,
     pub pieces: Vec<(String, Emphasis)>,
+    /// The engines whose learners see it. With none, all do.
+    pub engines: Vec<DialectName>,
     /// Where its `{{...}}` get their values.
     pub query: Option<Query>,
     pub span: Span,
@@ -121,30 +127,9 @@ pub(crate) enum Outcome {
     Refusal,
 }
 
-/// One query, in one language or in both.
-#[derive(Clone, Default)]
-pub(crate) struct Query {
-    /// Each is a stretch of the file, with its language.
-    pub versions: Vec<Span>,
-    /// The table that a bare expression reads.
-    pub on: Option<String>,
-}
-
 impl Block {
     pub(crate) fn query(&self) -> Option<&Query> {
         if let Self::Query(query, _) = self { Some(query) } else { None }
-    }
-}
-
-impl Query {
-    /// The version in `language`, or else the only one, as a text of its own.
-    pub(crate) fn source(&self, language: Language) -> Span {
-        let version = self.versions.iter().find(|version| version.language == language).unwrap_or(&self.versions[0]);
-        Span::source("", version.text().trim_end(), version.language)
-    }
-
-    pub(crate) fn has(&self, language: Language) -> bool {
-        self.versions.iter().any(|version| version.language == language)
     }
 }
 
@@ -156,12 +141,31 @@ impl Document {
         Ok(session)
     }
 
-    pub(crate) fn prepare(&self, query: &Query, language: Language) -> Result<Prepared> {
-        result_of(&mut self.session(query)?, &query.source(language))
+    /// The form in which a learner of `wanted` sees it.
+    pub(crate) fn form(&self, wanted: Form) -> Form {
+        self.about.only.filter(|only| *only != wanted.dialect()).map_or(wanted, |only| Form::of(Language::Sql, only))
     }
 
-    pub(crate) fn moment(&self, query: &Query, focus: &Focus, language: Language) -> Result<Moment> {
-        Moment::new(self.session(query)?, query.source(language)).focused(focus)
+    /// Says so if it is about one engine alone.
+    pub(crate) fn marked_title(&self) -> String {
+        self.about.only.map_or_else(|| self.title.clone(), |only| format!("{} ({only} only)", self.title))
+    }
+
+    pub(crate) fn source(&self, query: &Query, form: Form) -> Result<Span> {
+        Ok(query.source(self.form(form), &self.session(query)?))
+    }
+
+    pub(crate) fn prepare(&self, query: &Query, form: Form) -> Result<Prepared> {
+        result_of(&mut self.session(query)?, &self.source(query, form)?)
+    }
+
+    pub(crate) fn moment(&self, query: &Query, focus: &Focus, form: Form) -> Result<Moment> {
+        let at = |source: Span| Moment::new(self.session(query)?, source).focused(focus);
+        match focus.view {
+            Some(View::Cost) => at(query.written(Form::of(form.language(), DialectName::Spark))),
+            // A translation may not have the window or the columns that the page names.
+            _ => at(self.source(query, form)?).or_else(|_| at(query.written(form))),
+        }
     }
 
     /// What the work on the exercise on this page is saved under. It outlasts changes to the other pages.

@@ -39,7 +39,7 @@ impl DemoDraft<'_> {
                 String::new(),
                 crate::session::translate::program(
                     &events,
-                    crate::session::translate::Form::of(moment.program.language, moment.program.dialect),
+                    crate::diagnostic::Form::of(moment.program.language, moment.program.dialect),
                 )
                 .ok()?,
             ))
@@ -88,9 +88,9 @@ fn shows(draft: &str, result: &Table) -> bool {
             PageKind::Predict(query, _) => Some(query),
             _ => read::last_query(&page.blocks),
         });
-        demo.prepare(query?, Language::Sql).and_then(|query| query.table()).ok()
+        demo.prepare(query?, crate::diagnostic::Form::Sql).and_then(|query| query.table()).ok()
     };
-    let alone = Pack { name: None, title: String::new(), shelves: Default::default() };
+    let alone = Pack { name: None, title: String::new(), servers: false, shelves: Default::default() };
     gives(&demo).is_some_and(|own| own.fields == result.fields && own.rows().eq(result.rows()))
         && check::faults(&alone, &demo).is_empty()
 }

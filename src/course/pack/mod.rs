@@ -5,6 +5,7 @@ pub(crate) mod document;
 pub(crate) mod draft;
 pub(crate) mod files;
 pub(crate) mod markdown;
+pub(crate) mod query;
 pub(crate) mod read;
 pub(crate) mod scaffold;
 pub(crate) mod task;

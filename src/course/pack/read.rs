@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::document::{Block, Document, Focus, Outcome, Page, PageKind, Prose, Query};
+use super::document::{Block, Document, Focus, Outcome, Page, PageKind, Prose};
 use super::markdown::{Element, elements};
-use crate::course::{Shelf, Task};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::course::{Emphasis, Query, Shelf, Task};
+use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, Span};
 use crate::session::Session;
 use crate::value::{Field, Table, Type, Value, cast};
 
@@ -144,10 +144,17 @@ impl Carried {
             }
             let section = sections.last_mut().ok_or_else(|| untitled(&span))?;
             match element {
-                Element::Prose { marker, pieces } => {
+                Element::Prose { marker, mut pieces } => {
+                    let engines = take_engines(&mut pieces);
                     let words: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
                     let Some(name) = words.strip_prefix("Table:").map(str::trim) else {
-                        section.blocks.push(Block::Prose(Prose { marker, pieces, query: self.query.clone(), span }));
+                        section.blocks.push(Block::Prose(Prose {
+                            marker,
+                            pieces,
+                            engines,
+                            query: self.query.clone(),
+                            span,
+                        }));
                         continue;
                     };
                     if let Some((Element::Table(rows), _)) =
@@ -171,9 +178,11 @@ impl Carried {
 
     fn code(&mut self, words: &str, code: Span, section: &mut Section) -> Result<()> {
         let (kind, option) = words.split_once(' ').unwrap_or((words, ""));
-        let language = match kind {
-            "sql" => Language::Sql,
-            "python" | "py" | "pyspark" => Language::PySpark,
+        let form = match kind {
+            "sql" => Form::Sql,
+            "python" | "py" | "pyspark" => Form::PySpark,
+            "postgres" => Form::Postgres,
+            "mysql" => Form::MySql,
             // A second block, such as [equivalent], would otherwise hide the first.
             "toml" => {
                 return match section.settings.replace(code) {
@@ -186,19 +195,29 @@ impl Carried {
                 return Ok(());
             }
         };
-        let outcome = match option.trim() {
+        let is_pinned = option.trim().starts_with("only");
+        let outcome = match option.trim().trim_start_matches("only").trim() {
             "" => Outcome::Nothing,
             "show" => Outcome::Result,
             "fails" => Outcome::Refusal,
-            other => return Err(Diagnostic::new(format!("`{other}` means nothing here")).help("write show or fails")),
+            other => {
+                return Err(Diagnostic::new(format!("`{other}` means nothing here")).help("write only, show or fails"));
+            }
         };
-        let version = code.in_language(language);
+        let version = code.in_language(form.language()).in_dialect(form.dialect());
+        // Queries that are each pinned to an engine stand one below the other.
+        let joins = |query: &Query| {
+            !query.has(form) && (!(is_pinned || query.is_pinned) || query.versions[0].dialect == form.dialect())
+        };
         match section.blocks.last_mut() {
-            Some(Block::Query(query, first)) if !query.has(language) => {
+            Some(Block::Query(query, first)) if joins(query) => {
                 query.versions.push(version);
                 *first = if outcome == Outcome::Nothing { *first } else { outcome };
             }
-            _ => section.blocks.push(Block::Query(Query { versions: vec![version], on: self.table.clone() }, outcome)),
+            _ => {
+                let query = Query { versions: vec![version], on: self.table.clone(), is_pinned };
+                section.blocks.push(Block::Query(query, outcome));
+            }
         }
         self.query = last_query(&section.blocks).cloned();
         Ok(())
@@ -226,6 +245,21 @@ impl Carried {
         self.session.supply(name, Arc::new(Table::from_rows(fields, &rows)));
         Ok(())
     }
+}
+
+/// Takes a mark such as `[postgres, mysql]` off the start of a paragraph.
+fn take_engines(pieces: &mut Vec<(String, Emphasis)>) -> Vec<DialectName> {
+    let plain = pieces.iter().take_while(|(_, emphasis)| matches!(emphasis, Emphasis::Plain)).count();
+    let start: String = pieces[..plain].iter().map(|(text, _)| text.as_str()).collect();
+    let Some((names, rest)) = start.strip_prefix('[').and_then(|start| start.split_once(']')) else {
+        return Vec::new();
+    };
+    let named = |name: &str| DialectName::ALL.into_iter().find(|engine| engine.flag() == name.trim());
+    let engines: Vec<_> = names.split(',').map(named).collect::<Option<_>>().unwrap_or_default();
+    if !engines.is_empty() {
+        pieces.splice(..plain, [(rest.trim_start().to_owned(), Emphasis::Plain)]);
+    }
+    engines
 }
 
 /// A cell as an author writes it.

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::read::Section;
-use crate::course::grader::Rules;
 use crate::course::grader::rules::RuleSettings;
+use crate::course::grader::{Grader, Rules};
 use crate::course::{Block, Document, Listing, Page, Query, Shown};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, Form, Result, Span};
 use crate::session::Session;
 use crate::value::Table;
 
@@ -109,24 +109,33 @@ impl Task {
     }
 
     /// What the editor starts with.
-    pub(crate) fn starter_text(&self, language: Language) -> String {
+    pub(crate) fn starter_text(&self, form: Form) -> String {
         let table = &self.data[0].name;
-        match self.starter.as_ref().filter(|starter| starter.has(language)) {
-            Some(starter) => starter.source(language).text().to_owned(),
-            None => language.pick(format!("SELECT *\nFROM {table}"), format!("result = {table}")),
+        let starter = self.starter.as_ref().map(|starter| starter.source(form, &self.session(&self.examples())));
+        match starter.filter(|starter| starter.form() == form) {
+            Some(starter) => starter.text().to_owned(),
+            None => form.language().pick(format!("SELECT *\nFROM {table}"), format!("result = {table}")),
         }
     }
 
-    /// The solution with the imports that it needs outside framewalk.
-    pub(crate) fn solution_program(&self, language: Language) -> String {
-        program(&self.solution.source(language))
+    /// One of its solutions. Only a text that passes is taken for a version that the file does not have.
+    pub(crate) fn solved(&self, solution: &Query, form: Form) -> Span {
+        let passes = |text: &Span| Grader::new(self).and_then(|grader| grader.passes(text)).unwrap_or(false);
+        solution.adapted(form, &self.session(&self.examples()), passes)
+    }
+
+    /// The solution with what it needs to be told from the other forms, and to run outside framewalk.
+    pub(crate) fn solution_program(&self, form: Form) -> String {
+        let solution = self.solved(&self.solution, form);
+        let mark = (!solution.dialect.is_spark()).then(|| format!("-- dialect: {}\n", solution.dialect.flag()));
+        mark.unwrap_or_default() + &program(&solution)
     }
 }
 
 /// An answer as a whole program, for real Spark.
 pub(super) fn program(answer: &Span) -> String {
     let text = answer.text();
-    if answer.language == Language::Sql {
+    if answer.form() != Form::PySpark {
         return format!("{};\n", text.trim_end_matches(';'));
     }
     let imports = if text.contains("import ") { "" } else { "from pyspark.sql import Window, functions as F\n\n" };
@@ -136,9 +145,12 @@ pub(super) fn program(answer: &Span) -> String {
 
 impl Document {
     /// The task, with the result that it expects on the example and all that the hidden tables keep to.
-    pub(crate) fn statement(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
-        let mut shown = self.show(&page.blocks, language);
-        match (self.prepare(&task.solution, language).and_then(|query| query.table()), shown.last_mut()) {
+    pub(crate) fn statement(&self, page: &Page, task: &Task, form: Form) -> Vec<Shown> {
+        let mut shown = self.show(&page.blocks, form);
+        match (
+            self.prepare(&task.solution, task.solution.written(Form::Sql).form()).and_then(|query| query.table()),
+            shown.last_mut(),
+        ) {
             (Ok(expected), Some(Shown::Tables(tables))) => tables.push(Listing::new("expected", expected)),
             (Ok(expected), _) => shown.push(Shown::table("expected", expected)),
             (Err(error), _) => shown.push(Shown::Refusal(error)),
@@ -150,26 +162,37 @@ impl Document {
     }
 
     /// The solution and its explanation.
-    pub(crate) fn solution(&self, page: &Page, task: &Task, language: Language) -> Vec<Shown> {
-        let mut shown = vec![Shown::Heading("The solution".to_owned()), Shown::Code(task.solution.source(language))];
-        shown.extend(self.show(&page.why, language));
-        shown.extend(self.titled("The trap", &task.trap, language));
+    pub(crate) fn solution(&self, page: &Page, task: &Task, form: Form) -> Vec<Shown> {
+        let headed = |title: &str, source: Span| {
+            let foreign = if source.form() == form { String::new() } else { format!(", in {}", source.form()) };
+            [Shown::Heading(format!("{title}{foreign}")), Shown::Code(source)]
+        };
+        let mut shown = Vec::from(headed("The solution", task.solved(&task.solution, self.form(form))));
+        shown.extend(self.show(&page.why, form));
+        shown.extend(self.titled("The trap", &task.trap, form));
         for other in &task.other_solutions {
-            let foreign = if other.has(language) { String::new() } else { format!(", in {}", language.other()) };
-            shown.extend([Shown::Heading(format!("Another way{foreign}")), Shown::Code(other.source(language))]);
+            // Another way in another engine, or as a machine would put it, is no help.
+            let same = form.source(other.written(form).text());
+            let source = task.solved(other, self.form(form));
+            if form.dialect().is_spark()
+                || other.has(form)
+                || (source.dialect == same.dialect && source.text() == same.text())
+            {
+                shown.extend(headed("Another way", source));
+            }
         }
         shown
     }
 
     /// The interviewer's next question, and a model answer. `own` is the candidate's.
-    pub(crate) fn follow_up(&self, task: &Task, own: Option<Shown>, language: Language) -> Vec<Shown> {
-        let question = self.titled("The follow-up question", &task.follow_up, language);
-        question.into_iter().chain(own).chain(self.titled("A model answer", &task.model_answer, language)).collect()
+    pub(crate) fn follow_up(&self, task: &Task, own: Option<Shown>, form: Form) -> Vec<Shown> {
+        let question = self.titled("The follow-up question", &task.follow_up, form);
+        question.into_iter().chain(own).chain(self.titled("A model answer", &task.model_answer, form)).collect()
     }
 
     /// Nothing if there are no blocks.
-    pub(crate) fn titled(&self, title: &str, blocks: &[Block], language: Language) -> Vec<Shown> {
+    pub(crate) fn titled(&self, title: &str, blocks: &[Block], form: Form) -> Vec<Shown> {
         let heading = (!blocks.is_empty()).then(|| Shown::Heading(title.to_owned()));
-        heading.into_iter().chain(self.show(blocks, language)).collect()
+        heading.into_iter().chain(self.show(blocks, form)).collect()
     }
 }

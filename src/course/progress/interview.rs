@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::course::grader::{Grader, Verdict};
 use crate::course::{Document, Emphasis, Level, Pack, Shelf, Shown};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, Form, Result, Span};
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Terms {
@@ -68,7 +68,7 @@ pub(crate) fn minutes_and_seconds(seconds: i64) -> String {
 impl Round {
     pub(crate) fn submit(&mut self, answer: Span, cancel: &crate::course::grader::Cancel) -> Result<()> {
         let Some((_, task)) = self.drill.exercise() else { return Ok(()) };
-        if answer.text().trim() != task.starter_text(answer.language) && !answer.text().trim().is_empty() {
+        if answer.text().trim() != task.starter_text(answer.form()) && !answer.text().trim().is_empty() {
             let verdict = Grader::new(task)?.stopped_by(cancel).grade(&answer);
             self.answer = Some((answer, verdict));
         }
@@ -79,21 +79,21 @@ impl Round {
         self.answer.as_ref().is_some_and(|(_, verdict)| verdict.passed())
     }
 
-    fn debrief(&self, number: usize, pack: &Pack, language: Language) -> Vec<Shown> {
+    fn debrief(&self, number: usize, pack: &Pack, form: Form) -> Vec<Shown> {
         let (drill, time) = (&self.drill, minutes_and_seconds(self.seconds));
         let mut shown = vec![Shown::Heading(format!("{number}. {} ({}, {time})", drill.title, drill.about.level))];
         let Some((page, task)) = drill.exercise() else { return shown };
-        shown.extend(drill.show(&page.blocks, language).into_iter().filter(|part| matches!(part, Shown::Prose { .. })));
+        shown.extend(drill.show(&page.blocks, form).into_iter().filter(|part| matches!(part, Shown::Prose { .. })));
         match &self.answer {
             Some((answer, verdict)) => {
                 shown.extend([Shown::words("Your answer:"), Shown::Code(answer.clone())]);
-                shown.extend(verdict.show(pack, drill, task, language));
+                shown.extend(verdict.show(pack, drill, task, form));
             }
             None => shown.push(Shown::Verdict(false, "Not answered.".to_owned())),
         }
-        let mut answers = drill.solution(page, task, language);
+        let mut answers = drill.solution(page, task, form);
         let own = Some(self.follow_up.trim()).filter(|own| !own.is_empty());
-        answers.extend(drill.follow_up(task, own.map(|own| Shown::plain(&format!("You said: {own}"))), language));
+        answers.extend(drill.follow_up(task, own.map(|own| Shown::plain(&format!("You said: {own}"))), form));
         // Only the problems are headings here.
         shown.extend(answers.into_iter().map(|part| match part {
             Shown::Heading(title) => Shown::Prose { marker: String::new(), pieces: vec![(title, Emphasis::Strong)] },
@@ -103,7 +103,7 @@ impl Round {
     }
 }
 
-pub(crate) fn debrief(terms: Terms, rounds: &[Round], pack: &Pack, language: Language) -> Vec<Shown> {
+pub(crate) fn debrief(terms: Terms, rounds: &[Round], pack: &Pack, form: Form) -> Vec<Shown> {
     let (passed, all) = (rounds.iter().filter(|round| round.passed()).count(), rounds.len());
     let used = minutes_and_seconds(rounds.iter().map(|round| round.seconds).sum());
     let level = terms.level.map(|level| format!(" --level {level}")).unwrap_or_default();
@@ -120,6 +120,6 @@ pub(crate) fn debrief(terms: Terms, rounds: &[Round], pack: &Pack, language: Lan
     let study = lessons.map(|lesson| Shown::item("- ", &format!("{}: `framewalk learn {}`", lesson.title, lesson.id)));
     let study = study.collect_vec();
     shown.extend((!study.is_empty()).then(|| Shown::Heading("What to study".to_owned())).into_iter().chain(study));
-    shown.extend((1..).zip(rounds).flat_map(|(number, round)| round.debrief(number, pack, language)));
+    shown.extend((1..).zip(rounds).flat_map(|(number, round)| round.debrief(number, pack, form)));
     shown
 }

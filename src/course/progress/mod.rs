@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Document;
 use super::grader::Verdict;
-use crate::diagnostic::Language;
+use crate::diagnostic::Form;
 use crate::io::data_folder::{Saved, Versioned};
 
 pub(crate) const DAY: i64 = 24 * 60 * 60;
@@ -22,7 +22,10 @@ pub(crate) const FULL_STRENGTH: usize = WAITS.len() - 1;
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Progress {
-    pub language: Language,
+    /// None until the learner has chosen.
+    pub language: Option<Form>,
+    /// The day of the interview for which there is a plan, in days since 1970.
+    pub interview: Option<i64>,
     pub bookmark: Option<Bookmark>,
     /// The ids of the lessons that are done.
     pub finished: BTreeSet<String>,
@@ -44,8 +47,10 @@ pub(crate) struct Bookmark {
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Work {
-    /// The answer as it was left, in each language.
-    pub drafts: BTreeMap<Language, String>,
+    /// The answer as it was left, in each form.
+    pub drafts: BTreeMap<Form, String>,
+    /// When it last passed, in seconds since 1970. 0 if that is not known.
+    pub passed_at: i64,
     /// It has passed at some time.
     pub passed: bool,
     /// The first try failed, when it was last tried.
@@ -63,7 +68,8 @@ pub(crate) struct Concept {
 }
 
 impl Versioned for Progress {
-    const VERSION: u64 = 1;
+    /// Version 1 lacks some fields and two of the forms, so it reads as it is.
+    const VERSION: u64 = 2;
 }
 
 impl Progress {
@@ -113,6 +119,7 @@ impl Document {
         move |progress| {
             let work = progress.work(&key);
             work.passed |= passed;
+            work.passed_at = if passed { now } else { work.passed_at };
             if counts {
                 work.missed = !passed;
                 concepts.iter().for_each(|concept| progress.answered(concept, passed, now));

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::moment::same_value;
 use crate::course::{Ask, Document, Focus, Moment, Page, Query, Shown, View};
-use crate::diagnostic::{Diagnostic, Language, Result, Span, plural, printable};
+use crate::diagnostic::{Diagnostic, Form, Result, Span, plural, printable};
 use crate::explain::walk::{Stage, Walk};
 use crate::value::cast;
 
@@ -129,10 +129,10 @@ impl Question {
 }
 
 impl Document {
-    pub(crate) fn question(&self, page: &Page, query: &Query, focus: &Focus, language: Language) -> Result<Question> {
-        let mut question = Question::about(self.moment(query, focus, language)?, focus.ask, focus.stage)?;
-        question.prompt = self.show(&page.blocks, language);
-        question.why.extend(self.show(&page.why, language));
+    pub(crate) fn question(&self, page: &Page, query: &Query, focus: &Focus, form: Form) -> Result<Question> {
+        let mut question = Question::about(self.moment(query, focus, form)?, focus.ask, focus.stage)?;
+        question.prompt = self.show(&page.blocks, form);
+        question.why.extend(self.show(&page.why, form));
         Ok(question)
     }
 }

@@ -22,7 +22,7 @@ use lower::Lowering;
 use select::Select;
 
 use super::{Event, Prepared, Session};
-use crate::diagnostic::{Diagnostic, DialectName, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, Span};
 use crate::language::print;
 use crate::plan::catalog::{AggregateFunction, Function, Generator, JsonFunction};
 use crate::plan::dialect::spark::ANSI_SETTING;
@@ -67,24 +67,12 @@ pub(crate) fn is_ansi(query: &Prepared) -> bool {
     query.dialect.on_fault() != OnFault::Lenient
 }
 
-/// What a program can be written as.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-#[value(rename_all = "lower")]
-pub(crate) enum Form {
-    /// Spark's SQL
-    #[value(alias = "spark")]
-    Sql,
-    #[value(alias = "python")]
-    PySpark,
-    #[value(alias = "postgresql")]
-    Postgres,
-    MySql,
-}
-
-impl Form {
-    pub(crate) fn of(language: Language, dialect: DialectName) -> Self {
-        language.pick(dialect.pick(Self::Sql, Self::Postgres, Self::MySql), Self::PySpark)
-    }
+/// One query as a SELECT of another engine, which reads the same tables by name.
+pub(crate) fn query(query: &Prepared, to: DialectName) -> Result<String> {
+    let (text, _) = crossing::program(&[query], to)?;
+    let statements = crate::language::sql::parse(&Span::source("", &text, Language::Sql).in_dialect(to))?;
+    let start = statements.last().map_or(0, |(_, span)| span.range().start);
+    Ok(text[start..].trim_end().trim_end_matches(';').to_owned())
 }
 
 /// The program in `to` that shows the tables which these events show.

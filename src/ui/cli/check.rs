@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::course::pack::check;
 use crate::course::{Pack, Shelf};
-use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::diagnostic::{Diagnostic, DialectName, Result, plural};
 use crate::parallel;
 use crate::ui::console::{emit, remark, report};
 
@@ -22,6 +22,9 @@ pub(crate) struct Check {
     /// In place of checking, print each solution as a whole program, one JSON object a line, to run on real Spark
     #[arg(long)]
     solutions: bool,
+    /// Print them for this engine
+    #[arg(long, requires = "solutions")]
+    dialect: Option<DialectName>,
 }
 
 impl Check {
@@ -32,7 +35,8 @@ impl Check {
         let unknown = self.ids.iter().filter(|id| !chosen.iter().any(|document| document.id == **id));
         faults.extend(unknown.map(|id| Diagnostic::new(format!("no file that can be read has the id `{id}`"))));
         if self.solutions {
-            let mut cases = chosen.iter().flat_map(|document| check::solution_cases(document));
+            let mut cases =
+                chosen.iter().flat_map(|document| check::solution_cases(document, self.dialect.unwrap_or_default()));
             cases.try_for_each(|case| emit(out, format_args!("{case}\n")))?;
         } else {
             let found = parallel::map_queries(&chosen, |document| check::faults(&pack, document));

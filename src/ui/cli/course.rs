@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::ScreenOptions;
 use crate::course::{Pack, Shelf, page};
-use crate::diagnostic::{Language, Result, printable};
+use crate::diagnostic::{DialectName, Form, Language, Result, printable};
 use crate::session::Session;
 use crate::ui::console::{TextOrJson, emit};
 use crate::ui::tui::{self, Options, Start};
@@ -20,7 +20,10 @@ pub(crate) struct PackOptions {
     pack: Option<PathBuf>,
     /// The language of the queries [default: the one last used on the screen; in print, sql]
     #[arg(long, global = true)]
-    lang: Option<Language>,
+    lang: Option<Form>,
+    /// The same, for the SQL of this engine
+    #[arg(long, global = true, conflicts_with = "lang")]
+    dialect: Option<DialectName>,
     #[command(flatten)]
     screen: ScreenOptions,
 }
@@ -54,8 +57,12 @@ impl PackOptions {
         Pack::open(self.pack.as_deref())
     }
 
-    pub(crate) fn language(&self) -> Language {
-        self.lang.unwrap_or_default()
+    pub(crate) fn chosen_form(&self) -> Option<Form> {
+        self.lang.or(self.dialect.map(|dialect| Form::of(Language::Sql, dialect)))
+    }
+
+    pub(crate) fn form(&self) -> Form {
+        self.chosen_form().unwrap_or_default()
     }
 
     pub(crate) fn open(&self, start: Start) -> Result<()> {
@@ -63,7 +70,7 @@ impl PackOptions {
     }
 
     pub(crate) fn open_with(&self, pack: Pack, start: Start) -> Result<()> {
-        let options = Options { pack: Some(pack), language: self.lang, ..self.screen.options() };
+        let options = Options { pack: Some(pack), form: self.chosen_form(), ..self.screen.options() };
         tui::open(Session::new(), start, options)
     }
 }
@@ -76,13 +83,13 @@ impl List {
             let (id, title, about) = (&document.id, &document.title, &document.about);
             let line = match (self.format, shelf) {
                 (TextOrJson::Json, Shelf::Drills) => {
-                    json!({"id": id, "title": title, "level": about.level, "patterns": about.patterns}).to_string()
+                    json!({"id": id, "title": title, "level": about.level, "patterns": about.patterns, "asked_as": about.asked_as}).to_string()
                 }
                 (TextOrJson::Json, _) => json!({"id": id, "title": title}).to_string(),
                 (_, Shelf::Drills) => {
                     printable(&format!("{id:<width$}  {:<6}  {title} ({})", about.level, about.patterns.join(", ")))
                 }
-                _ => printable(&format!("{id:<width$}  {title}")),
+                _ => printable(&format!("{id:<width$}  {}", document.marked_title())),
             };
             emit(out, line + "\n")
         })
@@ -95,7 +102,7 @@ impl Learn {
             None => self.options.open(Start::Learn(self.id)),
             Some(LearnCommand::List(list)) => list.execute(&self.options.pack()?, Shelf::Course, out),
             Some(LearnCommand::Show { id }) => {
-                emit(out, page::text(&self.options.pack()?.find(Shelf::Course, &id)?.whole(self.options.language())?))
+                emit(out, page::text(&self.options.pack()?.find(Shelf::Course, &id)?.whole(self.options.form())?))
             }
         }
     }

@@ -68,7 +68,7 @@ enum DrillCommand {
 
 impl Drill {
     pub(crate) fn execute(self, out: &mut dyn Write) -> Result<()> {
-        let (language, options) = (self.options.language(), self.options);
+        let (form, options) = (self.options.form(), self.options);
         match self.command {
             None => options.open(Start::Drill(self.id)),
             Some(DrillCommand::Quick { seed }) => options.open(Start::Quick(seed)),
@@ -80,11 +80,11 @@ impl Drill {
             Some(DrillCommand::Show { id, answers }) => {
                 let pack = options.pack()?;
                 let (drill, page, task) = find(&pack, &id)?;
-                let statement = || [vec![Shown::Heading(drill.title.clone())], drill.statement(page, task, language)];
-                emit(out, page::text(&if answers { drill.whole(language)? } else { statement().concat() }))
+                let statement = || [vec![Shown::Heading(drill.title.clone())], drill.statement(page, task, form)];
+                emit(out, page::text(&if answers { drill.whole(form)? } else { statement().concat() }))
             }
-            Some(DrillCommand::Solution { id }) => emit(out, find(&options.pack()?, &id)?.2.solution_program(language)),
-            Some(DrillCommand::Grade { id, program, format }) => grade(&options.pack()?, &id, &program, format, out),
+            Some(DrillCommand::Solution { id }) => emit(out, find(&options.pack()?, &id)?.2.solution_program(form)),
+            Some(DrillCommand::Grade { id, program, format }) => grade(&options, &id, &program, format, out),
         }
     }
 }
@@ -97,11 +97,14 @@ fn find<'a>(pack: &'a Pack, id: &str) -> Result<(&'a Document, &'a Page, &'a Tas
     Ok((drill, page, task))
 }
 
-fn grade(pack: &Pack, id: &str, program: &Program, format: TextOrJson, out: &mut dyn Write) -> Result<()> {
+fn grade(options: &PackOptions, id: &str, program: &Program, format: TextOrJson, out: &mut dyn Write) -> Result<()> {
+    let pack = &options.pack()?;
     let (drill, _, task) = find(pack, id)?;
-    let answer = program.read(&task.session(&task.examples()))?;
+    let mut session = task.session(&task.examples());
+    options.chosen_form().into_iter().for_each(|form| session.force_dialect(form.dialect()));
+    let answer = program.read(&session)?;
     let verdict = Grader::new(task)?.grade(&answer);
-    let words = page::text(&verdict.show(pack, drill, task, answer.language));
+    let words = page::text(&verdict.show(pack, drill, task, answer.form()));
     if format == TextOrJson::Json {
         let found = verdict.counterexample();
         let tables = found.map(|found| {

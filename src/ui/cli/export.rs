@@ -6,9 +6,9 @@ use clap::{ArgGroup, Args};
 
 use super::input::Input;
 use crate::course::{Pack, Shelf};
-use crate::diagnostic::{Language, Result};
+use crate::diagnostic::{Form, Result};
 use crate::io::inputs;
-use crate::ui::export::{Form, Handout, Pick};
+use crate::ui::export::{Handout, Medium, Pick};
 
 const FOR_PROGRAMS: [&str; 9] = ["file", "expression", "table", "problem", "on", "window", "partition", "row", "stage"];
 
@@ -42,25 +42,30 @@ pub(crate) struct Export {
     pack: Option<PathBuf>,
     /// The language in which it shows its queries [default: sql]
     #[arg(long, requires = "document", conflicts_with_all = FOR_PROGRAMS)]
-    lang: Option<Language>,
+    lang: Option<Form>,
 }
 
 impl Export {
     pub(crate) fn execute(&self) -> Result<()> {
-        let form = Form::of_file(&self.output)?;
+        let medium = Medium::of_file(&self.output)?;
         let ids = [&self.lesson, &self.drill, &self.demo];
         let mut handout = match Shelf::ALL.into_iter().zip(ids).find_map(|(shelf, id)| Some((shelf, id.as_ref()?))) {
             Some((shelf, id)) => {
                 let document = Pack::open(self.pack.as_deref())?.named(shelf, id)?;
-                Handout::of_document(&document, self.lang.unwrap_or_default(), form)?
+                Handout::of_document(&document, self.lang.unwrap_or_default(), medium)?
             }
             None => {
                 let (mut session, program) = self.input.open()?;
-                Handout::of_program(&program, &crate::ui::console::queries(&mut session, &program)?, &self.pick, form)?
+                Handout::of_program(
+                    &program,
+                    &crate::ui::console::queries(&mut session, &program)?,
+                    &self.pick,
+                    medium,
+                )?
             }
         };
         handout.title = self.title.clone().unwrap_or(handout.title);
         inputs::check(&self.output)?;
-        handout.save(form, &self.output)
+        handout.save(medium, &self.output)
     }
 }

@@ -39,7 +39,7 @@ impl Present {
             }
             Some(PresentCommand::List(list)) => list.execute(&pack, Shelf::Demos, out),
             Some(PresentCommand::Notes { demo }) => {
-                emit(out, page::text(&pack.named(Shelf::Demos, &demo)?.whole(self.options.language())?))
+                emit(out, page::text(&pack.named(Shelf::Demos, &demo)?.whole(self.options.form())?))
             }
         }
     }

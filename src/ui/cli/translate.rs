@@ -15,7 +15,7 @@ pub(crate) struct Translate {
     input: Input,
     /// The language to write
     #[arg(long)]
-    to: translate::Form,
+    to: crate::diagnostic::Form,
 }
 
 impl Translate {

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::pick::{MAX_ROWS, Pick, too_large};
-use super::{Form, Handout, Part, Tour, worksheet};
+use super::{Handout, Medium, Part, Tour, worksheet};
 use crate::course::quiz::question::{Expected, Question};
 use crate::course::{Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
-use crate::diagnostic::{Language, Result, plural};
+use crate::diagnostic::{Form, Result, plural};
 use crate::engine::window::Ties;
 use crate::explain::walk::{Picture, Stage, StepTable, Twin, Walk, outline};
 use crate::plan::Op;
@@ -17,15 +17,15 @@ const MAP_WIDTH: usize = 20;
 
 struct Author<'a> {
     document: &'a Document,
-    language: Language,
     form: Form,
+    medium: Medium,
     /// A demo keeps each result back until the reader has thought about it.
     hides_results: bool,
 }
 
 impl Handout {
-    pub(crate) fn of_document(document: &Document, language: Language, form: Form) -> Result<Self> {
-        let author = Author { document, language, form, hides_results: document.shelf == Shelf::Demos };
+    pub(crate) fn of_document(document: &Document, form: Form, medium: Medium) -> Result<Self> {
+        let author = Author { document, form, medium, hides_results: document.shelf == Shelf::Demos };
         let pages = document.pages.iter().enumerate().map(|(at, page)| {
             let asked = at.checked_sub(1).is_some_and(|at| matches!(document.pages[at].kind, PageKind::Predict(..)));
             author.page(page, asked).map_err(|error| error.placed(&page.span))
@@ -38,21 +38,21 @@ impl Author<'_> {
     /// `asked` says that the page before it is a question.
     fn page(&self, page: &Page, asked: bool) -> Result<Vec<Part>> {
         let heading = (page.title != self.document.title).then(|| Part::Shown(Shown::Heading(page.title.clone())));
-        let shown = self.document.show(&page.blocks, self.language);
+        let shown = self.document.show(&page.blocks, self.form);
         let body = match &page.kind {
             PageKind::Read => self.parts(shown)?,
             PageKind::Exercise(task) => self.exercise(page, task)?,
             PageKind::Predict(query, focus) => {
                 let mut parts = self.parts(shown)?;
-                parts.extend(self.prediction(page, &self.document.moment(query, focus, self.language)?, focus)?);
+                parts.extend(self.prediction(page, &self.document.moment(query, focus, self.form)?, focus)?);
                 parts
             }
             PageKind::Step(query, focus) => {
                 // The walk shows the query itself.
                 let caption = shown.into_iter().filter(|shown| !matches!(shown, Shown::Code(_))).collect();
                 let mut parts = self.parts(caption)?;
-                parts.push(step(&self.document.moment(query, focus, self.language)?, focus)?);
-                if self.form == Form::Worksheet || (self.form == Form::Page && (asked || self.hides_results)) {
+                parts.push(step(&self.document.moment(query, focus, self.form)?, focus)?);
+                if self.medium == Medium::Worksheet || (self.medium == Medium::Page && (asked || self.hides_results)) {
                     // Even its heading may give the answer away.
                     return Ok(vec![Part::Answer("See why, step by step".to_owned(), parts)]);
                 }
@@ -92,20 +92,20 @@ impl Author<'_> {
             }
         };
         answer.insert(0, Part::Shown(Shown::pieces("", [("Answer: ", Emphasis::Plain), (&verdict, Emphasis::Strong)])));
-        answer.extend(self.parts(self.document.show(&page.why, self.language))?);
+        answer.extend(self.parts(self.document.show(&page.why, self.form))?);
         parts.push(Part::Answer("The answer".to_owned(), answer));
         Ok(parts)
     }
 
     fn exercise(&self, page: &Page, task: &Task) -> Result<Vec<Part>> {
-        let (document, language) = (self.document, self.language);
-        let mut parts = self.parts(document.statement(page, task, language))?;
-        for (number, hint) in (1..).zip(&task.hints).filter(|_| self.form == Form::Page) {
-            parts.push(Part::Answer(format!("Hint {number}"), self.parts(document.show(hint, language))?));
+        let (document, form) = (self.document, self.form);
+        let mut parts = self.parts(document.statement(page, task, form))?;
+        for (number, hint) in (1..).zip(&task.hints).filter(|_| self.medium == Medium::Page) {
+            parts.push(Part::Answer(format!("Hint {number}"), self.parts(document.show(hint, form))?));
         }
-        let mut solution = document.solution(page, task, language);
-        solution.extend(document.titled("Follow-up", &task.follow_up, language));
-        solution.extend(document.titled("A model answer", &task.model_answer, language));
+        let mut solution = document.solution(page, task, form);
+        solution.extend(document.titled("Follow-up", &task.follow_up, form));
+        solution.extend(document.titled("A model answer", &task.model_answer, form));
         parts.push(Part::Answer("The solution".to_owned(), self.parts(solution)?));
         Ok(parts)
     }
@@ -119,9 +119,9 @@ impl Author<'_> {
                 Shown::Tables(tables) => {
                     for table in tables {
                         let listing = listing(&table.caption, &table.table)?;
-                        match self.form {
+                        match self.medium {
                             _ if !self.hides_results || !table.caption.is_empty() => parts.push(Part::table(listing)),
-                            Form::Worksheet => parts.extend(worksheet::blank_result(listing)),
+                            Medium::Worksheet => parts.extend(worksheet::blank_result(listing)),
                             _ => parts.push(Part::Answer("The result".to_owned(), vec![Part::table(listing)])),
                         }
                     }

@@ -29,7 +29,7 @@ use crate::io::atomic_file::AtomicFile;
 use crate::session::Prepared;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum Medium {
     Page,
     Picture,
     Worksheet,
@@ -48,7 +48,7 @@ pub(crate) enum Part {
     Tour(Tour),
 }
 
-impl Form {
+impl Medium {
     pub(crate) fn of_file(path: &Path) -> Result<Self> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("html" | "htm") => Ok(Self::Page),
@@ -62,10 +62,10 @@ impl Form {
 
 impl Handout {
     /// The walk through `queries`, which `program` shows, or for a worksheet the questions about them.
-    pub(crate) fn of_program(program: &Span, queries: &[Prepared], pick: &Pick, form: Form) -> Result<Self> {
-        let parts = match form {
-            Form::Worksheet => worksheet::of_program(program, queries, pick)?,
-            _ => vec![Part::Tour(Tour::record(queries, pick, form == Form::Page)?)],
+    pub(crate) fn of_program(program: &Span, queries: &[Prepared], pick: &Pick, medium: Medium) -> Result<Self> {
+        let parts = match medium {
+            Medium::Worksheet => worksheet::of_program(program, queries, pick)?,
+            _ => vec![Part::Tour(Tour::record(queries, pick, medium == Medium::Page)?)],
         };
         let calls = queries.iter().flat_map(|query| query.plan.windows());
         let names = calls.map(|(_, call)| call.call.name).unique().collect_vec();
@@ -75,16 +75,17 @@ impl Handout {
             [most @ .., last] if most.len() < 3 => format!("{} and {last}", most.join(", ")),
             _ => "Window functions".to_owned(),
         };
-        let title = format!("{subject}{}", if form == Form::Worksheet { ": a worksheet" } else { ", step by step" });
+        let title =
+            format!("{subject}{}", if medium == Medium::Worksheet { ": a worksheet" } else { ", step by step" });
         Ok(Self { title, parts })
     }
 
     /// Replaces the file only with a complete new one.
-    pub(crate) fn save(&self, form: Form, path: &Path) -> Result<()> {
-        let text = match form {
-            Form::Page => html::page(self),
-            Form::Worksheet => markdown::worksheet(self),
-            Form::Picture => {
+    pub(crate) fn save(&self, medium: Medium, path: &Path) -> Result<()> {
+        let text = match medium {
+            Medium::Page => html::page(self),
+            Medium::Worksheet => markdown::worksheet(self),
+            Medium::Picture => {
                 let first =
                     self.parts.iter().find_map(|part| if let Part::Tour(tour) = part { Some(tour) } else { None });
                 let none = || Diagnostic::new("there is no walk here to draw").help("export it as .html or .md");

@@ -60,7 +60,7 @@ impl Session {
                 out,
                 translate::program(
                     &session.events(program)?,
-                    translate::Form::of(program.language.other(), DialectName::Spark),
+                    crate::diagnostic::Form::of(program.language.other(), DialectName::Spark),
                 )?,
             )
         })

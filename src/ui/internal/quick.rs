@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::course::View;
 use crate::course::quiz::question::Expected;
 use crate::course::quiz::quick;
-use crate::diagnostic::Language;
+use crate::diagnostic::Form;
 use crate::io::write::json_table;
 use crate::plan::dialect::spark::SPARK;
 
@@ -30,7 +30,7 @@ pub enum Answer {
 }
 
 pub fn question(seed: u64, pyspark: bool) -> Question {
-    let quick = quick::question(seed, None, if pyspark { Language::PySpark } else { Language::Sql }).unwrap();
+    let quick = quick::question(seed, None, if pyspark { Form::PySpark } else { Form::Sql }).unwrap();
     let (question, session) = (&quick.question, &quick.question.moment.session);
     let answer = match &question.expected {
         _ if question.view == Some(View::Cost) => Answer::Shuffles(question.answer()),

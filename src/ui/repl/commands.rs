@@ -114,7 +114,7 @@ impl Repl<'_> {
     fn translate(&mut self, language: &str) -> Result<()> {
         let (mut session, program) = self.subject("")?;
         let to = match language {
-            "" => translate::Form::of(program.language.other(), self.session.chosen_dialect()),
+            "" => crate::diagnostic::Form::of(program.language.other(), self.session.chosen_dialect()),
             _ => clap::ValueEnum::from_str(language, true).map_err(|_| {
                 Diagnostic::new(format!("cannot translate to `{language}`"))
                     .help("write :translate sql, pyspark, postgres or mysql")

@@ -17,7 +17,7 @@ pub(crate) use widgets::editor::unix_lines;
 pub(crate) use widgets::theme::Look;
 
 use crate::course::Pack;
-use crate::diagnostic::{Language, Result};
+use crate::diagnostic::{Form, Result};
 use crate::io;
 use crate::session::Session;
 
@@ -27,12 +27,12 @@ pub(crate) struct Options {
     /// In place of the built-in one.
     pub pack: Option<Pack>,
     /// In place of the one last used.
-    pub language: Option<Language>,
+    pub form: Option<Form>,
 }
 
 impl Options {
     pub(crate) fn new(look: Look) -> Self {
-        Self { look, pack: None, language: None }
+        Self { look, pack: None, form: None }
     }
 }
 
@@ -41,8 +41,8 @@ pub(crate) fn open(session: Session, start: Start, options: Options) -> Result<(
     shell::terminal::require(start.without_a_terminal())?;
     let mut context =
         Context::new(session, options.pack, io::data_folder::path(), options.look, crate::clock::seconds());
-    if let Some(language) = options.language {
-        context.set_language(language);
+    if let Some(form) = options.form {
+        context.set_form(form);
     }
     shell::event_loop::run(&mut start.app(context)?)
 }

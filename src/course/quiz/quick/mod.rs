@@ -11,13 +11,14 @@ use window::{TOPICS, Window};
 
 use super::question::{Choice, Expected, Question};
 use crate::course::{Ask, Moment, Shown, View};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, Form, Result, Span};
 use crate::engine::window::Ties;
 use crate::explain::walk::{Stage, Walk};
 use crate::language::print::{pyspark, sql};
 use crate::value::{Column, Field, Table};
 
 const SHUFFLES: &str = "shuffles-and-skew";
+const FORWARD_FILL: &str = "forward-fill";
 const CHOICES: usize = 4;
 /// Most draws can be used, so this many never all fail.
 const DRAWS: usize = 200;
@@ -30,7 +31,7 @@ pub(crate) struct Quick {
 /// What a question is being made of.
 struct Draw {
     random: Rng,
-    language: Language,
+    form: Form,
     data: Data,
     window: Window,
 }
@@ -39,23 +40,27 @@ pub(crate) fn covers(concept: &str) -> bool {
     concept == SHUFFLES || TOPICS.iter().any(|(topic, _)| *topic == concept)
 }
 
-/// The question of a seed is the same in both languages.
-pub(crate) fn question(seed: u64, concept: Option<&str>, language: Language) -> Result<Quick> {
+/// The question of a seed is the same in SQL and in PySpark.
+pub(crate) fn question(seed: u64, concept: Option<&str>, form: Form) -> Result<Quick> {
     let mut random = Rng::with_seed(seed);
     let topic = match concept {
         Some(concept) => TOPICS.iter().find(|(topic, _)| *topic == concept),
-        None => TOPICS.get(random.usize(..=TOPICS.len())),
+        None if form.dialect().is_spark() => TOPICS.get(random.usize(..=TOPICS.len())),
+        None => random.choice(TOPICS.iter().filter(|(topic, _)| *topic != FORWARD_FILL).collect_vec()),
     };
     let concept = topic.map_or(SHUFFLES, |(concept, _)| *concept);
+    // Neither server has IGNORE NULLS, or shuffles.
+    let form =
+        if [SHUFFLES, FORWARD_FILL].contains(&concept) { Form::of(form.language(), DialectName::Spark) } else { form };
     // Some kinds fail more often than others, so one is kept to for a while.
     let mut kind = random.u8(..6);
     for draws in 1..=DRAWS {
         if draws % 12 == 0 {
             kind = random.u8(..6);
         }
-        let data = Data::new(&mut random, ["nulls", "forward-fill"].contains(&concept));
+        let data = Data::new(&mut random, ["nulls", FORWARD_FILL].contains(&concept));
         let window = Window::about(topic.unwrap_or(&TOPICS[0]), &mut random);
-        let draw = Draw { random: random.fork(), language, data, window };
+        let draw = Draw { random: random.fork(), form, data, window };
         let question = match kind {
             _ if topic.is_none() => draw.shuffles(),
             0 | 1 if concept == "ties" => draw.rankings(),
@@ -73,11 +78,16 @@ pub(crate) fn question(seed: u64, concept: Option<&str>, language: Language) -> 
 
 impl Draw {
     fn source(&self, window: Window) -> Span {
-        window.source(self.data.situation, self.language)
+        window.source(self.data.situation, self.form.language()).in_dialect(self.form.dialect())
     }
 
     fn moment(&self, window: Window, row: usize) -> Moment {
         Moment { row, ..Moment::new(self.data.session(), self.source(window)) }
+    }
+
+    /// Those that the engine has.
+    fn mistakes(&self, window: Window) -> Vec<Window> {
+        window.mistakes().into_iter().filter(|other| self.form.dialect().is_spark() || !other.ignores_nulls()).collect()
     }
 
     /// In each of the two orders that its ties can have.
@@ -145,12 +155,13 @@ impl Draw {
     fn pick_the_window(self) -> Result<Option<Question>> {
         let Some(result) = self.settled(self.window)? else { return Ok(None) };
         let prompt = vec![Shown::words("Which window gave the column `result`?"), self.table(&[("result", &result)])];
-        let rivals = self.window.mistakes();
+        let rivals = self.mistakes(self.window);
         self.choice(prompt, &result, rivals, |draw, window| Shown::Code(draw.source(window)))
     }
 
     fn find_the_bug(mut self) -> Result<Option<Question>> {
-        let Some(buggy) = self.random.choice(self.window.mistakes()) else { return Ok(None) };
+        let mistakes = self.mistakes(self.window);
+        let Some(buggy) = self.random.choice(mistakes) else { return Ok(None) };
         let (Some(wanted), Some(got)) = (self.settled(self.window)?, self.settled(buggy)?) else { return Ok(None) };
         if same(&wanted, &got) {
             return Ok(None);
@@ -160,8 +171,9 @@ impl Draw {
             Shown::Code(self.source(buggy)),
             self.table(&[("wanted", &wanted), ("got", &got)]),
         ];
-        self.choice(prompt, &wanted, buggy.mistakes(), |draw, window| {
-            Shown::words(&buggy.change_to(window, draw.data.situation, draw.language))
+        let rivals = self.mistakes(buggy);
+        self.choice(prompt, &wanted, rivals, |draw, window| {
+            Shown::words(&buggy.change_to(window, draw.data.situation, draw.form.language()))
         })
     }
 
@@ -195,7 +207,7 @@ impl Draw {
     }
 
     fn shuffles(mut self) -> Result<Option<Question>> {
-        let (names, language) = (self.data.situation, self.language);
+        let (names, language) = (self.data.situation, self.form.language());
         let groups = [Some(names.group), Some(names.group), Some(names.time), None];
         // Sorted, so that windows with one partition follow each other, as a careful author writes them.
         let partitions = (0..self.random.usize(2..=3)).map(|_| self.random.usize(..groups.len())).sorted();

@@ -93,6 +93,10 @@ impl Window {
         Self { function, ..self }
     }
 
+    pub(crate) fn ignores_nulls(self) -> bool {
+        self.function == FILL
+    }
+
     pub(crate) fn uses_frame(self) -> bool {
         [SUM, MAX, COUNT, FIRST, LAST, FILL].contains(&self.function)
     }

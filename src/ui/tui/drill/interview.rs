@@ -66,7 +66,7 @@ impl Interview {
     /// The clock goes on from where it stood.
     pub(super) fn resume(file: DraftFile, saved: &Unfinished, context: &mut Context) -> Result<Self> {
         let (pack, terms, at) = (context.pack()?, saved.terms, saved.at);
-        context.set_language(saved.language);
+        context.set_form(saved.language);
         let rounds = saved.rounds.iter().map(|round| round.round(&pack, context)).collect::<Result<Vec<_>>>()?;
         let phase = match &saved.stage {
             Stage::Problem(text) => Phase::Problem(Box::new(exercise(&pack, &rounds[at], context).with_answer(text))),
@@ -87,7 +87,7 @@ impl Interview {
         let seconds = |seconds: i64| u32::try_from(seconds).ok().filter(|_| self.is_running()).unwrap_or(0);
         let now = Unfinished {
             terms: self.terms,
-            language: context.language(),
+            language: context.form(),
             rounds: self.rounds.iter().map(SavedRound::new).collect(),
             at: self.at,
             stage: match &self.phase {
@@ -139,7 +139,7 @@ impl Interview {
     }
 
     fn debrief(&self, context: &Context) -> Vec<Shown> {
-        interview::debrief(self.terms, &self.rounds, &self.pack, context.language())
+        interview::debrief(self.terms, &self.rounds, &self.pack, context.form())
     }
 
     fn save(&mut self, context: &mut Context) -> Result<()> {
@@ -206,7 +206,7 @@ fn problem(pack: &Arc<Pack>, round: &Round, context: &Context) -> Phase {
 }
 
 fn follow_up(round: &Round, context: &Context) -> Vec<Shown> {
-    round.drill.exercise().map(|(_, task)| round.drill.show(&task.follow_up, context.language())).unwrap_or_default()
+    round.drill.exercise().map(|(_, task)| round.drill.show(&task.follow_up, context.form())).unwrap_or_default()
 }
 
 impl Screen for Interview {
@@ -261,7 +261,7 @@ impl Screen for Interview {
 
     fn facts(&self, context: &Context) -> Vec<String> {
         let clock = self.is_running().then(|| format!("{} left", minutes_and_seconds(self.deadline - context.now)));
-        [context.language().to_string()].into_iter().chain(clock).collect()
+        [context.form().to_string()].into_iter().chain(clock).collect()
     }
 
     fn pace(&self) -> Option<Duration> {

@@ -14,6 +14,7 @@ use ratatui::layout::Rect;
 pub(crate) use terms::start_interview;
 use unfinished::Unfinished;
 
+use super::learn::welcome::Welcome;
 use super::shell::{Binding, Context, Input, Next, Screen};
 use super::widgets::{Canvas, Item, Menu, TextScreen, menu};
 use crate::course::Pack;
@@ -35,6 +36,7 @@ const ENTRIES: [MenuEntry; 5] =
 pub(crate) struct DrillMenu {
     pack: Arc<Pack>,
     menu: Menu,
+    welcome: Welcome,
 }
 
 impl DrillMenu {
@@ -44,7 +46,7 @@ impl DrillMenu {
         if Unfinished::newest(&pack, context).is_some() {
             "Your last mock interview is unfinished. It can go on where it stopped.".clone_into(&mut context.notice);
         }
-        Ok(Self { pack, menu: Menu { chosen: chosen as usize } })
+        Ok(Self { pack, menu: Menu { chosen: chosen as usize }, welcome: Welcome::default() })
     }
 
     fn item(&self, entry: MenuEntry, context: &Context) -> Item {
@@ -86,10 +88,16 @@ impl Screen for DrillMenu {
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        if Welcome::is_due(context) {
+            return self.welcome.update(input, context);
+        }
         self.menu.update_screen(input, ENTRIES.len(), context, |at, context| ENTRIES[at].open(&self.pack, context))
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        if Welcome::is_due(context) {
+            return self.welcome.draw(canvas, area);
+        }
         canvas.introduce(&mut area, "Practise for an interview", "", "");
         self.menu.draw(ENTRIES.map(|entry| self.item(entry, context)).into(), canvas, area);
     }

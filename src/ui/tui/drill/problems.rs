@@ -48,7 +48,7 @@ impl Problems {
 
 impl Screen for Problems {
     fn keys(&self, context: &Context) -> Vec<Binding> {
-        [menu::KEYS, &[PATTERN, context.language_key(), keys::HELP, keys::CLOSE]].concat()
+        [menu::KEYS, &[PATTERN, context.form_key(), keys::HELP, keys::CLOSE]].concat()
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {

@@ -53,7 +53,7 @@ impl Quiz {
         (self.title, self.body) = match practice {
             Some(Practice::Quick(concept)) => {
                 let seed = self.seed.wrapping_add(self.at as u64);
-                let quick = quick::question(seed, concept.as_deref(), context.language())?;
+                let quick = quick::question(seed, concept.as_deref(), context.form())?;
                 let asking = Asking::new(quick.question, vec![quick.concept.to_owned()], true);
                 (self.pack.concept_title(quick.concept).to_owned(), PageBody::Asking(Box::new(asking)))
             }
@@ -110,7 +110,7 @@ impl Screen for Quiz {
         match (input, &self.body) {
             (Input::Action(Action::Page(_)), _) => self.next(context),
             (Input::Action(Action::Translate), PageBody::Asking(_)) => {
-                context.switch_language();
+                context.switch_form();
                 self.ask(context).map(|()| Next::Stay)
             }
             _ => match self.body.screen_mut().update(input, context)? {

@@ -73,7 +73,7 @@ impl TermsMenu {
             (Term::GoOn | Term::Start, None) => Item::new("Start the clock", ""),
             (Term::Length, _) => Item::new(format!("Length:   {} minutes", self.minutes[0]), ""),
             (Term::Level, _) => Item::new(format!("Level:    {level}"), ""),
-            (Term::Language, _) => Item::new(format!("Language: {}", context.language()), ""),
+            (Term::Language, _) => Item::new(format!("Language: {}", context.form()), ""),
         };
         self.entries().iter().map(item).collect()
     }
@@ -112,7 +112,7 @@ impl Screen for TermsMenu {
             (Term::GoOn | Term::Start, _) => {}
             (Term::Length, _) => turn(&mut self.minutes, backwards),
             (Term::Level, _) => turn(&mut self.levels, backwards),
-            (Term::Language, _) => context.switch_language(),
+            (Term::Language, _) => context.switch_form(),
         }
         self.stale = false;
         Ok(Next::Stay)

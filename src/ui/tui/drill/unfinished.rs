@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::course::progress::interview::{Round, Terms, minutes_and_seconds};
 use crate::course::{Pack, Shelf};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, Form, Result};
 use crate::io::data_folder::{DraftFile, Drafts, Versioned};
 use crate::ui::tui::shell::Context;
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub(super) struct Unfinished {
     pub terms: Terms,
-    pub language: Language,
+    pub language: Form,
     pub rounds: Vec<SavedRound>,
     /// The round that is on the screen.
     pub at: usize,
@@ -24,7 +24,7 @@ pub(super) struct Unfinished {
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(super) struct SavedRound {
     drill: String,
-    answer: Option<(Language, String)>,
+    answer: Option<(Form, String)>,
     follow_up: String,
     seconds: u32,
 }
@@ -84,7 +84,7 @@ impl SavedRound {
     pub(super) fn new(round: &Round) -> Self {
         Self {
             drill: round.drill.id.clone(),
-            answer: round.answer.as_ref().map(|(answer, _)| (answer.language, answer.text().to_owned())),
+            answer: round.answer.as_ref().map(|(answer, _)| (answer.form(), answer.text().to_owned())),
             follow_up: round.follow_up.clone(),
             seconds: round.seconds.try_into().unwrap_or(0),
         }
@@ -93,8 +93,8 @@ impl SavedRound {
     /// The answer is graded again.
     pub(super) fn round(&self, pack: &Pack, context: &Context) -> Result<Round> {
         let mut round = self.unanswered(pack)?;
-        if let Some((language, text)) = &self.answer {
-            round.submit(Span::source("", text, *language), &context.session.engine.cancel)?;
+        if let Some((form, text)) = &self.answer {
+            round.submit(form.source(text), &context.session.engine.cancel)?;
         }
         context.session.engine.check_cancelled().map(|()| round)
     }

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span as Piece};
 
 use crate::course::grader::{Grader, Verdict};
 use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
-use crate::diagnostic::{Diagnostic, Language, Result, Span};
+use crate::diagnostic::{Diagnostic, Form, Result, Span};
 use crate::session::Session;
 use crate::ui::tui::shell::keys::{self, KeyPress::Control, bind, c};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
@@ -45,7 +45,7 @@ pub(crate) struct Exercise {
     page: usize,
     /// In an interview there is no help, nothing is saved, and submitting is `Next::Done`.
     in_interview: bool,
-    language: Language,
+    form: Form,
     /// Holds the example tables.
     session: Session,
     editor: Editor,
@@ -73,24 +73,25 @@ impl Exercise {
     pub(crate) fn new(pack: &Arc<Pack>, document: &Arc<Document>, page: usize, context: &Context) -> Self {
         let exercise = Self::afresh(pack, document, page, context);
         let work = context.progress.exercises.get(&document.key(page));
-        match work.and_then(|work| work.drafts.get(&exercise.language)) {
+        match work.and_then(|work| work.drafts.get(&exercise.form)) {
             Some(draft) => exercise.with_answer(draft),
             None => exercise,
         }
     }
 
     pub(crate) fn afresh(pack: &Arc<Pack>, document: &Arc<Document>, page: usize, context: &Context) -> Self {
-        let (language, (own_page, task)) = (context.language(), parts(document, page));
+        let (form, (own_page, task)) = (document.form(context.form()), parts(document, page));
         let mut session = task.session(&task.examples());
         session.engine.cancel = context.session.engine.cancel.clone();
+        session.choose_dialect(form.dialect());
         Self {
-            editor: Editor::new(&task.starter_text(language)),
-            statement: document.statement(own_page, task, language),
+            editor: Editor::new(&task.starter_text(form)),
+            statement: document.statement(own_page, task, form),
             pack: pack.clone(),
             document: document.clone(),
             page,
             in_interview: false,
-            language,
+            form,
             session,
             editing: false,
             unsaved: false,
@@ -130,8 +131,8 @@ impl Exercise {
     fn save(&mut self, context: &mut Context) -> bool {
         let due = std::mem::take(&mut self.unsaved) && !self.in_interview;
         if due {
-            let (key, language, text) = (self.document.key(self.page), self.language, self.editor.text());
-            context.progress.change(move |progress| drop(progress.work(&key).drafts.insert(language, text.clone())));
+            let (key, form, text) = (self.document.key(self.page), self.form, self.editor.text());
+            context.progress.change(move |progress| drop(progress.work(&key).drafts.insert(form, text.clone())));
         }
         due
     }
@@ -164,7 +165,7 @@ impl Exercise {
     fn check(&mut self, context: &mut Context) -> Result<()> {
         let ((_, task), answer) = (parts(&self.document, self.page), self.answer());
         let verdict = Grader::new(task)?.stopped_by(&self.session.engine.cancel).grade(&answer);
-        let mut feedback = verdict.show(&self.pack, &self.document, task, self.language);
+        let mut feedback = verdict.show(&self.pack, &self.document, task, self.form);
         let subject = verdict.counterexample().map(|found| (found.moment(task, &answer), "step through these rows"));
         if verdict.passed() {
             feedback.extend(self.explanation());
@@ -187,7 +188,7 @@ impl Exercise {
         }
         self.hints = (self.hints + 1).min(hints.len());
         let hint = |(at, blocks): (usize, &Vec<_>)| {
-            self.document.titled(&format!("Hint {} of {}", at + 1, hints.len()), blocks, self.language)
+            self.document.titled(&format!("Hint {} of {}", at + 1, hints.len()), blocks, self.form)
         };
         self.tell(hints[..self.hints].iter().enumerate().flat_map(hint).collect(), None);
         Ok(())
@@ -195,21 +196,21 @@ impl Exercise {
 
     fn explanation(&self) -> Vec<Shown> {
         let (page, task) = parts(&self.document, self.page);
-        [self.document.solution(page, task, self.language), self.document.follow_up(task, None, self.language)].concat()
+        [self.document.solution(page, task, self.form), self.document.follow_up(task, None, self.form)].concat()
     }
 
     fn solution(&mut self) {
         let (_, task) = parts(&self.document, self.page);
-        let moment = Moment::new(self.session.clone(), task.solution.source(self.language));
+        let moment = Moment::new(self.session.clone(), task.solved(&task.solution, self.form));
         (self.counts, self.through) = (false, true);
         self.tell(self.explanation(), Some((moment, "step through it")));
     }
 
-    fn switch_language(&mut self, context: &mut Context) {
+    fn switch_form(&mut self, context: &mut Context) {
         self.save(context);
-        context.set_language(self.language.other());
-        let Self { statement, editor, language, .. } = Self::new(&self.pack, &self.document, self.page, context);
-        (self.statement, self.editor, self.language) = (statement, editor, language);
+        context.switch_form();
+        let Self { statement, editor, form, session, .. } = Self::new(&self.pack, &self.document, self.page, context);
+        (self.statement, self.editor, self.form, self.session) = (statement, editor, form, session);
         self.tell(Vec::new(), None);
     }
 
@@ -235,7 +236,7 @@ impl Exercise {
                 "Press S again to see the solution, or Enter to write your own.".clone_into(&mut context.notice);
             }
             Action::Solution => self.solution(),
-            Action::Translate => self.switch_language(context),
+            Action::Translate => self.switch_form(context),
             Action::Explore => {
                 let own = Moment::new(self.session.clone(), self.answer());
                 let moment = self.subject.as_ref().map_or(&own, |(moment, _)| moment);
@@ -329,7 +330,7 @@ impl Screen for Exercise {
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
-        let (before, language) = (self.editor.text(), self.language);
+        let (before, form) = (self.editor.text(), self.form);
         let mut next = Ok(Next::Stay);
         match input {
             Input::Action(action) => next = self.act(action, context),
@@ -351,7 +352,7 @@ impl Screen for Exercise {
             _ => {}
         }
         self.is_fresh &= self.editor.text() == before;
-        self.unsaved |= self.editor.text() != before && self.language == language;
+        self.unsaved |= self.editor.text() != before && self.form == form;
         // Typing is saved at the next pause. Any other key may be the last that this screen sees.
         if !matches!(input, Input::Key(_)) {
             self.save(context);

@@ -50,18 +50,18 @@ pub(crate) enum PageBody {
 impl PageBody {
     /// A page that fails shows its error.
     fn new(pack: &Arc<Pack>, document: &Arc<Document>, at: usize, context: &Context) -> Self {
-        let (page, language) = (&document.pages[at], context.language());
+        let (page, form) = (&document.pages[at], context.form());
         let body = || {
             Ok(match &page.kind {
-                PageKind::Read => Self::reading(document.show(&page.blocks, language)),
+                PageKind::Read => Self::reading(document.show(&page.blocks, form)),
                 // A prediction comes before its lesson, so a miss says nothing about what was learnt.
                 PageKind::Predict(query, focus) => {
-                    let question = document.question(page, query, focus, language)?;
+                    let question = document.question(page, query, focus, form)?;
                     Self::Asking(Box::new(Asking::new(question, Vec::new(), false)))
                 }
                 PageKind::Step(query, focus) => {
-                    let moment = document.moment(query, focus, language)?;
-                    let mut caption = document.show(&page.blocks, language);
+                    let moment = document.moment(query, focus, form)?;
+                    let mut caption = document.show(&page.blocks, form);
                     caption.retain(|part| matches!(part, Shown::Prose { .. }));
                     let subjects = document.pages.iter().filter_map(|page| match &page.kind {
                         PageKind::Step(_, focus) | PageKind::Predict(_, focus) => focus.pitfall.clone(),
@@ -164,7 +164,7 @@ impl Lesson {
 
     fn explore(&self, context: &Context) -> Result<Next> {
         let query = self.document.query_near(self.page).ok_or_else(|| Diagnostic::new("This lesson has no query."))?;
-        let moment = Moment::new(self.document.session(query)?, query.source(context.language()));
+        let moment = Moment::new(self.document.session(query)?, self.document.source(query, context.form())?);
         let focus = Focus { stage: Some(Stage::Input), ..Focus::default() };
         Ok(Next::open(Workbench::at(&moment, &focus, Role::Visit, Vec::new(), context)))
     }
@@ -199,7 +199,7 @@ impl Screen for Lesson {
                 self.page.checked_add_signed(by).map_or(Next::Stay, |page| self.turn_to(page, context))
             }
             (Input::Action(Action::Translate), PageBody::Reading(_) | PageBody::Asking(_) | PageBody::Stepping(_)) => {
-                context.switch_language();
+                context.switch_form();
                 self.turn_to(self.page, context)
             }
             (Input::Action(Action::Explore), PageBody::Reading(_)) => self.explore(context)?,
@@ -224,8 +224,11 @@ impl Screen for Lesson {
     fn facts(&self, context: &Context) -> Vec<String> {
         match &self.body {
             PageBody::Stepping(workbench) => workbench.facts(context),
-            _ if self.document.pages.len() == 1 => vec![context.language().to_string()],
-            _ => vec![crate::diagnostic::printable(&self.document.title), context.language().to_string()],
+            _ if self.document.pages.len() == 1 => vec![self.document.form(context.form()).to_string()],
+            _ => vec![
+                crate::diagnostic::printable(&self.document.marked_title()),
+                self.document.form(context.form()).to_string(),
+            ],
         }
     }
 

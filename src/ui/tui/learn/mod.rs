@@ -3,6 +3,7 @@
 pub(crate) mod exercise;
 pub(crate) mod lesson;
 pub(crate) mod question;
+pub(crate) mod welcome;
 
 use std::sync::Arc;
 
@@ -13,17 +14,20 @@ use super::widgets::{Canvas, Item, Menu, menu};
 use crate::course::{Document, Pack, Shelf};
 use crate::diagnostic::Result;
 use lesson::Lesson;
+use welcome::Welcome;
 
 pub(crate) struct Contents {
     pack: Arc<Pack>,
     menu: Menu,
     /// The lesson of the bookmark that the cursor last followed.
     followed: Option<String>,
+    welcome: Welcome,
 }
 
 impl Contents {
     pub(crate) fn new(context: &mut Context) -> Result<Self> {
-        let mut contents = Self { pack: context.pack()?, menu: Menu::default(), followed: None };
+        let mut contents =
+            Self { pack: context.pack()?, menu: Menu::default(), followed: None, welcome: Welcome::default() };
         contents.follow_bookmark(context);
         Ok(contents)
     }
@@ -43,6 +47,9 @@ impl Screen for Contents {
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
+        if Welcome::is_due(context) {
+            return self.welcome.update(input, context);
+        }
         self.follow_bookmark(context);
         let lessons = self.pack.shelf(Shelf::Course);
         let open = |at: usize, context: &mut Context| Ok(Next::open(Lesson::open(&self.pack, &lessons[at], context)));
@@ -50,6 +57,9 @@ impl Screen for Contents {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
+        if Welcome::is_due(context) {
+            return self.welcome.draw(canvas, area);
+        }
         let (lessons, progress) = (self.pack.shelf(Shelf::Course), &context.progress);
         let finished = |lesson: &Document| progress.finished.contains(&lesson.id);
         let done = lessons.iter().filter(|lesson| finished(lesson)).count();
@@ -69,7 +79,7 @@ impl Screen for Contents {
                 None if (finished(lesson) || begun) && skipped => "exercise not passed".to_owned(),
                 None => String::new(),
             };
-            Item::new(format!("{number:>2} {}", lesson.title), aside).marked(finished(lesson), begun)
+            Item::new(format!("{number:>2} {}", lesson.marked_title()), aside).marked(finished(lesson), begun)
         };
         self.menu.draw((1..).zip(lessons).map(item).collect(), canvas, area);
     }

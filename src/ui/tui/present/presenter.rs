@@ -91,7 +91,7 @@ impl Presenter {
             Input::Action(Action::Home) => self.go_to(0, context),
             Input::Action(Action::End) => self.go_to(self.places.len() - 1, context),
             Input::Action(Action::Translate) => {
-                context.switch_language();
+                context.switch_form();
                 self.go_to(self.at, context);
             }
             Input::Action(Action::Explore) if self.what_if.is_some() => self.off_script = true,
@@ -104,7 +104,7 @@ impl Presenter {
     }
 
     fn draw_notes(&self, context: &Context, canvas: &mut Canvas, area: &mut Rect) {
-        let mut notes = self.demo.show(&self.demo.pages[self.places[self.at].page].notes, context.language());
+        let mut notes = self.demo.show(&self.demo.pages[self.places[self.at].page].notes, context.form());
         notes.extend(notes.is_empty().then(|| Shown::words("This page has none.")));
         let rule = Line::styled(format!("── Notes {}", "─".repeat(area.width.into())), theme::WARNING);
         let mut lines = vec![rule];

@@ -45,21 +45,21 @@ impl Cue {
 impl Slide {
     /// A page that fails shows its error, so that a fault costs only that page.
     pub(crate) fn new(demo: &Document, place: Cue, context: &Context) -> Self {
-        let (page, language, revealed) = (&demo.pages[place.page], context.language(), place.revealed);
-        let mut words = if revealed { demo.show(&page.blocks, language) } else { demo.pose(&page.blocks, language) };
-        let mut outcome = demo.show(&page.why, language);
+        let (page, form, revealed) = (&demo.pages[place.page], context.form(), place.revealed);
+        let mut words = if revealed { demo.show(&page.blocks, form) } else { demo.pose(&page.blocks, form) };
+        let mut outcome = demo.show(&page.why, form);
         let picture = match &page.kind {
             PageKind::Read => Ok(Illustration::None),
-            PageKind::Predict(query, focus) => demo.question(page, query, focus, language).map(|question| {
+            PageKind::Predict(query, focus) => demo.question(page, query, focus, form).map(|question| {
                 outcome.clone_from(&question.why);
                 Illustration::Rows(Box::new(question))
             }),
-            PageKind::Step(query, focus) => demo.moment(query, focus, language).map(|moment| {
+            PageKind::Step(query, focus) => demo.moment(query, focus, form).map(|moment| {
                 words.retain(|part| matches!(part, Shown::Prose { .. }));
                 Illustration::Stepper(Box::new(Workbench::at(&moment, focus, Role::Page, Vec::new(), context)))
             }),
             PageKind::Exercise(task) => {
-                outcome.insert(0, Shown::Code(task.solution.source(language)));
+                outcome.insert(0, Shown::Code(task.solved(&task.solution, demo.form(form))));
                 Ok(Illustration::None)
             }
         };
@@ -76,13 +76,13 @@ impl Slide {
         let page = &demo.pages[place.page];
         let (moment, mut focus) = match &page.kind {
             PageKind::Predict(query, focus) | PageKind::Step(query, focus) => {
-                (demo.moment(query, focus, context.language())?, focus.clone())
+                (demo.moment(query, focus, context.form())?, focus.clone())
             }
             _ => {
                 let solution = page.task().map(|task| &task.solution);
                 let query = solution.filter(|_| place.revealed).or(demo.query_near(place.page));
                 let query = query.ok_or_else(|| Diagnostic::new("This demo has no query."))?;
-                (Moment::new(demo.session(query)?, query.source(context.language())), Focus::default())
+                (Moment::new(demo.session(query)?, demo.source(query, context.form())?), Focus::default())
             }
         };
         if let Illustration::Stepper(own) = &self.picture {

@@ -139,11 +139,15 @@ pub(crate) const QUIT: Binding = bind("q", "quit", "quit", &[(c('q'), Quit), (Co
 pub(crate) const LEAVE: Binding = Binding { hint: "back", help: "go back", ..QUIT };
 pub(crate) const GO_ON: Binding = bind("Enter", "go on", "go on", &[(Plain(KeyCode::Enter), GoOn)]);
 pub(crate) const EXPLORE: Binding = bind("w", "workbench", "step through it in the workbench", &[(c('w'), Explore)]);
-pub(crate) const LANGUAGE: Binding =
-    bind("T", "language", "switch between SQL and PySpark (also F2)", &[(c('T'), Translate), (F2, Translate)]);
+pub(crate) const LANGUAGE: Binding = bind(
+    "T",
+    "language",
+    "go through Spark SQL, PySpark, PostgreSQL and MySQL (also F2)",
+    &[(c('T'), Translate), (F2, Translate)],
+);
 /// Where letters are typed.
 pub(crate) const LANGUAGE_TYPING: Binding =
-    bind("F2", "language", "switch between SQL and PySpark", &[(F2, Translate)]);
+    bind("F2", "language", "go through Spark SQL, PySpark, PostgreSQL and MySQL", &[(F2, Translate)]);
 pub(crate) const UPRIGHT_TYPING: Presses = &[(Plain(KeyCode::Up), Up), (Plain(KeyCode::Down), Down)];
 pub(crate) const CLOSE_TYPING: Binding = bind("Esc", "back", "go back", &[ESCAPE, (Control('c'), Back)]);
 pub(crate) const HELP_TYPING: Binding = bind("F1", "help", "this page", &[(f(1), Help)]);

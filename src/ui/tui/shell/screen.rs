@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 use super::keys::{self, Action, Binding};
 use crate::course::Pack;
 use crate::course::progress::Progress;
-use crate::diagnostic::{Language, Result, Span};
+use crate::diagnostic::{Form, Result, Span};
 use crate::io::data_folder::Saved;
 use crate::session::Session;
 use crate::ui::tui::widgets::{Canvas, Drawn, Look, Target};
@@ -27,7 +27,7 @@ pub(crate) trait Screen: Send {
 
     /// For the right of the title bar. The first ones are dropped if there is no room.
     fn facts(&self, context: &Context) -> Vec<String> {
-        vec![context.language().to_string()]
+        vec![context.form().to_string()]
     }
 
     /// For a room: it has no title bar, and nothing on it is faint.
@@ -118,20 +118,21 @@ impl Context {
         crate::course::seed_at(self.now)
     }
 
-    /// With a hint that names the other language.
-    pub(crate) fn language_key(&self) -> Binding {
-        keys::LANGUAGE.hinted(self.language().pick("use PySpark", "use SQL"))
+    /// With a hint that names the next form.
+    pub(crate) fn form_key(&self) -> Binding {
+        keys::LANGUAGE
+            .hinted(["use Spark SQL", "use PySpark", "use PostgreSQL", "use MySQL"][self.form().next() as usize])
     }
 
-    pub(crate) fn language(&self) -> Language {
-        self.progress.language
+    pub(crate) fn form(&self) -> Form {
+        self.progress.language.unwrap_or_default()
     }
 
-    pub(crate) fn set_language(&mut self, language: Language) {
-        self.progress.change(move |progress| progress.language = language);
+    pub(crate) fn set_form(&mut self, form: Form) {
+        self.progress.change(move |progress| progress.language = Some(form));
     }
 
-    pub(crate) fn switch_language(&mut self) {
-        self.set_language(self.language().other());
+    pub(crate) fn switch_form(&mut self) {
+        self.set_form(self.form().next());
     }
 }

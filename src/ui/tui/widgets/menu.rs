@@ -21,7 +21,7 @@ pub(crate) static KEYS: &[Binding] = &[
 
 /// For a tab's first screen.
 pub(crate) fn tab_keys(context: &Context) -> Vec<Binding> {
-    [KEYS, &[context.language_key(), keys::HELP, keys::QUIT]].concat()
+    [KEYS, &[context.form_key(), keys::HELP, keys::QUIT]].concat()
 }
 
 pub(crate) struct Item {
@@ -79,7 +79,7 @@ impl Menu {
     ) -> Result<Next> {
         match input {
             Input::Action(Action::Back | Action::Quit) => return Ok(Next::Close),
-            Input::Action(Action::Translate) => context.switch_language(),
+            Input::Action(Action::Translate) => context.switch_form(),
             _ => {}
         }
         self.update(input, count, &context.drawn).map_or(Ok(Next::Stay), |at| open(at, context))

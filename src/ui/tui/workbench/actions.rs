@@ -269,7 +269,7 @@ impl Workbench {
                 let language = source.language.other();
                 let text = translate::program(
                     &self.session.clone().events(&source)?,
-                    translate::Form::of(language, self.session.chosen_dialect()),
+                    crate::diagnostic::Form::of(language, self.session.chosen_dialect()),
                 )?;
                 self.mode = Mode::Reading(Page::Translation(Span::source("", &text, language)), Pager::default());
             }

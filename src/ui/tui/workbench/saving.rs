@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::explain::walk::{Picture, Stage};
 use crate::io::atomic_file::AtomicFile;
 use crate::ui::console::trace::Selection;
-use crate::ui::export::{Form, Handout, Part, Pick, Tour};
+use crate::ui::export::{Handout, Medium, Part, Pick, Tour};
 
 /// How many cells wide a frame map is drawn.
 const MAP_WIDTH: usize = 20;
@@ -42,12 +42,12 @@ impl Saving {
         if matches!(self, Self::Demo) && !name.ends_with(".md") {
             return Err(Diagnostic::new("A demo is Markdown, so end its name in .md."));
         }
-        let form = Form::of_file(Path::new(name))?;
+        let medium = Medium::of_file(Path::new(name))?;
         confirm_replacing(path, name, warned)?;
         match self {
             Self::Handout => {
-                let (handout, part) = handout(stepper, &moment.program, form)?;
-                handout.save(form, path).map(|()| format!("Wrote {part} to {name}."))
+                let (handout, part) = handout(stepper, &moment.program, medium)?;
+                handout.save(medium, path).map(|()| format!("Wrote {part} to {name}."))
             }
             Self::Demo => AtomicFile::write(path, &demo(stepper, moment, path)?)
                 .map(|()| format!("Saved. `framewalk present {name}` shows it.")),
@@ -64,8 +64,8 @@ pub(super) fn confirm_replacing(path: &Path, name: &str, warned: &mut Option<Str
 }
 
 /// A picture is of this very step. The other forms take the most that fits, and say what that is.
-fn handout(stepper: &Stepper, source: &Span, form: Form) -> Result<(Handout, &'static str)> {
-    if form == Form::Picture {
+fn handout(stepper: &Stepper, source: &Span, medium: Medium) -> Result<(Handout, &'static str)> {
+    if medium == Medium::Picture {
         let tour = match stepper.scene.as_ref().map_err(Clone::clone)? {
             Scene::Table(table) => Tour::still_table(stepper.step(), table, stepper.row)?,
             Scene::Window(walk, unshuffled) => {
@@ -84,7 +84,7 @@ fn handout(stepper: &Stepper, source: &Span, form: Form) -> Result<(Handout, &'s
         };
         return Ok((Handout { title: stepper.step().title.clone(), parts: vec![Part::Tour(tour)] }, "this step"));
     }
-    let of = |selection| Handout::of_program(source, &stepper.queries, &Pick { selection, ..Pick::default() }, form);
+    let of = |selection| Handout::of_program(source, &stepper.queries, &Pick { selection, ..Pick::default() }, medium);
     let whole = of(Selection::default()).map(|handout| (handout, "the whole walk"));
     let Some(walk) = stepper.walk().filter(|walk| whole.is_err() && walk.height() > 0) else { return whole };
     let ids = stepper.queries.iter().flat_map(|query| query.plan.windows()).map(|(_, call)| call.output.id);
