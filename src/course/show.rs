@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::pack::document::{Block, Document, Outcome, PageKind, Prose, View, result_of};
 use super::pack::markdown::placeholders;
 use super::{Emphasis, Query, Shown};
-use crate::diagnostic::{Diagnostic, Form, Result, plural};
+use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, plural};
 use crate::explain::walk::{Picture, Stage, Walk};
 use crate::value::print;
 
@@ -120,12 +120,15 @@ impl Document {
     /// `wanted` is `EXPRESSION` or `EXPRESSION where CONDITION`, on the result of `query`.
     fn value(&self, query: &Query, wanted: &str, form: Form) -> Result<String> {
         let mut session = self.session.clone();
-        session.supply("result", Arc::new(self.prepare(query, form)?.table()?));
+        let result = self.prepare(query, form)?;
+        session.supply("result", Arc::new(result.table()?));
         let wanted = wanted.replace('\n', " ");
         let (expression, condition) =
             wanted.split_at(wanted.to_ascii_lowercase().find(" where ").unwrap_or(wanted.len()));
-        let select = Form::Sql.source(&format!("SELECT DISTINCT {expression} FROM result {condition}"));
-        let found = result_of(&mut session, &select)?.table()?;
+        let select = format!("SELECT DISTINCT {expression} FROM result {condition}");
+        // In its own dialect a value keeps its digits, but the author may have written Spark's SQL.
+        let run = |dialect| result_of(&mut session.clone(), &Form::of(Language::Sql, dialect).source(&select))?.table();
+        let found = run(result.dialect.rules().name).or_else(|_| run(DialectName::Spark))?;
         if found.height() != 1 {
             return Err(Diagnostic::new(format!("this finds {}", plural(found.height(), "value")))
                 .help("give a condition that leaves one"));

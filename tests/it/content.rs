@@ -54,3 +54,18 @@ fn spark_has_answered_each_solution_as_it_stands() {
     let stale: Vec<_> = solutions.iter().filter(stale).map(|solution| &solution["id"]).collect();
     assert!(solutions.len() > 200 && stale.is_empty(), "record these again, as docs/testing.md says: {stale:?}");
 }
+
+#[test]
+fn each_server_has_answered_each_solution_as_it_stands() {
+    for dialect in ["postgres", "mysql"] {
+        let path = format!("{}/tests/sql/{dialect}-solutions.jsonl", env!("CARGO_MANIFEST_DIR"));
+        let case = |line: &str| serde_json::from_str::<serde_json::Value>(line).unwrap();
+        let recorded: Vec<_> =
+            std::fs::read_to_string(path).unwrap().lines().map(case).filter(|case| case["expect"].is_array()).collect();
+        let solutions = framewalk(&["check", "--solutions", "--dialect", dialect]).json_lines();
+        let is_stale =
+            |solution: &&serde_json::Value| !recorded.iter().any(|case| case["program"] == solution["program"]);
+        let stale: Vec<_> = solutions.iter().filter(is_stale).map(|solution| &solution["id"]).collect();
+        assert!(solutions.len() > 100 && stale.is_empty(), "record these again on {dialect}: {stale:?}");
+    }
+}

@@ -27,3 +27,4 @@ mod support;
 mod terminal;
 mod tokens;
 mod translate;
+mod tutor;

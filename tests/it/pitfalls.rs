@@ -375,3 +375,109 @@ fn text_says_where_and_how_to_fix() {
     assert_eq!(framewalk(&["lint", "-e", "select * from sales"]).success(), "");
     framewalk(&["lint", "-e", "select 1 / (amount - 50) from sales"]).refusal();
 }
+
+const SCORES: &str = "from values ('a', 'p', 3), ('a', 'q', 9), ('b', 'r', 5) t(team, name, score)";
+const DAYS: &str = "(select date_add(date '2025-05-01', cast(id as int)) as day, 1 as n from range(10))";
+
+#[test]
+fn constant_key() {
+    let id = "constant-key";
+    fires(
+        id,
+        &format!("select name, rank() over (order by \"score\" desc) {SCORES}"),
+        &["piece of text", "would get 3"],
+    );
+    fires(id, &format!("select name, score, rank() over (order by 2 desc) {SCORES}"), &["With the column score"]);
+    fires(id, &format!("select team, sum(score) over (partition by 'team') {SCORES}"), &["gets 17", "would get 12"]);
+    let fixed = &lint(&format!("select name, rank() over (order by 'score' desc) {SCORES}"))[0]["fix"]["program"];
+    assert!(fixed.as_str().unwrap().contains("(order by score desc)"), "{fixed}");
+    silent(
+        id,
+        &[
+            &format!("select name, row_number() over (order by 1) {SCORES}"),
+            &format!("select row_number() over (order by 'x') {SCORES}"),
+        ],
+    );
+}
+
+#[test]
+fn an_order_that_makes_a_running_value_is_found_without_a_telling_name() {
+    let id = "ordered-total";
+    fires(
+        id,
+        &format!("select max(score) over (partition by team order by score) as x {SCORES}"),
+        &["gives score back"],
+    );
+    fires(id, &format!("select avg(score) over (partition by team order by score) as x {SCORES}"), &["would get 6.0"]);
+    fires(
+        id,
+        &format!("select collect_list(name) over (partition by team order by score) all_names {SCORES}"),
+        &["[p, q]"],
+    );
+    let both = &lint(&format!("select team, count(*) over (order by team) {SCORES}"))[0];
+    assert_eq!(both["other_fix"]["label"], "Count for each team");
+    silent(id, &[&format!("select max(score) over (order by name) as x {SCORES}")]);
+}
+
+#[test]
+fn running_without_order() {
+    let id = "running-without-order";
+    fires(id, &format!("select day, sum(n) over () as running_n from {DAYS}"), &["all 10 rows", "get 10"]);
+    silent(id, &[&format!("select day, sum(n) over () as total from {DAYS}")]);
+}
+
+#[test]
+fn fill_keeps_nulls() {
+    let table = "spark.createDataFrame([(1, 5.5), (2, None), (3, 7.0)], 'tick int, v double')";
+    let window = "orderBy('tick').rowsBetween(Window.unboundedPreceding, 0)";
+    fires("fill-keeps-nulls", &python(table, window, "F.last('v').over(w)"), &["gets NULL", "would get 5.5"]);
+    fires(
+        "fill-keeps-nulls",
+        "select last_value(v) over (order by k) from values (1, 5), (2, null), (3, 7) t(k, v)",
+        &["would get 5"],
+    );
+    silent("fill-keeps-nulls", &[&python(table, window, "F.last('v', True).over(w)")]);
+}
+
+#[test]
+fn frames_of_the_wrong_length() {
+    let seconds = |back: &str| format!("orderBy(F.col('day').cast('timestamp').cast('long')).rangeBetween({back}, 0)");
+    let table = format!("spark.sql(\"select * from {DAYS}\")");
+    fires("days-on-seconds", &python(&table, &seconds("-6"), "F.sum('n').over(w)"), &["counts seconds", "gets 1"]);
+    silent("days-on-seconds", &[&python(&table, &seconds("-6 * 86400"), "F.sum('n').over(w)")]);
+    let week = |frame: &str| format!("select sum(n) over (order by day {frame} preceding) as n_7_days from {DAYS}");
+    for frame in ["range interval 7 days", "rows 7"] {
+        fires("frame-one-too-long", &week(frame), &["holds 8", "gets 8"]);
+    }
+    silent("frame-one-too-long", &[&week("range interval 6 days"), &week("rows 6")]);
+}
+
+#[test]
+fn nan_is_not_null() {
+    let table = "spark.createDataFrame([(1, 2.0), (2, float('nan')), (3, 4.0)], 'tick int, v double')";
+    fires("nan-is-not-null", &python(table, "orderBy('tick')", "F.avg('v').over(w)"), &["is not skipped", "gets NaN"]);
+    fires(
+        "nan-is-not-null",
+        &python(table, "orderBy(F.desc('v'))", "F.rank().over(w)"),
+        &["above every number", "gets 1"],
+    );
+    silent("nan-is-not-null", &[&python(table, "orderBy('tick')", "F.lag('v').over(w)")]);
+}
+
+#[test]
+fn amounts_as_text() {
+    let ranked =
+        "select rank() over (order by gain desc), gain from values ('$9.00'), ('$1,200.00'), ('$75.00') t(gain)";
+    fires("text-order", ranked, &["$9.00 comes before $75.00"]);
+}
+
+#[test]
+fn repeat_splits_island() {
+    let islands = |table: &str| {
+        format!(
+            "select user, count(*) from (select user, date_sub(day, row_number() over (partition by user order by day)) g from {table}) group by user, g"
+        )
+    };
+    fires("repeat-splits-island", &islands("logins"), &["day = 2026-04-02", "gets 3", "would get 2"]);
+    silent("repeat-splits-island", &[&islands("(select distinct * from logins)")]);
+}

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use crate::plan::same_name;
-use crate::value::{Field, Table, Type, Value, decimal, print};
+use crate::value::{Column, Field, Table, Type, Value, decimal, print};
 
 /// An average of decimals has six digits after the point, where the same average of doubles has more.
 const TOLERANCE: f64 = 1e-6;
 /// MySQL gives a quotient four more digits than its dividend, and no engine gives fewer.
-const QUOTIENT_DIGITS: u8 = 4;
+const QUOTIENT_DIGITS: usize = 4;
 /// How many orders of an answer's columns are tried.
 const MOST_ORDERS: usize = 720;
 
@@ -16,11 +16,12 @@ const MOST_ORDERS: usize = 720;
 /// off each column's numbers may be.
 pub(crate) struct Plain(Vec<Vec<Value>>, Vec<f64>);
 
-fn tolerance(ty: &Type) -> f64 {
-    match ty {
-        Type::Decimal(..) if ty.scale() >= QUOTIENT_DIGITS => TOLERANCE.max(0.51 / 10_f64.powi(ty.scale().into())),
-        _ => TOLERANCE,
-    }
+fn tolerance(column: &Column) -> f64 {
+    let is_decimal = column.ty.is_numeric() && !column.ty.is_floating() && !column.ty.is_integer();
+    let digits = |value: Value| Some(print::cell(&value, &column.ty).split_once('.')?.1.len());
+    let digits =
+        column.values().take_while(|_| is_decimal).filter_map(digits).filter(|digits| *digits >= QUOTIENT_DIGITS).min();
+    digits.map_or(TOLERANCE, |digits| TOLERANCE.max(0.51 / 10_f64.powi(digits as i32)))
 }
 
 fn plain(value: Value, ty: &Type) -> Value {
@@ -48,13 +49,62 @@ impl Plain {
         let row = |row: Vec<Value>| {
             row.into_iter().zip(&table.fields).map(|(value, field)| plain(value, &field.ty)).collect()
         };
-        Self(table.rows().map(row).collect(), table.fields.iter().map(|field| tolerance(&field.ty)).collect())
+        Self(table.rows().map(row).collect(), table.columns().iter().map(tolerance).collect())
     }
 
     pub(crate) fn same(&self, other: &Self, ordered: bool) -> bool {
         self.0.len() == other.0.len()
             && self.0.first().map(Vec::len) == other.0.first().map(Vec::len)
             && self.unmatched(other, ordered).is_empty()
+    }
+
+    /// How many of its cells `other` has in the same column, and how many whole rows, less the rows too many or too few.
+    pub(super) fn likeness(&self, other: &Self, ordered: bool) -> isize {
+        let found = |own: &Self, other: &Self, ordered| own.0.len() - own.unmatched(other, ordered).len();
+        let cells: usize =
+            (0..self.1.len().min(other.1.len())).map(|at| found(&self.column(at), &other.column(at), false)).sum();
+        let spare = self.0.len().abs_diff(other.0.len()) * self.1.len();
+        (cells + found(self, other, false) + found(self, other, ordered)) as isize - spare as isize
+    }
+
+    fn column(&self, at: usize) -> Self {
+        Self(self.0.iter().map(|row| vec![row[at].clone()]).collect(), vec![self.1[at]])
+    }
+
+    fn mapped(&self, at: usize, change: impl Fn(&Value) -> Value) -> Self {
+        let mut rows = self.0.clone();
+        rows.iter_mut().for_each(|row| row[at] = change(&row[at]));
+        Self(rows, self.1.clone())
+    }
+
+    pub(super) fn without_repeats(&self) -> Self {
+        let first = |(at, row): &(usize, &Vec<Value>)| !self.0[..*at].contains(row);
+        Self(self.0.iter().enumerate().filter(first).map(|(_, row)| row.clone()).collect(), self.1.clone())
+    }
+
+    /// The one column without which the two are the same, and words for how it differs.
+    pub(super) fn only_difference(&self, expected: &Self) -> Option<(usize, &'static str)> {
+        let agree =
+            |at, change: &dyn Fn(&Value) -> Value| self.mapped(at, change).same(&expected.mapped(at, change), false);
+        let at = (0..self.1.len()).filter(|at| agree(*at, &|_| Value::Null)).exactly_one().ok()?;
+        let rounded = |digits: i32| {
+            move |value: &Value| match value {
+                Value::Double(number) => Value::Double((number * 10_f64.powi(digits)).round() / 10_f64.powi(digits)),
+                other => other.clone(),
+            }
+        };
+        let is_rounded =
+            |own: &Self, other: &Self| (0..5).any(|digits| own.mapped(at, rounded(digits)).same(other, false));
+        Some((
+            at,
+            match () {
+                () if agree(at, &|value| if value.is_null() { Value::Double(0.0) } else { value.clone() }) => {
+                    ": one has NULL where the other has 0"
+                }
+                () if is_rounded(self, expected) || is_rounded(expected, self) => ", and only in its rounding",
+                () => "",
+            },
+        ))
     }
 
     /// Its rows that `other` lacks, or has elsewhere if the order matters.

@@ -4,6 +4,7 @@
 //! 2. Where it fails, rows are removed for as long as it still does. What is left is the counterexample.
 //! 3. If it behaves on each table like one of the solution's `variations`, that names the mistake. The task's
 //!    own words for a wrong answer are given only if the `method` is the same too.
+//! 4. A tutor then searches for a `repair`, and finds the `reason` by running the answer beside it.
 
 mod compare;
 mod domain;
@@ -11,6 +12,8 @@ mod hidden;
 mod method;
 pub(crate) mod mistakes;
 mod program;
+mod reason;
+mod repair;
 pub(super) mod rules;
 mod variations;
 mod verdict;
@@ -20,20 +23,23 @@ use std::cell::OnceCell;
 use compare::Plain;
 use itertools::Itertools;
 use program::Program;
-pub(crate) use rules::Rules;
-pub(crate) use verdict::{Counterexample, Verdict};
 
 use super::{Listing, Shown, Task};
-use crate::diagnostic::{Diagnostic, Form, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, Form, Language, Result, Span, plural};
 use crate::engine::window::Ties;
 use crate::plan::same_name;
 use crate::value::Table;
 
+pub(crate) use reason::Place;
+pub(crate) use rules::Rules;
+pub(crate) use verdict::{Counterexample, Telling, Verdict};
+
 /// How many failing cases are shrunk in search of the smallest.
 const SHRUNK_CASES: usize = 3;
 
-/// Orders in which Spark is free to meet the same rows: whether they are reversed, and how windows order ties.
-const ROW_ORDERS: [(bool, Ties); 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
+/// An order in which an engine is free to meet the same rows: whether they are reversed, and how windows order ties.
+type RowOrder = (bool, Ties);
+const ROW_ORDERS: [RowOrder; 3] = [(false, Ties::InputOrder), (true, Ties::InputOrder), (false, Ties::Reversed)];
 
 /// Set from outside to make the work stop.
 pub(crate) type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
@@ -41,7 +47,7 @@ pub(crate) type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
 pub(crate) struct Grader<'a> {
     task: &'a Task,
     solution: Program,
-    nudged: OnceCell<Option<[Program; 2]>>,
+    nudged: std::sync::OnceLock<Option<[Program; 2]>>,
     /// The first is the example.
     cases: Vec<Case>,
     cancel: Cancel,
@@ -76,7 +82,7 @@ impl Answer {
     }
 
     /// None if it stops with an error.
-    fn plain(&self, case: &Case, order: (bool, Ties)) -> Option<Plain> {
+    fn plain(&self, case: &Case, order: RowOrder) -> Option<Plain> {
         self.run(case, order).ok().map(|table| Plain::new(&table))
     }
 }
@@ -85,7 +91,8 @@ impl<'a> Grader<'a> {
     /// An error is a fault of the task.
     pub(crate) fn new(task: &'a Task) -> Result<Self> {
         let solution = Program::new(task, &task.solution.written(Form::Sql))?;
-        let mut grader = Self { task, solution, nudged: OnceCell::new(), cases: Vec::new(), cancel: Cancel::default() };
+        let mut grader =
+            Self { task, solution, nudged: Default::default(), cases: Vec::new(), cancel: Cancel::default() };
         let cases = hidden::cases(&task.data)?.into_iter().map(|rows| grader.case(rows));
         grader.cases = cases.collect::<Result<_>>().map_err(|error| error.note("that is on a hidden table"))?;
         Ok(grader)
@@ -109,6 +116,21 @@ impl<'a> Grader<'a> {
     }
 
     pub(crate) fn grade(&self, source: &Span) -> Verdict {
+        self.judge(source, |_, _, _| {})
+    }
+
+    /// The verdict, with the line at fault and the reason where those can be found.
+    pub(crate) fn tutor(&self, source: &Span) -> Verdict {
+        self.judge(source, |answer, telling, found| {
+            let (repair, mended) = self.repair(answer, telling).unzip();
+            let on = |answer: &Answer| answer.program.on(&found.tables, found.ties);
+            let parting = mended.and_then(|mended| reason::parting(&on(answer).ok()?, &on(&mended).ok()?).ok()?);
+            let reason = parting.or_else(|| reason::difference(found, &on(answer).ok()?).ok());
+            (found.repair, found.reason) = (repair, reason.filter(|reason| !reason.words.is_empty()));
+        })
+    }
+
+    fn judge(&self, source: &Span, explain: impl FnOnce(&Answer, (&Case, RowOrder), &mut Counterexample)) -> Verdict {
         let answer = match self.answer(source) {
             Ok(answer) => answer,
             Err(refusal) => return Verdict::Refused(refusal),
@@ -116,7 +138,12 @@ impl<'a> Grader<'a> {
         let failing = self.cases.iter().filter(|case| self.failing_order(&answer, case).is_some()).take(SHRUNK_CASES);
         let size = |case: &Case| case.rows.iter().map(Vec::len).sum::<usize>();
         let verdict = match failing.filter_map(|case| self.shrunk(&answer, case)).min_by_key(size) {
-            Some(case) => self.failure(&answer, case),
+            Some(case) => {
+                let order = self.failing_order(&answer, &case).unwrap_or(ROW_ORDERS[0]);
+                let mut found = self.failure(&answer, &case, order);
+                explain(&answer, (&case, order), &mut found);
+                Verdict::Failed(Box::new(found))
+            }
             None if self.task.ordered && !answer.program.is_sorted() => Verdict::Unsorted,
             None => Verdict::Passed { tables: self.cases.len() },
         };
@@ -184,12 +211,12 @@ impl<'a> Grader<'a> {
     /// Refuses a program that does not run on the example, or whose columns cannot be the right ones.
     fn answer(&self, source: &Span) -> Result<Answer> {
         let (program, example) = (Program::stopped_by(self.task, source, &self.cancel)?, &self.cases[0]);
+        let result = program.run(&example.tables[0], Ties::InputOrder)?;
         if !program.reads_its_tables() {
             let names = self.task.data.iter().map(|rules| format!("`{}`", rules.name)).join(" and ");
             return Err(Diagnostic::new(format!("this answer does not read {names}"))
                 .help("use the tables as they are given, and do not make them again"));
         }
-        let result = program.run(&example.tables[0], Ties::InputOrder)?;
         let (expected, given) = (&example.expected.fields, &result.fields);
         if expected.len() != given.len() {
             let names = expected.iter().map(|field| &field.name).join(", ");
@@ -208,7 +235,7 @@ impl<'a> Grader<'a> {
         Ok(Answer { program, columns })
     }
 
-    fn agrees(&self, answer: &Answer, case: &Case, order: (bool, Ties)) -> bool {
+    fn agrees(&self, answer: &Answer, case: &Case, order: RowOrder) -> bool {
         answer.plain(case, order).is_some_and(|plain| plain.same(&case.plain, self.task.ordered))
     }
 
@@ -246,10 +273,9 @@ impl<'a> Grader<'a> {
         }
     }
 
-    fn failure(&self, answer: &Answer, case: Case) -> Verdict {
-        let order = self.failing_order(answer, &case).unwrap_or(ROW_ORDERS[0]);
+    fn failure(&self, answer: &Answer, case: &Case, order: RowOrder) -> Counterexample {
         let (actual, by_luck) =
-            (answer.run(&case, order), ROW_ORDERS.iter().any(|order| self.agrees(answer, &case, *order)));
+            (answer.run(case, order), ROW_ORDERS.iter().any(|order| self.agrees(answer, case, *order)));
         let plain = actual.as_ref().map(Plain::new).ok();
         // Rows are marked by their place only if the order is all that is wrong.
         let by_place = plain.as_ref().is_some_and(|plain| plain.same(&case.plain, false));
@@ -257,19 +283,22 @@ impl<'a> Grader<'a> {
             plain.map(|plain| [case.plain.unmatched(&plain, by_place), plain.unmatched(&case.plain, by_place)]);
         let (mistake, wrong) = match by_luck && order.1 == Ties::Reversed && answer.program.leans_on_a_sort() {
             true => (Some(mistakes::SORT_BEFORE_GROUP.to_owned()), None),
-            false => self.diagnosis(answer, &case, by_luck),
+            false => self.diagnosis(answer, case, by_luck),
         };
-        Verdict::Failed(Box::new(Counterexample {
+        Counterexample {
             tables: case.tables[usize::from(order.0)].clone(),
             ties: order.1,
-            expected: case.expected,
+            expected: case.expected.clone(),
             actual,
             marked: marked.unwrap_or_default(),
             by_luck,
             right_on_example: self.agrees(answer, &self.cases[0], ROW_ORDERS[0]),
             mistake,
             wrong,
-        }))
+            answer: answer.program.source.clone(),
+            repair: None,
+            reason: None,
+        }
     }
 
     /// The mistake's id, and the place of the task's wrong answer that explains it.
@@ -286,13 +315,13 @@ impl<'a> Grader<'a> {
                 }
             })
         };
-        let alike =
-            self.task.wrong.iter().positions(|wrong| {
-                self.answer(&wrong.query.written(Form::Sql)).is_ok_and(|wrong| behaves_like(&wrong))
-            });
+        let alike = self.task.wrong.iter().positions(|wrong| {
+            self.answer(&wrong.query.written(Form::of(Language::Sql, answer.program.source.dialect)))
+                .is_ok_and(|wrong| behaves_like(&wrong))
+        });
         let alike = alike.collect_vec();
         let explained = alike.iter().copied().find(|at| {
-            [Form::Sql, Form::PySpark].into_iter().any(|form| {
+            [Form::Sql, Form::PySpark, answer.program.source.form()].into_iter().any(|form| {
                 Program::new(self.task, &self.task.wrong[*at].query.written(form))
                     .is_ok_and(|wrong| method::same(&wrong.query.plan, &answer.program.query.plan))
             })

@@ -32,6 +32,10 @@ struct Slot {
 impl Slot {
     fn table(&self) -> MutexGuard<'_, Table> {
         self.read.store(true, Ordering::Relaxed);
+        self.unnoticed()
+    }
+
+    fn unnoticed(&self) -> MutexGuard<'_, Table> {
         self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -66,7 +70,12 @@ impl Program {
     }
 
     pub(crate) fn run(&self, tables: &[Table], ties: Ties) -> Result<Table> {
-        self.slots.iter().zip(tables).for_each(|(slot, table)| *slot.table() = table.clone());
+        self.on(tables, ties)?.table()
+    }
+
+    /// Its query, which reads `tables` until the next call.
+    pub(crate) fn on(&self, tables: &[Table], ties: Ties) -> Result<Prepared> {
+        self.slots.iter().zip(tables).for_each(|(slot, table)| *slot.unnoticed() = table.clone());
         let mut query = self.query.clone();
         if self.looks_at_rows {
             let mut session = self.session.clone();
@@ -74,19 +83,24 @@ impl Program {
             query = result_of(&mut session, &self.source)?;
         }
         query.engine.ties = ties;
-        if ties == Ties::Reversed {
+        if ties == Ties::Reversed && self.is_sparks() {
             query.plan = against_sorts(&query.plan, false, &mut Vec::new());
         }
-        query.table()
+        Ok(query)
+    }
+
+    /// A server has no `first`, and its DISTINCT ON does keep to the sort.
+    fn is_sparks(&self) -> bool {
+        self.source.dialect.is_spark()
     }
 
     pub(crate) fn leans_on_a_sort(&self) -> bool {
-        !against_sorts(&self.query.plan, false, &mut Vec::new()).is(&self.query.plan)
+        self.is_sparks() && !against_sorts(&self.query.plan, false, &mut Vec::new()).is(&self.query.plan)
     }
 
+    /// Known once it has run.
     pub(crate) fn reads_its_tables(&self) -> bool {
-        let is_slot = |stored: &Arc<dyn Stored>| self.slots.iter().any(|slot| std::ptr::addr_eq(&**slot, &**stored));
-        self.looks_at_rows || self.query.plan.nodes().iter().any(|node| matches!(&node.op, Op::Scan(t) if is_slot(t)))
+        self.slots.iter().any(|slot| slot.read.load(Ordering::Relaxed))
     }
 
     /// Whether Spark promises the order of its rows.

@@ -3,10 +3,15 @@
 use itertools::Itertools;
 
 use super::mistakes;
+use super::reason::Reason;
+use super::repair::Repair;
 use crate::course::{Document, Listing, Moment, Pack, Shelf, Shown, Task};
 use crate::diagnostic::{Diagnostic, Form, Result, Span};
 use crate::engine::window::Ties;
 use crate::value::{Table, Value};
+
+/// What fits beside the editor.
+const EDIT_WIDTH: usize = 52;
 
 pub(crate) enum Verdict {
     Passed {
@@ -33,6 +38,17 @@ pub(crate) struct Counterexample {
     pub mistake: Option<String>,
     /// Which of the task's wrong answers it behaves like.
     pub wrong: Option<usize>,
+    pub answer: Span,
+    pub repair: Option<Repair>,
+    pub reason: Option<Reason>,
+}
+
+/// How much a learner is told, who should still have to think.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Telling {
+    Line,
+    Reason,
+    Repair,
 }
 
 impl Verdict {
@@ -47,7 +63,16 @@ impl Verdict {
     pub(crate) fn mistake(&self) -> Option<&str> {
         match self {
             Self::Unsorted => Some("no-final-order"),
-            _ => self.counterexample()?.mistake.as_deref(),
+            Self::Failed(found) => found.mistake.as_deref().or_else(|| Some(&found.repair.as_ref()?.kind)),
+            _ => None,
+        }
+    }
+
+    /// Where the answer is at fault.
+    pub(crate) fn place(&self) -> Option<&Span> {
+        match self {
+            Self::Refused(refusal) => Some(&refusal.span).filter(|span| span.is_typed()),
+            _ => self.counterexample()?.repair.as_ref()?.places.first(),
         }
     }
 
@@ -56,19 +81,35 @@ impl Verdict {
         Some(mistakes::find(self.mistake()?)?.lesson)
     }
 
-    pub(crate) fn show(&self, pack: &Pack, document: &Document, task: &Task, form: Form) -> Vec<Shown> {
+    pub(crate) fn show(
+        &self,
+        pack: &Pack,
+        document: &Document,
+        task: &Task,
+        form: Form,
+        telling: Telling,
+    ) -> Vec<Shown> {
         let headline = match self {
             Self::Passed { tables } => format!("Right, on the example and on {} hidden tables.", tables - 1),
             Self::Refused(refusal) => return vec![Shown::Refusal(refusal.clone())],
             Self::Unsorted => "The rows are right, but their order is unspecified.".to_owned(),
-            Self::Failed(found) => found.headline(form),
+            Self::Failed(found) => found.headline(form) + &found.whereabouts(),
         };
         let mut shown = vec![Shown::Verdict(self.passed(), headline)];
-        let explained = self.counterexample().and_then(|found| found.wrong).map(|at| &task.wrong[at].words);
-        match explained.filter(|words| !words.is_empty()) {
-            Some(words) => shown.extend(document.show(words, form)),
-            None => shown.extend(self.mistake().and_then(mistakes::find).map(|mistake| Shown::words(mistake.words))),
-        }
+        let found = self.counterexample();
+        let explained = found.and_then(|found| found.wrong).map(|at| &task.wrong[at].words);
+        let usual = found.map_or(self.mistake(), |found| found.mistake.as_deref()).and_then(mistakes::find);
+        let foreseen = match explained.filter(|words| !words.is_empty()) {
+            Some(words) => document.show(words, form),
+            None => Vec::from_iter(usual.map(|mistake| Shown::words(mistake.words))),
+        };
+        // Without a line to think about, there is nothing to keep back.
+        let is_due =
+            |found: &&Counterexample| telling >= Telling::Reason || (found.repair.is_none() && foreseen.is_empty());
+        let reason =
+            found.filter(is_due).and_then(|found| found.reason.as_ref()).map(|reason| Shown::plain(&reason.words));
+        shown.extend(foreseen.into_iter().chain(reason));
+        shown.extend(found.filter(|_| telling == Telling::Repair).and_then(Counterexample::edit).map(Shown::Text));
         shown.extend(self.counterexample().into_iter().flat_map(|found| found.show(task)));
         let lesson = self.lesson().filter(|lesson| *lesson != document.id);
         if let Some(lesson) = lesson.and_then(|lesson| pack.find(Shelf::Course, lesson).ok()) {
@@ -90,7 +131,37 @@ impl Counterexample {
         }
     }
 
-    fn show(&self, task: &Task) -> Vec<Shown> {
+    fn whereabouts(&self) -> String {
+        let places = self.repair.iter().flat_map(|repair| &repair.places).map(Span::place).unique().join(" and ");
+        if places.is_empty() { places } else { format!(" Look at {places}.") }
+    }
+
+    /// What the learner can be told after `told`.
+    pub(crate) fn more(&self, told: Telling) -> Option<Telling> {
+        self.repair.as_ref()?;
+        match told {
+            Telling::Line if self.reason.is_some() => Some(Telling::Reason),
+            Telling::Line | Telling::Reason => Some(Telling::Repair),
+            Telling::Repair => None,
+        }
+    }
+
+    /// The lines that the repair takes out and puts in.
+    fn edit(&self) -> Option<String> {
+        let [old, new] = [&self.answer, &self.repair.as_ref()?.mended].map(|text| text.text().lines().collect_vec());
+        let changes = similar::utils::diff_slices(similar::Algorithm::Myers, &old, &new);
+        let changed = changes.into_iter().filter(|(tag, _)| *tag != similar::ChangeTag::Equal);
+        let lines = changed.flat_map(|(tag, lines)| {
+            lines.iter().filter(|line| !line.trim().is_empty()).map(move |line| format!("{tag} {}", line.trim()))
+        });
+        Some(
+            lines
+                .map(|line| textwrap::fill(&line, textwrap::Options::new(EDIT_WIDTH).subsequent_indent("    ")))
+                .join("\n"),
+        )
+    }
+
+    pub(crate) fn show(&self, task: &Task) -> Vec<Shown> {
         let input = task.data.iter().zip(&self.tables).map(|(rules, table)| Listing::new(&rules.name, table.clone()));
         let mut results = vec![Listing::new("expected", self.expected.clone()).marking(self.marked[0].clone())];
         results.extend(self.actual.clone().map(|actual| Listing::new("yours", actual).marking(self.marked[1].clone())));
@@ -98,9 +169,10 @@ impl Counterexample {
         [Shown::Tables(input.collect()), Shown::Tables(results)].into_iter().chain(error).collect()
     }
 
-    /// The answer on these tables, for the stepper, at the row that has most in common with the first wrong one.
-    pub(crate) fn moment(&self, task: &Task, answer: &Span) -> Moment {
-        let moment = Moment { ties: self.ties, ..Moment::new(task.session(&self.tables), answer.clone()) };
+    /// The answer on these tables, for the stepper: at the fault, or else at the row that is most like the first wrong one.
+    pub(crate) fn moment(&self, task: &Task) -> Moment {
+        let place = self.reason.as_ref().and_then(|reason| reason.place);
+        let moment = Moment { ties: self.ties, place, ..Moment::new(task.session(&self.tables), self.answer.clone()) };
         let sides = self.actual.iter().zip([&self.marked[1]]).chain([(&self.expected, &self.marked[0])]);
         let wrong = sides.filter_map(|(table, marked)| table.rows().nth(*marked.first()?)).next().unwrap_or_default();
         let likeness = |row: Vec<Value>| row.iter().filter(|value| wrong.contains(value)).count();

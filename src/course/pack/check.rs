@@ -116,7 +116,9 @@ impl Checker<'_> {
 
     fn moment(&mut self, page: &Page, query: &Query, focus: &Focus, form: Form) -> Option<Moment> {
         let moment = self.attempt(&page.span, self.document.moment(query, focus, form))?;
-        if let Some(id) = &focus.pitfall {
+        if let Some(id) =
+            focus.pitfall.as_ref().filter(|_| form.dialect() == self.document.about.only.unwrap_or_default())
+        {
             let found = moment.query().and_then(|query| crate::explain::pitfalls::check(&query.plan, &query.engine));
             if !self.attempt(&page.span, found)?.iter().any(|finding| finding.id == id) {
                 self.fault(&page.span, format!("these rows do not show `{id}`"), "change the rows, or the pitfall");
@@ -233,7 +235,13 @@ impl Checker<'_> {
 
     /// What the learner would be told.
     fn told(&self, task: &Task, verdict: &Verdict) -> String {
-        crate::course::page::text(&verdict.show(self.pack, self.document, task, Form::Sql))
+        crate::course::page::text(&verdict.show(
+            self.pack,
+            self.document,
+            task,
+            Form::Sql,
+            crate::course::grader::Telling::Line,
+        ))
     }
 }
 
@@ -248,8 +256,8 @@ pub(crate) fn solution_cases(document: &Document, engine: DialectName) -> Vec<se
     let tasks = document.pages.iter().filter_map(Page::task);
     let solutions = tasks.flat_map(|task| {
         let written = task.solutions().flat_map(versions).map(|(_, source)| source);
-        let implied =
-            (document.form(form) == form && !task.solution.has(form)).then(|| task.solved(&task.solution, form));
+        let implied = (document.form(form) == form && !task.solution.has(form))
+            .then(|| form.source(task.solution.written(form).text()));
         let own = implied.filter(|_| !engine.is_spark()).into_iter().chain(written);
         own.filter(|source| source.dialect == engine).map(move |source| (task, source))
     });

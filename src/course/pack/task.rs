@@ -88,7 +88,7 @@ impl Task {
     }
 
     /// The solution first, and then the others.
-    pub(super) fn solutions(&self) -> impl Iterator<Item = &Query> {
+    pub(crate) fn solutions(&self) -> impl Iterator<Item = &Query> {
         std::iter::once(&self.solution).chain(&self.other_solutions)
     }
 
@@ -155,6 +155,10 @@ impl Document {
             (Ok(expected), _) => shown.push(Shown::table("expected", expected)),
             (Err(error), _) => shown.push(Shown::Refusal(error)),
         }
+        shown.extend(
+            (!self.about.asked_as.is_empty())
+                .then(|| Shown::plain(&format!("Also asked as: {}.", self.about.asked_as))),
+        );
         let order = if task.ordered { "The order of the rows matters." } else { "The rows may come in any order." };
         let facts: Vec<String> = task.data.iter().map(Rules::facts).collect();
         shown.push(Shown::words(&format!("{order} Your answer also runs on other data. {}", facts.join(" "))));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::course::grader::{Grader, Verdict};
+use crate::course::grader::{Grader, Telling, Verdict};
 use crate::course::{Document, Emphasis, Level, Pack, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Form, Result, Span};
 
@@ -68,8 +68,9 @@ pub(crate) fn minutes_and_seconds(seconds: i64) -> String {
 impl Round {
     pub(crate) fn submit(&mut self, answer: Span, cancel: &crate::course::grader::Cancel) -> Result<()> {
         let Some((_, task)) = self.drill.exercise() else { return Ok(()) };
+        self.answer = None;
         if answer.text().trim() != task.starter_text(answer.form()) && !answer.text().trim().is_empty() {
-            let verdict = Grader::new(task)?.stopped_by(cancel).grade(&answer);
+            let verdict = Grader::new(task)?.stopped_by(cancel).tutor(&answer);
             self.answer = Some((answer, verdict));
         }
         Ok(())
@@ -87,7 +88,7 @@ impl Round {
         match &self.answer {
             Some((answer, verdict)) => {
                 shown.extend([Shown::words("Your answer:"), Shown::Code(answer.clone())]);
-                shown.extend(verdict.show(pack, drill, task, form));
+                shown.extend(verdict.show(pack, drill, task, form, Telling::Repair));
             }
             None => shown.push(Shown::Verdict(false, "Not answered.".to_owned())),
         }

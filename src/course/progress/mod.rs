@@ -1,6 +1,7 @@
 //! What the learner has done, and when each concept is due again. docs/learning.md describes the file.
 
 pub(crate) mod interview;
+pub(crate) mod plan;
 pub(crate) mod review;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -81,6 +82,10 @@ impl Progress {
 
     pub(crate) fn work(&mut self, key: &str) -> &mut Work {
         self.exercises.entry(key.to_owned()).or_default()
+    }
+
+    pub(crate) fn drill(&self, drill: &Document) -> Option<&Work> {
+        self.exercises.get(&drill.key(drill.exercise_pages().next()?))
     }
 
     pub(crate) fn has_passed(&self, key: &str) -> bool {

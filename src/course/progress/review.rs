@@ -12,6 +12,9 @@ use crate::diagnostic::plural;
 use crate::explain::walk::sheet::shortened;
 use crate::value::show::pad;
 
+/// For so long after an exercise has passed, its answer is only remembered.
+const REST: i64 = DAY / 2;
+
 #[derive(Clone)]
 pub(crate) enum Practice {
     /// A quick question, on a concept or on any.
@@ -25,6 +28,12 @@ pub(crate) enum Practice {
 pub(crate) fn due(pack: &Pack, progress: &Progress, now: i64) -> Vec<Practice> {
     let documents = pack.shelf(Shelf::Drills).iter().chain(pack.shelf(Shelf::Course));
     let exercises = documents.flat_map(|document| document.exercise_pages().map(move |page| (document, page)));
+    let exercises = exercises.filter(|(document, page)| {
+        progress
+            .exercises
+            .get(&document.key(*page))
+            .is_none_or(|work| !work.passed || now.saturating_sub(work.passed_at) >= REST)
+    });
     let practice = |concept: &str| {
         let own = exercises.clone().filter(|(document, _)| document.concepts().iter().any(|own| own == concept));
         let work = |(document, page): &(&Arc<Document>, usize)| {

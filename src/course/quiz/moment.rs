@@ -23,11 +23,13 @@ pub(crate) struct Moment {
     /// Of the window's input.
     pub row: usize,
     pub ties: Ties,
+    /// In place of the window and its row.
+    pub place: Option<crate::course::grader::Place>,
 }
 
 impl Moment {
     pub(crate) fn new(session: Session, program: Span) -> Self {
-        Self { session, program, window: 0, row: 0, ties: Ties::InputOrder }
+        Self { session, program, window: 0, row: 0, ties: Ties::InputOrder, place: None }
     }
 
     pub(crate) fn focused(mut self, focus: &Focus) -> Result<Self> {

@@ -579,7 +579,7 @@ impl Why {
 
 impl Lineage {
     /// The first few, in parentheses.
-    pub(super) fn cells_of(&self, plan: &Plan, row: usize) -> Result<String> {
+    pub(crate) fn cells_of(&self, plan: &Plan, row: usize) -> Result<String> {
         let cells = plan.columns.iter().take(FIRST_FEW).map(|column| self.text(plan, &column.expr(&plan.span), row));
         let more = (plan.columns.len() > FIRST_FEW).then(|| Ok("…".to_owned()));
         Ok(format!("({})", cells.chain(more).collect::<Result<Vec<_>>>()?.join(", ")))

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use itertools::Itertools;
 
+use super::Fix;
 use super::subject::Subject;
 use super::usage::words;
 use crate::engine::window::Codes;
@@ -102,3 +103,23 @@ pub(crate) fn groupings(subject: &Subject) -> Vec<(Attribute, Column)> {
     let grouping = counted.filter(|(groups, ..)| (2..=height / 2).contains(groups));
     grouping.sorted_by_key(|(groups, ..)| *groups).map(|(_, column, values)| (column, values)).collect()
 }
+
+/// Orders by the one or two columns that tell time, in the direction that was written. Any other would be a guess.
+pub(crate) fn order_fixes(subject: &Subject) -> Option<Fix> {
+    let (call, all) = (subject.call, rewrite::nameable(subject.input()));
+    let is_used = |column: &Attribute| call.exprs().flat_map(crate::plan::Expr::columns).any(|own| own == column);
+    let tells_time = |column: &Attribute| {
+        let is_named_so = super::usage::words(&column.name).iter().any(|word| TIME_WORDS.contains(&word.as_str()));
+        column.ty == Type::Date || column.ty.is_timestamp() || (column.ty.is_integer() && is_named_so)
+    };
+    let fix = |column: Attribute| {
+        let is_descending = call.spec.order.first().is_some_and(|key| key.descending);
+        let label = format!("Order by {}{}", column.name, if is_descending { ", descending" } else { "" });
+        let changes = [Change::KeepKeys(0), Change::AddKey(column), Change::Direction];
+        subject.fix(label, &changes[..2 + usize::from(is_descending)])
+    };
+    Fix::either(all.into_iter().filter(|column| !is_used(column) && tells_time(column)).map(fix))
+}
+
+const TIME_WORDS: [&str; 12] =
+    ["year", "yr", "quarter", "month", "week", "day", "hour", "minute", "ts", "time", "tick", "seq"];

@@ -43,6 +43,15 @@ pub(crate) struct Fix {
     pub label: String,
     /// The whole new program.
     pub text: String,
+    /// For the other reading, where two are likely.
+    pub other: Option<Box<Fix>>,
+}
+
+impl Fix {
+    fn either(fixes: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        let mut fixes = fixes.into_iter().flatten();
+        fixes.next().map(|first| Self { other: fixes.next().map(Box::new), ..first })
+    }
 }
 
 struct Pitfall {

@@ -280,7 +280,21 @@ impl Subject<'_> {
     /// The fix, if the changes can be made in the user's text.
     pub(crate) fn fix(&self, label: impl Into<String>, changes: &[Change]) -> Option<Fix> {
         let label = crate::diagnostic::printable(&label.into());
-        rewrite::apply_all(self.call, changes).ok().map(|text| Fix { label, text })
+        rewrite::apply_all(self.call, changes).ok().map(|text| Fix { label, text, other: None })
+    }
+
+    /// The fix that writes `new` for a part of the call, if the user typed that in the same text.
+    pub(crate) fn replacing(&self, label: impl Into<String>, part: &Expr, new: &str) -> Option<Fix> {
+        let mut text = (part.span.is_typed() && part.span.shares_source(&self.call.span))
+            .then(|| part.span.whole_text().to_owned())?;
+        text.replace_range(part.span.range(), new);
+        Some(Fix { label: crate::diagnostic::printable(&label.into()), text, other: None })
+    }
+
+    /// What stands before PySpark's functions in this program, such as `F.`, if it has them under one name.
+    pub(crate) fn functions_prefix(&self) -> Option<&str> {
+        let text = self.call.function_span.text();
+        Some(&text[..=text.split('(').next()?.rfind('.')?])
     }
 
     /// `row 3 (Ben, north, 2026-01-01, 150)`.

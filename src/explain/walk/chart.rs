@@ -157,7 +157,8 @@ impl Walk {
                 || [Some(0.0), Some(1.0)].contains(&number(flags, self.layout.row(position)))
         };
         let are_flags = (0..self.height().min(MOST_POINTS)).chain(positions).all(is_flag);
-        (is_running && are_flags).then(|| if self.input.keys.order[0].0.ty.is_timestamp() { "session" } else { "run" })
+        let is_session = self.input.keys.order[0].0.ty.is_timestamp() || self.call.output.name.contains("session");
+        (is_running && are_flags).then_some(if is_session { "session" } else { "run" })
     }
 
     fn lane(

@@ -22,7 +22,7 @@ pub(crate) struct Check {
     /// In place of checking, print each solution as a whole program, one JSON object a line, to run on real Spark
     #[arg(long)]
     solutions: bool,
-    /// Print them for this engine
+    /// Print them for this engine, which a pack with `servers = true` speaks to
     #[arg(long, requires = "solutions")]
     dialect: Option<DialectName>,
 }

@@ -7,10 +7,11 @@ use serde_json::{Map, json};
 
 use super::course::{List, PackOptions};
 use super::input::Program;
-use crate::course::grader::{Grader, Verdict};
+use crate::course::grader::{Grader, Telling, Verdict};
 use crate::course::progress::interview::Terms;
+use crate::course::progress::{Progress, plan};
 use crate::course::{Document, Level, Pack, Page, Shelf, Shown, Task, page};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::io::write::json_table;
 use crate::plan::dialect::spark::SPARK;
 use crate::ui::console::{TextOrJson, emit};
@@ -46,6 +47,22 @@ enum DrillCommand {
         program: Program,
         #[arg(long, default_value = "text")]
         format: TextOrJson,
+        /// Print the edit that repairs a wrong answer, if one is found
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Find the one bug in a query, with the stepper
+    Bug {
+        /// [default: any problem]
+        id: Option<String>,
+        /// The same seed gives the same bugs
+        #[arg(long)]
+        seed: Option<u64>,
+    },
+    /// Print a short list for each day before an interview
+    Plan {
+        #[arg(long, value_parser = clap::value_parser!(u32).range(1..=i64::from(plan::LONGEST)))]
+        days: u32,
     },
     /// Answer quick questions
     Quick {
@@ -84,7 +101,11 @@ impl Drill {
                 emit(out, page::text(&if answers { drill.whole(form)? } else { statement().concat() }))
             }
             Some(DrillCommand::Solution { id }) => emit(out, find(&options.pack()?, &id)?.2.solution_program(form)),
-            Some(DrillCommand::Grade { id, program, format }) => grade(&options, &id, &program, format, out),
+            Some(DrillCommand::Bug { id, seed }) => options.open(Start::Bugs(id, seed)),
+            Some(DrillCommand::Plan { days }) => print_plan(&options.pack()?, days, out),
+            Some(DrillCommand::Grade { id, program, format, repair }) => {
+                grade(&options, &id, &program, format, if repair { Telling::Repair } else { Telling::Reason }, out)
+            }
         }
     }
 }
@@ -97,14 +118,32 @@ fn find<'a>(pack: &'a Pack, id: &str) -> Result<(&'a Document, &'a Page, &'a Tas
     Ok((drill, page, task))
 }
 
-fn grade(options: &PackOptions, id: &str, program: &Program, format: TextOrJson, out: &mut dyn Write) -> Result<()> {
+fn print_plan(pack: &Pack, days: u32, out: &mut dyn Write) -> Result<()> {
+    let progress = Progress::open(crate::io::data_folder::path().as_deref(), pack.name.as_deref());
+    let lists = plan::plan(pack, &progress, days, crate::clock::seconds()).into_iter().enumerate();
+    let shown = lists.flat_map(|(day, list)| {
+        let items =
+            list.into_iter().map(|entry| Shown::item("- ", &format!("{}: `{}`", entry.title(), entry.command())));
+        [Shown::Heading(plan::day_name(day))].into_iter().chain(items)
+    });
+    emit(out, page::text(&shown.collect::<Vec<_>>()))
+}
+
+fn grade(
+    options: &PackOptions,
+    id: &str,
+    program: &Program,
+    format: TextOrJson,
+    telling: Telling,
+    out: &mut dyn Write,
+) -> Result<()> {
     let pack = &options.pack()?;
     let (drill, _, task) = find(pack, id)?;
     let mut session = task.session(&task.examples());
     options.chosen_form().into_iter().for_each(|form| session.force_dialect(form.dialect()));
     let answer = program.read(&session)?;
-    let verdict = Grader::new(task)?.grade(&answer);
-    let words = page::text(&verdict.show(pack, drill, task, answer.form()));
+    let verdict = Grader::new(task)?.tutor(&answer);
+    let words = page::text(&verdict.show(pack, drill, task, answer.form(), telling));
     if format == TextOrJson::Json {
         let found = verdict.counterexample();
         let tables = found.map(|found| {
@@ -114,9 +153,12 @@ fn grade(options: &PackOptions, id: &str, program: &Program, format: TextOrJson,
         let line = json!({
             "passed": verdict.passed(),
             "mistake": verdict.mistake(),
+            "line": verdict.place().map(Span::line),
+            "reason": found.and_then(|found| Some(&found.reason.as_ref()?.words)),
+            "repair": found.filter(|_| telling == Telling::Repair).and_then(|found| Some(found.repair.as_ref()?.mended.text())),
             "counterexample": tables,
             "expected": found.map(|found| json_table(&found.expected, SPARK)),
-            "actual": found.and_then(|found| found.actual.as_ref().ok()).map(|table| json_table(table, SPARK)),
+            "actual": found.and_then(|found| found.actual.as_ref().ok()).map(|table| json_table(table, crate::plan::dialect::named(answer.dialect))),
             "lesson": verdict.lesson(),
             "message": words,
         });

@@ -29,6 +29,7 @@ fn text(finding: &Finding, explain: bool) -> String {
         Some(format!("{}: {}", finding.span.place(), printable(&finding.span.one_line()))),
         Some(finding.message.clone()),
         finding.fix.as_ref().map(|fix| format!("fix: {}", fix.label)),
+        finding.fix.as_ref().and_then(|fix| fix.other.as_ref()).map(|fix| format!("or: {}", fix.label)),
         explain.then(|| format!("why: {}", finding.explanation)),
     ];
     let indented = prose(WIDTH).initial_indent("  ").subsequent_indent("  ");
@@ -46,5 +47,6 @@ fn json(finding: &Finding) -> serde_json::Value {
         "call": finding.span.text(),
         "row": finding.row,
         "fix": finding.fix.as_ref().map(|fix| serde_json::json!({"label": fix.label, "program": fix.text})),
+        "other_fix": finding.fix.as_ref().and_then(|fix| fix.other.as_ref()).map(|fix| serde_json::json!({"label": fix.label, "program": fix.text})),
     })
 }

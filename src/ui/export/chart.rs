@@ -75,7 +75,7 @@ impl Drawing {
             if let Some(after) =
                 before.replace(end).filter(|after| !run.gap.is_empty() && start > after + (run.gap.width() + 5) * CELL)
             {
-                self.prose((start.midpoint(after), "middle"), middle, "small faint", &format!("gap {}", run.gap));
+                self.prose((start.midpoint(after), "middle"), middle, "small faint", &format!("{} later", run.gap));
             }
             self.path(class, 4, &format!("M{start} {middle}H{end}"));
             run.points.iter().for_each(|point| self.dot(class, x(*point), middle, 5));

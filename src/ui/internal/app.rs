@@ -20,6 +20,8 @@ pub struct Setting {
     pub ascii: bool,
     pub no_colour: bool,
     pub motion: bool,
+    /// Otherwise a learner who has not chosen writes Spark's SQL.
+    pub asks_form: bool,
     /// For progress, and for what is saved. Without one nothing is kept.
     pub home: Option<PathBuf>,
     pub pack: Option<PathBuf>,
@@ -34,6 +36,7 @@ pub enum Start<'a> {
     Drill(Option<&'a str>),
     Present(Option<&'a str>),
     Quick { seed: u64 },
+    Bugs { id: Option<&'a str>, seed: u64 },
     Interview { minutes: u32, seed: u64 },
 }
 
@@ -44,6 +47,7 @@ impl App {
             Start::Learn(id) => tui::Start::Learn(id.map(str::to_owned)),
             Start::Drill(id) => tui::Start::Drill(id.map(str::to_owned)),
             Start::Present(id) => tui::Start::Present(id.map(str::to_owned)),
+            Start::Bugs { id, seed } => tui::Start::Bugs(id.map(str::to_owned), Some(seed)),
             Start::Quick { seed } => tui::Start::Quick(Some(seed)),
             Start::Interview { minutes, seed } => tui::Start::Interview(Terms { minutes, level: None, seed }),
         };
@@ -52,6 +56,9 @@ impl App {
             let look = Look { ascii: setting.ascii, colour: !setting.no_colour, motion: setting.motion };
             let mut context = Context::new(setting.session.0, pack, setting.home.clone(), look, setting.now);
             context.folder = setting.home.unwrap_or_else(std::env::temp_dir);
+            if !setting.asks_form && context.progress.language.is_none() && !matches!(start, tui::Start::Workbench(_)) {
+                context.set_form(Default::default());
+            }
             start.app(context)
         });
         Self(app.unwrap_or_else(|error| panic!("{}", dialect::render(&error, false))))

@@ -82,10 +82,14 @@ fn a_miss_comes_back_at_once_and_a_known_concept_ever_later() {
     };
     let mut screen = open(Some("kiln-average"), 0);
     let solution = solution(&screen);
-    screen.submit(&solution.replace("PARTITION BY kiln", "")).shows("✗").submit(&solution).shows("✓ Right");
+    screen.submit(&solution.replace("PARTITION BY kiln", "")).shows("✗");
 
     let mut review = open(None, 60);
-    review.shows("Review: Cracks in the last three firings").lacks("count(*)").submit(&solution).press("End Enter");
+    review
+        .shows("Review: Cracked pots in the last three batches")
+        .lacks("count(*)")
+        .submit(&solution)
+        .press("End Enter");
     review.shows("1 of 1 right").shows("in 1 day").snapshot("review_done").press("Enter").shows("nothing is due");
 
     open(None, DAY).shows("nothing is due");
@@ -141,4 +145,104 @@ fn the_terms_of_an_interview_are_chosen_and_leaving_is_asked_twice() {
         .shows("not saved")
         .press("Esc")
         .shows("Start the clock");
+}
+
+#[test]
+fn a_review_does_not_bring_back_what_was_just_solved() {
+    let home = tempfile::tempdir().unwrap();
+    let open = |id, now| {
+        Screen::new(Start::Drill(id), Setting { home: Some(home.path().to_owned()), now, ..Setting::default() })
+    };
+    let mut screen = open(Some("kiln-average"), 0);
+    let solution = solution(&screen);
+    screen.submit(&solution.replace("PARTITION BY kiln", "")).shows("✗").submit(&solution).shows("✓ Right");
+    open(None, 60).shows("Review: Moving windows").lacks("Cracked pots");
+}
+
+#[test]
+fn a_new_learner_is_asked_once_what_they_write() {
+    let home = tempfile::tempdir().unwrap();
+    let open = |start| {
+        Screen::new(start, Setting { home: Some(home.path().to_owned()), asks_form: true, ..Setting::default() })
+    };
+    open(Start::Learn(None)).shows("What do you write?").snapshot("welcome").click("MySQL").shows("0 of");
+    open(Start::Drill(None)).lacks("What do you write?").shows("MySQL");
+    let mut screen = open(Start::Drill(Some("practice-streak")));
+    screen.press("S S").shows("INTERVAL").press("w").shows("MySQL ·").lacks("✗");
+}
+
+#[test]
+fn the_list_narrows_as_one_types() {
+    let mut screen = Screen::new(Start::Drill(None), Setting::default());
+    screen
+        .press("Enter")
+        .write("second highest")
+        .shows("Search: second highest")
+        .snapshot("search")
+        .lacks("Cracked pots");
+    screen.write(" zzz").shows("nothing has those words").press("Enter Esc").shows("Type to search");
+}
+
+#[test]
+fn a_bug_is_found_with_the_stepper_and_mended() {
+    let home = tempfile::tempdir().unwrap();
+    let setting = Setting { home: Some(home.path().to_owned()), ..Setting::default() };
+    let mut screen = Screen::new(Start::Bugs { id: Some("second-deepest"), seed: 1 }, setting.clone());
+    screen
+        .shows("Find the bug")
+        .resize(120, 35)
+        .shows("has one bug")
+        .shows("yours")
+        .snapshot("bug")
+        .press("w")
+        .shows("moorings ·");
+    let solution = content::solutions(&content::text("drills", "second-deepest"), "sql").remove(0);
+    screen.press("Esc").submit(&solution).shows("✓ Right").shows("1 of 1 right");
+    Screen::new(Start::Drill(Some("second-deepest")), setting).lacks("dense_rank");
+}
+
+#[test]
+fn a_plan_counts_the_days_down_and_ends_in_a_mock() {
+    let home = tempfile::tempdir().unwrap();
+    let open = |now| {
+        Screen::new(Start::Drill(None), Setting { home: Some(home.path().to_owned()), now, ..Setting::default() })
+    };
+    open(DAY)
+        .click("Plan")
+        .shows("in 5 days")
+        .press("Left Left")
+        .shows("in 3 days")
+        .shows("A mock interview")
+        .snapshot("plan");
+    open(2 * DAY)
+        .shows("2 days to your interview")
+        .click("Plan")
+        .shows("Tomorrow")
+        .lacks("In 2 days ")
+        .press("End Enter")
+        .shows("Length");
+}
+
+#[test]
+fn an_answer_in_a_mock_can_be_changed_until_the_end() {
+    let mut screen = Screen::new(Start::Interview { minutes: 45, seed: 7 }, Setting::default());
+    let right = solution(&screen);
+    screen.submit(&format!("SELECT * FROM ({right}) LIMIT 0")).write("So.").press("Enter").shows("2 of 3");
+    screen.press("Ctrl-p").shows("1 of 3").press("e").shows("LIMIT 0").submit(&right).shows("So.");
+    screen.press("Esc Esc").shows("1 of 3 right");
+}
+
+#[test]
+fn the_reason_for_a_wrong_answer_comes_in_stages() {
+    let wrong = "WITH r AS (SELECT *, dense_rank() OVER (PARTITION BY harbour ORDER BY depth DESC) AS n\nFROM moorings)\nSELECT DISTINCT harbour, depth FROM r\nWHERE n <= 2";
+    let mut screen = Screen::new(Start::Drill(Some("second-deepest")), Setting::default());
+    screen.submit(wrong).shows("Look at line 4.").lacks("After the repair").press("Esc y");
+    screen
+        .shows("1 <= 2")
+        .shows("After the repair it is dropped")
+        .lacks("n = 2")
+        .press("y")
+        .shows("+ WHERE n = 2")
+        .snapshot("repair");
+    screen.press("w").shows("[WHERE]").shows("WHERE keeps row 1");
 }

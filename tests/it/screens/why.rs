@@ -33,7 +33,7 @@ fn the_lag_that_reads_another_persons_row_is_three_keys_from_the_wrong_average()
 #[test]
 fn a_click_on_a_cell_asks_why() {
     let mut screen = Screen::of("SELECT amount, amount * 3 + 1 AS odd FROM sales WHERE amount = 100");
-    screen.go_to_result().click("301").click("301").shows("Why this value?").shows("100 * 3 + 1 = 300 + 1 = 301");
+    screen.go_to_result().click("301").shows("Why this value?").shows("100 * 3 + 1 = 300 + 1 = 301");
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn islands_are_bracketed_drawn_on_a_time_line_and_folded() {
     let mut screen = Screen::of(ISLANDS);
     screen.press("4 Down Down Down Down").shows("date_sub(2026-04-06, 4) = 2026-04-02").shows("a new island starts");
     screen.lacks("row_number").snapshot("islands").resize(120, 35).press("v").snapshot("islands_over_time");
-    screen.press("Esc . .").shows("puts row 9 in the group with user = u1 and island = 2026-04-02").snapshot("groups");
+    screen.press("Esc . .").shows("user = u1 and island = 2026-04-02: rows 9 and 10").snapshot("groups");
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_moving_value_is_a_line_whose_shade_follows_the_cursor() {
 fn rows_move_into_their_partitions_and_any_key_ends_that() {
     let mut still = Screen::of(RUNNING_TOTAL);
     let mut moving = Screen::new(Start::Workbench(Some(RUNNING_TOTAL)), Setting { motion: true, ..Setting::default() });
-    assert_ne!(moving.press("Right").text(), still.press("Right").text());
+    assert_ne!(moving.press("Right Right").text(), still.press("Right Right").text());
     while moving.app.pace().is_some() {
         moving.app.wait(0);
     }

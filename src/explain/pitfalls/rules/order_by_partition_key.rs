@@ -1,4 +1,4 @@
-use crate::explain::pitfalls::columns::Tiebreakers;
+use crate::explain::pitfalls::columns::order_fixes;
 use crate::explain::pitfalls::{Evidence, Pitfall, Subject};
 use crate::language::rewrite::Change;
 use crate::plan::Expr;
@@ -46,11 +46,8 @@ fn check(subject: &Subject) -> Option<Evidence> {
         // Numbering copies of one row, say.
         None => return None,
     };
-    let tiebreakers = Tiebreakers::of(subject);
-    let fix = match tiebreakers.names() {
-        Some(names) => subject.fix(format!("Order by {names}"), &tiebreakers.after([Change::KeepKeys(0)])),
-        None => subject.fix("Remove the order", &[Change::KeepKeys(0)]),
-    };
+    let fix = order_fixes(subject)
+        .or_else(|| subject.fix("Remove the order", &[Change::KeepKeys(0)]).filter(|_| subject.has_default_range()));
     Some(Evidence {
         row: Some(row),
         headline: format!("The order by {} orders nothing: all rows of a partition tie", subject.order_name()),

@@ -1,8 +1,10 @@
+use crate::explain::pitfalls::subject::name;
 use crate::explain::pitfalls::usage::{Usage, words};
-use crate::explain::pitfalls::{Evidence, Pitfall, Subject};
+use crate::explain::pitfalls::{Evidence, Fix, Pitfall, Subject};
 use crate::language::rewrite::Change;
-use crate::plan::catalog::{AggregateFunction, Function, Operator};
-use crate::plan::{Call, Expr, Frame};
+use crate::plan::catalog::{AggregateFunction, Function, Operator, Reads};
+use crate::plan::{Attribute, Call, Expr, Frame};
+use crate::value::{Type, Value};
 
 pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "ordered-total",
@@ -40,7 +42,12 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if !subject.has_default_range() || positional || !matches!(subject.call.call.function(), Function::Aggregate(_)) {
         return None;
     }
-    let sign = divides_a_part(subject).or_else(|| named_as_whole(subject))?;
+    let category = counted_category(subject);
+    let counts = category.as_ref().map(|_| "This count has no partition".to_owned());
+    let sign = divides_a_part(subject)
+        .or_else(|| named_as_whole(subject))
+        .or_else(|| follows_its_order(subject))
+        .or(counts)?;
     let difference = subject.difference(&subject.with_frame(&Frame::whole_partition())?)?;
     let name = subject.call.call.name;
     Some(Evidence {
@@ -56,13 +63,57 @@ fn check(subject: &Subject) -> Option<Evidence> {
             difference.other,
             difference.extent(),
         ),
-        fix: subject.fix("Remove the order from this window", &[Change::KeepKeys(0)]),
+        fix: Fix::either([
+            subject.fix("Remove the order from this window", &[Change::KeepKeys(0)]),
+            category.and_then(|key| {
+                subject
+                    .fix(format!("Count for each {}", key.name), &[Change::KeepKeys(0), Change::Partition(vec![key])])
+            }),
+        ]),
         covers: &["default-range-ties", "nulls-sort-first"],
     })
 }
 
 fn is_running(subject: &Subject) -> bool {
     subject.usage.is_called(|word| RUNNING_WORDS.contains(&word))
+}
+
+/// `max(x)` in the order of `x` is only `x`, whatever its name. An average in that order is seldom meant either.
+fn follows_its_order(subject: &Subject) -> Option<String> {
+    let (call, key) = (&subject.call.call, subject.call.spec.order.first()?);
+    let argument = call.args.first()?.written();
+    let ranks_alike = |other: &crate::plan::WindowCall| {
+        let is_ranking =
+            matches!(other.call.function().reads(), Reads::Place(_)) && other.spec.shares_layout(&subject.call.spec);
+        is_ranking && Usage::of(other, &subject.query.lineage).is(argument)
+    };
+    let (is_key, is_rank) = (argument == key.expr.written(), subject.query.calls().any(ranks_alike));
+    let extreme = if key.descending && is_key { AggregateFunction::Min } else { AggregateFunction::Max };
+    match () {
+        () if subject.is(extreme) && (is_key || is_rank) => {
+            Some(format!("This {} only gives {} back", call.name, name(argument)))
+        }
+        () if subject.is(AggregateFunction::Avg) && is_key && !is_running(subject) => {
+            Some("This looks like a plain average".to_owned())
+        }
+        () => None,
+    }
+}
+
+/// The words by which a count without a partition is ordered, if they repeat as those of a category do.
+fn counted_category(subject: &Subject) -> Option<Attribute> {
+    let ([key], [(values, _)]) = (&subject.call.spec.order[..], &subject.keys().order[..]) else { return None };
+    let is_word = |value: Value| value.is_null() || value.text().starts_with(char::is_alphabetic);
+    let is_category = subject.is(AggregateFunction::Count)
+        && subject.call.spec.partition.is_empty()
+        && !is_running(subject)
+        && values.ty.is_text()
+        && !matches!(values.ty, Type::Enum(_))
+        && subject.walk.layout.has_ties()
+        && values.values().all(is_word);
+    crate::language::rewrite::nameable(subject.input())
+        .into_iter()
+        .find(|column| is_category && Some(column) == key.expr.column())
 }
 
 /// `x / sum(x)`, or a running `sum(x)` over this one.
@@ -94,7 +145,8 @@ fn named_as_whole(subject: &Subject) -> Option<String> {
         subject.call.spec.partition.iter().flat_map(Expr::columns).flat_map(|column| words(&column.name)).collect();
     let says_whole = |name: &&String| {
         let words = words(name);
-        words.iter().any(|word| AGGREGATE_WORDS.contains(&word.as_str()))
+        (subject.call.output.ty.element().is_some()
+            || words.iter().any(|word| AGGREGATE_WORDS.contains(&word.as_str())))
             && words.iter().any(|word| WHOLE_WORDS.contains(&word.as_str()) || keys.contains(word))
             && !words.iter().any(|word| word == "time")
     };

@@ -1,4 +1,4 @@
-use crate::explain::pitfalls::columns::Tiebreakers;
+use crate::explain::pitfalls::columns::order_fixes;
 use crate::explain::pitfalls::{Evidence, Pitfall, Subject};
 
 pub(crate) const PITFALL: Pitfall = Pitfall {
@@ -16,7 +16,6 @@ fn check(subject: &Subject) -> Option<Evidence> {
         return None;
     }
     let difference = subject.tie_difference()?;
-    let tiebreakers = Tiebreakers::of(subject);
     Some(Evidence {
         row: Some(difference.row),
         headline: "ROWS without an order takes the rows as they happen to arrive".to_owned(),
@@ -28,7 +27,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
             difference.now,
             difference.other,
         ),
-        fix: tiebreakers.names().and_then(|names| subject.fix(format!("Order by {names}"), &tiebreakers.after([]))),
+        fix: order_fixes(subject),
         covers: &["missing-tiebreaker"],
     })
 }

@@ -1,5 +1,6 @@
 use chrono::{Datelike, NaiveDate};
 
+use crate::diagnostic::Language;
 use crate::explain::pitfalls::subject::cell;
 use crate::explain::pitfalls::{Evidence, Pitfall, Subject};
 use crate::language::rewrite::{Change, Conversion};
@@ -38,9 +39,36 @@ fn check(subject: &Subject) -> Option<Evidence> {
     keys.filter(|(_, (key, _))| key.ty.is_text() && !matches!(key.ty, Type::Enum(_))).find_map(|(at, (key, _))| {
         // 03/04/2026 can be read in two ways, and the order has to be wrong in both.
         let mut found = readings(key).map(|(values, conversion)| evidence(subject, at, values, conversion));
-        let first = found.next()??;
+        let Some(first) = found.next() else { return money(subject, at, key) };
+        let first = first?;
         found.all(|other| other.is_some()).then_some(first)
     })
+}
+
+/// Amounts such as `$1,200.00`.
+fn money(subject: &Subject, at: usize, key: &Column) -> Option<Evidence> {
+    let amount = |text: Value| {
+        let Value::Text(text) = &text else { return Some(text) };
+        let digits = text.trim_matches(['$', '€', '£', ' ']);
+        let has_thousands = digits.split('.').next()?.split(',').skip(1).all(|group| group.len() == 3);
+        digits
+            .replace(',', "")
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite() && has_thousands)
+            .map(Value::Double)
+    };
+    let values = Column::from_values(&Type::Double, &key.values().map(amount).collect::<Option<Vec<_>>>()?);
+    let (found, expr) =
+        (evidence(subject, at, values, Conversion::Cast(Type::Double))?, &subject.call.spec.order[at].expr);
+    let (typed, all) = (expr.span.text(), expr.span.dialect.pick("", ", 'g'", ""));
+    let read = match expr.span.language {
+        Language::Sql => Some(format!("CAST(regexp_replace({typed}, '[^0-9.-]', ''{all}) AS DECIMAL(18, 2))")),
+        Language::PySpark => subject
+            .functions_prefix()
+            .map(|f| format!("{f}regexp_replace({typed}, \"[^0-9.-]\", \"\").cast(\"decimal(18,2)\")")),
+    };
+    Some(Evidence { fix: read.and_then(|read| subject.replacing("Read the amounts as numbers", expr, &read)), ..found })
 }
 
 /// Each way to read all of the text as numbers or as dates.

@@ -109,7 +109,7 @@ impl Picture<'_> {
         let island = |index: usize| {
             let (partition, own) = (walk.layout.place(index).partition, carried.values.get(self.row_at(index)));
             let shares = |other: usize| {
-                partition.contains(&other) && self.reached(other) && carried.values.get(self.row_at(other)) == own
+                partition.contains(&other) && self.reached(index) && carried.values.get(self.row_at(other)) == own
             };
             let glyph = bracket([index.wrapping_sub(1), index, index + 1].map(shares), ["┐", "│", "┘", "]"]);
             Cell::new(

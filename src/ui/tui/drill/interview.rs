@@ -18,6 +18,8 @@ use crate::ui::tui::widgets::{Canvas, Code, Editor, Pager, TextScreen, cut_top, 
 
 const SKIP: Binding =
     bind("Ctrl-N", "move on", "hand in the answer as it is", &[(KeyPress::Control('n'), keys::FORTH)]);
+const EARLIER: Binding =
+    bind("Ctrl-P", "change an answer", "go back to the problem before", &[(KeyPress::Control('p'), keys::BACK)]);
 const SAY: Binding = bind("Enter", "go on", "hand in this answer, and go on", &[keys::ENTER]);
 const SAVE: Binding =
     bind("E", "save as Markdown", "save the debrief in the current folder", &[(c('E'), Action::Save)]);
@@ -111,31 +113,40 @@ impl Interview {
 
     /// Hands in what is on the screen and goes on, or with `ending` goes to the debrief.
     fn hand_in(&mut self, ending: bool, context: &mut Context) -> Result<()> {
-        let (round, now) = (&mut self.rounds[self.at], context.now.min(self.deadline));
-        round.seconds = now - self.began;
-        match &self.phase {
-            Phase::Problem(exercise) => {
-                round.submit(exercise.answer(), &context.session.engine.cancel)?;
-                if let Some((_, verdict)) = &round.answer {
-                    context.progress.change(round.drill.outcome(round.page, verdict, true, now));
-                }
-                let question = follow_up(round, context);
-                if !question.is_empty() && !ending {
-                    self.phase = Phase::FollowUp(question, Box::new(Editor::new("")));
-                    return Ok(());
-                }
+        let was_problem = matches!(self.phase, Phase::Problem(_));
+        self.put_down(context)?;
+        let (round, question) = (&self.rounds[self.at], follow_up(&self.rounds[self.at], context));
+        if was_problem && !question.is_empty() && !ending {
+            self.phase = Phase::FollowUp(question, Box::new(Editor::new(&round.follow_up)));
+        } else if self.at + 1 < self.rounds.len() && !ending {
+            self.go_to(self.at + 1, context);
+        } else {
+            for round in &self.rounds {
+                let now = context.now.min(self.deadline);
+                round.answer.iter().for_each(|(_, verdict)| {
+                    context.progress.change(round.drill.outcome(round.page, verdict, true, now))
+                });
             }
-            Phase::FollowUp(_, answer) => round.follow_up = answer.text(),
-            Phase::Debrief(_) => return Ok(()),
+            self.phase = Phase::Debrief(TextScreen::new(self.debrief(context)));
         }
-        self.phase = match self.rounds.get(self.at + 1).filter(|_| !ending) {
-            Some(round) => {
-                (self.at, self.began) = (self.at + 1, now);
-                problem(&self.pack, round, context)
-            }
-            None => Phase::Debrief(TextScreen::new(self.debrief(context))),
-        };
         Ok(())
+    }
+
+    /// Keeps what is on the screen. It counts only at the end, so it can still be changed.
+    fn put_down(&mut self, context: &Context) -> Result<()> {
+        let round = &mut self.rounds[self.at];
+        round.seconds = context.now.min(self.deadline) - self.began;
+        match &self.phase {
+            Phase::Problem(exercise) => round.submit(exercise.answer(), &context.session.engine.cancel)?,
+            Phase::FollowUp(_, answer) => round.follow_up = answer.text(),
+            Phase::Debrief(_) => {}
+        }
+        Ok(())
+    }
+
+    fn go_to(&mut self, at: usize, context: &Context) {
+        (self.at, self.began) = (at, context.now.min(self.deadline) - self.rounds[at].seconds);
+        self.phase = problem(&self.pack, &self.rounds[at], context);
     }
 
     fn debrief(&self, context: &Context) -> Vec<Shown> {
@@ -186,6 +197,12 @@ impl Interview {
         Ok(match (&mut self.phase, input) {
             (Phase::Debrief(_), Input::Action(Action::Save)) => self.save(context).map(|()| Next::Stay)?,
             (Phase::Debrief(reading), _) => reading.update(input, context)?,
+            (phase, Input::Action(keys::BACK)) => {
+                let at = self.at.saturating_sub(matches!(phase, Phase::Problem(_)).into());
+                self.put_down(context)?;
+                self.go_to(at, context);
+                Next::Stay
+            }
             (_, Input::Action(Action::Page(_))) | (Phase::FollowUp(..), Input::Action(Action::Accept)) => Next::Done,
             (Phase::Problem(exercise), _) => exercise.update(input, context)?,
             (Phase::FollowUp(..), Input::Action(Action::Back)) => Next::Close,
@@ -202,7 +219,8 @@ fn exercise(pack: &Arc<Pack>, round: &Round, context: &Context) -> Exercise {
 }
 
 fn problem(pack: &Arc<Pack>, round: &Round, context: &Context) -> Phase {
-    Phase::Problem(Box::new(exercise(pack, round, context)))
+    let own = exercise(pack, round, context);
+    Phase::Problem(Box::new(round.answer.iter().fold(own, |own, (answer, _)| own.with_answer(answer.text()))))
 }
 
 fn follow_up(round: &Round, context: &Context) -> Vec<Shown> {
@@ -213,8 +231,8 @@ impl Screen for Interview {
     fn keys(&self, context: &Context) -> Vec<Binding> {
         match &self.phase {
             Phase::Problem(exercise) if exercise.is_typing() => exercise.keys(context),
-            Phase::Problem(exercise) => keys::with(exercise.keys(context), vec![SKIP]),
-            Phase::FollowUp(..) => vec![SAY, keys::HELP_TYPING, keys::CLOSE_TYPING.hinted("end")],
+            Phase::Problem(exercise) => keys::with(exercise.keys(context), vec![SKIP, EARLIER.hinted_if(self.at > 0)]),
+            Phase::FollowUp(..) => vec![SAY, EARLIER, keys::HELP_TYPING, keys::CLOSE_TYPING.hinted("end")],
             Phase::Debrief(reading) => keys::with(reading.keys(context), vec![SAVE]),
         }
     }

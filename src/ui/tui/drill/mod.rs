@@ -1,6 +1,7 @@
 //! The Drill tab's first screen.
 
 mod interview;
+mod plan;
 mod problems;
 mod quiz;
 mod terms;
@@ -28,10 +29,14 @@ enum MenuEntry {
     Quick,
     Interview,
     Strengths,
+    Bugs,
+    Plan,
 }
 
-const ENTRIES: [MenuEntry; 5] =
-    [MenuEntry::Review, MenuEntry::Problems, MenuEntry::Quick, MenuEntry::Interview, MenuEntry::Strengths];
+const ENTRIES: [MenuEntry; 7] = {
+    use MenuEntry::*;
+    [Review, Problems, Quick, Interview, Strengths, Bugs, Plan]
+};
 
 pub(crate) struct DrillMenu {
     pack: Arc<Pack>,
@@ -64,6 +69,14 @@ impl DrillMenu {
             MenuEntry::Problems => Item::new("Problems", problems::tally(&self.pack, progress)),
             MenuEntry::Quick => Item::new("Quick questions", "a few seconds each, and they never run out"),
             MenuEntry::Interview => Item::new("Mock interview", "against the clock, with a debrief"),
+            MenuEntry::Bugs => Item::new("Find the bug", "a query with one mistake, and the stepper to find it"),
+            MenuEntry::Plan => Item::new(
+                "Plan",
+                progress.days_left(context.now).map_or_else(
+                    || "a short list for each day before your interview".to_owned(),
+                    |days| format!("{} to your interview", plural(days as usize, "day")),
+                ),
+            ),
             MenuEntry::Strengths => Item::new("Strengths", "by concept, and the mistakes that you repeat"),
         }
     }
@@ -77,6 +90,8 @@ impl MenuEntry {
             Self::Problems => Next::open(problems::Problems::new(pack.clone())),
             Self::Quick => Next::open(Quiz::quick(context.seed(), context)?),
             Self::Interview => Next::open(terms::TermsMenu::new(context)?),
+            Self::Bugs => Next::open(Quiz::bugs(None, context.seed(), context)?),
+            Self::Plan => Next::open(plan::PlanScreen::new(pack.clone(), context)),
             Self::Strengths => Next::open(TextScreen::new(review::strengths(pack, &context.progress, context.now))),
         })
     }

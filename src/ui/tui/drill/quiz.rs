@@ -1,12 +1,12 @@
-//! One question after another: quick ones without end, or a review of what is due.
+//! One question after another: quick ones or bugs without end, or a review of what is due.
 
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
 use crate::course::progress::review::{self, Practice};
-use crate::course::quiz::quick;
-use crate::course::{Pack, Shown};
+use crate::course::quiz::{bug, quick};
+use crate::course::{Document, Pack, Shelf, Shown};
 use crate::diagnostic::Result;
 use crate::ui::tui::learn::exercise::Exercise;
 use crate::ui::tui::learn::lesson::PageBody;
@@ -17,10 +17,16 @@ use crate::ui::tui::widgets::Canvas;
 
 const SKIP: Binding = bind("Ctrl-N", "skip", "skip to the next one", &[(KeyPress::Control('n'), keys::FORTH)]);
 
+enum Supply {
+    Quick,
+    Due(Vec<Practice>),
+    /// From these drills.
+    Bugs(Vec<Arc<Document>>),
+}
+
 pub(crate) struct Quiz {
     pack: Arc<Pack>,
-    /// None for quick questions.
-    due: Option<Vec<Practice>>,
+    supply: Supply,
     seed: u64,
     at: usize,
     /// For each one before this that was answered.
@@ -32,27 +38,42 @@ pub(crate) struct Quiz {
 
 impl Quiz {
     pub(crate) fn quick(seed: u64, context: &mut Context) -> Result<Self> {
-        Self::new(None, seed, context)
+        Self::new(Supply::Quick, seed, context)
+    }
+
+    pub(crate) fn bugs(id: Option<&str>, seed: u64, context: &mut Context) -> Result<Self> {
+        let pack = context.pack()?;
+        let named = id.map(|id| pack.find(Shelf::Drills, id)).transpose()?;
+        Self::new(Supply::Bugs(named.map_or(pack.shelf(Shelf::Drills), std::slice::from_ref).to_vec()), seed, context)
     }
 
     /// None if nothing is due.
     pub(crate) fn review(context: &mut Context) -> Result<Option<Self>> {
         let due = review::due(&*context.pack()?, &context.progress, context.now);
-        (!due.is_empty()).then(|| Self::new(Some(due), context.seed(), context)).transpose()
+        (!due.is_empty()).then(|| Self::new(Supply::Due(due), context.seed(), context)).transpose()
     }
 
-    fn new(due: Option<Vec<Practice>>, seed: u64, context: &mut Context) -> Result<Self> {
+    fn new(supply: Supply, seed: u64, context: &mut Context) -> Result<Self> {
         let (title, body) = (String::new(), PageBody::reading(Vec::new()));
-        let mut quiz = Self { pack: context.pack()?, due, seed, at: 0, rights: Vec::new(), title, body };
+        let mut quiz = Self { pack: context.pack()?, supply, seed, at: 0, rights: Vec::new(), title, body };
         quiz.ask(context)?;
         Ok(quiz)
     }
 
     fn ask(&mut self, context: &Context) -> Result<()> {
-        let practice = self.due.as_ref().map_or(Some(Practice::Quick(None)), |due| due.get(self.at).cloned());
+        let seed = self.seed.wrapping_add(self.at as u64);
+        let practice = match &self.supply {
+            Supply::Quick => Some(Practice::Quick(None)),
+            Supply::Due(due) => due.get(self.at).cloned(),
+            Supply::Bugs(drills) => {
+                let bug = bug::bug(drills, context.form(), seed)?;
+                self.title = bug.drill.title.clone();
+                self.body = PageBody::Exercise(Box::new(Exercise::with_bug(&self.pack, &bug, context)));
+                return Ok(());
+            }
+        };
         (self.title, self.body) = match practice {
             Some(Practice::Quick(concept)) => {
-                let seed = self.seed.wrapping_add(self.at as u64);
                 let quick = quick::question(seed, concept.as_deref(), context.form())?;
                 let asking = Asking::new(quick.question, vec![quick.concept.to_owned()], true);
                 (self.pack.concept_title(quick.concept).to_owned(), PageBody::Asking(Box::new(asking)))
@@ -109,7 +130,9 @@ impl Screen for Quiz {
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
         match (input, &self.body) {
             (Input::Action(Action::Page(_)), _) => self.next(context),
-            (Input::Action(Action::Translate), PageBody::Asking(_)) => {
+            (Input::Action(Action::Translate), body)
+                if matches!(body, PageBody::Asking(_)) || matches!(self.supply, Supply::Bugs(_)) =>
+            {
                 context.switch_form();
                 self.ask(context).map(|()| Next::Stay)
             }
@@ -121,13 +144,14 @@ impl Screen for Quiz {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
-        let (title, aside) = match &self.due {
-            Some(due) => {
+        let (title, aside) = match &self.supply {
+            Supply::Bugs(_) => (format!("Find the bug: {}", self.title), self.score()),
+            Supply::Due(due) => {
                 (format!("Review: {}", self.title), format!("{} of {}", due.len().min(self.at + 1), due.len()))
             }
             // The concept would give the answer away.
-            None if self.was_right().is_none() => (format!("Question {}", self.at + 1), self.score()),
-            None => (format!("Question {}: {}", self.at + 1, self.title), self.score()),
+            Supply::Quick if self.was_right().is_none() => (format!("Question {}", self.at + 1), self.score()),
+            Supply::Quick => (format!("Question {}: {}", self.at + 1, self.title), self.score()),
         };
         canvas.heading(&mut area, &title, &aside);
         self.body.screen().draw(context, canvas, area);

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span as Piece};
 
-use crate::course::grader::{Grader, Verdict};
+use crate::course::grader::{Grader, Telling, Verdict};
+use crate::course::quiz::bug::Bug;
 use crate::course::{Document, Focus, Moment, Pack, Page, Shown, Task};
 use crate::diagnostic::{Diagnostic, Form, Result, Span};
 use crate::session::Session;
@@ -37,6 +38,14 @@ const RUN: Binding = bind(
 const EXPLORE_TYPING: Binding = bind("Ctrl-O", "", keys::EXPLORE.help, &[(Control('o'), Action::Explore)]);
 const HINT: Binding = bind("!", "hint", "show the next hint", &[(c('!'), Action::Hint)]);
 const SOLUTION: Binding = bind("S", "solution", "show the solution", &[(c('S'), Action::Solution)]);
+const WHY: Binding = bind(
+    "y",
+    "",
+    "say what goes wrong there, and then the edit (also F5)",
+    &[(c('y'), Action::Why), (keys::f(5), Action::Why)],
+);
+const WHY_TYPING: Binding =
+    bind("F5", "", "say what goes wrong there, and then the edit", &[(keys::f(5), Action::Why)]);
 const OWN_EDITOR: Binding = bind("v", "$EDITOR", "write in your own editor", &[(c('v'), Action::OwnEditor)]);
 
 pub(crate) struct Exercise {
@@ -56,6 +65,10 @@ pub(crate) struct Exercise {
     /// What the feedback is about, for the stepper, and the words for it in the hint bar.
     subject: Option<(Moment, &'static str)>,
     hints: usize,
+    /// The last one, while the feedback is about it, and how much of it has been told.
+    verdict: Option<(Verdict, Telling)>,
+    /// It starts from someone else's answer, which is not the learner's to keep.
+    is_borrowed: bool,
     /// Only the first verdict counts towards a review, and none once the solution has been seen.
     counts: bool,
     first_try: Option<bool>,
@@ -98,6 +111,8 @@ impl Exercise {
             feedback: Vec::new(),
             subject: None,
             hints: 0,
+            verdict: None,
+            is_borrowed: false,
             counts: true,
             first_try: None,
             through: false,
@@ -105,6 +120,21 @@ impl Exercise {
             is_fresh: false,
             reader: Pager::default(),
         }
+    }
+
+    /// The stepper opens on the rows that show the bug, but not at the bug.
+    pub(crate) fn with_bug(pack: &Arc<Pack>, bug: &Bug, context: &Context) -> Self {
+        let mut exercise = Self::afresh(pack, &bug.drill, bug.page, context).with_answer(bug.answer.text());
+        let (task, words) = (
+            parts(&bug.drill, bug.page).1,
+            "The answer below has one bug, which these rows show. `w` steps through them.",
+        );
+        if let Some(found) = bug.verdict.counterexample() {
+            exercise.statement.retain(|part| matches!(part, Shown::Prose { .. }));
+            exercise.statement.extend([Shown::words(words)].into_iter().chain(found.show(task)));
+            exercise.subject = Some((Moment { place: None, ..found.moment(task) }, "step through these rows"));
+        }
+        Self { is_borrowed: true, ..exercise }
     }
 
     pub(crate) fn for_interview(self) -> Self {
@@ -129,7 +159,7 @@ impl Exercise {
     }
 
     fn save(&mut self, context: &mut Context) -> bool {
-        let due = std::mem::take(&mut self.unsaved) && !self.in_interview;
+        let due = std::mem::take(&mut self.unsaved) && !self.in_interview && !self.is_borrowed;
         if due {
             let (key, form, text) = (self.document.key(self.page), self.form, self.editor.text());
             context.progress.change(move |progress| drop(progress.work(&key).drafts.insert(form, text.clone())));
@@ -145,7 +175,7 @@ impl Exercise {
         if let [Shown::Refusal(refusal)] = &feedback[..] {
             self.editor.go_to(refusal);
         }
-        self.is_fresh = subject.is_some();
+        (self.is_fresh, self.verdict) = (subject.is_some(), None);
         (self.feedback, self.subject, self.reader) = (feedback, subject, Pager::default());
     }
 
@@ -164,21 +194,37 @@ impl Exercise {
 
     fn check(&mut self, context: &mut Context) -> Result<()> {
         let ((_, task), answer) = (parts(&self.document, self.page), self.answer());
-        let verdict = Grader::new(task)?.stopped_by(&self.session.engine.cancel).grade(&answer);
-        let mut feedback = verdict.show(&self.pack, &self.document, task, self.form);
-        let subject = verdict.counterexample().map(|found| (found.moment(task, &answer), "step through these rows"));
-        if verdict.passed() {
-            feedback.extend(self.explanation());
-        }
+        let verdict = Grader::new(task)?.stopped_by(&self.session.engine.cancel).tutor(&answer);
         if !matches!(verdict, Verdict::Refused(_)) {
             let counts = std::mem::take(&mut self.counts);
             self.first_try = self.first_try.or(Some(counts && verdict.passed()));
-            context.progress.change(self.document.outcome(self.page, &verdict, counts, context.now));
+            if !self.is_borrowed {
+                context.progress.change(self.document.outcome(self.page, &verdict, counts, context.now));
+            }
         }
         self.through |= verdict.passed();
         self.editing &= !verdict.passed();
-        self.tell(feedback, subject);
+        verdict
+            .counterexample()
+            .and(verdict.place())
+            .into_iter()
+            .for_each(|place| self.editor.move_to(place.range().start));
+        self.tell_verdict(verdict, Telling::Line);
         Ok(())
+    }
+
+    fn tell_verdict(&mut self, verdict: Verdict, telling: Telling) {
+        let (_, task) = parts(&self.document, self.page);
+        let mut feedback = verdict.show(&self.pack, &self.document, task, self.form, telling);
+        feedback.extend(verdict.passed().then(|| self.explanation()).into_iter().flatten());
+        let subject = verdict.counterexample().map(|found| (found.moment(task), "step through these rows"));
+        self.tell(feedback, subject);
+        self.verdict = Some((verdict, telling));
+    }
+
+    /// What more there is to tell of the last verdict.
+    fn more(&self) -> Option<Telling> {
+        self.verdict.as_ref().and_then(|(verdict, told)| verdict.counterexample()?.more(*told))
     }
 
     fn hint(&mut self) -> Result<()> {
@@ -231,6 +277,11 @@ impl Exercise {
                 self.tell(Vec::new(), None);
             }
             Action::Hint => self.hint()?,
+            Action::Why => self
+                .more()
+                .zip(self.verdict.take())
+                .into_iter()
+                .for_each(|(more, (verdict, _))| self.tell_verdict(verdict, more)),
             // It may be the first letter of a SELECT, typed before the editor was open.
             Action::Solution if !self.through && !asked_before => {
                 "Press S again to see the solution, or Enter to write your own.".clone_into(&mut context.notice);
@@ -289,7 +340,7 @@ impl Exercise {
             canvas,
             &mut own,
             room,
-            if self.editing || self.refusal().is_some() { self.editor.cursor() } else { 0 },
+            if self.editing || self.verdict.is_some() || self.refusal().is_some() { self.editor.cursor() } else { 0 },
             self.editing,
         );
     }
@@ -322,6 +373,10 @@ impl Screen for Exercise {
                 keys.splice(2..2, [keys::EXPLORE.hinted(subject), hint, solution]);
                 keys.insert(keys.len() - 2, keys::LANGUAGE);
             }
+        }
+        if let Some(more) = self.more() {
+            let hint = if more == Telling::Reason { "what goes wrong" } else { "the edit" };
+            keys.insert(1, if self.editing { WHY_TYPING } else { WHY }.hinted(hint));
         }
         if mended(&self.answer(), self.refusal()).is_some() {
             keys.insert(0, keys::MEND);

@@ -18,6 +18,8 @@ pub(crate) enum Start {
     /// The problem with this id, or what is due, or the menu.
     Drill(Option<String>),
     Quick(Option<u64>),
+    /// In the problem with this id or in any, by a seed.
+    Bugs(Option<String>, Option<u64>),
     Interview(Terms),
     /// The demo with this id, or the list.
     Present(Option<String>),
@@ -47,6 +49,9 @@ impl Start {
             Self::Drill(Some(id)) => (Tab::Drill, document(Shelf::Drills, &id)?),
             Self::Drill(None) => (Tab::Drill, Quiz::review(&mut context)?.map(boxed)),
             Self::Quick(seed) => (Tab::Drill, Some(boxed(Quiz::quick(seed.unwrap_or(context.seed()), &mut context)?))),
+            Self::Bugs(id, seed) => {
+                (Tab::Drill, Some(boxed(Quiz::bugs(id.as_deref(), seed.unwrap_or(context.seed()), &mut context)?)))
+            }
             Self::Interview(terms) => (Tab::Drill, Some(start_interview(terms, &mut context)?)),
             Self::Present(None) => (Tab::Demos, None),
             Self::Present(Some(id)) => {

@@ -16,7 +16,7 @@ use crate::value::show::pad;
 /// The least and the most lines that it is worth.
 pub(crate) fn heights(chart: &Chart) -> [usize; 2] {
     match &chart.kind {
-        ChartKind::Lines { .. } => [8, 16],
+        ChartKind::Lines { .. } => [6, 16],
         ChartKind::Runs(lanes) => [3, 3 * lanes.len() + 1],
     }
 }
@@ -44,7 +44,7 @@ fn lines(
     ascii: bool,
 ) -> usize {
     let ([input, result], [low, high]) = (series, extent(series));
-    let (dots, line) = (theme::FAINT, theme::style(Tone::Result));
+    let (dots, line) = (theme::STRONG, theme::style(Tone::Result));
     let key = [
         (format!("• {}   ", input.name), dots),
         (format!("━ {}   ", result.name), line),
@@ -107,7 +107,7 @@ fn time_line(chart: &Chart, lanes: &[Lane], canvas: &mut Canvas, mut area: Rect)
             let (start, end) = (column(run.points[0]), column(run.points[run.points.len() - 1]));
             let style = theme::style(Tone::Partition(at)).bold();
             if let Some(after) = before.replace(end).map(|end| end + 1).filter(|after| *after < start) {
-                let gap = Some(format!(" gap {} ", run.gap))
+                let gap = Some(format!(" {} later ", run.gap))
                     .filter(|gap| !run.gap.is_empty() && gap.width() <= start - after)
                     .unwrap_or_default();
                 write(&mut dots, after, &format!("{gap:·^0$}", start - after), theme::FAINT);

@@ -240,12 +240,17 @@ impl Workbench {
                 self.rewrite(&text)?;
             }
             Action::Fix => {
-                let fix = self.run.findings().into_iter().find_map(|finding| finding.fix.as_ref());
-                let (label, text) = fix
-                    .map(|fix| (fix.label.clone(), fix.text.clone()))
+                let other =
+                    self.fixed.take().filter(|last| last.text == self.editor.text()).and_then(|last| last.other);
+                let first = || self.run.findings().into_iter().find_map(|finding| finding.fix.clone());
+                let fix = other
+                    .map(|other| *other)
+                    .or_else(first)
                     .ok_or_else(|| Diagnostic::new("There is no fix to apply here."))?;
-                self.rewrite(&text)?;
-                self.notice = format!("Done: {label}. Press u to undo.");
+                self.rewrite(&fix.text)?;
+                let other = fix.other.as_ref().map(|other| format!(" Or a again: {}.", other.label));
+                self.notice = format!("Done: {}. Press u to undo.{}", fix.label, other.unwrap_or_default());
+                self.fixed = Some(fix);
             }
             Action::Pitfalls if self.run.findings().is_empty() => {
                 self.notice = "These rows show no pitfall in this query.".to_owned()

@@ -80,6 +80,8 @@ pub(crate) struct Workbench {
     /// The tree from which the user has gone to a step.
     tree: Option<why::WhyPage>,
     motion: Option<motion::Motion>,
+    /// The fix that was applied last, which may have another to take its place.
+    fixed: Option<crate::explain::pitfalls::Fix>,
 }
 
 /// All that undo brings back.
@@ -159,6 +161,7 @@ impl Workbench {
             has_typed: false,
             tree: None,
             motion: None,
+            fixed: None,
         };
         workbench.run.start(&workbench.session, workbench.source().in_language(program.language));
         workbench
@@ -181,6 +184,7 @@ impl Workbench {
     /// Opens at one row of one window, in the stage and view of `focus`.
     pub(crate) fn at(moment: &Moment, focus: &Focus, role: Role, caption: Vec<Shown>, context: &Context) -> Self {
         let mut session = moment.session.clone();
+        session.choose_dialect(moment.program.dialect);
         session.engine.cancel = context.session.engine.cancel.clone();
         let mut workbench = Self { role, caption, ..Self::new(session, Some(moment.program.clone())) };
         workbench.finish_run();
@@ -189,6 +193,7 @@ impl Workbench {
         stepper.order_ties(moment.ties);
         let row = moment.row.min(stepper.height().saturating_sub(1));
         (stepper.stage, stepper.row) = (focus.stage.unwrap_or(Stage::Frame), row);
+        moment.place.into_iter().for_each(|place| stepper.go_to_place(place));
         let action = match focus.view {
             None => return workbench,
             Some(View::End) => {

@@ -247,6 +247,18 @@ impl Stepper {
         true
     }
 
+    /// Goes to a row of a step of the last query.
+    pub(crate) fn go_to_place(&mut self, place: crate::course::grader::Place) {
+        let at = self.steps.partition_point(|(query, _)| query + 1 < self.queries.len()) + place.step;
+        let Some((_, step)) = self.steps.get(at) else { return };
+        let plan = place.side.and_then(|side| step.plan.inputs.get(side)).unwrap_or(&step.plan).clone();
+        self.go_with(at, None);
+        if self.lineage.rows(&plan).is_ok_and(|rows| place.row < rows.height()) {
+            self.go_with(at, Some((plan, place.row)));
+        }
+        self.lost = None;
+    }
+
     /// The next or the previous window, in the same stage.
     pub(crate) fn go_to_window(&mut self, by: isize) {
         let (before, after): (Vec<usize>, Vec<usize>) =

@@ -56,6 +56,10 @@ fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {
             (format!("! {}", finding.headline), theme::WARNING.bold()),
             (finding.message.clone(), Style::new()),
             (fix, theme::KEY),
+            (
+                finding.fix.iter().flat_map(|fix| &fix.other).map(|other| format!("Or: {}", other.label)).collect(),
+                theme::KEY,
+            ),
             (finding.explanation.to_owned(), theme::FAINT),
         ];
         parts.into_iter().flat_map(|(text, style)| wrapped(&text, width, style)).chain([Line::default()]).collect_vec()

@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::bars;
-use crate::explain::walk::chart::Chart;
+use crate::explain::walk::chart::{Chart, ChartKind};
 use crate::explain::walk::{Cell, Explanation, Picture, Placement, Stage, Tone, Walk, label};
 use crate::ui::tui::widgets::{Canvas, Grid, Look, chart, cut_top, mistake_lines, theme, wrapped};
 use crate::ui::tui::workbench::cells::CellEditor;
@@ -115,6 +115,7 @@ impl Scenery<'_, '_> {
             chart: (is_on_a_row && (stepper.chart || self.is_paned))
                 .then(|| walk.chart(stepper.row))
                 .flatten()
+                .filter(|chart| stepper.chart || walk.call.uses_frame() || matches!(chart.kind, ChartKind::Runs(_)))
                 .map(|chart| (chart, stepper.chart)),
             number_line: if is_on_a_row && !stepper.chart { number_line(walk, stepper.row, width) } else { Vec::new() },
             explanation: twin
@@ -134,7 +135,9 @@ impl Scenery<'_, '_> {
             .saturating_sub(borders + bar + parts.number_line.len() + words.len().max(STEADY_SENTENCES));
         let chart = parts.chart.and_then(|(chart, is_asked)| {
             let ([least, most], spare) = (chart::heights(&chart), free.saturating_sub(parts.lines + 3));
-            (is_asked || spare >= least.max(most / 2)).then(|| (chart, spare.clamp(least, most).min(free)))
+            let wanted = if is_asked { spare.max(free / 2) } else { spare }.clamp(least, most);
+            let room = free.saturating_sub(LEAST_GRID + 1).max(least).min(free);
+            (is_asked || spare >= least.max(most / 2)).then(|| (chart, wanted.min(room)))
         });
         let free = free - chart.as_ref().map_or(0, |(_, lines)| *lines);
         // Blank lines go between the parts only where there is room.

@@ -1,0 +1,244 @@
+//! The edits that both languages share: one word for another, and what is done with a value.
+
+use itertools::Itertools;
+
+use super::edits::Editor;
+use super::text::Run;
+use crate::course::grader::mistakes;
+use crate::diagnostic::DialectName;
+use crate::plan::same_name;
+use crate::value::Type;
+
+/// Phrases that are taken for one another. A space stands between two tokens.
+type Family = (&'static str, &'static [&'static str]);
+
+const FUNCTIONS: &[Family] = &[
+    ("ranking", &["row_number", "rank", "dense_rank"]),
+    ("ranking", &["percent_rank", "cume_dist"]),
+    ("function", &["lag", "lead"]),
+    ("function", &["first", "last"]),
+    ("function", &["first_value", "last_value"]),
+    ("aggregate", &["sum", "count", "avg", "min", "max"]),
+    ("aggregate", &["mean", "sum", "median"]),
+    ("aggregate", &["min_by", "max_by"]),
+    ("aggregate", &["percentile_cont", "percentile_disc"]),
+    ("aggregate", &["stddev", "stddev_pop", "stddev_samp"]),
+    ("distinct", &["collect_list", "collect_set"]),
+    ("function", &["greatest", "least"]),
+    ("function", &["date_add", "date_sub"]),
+    ("rounding", &["round", "floor", "ceil"]),
+    ("unit", &["year", "month", "day", "hour"]),
+];
+
+const SQL: &[Family] = &[
+    ("comparison", &["<", "<=", ">", ">=", "=", "<>"]),
+    ("comparison", &["!=", "=", "<", ">"]),
+    ("comparison", &["<>", "IS DISTINCT FROM"]),
+    ("comparison", &["!=", "IS DISTINCT FROM"]),
+    ("comparison", &["IS NULL", "IS NOT NULL"]),
+    ("condition", &["AND", "OR"]),
+    ("condition", &["NOT EXISTS", "EXISTS"]),
+    ("condition", &["NOT IN", "IN"]),
+    ("distinct", &["UNION ALL", "UNION"]),
+    ("frame", &["ROWS", "RANGE"]),
+    ("frame", &["PRECEDING", "FOLLOWING"]),
+    ("frame", &["CURRENT ROW", "1 PRECEDING", "1 FOLLOWING", "UNBOUNDED FOLLOWING", "UNBOUNDED PRECEDING"]),
+    ("unit", &["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"]),
+    ("unit", &["SECONDS", "MINUTES", "HOURS", "DAYS", "MONTHS"]),
+    ("arithmetic", &["+", "-"]),
+    ("arithmetic", &["*", "/"]),
+    ("integer-division", &["/", "* 1.0 /"]),
+    ("integer-division", &["/", "DIV"]),
+];
+
+const PYSPARK: &[Family] = &[
+    ("comparison", &["<", "<=", ">", ">=", "==", "!="]),
+    ("comparison", &["isNull", "isNotNull"]),
+    ("condition", &["&", "|"]),
+    ("distinct", &["count", "countDistinct"]),
+    ("distinct", &["count", "count_distinct"]),
+    ("frame", &["rowsBetween", "rangeBetween"]),
+    ("wrong-direction", &["asc", "desc"]),
+    ("nulls-order", &["asc", "asc_nulls_last", "asc_nulls_first"]),
+    ("nulls-order", &["desc", "desc_nulls_first", "desc_nulls_last"]),
+    ("constant", &["True", "False"]),
+    ("arithmetic", &["+", "-"]),
+    ("arithmetic", &["*", "/"]),
+];
+
+const UNITS: [&str; 7] = ["second", "minute", "hour", "day", "week", "month", "year"];
+/// Calls that only adjust their first argument.
+const ADJUSTING: [&str; 7] = ["round", "floor", "ceil", "coalesce", "ifnull", "nullif", "abs"];
+
+/// Columns of one class can stand in for each other.
+fn class(ty: &Type) -> [bool; 3] {
+    [ty.is_numeric(), ty.is_text(), *ty == Type::Date || ty.is_timestamp()]
+}
+
+impl Editor<'_> {
+    pub(super) fn swap_words(&mut self) {
+        let text = self.text;
+        let families = FUNCTIONS
+            .iter()
+            .map(|family| (family, true))
+            .chain(text.language.pick(SQL, PYSPARK).iter().map(|family| (family, false)));
+        for (((kind, words), is_call), at) in families.cartesian_product(text.places()) {
+            let Some(run) = words.iter().find_map(|word| text.phrase(at, word)) else { continue };
+            for word in words.iter().filter(|_| !is_call || text.is(run.end, "(")) {
+                let named =
+                    format!("{}-for-{word}", text.token(at).to_lowercase()).replace("_value", "").replace('_', "-");
+                self.replace(mistakes::find(&named).map_or(kind, |mistake| mistake.id), run.clone(), *word);
+            }
+        }
+    }
+
+    pub(super) fn edit_values(&mut self) {
+        let places = self.text.places();
+        let numbers =
+            self.borrowed(|text, at| Vec::from_iter(text.token(at).parse::<f64>().is_ok().then_some(at..at + 1)));
+        let strings = self.borrowed(|text, at| Vec::from_iter(text.string(at).map(|_| at..at + 1)));
+        places.clone().for_each(|at| self.constant(at, &numbers, &strings));
+        places.clone().for_each(|at| self.column(at));
+        places.for_each(|at| self.call_or_operator(at));
+    }
+
+    fn constant(&mut self, at: usize, numbers: &[String], strings: &[String]) {
+        let text = self.text;
+        let near = |number: i64| [number.saturating_add(1), number.saturating_sub(1)].map(|number| number.to_string());
+        if text.token(at).starts_with(|c: char| c.is_ascii_digit()) {
+            let whole = text.token(at).parse::<i64>().ok();
+            let scaled = whole
+                .into_iter()
+                .flat_map(|n| [n.saturating_mul(60), n / 60, n.saturating_mul(100)])
+                .map(|n| n.to_string());
+            let others = whole.into_iter().flat_map(near).chain(numbers.iter().cloned()).chain(scaled);
+            others
+                .chain(whole.map(|n| format!("{n}.0")))
+                .unique()
+                .for_each(|other| self.replace("constant", at..at + 1, other));
+        }
+        let is_column =
+            |string: &str| self.columns.iter().any(|column| same_name(&column.name, string.trim_matches(['"', '\''])));
+        let Some(string) = text.string(at).filter(|string| !is_column(string) || UNITS.contains(string)) else {
+            return;
+        };
+        let mut others =
+            strings.iter().filter(|other| !is_column(other)).map(|other| ("constant", other.clone())).collect_vec();
+        // As in INTERVAL '6 days'.
+        let count = string.split(' ').next().unwrap_or_default();
+        others.extend(
+            count.parse().into_iter().flat_map(near).map(|new| ("constant", text.token(at).replacen(count, &new, 1))),
+        );
+        if let Some(unit) = UNITS.iter().find(|unit| string.to_lowercase().contains(**unit)) {
+            others.extend(UNITS.map(|new| ("unit", text.token(at).to_lowercase().replacen(unit, new, 1))));
+        }
+        others.into_iter().for_each(|(kind, new)| self.replace(kind, at..at + 1, new));
+    }
+
+    fn column(&mut self, at: usize) {
+        let (text, columns) = (self.text, self.columns);
+        let is_defined = text.is(at.wrapping_sub(1), "as") || text.is_any(at.wrapping_sub(2), &["alias", "withColumn"]);
+        if is_defined || text.is(at + 1, "(") {
+            return;
+        }
+        let written = text.string(at).filter(|_| text.is_python()).unwrap_or(text.token(at));
+        for part in written.split('.') {
+            let alike = columns.iter().find(|column| same_name(&column.name, part)).into_iter().flat_map(|own| {
+                columns.iter().filter(|other| class(&other.ty) == class(&own.ty)).map(|other| &other.name)
+            });
+            let qualifiers = || columns.iter().filter_map(|column| column.qualifier.as_ref());
+            let qualifies = qualifiers().any(|own| own == part) && (text.is(at + 1, ".") || written.contains('.'));
+            for other in alike.chain(qualifiers().filter(|_| qualifies)).unique() {
+                let start = if qualifies { text.token(at).find(part) } else { text.token(at).rfind(part) }.unwrap_or(0);
+                let mut new = text.token(at).to_owned();
+                new.replace_range(start..start + part.len(), other);
+                self.replace("column", at..at + 1, new);
+            }
+        }
+    }
+
+    fn call_or_operator(&mut self, at: usize) {
+        let text = self.text;
+        if text.is_any(at, &["-", "/"])
+            && let Some(left) = text.operand_before(at)
+        {
+            let right = text.operand(at + 1);
+            self.replace(
+                "arithmetic",
+                left.start..right.end,
+                format!("{} {} {}", text.of(&right), text.token(at), text.of(&left)),
+            );
+            if text.is(at, "/") {
+                let guarded = text.language.pick(
+                    format!("nullif({}, 0)", text.of(&right)),
+                    format!("F.nullif({}, F.lit(0))", text.of(&right)),
+                );
+                self.replace("zero-divisor", right, guarded);
+            }
+        }
+        // A term too many, as in `+ 1`.
+        if text.is_any(at, &["+", "-", "*", "/"]) && text.token(at + 1).parse::<f64>().is_ok() {
+            self.replace("arithmetic", at..at + 2, "");
+        }
+        let Some(inside) = text.arguments(at) else { return };
+        let (arguments, start) =
+            (text.split(inside.clone(), ","), if text.is(at.wrapping_sub(1), ".") { at.saturating_sub(2) } else { at });
+        if let [first, ..] = &arguments[..]
+            && text.is_any(at, &ADJUSTING)
+        {
+            let kind = if text.is_any(at, &ADJUSTING[..3]) { "rounding" } else { "null-handling" };
+            self.replace(kind, start..inside.end + 1, format!("({})", text.of(first)));
+        }
+        if let [.., a, b] = &arguments[..] {
+            self.replace("arguments", a.start..b.end, format!("{}, {}", text.of(b), text.of(a)));
+            self.replace("arguments", a.end..b.end, "");
+        }
+        let more: &[&str] = match (text.token(at).to_lowercase().as_str(), arguments.len()) {
+            ("lag" | "lead", 1) => &[", 2", ", 1, 0", ", 7", ", 12"],
+            ("lag" | "lead", 2) => &[", 0"],
+            ("round", 1) => &[", 1", ", 2"],
+            ("first" | "last" | "first_value" | "last_value", 1) => {
+                text.language.pick(&[", true"], &[", ignorenulls=True"])
+            }
+            _ => &[],
+        };
+        more.iter().for_each(|more| self.insert("arguments", inside.end, *more));
+    }
+
+    /// What may be missing around a value.
+    pub(super) fn adjust(&mut self, value: Run) {
+        let (text, own) = (self.text, self.text.of(&value));
+        let (prefix, zero) = text.language.pick(("", "0"), ("F.", "F.lit(0)"));
+        let grouped = if text.operand(value.start) == value { own.to_owned() } else { format!("({own})") };
+        let exact = if text.dialect == DialectName::Postgres { format!("{grouped}::numeric") } else { own.to_owned() };
+        for digits in [2, 1, 0] {
+            self.replace("rounding", value.clone(), format!("{prefix}round({exact}, {digits})"));
+        }
+        self.replace("null-handling", value.clone(), format!("{prefix}coalesce({own}, {zero})"));
+        for new in [
+            format!("({own} + 1)"),
+            format!("({own} - 1)"),
+            format!("(100 * {grouped})"),
+            format!("{prefix}abs({own})"),
+        ] {
+            self.replace("arithmetic", value.clone(), new);
+        }
+    }
+
+    /// The edits of a list of keys. `spell` writes a column as one.
+    pub(super) fn edit_keys(&mut self, [lacking, spare]: [&str; 2], list: Run, spell: &dyn Fn(&str) -> Vec<String>) {
+        let (text, keys) = (self.text, self.text.split(list, ","));
+        let Some(last) = keys.last() else { return };
+        for key in self.names().iter().flat_map(|name| spell(name)) {
+            self.insert(lacking, last.end, format!(", {key}"));
+            if lacking == mistakes::NO_TIEBREAKER {
+                self.replace("order-keys", keys[0].clone(), format!("{key}, {}", text.of(&keys[0])));
+            }
+        }
+        for (at, (a, b)) in keys.iter().tuple_windows().enumerate() {
+            self.replace(spare, Self::without(&keys, at), "");
+            self.replace(spare, a.end..b.end, "");
+            self.replace(spare, a.start..b.end, format!("{}, {}", text.of(b), text.of(a)));
+        }
+    }
+}
