@@ -89,7 +89,7 @@ impl Pack {
         let mut faults = Vec::new();
         for shelf in Shelf::ALL {
             for file in content.documents(shelf.folder())? {
-                let document = file.and_then(|file| pack::read::document(&file, shelf, &session));
+                let document = file.and_then(|file| pack::read::document(&file, shelf, &session, pack.servers));
                 faults.extend(document.and_then(|document| pack.add(document)).err());
             }
         }
@@ -126,8 +126,12 @@ impl Pack {
         if !name.to_lowercase().ends_with(".md") {
             return self.find(shelf, name).cloned();
         }
-        let document =
-            Arc::new(pack::read::document(&files::loose(Path::new(name))?, shelf, &Session::without_files())?);
+        let document = Arc::new(pack::read::document(
+            &files::loose(Path::new(name))?,
+            shelf,
+            &Session::without_files(),
+            self.servers,
+        )?);
         self.shelves[shelf as usize].insert(0, document.clone());
         Ok(document)
     }

@@ -38,7 +38,9 @@ fn refusal(arguments: &[&str], extension: &str) -> String {
 /// The current row's result on each slide of a page's frame stage.
 fn results(page: &str) -> Vec<&str> {
     let slides = page.split("class=\"place\">").filter(|slide| slide.starts_with("Frame"));
-    slides.map(|slide| slide.split("current\"><b>").nth(1).unwrap().split('<').next().unwrap()).collect()
+    slides
+        .map(|slide| slide.split("current\"").nth(1).unwrap().split("<b>").nth(1).unwrap().split('<').next().unwrap())
+        .collect()
 }
 
 #[test]
@@ -74,8 +76,8 @@ fn one_row_is_a_still_picture() {
 
 #[test]
 fn the_picture_in_the_readme_is_current() {
-    let command = format!("framewalk export -e '{RUNNING}' --output docs/stepper.svg");
-    assert!(export(&["-e", RUNNING], "svg") == include_str!("../../docs/stepper.svg"), "run {command}");
+    let command = format!("framewalk export -e '{RUNNING}' --chart --output docs/stepper.svg");
+    assert!(export(&["-e", RUNNING, "--chart"], "svg") == include_str!("../../docs/stepper.svg"), "run {command}");
 }
 
 #[test]

@@ -170,7 +170,13 @@ fn the_terminal_is_given_back_after_a_panic() {
 #[test]
 fn the_terminal_is_given_back_after_sigterm() {
     let home = tempfile::tempdir().unwrap();
-    assert!(!Terminal::shell(home.path(), "exec framewalk learn").shows("Partitions").signal("TERM").ends().success());
+    assert!(
+        !Terminal::shell(home.path(), "exec framewalk learn")
+            .shows("What do you write?")
+            .signal("TERM")
+            .ends()
+            .success()
+    );
 }
 
 #[test]

@@ -39,9 +39,7 @@ fn a_repair_passes_and_names_its_kind() {
 #[test]
 fn without_a_repair_only_the_difference_is_told() {
     let right = "SELECT DISTINCT harbour, depth FROM moorings QUALIFY dense_rank() OVER (PARTITION BY harbour ORDER BY depth DESC) = 2";
-    let doubled = format!(
-        "SELECT harbour, depth FROM ({right}) UNION ALL SELECT * FROM ({right}) UNION ALL ({right}) UNION ALL ({right}) UNION ALL ({right}) UNION ALL ({right})"
-    );
+    let doubled = format!("SELECT harbour, depth FROM ({right}) CROSS JOIN (SELECT explode(array(1, 2))) ORDER BY 1");
     let shifted = format!("SELECT upper(harbour), depth FROM ({right})");
     assert!(grade("second-deepest", "sql", &doubled)["reason"].as_str().unwrap().contains("repeated"));
     let verdict = grade("second-deepest", "sql", &shifted);

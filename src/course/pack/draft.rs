@@ -82,7 +82,7 @@ impl DemoDraft<'_> {
 /// Whether `draft` has no faults, and its query gives `result`.
 fn shows(draft: &str, result: &Table) -> bool {
     let file = Span::source("", draft, Language::Sql);
-    let Ok(demo) = read::document(&file, Shelf::Demos, &Session::without_files()) else { return false };
+    let Ok(demo) = read::document(&file, Shelf::Demos, &Session::without_files(), false) else { return false };
     let gives = |demo: &Document| {
         let query = demo.pages.iter().find_map(|page| match &page.kind {
             PageKind::Predict(query, _) => Some(query),

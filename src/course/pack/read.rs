@@ -29,10 +29,12 @@ struct Carried {
     session: Session,
     table: Option<String>,
     query: Option<Query>,
+    /// Whether blocks and marks for the servers mean anything. In other packs they are text.
+    servers: bool,
 }
 
-pub(crate) fn document(file: &Span, shelf: Shelf, datasets: &Session) -> Result<Document> {
-    let mut context = Carried { session: datasets.clone(), table: None, query: None };
+pub(crate) fn document(file: &Span, shelf: Shelf, datasets: &Session, servers: bool) -> Result<Document> {
+    let mut context = Carried { session: datasets.clone(), table: None, query: None, servers };
     let mut sections = context.sections(file)?.into_iter().peekable();
     let head = sections.next().filter(|head| head.level == 1).ok_or_else(|| untitled(&file.slice(0..0)))?;
     let mut pages = Vec::new();
@@ -145,7 +147,7 @@ impl Carried {
             let section = sections.last_mut().ok_or_else(|| untitled(&span))?;
             match element {
                 Element::Prose { marker, mut pieces } => {
-                    let engines = take_engines(&mut pieces);
+                    let engines = if self.servers { take_engines(&mut pieces) } else { Vec::new() };
                     let words: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
                     let Some(name) = words.strip_prefix("Table:").map(str::trim) else {
                         section.blocks.push(Block::Prose(Prose {
@@ -181,8 +183,8 @@ impl Carried {
         let form = match kind {
             "sql" => Form::Sql,
             "python" | "py" | "pyspark" => Form::PySpark,
-            "postgres" => Form::Postgres,
-            "mysql" => Form::MySql,
+            "postgres" if self.servers => Form::Postgres,
+            "mysql" if self.servers => Form::MySql,
             // A second block, such as [equivalent], would otherwise hide the first.
             "toml" => {
                 return match section.settings.replace(code) {

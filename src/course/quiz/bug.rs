@@ -24,8 +24,9 @@ pub(crate) fn bug(drills: &[Arc<Document>], form: Form, seed: u64) -> Result<Bug
         .collect_vec();
     fastrand::Rng::with_seed(seed).shuffle(&mut wrong);
     let found = wrong.into_iter().find_map(|(drill, page, task, wrong)| {
-        let (form, written) = (drill.form(form), wrong.query.written(drill.form(form)));
-        let answer = Some(form.source(written.text())).filter(|_| written.language == form.language())?;
+        // A wrong answer that has no PySpark version stays SQL.
+        let written = wrong.query.written(drill.form(form));
+        let answer = Form::of(written.language, drill.form(form).dialect()).source(written.text());
         Some(Bug { drill: drill.clone(), page, verdict: with_one_bug(task, &answer)?, answer })
     });
     found.ok_or_else(|| {

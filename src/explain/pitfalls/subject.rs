@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::likeness::{Digest, RowHashes, unlike};
 use super::usage::{Lineage, Usage};
 use super::{Fix, clip};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Span};
 use crate::engine::Engine;
 use crate::engine::window::{self, By, Frames, Keys, Layout, Ties};
 use crate::explain::operands::Operation;
@@ -284,10 +284,10 @@ impl Subject<'_> {
     }
 
     /// The fix that writes `new` for a part of the call, if the user typed that in the same text.
-    pub(crate) fn replacing(&self, label: impl Into<String>, part: &Expr, new: &str) -> Option<Fix> {
-        let mut text = (part.span.is_typed() && part.span.shares_source(&self.call.span))
-            .then(|| part.span.whole_text().to_owned())?;
-        text.replace_range(part.span.range(), new);
+    pub(crate) fn replacing(&self, label: impl Into<String>, part: &Span, new: &str) -> Option<Fix> {
+        let mut text =
+            (part.is_typed() && part.shares_source(&self.call.span)).then(|| part.whole_text().to_owned())?;
+        text.replace_range(part.range(), new);
         Some(Fix { label: crate::diagnostic::printable(&label.into()), text, other: None })
     }
 

@@ -200,6 +200,7 @@ impl Tokens {
             self.intervals.insert(self.tokens.len(), interval.map_err(|error| error.at(&span))?);
             return Ok((Token::Number(String::new(), false), length + 1));
         }
+        let is_word = |at: usize| matches!(rest.get(at), Some((Token::Word(_), _)));
         Ok(match &rest[0].0 {
             Token::Number(..) if touches && is(1, &respell::SUFFIXES) => (rest[0].0.clone(), 2),
             _ if touches && is(0, &["r"]) && is_string(1) => {
@@ -217,6 +218,20 @@ impl Tokens {
                     .at(&self.text.slice(rest[0].1.clone()))
                     .label("without them Spark takes only the letters A to Z, digits and _")
                     .help(format!("write `{}`", word.value))
+                    .kind(ErrorKind::UnquotedName));
+            }
+            // Spark's grammar takes `w - t` for a window's name with a hyphen in it.
+            _ if is(0, &["over"])
+                && is_word(1)
+                && is(2, &["-"])
+                && is_word(3)
+                && !source(4).starts_with(char::is_numeric)
+                && !is(4, &["("])
+                && !is_string(4) =>
+            {
+                return Err(Diagnostic::new(format!("Spark reads {} - {} as one name", source(1), source(3)))
+                    .at(&self.text.slice(rest[1].1.start..rest[3].1.end))
+                    .help(format!("put the call in parentheses, as in (... OVER {}) - {}", source(1), source(3)))
                     .kind(ErrorKind::UnquotedName));
             }
             _ if is(0, &["timestamp_ltz"]) && is_string(1) => (Token::make_keyword("TIMESTAMP"), 1),

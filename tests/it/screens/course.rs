@@ -30,11 +30,12 @@ impl Screen {
 fn each_lesson_can_be_played_to_its_end() {
     content::ids("learn").par_iter().enumerate().for_each(|(number, id)| {
         let mut screen = Screen::new(Start::Learn(Some(id)), Setting::default());
-        let language = ["sql", "python"][number % 2];
+        let text = content::text("course", id);
+        let language = if text.contains("only = \"postgres\"") { "postgres" } else { ["sql", "python"][number % 2] };
         if language == "python" {
             screen.press("T").shows("PySpark");
         }
-        let mut solutions = content::solutions(&content::text("course", id), language).into_iter();
+        let mut solutions = content::solutions(&text, language).into_iter();
         let (mut predictions, mut steps) = (0, 0);
         for _ in 0..60 {
             predictions += usize::from(screen.has("Enter answer"));
@@ -44,10 +45,11 @@ fn each_lesson_can_be_played_to_its_end() {
                 () if screen.has("Your answer:") => screen.press("1 Enter"),
                 () if screen.has("space mark") => screen.press("Space Enter"),
                 () if screen.has("Enter write") => screen.submit(&solutions.next().unwrap()).shows("✓ Right"),
+                () if screen.has("←→ fold") => screen.press("Esc"),
                 () => screen.press("Enter"),
             };
         }
-        screen.shows("1 of 25 done").lacks("exercise not passed");
+        screen.shows("1 of 31 done").lacks("exercise not passed");
         assert!(predictions > 0 && steps > 0 && solutions.next().is_none(), "{id}");
     });
 }
@@ -55,8 +57,8 @@ fn each_lesson_can_be_played_to_its_end() {
 #[test]
 fn the_contents_are_a_tab_away() {
     let mut screen = Screen::of(RUNNING_TOTAL);
-    screen.press("4 Ctrl-t").snapshot("contents").press("Down Enter").shows("Partitions · SQL");
-    screen.click("Explore").shows("[4 Frame]").press("Ctrl-t").shows("Partitions · SQL").press("Esc q");
+    screen.press("4 Ctrl-t Enter").snapshot("contents").press("Down Enter").shows("Partitions · Spark SQL");
+    screen.click("Explore").shows("[4 Frame]").press("Ctrl-t").shows("Partitions · Spark SQL").press("Esc q");
     assert!(screen.has_quit);
 }
 
@@ -131,13 +133,13 @@ fn a_slip_is_not_taken_for_a_prediction() {
 fn each_language_keeps_its_own_answer() {
     let mut screen = ties();
     screen.turn_to("Exercise:").paste("SELECT 'mine'").press("F2").shows("Window.orderBy").lacks("mine");
-    screen.press("F2").shows("SELECT 'mine'");
+    screen.press("F2").shows("PostgreSQL").lacks("mine").press("F2 F2").shows("SELECT 'mine'");
 }
 
 #[test]
 fn a_lesson_is_done_only_once_its_exercise_has_passed() {
     let mut screen = ties();
-    screen.turn_to("Recap").press("Enter").shows("done once you pass its exercise").shows("0 of 25 done").lacks("✓");
+    screen.turn_to("Recap").press("Enter").shows("done once you pass its exercise").shows("0 of 31 done").lacks("✓");
 }
 
 #[test]

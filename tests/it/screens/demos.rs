@@ -106,7 +106,7 @@ fn a_what_if_does_not_give_the_answer_away() {
 #[test]
 fn notes_are_printed_with_the_script() {
     let notes = framewalk(&["present", "notes", "default-frame"]).success();
-    assert!(notes.contains("Ask for hands on 30") && notes.contains("It is 100, not 30"), "{notes}");
+    assert!(notes.contains("ask who expects 30") && notes.contains("It is 100, not 30"), "{notes}");
 }
 
 #[test]

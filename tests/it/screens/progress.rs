@@ -43,7 +43,7 @@ fn the_place_and_an_unfinished_answer_are_there_after_a_kill() {
 fn version_1_opens_whole() {
     let home = home_with(VERSION_1);
     let mut screen = at_home(home.path(), Start::Learn(None));
-    screen.shows("PySpark").shows("1 of 25 done").shows("Partitions go on at page 2");
+    screen.shows("PySpark").shows("1 of 31 done").shows("Partitions go on at page 2");
     screen.click("Ties and").turn_to("Exercise:").shows("half = items");
     screen.press("Ctrl-t").shows("1 of").shows("the next is in 3 days").click("Strengths");
     screen.shows("██···· 4 3 in 3 days").shows("no-partition, 5 times").snapshot("strengths");
@@ -65,14 +65,14 @@ fn two_copies_keep_each_others_work() {
 #[test]
 fn a_damaged_file_is_kept_aside() {
     let home = home_with(&VERSION_1[..100]);
-    at_home(home.path(), Start::Learn(None)).shows("The progress file was damaged").shows("0 of 25 done");
+    at_home(home.path(), Start::Learn(None)).shows("The progress file was damaged").shows("0 of 31 done");
     let mut files = fs::read_dir(home.path()).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
     assert!(files.any(|text| text == VERSION_1[..100]));
 }
 
 #[test]
 fn a_newer_file_is_never_overwritten() {
-    let newer = r#"{"version": 2, "finished": 7}"#;
+    let newer = r#"{"version": 3, "finished": 7}"#;
     let home = home_with(newer);
     at_home(home.path(), Start::Learn(None)).shows("a newer framewalk wrote").press("T Enter Enter").shows("2 of");
     assert_eq!(fs::read_to_string(home.path().join("progress.json")).unwrap(), newer);
@@ -85,10 +85,10 @@ fn what_could_not_be_saved_is_said_and_saved_later() {
     let (lock, file) = (home.path().join("progress.lock"), home.path().join("progress.json"));
     fs::create_dir(&lock).unwrap();
     let mut screen = at_home(home.path(), Start::Learn(None));
-    screen.shows("1 of 25 done").press("T").shows("Progress is not being saved").shows("use PySpark");
+    screen.shows("1 of 31 done").press("T").shows("Progress is not being saved").shows("use MySQL");
     assert_eq!(fs::read_to_string(&file).unwrap(), VERSION_1);
     fs::remove_dir(lock).unwrap();
     screen.press("Enter");
     let saved = fs::read_to_string(file).unwrap();
-    assert!(saved.contains(r#""language": "sql""#) && saved.contains("half = items"), "{saved}");
+    assert!(saved.contains(r#""language": "postgres""#) && saved.contains("half = items"), "{saved}");
 }

@@ -27,7 +27,7 @@ fn each_entry_of_progress_version_1_opens() {
         screen
     };
     let mut screen = open(Start::Learn(None));
-    screen.shows("4 of 25 done").shows("go on at page 6");
+    screen.shows("4 of 31 done").shows("go on at page 6");
     assert_eq!(screen.text().matches('✓').count(), 4);
     // Writing the file again drops nothing.
     screen.press("T T Ctrl-t").click("Strengths");

@@ -128,5 +128,5 @@ pub(super) fn edits(answer: &Span, plan: &Plan, solutions: &[Span]) -> Vec<Edit>
         changes: alike.iter().flat_map(|edit| edit.changes.clone()).collect(),
     });
     let repeated = repeated.collect_vec();
-    [edits, repeated].concat()
+    [edits, repeated].concat().into_iter().sorted_by_key(|edit| edit.kind == super::words::LAST_RESORT).collect()
 }

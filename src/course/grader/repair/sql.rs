@@ -208,7 +208,7 @@ impl Editor<'_> {
         for name in self.names() {
             let spellings = self.spellings(&name);
             for [a, b] in spellings[1..].iter().array_combinations().filter(|_| word == "AND") {
-                self.insert("join-key", place, format!(" AND {a} = {b}"));
+                ["=", "<>"].iter().for_each(|sign| self.insert("join-key", place, format!(" AND {a} {sign} {b}")));
             }
         }
         let borrowed = self.borrowed(conjuncts).into_iter().filter(|own| !own.to_lowercase().contains("select"));

@@ -21,6 +21,7 @@ const FUNCTIONS: &[Family] = &[
     ("aggregate", &["sum", "count", "avg", "min", "max"]),
     ("aggregate", &["mean", "sum", "median"]),
     ("aggregate", &["min_by", "max_by"]),
+    ("function", &["min", "max", "first_value", "last_value"]),
     ("aggregate", &["percentile_cont", "percentile_disc"]),
     ("aggregate", &["stddev", "stddev_pop", "stddev_samp"]),
     ("distinct", &["collect_list", "collect_set"]),
@@ -70,6 +71,10 @@ const UNITS: [&str; 7] = ["second", "minute", "hour", "day", "week", "month", "y
 /// Calls that only adjust their first argument.
 const ADJUSTING: [&str; 7] = ["round", "floor", "ceil", "coalesce", "ifnull", "nullif", "abs"];
 
+const COUNTING: [&str; 7] = ["datediff", "timestampdiff", "count", "row_number", "rank", "dense_rank", "-"];
+/// The kind of the edits that can make up for a fault elsewhere, and so are tried last.
+pub(super) const LAST_RESORT: &str = "missing-term";
+
 /// Columns of one class can stand in for each other.
 fn class(ty: &Type) -> [bool; 3] {
     [ty.is_numeric(), ty.is_text(), *ty == Type::Date || ty.is_timestamp()]
@@ -99,6 +104,7 @@ impl Editor<'_> {
         let strings = self.borrowed(|text, at| Vec::from_iter(text.string(at).map(|_| at..at + 1)));
         places.clone().for_each(|at| self.constant(at, &numbers, &strings));
         places.clone().for_each(|at| self.column(at));
+        places.clone().for_each(|at| self.window_name(at));
         places.for_each(|at| self.call_or_operator(at));
     }
 
@@ -154,6 +160,19 @@ impl Editor<'_> {
                 new.replace_range(start..start + part.len(), other);
                 self.replace("column", at..at + 1, new);
             }
+        }
+    }
+
+    fn window_name(&mut self, at: usize) {
+        let text = self.text;
+        let is_defined = |at: &usize| {
+            text.phrase(at + 1, "= Window").is_some()
+                || (text.phrase(at + 1, "as (").is_some() && text.is_any(at + 3, &["partition", "order"]))
+        };
+        if text.is(at.wrapping_sub(text.language.pick(1, 2)), "over") && text.is_word(at) {
+            text.places()
+                .filter(is_defined)
+                .for_each(|other| self.replace("wrong-window", at..at + 1, text.token(other)));
         }
     }
 
@@ -215,14 +234,13 @@ impl Editor<'_> {
             self.replace("rounding", value.clone(), format!("{prefix}round({exact}, {digits})"));
         }
         self.replace("null-handling", value.clone(), format!("{prefix}coalesce({own}, {zero})"));
-        for new in [
-            format!("({own} + 1)"),
-            format!("({own} - 1)"),
-            format!("(100 * {grouped})"),
-            format!("{prefix}abs({own})"),
-        ] {
-            self.replace("arithmetic", value.clone(), new);
+        let mut wrapped = vec![format!("(100 * {grouped})"), format!("{prefix}abs({own})")];
+        wrapped.extend(["least", "greatest"].map(|bound| format!("{prefix}{bound}({own}, {zero})")));
+        // Only what counts is off by one. Elsewhere such an edit could pass by accident.
+        if value.clone().any(|at| text.is_any(at, &COUNTING)) {
+            wrapped.extend([format!("({own} + 1)"), format!("({own} - 1)")]);
         }
+        wrapped.into_iter().for_each(|new| self.replace(LAST_RESORT, value.clone(), new));
     }
 
     /// The edits of a list of keys. `spell` writes a column as one.
@@ -232,7 +250,8 @@ impl Editor<'_> {
         for key in self.names().iter().flat_map(|name| spell(name)) {
             self.insert(lacking, last.end, format!(", {key}"));
             if lacking == mistakes::NO_TIEBREAKER {
-                self.replace("order-keys", keys[0].clone(), format!("{key}, {}", text.of(&keys[0])));
+                keys.iter()
+                    .for_each(|next| self.replace("order-keys", next.clone(), format!("{key}, {}", text.of(next))));
             }
         }
         for (at, (a, b)) in keys.iter().tuple_windows().enumerate() {

@@ -35,8 +35,11 @@ fn check(subject: &Subject) -> Option<Evidence> {
                 "The key {typed} is {what}, so it is the same in every row: {} gets {}. With the column {name} it would get {}. {}",
                 subject.row_name(difference.row), difference.now, difference.other, difference.extent(),
             ),
-            fix: subject.replacing(format!("Write {name}"), key, &name),
-            covers: &["order-by-partition-key", "missing-tiebreaker", "default-range-ties", "rank-gap", "no-partition"],
+            fix: subject.replacing(format!("Write {name}"), &key.span, &name),
+            covers: match descending {
+    Some(_) => &["order-by-partition-key", "missing-tiebreaker", "default-range-ties", "rank-gap"],
+    None => &["no-partition"],
+},
         })
     })
 }

@@ -1,8 +1,7 @@
 use crate::explain::pitfalls::{Evidence, Fix, Pitfall, Subject};
 use crate::language::rewrite::Change;
 use crate::plan::catalog::AggregateFunction;
-use crate::plan::{Call, Expr, Frame, FrameUnit};
-use crate::value::{Type, Value};
+use crate::plan::{Call, Frame, FrameUnit};
 
 pub(crate) const PITFALL: Pitfall = Pitfall {
     id: "fill-keeps-nulls",
@@ -26,10 +25,13 @@ fn check(subject: &Subject) -> Option<Evidence> {
     let skipping = Call { ignore_nulls: Some(true), args: call.args[..1].to_vec(), ..call.clone() };
     let difference =
         subject.difference(&subject.reading(&skipping, &spec.frame, subject.keys(), Default::default())?)?;
-    let arguments = vec![call.args[0].clone(), Expr::literal(Value::Bool(true), Type::Boolean, &Default::default())];
-    let fill = subject
-        .fix("Ignore NULLs", &[Change::Function("last", arguments)])
-        .filter(|_| subject.walk.dialect().is_spark());
+    let typed = &subject.call.function_span;
+    let ignoring = typed
+        .text()
+        .strip_suffix(')')
+        .filter(|open| typed.dialect.is_spark() && !open.contains(','))
+        .map(|open| typed.language.pick(format!("{open}) IGNORE NULLS"), format!("{open}, ignorenulls=True)")));
+    let fill = ignoring.and_then(|ignoring| subject.replacing("Ignore NULLs", typed, &ignoring));
     // Who wrote no frame may have meant the partition's last row instead.
     let whole =
         subject.fix("Extend the frame to the whole partition", &[Change::Frame(Some(Frame::whole_partition()))]);

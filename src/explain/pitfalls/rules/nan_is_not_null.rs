@@ -42,7 +42,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
         row: Some(row),
         headline: format!("NaN is not NULL: in {} it {how}", name(expr)),
         message: format!("{} holds NaN, which is not NULL and {how}: {} {outcome}.", name(expr), subject.row_name(row)),
-        fix: guarded.and_then(|guarded| subject.replacing("Turn NaN into NULL", expr, &guarded)),
+        fix: guarded.and_then(|guarded| subject.replacing("Turn NaN into NULL", &expr.span, &guarded)),
         ..Evidence::default()
     })
 }

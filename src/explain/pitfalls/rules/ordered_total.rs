@@ -64,7 +64,12 @@ fn check(subject: &Subject) -> Option<Evidence> {
             difference.extent(),
         ),
         fix: Fix::either([
-            subject.fix("Remove the order from this window", &[Change::KeepKeys(0)]),
+            // A list needs its order all the same.
+            match subject.call.output.ty.element() {
+                Some(_) => subject
+                    .fix("Extend the frame to the whole partition", &[Change::Frame(Some(Frame::whole_partition()))]),
+                None => subject.fix("Remove the order from this window", &[Change::KeepKeys(0)]),
+            },
             category.and_then(|key| {
                 subject
                     .fix(format!("Count for each {}", key.name), &[Change::KeepKeys(0), Change::Partition(vec![key])])

@@ -68,7 +68,10 @@ fn money(subject: &Subject, at: usize, key: &Column) -> Option<Evidence> {
             .functions_prefix()
             .map(|f| format!("{f}regexp_replace({typed}, \"[^0-9.-]\", \"\").cast(\"decimal(18,2)\")")),
     };
-    Some(Evidence { fix: read.and_then(|read| subject.replacing("Read the amounts as numbers", expr, &read)), ..found })
+    Some(Evidence {
+        fix: read.and_then(|read| subject.replacing("Read the amounts as numbers", &expr.span, &read)),
+        ..found
+    })
 }
 
 /// Each way to read all of the text as numbers or as dates.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ratatui::layout::Rect;
+use ratatui::text::Line;
 
 use crate::course::progress::Progress;
 use crate::course::{Document, Pack, Shelf};
@@ -11,7 +12,7 @@ use crate::diagnostic::Result;
 use crate::ui::tui::learn::lesson::Lesson;
 use crate::ui::tui::shell::keys::{self, bind};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
-use crate::ui::tui::widgets::{Canvas, Editor, Item, Menu};
+use crate::ui::tui::widgets::{Canvas, Editor, Item, Menu, cut_bottom};
 
 const KEYS: [Binding; 7] = [
     bind("↑↓", "choose", "choose (also the wheel)", keys::UPRIGHT_TYPING),
@@ -94,6 +95,12 @@ impl Screen for Problems {
             text => format!("Search: {text}{}", if listed.is_empty() { "  (nothing has those words)" } else { "" }),
         };
         canvas.introduce(&mut area, &title, &tally(&self.pack, &context.progress), &words);
+        if let Some(asked_as) =
+            listed.get(self.menu.chosen).map(|drill| &drill.about.asked_as).filter(|words| !words.is_empty())
+        {
+            let mut foot = cut_bottom(&mut area, 1);
+            canvas.put(&mut foot, Line::raw(format!("Also asked as: {}", crate::diagnostic::printable(asked_as))));
+        }
         let item = |drill: Arc<Document>| {
             let (work, about) = (context.progress.drill(&drill), &drill.about);
             let known_as = if about.asked_as.is_empty() { about.patterns.join(", ") } else { about.asked_as.clone() };

@@ -30,7 +30,7 @@ impl Welcome {
             let aside = match form {
                 Form::Sql => "Spark or Databricks",
                 Form::PySpark => "DataFrames in Python",
-                Form::Postgres => "most courses and practice sites; a good choice if you are not sure",
+                Form::Postgres => "most courses and practice sites; take it if unsure",
                 Form::MySql => "most answers on LeetCode",
             };
             Item::new(form.to_string(), aside)

@@ -50,6 +50,7 @@ fn main_screen(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mu
             bars::strip(stepper, canvas, &mut cut_bottom(&mut area, 1));
         }
         let widest = workbench.editor.text().lines().map(|line| line.width()).max().unwrap_or(0) + TEXT_MARGINS;
+        let editing = editing || stepper.is_none();
         let most = if editing { area.width / 2 } else { area.width * 3 / 8 };
         let side = Rect {
             width: widest.clamp(if editing { most.into() } else { NARROWEST_TEXT }, most.into()) as u16,

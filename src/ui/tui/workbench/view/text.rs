@@ -53,7 +53,8 @@ fn under_the_text(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, e
         .filter(|_| workbench.session.posed.is_none() || !workbench.editor.text().trim().is_empty())
     {
         let lines = mistake_lines(mistake, area.width);
-        canvas.put_all(&mut cut_top(area, lines.len().min(5)), lines);
+        let most = if area.width < 70 { 12 } else { 5 };
+        canvas.put_all(&mut cut_top(area, lines.len().min(most)), lines);
     } else if let Some((stepper, walk)) =
         workbench.run.stepper.as_ref().and_then(|stepper| Some((stepper, stepper.walk()?)))
     {
