@@ -139,7 +139,7 @@ fn databricks(text: &str, comment: &str) -> String {
             lines.push(line.to_owned());
         }
     }
-    let unmarked = (comment == "--" && !lines.iter().find(|line| !line.is_empty()).is_some_and(|line| *line == mark))
+    let unmarked = (comment == "--" && lines.iter().find(|line| !line.is_empty()).is_none_or(|line| *line != mark))
         .then_some(mark);
     unmarked.into_iter().chain(lines).map(|line| line + "\n").collect()
 }

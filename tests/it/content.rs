@@ -31,17 +31,27 @@ pub fn solutions(text: &str, language: &str) -> Vec<String> {
     text.split("\n### Solution").skip(1).map(|section| block(section).unwrap()).collect()
 }
 
+/// All of it takes minutes, and is a step of `.ci/run`.
 #[test]
-fn check_finds_no_fault_in_the_built_in_pack() {
-    assert!(framewalk(&["check"]).success().starts_with("No faults"));
+fn check_finds_no_fault_in_a_sample_of_the_built_in_pack() {
+    let all = [ids("learn"), ids("drill")].concat();
+    let arguments: Vec<&str> =
+        ["check", FOLDER].into_iter().chain(all.iter().step_by(12).map(String::as_str)).collect();
+    assert!(framewalk(&arguments).success().starts_with("No faults"));
 }
 
 #[test]
 fn there_are_enough_lessons_and_drills_of_each_level() {
-    assert!(ids("learn").len() >= 24);
+    assert!(ids("learn").len() >= 31);
     let drills = framewalk(&["drill", "list", "--format", "json"]).json_lines();
     let count = |level: &str| drills.iter().filter(|drill| drill["level"] == level).count();
-    assert!(drills.len() >= 60 && count("easy") >= 18 && count("medium") >= 23 && count("hard") >= 14);
+    assert!(
+        drills.iter().all(|drill| drill["asked_as"] != "")
+            && drills.len() >= 91
+            && count("easy") >= 18
+            && count("medium") >= 23
+            && count("hard") >= 14
+    );
 }
 
 #[test]

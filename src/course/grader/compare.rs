@@ -16,12 +16,13 @@ const MOST_ORDERS: usize = 720;
 /// off each column's numbers may be.
 pub(crate) struct Plain(Vec<Vec<Value>>, Vec<f64>);
 
+/// As much as ten rounded quotients can be off in their sum.
 fn tolerance(column: &Column) -> f64 {
     let is_decimal = column.ty.is_numeric() && !column.ty.is_floating() && !column.ty.is_integer();
     let digits = |value: Value| Some(print::cell(&value, &column.ty).split_once('.')?.1.len());
     let digits =
         column.values().take_while(|_| is_decimal).filter_map(digits).filter(|digits| *digits >= QUOTIENT_DIGITS).min();
-    digits.map_or(TOLERANCE, |digits| TOLERANCE.max(0.51 / 10_f64.powi(digits as i32)))
+    digits.map_or(TOLERANCE, |digits| TOLERANCE.max(5.0 / 10_f64.powi(digits as i32)))
 }
 
 fn plain(value: Value, ty: &Type) -> Value {

@@ -22,7 +22,7 @@ use crate::engine::{Engine, Origin, Traced};
 use crate::plan::{ColumnId, Expr, JoinKind, Op, Plan, SetKind, WindowCall};
 use crate::value::{Column, NO_ROW, Value};
 pub(crate) use tree::{Tree, TreeLine};
-pub(crate) use why::{Answer, Why};
+pub(crate) use why::{Answer, Identity, Why};
 pub(crate) use work::without_common_day;
 
 /// Cloning is cheap, and the clones share what has been worked out.

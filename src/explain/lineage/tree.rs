@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Answer, Why};
+use super::{Answer, Identity, Why};
 
 /// A tree opens by itself until it has about so many lines.
 const OPENED_LINES: usize = 150;
@@ -35,7 +35,7 @@ impl Tree {
     }
 
     /// Gives the line after all that are below it.
-    fn unfold_within(&mut self, at: usize, seen: &mut HashSet<(usize, usize, usize, usize)>, most: usize) -> usize {
+    fn unfold_within(&mut self, at: usize, seen: &mut HashSet<Identity>, most: usize) -> usize {
         let Some(children) = self.lines.get(at).map(|line| line.answer.children.clone()) else { return at };
         self.open(at);
         children.iter().fold(at + 1, |next, child| {

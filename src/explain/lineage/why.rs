@@ -13,6 +13,9 @@ use crate::plan::{Call, ColumnId, Expr, ExprKind, Op, Plan, SortKey, Subquery, S
 /// Of more rows, the rest are only counted.
 const FIRST_FEW: usize = 5;
 
+/// A question by its lineage, its plan, its row and what it asks.
+pub(crate) type Identity = (usize, usize, usize, usize);
+
 /// What gives a column of an operator its values.
 pub(super) enum Maker<'p> {
     Table,
@@ -206,7 +209,7 @@ impl Lineage {
 
 impl Why {
     /// The same for each question that has the same answer.
-    pub(crate) fn identity(&self) -> Option<(usize, usize, usize, usize)> {
+    pub(crate) fn identity(&self) -> Option<Identity> {
         let (plan, row, number) = match &self.question {
             Question::Cell(at) => self.descend(*at).ok().map(|(plan, row, at, _)| (plan.address(), row, 3 + 2 * at))?,
             Question::Row => (self.plan.address(), self.row, 0),

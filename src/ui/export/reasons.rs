@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::explain::lineage::{Answer, Why};
+use crate::explain::lineage::{Answer, Identity, Why};
 
 /// A cell beyond these cannot be clicked.
 const MAX_REASONS: usize = 4_000;
@@ -21,7 +21,7 @@ pub(crate) struct Reason {
 #[derive(Default)]
 pub(crate) struct Reasons {
     pub all: Vec<Reason>,
-    known: HashMap<((usize, usize, usize, usize), String), usize>,
+    known: HashMap<(Identity, String), usize>,
 }
 
 /// Finds the slide and the lines of an answer.

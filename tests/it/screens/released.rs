@@ -30,8 +30,11 @@ fn each_entry_of_progress_version_1_opens() {
     screen.shows("4 of 31 done").shows("go on at page 6");
     assert_eq!(screen.text().matches('✓').count(), 4);
     // Writing the file again drops nothing.
-    screen.press("T T Ctrl-t").click("Strengths");
-    assert_eq!(json(&file), stored);
+    screen.press("T T T T Ctrl-t").click("Strengths");
+    let mut upgraded = stored.clone();
+    (upgraded["version"], upgraded["interview"]) = (2.into(), serde_json::Value::Null);
+    upgraded["exercises"].as_object_mut().unwrap().values_mut().for_each(|work| work["passed_at"] = 0.into());
+    assert_eq!(json(&file), upgraded);
     assert_eq!(screen.text().matches("····").count(), stored["concepts"].as_object().unwrap().len());
     for (key, work) in stored["exercises"].as_object().unwrap() {
         let id = key.split('/').nth(1);

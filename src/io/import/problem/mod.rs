@@ -34,10 +34,13 @@ pub(crate) struct Example {
     pub expected: Option<Expected>,
 }
 
+/// A table's name if the page gives one, and its columns with their types.
+type Schema = (Option<String>, Vec<(String, String)>);
+
 /// A page whose cells are still text.
 #[derive(Default)]
 struct Layout {
-    schemas: Vec<(Option<String>, Vec<(String, String)>)>,
+    schemas: Vec<Schema>,
     /// All that its captions name.
     names: Vec<String>,
     examples: Vec<Sketch>,

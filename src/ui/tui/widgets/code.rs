@@ -50,10 +50,12 @@ impl<'a> Code<'a> {
         for (range, _) in crate::language::lexer::lexemes(self.text, language) {
             match &self.text[range.clone()] {
                 "(" | "[" | "{" => open.push(range),
-                ")" | "]" | "}" if let Some(opener) = open.pop() => {
-                    if range.end == cursor || (pair.is_none() && [opener.start, range.start].contains(&cursor)) {
-                        pair = Some([opener, range]);
-                    }
+                ")" | "]" | "}"
+                    if let Some(opener) = open.pop()
+                        && (range.end == cursor
+                            || (pair.is_none() && [opener.start, range.start].contains(&cursor))) =>
+                {
+                    pair = Some([opener, range]);
                 }
                 _ => {}
             }
