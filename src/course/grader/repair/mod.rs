@@ -88,11 +88,20 @@ impl Search<'_> {
         let texts = edits.into_iter().map(|edit| (edit.applied_to(source.text()), edit));
         let texts = texts.unique_by(|(text, _)| text.clone()).take(self.trials).collect_vec();
         let (own, mut closer) = (self.closeness(answer).0, Vec::new());
+        // Most edits change nothing on the smallest table that the answer fails on, and need meet no other.
+        let failing = self.probes.iter().find(|(case, order)| !grader.agrees(answer, case, *order));
+        let failing = failing.and_then(|(case, order)| Some((case, *order, answer.plain(case, *order)?)));
+        let is_idle = |edited: &Answer| {
+            failing.iter().any(|(case, order, own)| {
+                edited.plain(case, *order).is_none_or(|plain| plain.same(own, grader.task.ordered))
+            })
+        };
         for batch in texts.chunks(BATCH).take_while(|_| answer.program.query.engine.check_cancelled().is_ok()) {
             self.trials -= batch.len();
             let trials = parallel::map_queries(batch, |(text, edit)| {
                 let program = Program::stopped_by(grader.task, &source.form().source(text), &grader.cancel).ok()?;
-                let edited = Answer { program, columns: answer.columns.clone() };
+                let edited =
+                    Some(Answer { program, columns: answer.columns.clone() }).filter(|edited| !is_idle(edited))?;
                 let (closeness, fits) = self.closeness(&edited);
                 (fits || closeness > own).then(|| Trial { edit: edit.clone(), answer: edited, closeness, fits })
             });
