@@ -147,7 +147,10 @@ class Bench:
 
         report("A PySpark tutorial program, as a whole process", [tutorial() for _ in range(20)])
         report("`drill grade` on each drill's solutions, as a whole process", verdict_times(self.binary, right=True))
-        report("The same on their wrong answers, with the counterexample", verdict_times(self.binary, right=False))
+        report(
+            "The same on their wrong answers, with the counterexample and the repair",
+            verdict_times(self.binary, right=False),
+        )
         for name, call, key in [
             (
                 "a total of 7 days for each user",

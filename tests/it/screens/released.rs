@@ -23,7 +23,7 @@ fn each_entry_of_progress_version_1_opens() {
     let open = |start: Start| {
         fs::write(&file, stored.to_string()).unwrap();
         let mut screen = Screen::new(start, Setting { home: Some(home.path().to_owned()), ..Setting::default() });
-        screen.resize(148, 100);
+        screen.resize(107, 100);
         screen
     };
     let mut screen = open(Start::Learn(None));
