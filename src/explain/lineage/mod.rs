@@ -4,6 +4,8 @@
 //! each. On that stand an expression's [`work`], the lines of [`why`], a row's [`fate`], and a value's [`sources`].
 
 mod fate;
+mod maker;
+mod phrases;
 mod sources;
 mod tree;
 mod why;

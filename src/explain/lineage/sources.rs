@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::why::{Maker, made_by, value_arguments};
+use super::maker::{Maker, made_by, value_arguments};
 use super::{Lineage, inputs, keeps_rows};
 use crate::diagnostic::Result;
 use crate::plan::{Call, Expr, ExprKind, Op, Plan, SubqueryKind};

@@ -1,64 +1,21 @@
 //! One question about a cell or a row, its answer in a line, and the questions that the answer raises.
 
+mod window;
+
 use itertools::Itertools;
 
+use super::maker::{Maker, made_by, value_arguments};
 use super::work::bare;
 use super::{Lineage, keeps_rows, name_rows};
 use crate::diagnostic::{Result, plural, printable};
-use crate::explain::walk::{Walk, arithmetic, outline};
-use crate::language::lexer::is_identifier;
-use crate::plan::catalog::{Function, Reads};
-use crate::plan::{Call, ColumnId, Expr, ExprKind, Op, Plan, SortKey, Subquery, SubqueryKind, WindowCall, same_name};
+use crate::explain::walk::outline;
+use crate::plan::{ColumnId, Expr, ExprKind, Op, Plan, Subquery, SubqueryKind};
 
 /// Of more rows, the rest are only counted.
 const FIRST_FEW: usize = 5;
 
 /// A question by its lineage, its plan, its row and what it asks.
 pub(crate) type Identity = (usize, usize, usize, usize);
-
-/// What gives a column of an operator its values.
-pub(super) enum Maker<'p> {
-    Table,
-    Recursion,
-    /// It is a copy of a column of one input or, after UNION, of either: the input and the column's place there.
-    Inputs(Vec<(usize, usize)>),
-    Expression(&'p Expr),
-    /// An element of this array.
-    Element(&'p Expr),
-    Key(&'p Expr),
-    Aggregate(&'p Call),
-    Window(&'p WindowCall),
-}
-
-pub(super) fn made_by(plan: &Plan, at: usize) -> Maker<'_> {
-    let width = plan.inputs.first().map_or(0, |input| input.columns.len());
-    match &plan.op {
-        Op::Scan(_) | Op::Range { .. } => Maker::Table,
-        Op::Recursion(_) | Op::PreviousRows(_) => Maker::Recursion,
-        Op::Project(exprs) => match bare(&exprs[at])
-            .column()
-            .and_then(|column| plan.inputs[0].columns.iter().position(|own| own == column))
-        {
-            Some(below) => Maker::Inputs(vec![(0, below)]),
-            None => Maker::Expression(&exprs[at]),
-        },
-        Op::Aggregate { keys, .. } if at < keys.len() => Maker::Key(&keys[at]),
-        Op::Aggregate { keys, calls, .. } => {
-            Maker::Aggregate(calls[at - keys.len()].call().expect("an aggregate is a call"))
-        }
-        Op::Window(calls) if at >= width => Maker::Window(&calls[at - width]),
-        Op::Explode { array, .. } if at >= width => Maker::Element(array),
-        Op::Join { .. } if at >= width => Maker::Inputs(vec![(1, at - width)]),
-        Op::Set { .. } if !keeps_rows(plan) => Maker::Inputs(vec![(0, at), (1, at)]),
-        _ => Maker::Inputs(vec![(0, at)]),
-    }
-}
-
-/// What an aggregate reads from each row. There is nothing for `count(*)`.
-pub(super) fn value_arguments(call: &Call) -> Vec<&Expr> {
-    let arguments = call.args.iter().filter(|arg| !arg.is_constant()).collect_vec();
-    if arguments.is_empty() { call.within_group.iter().map(|key| &key.expr).collect() } else { arguments }
-}
 
 #[derive(Clone)]
 pub(crate) struct Why {
@@ -134,76 +91,8 @@ impl Lineage {
         Ok(Self::new(&self.engine.tracing_inside(bound.collect::<Result<Vec<_>>>()?), &subquery.plan, self.dialect))
     }
 
-    /// `region = north and day = 3`, for a group or a row of a DISTINCT.
-    pub(crate) fn group_keys(&self, plan: &Plan, group: usize) -> Result<String> {
-        let (Op::Aggregate { keys, .. } | Op::Distinct { keys, .. }) = &plan.op else { return Ok(String::new()) };
-        let Some(first) = self.folding(plan)?.of(group).first().copied() else { return Ok(String::new()) };
-        let key = |at: usize| {
-            let name = bare(&keys[at]).column().map(|column| &column.name).filter(|name| is_identifier(name));
-            let name = name.map_or_else(|| self.names(&keys[at]), |name| printable(name));
-            Ok(format!("{name} = {}", self.text(&plan.inputs[0], &keys[at], first as usize)?))
-        };
-        Ok(self.keys_of_group(plan, group)?.into_iter().map(key).collect::<Result<Vec<_>>>()?.join(" and "))
-    }
-
-    /// `100 + 150 = 250`, for the call of column `at` on one group.
-    pub(crate) fn group_arithmetic(&self, plan: &Plan, at: usize, group: usize) -> Result<String> {
-        let (input, value) = (&plan.inputs[0], self.text(plan, &plan.columns[at].expr(&plan.span), group)?);
-        let Maker::Aggregate(call) = made_by(plan, at) else { return Ok(value) };
-        if matches!(call.function(), Function::Aggregate(function) if function.describes_set()) {
-            return Ok(value);
-        }
-        let rows = self.counted(input, call, self.folding(plan)?.of(group))?;
-        let arguments = value_arguments(call)
-            .into_iter()
-            .chain(call.args.first())
-            .take(value_arguments(call).len().clamp(1, 2))
-            .collect_vec();
-        let operand = |at: usize| {
-            arguments.iter().map(|arg| self.text(input, arg.written(), rows[at] as usize).unwrap_or_default()).collect()
-        };
-        let left_out = self.folding(plan)?.of(group).len() - rows.len();
-        Ok(arithmetic::aggregate(call, rows.len(), &operand, &value) + &self.choice_of_rows(call, left_out))
-    }
-
-    /// Which rows an aggregate takes and in what order, where its arithmetic does not show it.
-    fn choice_of_rows(&self, call: &Call, left_out: usize) -> String {
-        let taken = match &call.filter {
-            Some(filter) => format!(". Only rows count in which {}", self.names(filter)),
-            None if left_out > 0 => ". A NULL does not count".to_owned(),
-            None => String::new(),
-        };
-        match call.within_group.is_empty() || call.args.iter().all(Expr::is_constant) {
-            true => taken,
-            false => format!("{taken}. It takes them in the order of {}", self.order_names(&call.within_group)),
-        }
-    }
-
-    fn order_names(&self, keys: &[SortKey]) -> String {
-        let name = |key: &SortKey| self.names(&key.expr) + if key.direction().descending { " descending" } else { "" };
-        keys.iter().map(name).join(", ")
-    }
-
-    /// Those of `rows` that count towards an aggregate.
-    fn counted(&self, input: &Plan, call: &Call, rows: &[u32]) -> Result<Vec<u32>> {
-        let counted = self.rows(input)?.counted(call, rows, &self.engine)?;
-        Ok(counted.map_or_else(|| rows.to_vec(), |counted| counted.true_idx_iter().map(|at| rows[at]).collect()))
-    }
-
-    /// The columns by which the query partitions or groups anywhere.
-    fn keys_elsewhere(&self) -> Vec<String> {
-        let keys = |node: &Plan| match &node.op {
-            Op::Window(calls) => calls.iter().flat_map(|call| call.spec.partition.clone()).collect(),
-            Op::Aggregate { keys, .. } => keys.clone(),
-            _ => Vec::new(),
-        };
-        self.root
-            .nodes()
-            .iter()
-            .flat_map(keys)
-            .filter_map(|key| Some(key.written().column()?.name.clone()))
-            .unique()
-            .collect()
+    pub(super) fn which_row(&self, plan: &Plan, row: usize) -> Answer {
+        self.ask(plan, row, Question::Row).answer()
     }
 }
 
@@ -400,99 +289,6 @@ impl Why {
         Ok(children)
     }
 
-    fn window(&self, plan: &Plan, call: &WindowCall, at: usize, row: usize) -> Result<Answer> {
-        let (walk, input) = (self.lineage.walk(plan, call)?, &plan.inputs[0]);
-        let place = walk.layout.place(walk.position(row));
-        let (value, function) = (walk.value(place.position), call.call.name);
-        let mut answer = Answer {
-            step: function.to_owned(),
-            place: format!("{function} in {}", walk.whereabouts(&place)),
-            target: Some((plan.clone(), row, Some(call.output.id))),
-            ..Answer::default()
-        };
-        let rows = |positions: &mut dyn Iterator<Item = usize>, count| {
-            self.each_row(
-                input,
-                &value_arguments(&call.call)
-                    [..value_arguments(&call.call).len().min(if walk.default().is_some() { 1 } else { 2 })],
-                positions.map(|position| walk.layout.rows()[position]),
-                count,
-            )
-        };
-        match (call.call.function().reads(), walk.picks_a_row().then(|| walk.source(&place)).flatten()) {
-            (Reads::Place(_), _) => answer.text = format!("{value}. {}", walk.explain_row(&place).words),
-            (Reads::LastValue, source) => {
-                answer.text = format!("{value}. {}", walk.explain_row(&place).words);
-                answer.children =
-                    rows(&mut source.into_iter().chain([place.position]), 1 + usize::from(source.is_some()))?;
-            }
-            (_, Some(source)) => {
-                let apart = self.kept_apart(&walk, input, row, walk.layout.row(source));
-                answer.text =
-                    format!("{value}, from row {}{}", walk.number(source), apart.as_deref().unwrap_or_default());
-                answer.text += if call.call.skips_nulls() { ". NULLs are passed over" } else { "" };
-                (answer.is_notable, answer.children) = (apart.is_some(), rows(&mut [source].into_iter(), 1)?);
-            }
-            (Reads::Offset, None) => {
-                answer.text = format!("{value}. {}", walk.explain_row(&place).words);
-                answer.children.extend(
-                    walk.default()
-                        .filter(|default| !default.is_constant())
-                        .map(|default| self.about(input, default, row)),
-                );
-            }
-            (Reads::Frame, None) if walk.picks_a_row() => {
-                let words = walk.explain_row(&place).arithmetic;
-                answer.text = format!("{value}. {}", words.replacen("It", "The frame", 1).trim_end_matches(": NULL"));
-            }
-            (Reads::Frame, None) => {
-                let frame = walk.frame(&place);
-                answer.text = walk.explain_row(&place).arithmetic + &self.lineage.choice_of_rows(&call.call, 0);
-                answer.children = rows(&mut frame.iter(), frame.len())?;
-            }
-        }
-        answer.children.push(self.on(plan, row, Question::Frame(at)));
-        Ok(answer)
-    }
-
-    /// `, whose user_id is 2`, if the query elsewhere keeps the two rows apart by that column.
-    fn kept_apart(&self, walk: &Walk, input: &Plan, row: usize, other: usize) -> Option<String> {
-        let is_its_own =
-            |name: &str| walk.call.exprs().flat_map(Expr::columns).any(|column| same_name(&column.name, name));
-        self.lineage.keys_elsewhere().iter().filter(|name| !is_its_own(name)).find_map(|name| {
-            let values =
-                walk.input.table.column(input.columns.iter().position(|column| same_name(&column.name, name))?);
-            let [own, theirs] = [row, other].map(|row| crate::value::order::key(&values.get(row), &values.ty));
-            let text = |row| self.lineage.printed(&values.get(row), &values.ty);
-            (own != theirs).then(|| format!(", whose {} is {} and not {}", printable(name), text(other), text(row)))
-        })
-    }
-
-    fn frame(&self, at: usize) -> Result<Answer> {
-        let Maker::Window(call) = made_by(&self.plan, at) else { unreachable!("only a window has a frame") };
-        let (walk, input) = (self.lineage.walk(&self.plan, call)?, &self.plan.inputs[0]);
-        let place = walk.layout.place(walk.position(self.row));
-        let keys = call.spec.partition.iter().chain(call.spec.order.iter().map(|key| &key.expr));
-        let order = self.lineage.order_names(&call.spec.order);
-        let within = match &call.spec.partition[..] {
-            [] => "With no partition keys, all rows are together".to_owned(),
-            _ => format!("Its partition is the rows with {}", walk.partition_name(place.partition_number)),
-        };
-        let frame = if call.uses_frame() { format!(" {}", walk.explain_row(&place).words) } else { String::new() };
-        let text =
-            format!("{within}{}.{frame}", if order.is_empty() { order } else { format!(", in the order of {order}") });
-        let children = keys.map(|key| self.about(input, key, self.row)).filter(Why::is_computed).collect();
-        let step = if call.uses_frame() { "frame" } else { "window" }.to_owned();
-        Ok(Answer {
-            text,
-            place: format!("the {step} of {}", call.call.name),
-            step,
-            target: Some((self.plan.clone(), self.row, Some(call.output.id))),
-            children,
-            ..Answer::default()
-        })
-    }
-
     /// Whether there is more to say of it than that a table has it.
     fn is_computed(&self) -> bool {
         let Question::Cell(at) = self.question else { return true };
@@ -576,37 +372,6 @@ impl Why {
             target: Some((plan, row, None)),
             children,
             ..Answer::default()
-        })
-    }
-}
-
-impl Lineage {
-    /// The first few, in parentheses.
-    pub(crate) fn cells_of(&self, plan: &Plan, row: usize) -> Result<String> {
-        let cells = plan.columns.iter().take(FIRST_FEW).map(|column| self.text(plan, &column.expr(&plan.span), row));
-        let more = (plan.columns.len() > FIRST_FEW).then(|| Ok("…".to_owned()));
-        Ok(format!("({})", cells.chain(more).collect::<Result<Vec<_>>>()?.join(", ")))
-    }
-
-    pub(super) fn which_row(&self, plan: &Plan, row: usize) -> Answer {
-        self.ask(plan, row, Question::Row).answer()
-    }
-
-    /// Why the two halves of a join's row are a pair.
-    pub(crate) fn pairing(&self, join: &Plan, row: usize) -> Result<String> {
-        let half = |side: usize| -> Result<Option<String>> {
-            let origin =
-                self.origin(join, side, row)?.map(|origin| self.number(&join.inputs[side], origin)).transpose()?;
-            Ok(origin.map(|number| format!("{number} of {}", outline::side_name(join, side))))
-        };
-        Ok(match (half(0)?, half(1)?, join.op.exprs().first()) {
-            (Some(left), Some(right), Some(condition)) => {
-                format!("Row {left} goes with row {right}, since {}.", self.verdict(join, condition, row))
-            }
-            (Some(left), Some(right), None) => format!("Row {left} goes with row {right}, as with each row there."),
-            (left, right, _) => {
-                format!("Row {} matches no row, and is kept with NULLs.", left.or(right).unwrap_or_default())
-            }
         })
     }
 }
