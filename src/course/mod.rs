@@ -4,15 +4,19 @@
 //! which runs its queries, and draws the [`Shown`] parts that come back.
 
 pub(crate) mod grader;
+pub(crate) mod marking;
 pub(crate) mod pack;
 pub(crate) mod page;
 pub(crate) mod progress;
 pub(crate) mod quiz;
 mod show;
+mod talk;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 pub(crate) use pack::document::{Ask, Block, Document, Focus, Level, Page, PageKind, View};
 pub(crate) use pack::draft::DemoDraft;
 pub(crate) use pack::query::Query;
@@ -20,6 +24,8 @@ pub(crate) use pack::task::Task;
 pub(crate) use page::{Emphasis, Listing, Shown};
 pub(crate) use quiz::moment::Moment;
 use serde::Deserialize;
+pub(crate) use talk::Talk;
+use talk::TalkSettings;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::session::Session;
@@ -41,6 +47,10 @@ pub(crate) struct Pack {
     pub title: String,
     /// It promises each query in PostgreSQL and MySQL too, and `check` holds it to that.
     pub servers: bool,
+    pub talks: IndexMap<String, TalkSettings>,
+    folder: Option<PathBuf>,
+    /// Holds the tables that any file may use.
+    datasets: Session,
     shelves: [Vec<Arc<Document>>; 3],
 }
 
@@ -51,12 +61,14 @@ struct Manifest {
     title: String,
     #[serde(default)]
     servers: bool,
+    #[serde(default)]
+    talks: IndexMap<String, TalkSettings>,
 }
 
 impl Shelf {
     pub(crate) const ALL: [Self; 3] = [Self::Course, Self::Drills, Self::Demos];
 
-    fn folder(self) -> &'static str {
+    pub(crate) fn folder(self) -> &'static str {
         ["course", "drills", "demos"][self as usize]
     }
 
@@ -66,6 +78,27 @@ impl Shelf {
 }
 
 impl Pack {
+    /// One with nothing in it, against which a file of its own is checked.
+    fn empty() -> Self {
+        let (name, title, talks, folder, shelves) = Default::default();
+        Self { name, title, servers: false, talks, folder, datasets: Session::without_files(), shelves }
+    }
+
+    fn content(&self) -> Content<'_> {
+        self.folder.as_deref().map_or(Content::BuiltIn, Content::Folder)
+    }
+
+    /// The documents with these ids, or with none given all of them.
+    pub(crate) fn chosen(&self, shelves: &[Shelf], ids: &[String]) -> Result<Vec<Arc<Document>>> {
+        if ids.is_empty() {
+            return Ok(shelves.iter().flat_map(|shelf| self.shelf(*shelf)).cloned().collect());
+        }
+        let find = |id: &String| {
+            let found = shelves.iter().rev().map(|shelf| self.find(*shelf, id).cloned()).find_or_first(Result::is_ok);
+            found.expect("some shelf is asked for")
+        };
+        ids.iter().unique_by(|id| id.to_lowercase()).map(find).collect()
+    }
     /// The pack in `folder`, or the built-in one.
     pub(crate) fn open(folder: Option<&Path>) -> Result<Self> {
         let (pack, faults) = Self::read(folder)?;
@@ -84,16 +117,24 @@ impl Pack {
             name: folder.map(|_| manifest.name),
             title: manifest.title,
             servers: manifest.servers,
+            talks: manifest.talks,
+            folder: folder.map(Path::to_owned),
+            datasets: session.clone(),
             shelves: Default::default(),
         };
         let mut faults = Vec::new();
         for shelf in Shelf::ALL {
             for file in content.documents(shelf.folder())? {
                 let document = file.and_then(|file| pack::read::document(&file, shelf, &session, pack.servers));
-                faults.extend(document.and_then(|document| pack.add(document)).err());
+                faults.extend(
+                    document.and_then(|document| pack.add(Document { root: pack.folder.clone(), ..document })).err(),
+                );
             }
         }
         pack.shelves[Shelf::Drills as usize].sort_by_key(|drill| drill.about.level);
+        if faults.is_empty() {
+            faults.extend(pack.talks.keys().filter_map(|id| pack.talk(id).err()));
+        }
         Ok((pack, faults))
     }
 
@@ -126,12 +167,9 @@ impl Pack {
         if !name.to_lowercase().ends_with(".md") {
             return self.find(shelf, name).cloned();
         }
-        let document = Arc::new(pack::read::document(
-            &files::loose(Path::new(name))?,
-            shelf,
-            &Session::without_files(),
-            self.servers,
-        )?);
+        let document =
+            pack::read::document(&files::loose(Path::new(name))?, shelf, &Session::without_files(), self.servers)?;
+        let document = Arc::new(Document { root: Some(Path::new(name).with_file_name(".")), ..document });
         self.shelves[shelf as usize].insert(0, document.clone());
         Ok(document)
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::pack::document::{Block, Document, Outcome, PageKind, Prose, View, result_of};
 use super::pack::markdown::placeholders;
-use super::{Emphasis, Query, Shown};
+use super::{Emphasis, Listing, Query, Shown};
 use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, plural};
 use crate::explain::walk::{Picture, Stage, Walk};
 use crate::value::print;
@@ -77,6 +77,13 @@ impl Document {
         Ok(match block {
             Block::Prose(prose) => Vec::from_iter(self.prose(prose, form).map_err(|error| error.at(&prose.span))?),
             Block::Text(text) => vec![Shown::Text(text.clone())],
+            Block::Grid(table) => {
+                vec![Shown::Tables(vec![Listing { is_prose: true, ..Listing::new("", table.clone()) }])]
+            }
+            Block::Image { words, address, .. } => {
+                let bytes = self.image(address).ok().map(|(_, bytes)| bytes);
+                vec![Shown::Image(super::page::Image { words: words.clone(), address: address.clone(), bytes })]
+            }
             Block::Table(name, span) => {
                 let plan = self.session.table(name).map_err(|error| error.at(span))?;
                 vec![Shown::table(name, self.session.prepare(plan).table()?)]

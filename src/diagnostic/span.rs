@@ -121,6 +121,11 @@ impl Span {
         Self::of(Source { name: name.to_owned(), text: text.to_owned(), built: true }, language)
     }
 
+    /// Another text under its name, in its language and dialect.
+    pub(crate) fn rewritten(&self, text: &str) -> Self {
+        Self::source(self.source_name(), text, self.language).in_dialect(self.dialect)
+    }
+
     fn of(source: Source, language: Language) -> Self {
         Self { start: 0, end: source.text.len(), source: Some(Arc::new(source)), language, dialect: DialectName::Spark }
     }

@@ -42,10 +42,10 @@ impl AtomicFile {
         Ok(Self { path: path.to_owned(), file: io::BufWriter::new(file), swap })
     }
 
-    /// Writes a whole text.
-    pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    /// Writes a whole file.
+    pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         let mut file = Self::create(path)?;
-        file.file.write_all(text.as_bytes()).map_err(|error| unwritable(path, &error))?;
+        file.file.write_all(bytes.as_ref()).map_err(|error| unwritable(path, &error))?;
         file.commit()
     }
 

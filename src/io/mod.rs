@@ -8,6 +8,7 @@ pub(crate) mod import;
 pub(crate) mod inputs;
 mod json;
 pub(crate) mod notebook;
+pub(crate) mod output_folder;
 pub(crate) mod parquet;
 pub(crate) mod samples;
 pub(crate) mod spark_read;
@@ -60,7 +61,7 @@ pub(crate) fn typed_path(text: &str) -> PathBuf {
     bare.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| bare.into())
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     inputs::add(path);
     // Its bytes, and their text.
     crate::memory::check(path.metadata().map_or(0, |file| file.len().saturating_mul(2) as usize))?;

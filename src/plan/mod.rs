@@ -418,3 +418,11 @@ impl Op {
         )
     }
 }
+
+impl Plan {
+    /// Whether a table of one of these names is among its inputs.
+    pub(crate) fn reads(&self, tables: &[String]) -> bool {
+        let is_one = |node: &Self| matches!(&node.op, Op::Named(name) if tables.iter().any(|own| same_name(own, name)));
+        self.nodes().iter().any(is_one)
+    }
+}

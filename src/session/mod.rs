@@ -5,6 +5,7 @@ mod backend;
 pub(crate) mod cluster;
 mod database;
 mod engines;
+mod given;
 pub(crate) mod lookalikes;
 mod notebook;
 mod problem;

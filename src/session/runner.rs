@@ -35,7 +35,7 @@ impl Runner<'_> {
     pub(crate) fn program(&mut self, program: &Span) -> Result<()> {
         let statements = sql::parse(program)?;
         for run in statements.chunk_by(|a, b| super::database::fill_one_table(&a.0, &b.0)) {
-            if run.len() > 1 && self.insert_together(run) {
+            if run.len() > 1 && !self.session.sets_up_given(&run[0].0) && self.insert_together(run) {
                 continue;
             }
             for (statement, span) in run.iter().cloned() {
@@ -62,6 +62,7 @@ impl Runner<'_> {
     /// The plan of a query. Other statements take effect at once.
     fn statement(&mut self, statement: Statement, span: &Span) -> Result<Option<Plan>> {
         match statement {
+            _ if self.session.sets_up_given(&statement) => {}
             Statement::Query(query) => {
                 return self
                     .session
@@ -351,7 +352,7 @@ impl Host for Runner<'_> {
     fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>> {
         let engine = &self.session.engine;
         let reader = self.session.reader.as_ref().ok_or_else(|| {
-            Diagnostic::unsupported("reading a file in a lesson, a drill or a demo")
+            Diagnostic::unsupported("reading a file in a lesson, a problem or a demo")
                 .help("use a table by its name; each file in a pack's datasets folder is one")
         })?;
         let here = || reader.read(files, &|| engine.check_cancelled());
@@ -363,7 +364,15 @@ impl Host for Runner<'_> {
         Ok(loaded.table)
     }
 
+    fn given(&self) -> &[String] {
+        &self.session.tables.given
+    }
+
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()> {
+        let tables = &self.session.tables;
+        if tables.given(name).is_some() && !plan.reads(&tables.given) {
+            return Ok(());
+        }
         if kind == TableKind::Table {
             if self.session.cluster.is_some() {
                 self.note(&format!(

@@ -18,6 +18,8 @@ pub(crate) struct Tables {
     /// By [`Tables::key`].
     own: IndexMap<String, Own>,
     supplied: IndexMap<String, Plan>,
+    /// The names of those among them that a task has given.
+    pub(super) given: Vec<String>,
     /// For each name, the SQL views that have read it. Some may since have been dropped or replaced.
     readers: HashMap<String, IndexSet<String>>,
     /// The databases that the program has created, in lower case.
@@ -180,7 +182,7 @@ impl Tables {
             Some(own) => own.plan.clone(),
             None => self
                 .supplied
-                .get(&self.key(name).to_lowercase())
+                .get(&self.given(name).cloned().unwrap_or_else(|| self.key(name)).to_lowercase())
                 .cloned()
                 .or_else(|| Some(self.sample(name)?.plan()))?,
         };

@@ -14,6 +14,7 @@ const MOST_ORDERS: usize = 720;
 
 /// A result without its types: each number or truth is a double, and each other value its text. With it comes how far
 /// off each column's numbers may be.
+#[derive(Clone)]
 pub(crate) struct Plain(Vec<Vec<Value>>, Vec<f64>);
 
 /// As much as ten rounded quotients can be off in their sum.

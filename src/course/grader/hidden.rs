@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Value;
 
 /// Fixed, so that an answer gets the same verdict for everybody, each time.
-const SEED: u64 = 2026;
+pub(super) const SEED: u64 = 2026;
 const CHANGED_EXAMPLES: usize = 15;
 const RANDOM_CASES: usize = 64;
 const MOST_ROWS: usize = 16;
@@ -22,7 +22,7 @@ pub(crate) fn is_allowed(rules: &[Rules], case: &Case) -> bool {
 }
 
 /// The first is the example.
-pub(crate) fn cases(rules: &[Rules]) -> Result<Vec<Case>> {
+pub(crate) fn cases(rules: &[Rules], seed: u64) -> Result<Vec<Case>> {
     let example: Case = rules.iter().map(|rules| rules.example.rows().collect()).collect();
     for (rules, rows) in rules.iter().zip(&example) {
         let refused = rules.admitted(rows.clone())?.len() < rows.len();
@@ -31,7 +31,7 @@ pub(crate) fn cases(rules: &[Rules]) -> Result<Vec<Case>> {
                 .help("mend the rows, or the setting"));
         }
     }
-    let (mut random, mut cases) = (Rng::with_seed(SEED), vec![example]);
+    let (mut random, mut cases) = (Rng::with_seed(seed), vec![example]);
     let wanted = 1 + CHANGED_EXAMPLES + RANDOM_CASES;
     for attempt in 0..wanted * 8 {
         let mut case = Case::new();

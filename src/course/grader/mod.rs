@@ -9,12 +9,16 @@
 mod compare;
 mod domain;
 mod hidden;
+pub(super) mod implied;
+mod marked;
 mod method;
 pub(crate) mod mistakes;
+pub(super) mod practice;
 mod program;
 mod reason;
 mod repair;
 pub(super) mod rules;
+pub(super) mod terms;
 mod variations;
 mod verdict;
 
@@ -30,8 +34,10 @@ use crate::engine::window::Ties;
 use crate::plan::same_name;
 use crate::value::Table;
 
+pub(crate) use marked::Marked;
 pub(crate) use reason::Place;
 pub(crate) use rules::Rules;
+pub(crate) use terms::hundredths;
 pub(crate) use verdict::{Counterexample, Telling, Verdict};
 
 /// How many failing cases are shrunk in search of the smallest.
@@ -46,13 +52,15 @@ pub(crate) type Cancel = std::sync::Arc<std::sync::atomic::AtomicBool>;
 
 pub(crate) struct Grader<'a> {
     task: &'a Task,
-    solution: Program,
+    /// None in a students' edition, whose cases are its practice tables.
+    solution: Option<Program>,
     nudged: std::sync::OnceLock<Option<[Program; 2]>>,
     /// The first is the example.
     cases: Vec<Case>,
     cancel: Cancel,
 }
 
+#[derive(Clone)]
 struct Case {
     rows: hidden::Case,
     /// With the rows as they are, and reversed.
@@ -70,6 +78,20 @@ struct Answer {
 /// Whether two results have the same rows, in any order and whatever their types.
 pub(crate) fn same_rows(a: &Table, b: &Table) -> bool {
     Plain::new(a).same(&Plain::new(b), false)
+}
+
+impl Case {
+    fn new(task: &Task, rows: hidden::Case, expected: impl FnOnce(&[Table]) -> Result<Table>) -> Result<Self> {
+        let tables = [false, true].map(|reversed| {
+            let table = |(rules, rows): (&Rules, &rules::Rows)| match reversed {
+                true => rules.table(&rows.iter().rev().cloned().collect()),
+                false => rules.table(rows),
+            };
+            task.data.iter().zip(&rows).map(table).collect_vec()
+        });
+        let expected = expected(&tables[0])?;
+        Ok(Self { rows, tables, plain: Plain::new(&expected), expected })
+    }
 }
 
 impl Answer {
@@ -90,10 +112,17 @@ impl Answer {
 impl<'a> Grader<'a> {
     /// An error is a fault of the task.
     pub(crate) fn new(task: &'a Task) -> Result<Self> {
-        let solution = Program::new(task, &task.solution.written(Form::Sql))?;
+        let solution =
+            task.solution.as_ref().map(|solution| Program::new(task, &solution.written(Form::Sql))).transpose()?;
         let mut grader =
             Self { task, solution, nudged: Default::default(), cases: Vec::new(), cancel: Cancel::default() };
-        let cases = hidden::cases(&task.data)?.into_iter().map(|rows| grader.case(rows));
+        if grader.solution.is_none() {
+            let cases =
+                task.practice.iter().map(|(rows, expected)| Case::new(task, rows.clone(), |_| Ok(expected.clone())));
+            grader.cases = cases.try_collect()?;
+            return Ok(grader);
+        }
+        let cases = hidden::cases(&task.data, hidden::SEED)?.into_iter().map(|rows| grader.case(rows));
         grader.cases = cases.collect::<Result<_>>().map_err(|error| error.note("that is on a hidden table"))?;
         Ok(grader)
     }
@@ -104,15 +133,19 @@ impl<'a> Grader<'a> {
     }
 
     fn case(&self, rows: hidden::Case) -> Result<Case> {
-        let tables = [false, true].map(|reversed| {
-            let table = |(rules, rows): (&Rules, &rules::Rows)| match reversed {
-                true => rules.table(&rows.iter().rev().cloned().collect()),
-                false => rules.table(rows),
-            };
-            self.task.data.iter().zip(&rows).map(table).collect_vec()
-        });
-        let expected = self.solution.run(&tables[0], Ties::InputOrder)?;
-        Ok(Case { rows, tables, plain: Plain::new(&expected), expected })
+        let solution = self.solution.as_ref().ok_or_else(super::pack::task::no_solution)?;
+        Case::new(self.task, rows, |tables| solution.run(tables, Ties::InputOrder))
+    }
+
+    /// With the example, for a run that can be stopped.
+    fn session(&self) -> crate::session::Session {
+        let mut session = self.task.session(&self.task.examples());
+        (session.engine.cancel, session.engine.limits) = (self.cancel.clone(), program::limits());
+        session
+    }
+
+    fn variations(&self) -> impl Iterator<Item = variations::Variation> {
+        self.solution.iter().flat_map(|solution| variations::variations(self.task, solution))
     }
 
     pub(crate) fn grade(&self, source: &Span) -> Verdict {
@@ -122,7 +155,8 @@ impl<'a> Grader<'a> {
     /// The verdict, with the line at fault and the reason where those can be found.
     pub(crate) fn tutor(&self, source: &Span) -> Verdict {
         self.judge(source, |answer, telling, found| {
-            let (repair, mended) = self.repair(answer, telling).unzip();
+            // For homework, the repair is the student's to find.
+            let (repair, mended) = self.solution.as_ref().and_then(|_| self.repair(answer, telling)).unzip();
             let on = |answer: &Answer| answer.program.on(&found.tables, found.ties);
             let parting = mended.and_then(|mended| reason::parting(&on(answer).ok()?, &on(&mended).ok()?).ok()?);
             let reason = parting.or_else(|| reason::difference(found, &on(answer).ok()?).ok());
@@ -137,7 +171,7 @@ impl<'a> Grader<'a> {
         };
         let failing = self.cases.iter().filter(|case| self.failing_order(&answer, case).is_some()).take(SHRUNK_CASES);
         let size = |case: &Case| case.rows.iter().map(Vec::len).sum::<usize>();
-        let verdict = match failing.filter_map(|case| self.shrunk(&answer, case)).min_by_key(size) {
+        let verdict = match failing.map(|case| self.shrunk(&answer, case)).min_by_key(size) {
             Some(case) => {
                 let order = self.failing_order(&answer, &case).unwrap_or(ROW_ORDERS[0]);
                 let mut found = self.failure(&answer, &case, order);
@@ -153,9 +187,8 @@ impl<'a> Grader<'a> {
     /// The answer's result on the example beside the expected one, with the rows that differ marked.
     pub(crate) fn try_on_example(&self, source: &Span) -> Result<Vec<Shown>> {
         let mut shown = self.compare_on_example(source)?;
-        let mut session = self.task.session(&self.task.examples());
-        session.engine.cancel = self.cancel.clone();
-        let tables = session
+        let tables = self
+            .session()
             .events(source)?
             .into_iter()
             .filter_map(|event| if let crate::session::Event::Show(query, _) = event { Some(query) } else { None });
@@ -205,17 +238,22 @@ impl<'a> Grader<'a> {
             let named = (format!("{}:{}", variation.mistake, variation.window?), variation.program.source.clone());
             self.is_right(&Answer::of_solution(variation.program)).then_some(named)
         };
-        variations::variations(self.task, &self.solution).filter_map(judge).collect()
+        self.variations().filter_map(judge).collect()
     }
 
-    /// Refuses a program that does not run on the example, or whose columns cannot be the right ones.
+    /// Refuses a program that does not run on the example, cannot have the right columns, or breaks the task's terms.
     fn answer(&self, source: &Span) -> Result<Answer> {
-        let (program, example) = (Program::stopped_by(self.task, source, &self.cancel)?, &self.cases[0]);
+        let answer = self.lined_up(Program::stopped_by(self.task, source, &self.cancel)?)?;
+        self.task.terms.allow(&answer.program.query.plan).map(|()| answer)
+    }
+
+    fn lined_up(&self, program: Program) -> Result<Answer> {
+        let (source, example) = (program.source.clone(), &self.cases[0]);
         let result = program.run(&example.tables[0], Ties::InputOrder)?;
         if !program.reads_its_tables() {
             let names = self.task.data.iter().map(|rules| format!("`{}`", rules.name)).join(" and ");
             return Err(Diagnostic::new(format!("this answer does not read {names}"))
-                .help("use the tables as they are given, and do not make them again"));
+                .help("use the task's tables, by their names"));
         }
         let (expected, given) = (&example.expected.fields, &result.fields);
         if expected.len() != given.len() {
@@ -245,15 +283,15 @@ impl<'a> Grader<'a> {
     }
 
     fn rounds_on_an_edge(&self, case: &Case) -> bool {
-        let nudged = self.nudged.get_or_init(|| variations::nudged(self.task, &self.solution));
+        let nudged = self.nudged.get_or_init(|| variations::nudged(self.task, self.solution.as_ref()?));
         let run = |program: &Program| program.run(&case.tables[0], Ties::InputOrder);
         let results = nudged.as_ref().map(|nudged| nudged.each_ref().map(run));
         matches!(results, Some([Ok(down), Ok(up)]) if !same_rows(&down, &up))
     }
 
     /// The case without each row that the failure does not need.
-    fn shrunk(&self, answer: &Answer, case: &Case) -> Option<Case> {
-        let mut least = self.case(case.rows.clone()).ok()?;
+    fn shrunk(&self, answer: &Answer, case: &Case) -> Case {
+        let mut least = case.clone();
         loop {
             let mut shrank = false;
             // Later tables go first, since their rows may refer to those of earlier ones.
@@ -268,7 +306,7 @@ impl<'a> Grader<'a> {
                 }
             }
             if !shrank {
-                return Some(least);
+                return least;
             }
         }
     }
@@ -331,7 +369,8 @@ impl<'a> Grader<'a> {
         let listed = explained.or(alike.into_iter().find(is_usual));
         let listed_id = listed.map(|at| &self.task.wrong[at].mistake);
         // Several variations can behave alike. The author knows which of them is meant.
-        let mut alike = variations::variations(self.task, &self.solution)
+        let mut alike = self
+            .variations()
             .filter_map(|variation| behaves_like(&Answer::of_solution(variation.program)).then_some(variation.mistake));
         let first = alike.next();
         let mut is_among_them = |id: &String| first.as_ref().is_none_or(|first| first == id) || alike.contains(id);

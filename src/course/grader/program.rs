@@ -64,6 +64,7 @@ impl Program {
         let slots: Vec<Arc<Slot>> = task.examples().into_iter().map(slot).map(Arc::new).collect();
         let mut session = task.session_on(slots.iter().map(|slot| slot.clone() as _));
         session.engine.cancel = cancel.clone();
+        session.engine.limits = limits();
         let query = result_of(&mut session.clone(), source)?;
         let looks_at_rows = slots.iter().any(|slot| slot.read.load(Ordering::Relaxed));
         Ok(Self { source: source.clone(), query, session, slots, looks_at_rows })
@@ -111,6 +112,11 @@ impl Program {
         }
         matches!(plan.op, Op::Sort(_))
     }
+}
+
+/// The tables are tiny. An answer that runs away must not take the memory of those that are marked beside it.
+pub(super) fn limits() -> crate::plan::limits::Limits {
+    crate::plan::limits::Limits { made_rows: 2_000_000, growth: 20_000_000, collected: 2_000_000, ..Default::default() }
 }
 
 /// Turns round each sort whose rows go on to be grouped. Spark does not promise that `first` or `dropDuplicates`

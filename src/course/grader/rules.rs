@@ -15,16 +15,18 @@ use crate::value::{Table, Value};
 
 pub(crate) type Rows = Vec<Vec<Value>>;
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, serde::Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RuleSettings {
-    unique: Vec<Vec<String>>,
-    nullable: Vec<String>,
-    gapless: Vec<String>,
+    pub(super) unique: Vec<Vec<String>>,
+    pub(super) nullable: Vec<String>,
+    pub(super) gapless: Vec<String>,
     #[serde(rename = "where")]
-    condition: Option<String>,
-    references: IndexMap<String, String>,
-    values: IndexMap<String, Vec<toml::Value>>,
+    pub(super) condition: Option<String>,
+    pub(super) references: IndexMap<String, String>,
+    /// Students are not told these.
+    #[serde(skip_serializing)]
+    pub(super) values: IndexMap<String, Vec<toml::Value>>,
 }
 
 /// Columns are given by position.

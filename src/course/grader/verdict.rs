@@ -90,6 +90,9 @@ impl Verdict {
         telling: Telling,
     ) -> Vec<Shown> {
         let headline = match self {
+            Self::Passed { tables } if task.solution.is_none() => {
+                format!("Right, on the example and on {} practice tables. Marking uses others.", tables - 1)
+            }
             Self::Passed { tables } => format!("Right, on the example and on {} hidden tables.", tables - 1),
             Self::Refused(refusal) => return vec![Shown::Refusal(refusal.clone())],
             Self::Unsorted => "The rows are right, but their order is unspecified.".to_owned(),

@@ -22,15 +22,46 @@ struct Checker<'a> {
     pack: &'a Pack,
     document: &'a Document,
     faults: Vec<Diagnostic>,
+    advice: Vec<Diagnostic>,
 }
 
-pub(crate) fn faults(pack: &Pack, document: &Document) -> Vec<Diagnostic> {
-    let mut checker = Checker { pack, document, faults: Vec::new() };
+pub(crate) struct Findings {
+    /// What would fail, mislead or mark wrongly.
+    pub faults: Vec<Diagnostic>,
+    /// What would only make it better.
+    pub advice: Vec<Diagnostic>,
+}
+
+pub(crate) fn findings(pack: &Pack, document: &Document) -> Findings {
+    let mut checker = Checker { pack, document, faults: Vec::new(), advice: Vec::new() };
     document.pages.iter().for_each(|page| checker.page(page));
-    if let Some((page, task)) = document.exercise().filter(|_| document.shelf == Shelf::Drills) {
+    if let Some((page, task)) =
+        document.exercise().filter(|(_, task)| document.shelf == Shelf::Drills && task.solution.is_some())
+    {
         checker.drill(page, task);
     }
-    checker.faults.into_iter().unique_by(|fault| (fault.message.clone(), fault.span.range())).collect()
+    let distinct =
+        |all: Vec<Diagnostic>| all.into_iter().unique_by(|one| (one.message.clone(), one.span.range())).collect();
+    Findings { faults: distinct(checker.faults), advice: distinct(checker.advice) }
+}
+
+/// Without this, right answers would fail.
+pub(crate) fn solutions_pass(task: &Task, grader: &Grader) -> Result<()> {
+    for (version, source) in task.solutions().flat_map(versions) {
+        if !grader.passes(&source).map_err(|error| error.placed(&start(version)))? {
+            return Err(Diagnostic::new("this solution does not pass")
+                .at(&start(version))
+                .help("`framewalk check` shows the rows"));
+        }
+    }
+    Ok(())
+}
+
+/// The hidden tables have all the ties and NULLs that the settings allow, so such a version that passes is right.
+fn is_about_ties(spoilt: &str) -> bool {
+    let mistake = spoilt.split(':').next().unwrap_or(spoilt);
+    ["default-frame", "rows-for-range", "no-tiebreaker", "nulls-order"].contains(&mistake)
+        || mistake.split_once("-for-").is_some_and(|(used, _)| ["rank", "dense-rank", "row-number"].contains(&used))
 }
 
 /// The first line of a block, to point at.
@@ -41,6 +72,10 @@ fn start(block: &Span) -> Span {
 impl Checker<'_> {
     fn fault(&mut self, place: &Span, message: impl Into<String>, help: impl Into<String>) {
         self.faults.push(Diagnostic::new(message).at(&start(place)).help(help));
+    }
+
+    fn advise(&mut self, place: &Span, message: impl Into<String>, help: impl Into<String>) {
+        self.advice.push(Diagnostic::new(message).at(&start(place)).help(help));
     }
 
     fn attempt<T>(&mut self, place: &Span, result: Result<T>) -> Option<T> {
@@ -83,6 +118,8 @@ impl Checker<'_> {
         for block in blocks {
             if let Block::Query(query, outcome) = block {
                 self.query(query, *outcome);
+            } else if let Block::Image { address, span, .. } = block {
+                self.advice.extend(self.document.image(address).err().map(|error| error.at(span)));
             } else {
                 let shown = self.forms().into_iter().map(|form| self.document.show_block(block, form));
                 self.faults.extend(shown.filter_map(Result::err).collect_vec());
@@ -173,9 +210,10 @@ impl Checker<'_> {
     fn exercise(&mut self, page: &Page, task: &Task) {
         let words = task.hints.iter().chain(task.wrong.iter().map(|wrong| &wrong.words));
         words.chain([&task.trap, &task.follow_up, &task.model_answer]).for_each(|blocks| self.blocks(blocks));
+        let Some(solution) = &task.solution else { return };
         let is_sparks = self.document.about.only.is_none_or(|only| only.is_spark());
-        if is_sparks && !SPARK_FORMS.into_iter().all(|form| task.solution.has(form)) {
-            self.fault(&page.span, "the solution is in one language", "give a sql block and a python block");
+        if is_sparks && !SPARK_FORMS.into_iter().all(|form| solution.has(form)) {
+            self.advise(&page.span, "the solution is in one language", "give a sql block and a python block");
         }
         let Some(grader) = self.attempt(&page.span, Grader::new(task)) else { return };
         for (version, source) in task.solutions().flat_map(versions) {
@@ -184,8 +222,8 @@ impl Checker<'_> {
             }
         }
         let session = task.session(&task.examples());
-        self.carries_over(&task.solution, |form| {
-            task.solution.adapted(form, &session, |text| grader.passes(text).unwrap_or(false))
+        self.carries_over(solution, |form| {
+            solution.adapted(form, &session, |text| grader.passes(text).unwrap_or(false))
         });
         task.starter.iter().for_each(|starter| self.carries_over(starter, |form| starter.source(form, &session)));
         for (version, source) in task.starter.iter().flat_map(versions) {
@@ -207,11 +245,12 @@ impl Checker<'_> {
         for (name, text) in passing.iter().filter(|(name, _)| !task.equivalent.contains_key(name)) {
             let help =
                 format!("make the data catch it, or if it is right, say why under [equivalent]:\n{}", text.text());
-            self.fault(&page.span, format!("the solution still passes when spoilt by \"{name}\""), help);
+            let report = if is_about_ties(name) { Self::advise } else { Self::fault };
+            report(self, &page.span, format!("the solution still passes when spoilt by \"{name}\""), help);
         }
         for name in task.equivalent.keys().filter(|name| !passing.iter().any(|(passing, _)| passing == *name)) {
             let message = format!("\"{name}\" is listed as equivalent, but no such version passes");
-            self.fault(&page.span, message, "remove it");
+            self.advise(&page.span, message, "remove it");
         }
     }
 
@@ -224,8 +263,9 @@ impl Checker<'_> {
             ("`### Model answer`", task.model_answer.is_empty()),
             ("`concepts` under its title", self.document.about.concepts.is_empty()),
         ];
-        for (part, _) in parts.into_iter().filter(|(_, lacking)| *lacking) {
-            self.fault(&page.span, format!("this drill has no {part}"), "add that");
+        let lacking = parts.into_iter().filter(|(_, lacking)| *lacking).map(|(part, _)| part).join(", no ");
+        if !lacking.is_empty() {
+            self.advise(&page.span, format!("this drill has no {lacking}"), "for interview practice, add that");
         }
         // A pack of one's own may lean on the built-in course.
         for concept in self.document.about.concepts.iter().filter(|_| self.pack.name.is_none()) {
@@ -256,21 +296,13 @@ pub(crate) fn solution_cases(document: &Document, engine: DialectName) -> Vec<se
     let tasks = document.pages.iter().filter_map(Page::task);
     let solutions = tasks.flat_map(|task| {
         let written = task.solutions().flat_map(versions).map(|(_, source)| source);
-        let implied = (document.form(form) == form && !task.solution.has(form))
-            .then(|| form.source(task.solution.written(form).text()));
+        let lacking = task.solution.as_ref().filter(|solution| document.form(form) == form && !solution.has(form));
+        let implied = lacking.map(|solution| form.source(solution.written(form).text()));
         let own = implied.filter(|_| !engine.is_spark()).into_iter().chain(written);
         own.filter(|source| source.dialect == engine).map(move |source| (task, source))
     });
     let case = |(number, (task, source)): (usize, (&Task, Span))| {
-        let tables = task.data.iter().map(|rules| {
-            if !engine.is_spark() {
-                return created(&rules.name, &rules.example, engine);
-            }
-            let (name, rows) = (&rules.name, values(&rules.example));
-            let frame = format!("{name} = spark.sql({})\n{name}.createOrReplaceTempView(\"{name}\")\n", json!(rows));
-            source.language.pick(format!("CREATE TEMP VIEW {name} AS {rows};\n"), frame)
-        });
-        let program: String = tables.chain([task::program(&source)]).collect();
+        let program = set_up(task, source.form()) + &task::program(&source);
         let (id, lang) = (format!("{}-{}", document.id, number + 1), source.language.pick("sql", "py"));
         match engine {
             DialectName::Spark => json!({"id": id, "lang": lang, "total_order": true, "program": program}),
@@ -278,6 +310,19 @@ pub(crate) fn solution_cases(document: &Document, engine: DialectName) -> Vec<se
         }
     };
     solutions.enumerate().map(case).collect()
+}
+
+/// The program that makes the example tables in a real engine.
+pub(crate) fn set_up(task: &Task, form: Form) -> String {
+    let table = |rules: &crate::course::grader::Rules| {
+        if !form.dialect().is_spark() {
+            return created(&rules.name, &rules.example, form.dialect());
+        }
+        let (name, rows) = (&rules.name, values(&rules.example));
+        let frame = format!("{name} = spark.sql({})\n{name}.createOrReplaceTempView(\"{name}\")\n", json!(rows));
+        form.language().pick(format!("CREATE TEMP VIEW {name} AS {rows};\n"), frame)
+    };
+    task.data.iter().map(table).collect()
 }
 
 /// The statements that make a table on a server.

@@ -1,5 +1,7 @@
 //! A lesson, a drill or a demo, as it was written.
 
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
 
 use crate::course::{Emphasis, Moment, Query, Shelf, Task};
@@ -17,6 +19,8 @@ pub(crate) struct Document {
     pub pages: Vec<Page>,
     /// Holds the file's tables. Each query runs on a copy.
     pub session: Session,
+    /// The folder within which its images lie.
+    pub root: Option<PathBuf>,
 }
 
 /// The settings under the title.
@@ -30,6 +34,8 @@ pub(crate) struct About {
     pub asked_as: String,
     /// The engine that it is about. Learners of the others see it in this one's SQL.
     pub only: Option<DialectName>,
+    /// How long a demo takes in a talk.
+    pub minutes: u16,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, clap::ValueEnum)]
@@ -104,6 +110,13 @@ pub(crate) enum Block {
     Query(Query, Outcome),
     /// Fixed-width text that is not run.
     Text(String),
+    /// A table of words, which no query reads.
+    Grid(crate::value::Table),
+    Image {
+        words: String,
+        address: String,
+        span: Span,
+    },
 }
 
 /// A paragraph, or an item of a list.
@@ -139,6 +152,21 @@ impl Document {
         let mut session = self.session.clone();
         query.on.iter().try_for_each(|name| session.set_current(name))?;
         Ok(session)
+    }
+
+    /// An image's place in the pack, and its bytes.
+    pub(crate) fn image(&self, address: &str) -> Result<(PathBuf, Vec<u8>)> {
+        let own = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
+        let path = Path::new(self.span.source_name()).with_file_name(&*own);
+        let root =
+            self.root.as_deref().filter(|_| crate::course::page::media_type(address).is_some() && path.is_file());
+        let root = root.ok_or_else(|| {
+            Diagnostic::new(format!("the pack has no image `{address}`"))
+                .help("give the path from this file to a PNG, JPEG, GIF, WebP or SVG")
+        })?;
+        let bytes = super::files::Content::Folder(root).bytes(&path)?;
+        let within = path.canonicalize().ok().zip(root.canonicalize().ok());
+        Ok((within.and_then(|(path, root)| Some(path.strip_prefix(root).ok()?.to_owned())).unwrap_or_default(), bytes))
     }
 
     /// The form in which a learner of `wanted` sees it.

@@ -14,7 +14,7 @@ use crate::io::write::markdown_text;
 use crate::language::print::sql;
 use crate::plan::{Op, Plan};
 use crate::session::{Prepared, Session};
-use crate::value::{Table, print};
+use crate::value::{Table, Type, Value, print};
 
 /// How many rows of a table are written into a demo.
 const MAX_ROWS: usize = 1000;
@@ -30,7 +30,7 @@ impl DemoDraft<'_> {
     pub(crate) fn markdown(&self) -> Result<String> {
         let moment = Moment { ties: Ties::InputOrder, ..self.moment.clone() };
         let query = moment.query()?;
-        let (result, tables) = (query.table()?, tables(&moment.session, &query)?);
+        let (result, (tables, unfit)) = (query.table()?, tables(&moment.session, &query)?);
         let condition = moment.walk().ok().and_then(|walk| condition(&moment, &walk));
         // Markdown cannot hold each value, nor edits to a table that the text makes. A translation holds both.
         let translated = || {
@@ -48,13 +48,14 @@ impl DemoDraft<'_> {
         let is_plain = dialect.is_spark() || crate::language::recognise::named_dialect(text).is_some();
         let text = if is_plain { text.to_owned() } else { format!("-- dialect: {}\n{text}", dialect.flag()) };
         let sources = once((tables, text)).chain(once_with(translated).flatten());
-        // A value that a tie leaves to chance cannot be asked for.
+        // A value that a tie leaves unspecified cannot be asked for.
         let mut drafts = sources.flat_map(|(tables, program)| {
             [true, false].map(|asks| self.write(&tables, &program, &query.plan, condition.as_deref(), asks))
         });
         drafts.find(|draft| shows(draft, &result)).ok_or_else(|| {
-            Diagnostic::new("this cannot be written as a demo that needs no other file")
-                .help("E exports it as a web page")
+            let cause =
+                unfit.map_or("it needs another file".to_owned(), |cell| format!("a demo's table cannot hold {cell}"));
+            Diagnostic::new(format!("this cannot be written as a demo: {cause}")).help("E exports it as a web page")
         })
     }
 
@@ -90,16 +91,16 @@ fn shows(draft: &str, result: &Table) -> bool {
         });
         demo.prepare(query?, crate::diagnostic::Form::Sql).and_then(|query| query.table()).ok()
     };
-    let alone = Pack { name: None, title: String::new(), servers: false, shelves: Default::default() };
     gives(&demo).is_some_and(|own| own.fields == result.fields && own.rows().eq(result.rows()))
-        && check::faults(&alone, &demo).is_empty()
+        && check::findings(&Pack::empty(), &demo).faults.is_empty()
 }
 
 /// The session's tables that the query reads, as they are now. The current one is last, for a bare expression.
-fn tables(session: &Session, query: &Prepared) -> Result<String> {
+/// With them comes the first cell that would not be read back as it is.
+fn tables(session: &Session, query: &Prepared) -> Result<(String, Option<String>)> {
     let name = |node: Plan| if let Op::Named(name) = &node.op { Some(name.clone()) } else { None };
     let names = query.plan.nodes().into_iter().filter_map(name).unique();
-    let mut written = Vec::new();
+    let (mut written, mut unfit) = (Vec::new(), None);
     for name in names.sorted_by_key(|name| name == session.current()) {
         let Ok(plan) = session.table(&name) else { continue };
         if plan.nodes().iter().any(|node| matches!(&node.op, Op::Scan(table) if table.height() > MAX_ROWS)) {
@@ -107,15 +108,43 @@ fn tables(session: &Session, query: &Prepared) -> Result<String> {
             return Err(error.help("put its file in a pack's datasets folder, and write the demo there"));
         }
         let table = query.engine.table(&plan)?;
-        let line = |cells: Vec<String>| format!("| {} |", cells.iter().map(|cell| markdown_text(cell)).join(" | "));
-        let titles = table.fields.iter().map(|field| format!("{} {}", sql::name(&field.name), field.ty.sql()));
-        let rows = table.rows().map(|row| {
-            line(row.iter().zip(&table.fields).map(|(value, field)| print::cell(value, &field.ty)).collect())
+        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+        let titles =
+            table.fields.iter().map(|field| markdown_text(&format!("{} {}", sql::name(&field.name), field.ty.sql())));
+        let rows = table
+            .rows()
+            .map(|row| line(row.iter().zip(&table.fields).map(|(value, field)| cell(value, &field.ty)).collect()));
+        unfit = unfit.or_else(|| {
+            table.rows().zip(1..).find_map(|(row, number)| {
+                let (_, field) = row.iter().zip(&table.fields).find(|(value, field)| !fits(value, &field.ty))?;
+                Some(format!("the cell in row {number}, column `{}` of `{name}`", field.name))
+            })
         });
         let (titles, rule) = (line(titles.collect()), "|---".repeat(table.fields.len()) + "|");
         written.push(format!("Table: {}\n\n{titles}\n{}", markdown_text(&name), once(rule).chain(rows).join("\n")));
     }
-    Ok(written.join("\n\n"))
+    Ok((written.join("\n\n"), unfit))
+}
+
+fn fits(value: &Value, ty: &Type) -> bool {
+    match ty {
+        _ if value.is_null() => true,
+        Type::String => !value.text().is_empty() && !value.text().contains('\0'),
+        _ => read::value(&print::cell(value, ty), ty).is_ok_and(|read| read == *value),
+    }
+}
+
+/// Whatever Markdown would drop or take for its own is a character reference.
+fn cell(value: &Value, ty: &Type) -> String {
+    let text = print::cell(value, ty);
+    let is_plain = |at: usize, c: char| match c {
+        ' ' => at > 0 && at + 1 < text.len(),
+        _ if at == 0 && !value.is_null() && text.eq_ignore_ascii_case("null") => false,
+        _ => c.is_alphanumeric() || "-+.,:;/'\"()!?%=@".contains(c),
+    };
+    text.char_indices()
+        .map(|(at, c)| if is_plain(at, c) { c.to_string() } else { format!("&#{};", u32::from(c)) })
+        .collect()
 }
 
 /// A SQL condition that only the moment's row meets, if there is one.

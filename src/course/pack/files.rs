@@ -53,6 +53,10 @@ impl Content<'_> {
         Ok(paths)
     }
 
+    pub(crate) fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        self.confine(path).and_then(|()| crate::io::read_bytes(path))
+    }
+
     fn read(&self, path: &Path) -> Result<Span> {
         self.confine(path).and_then(|()| loose(path))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::course::Emphasis;
 use crate::diagnostic::Span;
@@ -16,6 +16,10 @@ pub(crate) enum Element {
     },
     /// The words after the fence, and the code.
     Code(String, Span),
+    Image {
+        words: String,
+        address: String,
+    },
     /// The titles, then each row.
     Table(Vec<Vec<(String, Span)>>),
 }
@@ -30,6 +34,11 @@ struct BlockParser {
     /// The next number of each open list.
     lists: Vec<Option<u64>>,
     strong: usize,
+    /// Where the open link leads.
+    link: Option<String>,
+    /// The open image's address, and its words so far.
+    image: Option<(String, String)>,
+    in_table: bool,
     rows: Vec<Vec<(String, Span)>>,
 }
 
@@ -77,6 +86,10 @@ pub(crate) fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 impl BlockParser {
     fn add(&mut self, text: &str, emphasis: Emphasis, range: Range<usize>) {
+        if let Some((_, words)) = &mut self.image {
+            return words.push_str(text);
+        }
+        let emphasis = self.link.clone().map_or(emphasis, Emphasis::Link);
         self.range = if self.pieces.is_empty() { range } else { self.range.start..range.end };
         match self.pieces.last_mut() {
             Some((before, same)) if *same == emphasis => *before += text,
@@ -99,7 +112,15 @@ impl BlockParser {
     fn open(&mut self, tag: &Tag, range: Range<usize>) {
         match tag {
             Tag::Strong | Tag::Emphasis => return self.strong += 1,
-            Tag::Link { .. } | Tag::Image { .. } => return,
+            Tag::Link { link_type: LinkType::Email, dest_url, .. } => {
+                return self.link = Some(format!("mailto:{dest_url}"));
+            }
+            // An image from elsewhere would need the network, and one in a cell has no room.
+            Tag::Image { dest_url, .. } if !dest_url.contains("://") && !self.in_table => {
+                self.end_prose();
+                return self.image = Some((dest_url.to_string(), String::new()));
+            }
+            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => return self.link = Some(dest_url.to_string()),
             _ => self.end_prose(),
         }
         match tag {
@@ -111,6 +132,7 @@ impl BlockParser {
                     _ => format!("{indent}- "),
                 };
             }
+            Tag::Table(_) => self.in_table = true,
             Tag::TableHead | Tag::TableRow => self.rows.push(Vec::new()),
             Tag::CodeBlock(kind) => {
                 let words = if let CodeBlockKind::Fenced(words) = kind { words.to_lowercase() } else { String::new() };
@@ -125,6 +147,10 @@ impl BlockParser {
         match tag {
             TagEnd::Strong | TagEnd::Emphasis => self.strong -= 1,
             TagEnd::Paragraph | TagEnd::Item => self.end_prose(),
+            TagEnd::Link | TagEnd::Image => match self.image.take() {
+                Some((address, words)) => self.elements.push((Element::Image { words, address }, range)),
+                None => self.link = None,
+            },
             TagEnd::List(_) => drop(self.lists.pop()),
             TagEnd::Heading(level) => {
                 let title = self.plain_text();
@@ -142,7 +168,10 @@ impl BlockParser {
                     row.push(cell);
                 }
             }
-            TagEnd::Table => self.elements.push((Element::Table(std::mem::take(&mut self.rows)), range)),
+            TagEnd::Table => {
+                self.in_table = false;
+                self.elements.push((Element::Table(std::mem::take(&mut self.rows)), range));
+            }
             _ => {}
         }
     }

@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod document;
 pub(crate) mod draft;
+mod edition;
 pub(crate) mod files;
 pub(crate) mod markdown;
 pub(crate) mod query;

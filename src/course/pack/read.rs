@@ -61,7 +61,13 @@ pub(crate) fn document(file: &Span, shelf: Shelf, datasets: &Session, servers: b
         span: head.span,
         pages,
         session: context.session,
+        root: None,
     })
+}
+
+pub(super) fn kind_and_detail(heading: &str) -> (String, String) {
+    let (kind, detail) = heading.split_once(':').unwrap_or((heading, ""));
+    (kind.trim().to_lowercase(), detail.trim().to_owned())
 }
 
 fn untitled(place: &Span) -> Diagnostic {
@@ -138,8 +144,7 @@ impl Carried {
         let (mut sections, mut elements) = (Vec::<Section>::new(), elements(file).into_iter().peekable());
         while let Some((element, span)) = elements.next() {
             if let Element::Heading(level, title) = element {
-                let (kind, detail) = title.split_once(':').unwrap_or((&title, ""));
-                let (kind, detail) = (kind.trim().to_lowercase(), detail.trim().to_owned());
+                let (kind, detail) = kind_and_detail(&title);
                 let span = span.slice(0..span.text().trim_end().len());
                 sections.push(Section { level, kind, detail, title, span, ..Section::default() });
                 continue;
@@ -168,11 +173,11 @@ impl Carried {
                     section.blocks.push(Block::Table(name.to_owned(), span));
                 }
                 Element::Code(words, code) => self.code(&words, code, section).map_err(|error| error.at(&span))?,
-                _ => {
-                    return Err(Diagnostic::new("this table has no name")
-                        .at(&span.slice(0..1))
-                        .help("write `Table: name` and a blank line before it, or put it in a text block"));
+                Element::Image { words, address } => section.blocks.push(Block::Image { words, address, span }),
+                Element::Table(cells) => {
+                    section.blocks.push(Block::Grid(grid(&cells).map_err(|error| error.at(&span.slice(0..1)))?))
                 }
+                Element::Heading(..) => {}
             }
         }
         Ok(sections)
@@ -180,11 +185,14 @@ impl Carried {
 
     fn code(&mut self, words: &str, code: Span, section: &mut Section) -> Result<()> {
         let (kind, option) = words.split_once(' ').unwrap_or((words, ""));
+        // A problem may have its one solution in any engine's SQL.
+        let has_servers = self.servers || (section.kind == "solution" && last_query(&section.blocks).is_none());
+        let named = crate::language::recognise::named_dialect(code.text()).map(|(dialect, _)| dialect);
         let form = match kind {
-            "sql" => Form::Sql,
+            "sql" => Form::of(Language::Sql, named.unwrap_or_default()),
             "python" | "py" | "pyspark" => Form::PySpark,
-            "postgres" if self.servers => Form::Postgres,
-            "mysql" if self.servers => Form::MySql,
+            "postgres" if has_servers => Form::Postgres,
+            "mysql" if has_servers => Form::MySql,
             // A second block, such as [equivalent], would otherwise hide the first.
             "toml" => {
                 return match section.settings.replace(code) {
@@ -241,12 +249,28 @@ impl Carried {
         };
         let Some((titles, rows)) = cells.split_first() else { return Ok(()) };
         let fields = titles.iter().map(field).collect::<Result<Vec<_>>>()?;
-        let cell = |((text, span), field): (&(String, Span), &Field)| value(text, &field.ty).map_err(|e| e.at(span));
+        let cell = |((text, span), field): (&(String, Span), &Field)| match field.ty {
+            // The text NULL is written with a character reference.
+            Type::String if span.text().contains("&#") => Ok(text.as_str().into()),
+            _ => value(text, &field.ty).map_err(|error| error.at(span)),
+        };
         let row = |cells: &Vec<(String, Span)>| cells.iter().zip(&fields).map(cell).collect();
         let rows = rows.iter().map(row).collect::<Result<Vec<_>>>()?;
         self.session.supply(name, Arc::new(Table::from_rows(fields, &rows)));
         Ok(())
     }
+}
+
+/// A table without a name is only read, unless its titles show that it was meant for queries.
+fn grid(cells: &[Vec<(String, Span)>]) -> Result<Table> {
+    let (titles, rows) = cells.split_first().map_or((&[][..], &[][..]), |(titles, rows)| (titles, rows));
+    let has_type = |(title, _): &(String, Span)| crate::language::sql::parse_fields(&Form::Sql.source(title)).is_ok();
+    if titles.iter().all(has_type) {
+        return Err(Diagnostic::new("this table has no name").help("write `Table: name` and a blank line before it"));
+    }
+    let rows: Vec<Vec<Value>> =
+        rows.iter().map(|row| row.iter().map(|(text, _)| text.as_str().into()).collect()).collect();
+    Ok(Table::from_rows(titles.iter().map(|(title, _)| Field::new(title, Type::String)).collect(), &rows))
 }
 
 /// Takes a mark such as `[postgres, mysql]` off the start of a paragraph.

@@ -3,11 +3,14 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::document::result_of;
 use super::read::Section;
+use crate::course::grader::practice::{self, Practice};
 use crate::course::grader::rules::RuleSettings;
-use crate::course::grader::{Grader, Rules};
+use crate::course::grader::terms::{Technique, Terms};
+use crate::course::grader::{Grader, Rules, implied};
 use crate::course::{Block, Document, Listing, Page, Query, Shown};
-use crate::diagnostic::{Diagnostic, Form, Result, Span};
+use crate::diagnostic::{Diagnostic, Form, Language, Result, Span};
 use crate::session::Session;
 use crate::value::Table;
 
@@ -22,7 +25,12 @@ pub(crate) struct Task {
     pub data: Vec<Rules>,
     pub starter: Option<Query>,
     pub hints: Vec<Vec<Block>>,
-    pub solution: Query,
+    pub terms: Terms,
+    /// None in a students' edition, which has `practice` instead.
+    pub solution: Option<Query>,
+    pub practice: Practice,
+    /// Its settings as that edition has them.
+    pub for_students: String,
     pub other_solutions: Vec<Query>,
     pub wrong: Vec<Wrong>,
     /// The spoilt versions of the solution that are right all the same, each with the reason.
@@ -38,22 +46,39 @@ pub(crate) struct Wrong {
     pub query: Query,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, serde::Serialize)]
 #[serde(default, deny_unknown_fields)]
 struct Settings {
     names: Vec<String>,
     ordered: bool,
+    points: Option<f64>,
+    partial: f64,
+    must_use: Vec<Technique>,
+    must_not_use: Vec<Technique>,
     data: IndexMap<String, RuleSettings>,
+    #[serde(skip_serializing)]
     equivalent: IndexMap<String, String>,
 }
 
 impl Task {
     pub(super) fn read(page: &Section, parts: Vec<Section>, session: &Session) -> Result<Self> {
-        let settings: Settings = page.settings()?;
+        let mut settings: Settings = page.settings()?;
         let lacks = |what: &str| Diagnostic::new(format!("this exercise has no {what}")).at(&page.span);
-        if settings.data.is_empty() {
-            return Err(lacks("table").help("name each of its tables in a toml block, as [data.NAME]"));
+        let solution = parts.iter().find(|part| part.kind == "solution").map(Section::query).transpose()?;
+        if solution.is_none() && !parts.iter().any(|part| part.kind == "practice") {
+            return Err(lacks("`### Solution`"));
         }
+        if let Some(solution) = solution.as_ref().filter(|_| settings.data.is_empty()) {
+            let mut session = session.clone();
+            solution.on.iter().try_for_each(|name| session.set_current(name))?;
+            let query = result_of(&mut session, &solution.written(Form::Sql));
+            settings.data =
+                query.and_then(|query| implied::settings(&query)).map_err(|error| error.placed(&page.span))?;
+        }
+        if settings.data.is_empty() {
+            return Err(lacks("table").help("show one after a line `Table: name`, and read it in the solution"));
+        }
+        let for_students = toml::to_string(&settings).map_err(|error| Diagnostic::new(error.to_string()))?;
         let mut data = Vec::new();
         for (name, rules) in settings.data {
             let example = session.table(&name).and_then(|plan| session.prepare(plan).table());
@@ -61,15 +86,20 @@ impl Task {
             data.push(rules.map_err(|error| error.placed(&page.span))?);
         }
         let query = |part: &Section| part.query().map(|query| Query { on: Some(data[0].name.clone()), ..query });
-        let solution = parts.iter().find(|part| part.kind == "solution").ok_or_else(|| lacks("`### Solution`"))?;
-        let Settings { names, ordered, equivalent, .. } = settings;
-        let mut task = Self { names, ordered, equivalent, solution: query(solution)?, ..Self::default() };
+        let solution = solution.map(|solution| Query { on: Some(data[0].name.clone()), ..solution });
+        let Settings { names, ordered, equivalent, points, partial, must_use, must_not_use, .. } = settings;
+        let terms = Terms { points, partial, must_use, must_not_use }.valid().map_err(|error| error.at(&page.span))?;
+        let mut task = Self { names, ordered, equivalent, terms, solution, for_students, ..Self::default() };
         for part in parts {
             if part.settings.is_some() {
                 task.equivalent.extend(part.settings::<Settings>()?.equivalent);
             }
             match part.kind.as_str() {
                 "solution" => {}
+                "practice" => {
+                    let text = if let [Block::Text(text)] = &part.blocks[..] { text } else { "" };
+                    task.practice = practice::read(text, &data).map_err(|error| error.at(&part.span))?;
+                }
                 "starter" => task.starter = Some(query(&part)?),
                 "hint" => task.hints.push(part.blocks),
                 "another solution" => task.other_solutions.push(query(&part)?),
@@ -89,7 +119,21 @@ impl Task {
 
     /// The solution first, and then the others.
     pub(crate) fn solutions(&self) -> impl Iterator<Item = &Query> {
-        std::iter::once(&self.solution).chain(&self.other_solutions)
+        self.solution.iter().chain(&self.other_solutions)
+    }
+
+    pub(crate) fn own_solution(&self) -> Result<&Query> {
+        self.solution.as_ref().ok_or_else(no_solution)
+    }
+
+    /// The result on the example, in the digits of the learner's engine where the file has its version.
+    fn expected(&self, form: Form) -> Result<Table> {
+        let Some(solution) = &self.solution else {
+            return self.practice.first().map(|(_, table)| table.clone()).ok_or_else(no_solution);
+        };
+        let session = self.session(&self.examples());
+        let source = solution.source(Form::of(Language::Sql, form.dialect()), &session);
+        result_of(&mut session.clone(), &source)?.table()
     }
 
     pub(crate) fn examples(&self) -> Vec<Table> {
@@ -103,7 +147,7 @@ impl Task {
 
     pub(crate) fn session_on(&self, tables: impl Iterator<Item = std::sync::Arc<dyn crate::plan::Stored>>) -> Session {
         let mut session = Session::without_files();
-        self.data.iter().zip(tables).for_each(|(rules, table)| session.supply(&rules.name, table));
+        self.data.iter().zip(tables).for_each(|(rules, table)| session.give(&rules.name, table));
         session.set_current(&self.data[0].name).expect("the table has just been supplied");
         session
     }
@@ -125,11 +169,24 @@ impl Task {
     }
 
     /// The solution with what it needs to be told from the other forms, and to run outside framewalk.
-    pub(crate) fn solution_program(&self, form: Form) -> String {
-        let solution = self.solved(&self.solution, form);
-        let mark = (!solution.dialect.is_spark()).then(|| format!("-- dialect: {}\n", solution.dialect.flag()));
-        mark.unwrap_or_default() + &program(&solution)
+    pub(crate) fn solution_program(&self, form: Form) -> Result<String> {
+        let solution = self.solved(self.own_solution()?, form);
+        Ok(if solution.dialect.is_spark() {
+            program(&solution)
+        } else {
+            marked_with_dialect(&solution, program(&solution))
+        })
     }
+}
+
+pub(crate) fn no_solution() -> Diagnostic {
+    Diagnostic::new("this is a students' edition, which holds no solutions")
+}
+
+/// `text` under a line that names the dialect of `source`, if that is SQL without such a line.
+pub(crate) fn marked_with_dialect(source: &Span, text: String) -> String {
+    let is_clear = source.language == Language::PySpark || crate::language::recognise::named_dialect(&text).is_some();
+    if is_clear { text } else { format!("-- dialect: {}\n{text}", source.dialect.flag()) }
 }
 
 /// An answer as a whole program, for real Spark.
@@ -147,10 +204,7 @@ impl Document {
     /// The task, with the result that it expects on the example and all that the hidden tables keep to.
     pub(crate) fn statement(&self, page: &Page, task: &Task, form: Form) -> Vec<Shown> {
         let mut shown = self.show(&page.blocks, form);
-        match (
-            self.prepare(&task.solution, task.solution.written(Form::Sql).form()).and_then(|query| query.table()),
-            shown.last_mut(),
-        ) {
+        match (task.expected(self.form(form)), shown.last_mut()) {
             (Ok(expected), Some(Shown::Tables(tables))) => tables.push(Listing::new("expected", expected)),
             (Ok(expected), _) => shown.push(Shown::table("expected", expected)),
             (Err(error), _) => shown.push(Shown::Refusal(error)),
@@ -159,6 +213,7 @@ impl Document {
             (!self.about.asked_as.is_empty())
                 .then(|| Shown::plain(&format!("Also asked as: {}.", self.about.asked_as))),
         );
+        shown.extend(Some(task.terms.sentences()).filter(|terms| !terms.is_empty()).map(|terms| Shown::plain(&terms)));
         let order = if task.ordered { "The order of the rows matters." } else { "The rows may come in any order." };
         let facts: Vec<String> = task.data.iter().map(Rules::facts).collect();
         shown.push(Shown::words(&format!("{order} Your answer also runs on other data. {}", facts.join(" "))));
@@ -171,7 +226,8 @@ impl Document {
             let foreign = if source.form() == form { String::new() } else { format!(", in {}", source.form()) };
             [Shown::Heading(format!("{title}{foreign}")), Shown::Code(source)]
         };
-        let mut shown = Vec::from(headed("The solution", task.solved(&task.solution, self.form(form))));
+        let Some(solution) = &task.solution else { return Vec::new() };
+        let mut shown = Vec::from(headed("The solution", task.solved(solution, self.form(form))));
         shown.extend(self.show(&page.why, form));
         shown.extend(self.titled("The trap", &task.trap, form));
         for other in &task.other_solutions {

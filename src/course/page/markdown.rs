@@ -15,12 +15,20 @@ pub(crate) fn markdown(parts: &[Shown]) -> String {
         Shown::Code(code) => fenced(code.language.pick("sql", "python"), &safe_lines(code.text().trim_end())),
         Shown::Text(text) => fenced("text", &safe_lines(text)),
         Shown::Tables(listings) => listings.iter().map(table).join("\n\n"),
+        Shown::Image(image) => match image.embedded() {
+            Some(address) => format!("![{}]({address})", markdown_text(&image.words)),
+            None => markdown(&[image.described()]),
+        },
         Shown::Refusal(error) => fenced("text", &dialect::render(error, false)),
     })
 }
 
-fn piece((text, emphasis): &(String, Emphasis)) -> String {
+fn piece(piece @ (text, emphasis): &(String, Emphasis)) -> String {
     match emphasis {
+        Emphasis::Link(address) if super::is_web_address(address) => {
+            format!("[{}](<{}>)", markdown_text(text), markdown_text(address))
+        }
+        Emphasis::Link(_) => markdown_text(&super::spelt(piece)),
         Emphasis::Plain => markdown_text(text),
         Emphasis::Strong => format!("**{}**", markdown_text(text)),
         Emphasis::Code => {

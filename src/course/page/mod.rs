@@ -12,11 +12,56 @@ use crate::diagnostic::{Diagnostic, Span, printable};
 use crate::explain::walk::cell;
 use crate::value::Table;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Emphasis {
     Plain,
     Strong,
     Code,
+    /// With its address.
+    Link(String),
+}
+
+#[derive(Clone)]
+pub(crate) struct Image {
+    pub words: String,
+    pub address: String,
+    /// None if the pack does not have it.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Image {
+    /// All of it, as an address that needs no other file.
+    pub(crate) fn embedded(&self) -> Option<String> {
+        let bytes = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, self.bytes.as_ref()?);
+        Some(format!("data:image/{};base64,{bytes}", media_type(&self.address)?))
+    }
+
+    /// For where it cannot be drawn.
+    pub(crate) fn described(&self) -> Shown {
+        Shown::plain(&format!("[Image {}: {}]", self.address, self.words).replace(": ]", "]"))
+    }
+}
+
+pub(crate) fn media_type(address: &str) -> Option<&'static str> {
+    let types =
+        [("png", "png"), ("jpg", "jpeg"), ("jpeg", "jpeg"), ("gif", "gif"), ("webp", "webp"), ("svg", "svg+xml")];
+    let extension = address.rsplit_once('.')?.1;
+    types.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(extension)).map(|(_, name)| name)
+}
+
+/// Whether a link to it can run no code.
+pub(crate) fn is_web_address(address: &str) -> bool {
+    ["https://", "http://", "mailto:"].iter().any(|scheme| address.to_lowercase().starts_with(scheme))
+}
+
+/// A piece's text, for where a link cannot be followed.
+pub(crate) fn spelt((text, emphasis): &(String, Emphasis)) -> String {
+    match emphasis {
+        Emphasis::Link(address) if address.trim_start_matches("mailto:") != text => {
+            printable(&format!("{text} ({address})"))
+        }
+        _ => printable(text),
+    }
 }
 
 /// A part of a page. The terminal, plain text, Markdown and HTML each have one way to draw it.
@@ -35,6 +80,7 @@ pub(crate) enum Shown {
     /// Side by side, where they fit.
     Tables(Vec<Listing>),
     Refusal(Diagnostic),
+    Image(Image),
 }
 
 #[derive(Clone)]
@@ -46,11 +92,13 @@ pub(crate) struct Listing {
     /// The columns that the reader is to fill in, and the row of the last of them that a question asks for.
     pub blank: Vec<usize>,
     pub asked: Option<usize>,
+    /// It is the author's words, and no result to keep back.
+    pub is_prose: bool,
 }
 
 impl Listing {
     pub(crate) fn new(caption: impl Into<String>, table: Table) -> Self {
-        Self { caption: caption.into(), table, marked: Vec::new(), blank: Vec::new(), asked: None }
+        Self { caption: caption.into(), table, marked: Vec::new(), blank: Vec::new(), asked: None, is_prose: false }
     }
 
     pub(crate) fn marking(self, marked: Vec<usize>) -> Self {
@@ -88,6 +136,11 @@ impl Shown {
     pub(crate) fn item(marker: &str, text: &str) -> Self {
         let emphases = [Emphasis::Plain, Emphasis::Code].into_iter().cycle();
         Self::Prose { marker: marker.to_owned(), pieces: text.split('`').map(str::to_owned).zip(emphases).collect() }
+    }
+
+    /// A heading as strong words, to stand under another heading.
+    pub(crate) fn demoted(self) -> Self {
+        if let Self::Heading(words) = self { Self::pieces("", [(&words, Emphasis::Strong)]) } else { self }
     }
 
     pub(crate) fn is_item(&self) -> bool {

@@ -13,7 +13,7 @@ pub(crate) fn text(parts: &[Shown]) -> String {
     joined(parts, |part| match part {
         Shown::Heading(title) => format!("{}\n{}", printable(title), "-".repeat(title.chars().count())),
         Shown::Prose { marker, pieces } => {
-            let words: String = pieces.iter().map(|(text, _)| printable(text)).collect();
+            let words: String = pieces.iter().map(super::spelt).collect();
             let indent = " ".repeat(marker.len());
             let options = textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
             textwrap::fill(&words, options.initial_indent(marker).subsequent_indent(&indent))
@@ -27,6 +27,7 @@ pub(crate) fn text(parts: &[Shown]) -> String {
             };
             listings.iter().map(|listing| table(listing).trim().to_owned()).join("\n\n")
         }
+        Shown::Image(image) => text(&[image.described()]),
         Shown::Refusal(error) => dialect::render(error, false),
     })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::course::grader::{Grader, Telling, Verdict};
-use crate::course::{Document, Emphasis, Level, Pack, Shelf, Shown};
+use crate::course::{Document, Level, Pack, Shelf, Shown};
 use crate::diagnostic::{Diagnostic, Form, Result, Span};
 
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, serde::Serialize)]
@@ -70,7 +70,8 @@ impl Round {
         let Some((_, task)) = self.drill.exercise() else { return Ok(()) };
         self.answer = None;
         if answer.text().trim() != task.starter_text(answer.form()) && !answer.text().trim().is_empty() {
-            let verdict = Grader::new(task)?.stopped_by(cancel).tutor(&answer);
+            let grader = Grader::new(task)?.stopped_by(cancel);
+            let verdict = grader.tutor(&grader.marked(&answer).source);
             self.answer = Some((answer, verdict));
         }
         Ok(())
@@ -95,11 +96,7 @@ impl Round {
         let mut answers = drill.solution(page, task, form);
         let own = Some(self.follow_up.trim()).filter(|own| !own.is_empty());
         answers.extend(drill.follow_up(task, own.map(|own| Shown::plain(&format!("You said: {own}"))), form));
-        // Only the problems are headings here.
-        shown.extend(answers.into_iter().map(|part| match part {
-            Shown::Heading(title) => Shown::Prose { marker: String::new(), pieces: vec![(title, Emphasis::Strong)] },
-            part => part,
-        }));
+        shown.extend(answers.into_iter().map(Shown::demoted));
         shown
     }
 }

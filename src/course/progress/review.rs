@@ -40,10 +40,11 @@ pub(crate) fn due(pack: &Pack, progress: &Progress, now: i64) -> Vec<Practice> {
             progress.exercises.get(&document.key(*page)).map_or((false, false), |work| (work.missed, work.passed))
         };
         match own.min_by_key(|exercise| (!work(exercise).0, work(exercise).1)) {
-            Some(exercise) if work(&exercise).0 || !quick::covers(concept) => {
+            Some(exercise) if work(&exercise).0 || !quick::covers(concept, progress.language.unwrap_or_default()) => {
                 Some(Practice::Exercise(exercise.0.clone(), exercise.1))
             }
-            _ => quick::covers(concept).then(|| Practice::Quick(Some(concept.to_owned()))),
+            _ => quick::covers(concept, progress.language.unwrap_or_default())
+                .then(|| Practice::Quick(Some(concept.to_owned()))),
         }
     };
     let name = |practice: &Practice| match practice {

@@ -24,9 +24,11 @@ pub(crate) fn bug(drills: &[Arc<Document>], form: Form, seed: u64) -> Result<Bug
         .collect_vec();
     fastrand::Rng::with_seed(seed).shuffle(&mut wrong);
     let found = wrong.into_iter().find_map(|(drill, page, task, wrong)| {
-        // A wrong answer that has no PySpark version stays SQL.
-        let written = wrong.query.written(drill.form(form));
-        let answer = Form::of(written.language, drill.form(form).dialect()).source(written.text());
+        let (form, written) = (drill.form(form), wrong.query.written(drill.form(form)));
+        let answer = match form == Form::PySpark && written.form() != form {
+            true => in_pyspark(task, &written)?,
+            false => Form::of(written.language, form.dialect()).source(written.text()),
+        };
         Some(Bug { drill: drill.clone(), page, verdict: with_one_bug(task, &answer)?, answer })
     });
     found.ok_or_else(|| {
@@ -39,4 +41,14 @@ fn with_one_bug(task: &Task, answer: &Span) -> Option<Verdict> {
     let verdict = Grader::new(task).ok()?.tutor(answer);
     let found = verdict.counterexample()?;
     (found.actual.is_ok() && found.repair.as_ref()?.places.len() == 1).then_some(verdict)
+}
+
+/// The translation without its imports and its tables, which an exercise has already. None if it leans on SQL.
+fn in_pyspark(task: &Task, answer: &Span) -> Option<Span> {
+    let events = task.session(&task.examples()).events(answer).ok()?;
+    let program = crate::session::translate::program(&events, Form::PySpark).ok()?;
+    let is_set_up =
+        |paragraph: &&str| ["import ", "SparkSession", "createDataFrame"].iter().any(|word| paragraph.contains(word));
+    let text = program.split("\n\n").filter(|paragraph| !is_set_up(paragraph)).join("\n");
+    (!text.contains("F.expr(") && !text.contains("spark.sql(")).then(|| Form::PySpark.source(text.trim()))
 }

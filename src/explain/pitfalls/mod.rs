@@ -89,6 +89,12 @@ pub(crate) fn check(plan: &Plan, engine: &Engine) -> Result<Vec<Finding>> {
     Ok(distinct(findings))
 }
 
+/// Whether some window can change what is shown.
+pub(crate) fn has_live_window(plan: &Plan) -> bool {
+    let lineage = usage::Lineage::of(&plan.nodes());
+    plan.windows().iter().any(|(_, call)| usage::Usage::of(call, &lineage).live)
+}
+
 /// Each finding once, though several queries show its window.
 pub(crate) fn distinct(findings: Vec<Finding>) -> Vec<Finding> {
     let mut kept: Vec<Finding> = Vec::new();

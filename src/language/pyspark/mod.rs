@@ -46,6 +46,8 @@ pub(crate) trait Host: Environment {
     fn sql(&mut self, statement: &Span) -> Result<Plan>;
     /// `spark.read`.
     fn read(&mut self, files: &Files) -> Result<Arc<dyn Stored>>;
+    /// The names of a task's tables.
+    fn given(&self) -> &[String];
     fn define(&mut self, name: &str, plan: &Plan, kind: TableKind, existing: Existing) -> Result<()>;
     fn register(&mut self, function: Arc<dyn UserFunction>);
 
@@ -148,4 +150,27 @@ pub(crate) fn parses(text: &str) -> bool {
 pub(crate) fn is_one_statement(program: &Span) -> bool {
     let is_work = |statement: &&ruff_python_ast::Stmt| !statement.is_import_stmt() && !statement.is_import_from_stmt();
     parse::program(program).is_ok_and(|statements| statements.iter().filter(is_work).count() <= 1)
+}
+
+/// A program's statements, those under `if __name__ == "__main__"` among them, each with the variable that it sets.
+/// Of several variables only `wanted` counts.
+pub(crate) fn statements(program: &Span, wanted: &str) -> Vec<(Span, Option<String>)> {
+    use ruff_python_ast::{Stmt, visitor::Visitor};
+    use ruff_text_size::Ranged;
+
+    let opened = |statement: Stmt| match statement {
+        Stmt::If(main) if program.slice(main.test.range().into()).text().contains("__name__") => main.body.to_vec(),
+        other => vec![other],
+    };
+    let described = |statement: Stmt| {
+        let mut set = interpreter::Locals::default();
+        set.visit_stmt(&statement);
+        let variable = match &statement {
+            _ if set.own.contains(wanted) => Some(wanted.to_owned()),
+            Stmt::Assign(_) if set.own.len() == 1 => set.own.into_iter().next(),
+            _ => None,
+        };
+        (program.slice(statement.range().into()), variable)
+    };
+    parse::program(program).unwrap_or_default().into_iter().flat_map(opened).map(described).collect()
 }

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
+use itertools::Itertools;
 
 use crate::course::pack::check;
 use crate::course::{Pack, Shelf};
-use crate::diagnostic::{Diagnostic, DialectName, Result, plural};
+use crate::diagnostic::{Diagnostic, DialectName, Result, plural, printable};
 use crate::parallel;
 use crate::ui::console::{emit, remark, report};
 
@@ -25,6 +26,9 @@ pub(crate) struct Check {
     /// Print them for this engine, which a pack with `servers = true` speaks to
     #[arg(long, requires = "solutions")]
     dialect: Option<DialectName>,
+    /// Count advice as faults, as for the built-in pack
+    #[arg(long)]
+    strict: bool,
 }
 
 impl Check {
@@ -39,8 +43,13 @@ impl Check {
                 chosen.iter().flat_map(|document| check::solution_cases(document, self.dialect.unwrap_or_default()));
             cases.try_for_each(|case| emit(out, format_args!("{case}\n")))?;
         } else {
-            let found = parallel::map_queries(&chosen, |document| check::faults(&pack, document));
-            faults.extend(found.into_iter().flatten());
+            for found in parallel::map_queries(&chosen, |document| check::findings(&pack, document)) {
+                faults.extend(found.faults);
+                match self.strict || self.folder.is_none() {
+                    true => faults.extend(found.advice),
+                    false => found.advice.iter().for_each(advise),
+                }
+            }
         }
         for fault in &faults {
             report(fault);
@@ -52,4 +61,10 @@ impl Check {
             count => Err(Diagnostic::new(format!("the pack has {}", plural(count, "fault")))),
         }
     }
+}
+
+fn advise(advice: &Diagnostic) {
+    let (file, help) = (advice.span.source_name(), advice.help.iter().filter_map(|help| help.lines().next()).join(" "));
+    let line = format!("advice: {file}:{}: {}; {}", advice.span.line(), advice.message, help.trim_end_matches(':'));
+    remark(&printable(&line));
 }

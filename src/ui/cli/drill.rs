@@ -11,7 +11,7 @@ use crate::course::grader::{Grader, Telling, Verdict};
 use crate::course::progress::interview::Terms;
 use crate::course::progress::{Progress, plan};
 use crate::course::{Document, Level, Pack, Page, Shelf, Shown, Task, page};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, printable};
 use crate::io::write::json_table;
 use crate::plan::dialect::spark::SPARK;
 use crate::ui::console::{TextOrJson, emit};
@@ -50,6 +50,12 @@ enum DrillCommand {
         /// Print the edit that repairs a wrong answer, if one is found
         #[arg(long)]
         repair: bool,
+    },
+    /// Write your answers to a pack's problems as files to hand in
+    HandIn {
+        /// The folder to write
+        #[arg(long, short, value_name = "DIR")]
+        output: std::path::PathBuf,
     },
     /// Find the one bug in a query, with the stepper
     Bug {
@@ -100,7 +106,13 @@ impl Drill {
                 let statement = || [vec![Shown::Heading(drill.title.clone())], drill.statement(page, task, form)];
                 emit(out, page::text(&if answers { drill.whole(form)? } else { statement().concat() }))
             }
-            Some(DrillCommand::Solution { id }) => emit(out, find(&options.pack()?, &id)?.2.solution_program(form)),
+            Some(DrillCommand::Solution { id }) => emit(out, find(&options.pack()?, &id)?.2.solution_program(form)?),
+            Some(DrillCommand::HandIn { output }) => {
+                let pack = options.pack()?;
+                let (files, lines) = crate::course::marking::hand_in::hand_in(&pack, &progress(&pack))?;
+                crate::io::output_folder::write(&output, &files)?;
+                lines.iter().try_for_each(|line| emit(out, printable(line) + "\n"))
+            }
             Some(DrillCommand::Bug { id, seed }) => options.open(Start::Bugs(id, seed)),
             Some(DrillCommand::Plan { days }) => print_plan(&options.pack()?, days, out),
             Some(DrillCommand::Grade { id, program, format, repair }) => {
@@ -118,9 +130,12 @@ fn find<'a>(pack: &'a Pack, id: &str) -> Result<(&'a Document, &'a Page, &'a Tas
     Ok((drill, page, task))
 }
 
+fn progress(pack: &Pack) -> crate::io::data_folder::Saved<Progress> {
+    Progress::open(crate::io::data_folder::path().as_deref(), pack.name.as_deref())
+}
+
 fn print_plan(pack: &Pack, days: u32, out: &mut dyn Write) -> Result<()> {
-    let progress = Progress::open(crate::io::data_folder::path().as_deref(), pack.name.as_deref());
-    let lists = plan::plan(pack, &progress, days, crate::clock::seconds()).into_iter().enumerate();
+    let lists = plan::plan(pack, &progress(pack), days, crate::clock::seconds()).into_iter().enumerate();
     let shown = lists.flat_map(|(day, list)| {
         let items =
             list.into_iter().map(|entry| Shown::item("- ", &format!("{}: `{}`", entry.title(), entry.command())));
@@ -142,8 +157,12 @@ fn grade(
     let mut session = task.session(&task.examples());
     options.chosen_form().into_iter().for_each(|form| session.force_dialect(form.dialect()));
     let answer = program.read(&session)?;
-    let verdict = Grader::new(task)?.tutor(&answer);
-    let words = page::text(&verdict.show(pack, drill, task, answer.form(), telling));
+    let grader = Grader::new(task)?;
+    let marked = grader.marked(&answer);
+    let verdict = grader.tutor(&marked.source);
+    let mut shown = verdict.show(pack, drill, task, answer.form(), telling);
+    shown.extend(marked.sentence().map(|words| Shown::words(&words)));
+    let words = page::text(&shown);
     if format == TextOrJson::Json {
         let found = verdict.counterexample();
         let tables = found.map(|found| {
@@ -160,7 +179,8 @@ fn grade(
             "expected": found.map(|found| json_table(&found.expected, SPARK)),
             "actual": found.and_then(|found| found.actual.as_ref().ok()).map(|table| json_table(table, crate::plan::dialect::named(answer.dialect))),
             "lesson": verdict.lesson(),
-            "message": words,
+            "marked": marked.table,
+        "message": words,
         });
         emit(out, format_args!("{line}\n"))?;
     } else if !matches!(verdict, Verdict::Refused(_)) {

@@ -7,6 +7,7 @@ mod drill;
 mod export;
 mod files;
 mod generate;
+mod homework;
 mod input;
 mod lint;
 mod manual;
@@ -14,6 +15,7 @@ mod new;
 mod output;
 mod present;
 mod run;
+mod site;
 mod spark;
 mod translate;
 mod why;
@@ -117,6 +119,16 @@ enum Command {
     New(new::New),
     /// Run everything in a pack of lessons, drills and demos, and report its faults
     Check(check::Check),
+    /// Write the students' edition of a pack, without its answers
+    Assign(homework::Assign),
+    /// Mark a class's homework: a gradebook, feedback, and the commonest mistakes
+    Mark(homework::Mark),
+    /// Write a Gradescope autograder for a pack
+    Autograder(homework::Autograder),
+    /// Write a whole pack as web pages that need no server
+    Site(site::Site),
+    /// Write a pack's exercises as a question sheet with its key, or as a notebook
+    Sheet(site::Sheet),
     /// Write a table of made-up orders, of any size and with a chosen skew
     Generate(generate::Generate),
     /// Write the walk as a web page, a picture or a worksheet
@@ -201,6 +213,11 @@ fn execute(arguments: Arguments, out: &mut dyn Write) -> Result<()> {
         Command::Learn(command) => command.execute(out),
         Command::Drill(command) => command.execute(out),
         Command::Check(command) => command.execute(out),
+        Command::Assign(command) => command.execute(out),
+        Command::Mark(command) => command.execute(out),
+        Command::Autograder(command) => command.execute(out),
+        Command::Site(command) => command.execute(out),
+        Command::Sheet(command) => command.execute(out),
         Command::Generate(command) => command.execute(out),
         Command::Cost(command) => command.execute(out),
         Command::Lint(command) => command.execute(out),

@@ -14,13 +14,25 @@ pub(crate) struct New {
     /// A folder that is new or empty
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Start from the built-in 90-minute lecture and its homework
+    #[arg(long)]
+    lecture: bool,
 }
 
 impl New {
     pub(crate) fn execute(&self, out: &mut dyn Write) -> Result<()> {
-        Pack::create(&self.folder)?;
+        Pack::create(&self.folder, self.lecture)?;
         let path = printable(&self.folder.to_string_lossy());
         let folder = shlex::try_quote(&path).unwrap_or_default();
+        if self.lecture {
+            return emit(
+                out,
+                format_args!(
+                    "{path} now has the lecture's demos and its homework. Edit them, and try:\n\n  \
+                 framewalk present lecture --pack {folder}\n  framewalk assign {folder} --output homework\n"
+                ),
+            );
+        }
         emit(
             out,
             format_args!(

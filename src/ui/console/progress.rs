@@ -61,3 +61,13 @@ pub(crate) fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
     let _progress = Progress::start(doing);
     work()
 }
+
+/// For work of so many pieces. Dropping it takes it away.
+pub(crate) fn bar(doing: &'static str, pieces: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
+    ProgressBar::new(pieces as u64)
+        .with_style(style)
+        .with_message(doing)
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}

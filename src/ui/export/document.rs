@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::pick::{MAX_ROWS, Pick, too_large};
 use super::{Handout, Medium, Part, Tour, worksheet};
 use crate::course::quiz::question::{Expected, Question};
-use crate::course::{Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
+use crate::course::{Ask, Document, Emphasis, Focus, Listing, Moment, Page, PageKind, Shelf, Shown, Task, View};
 use crate::diagnostic::{Form, Result, plural};
 use crate::engine::window::Ties;
 use crate::explain::walk::{Picture, Stage, StepTable, Twin, Walk, outline};
@@ -91,6 +91,7 @@ impl Author<'_> {
                 verdict
             }
         };
+        parts.push(Part::Guess(verdict.clone(), focus.ask != Ask::Value));
         answer.insert(0, Part::Shown(Shown::pieces("", [("Answer: ", Emphasis::Plain), (&verdict, Emphasis::Strong)])));
         answer.extend(self.parts(self.document.show(&page.why, self.form))?);
         parts.push(Part::Answer("The answer".to_owned(), answer));
@@ -106,7 +107,9 @@ impl Author<'_> {
         let mut solution = document.solution(page, task, form);
         solution.extend(document.titled("Follow-up", &task.follow_up, form));
         solution.extend(document.titled("A model answer", &task.model_answer, form));
-        parts.push(Part::Answer("The solution".to_owned(), self.parts(solution)?));
+        if !solution.is_empty() {
+            parts.push(Part::Answer("The solution".to_owned(), self.parts(solution)?));
+        }
         Ok(parts)
     }
 
@@ -114,19 +117,19 @@ impl Author<'_> {
         let mut parts = Vec::new();
         for shown in shown {
             match shown {
-                // Only a page's own title is a heading here.
-                Shown::Heading(words) => parts.push(Part::Shown(Shown::pieces("", [(&words, Emphasis::Strong)]))),
                 Shown::Tables(tables) => {
                     for table in tables {
-                        let listing = listing(&table.caption, &table.table)?;
+                        let listing = Listing { is_prose: table.is_prose, ..listing(&table.caption, &table.table)? };
                         match self.medium {
-                            _ if !self.hides_results || !table.caption.is_empty() => parts.push(Part::table(listing)),
+                            _ if !self.hides_results || !table.caption.is_empty() || table.is_prose => {
+                                parts.push(Part::table(listing))
+                            }
                             Medium::Worksheet => parts.extend(worksheet::blank_result(listing)),
                             _ => parts.push(Part::Answer("The result".to_owned(), vec![Part::table(listing)])),
                         }
                     }
                 }
-                shown => parts.push(Part::Shown(shown)),
+                shown => parts.push(Part::Shown(shown.demoted())),
             }
         }
         Ok(parts)

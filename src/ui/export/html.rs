@@ -1,12 +1,13 @@
 //! A handout as one web page. Every slide is in the page as a real table, and the script only shows one at a time.
 
-use html_escape::encode_text as text;
+use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
 use itertools::Itertools;
 
 use super::code::{Code, Run};
 use super::figure::{self, INKS, PALETTE, Stroke};
 use super::tour::Slide;
-use super::{Handout, Part, Tour, svg};
+use super::{Part, Tour, svg};
+use crate::course::page::{is_web_address, spelt};
 use crate::course::{Emphasis, Listing, Shown};
 use crate::diagnostic::printable;
 use crate::explain::walk::{Placement, Sheet, SheetColumn, Tone};
@@ -14,10 +15,14 @@ use crate::plan::dialect;
 use crate::value::Field;
 
 /// The page can load nothing and send nothing.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-pub(crate) fn page(handout: &Handout) -> String {
-    let title = printable(&handout.title);
+/// Gives the address of the page for another file of the pack, if there is one.
+type OwnPage<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// `above` and `body` are markup already.
+pub(super) fn framed(title: &str, above: &str, body: &str) -> String {
+    let title = printable(title);
     let title = text(&title);
     let light = PALETTE.iter().map(|(name, light, _)| format!("--{name}:{light};")).join("");
     let dark = PALETTE.iter().map(|(name, _, dark)| format!("--{name}:{dark};")).join("");
@@ -27,15 +32,15 @@ pub(crate) fn page(handout: &Handout) -> String {
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<title>{title}</title>\n\
          <style>\n:root{{{light}}}\n@media screen and (prefers-color-scheme:dark){{:root{{color-scheme:dark;{dark}}}}}\n\
-         {inks}\n{}</style>\n</head>\n<body>\n<main>\n<h1>{title}</h1>\n{}\n</main>\n\
+         {inks}\n{}</style>\n</head>\n<body>\n<main>{above}\n<h1>{title}</h1>\n{body}\n</main>\n\
          <footer>Made with framewalk.</footer>\n<script>\n{}</script>\n</body>\n</html>\n",
         include_str!("page.css"),
-        parts(&handout.parts),
         include_str!("page.js"),
     )
 }
 
-fn parts(all: &[Part]) -> String {
+pub(super) fn parts(all: &[Part], own_page: OwnPage) -> String {
+    let shown = |part: &Shown| shown(part, own_page);
     let block = |run: &[Part]| match &run[0] {
         Part::Shown(Shown::Prose { marker, .. }) if !marker.is_empty() => {
             let tag = if marker.contains('.') { "ol" } else { "ul" };
@@ -43,18 +48,29 @@ fn parts(all: &[Part]) -> String {
         }
         Part::Shown(part) => shown(part),
         Part::Answer(label, inner) => {
-            format!("<details><summary>{}</summary>\n{}</details>", text(label), parts(inner))
+            format!("<details><summary>{}</summary>\n{}</details>", text(label), parts(inner, own_page))
         }
         Part::Tour(slides) => tour(slides),
+        Part::Guess(answer, in_numbers) => format!(
+            "<p class=\"guess\" data-answer=\"{}\"{}><label>Your prediction <input autocomplete=\"off\" size=\"12\"></label> \
+             <button type=\"button\">Check</button> <span role=\"status\"></span></p>",
+            attribute(answer),
+            when(*in_numbers, " data-numbers")
+        ),
     };
     all.chunk_by(Part::is_listed_with).map(block).join("\n")
 }
 
-fn shown(part: &Shown) -> String {
+fn shown(part: &Shown, own_page: OwnPage) -> String {
     let safe = |words: &str| text(&printable(words)).into_owned();
     let verbatim =
         |lines: &str| format!("<pre class=\"verbatim\" tabindex=\"0\">{}</pre>", lines.lines().map(safe).join("\n"));
-    let piece = |(words, emphasis): &(String, Emphasis)| match emphasis {
+    let piece = |piece @ (words, emphasis): &(String, Emphasis)| match emphasis {
+        Emphasis::Link(address) => match is_web_address(address).then(|| address.clone()).or_else(|| own_page(address))
+        {
+            Some(address) => format!("<a href=\"{}\" rel=\"noreferrer\">{}</a>", attribute(&address), safe(words)),
+            None => safe(&spelt(piece)),
+        },
         Emphasis::Plain => safe(words),
         Emphasis::Strong => format!("<strong>{}</strong>", safe(words)),
         Emphasis::Code => format!("<code>{}</code>", safe(words)),
@@ -67,6 +83,10 @@ fn shown(part: &Shown) -> String {
         Shown::Code(program) => code(&Code::new(program, &[])),
         Shown::Text(lines) => verbatim(lines),
         Shown::Tables(tables) => tables.iter().map(listing).join("\n"),
+        Shown::Image(image) => match image.embedded() {
+            Some(address) => format!("<p><img src=\"{address}\" alt=\"{}\"></p>", attribute(&printable(&image.words))),
+            None => shown(&image.described(), own_page),
+        },
         Shown::Refusal(error) => verbatim(&dialect::render(error, false)),
     }
 }
@@ -105,8 +125,11 @@ fn code(code: &Code) -> String {
 }
 
 /// A wide table scrolls sideways by itself, also with the keyboard.
-fn scrolling(label: &'static str, table: &str) -> String {
-    format!("<div class=\"scroll\" role=\"group\" aria-label=\"{label}\" tabindex=\"0\"><table>{table}</table></div>")
+fn scrolling(label: &'static str, style: &str, table: &str) -> String {
+    format!(
+        "<div{} role=\"group\" aria-label=\"{label}\" tabindex=\"0\"><table>{table}</table></div>",
+        class(["scroll", style])
+    )
 }
 
 fn listing(listing: &Listing) -> String {
@@ -119,7 +142,11 @@ fn listing(listing: &Listing) -> String {
         |(cell, field): (&String, &Field)| element("td", [number(field), when(cell == "NULL", "faint")], &text(cell));
     let rows = listing.rows().map(|row| format!("<tr>{}</tr>", row.iter().zip(fields).map(cell).join("")));
     let head = fields.iter().map(title).join("");
-    scrolling("Table", &format!("{caption}<thead><tr>{head}</tr></thead><tbody>{}</tbody>", rows.format("\n")))
+    scrolling(
+        "Table",
+        if listing.is_prose { "words" } else { "values" },
+        &format!("{caption}<thead><tr>{head}</tr></thead><tbody>{}</tbody>", rows.format("\n")),
+    )
 }
 
 /// An element with `data-first` and `data-last` belongs to those slides.
@@ -170,15 +197,12 @@ fn tour(tour: &Tour) -> String {
         <span class=\"count\"></span><span class=\"keys\">Keys: ← →</span></div>";
     let reasons = match serde_json::to_string(&tour.reasons.all) {
         Ok(reasons) if !tour.reasons.all.is_empty() => {
-            format!(
-                "<div class=\"tree\" data-reasons=\"{}\"></div>",
-                html_escape::encode_double_quoted_attribute(&reasons)
-            )
+            format!("<div class=\"tree\" data-reasons=\"{}\"></div>", attribute(&reasons))
         }
         _ => String::new(),
     };
     format!(
-        "<section class=\"tour\" aria-label=\"The walk\" data-start=\"{}\">{}{}\n{scenes}{reasons}\n\
+        "<section class=\"tour\" aria-label=\"The walk\" data-start=\"{}\">{}{}\n<div class=\"scenes\">{scenes}</div>{reasons}\n\
          <p class=\"spoken\" role=\"status\"></p></section>",
         tour.start,
         when(tour.slides.len() > 1, controls),
@@ -201,7 +225,7 @@ fn slide(tour: &Tour, slide: &Slide, at: usize) -> String {
         "<div class=\"slide\" data-step=\"{}\" data-first=\"{at}\" data-last=\"{at}\"><p class=\"place\">{}</p>{}{}{}<div class=\"why\">{}</div></div>",
         slide.step,
         text(&tour.title(slide)),
-        scrolling("Rows", &sheet(&slide.sheet, &slide.reasons)),
+        scrolling("Rows", "", &sheet(&slide.sheet, &slide.reasons)),
         paragraph("faint", &slide.omitted),
         number_line.into_iter().chain(slide.chart.iter().map(svg::inline_chart)).join(""),
         sentences.join("\n")
@@ -245,6 +269,7 @@ fn lane(column: &SheetColumn) -> &str {
     match column.kind {
         Placement::Gutter if !column.right => "lane",
         Placement::Mark => "mark",
+        Placement::Pinned if [Tone::Result, Tone::Twin].contains(&column.title.tone) => "pinned",
         _ => "",
     }
 }

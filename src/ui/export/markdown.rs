@@ -32,6 +32,7 @@ fn block(parts: &[Part]) -> String {
         Part::Shown(_) => markdown(&parts.iter().filter_map(Part::shown).cloned().collect_vec()).trim_end().to_owned(),
         Part::Answer(_, parts) => parts.chunk_by(Part::is_listed_with).map(block).join("\n\n"),
         Part::Tour(tour) => opening(tour),
+        Part::Guess(..) => String::new(),
     }
 }
 

@@ -8,19 +8,23 @@ mod chart;
 mod code;
 mod document;
 mod drawing;
+mod exercises;
 mod figure;
 mod html;
 mod markdown;
 mod pick;
 mod reasons;
+mod site;
 mod svg;
 mod tour;
 mod worksheet;
 
 use std::path::Path;
 
+pub(crate) use exercises::Exercises;
 use itertools::Itertools;
 pub(crate) use pick::Pick;
+pub(crate) use site::site;
 pub(crate) use tour::Tour;
 
 use crate::course::{Listing, Shown};
@@ -40,12 +44,14 @@ pub(crate) struct Handout {
     pub parts: Vec<Part>,
 }
 
-/// A handout is a page, with two more things that a part can be.
+/// A handout is a page, with some more things that a part can be.
 pub(crate) enum Part {
     Shown(Shown),
     /// What the reader should not see at once, under a label: folded on a page, and in the key of a worksheet.
     Answer(String, Vec<Part>),
     Tour(Tour),
+    /// Where a page asks for a prediction: the answer, and whether only the numbers in it matter.
+    Guess(String, bool),
 }
 
 impl Medium {
@@ -80,10 +86,22 @@ impl Handout {
         Ok(Self { title, parts })
     }
 
+    pub(crate) fn of_page(title: &str, shown: Vec<Shown>) -> Self {
+        Self { title: title.to_owned(), parts: shown.into_iter().map(Part::Shown).collect() }
+    }
+
     /// Replaces the file only with a complete new one.
     pub(crate) fn save(&self, medium: Medium, path: &Path) -> Result<()> {
-        let text = match medium {
-            Medium::Page => html::page(self),
+        AtomicFile::write(path, self.written(medium)?)
+    }
+
+    pub(crate) fn html(&self) -> String {
+        html::framed(&self.title, "", &html::parts(&self.parts, &|_| None))
+    }
+
+    pub(crate) fn written(&self, medium: Medium) -> Result<String> {
+        Ok(match medium {
+            Medium::Page => self.html(),
             Medium::Worksheet => markdown::worksheet(self),
             Medium::Picture => {
                 let first =
@@ -91,8 +109,7 @@ impl Handout {
                 let none = || Diagnostic::new("there is no walk here to draw").help("export it as .html or .md");
                 svg::picture(&self.title, first.ok_or_else(none)?)
             }
-        };
-        AtomicFile::write(path, &text)
+        })
     }
 }
 

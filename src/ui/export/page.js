@@ -36,6 +36,51 @@ function setUpTree(tour, goTo) {
   }
 }
 
+// Each result column stays to the left of the next one.
+function pin(slide) {
+  for (const row of slide.querySelectorAll("tr")) {
+    let right = 0;
+    for (const cell of [...row.querySelectorAll(".pinned")].reverse()) {
+      cell.style.right = `${right}px`;
+      right += cell.offsetWidth;
+    }
+  }
+}
+
+// 2 is as good as 2.0, and 0.67 as good as 0.6666.
+function isRight(typed, { answer, numbers }) {
+  const all = (text) => (text.match(/\d+/g) ?? []).map(Number).sort((a, b) => a - b).join();
+  if (numbers !== undefined) return all(typed) === all(answer);
+  const digits = typed.split(".")[1]?.length ?? 0;
+  const bare = (text) => text.toLowerCase().replace(/[\s[\]'"]/g, "").replace(/^none$/, "null");
+  const near = answer.trim() !== "" && Math.abs(Number(typed) - Number(answer)) <= 0.500001 / 10 ** (digits < 2 ? 9 : digits);
+  return near || bare(typed) === bare(answer);
+}
+
+// The answer and its walk wait until the reader has made a prediction.
+for (const guess of document.querySelectorAll(".guess")) {
+  const [input, button, status] = guess.querySelectorAll("input, button, [role=status]");
+  const kept = [];
+  for (let next = guess.nextElementSibling; next?.tagName === "DETAILS"; next = next.nextElementSibling) kept.push(next);
+  for (const part of kept) part.classList.add("unasked");
+  guess.classList.add("live");
+  button.onclick = () => {
+    const typed = input.value.trim();
+    if (!typed) return void (status.textContent = "Type your answer first. A guess is fine.");
+    status.textContent = isRight(typed, guess.dataset) ? "✓ Right." : "✗ Not that.";
+    for (const part of kept) part.classList.remove("unasked");
+    kept[0].open = true;
+  };
+  input.onkeydown = (event) => event.key === "Enter" && button.click();
+}
+
+// Another language's page opens at the heading that was in view.
+const headings = [...document.querySelectorAll("h2")];
+headings.forEach((heading, at) => (heading.id = `part-${at + 1}`));
+for (const link of document.querySelectorAll(".forms a")) {
+  link.onclick = () => void (link.hash = headings.findLast((heading) => heading.getBoundingClientRect().top < 80)?.id ?? "");
+}
+
 function setUp(tour) {
   const all = (selector) => [...tour.querySelectorAll(selector)];
   const slides = all(".slide");
@@ -50,6 +95,7 @@ function setUp(tour) {
       if (element.tagName === "BUTTON") element.setAttribute("aria-current", now ? "step" : "false");
       else element.classList.toggle("away", !now);
     }
+    pin(slides[at]);
     count.textContent = `Step ${at + 1} of ${slides.length}`;
     back.setAttribute("aria-disabled", at === 0);
     next.setAttribute("aria-disabled", at === slides.length - 1);
@@ -109,7 +155,7 @@ const tours = [...document.querySelectorAll(".tour")].filter((tour) => tour.quer
 addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const scrolls = event.target.matches(".scroll, .verbatim") && event.target.scrollWidth > event.target.clientWidth;
-  if (!by || scrolls || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!by || scrolls || event.target.matches("input") || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const seen = ({ tour }) => {
     const box = tour.getBoundingClientRect();
     return tour.closest("details:not([open])") ? 0 : Math.min(box.bottom, innerHeight) - Math.max(box.top, 0);
@@ -120,6 +166,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   chosen.step(by);
 });
+
+addEventListener("toggle", (event) => event.target.querySelectorAll(".slide:not(.away)").forEach(pin), true);
 
 // Paper cannot be unfolded.
 let folded = [];

@@ -26,25 +26,25 @@ pub(crate) fn picture(title: &str, tour: &Tour) -> String {
     let rows =
         tour.slides.iter().map(|slide| 1 + slide.sheet.rows.len() + slide.sheet.banners.len()).max().unwrap_or(0);
     let seconds = tour.slides.iter().map(seconds).collect_vec();
-    let (total, animated) = (seconds.iter().sum::<f64>(), tour.slides.len() > 1);
+    let (total, animated) = (seconds.iter().sum::<f64>(), tour.slides.len() > 1 && !tour.is_still);
     // What shows where nothing plays.
     let poster = tour.slides.iter().position(|slide| matches!(slide.stage, Some((Stage::Frame, _)))).unwrap_or(0);
 
     let (mut body, mut frames, mut height, mut elapsed) = (String::new(), String::new(), 0, 0.0);
     let mut places = HashMap::new();
     for (at, (slide, code)) in tour.slides.iter().zip(&codes).enumerate() {
-        let mut drawing = Drawing { y: MARGIN, ..Drawing::default() };
+        let mut drawing = Drawing { y: if tour.is_still { height } else { 0 } + MARGIN, ..Drawing::default() };
         drawing.query(code, slide, panel, cells);
         drawing.whereabouts(tour, slide, cells);
         let bottom = drawing.y + rows * ROW;
-        if at > 0 && tour.slides[at - 1].step != slide.step {
+        if at > 0 && (tour.is_still || tour.slides[at - 1].step != slide.step) {
             places.clear();
         }
         drawing.sheet(&slide.sheet, &mut places, at);
         drawing.y = bottom + 12;
         drawing.sentences(slide, cells);
         height = height.max(drawing.y + MARGIN - 6);
-        let hidden = if at == poster { "" } else { " opacity=\"0\"" };
+        let hidden = if at == poster || tour.is_still { "" } else { " opacity=\"0\"" };
         body += &format!("<g class=\"slide-{at}\"{hidden}>\n{}</g>\n", drawing.shapes);
         let [start, settled, end] = [0.0, 0.7, seconds[at]].map(|time| 100.0 * (elapsed + time) / total);
         frames += &format!(

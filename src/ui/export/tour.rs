@@ -31,6 +31,8 @@ pub(crate) struct Tour {
     pub slides: Vec<Slide>,
     /// The slide to open at.
     pub start: usize,
+    /// As a picture, its slides stand one below the other.
+    pub is_still: bool,
     pub reasons: Reasons,
     text: usize,
 }
@@ -68,7 +70,8 @@ enum Shown {
 impl Tour {
     /// The steps that `pick` leaves of these queries. A page has charts, and cells that can be asked why.
     pub(crate) fn record(queries: &[Prepared], pick: &Pick, is_page: bool) -> Result<Self> {
-        let mut tour = Self::default();
+        let is_still = pick.selection.row.is_some() || pick.stage.is_some_and(|stage| stage != Stage::Frame);
+        let mut tour = Self { is_still, ..Self::default() };
         for (query, steps) in pick.steps(queries)? {
             let (lineage, mut findings, mut shown) = (query.lineage(), None, Vec::new());
             for step in &steps {

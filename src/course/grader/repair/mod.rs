@@ -20,6 +20,8 @@ use crate::parallel;
 
 /// A count and not a time, so that an answer gets the same reason on any machine.
 const MOST_TRIALS: usize = 2_400;
+/// A longer answer takes longer to try, so all trials together have at most so many characters.
+const MOST_TEXT: usize = 700_000;
 /// The edits are tried in batches, so that a likely one ends the search early.
 const BATCH: usize = 64;
 const PROBES: usize = 3;
@@ -56,7 +58,7 @@ impl Grader<'_> {
             grader: self,
             probes: [telling].into_iter().chain(failing.take(PROBES)).collect(),
             solutions: self.task.solutions().map(|solution| solution.written(form)).collect(),
-            trials: MOST_TRIALS,
+            trials: MOST_TRIALS.min(MOST_TEXT / source.text().len().max(1)).max(8 * BATCH),
         };
         let place = |offset: usize| source.slice(offset..offset);
         let repair = |kind: String, places, answer: Answer| {

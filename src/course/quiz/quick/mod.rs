@@ -36,8 +36,9 @@ struct Draw {
     window: Window,
 }
 
-pub(crate) fn covers(concept: &str) -> bool {
-    concept == SHUFFLES || TOPICS.iter().any(|(topic, _)| *topic == concept)
+pub(crate) fn covers(concept: &str, form: Form) -> bool {
+    let is_sparks = [SHUFFLES, FORWARD_FILL].contains(&concept);
+    if is_sparks { form.dialect().is_spark() } else { TOPICS.iter().any(|(topic, _)| *topic == concept) }
 }
 
 /// The question of a seed is the same in SQL and in PySpark.

@@ -18,6 +18,19 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if !subject.has_default_range() || !layout.has_ties() {
         return None;
     }
+    // Whoever settles this very tie in another window knows of it. A count that goes into a share is "how many at most".
+    let order = &subject.call.spec.order;
+    let settles = |other: &crate::plan::WindowCall| {
+        let same_key = |(own, others): (&crate::plan::SortKey, &crate::plan::SortKey)| {
+            own.expr.column().is_some() && own.expr.column() == others.expr.column()
+        };
+        other.call.name == subject.call.call.name
+            && other.spec.order.len() > order.len()
+            && order.iter().zip(&other.spec.order).all(same_key)
+    };
+    if subject.query.calls().any(settles) || (subject.call.call.name == "count" && !subject.usage.is_only_copied()) {
+        return None;
+    }
     let by_rows = subject.with_frame(&Frame::running(FrameUnit::Rows))?;
     let difference = subject.difference(&by_rows)?;
     // DISTINCT over a running total leans on the tied rows being equal.

@@ -22,9 +22,14 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if height < 2 || !partition.iter().all(Expr::is_constant) || (height < SLOW_ROWS && is_reduced(subject.input())) {
         return None;
     }
+    let grouping = groupings(subject).into_iter().next();
+    // A few rows with nothing to partition by are one series.
+    if height < SLOW_ROWS && partition.is_empty() && grouping.is_none() {
+        return None;
+    }
     let cause = if partition.is_empty() { "has no partition" } else { "is partitioned by a constant" };
     let weight = if height < SLOW_ROWS { "That is harmless at this size, but on a large table" } else { "So" };
-    let fix = groupings(subject).into_iter().next().and_then(|(column, _)| {
+    let fix = grouping.and_then(|(column, _)| {
         subject.fix(
             format!("Partition by {0}, which starts afresh for each {0}", column.name),
             &[Change::Partition(vec![column])],

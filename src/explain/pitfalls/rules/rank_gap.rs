@@ -101,6 +101,10 @@ fn skipped(subject: &Subject, wanted: Wanted) -> Option<Evidence> {
 
 /// A tie straddles the place that the filter asks for.
 fn shared(subject: &Subject, wanted: Wanted) -> Option<Evidence> {
+    // Tied rows share a place, and whoever calls it that knows so.
+    if subject.usage.is_called(|word| word == "place") {
+        return None;
+    }
     let (Wanted::Exactly(number) | Wanted::UpTo(number)) = wanted;
     let kept = |place: &Place| match wanted {
         Wanted::Exactly(_) => (if rank(place) == number { place.peers.len() } else { 0 }, 1),

@@ -68,7 +68,8 @@ impl<'a> Picture<'a> {
             if let Some(ends) = sheet.frame.ends() {
                 sheet.frame_ends = ends.map(|position| self.landmark(position));
             }
-            self.add_frame_lane(&mut sheet, walk, Tone::Frame);
+            // Of two brackets, each has the colour of its column.
+            self.add_frame_lane(&mut sheet, walk, if self.twin.is_some() { Tone::Result } else { Tone::Frame });
             self.twin.iter().for_each(|twin| self.add_frame_lane(&mut sheet, &twin.walk, Tone::Twin));
         }
         let tinted = (Stage::Partition..=Stage::Frame).contains(&self.stage);

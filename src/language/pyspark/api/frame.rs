@@ -79,7 +79,10 @@ impl Machine<'_> {
             "withColumns" => self.with_columns(plan, &args.one("colsMap")?.pairs()?, span)?,
             "withColumnRenamed" => rename(plan, &[args.two("existing", "new")?.into()], span)?,
             "withColumnsRenamed" => rename(plan, &args.one("colsMap")?.pairs()?, span)?,
-            "toDF" => renamed(plan, &args.all()?.iter().map(name).collect::<Result<Vec<_>>>()?, span)?,
+            "toDF" => {
+                let made = renamed(plan, &args.all()?.iter().map(name).collect::<Result<Vec<_>>>()?, span)?;
+                self.or_given(made, &args.whole)?
+            }
             "drop" => self.drop(plan, args.all()?, span)?,
             "filter" | "where" => {
                 let condition = args.one("condition")?;

@@ -7,6 +7,7 @@ mod convert;
 mod create;
 mod frame;
 mod functions;
+mod given;
 mod grouped;
 mod java_map;
 mod pandas;

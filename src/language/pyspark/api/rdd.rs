@@ -8,7 +8,8 @@ impl Machine<'_> {
         Ok(match args.name.as_str() {
             "toDF" => {
                 let ([], [schema, _]) = args.bind([], ["schema", "sampleRatio"])?;
-                self.create(&Arg::new(Object::Rdd(items.into()), &args.whole), schema, &args.span)?
+                let made = self.create(&Arg::new(Object::Rdd(items.into()), &args.whole), schema, &args.span)?;
+                self.frame_or_given(made, &args.whole)?
             }
             "collect" => Object::list(items.to_vec()),
             "count" => Object::count(items.len()),

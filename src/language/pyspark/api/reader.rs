@@ -40,6 +40,9 @@ impl Machine<'_> {
             }
         }
         self.spend(super::action::QUERY_STEPS)?;
+        if let Some(given) = self.given_for(&files, &args.whole)? {
+            return Ok(Object::Frame(given));
+        }
         Ok(Object::Frame(Plan::scan(self.host.read(&files)?, &args.whole)))
     }
 }

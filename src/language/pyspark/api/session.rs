@@ -58,7 +58,8 @@ impl Machine<'_> {
         match (owner, args.name.as_str()) {
             ("spark", "createDataFrame") => {
                 let ([data], [schema, ..]) = args.bind(["data"], ["schema", "samplingRatio", "verifySchema"])?;
-                self.create(&data, schema, &args.span)
+                let made = self.create(&data, schema, &args.span)?;
+                self.frame_or_given(made, &args.whole)
             }
             ("spark", "range") => {
                 let ([start], [end, step, _]) = args.bind(["start"], ["end", "step", "numPartitions"])?;

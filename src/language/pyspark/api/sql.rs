@@ -41,7 +41,7 @@ impl Machine<'_> {
         for (name, _) in views {
             self.host.drop_table(&name);
         }
-        plan
+        self.or_given(plan?, &args.whole)
     }
 }
 

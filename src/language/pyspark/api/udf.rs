@@ -171,6 +171,9 @@ impl Environment for Worker {
 }
 
 impl Host for Worker {
+    fn given(&self) -> &[String] {
+        &[]
+    }
     fn doubt_names_in(&mut self, _: &Span) {}
     fn collect(&mut self, _: &Plan) -> Result<Table> {
         no_session()

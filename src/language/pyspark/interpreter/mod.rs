@@ -22,7 +22,7 @@ use ruff_text_size::Ranged;
 pub(crate) use class::{Instance, Partial};
 pub(crate) use copy::Copier;
 pub(crate) use function::Function;
-use function::Locals;
+pub(crate) use function::Locals;
 pub(crate) use iterator::{Iter, State};
 
 use super::arguments::Arg;

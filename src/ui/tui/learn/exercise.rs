@@ -194,7 +194,8 @@ impl Exercise {
 
     fn check(&mut self, context: &mut Context) -> Result<()> {
         let ((_, task), answer) = (parts(&self.document, self.page), self.answer());
-        let verdict = Grader::new(task)?.stopped_by(&self.session.engine.cancel).tutor(&answer);
+        let grader = Grader::new(task)?.stopped_by(&self.session.engine.cancel);
+        let verdict = grader.tutor(&grader.marked(&answer).source);
         if !matches!(verdict, Verdict::Refused(_)) {
             let counts = std::mem::take(&mut self.counts);
             self.first_try = self.first_try.or(Some(counts && verdict.passed()));
@@ -230,7 +231,8 @@ impl Exercise {
     fn hint(&mut self) -> Result<()> {
         let hints = &parts(&self.document, self.page).1.hints;
         if hints.is_empty() {
-            return Err(Diagnostic::new("This exercise has no hints. S shows the solution."));
+            let way_on = if self.has_solution() { " S shows the solution." } else { "" };
+            return Err(Diagnostic::new(format!("This exercise has no hints.{way_on}")));
         }
         self.hints = (self.hints + 1).min(hints.len());
         let hint = |(at, blocks): (usize, &Vec<_>)| {
@@ -245,11 +247,16 @@ impl Exercise {
         [self.document.solution(page, task, self.form), self.document.follow_up(task, None, self.form)].concat()
     }
 
-    fn solution(&mut self) {
+    fn has_solution(&self) -> bool {
+        parts(&self.document, self.page).1.solution.is_some()
+    }
+
+    fn solution(&mut self) -> Result<()> {
         let (_, task) = parts(&self.document, self.page);
-        let moment = Moment::new(self.session.clone(), task.solved(&task.solution, self.form));
+        let moment = Moment::new(self.session.clone(), task.solved(task.own_solution()?, self.form));
         (self.counts, self.through) = (false, true);
         self.tell(self.explanation(), Some((moment, "step through it")));
+        Ok(())
     }
 
     fn switch_form(&mut self, context: &mut Context) {
@@ -283,10 +290,10 @@ impl Exercise {
                 .into_iter()
                 .for_each(|(more, (verdict, _))| self.tell_verdict(verdict, more)),
             // It may be the first letter of a SELECT, typed before the editor was open.
-            Action::Solution if !self.through && !asked_before => {
+            Action::Solution if !self.through && !asked_before && self.has_solution() => {
                 "Press S again to see the solution, or Enter to write your own.".clone_into(&mut context.notice);
             }
-            Action::Solution => self.solution(),
+            Action::Solution => self.solution()?,
             Action::Translate => self.switch_form(context),
             Action::Explore => {
                 let own = Moment::new(self.session.clone(), self.answer());
@@ -369,7 +376,8 @@ impl Screen for Exercise {
             (true, _) => {}
             (_, true) => drop(keys.splice(1..1, [EXPLORE_TYPING.hinted(subject), keys::LANGUAGE_TYPING.hinted("")])),
             (_, false) => {
-                let [hint, solution] = [HINT, SOLUTION].map(|key| key.hinted_if(!self.through));
+                let (hint, solution) =
+                    (HINT.hinted_if(!self.through), SOLUTION.hinted_if(!self.through && self.has_solution()));
                 keys.splice(2..2, [keys::EXPLORE.hinted(subject), hint, solution]);
                 keys.insert(keys.len() - 2, keys::LANGUAGE);
             }

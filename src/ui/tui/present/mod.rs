@@ -2,6 +2,7 @@
 
 pub(crate) mod presenter;
 pub(crate) mod slide;
+pub(crate) mod speaker;
 
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ use presenter::Presenter;
 
 pub(crate) struct Demos {
     pack: Arc<Pack>,
+    /// The title and the id of each demo, and then of each talk.
+    items: Vec<(String, String)>,
     menu: Menu,
 }
 
@@ -23,8 +26,15 @@ impl Demos {
     pub(crate) fn new(context: &mut Context) -> Result<Self> {
         let pack = context.pack()?;
         let last = context.last_slide.as_ref().map(|(id, _)| id);
-        let chosen = pack.shelf(Shelf::Demos).iter().position(|demo| Some(&demo.id) == last).unwrap_or(0);
-        Ok(Self { pack, menu: Menu { chosen } })
+        let demos = pack.shelf(Shelf::Demos).iter().map(|demo| (demo.title.clone(), demo.id.clone()));
+        let talks = pack
+            .talks
+            .keys()
+            .filter_map(|id| pack.talk(id).ok())
+            .map(|talk| (format!("A talk: {}", talk.title), talk.id));
+        let items: Vec<_> = demos.chain(talks).collect();
+        let chosen = items.iter().position(|(_, id)| Some(id) == last).unwrap_or(0);
+        Ok(Self { pack, items, menu: Menu { chosen } })
     }
 }
 
@@ -34,18 +44,18 @@ impl Screen for Demos {
     }
 
     fn update(&mut self, input: Input, context: &mut Context) -> Result<Next> {
-        let demos = self.pack.shelf(Shelf::Demos);
-        let open = |at: usize, context: &mut Context| Ok(Next::open(Presenter::open(demos[at].clone(), context)));
-        self.menu.update_screen(input, demos.len(), context, open)
+        let open = |at: usize, context: &mut Context| {
+            Ok(Next::open(Presenter::open(self.pack.talk(&self.items[at].1)?, context)))
+        };
+        self.menu.update_screen(input, self.items.len(), context, open)
     }
 
     fn draw(&self, _: &Context, canvas: &mut Canvas, mut area: Rect) {
-        let demos = self.pack.shelf(Shelf::Demos);
-        let words = match demos {
+        let words = match self.items[..] {
             [] => "This pack has no demos. D in the workbench saves one.",
-            _ => "Each sets a question, reveals a surprise, and shows why, and the fix.",
+            _ => "Each asks the room, reveals the answer, and shows why.",
         };
         canvas.introduce(&mut area, "Demos for a room", "", words);
-        self.menu.draw(demos.iter().map(|demo| Item::new(&demo.title, &demo.id)).collect(), canvas, area);
+        self.menu.draw(self.items.iter().map(|(title, id)| Item::new(title, id)).collect(), canvas, area);
     }
 }

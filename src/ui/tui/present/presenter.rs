@@ -1,14 +1,15 @@
-//! A demo before a room: its script, slide by slide, and a workbench for each "what if".
+//! A talk before a room: its script, slide by slide, and a workbench for each "what if".
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::slide::{Cue, Slide};
-use crate::course::{Document, Shown};
+use super::speaker::Prompt;
+use crate::course::{Document, Shown, Talk};
 use crate::diagnostic::Result;
+use crate::io::data_folder::Saved;
 use crate::ui::tui::shell::keys::{self, BACK, FORTH, LEFT, PAGE_DOWN, PAGE_UP, RIGHT, bind, c};
 use crate::ui::tui::shell::{Action, Binding, Context, Input, Next, Screen};
 use crate::ui::tui::widgets::{Canvas, cut_bottom, shown, theme};
@@ -42,7 +43,10 @@ const SCRIPT: &[Binding] = &[
 const TO_SCRIPT: Binding = bind("Esc", "script", "go back to the script", &[keys::ESCAPE]);
 
 pub(crate) struct Presenter {
-    demo: Arc<Document>,
+    talk: Talk,
+    /// For the speaker's own terminal.
+    prompt: Saved<Prompt>,
+    began: i64,
     places: Vec<Cue>,
     at: usize,
     slide: Slide,
@@ -53,14 +57,53 @@ pub(crate) struct Presenter {
 }
 
 impl Presenter {
-    /// Opens where this demo was left, if it was the last one shown and is not over.
-    pub(crate) fn open(demo: Arc<Document>, context: &mut Context) -> Self {
-        let places = Cue::all(&demo);
-        let left = context.last_slide.take().filter(|(id, at)| *id == demo.id && at + 1 < places.len());
+    /// Opens where this talk was left, if it was the last one shown and is not over.
+    pub(crate) fn open(talk: Talk, context: &mut Context) -> Self {
+        let places = Cue::all(&talk);
+        let left = context.last_slide.take().filter(|(id, at)| *id == talk.id && at + 1 < places.len());
         let at = left.map_or(0, |(_, at)| at);
-        context.last_slide = Some((demo.id.clone(), at));
-        let slide = Slide::new(&demo, places[at], context);
-        Self { demo, places, at, slide, what_if: None, off_script: false, shows_notes: false }
+        let (slide, prompt) = (Slide::new(&talk.demos[places[at].demo], places[at], context), Prompt::open(context));
+        let mut presenter = Self {
+            talk,
+            prompt,
+            began: context.now,
+            places,
+            at,
+            slide,
+            what_if: None,
+            off_script: false,
+            shows_notes: false,
+        };
+        presenter.note_place(context);
+        presenter
+    }
+
+    fn demo(&self) -> &Document {
+        &self.talk.demos[self.places[self.at].demo]
+    }
+
+    /// Such as `3/12`, counted in pages.
+    fn count(&self) -> String {
+        let pages = |places: &[Cue]| places.iter().filter(|place| !place.revealed).count();
+        format!("{}/{}", pages(&self.places[..=self.at]), pages(&self.places))
+    }
+
+    fn note_place(&mut self, context: &mut Context) {
+        context.last_slide = Some((self.talk.id.clone(), self.at));
+        let (place, demo, form) = (self.places[self.at], self.demo(), context.form());
+        let planned =
+            (demo.about.minutes > 0).then(|| (self.talk.start_of(place.demo), self.talk.start_of(place.demo + 1)));
+        let page = &demo.pages[place.page];
+        let mut prompt =
+            Prompt { title: page.subject(), count: self.count(), began: self.began, planned, lines: Vec::new() };
+        prompt.add("Notes", &demo.show(&page.notes, form));
+        prompt.add("The answer", &self.slide.answer());
+        if let Some(next) = self.places[self.at + 1..].iter().find(|next| !next.revealed) {
+            let (demo, page) = (&self.talk.demos[next.demo], &self.talk.demos[next.demo].pages[next.page]);
+            prompt
+                .add("The next slide", &[vec![Shown::plain(&page.subject())], demo.pose(&page.blocks, form)].concat());
+        }
+        self.prompt.change(move |own| own.clone_from(&prompt));
     }
 
     fn go_to(&mut self, at: usize, context: &mut Context) {
@@ -69,9 +112,9 @@ impl Presenter {
             self.off_script = false;
             return;
         }
-        self.slide = Slide::new(&self.demo, self.places[at], context);
         (self.at, self.what_if, self.off_script) = (at, None, false);
-        context.last_slide = Some((self.demo.id.clone(), at));
+        self.slide = Slide::new(self.demo(), self.places[at], context);
+        self.note_place(context);
     }
 
     fn workbench(&self) -> Option<&Workbench> {
@@ -79,7 +122,7 @@ impl Presenter {
     }
 
     fn fresh_workbench(&mut self, context: &Context) -> Result<&mut Workbench> {
-        let workbench = self.slide.workbench(&self.demo, self.places[self.at], context)?;
+        let workbench = self.slide.workbench(self.demo(), self.places[self.at], context)?;
         self.off_script = true;
         Ok(self.what_if.insert(Box::new(workbench)))
     }
@@ -104,7 +147,7 @@ impl Presenter {
     }
 
     fn draw_notes(&self, context: &Context, canvas: &mut Canvas, area: &mut Rect) {
-        let mut notes = self.demo.show(&self.demo.pages[self.places[self.at].page].notes, context.form());
+        let mut notes = self.demo().show(&self.demo().pages[self.places[self.at].page].notes, context.form());
         notes.extend(notes.is_empty().then(|| Shown::words("This page has none.")));
         let rule = Line::styled(format!("── Notes {}", "─".repeat(area.width.into())), theme::WARNING);
         let mut lines = vec![rule];
@@ -147,12 +190,12 @@ impl Screen for Presenter {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
         let page = self.places[self.at].page;
-        let count = format!("{}/{}", page + 1, self.demo.pages.len());
+        let count = self.count();
         if let Some(workbench) = self.workbench() {
             canvas.banner(&mut area, Span::styled("What if…", theme::WARNING), &count);
             return workbench.draw(context, canvas, area);
         }
-        canvas.banner(&mut area, Span::raw(self.demo.pages[page].subject()), &count);
+        canvas.banner(&mut area, Span::raw(self.demo().pages[page].subject()), &count);
         if self.shows_notes {
             self.draw_notes(context, canvas, &mut area);
         }

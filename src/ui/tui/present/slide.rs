@@ -5,15 +5,20 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 
 use crate::course::quiz::question::{Expected, Question};
-use crate::course::{Document, Focus, Moment, PageKind, Shown};
+use crate::course::{Document, Focus, Moment, PageKind, Shown, Talk};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::explain::walk::{Cell, Picture, Placement, Sheet, Stage, Tone, Walk};
 use crate::ui::tui::shell::{Action, Context, Input, Screen};
 use crate::ui::tui::widgets::{Canvas, Grid, Pager, PagerLine, Target, cut_top, shown};
 use crate::ui::tui::workbench::{Role, Workbench};
 
+/// Wider lines are hard to follow from the back.
+const WIDEST: u16 = 84;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Cue {
+    /// Among the talk's.
+    pub demo: usize,
     pub page: usize,
     pub revealed: bool,
 }
@@ -24,6 +29,10 @@ pub(crate) struct Slide {
     /// What a reveal adds under the picture.
     outcome: Vec<Shown>,
     revealed: bool,
+    /// The same slide once it is revealed, which decides where this one stands.
+    later: Option<Box<Self>>,
+    /// The row that a Step's caption is about.
+    telling_row: Option<usize>,
     reader: Pager,
 }
 
@@ -35,10 +44,11 @@ enum Illustration {
 
 impl Cue {
     /// A page that has something to hide comes twice.
-    pub(crate) fn all(demo: &Document) -> Vec<Self> {
-        let both = |page| [false, true].map(|revealed| Self { page, revealed });
-        let places = (0..demo.pages.len()).flat_map(both);
-        places.filter(|place| !place.revealed || demo.pages[place.page].hides_something()).collect()
+    pub(crate) fn all(talk: &Talk) -> Vec<Self> {
+        let pages =
+            talk.demos.iter().enumerate().flat_map(|(demo, own)| (0..own.pages.len()).map(move |page| (demo, page)));
+        let places = pages.flat_map(|(demo, page)| [false, true].map(|revealed| Self { demo, page, revealed }));
+        places.filter(|place| !place.revealed || talk.demos[place.demo].pages[place.page].hides_something()).collect()
     }
 }
 
@@ -59,7 +69,10 @@ impl Slide {
                 Illustration::Stepper(Box::new(Workbench::at(&moment, focus, Role::Page, Vec::new(), context)))
             }),
             PageKind::Exercise(task) => {
-                outcome.insert(0, Shown::Code(task.solved(&task.solution, demo.form(form))));
+                outcome.splice(
+                    0..0,
+                    task.solution.iter().map(|solution| Shown::Code(task.solved(solution, demo.form(form)))),
+                );
                 Ok(Illustration::None)
             }
         };
@@ -68,7 +81,26 @@ impl Slide {
             Illustration::None
         });
         outcome.retain(|_| revealed);
-        Self { words, picture, outcome, revealed, reader: Pager::default() }
+        let later = (!revealed && page.hides_something())
+            .then(|| Box::new(Self::new(demo, Cue { revealed: true, ..place }, context)));
+        let telling_row =
+            if let Illustration::Stepper(own) = &picture { own.row_and_map().map(|(row, _)| row) } else { None };
+        Self { words, picture, outcome, revealed, later, telling_row, reader: Pager::default() }
+    }
+
+    /// What the reveal will show, for the speaker.
+    pub(crate) fn answer(&self) -> Vec<Shown> {
+        let Some(later) = &self.later else { return Vec::new() };
+        let answer = match &later.picture {
+            Illustration::Rows(question) => vec![Shown::plain(&question.answer())],
+            _ => later
+                .words
+                .iter()
+                .filter(|part| matches!(part, Shown::Tables(_) | Shown::Refusal(_)))
+                .cloned()
+                .collect(),
+        };
+        [answer, later.outcome.clone()].concat()
     }
 
     /// Opens on this slide's query and row, or on the nearest query.
@@ -79,7 +111,7 @@ impl Slide {
                 (demo.moment(query, focus, context.form())?, focus.clone())
             }
             _ => {
-                let solution = page.task().map(|task| &task.solution);
+                let solution = page.task().and_then(|task| task.solution.as_ref());
                 let query = solution.filter(|_| place.revealed).or(demo.query_near(place.page));
                 let query = query.ok_or_else(|| Diagnostic::new("This demo has no query."))?;
                 (Moment::new(demo.session(query)?, demo.source(query, context.form())?), Focus::default())
@@ -108,14 +140,31 @@ impl Slide {
     }
 
     pub(crate) fn draw(&self, context: &Context, canvas: &mut Canvas, mut area: Rect) {
-        let mut rows = shown::rows(&self.words, area.width);
         if let Illustration::Stepper(workbench) = &self.picture {
-            rows.truncate(usize::from(area.height) / 4);
-            cut_top(&mut area, 1);
-            rows.into_iter().for_each(|row| canvas.put_row(&mut area, row));
-            cut_top(&mut area, 1);
-            return workbench.draw(context, canvas, area);
+            let has_moved = workbench.row_and_map().map(|(row, _)| row) != self.telling_row;
+            return workbench.draw_slide(if has_moved { &[] } else { &self.words }, context, canvas, area);
         }
+        let (width, height) = (area.width.min(WIDEST), usize::from(area.height));
+        let mut rows = self.rows(width);
+        let whole = self.later.as_ref().map(|later| later.rows(width));
+        let whole = whole.as_ref().unwrap_or(&rows);
+        // It stands in the middle, and a reveal moves nothing.
+        let margin = usize::from(area.width)
+            .saturating_sub(whole.iter().chain(&rows).map(|row| row.line.width()).max().unwrap_or(0))
+            as u16
+            / 2;
+        (area.x, area.width) = (area.x + margin, area.width - margin);
+        let spare = height.saturating_sub(whole.len());
+        cut_top(&mut area, spare.min(1).max(spare * 2 / 5));
+        if whole.len() > height {
+            rows.retain(|row| row.line.width() > 0);
+        }
+        let wanted = if self.revealed { rows.len()..rows.len() } else { 0..0 };
+        self.reader.draw(canvas, area, rows, wanted);
+    }
+
+    fn rows(&self, width: u16) -> Vec<PagerLine> {
+        let mut rows = shown::rows(&self.words, width);
         let mut add = |part: Vec<PagerLine>| {
             rows.extend((!rows.is_empty() && !part.is_empty()).then(PagerLine::default));
             rows.extend(part);
@@ -125,12 +174,10 @@ impl Slide {
         {
             let sheet = |rows| self.sheet(question, walk, *stage, rows);
             let cursor = walk.index_of(*stage, question.moment.row);
-            add(Grid::in_page(walk.height(), cursor, &sheet, area.width));
+            add(Grid::in_page(walk.height(), cursor, &sheet, width));
         }
-        add(shown::rows(&self.outcome, area.width));
-        cut_top(&mut area, 1);
-        let wanted = if self.revealed { rows.len()..rows.len() } else { 0..0 };
-        self.reader.draw(canvas, area, rows, wanted);
+        add(shown::rows(&self.outcome, width));
+        rows
     }
 
     /// The values appear where the blanks were, so that nothing else moves.

@@ -21,8 +21,10 @@ pub(crate) enum Start {
     /// In the problem with this id or in any, by a seed.
     Bugs(Option<String>, Option<u64>),
     Interview(Terms),
-    /// The demo with this id, or the list.
+    /// The demo or the talk with this id, or the list.
     Present(Option<String>),
+    /// The speaker's notes for the talk in another terminal.
+    Follow,
 }
 
 impl Start {
@@ -30,7 +32,9 @@ impl Start {
         match self {
             Self::Workbench(_) => "`framewalk run` prints a result and `framewalk trace` the walk",
             Self::Learn(_) => "`framewalk learn list` names the lessons and `framewalk learn show ID` prints one",
-            Self::Present(_) => "`framewalk present list` names the demos and `framewalk present notes ID` prints one",
+            Self::Present(_) | Self::Follow => {
+                "`framewalk present list` names the demos and `framewalk present notes ID` prints one"
+            }
             _ => "use `framewalk drill list`, `show`, `solution` and `grade`",
         }
     }
@@ -55,9 +59,10 @@ impl Start {
             Self::Interview(terms) => (Tab::Drill, Some(start_interview(terms, &mut context)?)),
             Self::Present(None) => (Tab::Demos, None),
             Self::Present(Some(id)) => {
-                let demo = context.pack()?.find(Shelf::Demos, &id)?.clone();
-                (Tab::Demos, Some(boxed(Presenter::open(demo, &mut context))))
+                let talk = context.pack()?.talk(&id)?;
+                (Tab::Demos, Some(boxed(Presenter::open(talk, &mut context))))
             }
+            Self::Follow => (Tab::Demos, Some(boxed(crate::ui::tui::present::speaker::Follower::new(&context)))),
             Self::Workbench(program) => {
                 let is_new = context.progress.finished.is_empty();
                 let tip = match &context.progress.bookmark {

@@ -27,6 +27,11 @@ pub(crate) struct Grid<'a> {
 }
 
 impl Grid<'_> {
+    /// The lines that all its rows take. For a long table, only that it is more than any screen has.
+    pub(crate) fn whole_height(&self, width: u16) -> usize {
+        const TALLEST: usize = 200;
+        self.lines(&(self.sheet)(0..self.height.min(TALLEST)), width).len()
+    }
     /// Takes the lines that it needs off `area`, at most `room`.
     /// While rows move, `place` says where the one at an index is now, on its way to a line of the screen.
     pub(crate) fn draw(

@@ -50,12 +50,13 @@ pub(crate) fn lines(part: &Shown, width: u16) -> Vec<Line<'static>> {
         }
         Shown::Text(text) => text.lines().map(|line| Line::raw(format!("  {}", printable(line)))).collect(),
         Shown::Tables(listings) => side_by_side(listings.iter().map(|listing| table(listing, width)), width),
+        Shown::Image(image) => lines(&image.described(), width),
         Shown::Refusal(error) => mistake_lines(error, narrow),
     }
 }
 
 fn paragraph(marker: &str, pieces: &[(String, Emphasis)], width: u16) -> Vec<Line<'static>> {
-    let pieces = pieces.iter().map(|(text, emphasis)| (printable(text), *emphasis)).collect_vec();
+    let pieces = pieces.iter().map(|piece| (crate::course::page::spelt(piece), &piece.1)).collect_vec();
     let text: String = pieces.iter().map(|(text, _)| text.as_str()).collect();
     let mut characters = pieces.iter().flat_map(|(text, emphasis)| text.chars().map(move |c| (c, *emphasis)));
     let line = |(number, line): (usize, std::borrow::Cow<str>)| {
@@ -66,6 +67,7 @@ fn paragraph(marker: &str, pieces: &[(String, Emphasis)], width: u16) -> Vec<Lin
                 Emphasis::Plain => Style::new(),
                 Emphasis::Strong => theme::STRONG,
                 Emphasis::Code => theme::CODE,
+                Emphasis::Link(_) => Style::new().underlined(),
             };
             Span::styled(run.iter().map(|(c, _)| c).collect::<String>(), style)
         });

@@ -4,6 +4,7 @@ mod bars;
 mod pages;
 mod problem;
 mod scene;
+mod slide;
 mod text;
 
 use ratatui::layout::Rect;
@@ -81,5 +82,32 @@ fn main_screen(workbench: &Workbench, context: &Context, canvas: &mut Canvas, mu
         let lines = problem::lines(workbench, area.width);
         return canvas.put_all(&mut area, lines);
     }
-    scene::Scenery { workbench, canvas, area, look: context.look, is_paned }.draw();
+    scene::Scenery { workbench, canvas, area, look: context.look, is_paned, caption: None }.draw();
+}
+
+impl Workbench {
+    /// For a room. Without a `caption`, the stepper explains.
+    pub(crate) fn draw_slide(
+        &self,
+        caption: &[crate::course::Shown],
+        context: &Context,
+        canvas: &mut Canvas,
+        area: Rect,
+    ) {
+        let mut area = slide::stage(area);
+        if self.is_stepping() && self.run.stepper.is_some() {
+            return scene::Scenery {
+                workbench: self,
+                canvas,
+                area,
+                look: context.look,
+                is_paned: false,
+                caption: Some(caption),
+            }
+            .draw();
+        }
+        let caption = caption.iter().flat_map(|part| shown::lines(part, area.width)).collect();
+        canvas.put_all(&mut area, caption);
+        draw(self, context, canvas, area);
+    }
 }

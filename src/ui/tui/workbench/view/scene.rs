@@ -29,17 +29,19 @@ pub(super) struct Scenery<'a, 'b> {
     pub area: Rect,
     pub look: Look,
     pub is_paned: bool,
+    /// On a slide, and only there.
+    pub caption: Option<&'a [crate::course::Shown]>,
 }
 
 /// All that a scene has, from the top.
-struct Parts<'a> {
-    grid: Grid<'a>,
+pub(super) struct Parts<'a> {
+    pub grid: Grid<'a>,
     /// The lines that the grid would like.
     lines: usize,
     /// With whether the user has asked for it. Otherwise it only fills room that is left over.
-    chart: Option<(Chart, bool)>,
-    number_line: Vec<Line<'static>>,
-    explanation: Explanation,
+    pub chart: Option<(Chart, bool)>,
+    pub number_line: Vec<Line<'static>>,
+    pub explanation: Explanation,
 }
 
 /// About how many lines the picture and its sentences take.
@@ -57,7 +59,7 @@ impl Scenery<'_, '_> {
         if let Mode::Cells(cells) | Mode::Answering(Question::Cell(cells), _) = &workbench.mode {
             return self.edited_table(stepper, cells);
         }
-        if !self.is_paned {
+        if !self.is_paned && self.caption.is_none() {
             bars::strip(stepper, self.canvas, &mut self.area);
         }
         match &stepper.scene {
@@ -112,7 +114,7 @@ impl Scenery<'_, '_> {
                 sheet: &|rows| picture.sheet(rows),
             },
             lines: walk.height() + walk.layout.partition_count() + 2,
-            chart: (is_on_a_row && (stepper.chart || self.is_paned))
+            chart: (is_on_a_row && (stepper.chart || self.is_paned || self.caption.is_some()))
                 .then(|| walk.chart(stepper.row))
                 .flatten()
                 .filter(|chart| stepper.chart || walk.call.uses_frame() || matches!(chart.kind, ChartKind::Runs(_)))
@@ -125,8 +127,11 @@ impl Scenery<'_, '_> {
     }
 
     fn compose(self, stepper: &Stepper, parts: Parts) {
+        if let Some(caption) = self.caption {
+            return self.slide(caption, parts);
+        }
         let mut words = sentences(&parts.explanation, self.width());
-        let Self { workbench, canvas, mut area, look, is_paned } = self;
+        let Self { workbench, canvas, mut area, look, is_paned, .. } = self;
         if is_paned {
             words.extend(bars::pitfall(workbench, area.width - PANE_MARGINS));
         }
@@ -219,7 +224,7 @@ fn number_line(walk: &Walk, row: usize, width: u16) -> Vec<Line<'static>> {
     lines.into_iter().flatten().enumerate().map(line).collect()
 }
 
-fn sentences(explanation: &Explanation, width: u16) -> Vec<Line<'static>> {
+pub(super) fn sentences(explanation: &Explanation, width: u16) -> Vec<Line<'static>> {
     let parts = [
         (&explanation.words, Style::new()),
         (&explanation.arithmetic, theme::STRONG),

@@ -11,6 +11,15 @@ use crate::ui::tui::workbench::{Mode, Workbench};
 
 /// Draws at most `room` lines of the text, and under them what is implied, a mistake, or completions.
 pub(super) fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: usize) {
+    code(workbench, canvas, area, room);
+    under_the_text(workbench, canvas, area, matches!(workbench.mode, Mode::Editing));
+}
+
+pub(super) fn height(workbench: &Workbench, width: u16) -> usize {
+    Code::new(&workbench.source()).numbered().rows(width).len()
+}
+
+pub(super) fn code(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, room: usize) {
     let editing = matches!(workbench.mode, Mode::Editing);
     let own = workbench.source();
     let stepper = workbench.run.stepper.as_ref().filter(|_| !editing && workbench.run.mistake.is_none());
@@ -39,7 +48,6 @@ pub(super) fn panel(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect,
         room
     };
     code.draw(canvas, area, room, anchor, editing);
-    under_the_text(workbench, canvas, area, editing);
 }
 
 fn under_the_text(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, editing: bool) {
@@ -55,21 +63,26 @@ fn under_the_text(workbench: &Workbench, canvas: &mut Canvas, area: &mut Rect, e
         let lines = mistake_lines(mistake, area.width);
         let most = if area.width < 70 { 12 } else { 5 };
         canvas.put_all(&mut cut_top(area, lines.len().min(most)), lines);
-    } else if let Some((stepper, walk)) =
-        workbench.run.stepper.as_ref().and_then(|stepper| Some((stepper, stepper.walk()?)))
-    {
+    } else {
+        canvas.put_all(area, implied(workbench, area.width));
+    }
+}
+
+/// What the user did not write.
+pub(super) fn implied(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    if let Some((stepper, walk)) = workbench.run.stepper.as_ref().and_then(|stepper| Some((stepper, stepper.walk()?))) {
         let mut line = Line::default();
         for (stage, part) in walk.implied() {
             let style = if stage == stepper.stage && part.starts_with("implied") { theme::LIT } else { theme::FAINT };
-            for piece in textwrap::wrap(&format!("‹{part}›"), usize::from(area.width)) {
-                if line.width() > 0 && line.width() + piece.width() > area.width.into() {
-                    canvas.put(area, std::mem::take(&mut line));
+            for piece in textwrap::wrap(&format!("‹{part}›"), usize::from(width)) {
+                if line.width() > 0 && line.width() + piece.width() > width.into() {
+                    lines.push(std::mem::take(&mut line));
                 }
                 line.extend([Span::styled(piece.into_owned(), style), Span::raw(" ")]);
             }
         }
-        if line.width() > 0 {
-            canvas.put(area, line);
-        }
+        lines.extend((line.width() > 0).then_some(line));
     }
+    lines
 }

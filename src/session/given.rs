@@ -1,0 +1,47 @@
+//! The tables of a task. A submission's own statements for making one of them give way to it.
+
+use std::sync::Arc;
+
+use super::Session;
+use crate::plan::change::{Alteration, Change};
+use crate::plan::syntax::{Query, Statement};
+use crate::plan::{Stored, same_name};
+
+impl Session {
+    /// Supplies a table that no set-up replaces.
+    pub(crate) fn give(&mut self, name: &str, table: Arc<dyn Stored>) {
+        self.supply(name, table);
+        self.tables.given.push(name.to_owned());
+    }
+
+    /// Whether all that `statement` does is to make or fill a given table. UPDATE and DELETE may be part of an answer.
+    pub(super) fn sets_up_given(&self, statement: &Statement) -> bool {
+        let is_given = |name: &String| self.tables.given(name).is_some() && self.tables.own(name).is_none();
+        let is_new = |query: &Query| !self.analyzer().query(query).is_ok_and(|plan| plan.reads(&self.tables.given));
+        let keeps_rows = |alteration: &Alteration| {
+            matches!(alteration, Alteration::Add { .. } | Alteration::SetDefault(..) | Alteration::SetNullable(..))
+        };
+        match statement {
+            Statement::CreateTable { name, .. } | Statement::Insert { name, .. } | Statement::Drop { name, .. } => {
+                is_given(name)
+            }
+            Statement::Define { name, query, .. } => is_given(name) && is_new(query),
+            Statement::Change(change) => match &**change {
+                Change::CreateTable { name, rows, .. } => is_given(name) && rows.iter().all(|(query, _)| is_new(query)),
+                Change::Alter { name, alterations, .. } => is_given(name) && alterations.iter().all(keeps_rows),
+                Change::Insert(insert) => is_given(&insert.name),
+                Change::Drop { names, .. } | Change::Truncate { names, .. } => names.iter().all(is_given),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+}
+
+impl super::Tables {
+    /// The given table that a name means, in whichever database a submission has put it.
+    pub(super) fn given(&self, name: &str) -> Option<&String> {
+        let short = name.rsplit('.').next().unwrap_or(name);
+        self.given.iter().find(|given| same_name(given, short))
+    }
+}
