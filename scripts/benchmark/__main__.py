@@ -12,16 +12,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
 
 import duckdb
+import jobs
 import polars as pl
 import programs
-from grading import verdict_times
+from grading import verdict_times, write_class
 from queries import COMMON, HARDER, USER, Query, checksum, write_events
 from stepping import step_times, tree_times
 
@@ -105,14 +106,49 @@ class Bench:
             line(query.name, *(f"{figure:.2f}" for figure in (seconds, *times, ratios[-1])), f"{memory:.0f}")
         line("**Geometric mean**", "", "", "", f"**{statistics.geometric_mean(ratios):.2f}**", "")
 
+    def job(self, job: jobs.Job, run: Callable[[Path], object]) -> tuple[float, float]:
+        """The shortest time in which `run` writes a new file, and that file's checksum."""
+        target, times = self.folder / f"out.{job.target}", []
+        for _ in range(self.runs):
+            target.unlink(missing_ok=True)
+            start = time.perf_counter()
+            run(target)
+            times.append(time.perf_counter() - start)
+        return min(times), jobs.checksum(target)
+
+    def own_job(self, job: jobs.Job, rows: int) -> tuple[float, float, float]:
+        command = partial(jobs.command, self.binary, job, jobs.write_tables(self.folder, rows))
+        seconds, answer = self.job(job, lambda target: subprocess.check_call(command(target), stderr=DEVNULL))
+        return seconds, answer, peak(command(self.folder / f"peak.{job.target}"))
+
+    def whole_jobs(self) -> None:
+        heading("Job", "framewalk, s", "DuckDB, s", "Polars, s", "Ratio", "Peak, MiB")
+        tables, ratios = jobs.write_tables(self.folder, self.rows // 2), []
+        for job in jobs.JOBS:
+            seconds, answer, memory = self.own_job(job, self.rows // 2)
+            peers = [self.job(job, partial(run, job, tables)) for run in (jobs.run_duckdb, jobs.run_polars)]
+            times, answers = zip(*peers, strict=True)
+            if not all(math.isclose(answer, other, rel_tol=1e-5) for other in answers):
+                sys.exit(f"{job.name}: framewalk gives {answer}, and the peers {answers}")
+            ratios.append(seconds / min(times))
+            line(job.name, *(f"{figure:.2f}" for figure in (seconds, *times, ratios[-1])), f"{memory:.0f}")
+        line("**Geometric mean**", "", "", "", f"**{statistics.geometric_mean(ratios):.2f}**", "")
+
+    def job_growth(self) -> None:
+        sizes = (self.rows // 5, self.rows * 2)
+        growth_table(sizes, ((job.name, [self.own_job(job, rows) for rows in sizes]) for job in jobs.JOBS))
+
+    def marking(self) -> None:
+        heading("What is timed", "Seconds")
+        ids = ",".join(write_class(self.folder / "class", students=300, problems=5))
+        files = [str(ROOT / "lessons"), str(self.folder / "class"), "--output", str(self.folder / "book.csv")]
+        start = time.perf_counter()
+        subprocess.check_call([self.binary, "mark", *files, "--only", ids], stdout=DEVNULL)
+        line("`mark`: 300 students, 5 problems, two answers in five wrong", f"{time.perf_counter() - start:.0f}")
+
     def growth(self) -> None:
         sizes = (self.rows // 2, self.rows * 5)
-        small, large = (f"{rows / 1e6:g}M" for rows in sizes)
-        heading("Query", f"{small}, s", f"{large}, s", "Factor", f"{small}, MiB", f"{large}, MiB", "Factor")
-        for query in COMMON:
-            (short, _, low), (long, _, high) = (self.own(query, rows) for rows in sizes)
-            times = (f"{short:.2f}", f"{long:.2f}", f"{long / short:.1f}")
-            line(query.name, *times, f"{low:.0f}", f"{high:.0f}", f"{high / low:.1f}")
+        growth_table(sizes, ((query.name, [self.own(query, rows) for rows in sizes]) for query in COMMON))
 
     def chores(self) -> None:
         """The work around a window, which the peers either do not do or do by other rules."""
@@ -133,6 +169,10 @@ class Bench:
             command = [self.binary, *arguments, "--table", f"events={table}"]
             seconds, _ = self.best(partial(subprocess.check_call, command, stdout=DEVNULL, stderr=DEVNULL))
             line(name, f"{seconds:.2f}", f"{peak(command):.0f}")
+        for name, rows, query in jobs.WITHOUT_WINDOWS:
+            command = [self.binary, "run", "-e", query.replace("@", str(rows))]
+            seconds, _ = self.best(partial(subprocess.check_call, command, stdout=DEVNULL))
+            line(f"{name}, on {rows:,} rows", f"{seconds:.2f}", f"{peak(command):.0f}")
 
     def latency(self) -> None:
         heading("What is timed", "Median, ms", "Longest, ms")
@@ -166,6 +206,15 @@ class Bench:
         report("A line of the tree, on a million rows", tree_times(command, str(self.folder)))
 
 
+def growth_table(sizes: tuple[int, int], runs: Iterable[tuple[str, list[tuple[float, float, float]]]]) -> None:
+    small, large = (f"{rows / 1e6:g}M" for rows in sizes)
+    heading("What", f"{small}, s", f"{large}, s", "Factor", f"{small}, MiB", f"{large}, MiB", "Factor")
+    for name, [(short, _, low), (long, _, high)] in runs:
+        line(
+            name, f"{short:.2f}", f"{long:.2f}", f"{long / short:.1f}", f"{low:.0f}", f"{high:.0f}", f"{high / low:.1f}"
+        )
+
+
 def peak(command: list[str]) -> float:
     """In MiB."""
     return int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / MIB
@@ -186,6 +235,9 @@ def heading(*titles: str) -> None:
 
 PARTS: dict[str, tuple[str, Callable[[Bench], None]]] = {
     "common": ("Common queries", lambda bench: bench.compare(COMMON)),
+    "jobs": ("Whole jobs", Bench.whole_jobs),
+    "job-growth": ("Growth of the jobs", Bench.job_growth),
+    "marking": ("Marking", Bench.marking),
     "harder": ("Harder keys and values", lambda bench: bench.compare(HARDER)),
     "chores": ("Around the window", Bench.chores),
     "growth": ("Growth", Bench.growth),

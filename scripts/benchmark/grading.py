@@ -28,3 +28,17 @@ def verdict_times(binary: str, right: bool) -> list[float]:
         if status != (0 if right else 1):
             raise SystemExit(f"{drill}: the status is {status} for\n{answer}")
     return times
+
+
+def write_class(folder: Path, students: int, problems: int) -> list[str]:
+    """Gives the problems' ids. Each student has, for each, one of its right or wrong answers: about two in five wrong."""
+    right, wrong = list(answers("Solution")), list(answers("Wrong"))
+    ids = list(dict.fromkeys(drill for drill, _ in wrong))[:: len(wrong) // 40][:problems]
+    for student in range(students):
+        own = folder / f"student-{student}"
+        own.mkdir(parents=True, exist_ok=True)
+        for number, wanted in enumerate(ids):
+            texts = [text for drill, text in (wrong if (student + number) % 5 < 2 else right) if drill == wanted]
+            text = texts[student % len(texts)]
+            (own / f"{wanted}.{'py' if 'result =' in text else 'sql'}").write_text(text)
+    return ids

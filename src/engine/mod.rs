@@ -135,6 +135,14 @@ impl Engine {
 
     /// [`Column::take`], if that fits in memory.
     fn take(&self, column: &Column, rows: &[u32]) -> Result<Column> {
+        let is_long = rows.len() > crate::parallel::BLOCK / 2;
+        if is_long && rows.len() == column.len() && rows.iter().zip(0..).all(|(row, at)| *row == at) {
+            return Ok(column.clone());
+        }
+        // A few texts that are spread over many rows need not be hashed there.
+        if is_long && column.len() <= rows.len() / 4 {
+            window::dictionary(column);
+        }
         self.check_memory(footprint::gathered(column, rows.len())).map(|()| column.take(rows))
     }
 

@@ -57,7 +57,10 @@ impl AtomicFile {
         let commit = || {
             let file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
             let Some((temporary, target)) = self.swap else { return Ok(()) };
-            file.sync_all()?;
+            // A crash must not leave an empty file where the old one was. A new file has nothing to lose.
+            if target.exists() {
+                file.sync_all()?;
+            }
             drop(file);
             Ok(temporary.persist(target)?)
         };

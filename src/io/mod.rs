@@ -18,6 +18,7 @@ pub(crate) mod write;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Stored;
@@ -45,6 +46,10 @@ impl Stored for FileTable {
 
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
         self.0.read(columns)
+    }
+
+    fn parts(&self) -> Vec<Arc<dyn Stored>> {
+        self.0.parts()
     }
 }
 

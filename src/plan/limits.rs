@@ -33,6 +33,8 @@ pub struct Limits {
     pub collected: usize,
     /// Bytes, in place of what the machine allows.
     pub memory: Option<usize>,
+    /// Takes no shortcut. This is the definition, against which the tests hold the shortcuts.
+    pub row_by_row: bool,
 }
 
 impl Default for Limits {
@@ -44,6 +46,7 @@ impl Default for Limits {
             subquery_runs: 20_000,
             collected: 20_000_000,
             memory: None,
+            row_by_row: false,
         }
     }
 }

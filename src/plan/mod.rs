@@ -166,6 +166,11 @@ pub(crate) trait Stored: fmt::Debug + Send + Sync {
         false
     }
 
+    /// Its rows as tables of their own, if it is quicker to read them one after another.
+    fn parts(&self) -> Vec<Arc<dyn Stored>> {
+        Vec::new()
+    }
+
     /// The sets of columns whose values tell each row from all others.
     fn keys(&self) -> &[Vec<usize>] {
         &[]
@@ -193,6 +198,11 @@ impl Stored for Table {
 
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
         Ok(columns.iter().map(|at| self.column(*at)).collect())
+    }
+
+    fn parts(&self) -> Vec<Arc<dyn Stored>> {
+        let pieces = crate::parallel::pieces(self.height(), 4 * crate::parallel::BLOCK);
+        pieces.into_iter().map(|rows| Arc::new(self.slice(rows)) as _).collect()
     }
 }
 
@@ -261,8 +271,7 @@ impl Plan {
         let depth = 1 + inputs.iter().map(|input| input.depth).max().unwrap_or(0);
         let subquery =
             |part: &Expr| if let ExprKind::Subquery(subquery) = &*part.kind { subquery.plan.size } else { 0 };
-        let subqueries =
-            op.exprs().into_iter().filter(|expr| expr.column().is_none()).flat_map(Expr::parts).map(subquery);
+        let subqueries = op.parts().map(subquery);
         let size = inputs.iter().map(|input| input.size).chain(subqueries).fold(1, usize::saturating_add);
         let columns: Arc<[Attribute]> = columns.into();
         let renumbers =
@@ -361,7 +370,7 @@ impl Plan {
         fn visit(plan: &Plan, seen: &mut std::collections::HashSet<*const Node>, nodes: &mut Vec<Plan>) {
             if seen.insert(Arc::as_ptr(&plan.0)) {
                 plan.inputs.iter().for_each(|input| visit(input, seen, nodes));
-                for expr in plan.op.exprs().into_iter().flat_map(Expr::parts) {
+                for expr in plan.op.parts() {
                     if let ExprKind::Subquery(subquery) = &*expr.kind {
                         visit(&subquery.plan, seen, nodes);
                     }
@@ -390,6 +399,10 @@ impl PartialEq for Plan {
 }
 
 impl Op {
+    /// Each part of its expressions, but for the columns that are only handed on.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
+        self.exprs().into_iter().filter(|expr| expr.column().is_none()).flat_map(Expr::parts)
+    }
     pub(crate) fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Project(exprs) | Self::Distinct { keys: exprs, .. } => exprs.iter().collect(),

@@ -35,6 +35,10 @@ impl Stored for Converted {
             .collect()
     }
 
+    fn parts(&self) -> Vec<Arc<dyn Stored>> {
+        self.table.parts().into_iter().map(|table| Arc::new(Self { table, fields: self.fields.clone() }) as _).collect()
+    }
+
     fn is_file(&self) -> bool {
         self.table.is_file()
     }

@@ -18,11 +18,17 @@ const WELL_FORMED: &str = "a column's series is built from its type";
 pub(crate) struct Column {
     pub ty: Type,
     series: Series,
+    /// For text alone.
+    pub(super) dictionary: Option<super::dictionary::Slot>,
 }
 
 impl Column {
     pub(crate) fn new(ty: Type, series: Series) -> Self {
-        Self { ty, series: if series.n_chunks() == 1 { series } else { series.rechunk() } }
+        Self {
+            dictionary: (ty.storage() == Storage::Text).then(Default::default),
+            ty,
+            series: if series.n_chunks() == 1 { series } else { series.rechunk() },
+        }
     }
 
     pub(crate) fn from_values(ty: &Type, values: &[Value]) -> Self {
@@ -202,6 +208,10 @@ impl Column {
 
     /// The parts one after another. They all have the type `ty`.
     pub(crate) fn concat<'a>(ty: &Type, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let parts: Vec<&Self> = parts.into_iter().collect();
+        if let Some(whole) = Self::concat_long(ty, &parts) {
+            return whole;
+        }
         let mut parts = parts.into_iter();
         let mut whole = parts.next().map_or_else(|| Self::from_values(ty, &[]).series, |first| first.series.clone());
         for part in parts {

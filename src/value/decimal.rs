@@ -93,18 +93,41 @@ pub(crate) fn rescale(digits: i128, scale: u8, ty: &Type) -> Result<Value, Fault
 
 /// [`fit`] within 128 bits. None if they are too few, or the type is.
 pub(crate) fn narrow(digits: i128, scale: u8, ty: &Type) -> Option<Value> {
-    shifted(digits, scale, ty.scale()).filter(|digits| holds(ty, *digits)).map(Value::Decimal)
+    narrowing(scale, ty)(digits).map(Value::Decimal)
+}
+
+/// The same for the digits of a whole column.
+pub(crate) fn narrowing(scale: u8, ty: &Type) -> impl Fn(i128) -> Option<i128> + use<> {
+    let (to, limit) = (ty.scale(), shape(ty).map_or(0, |(precision, _)| POWERS[usize::from(precision)].unsigned_abs()));
+    move |digits| shifted(digits, scale, to).filter(|digits| digits.unsigned_abs() < limit)
+}
+
+/// Most digits fit in 64 bits, and the product of two such needs no check.
+#[inline]
+pub(crate) fn product(left: i128, right: i128) -> Option<i128> {
+    match (i64::try_from(left), i64::try_from(right)) {
+        (Ok(left), Ok(right)) => Some(i128::from(left) * i128::from(right)),
+        _ => left.checked_mul(right),
+    }
 }
 
 /// The digits of the same number at another scale, rounded half up. None if 128 bits are too few.
+#[inline]
 pub(crate) fn shifted(digits: i128, from: u8, to: u8) -> Option<i128> {
+    if from == to {
+        return Some(digits);
+    }
     let power = *POWERS.get(usize::from(from.abs_diff(to)))?;
-    if to >= from { digits.checked_mul(power) } else { Some(rounded_quotient(digits, power)) }
+    if to >= from { product(digits, power) } else { Some(rounded_quotient(digits, power)) }
 }
 
 /// Rounded half up. The divisor is not zero.
-fn rounded_quotient(dividend: i128, divisor: i128) -> i128 {
-    let quotient = dividend / divisor;
+#[inline]
+pub(crate) fn rounded_quotient(dividend: i128, divisor: i128) -> i128 {
+    let quotient = match (u64::try_from(dividend), u64::try_from(divisor)) {
+        (Ok(dividend), Ok(divisor)) => (dividend / divisor).into(),
+        _ => dividend / divisor,
+    };
     let is_half = (dividend - quotient * divisor).unsigned_abs() >= divisor.unsigned_abs().div_ceil(2);
     quotient + i128::from(is_half) * dividend.signum() * divisor.signum()
 }

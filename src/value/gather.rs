@@ -34,17 +34,18 @@ impl Column {
         let bits = |bits: &Bitmap| parallel::bitmap(rows, |row| bits.get(*row as usize).unwrap_or(false));
         let validity = || match self.validity() {
             Some(valid) => Some(bits(valid)),
-            None => rows.contains(&NO_ROW).then(|| parallel::bitmap(rows, |row| *row != NO_ROW)),
+            None => rows
+                .iter()
+                .fold(false, |found, row| found | (*row == NO_ROW))
+                .then(|| parallel::bitmap(rows, |row| *row != NO_ROW)),
         };
         match self.ty.storage() {
             Storage::Int => Self::from_ints(&self.ty, gather(self.ints(), rows), validity()),
             Storage::Double => Self::from_doubles(&self.ty, gather(self.doubles(), rows), validity()),
             Storage::Decimal => Self::from_digits(&self.ty, gather(self.digits(), rows), validity()),
             Storage::Bool => Self::from_bools(bits(self.bools()), validity()),
-            Storage::Text if rows.len() > BLOCK => {
-                Self::concat(&self.ty, &parallel::map(rows.chunks(BLOCK), |rows| self.take(rows)))
-            }
-            Storage::Text | Storage::Nested => {
+            Storage::Text => self.take_texts(rows, validity()),
+            Storage::Nested => {
                 let taken = if rows.contains(&NO_ROW) {
                     self.series().take(&rows.iter().map(|row| (*row != NO_ROW).then_some(*row)).collect())
                 } else {
@@ -52,6 +53,22 @@ impl Column {
                 };
                 Self::new(self.ty.clone(), taken.expect("the rows to gather exist"))
             }
+        }
+    }
+
+    /// [`Self::concat`] on all cores. None for a few rows, and for what Polars joins as well.
+    pub(super) fn concat_long(ty: &Type, parts: &[&Self]) -> Option<Self> {
+        let pieces = parallel::consecutive(parts.iter().map(|part| part.len()));
+        (parts.len() > 1 && pieces.last()?.end > BLOCK).then_some(())?;
+        match ty.storage() {
+            Storage::Text => {
+                let validities = parts.iter().map(|part| part.validity().cloned()).collect();
+                Some(Self::concat_texts(ty, parts, joined_validity(&pieces, validities)))
+            }
+            Storage::Int | Storage::Double | Storage::Decimal => {
+                Self::from_pieces(ty, &pieces, &|at| Ok(parts[at].clone())).ok()
+            }
+            Storage::Bool | Storage::Nested => None,
         }
     }
 
@@ -140,16 +157,17 @@ fn joined<T: Copy + Default + Send>(
         Ok(piece.validity().cloned())
     };
     let validities = parallel::map(parallel::split(&mut values, pieces.iter().map(Range::len)).enumerate(), copy);
-    let validities: Vec<Option<Bitmap>> = validities.into_iter().collect::<Result<_>>()?;
-    if validities.iter().all(Option::is_none) {
-        return Ok((values, None));
-    }
-    let mut validity = BitmapBuilder::with_capacity(values.len());
+    Ok((values, joined_validity(pieces, validities.into_iter().collect::<Result<_>>()?)))
+}
+
+fn joined_validity(pieces: &[Range<usize>], validities: Vec<Option<Bitmap>>) -> Option<Bitmap> {
+    validities.iter().any(Option::is_some).then_some(())?;
+    let mut validity = BitmapBuilder::with_capacity(pieces.last()?.end);
     for (piece, valid) in pieces.iter().zip(validities) {
         match valid {
             Some(valid) => validity.extend_from_bitmap(&valid),
             None => validity.extend_constant(piece.len(), true),
         }
     }
-    Ok((values, validity.into_opt_validity()))
+    validity.into_opt_validity()
 }

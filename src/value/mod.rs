@@ -5,6 +5,7 @@ pub(crate) mod collation;
 mod column;
 pub(crate) mod datetime;
 pub(crate) mod decimal;
+mod dictionary;
 mod fault;
 mod gather;
 pub(crate) mod hash;
@@ -13,9 +14,11 @@ pub(crate) mod notation;
 pub(crate) mod numeric;
 pub(crate) mod order;
 pub(crate) mod period;
+pub(crate) mod plain;
 pub(crate) mod print;
 pub(crate) mod show;
 mod table;
+pub(crate) mod texts;
 mod types;
 mod zone;
 
@@ -24,6 +27,7 @@ use std::hash::{Hash, Hasher};
 
 pub(crate) use collation::Collation;
 pub(crate) use column::{Column, NO_ROW, with_validity};
+pub(crate) use dictionary::Dictionary;
 pub(crate) use fault::{Fault, OnFault};
 pub(crate) use gather::inverse;
 pub(crate) use notation::Notation;

@@ -1,14 +1,14 @@
-//! A table: a Polars DataFrame with Spark's names and types.
+//! A table: columns with their names and types. Unlike in a Polars DataFrame, two may have one name.
 
-use polars::prelude::{DataFrame, IntoColumn};
+use std::sync::Arc;
 
 use super::{Column, Field, Value};
 
-/// Spark allows two columns of one name and Polars does not, so the frame's columns are named by position.
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
     pub fields: Vec<Field>,
-    frame: DataFrame,
+    columns: Arc<[Column]>,
+    height: usize,
 }
 
 impl PartialEq for Table {
@@ -19,10 +19,8 @@ impl PartialEq for Table {
 
 impl Table {
     pub(crate) fn new(fields: Vec<Field>, columns: &[Column], height: usize) -> Self {
-        let named =
-            |(at, column): (usize, &Column)| column.series().clone().with_name(at.to_string().into()).into_column();
-        let frame = DataFrame::new(height, columns.iter().enumerate().map(named).collect());
-        Self { fields, frame: frame.expect("a table's columns have one length") }
+        assert!(columns.iter().all(|column| column.len() == height), "a table's columns have one length");
+        Self { fields, columns: columns.into(), height }
     }
 
     pub(crate) fn from_rows(fields: Vec<Field>, rows: &[Vec<Value>]) -> Self {
@@ -43,11 +41,21 @@ impl Table {
     }
 
     pub(crate) fn height(&self) -> usize {
-        self.frame.height()
+        self.height
     }
 
     pub(crate) fn column(&self, at: usize) -> Column {
-        Column::new(self.fields[at].ty.clone(), self.frame.columns()[at].as_materialized_series().clone())
+        let (column, ty) = (&self.columns[at], &self.fields[at].ty);
+        if column.ty == *ty { column.clone() } else { Column::new(ty.clone(), column.series().clone()) }
+    }
+
+    /// Some consecutive rows. Nothing is copied.
+    pub(crate) fn slice(&self, rows: std::ops::Range<usize>) -> Self {
+        Self::new(
+            self.fields.clone(),
+            &self.columns.iter().map(|column| column.slice(rows.clone())).collect::<Vec<_>>(),
+            rows.len(),
+        )
     }
 
     pub(crate) fn columns(&self) -> Vec<Column> {

@@ -36,7 +36,7 @@ pub fn solutions(text: &str, language: &str) -> Vec<String> {
 fn check_finds_no_fault_in_a_sample_of_the_built_in_pack() {
     let all = [ids("learn"), ids("drill")].concat();
     let arguments: Vec<&str> =
-        ["check", FOLDER].into_iter().chain(all.iter().step_by(12).map(String::as_str)).collect();
+        ["check", "--strict", FOLDER].into_iter().chain(all.iter().step_by(12).map(String::as_str)).collect();
     assert!(framewalk(&arguments).success().starts_with("No faults"));
 }
 
@@ -78,4 +78,14 @@ fn each_server_has_answered_each_solution_as_it_stands() {
         let stale: Vec<_> = solutions.iter().filter(is_stale).map(|solution| &solution["id"]).collect();
         assert!(solutions.len() > 100 && stale.is_empty(), "record these again on {dialect}: {stale:?}");
     }
+}
+
+#[test]
+fn no_solution_has_a_pitfall() {
+    use rayon::prelude::*;
+
+    framewalk(&["check", "--solutions"]).json_lines().par_iter().for_each(|case| {
+        let [language, program] = ["lang", "program"].map(|field| case[field].as_str().unwrap());
+        assert_eq!(crate::support::on_program(&["lint", "--format", "json"], language, program).success(), "", "{}", case["id"]);
+    });
 }

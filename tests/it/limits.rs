@@ -96,7 +96,7 @@ fn python_past_limits() -> Vec<(String, &'static str)> {
 /// Each program gets a brief error with its words and a way out, and then the session still has its state.
 fn assert_refused(language: &str, limits: Limits, programs: Vec<(String, &str)>) {
     let fault = |(program, words): &(String, &str)| {
-        let mut session = Session::with_limits(limits);
+        let mut session = Session::default().limited(limits);
         session.run("kept = [6]\nspark.range(7).createTempView('seven')").unwrap();
         let result = session.run_as(&format!("a.{language}"), program);
         assert_eq!(session.run("print(kept[0] * spark.table('seven').count())").unwrap(), "{\"text\":\"42\"}\n");
@@ -209,7 +209,7 @@ fn the_repl_goes_on_when_the_memory_is_used_up() {
 /// Each of these joins has 1,000,000 rows or more. Their first rows are those of the whole join, in its order.
 #[test]
 fn a_limit_over_a_join_does_not_make_all_its_rows() {
-    let mut session = Session::with_limits(Limits { made_rows: 300_000, tested_pairs: 300_000, ..Limits::default() });
+    let mut session = Session::default().limited(Limits { made_rows: 300_000, tested_pairs: 300_000, ..Limits::default() });
     session.run("CREATE TABLE t AS SELECT id, id % 2 AS k FROM range(2000)").unwrap();
     for (from, first) in [
         ("t a JOIN t b ON a.k = b.k", [(0, 0), (0, 2)]),

@@ -4,6 +4,7 @@ mod blocks;
 mod decimals;
 mod lineage;
 mod postgres;
+mod shortcuts;
 
 use framewalk::internal::Session;
 use itertools::Itertools;

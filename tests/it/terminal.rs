@@ -168,6 +168,14 @@ fn the_terminal_is_given_back_after_a_panic() {
 }
 
 #[test]
+fn the_terminal_is_given_back_when_the_system_refuses_memory() {
+    let home = tempfile::tempdir().unwrap();
+    let mut terminal = Terminal::shell(home.path(), "RUST_BACKTRACE=0 framewalk; echo status $?; stty -a");
+    terminal.shows("[1 Input]").send("\x1b[23~").shows("status 1").ends();
+    assert!(terminal.text().contains("icanon") && !terminal.text().contains("-icanon"), "{}", terminal.text());
+}
+
+#[test]
 fn the_terminal_is_given_back_after_sigterm() {
     let home = tempfile::tempdir().unwrap();
     assert!(

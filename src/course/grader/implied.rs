@@ -20,7 +20,7 @@ pub(crate) fn settings(solution: &Prepared) -> Result<IndexMap<String, RuleSetti
         Op::Named(name) if matches!(node.inputs[0].op, Op::Scan(_)) => Some((name.clone(), node.clone())),
         _ => None,
     };
-    let read = solution.plan.nodes().iter().chain(&subquery_nodes(&solution.plan)).filter_map(stored).collect_vec();
+    let read = solution.plan.nodes().iter().filter_map(stored).collect_vec();
     let read = read.into_iter().unique_by(|(name, _)| name.to_lowercase());
     let mut tables: Vec<(String, Table)> =
         read.map(|(name, plan)| solution.engine.table(&plan).map(|table| (name, table))).try_collect()?;
@@ -46,15 +46,6 @@ pub(crate) fn settings(solution: &Prepared) -> Result<IndexMap<String, RuleSetti
         (name.clone(), settings)
     };
     Ok(tables.iter().enumerate().map(own).collect())
-}
-
-fn subquery_nodes(plan: &Plan) -> Vec<Plan> {
-    let nodes = plan.nodes();
-    let parts = nodes.iter().flat_map(|node| node.op.exprs()).flat_map(crate::plan::Expr::parts);
-    parts
-        .filter_map(|part| part.subquery())
-        .flat_map(|own| [own.plan.nodes(), subquery_nodes(&own.plan)].concat())
-        .collect()
 }
 
 /// The columns on which rows tie in this window.

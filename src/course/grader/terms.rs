@@ -33,17 +33,16 @@ impl Technique {
 
     fn is_in(self, plan: &Plan) -> bool {
         let nodes = plan.nodes();
-        let parts = nodes.iter().flat_map(|node| node.op.exprs()).flat_map(Expr::parts);
+        let parts = nodes.iter().flat_map(|node| node.op.parts());
         let subqueries = parts.filter_map(Expr::subquery).collect_vec();
-        let is_here = match self {
-            Self::Window => has_live_window(plan),
+        match self {
+            Self::Window => has_live_window(plan) || subqueries.iter().any(|subquery| has_live_window(&subquery.plan)),
             Self::Join => nodes.iter().any(|node| matches!(node.op, Op::Join { .. })),
             Self::GroupBy => {
                 nodes.iter().any(|node| matches!(&node.op, Op::Aggregate { keys, .. } if !keys.is_empty()))
             }
             Self::Subquery => !subqueries.is_empty(),
-        };
-        is_here || subqueries.iter().any(|subquery| self.is_in(&subquery.plan))
+        }
     }
 }
 

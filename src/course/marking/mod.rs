@@ -134,7 +134,7 @@ impl<'a> Homework<'a> {
         }
     }
 
-    /// SQL that names no dialect, and does not run in the solution's, is taken for that of an engine which runs it.
+    /// SQL that names no dialect is read in the solution's and in Spark's, and if it runs in neither, in the others.
     fn judge(&self, task: &Task, grader: &Grader, source: &Span) -> Mark {
         let is_open =
             self.dialect.is_none() && source.language == Language::Sql && named_dialect(source.text()).is_none();
@@ -146,10 +146,13 @@ impl<'a> Homework<'a> {
         };
         let runs = |mark: &Mark| !matches!(mark.judged, Some((_, Verdict::Refused(_))));
         let own = in_dialect(source.dialect);
-        if runs(&own) || !is_open {
+        if !is_open || own.judged.as_ref().is_some_and(|(_, verdict)| verdict.passed()) {
             return own;
         }
-        let others = DialectName::ALL.into_iter().filter(|dialect| *dialect != source.dialect).map(in_dialect);
-        others.filter(runs).min_by(|a, b| b.score.total_cmp(&a.score)).unwrap_or(own)
+        let others = DialectName::ALL
+            .into_iter()
+            .filter(|dialect| *dialect != source.dialect && (dialect.is_spark() || !runs(&own)));
+        let others = others.map(in_dialect).filter(|other| runs(other) && (other.score > own.score || !runs(&own)));
+        others.min_by(|a, b| b.score.total_cmp(&a.score)).unwrap_or(own)
     }
 }

@@ -4,7 +4,8 @@
 use polars::prelude::{ChunkCompareEq, ChunkCompareIneq, IntoSeries};
 use polars_arrow::bitmap::Bitmap;
 
-use crate::plan::catalog::{Function, Operator};
+use crate::plan::catalog::{DateFunction, Function, MathFunction, Operator};
+use crate::value::datetime::DAY;
 use crate::value::{Column, Storage, Type, decimal};
 
 /// Whether a cast leaves what is stored as it is.
@@ -31,15 +32,20 @@ pub(crate) fn cast(input: &Column, to: &Type) -> Option<Column> {
     let from = &input.ty;
     match to {
         _ if relabels(from, to) => Some(Column::new(to.clone(), input.series().clone())),
-        Type::Decimal(precision, 0)
-            if from.is_integer() && decimal::shape(from).is_some_and(|(digits, _)| digits <= *precision) =>
-        {
+        Type::Decimal(..) if from.is_integer() => {
+            let narrow = decimal::narrowing(0, to);
             Some(Column::from_digits(
                 to,
-                input.ints().iter().map(|number| i128::from(*number)).collect(),
+                each(input.ints(), input, |number| narrow(number.into()))?,
                 input.validity().cloned(),
             ))
         }
+        Type::Decimal(..) if from.is_decimal() => rescaled(input, to),
+        _ if to.is_integer() && from.is_integer() => {
+            let range = to.int_range();
+            ints(input, to, |number| range.contains(&number).then_some(number))
+        }
+        Type::Date if from.is_timestamp() => ints(input, to, |micros| Some(micros.div_euclid(DAY))),
         Type::Double if from.is_decimal() => {
             let numbers = input.digits().iter().map(|digits| decimal::to_double(*digits, from.scale()));
             Some(Column::from_doubles(to, numbers.collect(), input.validity().cloned()))
@@ -55,20 +61,48 @@ pub(crate) fn cast(input: &Column, to: &Type) -> Option<Column> {
 
 pub(crate) fn call(function: Function, args: &[Column], ty: &Type) -> Option<Column> {
     use Operator::*;
-    let Function::Operator(operator) = function else { return None };
+    let operator = match (function, args) {
+        (Function::Operator(operator), _) => operator,
+        (Function::Date(DateFunction::DateAdd), [left, right]) => return integers(Add, left, right, ty),
+        (Function::Date(DateFunction::DateSub | DateFunction::DateDiff), [left, right]) => {
+            return integers(Subtract, left, right, ty);
+        }
+        (Function::Math(MathFunction::Round), [number, places])
+            if number.ty.is_decimal() && ty.is_decimal() && places.len() == 1 =>
+        {
+            let places = Some(places.get(0)).filter(|places| !places.is_null())?.int();
+            return (i64::from(ty.scale()) == places.min(number.ty.scale().into())).then(|| rescaled(number, ty))?;
+        }
+        _ => return None,
+    };
     let truths = match (operator, args) {
         (IsNull, [value]) => value.series().is_null(),
         (IsNotNull, [value]) => value.series().is_not_null(),
         (Not, [value]) => !value.series().bool().ok()?,
         (And, [left, right]) => left.series().bool().ok()? & right.series().bool().ok()?,
         (Or, [left, right]) => left.series().bool().ok()? | right.series().bool().ok()?,
-        (Add | Subtract | Multiply | Divide, [left, right]) if left.ty == *ty && right.ty == *ty => {
-            return arithmetic(operator, left, right);
+        (Add | Subtract | Multiply | Divide, [left, right]) => {
+            let all = |holds: fn(&Type) -> bool| [&left.ty, &right.ty, ty].into_iter().all(holds);
+            return match () {
+                () if all(Type::is_decimal) => decimals(operator, left, right, ty),
+                () if all(|ty| *ty == Type::Double) => doubles(operator, left, right),
+                () if all(Type::is_integer) => integers(operator, left, right, ty),
+                () if matches!(operator, Add | Subtract)
+                    && left.ty == Type::Date
+                    && *ty == Type::Date
+                    && right.ty.is_integer() =>
+                {
+                    integers(operator, left, right, ty)
+                }
+                () => None,
+            };
         }
         (Equal | NotEqual, [left, _]) if !left.ty.equals_as_stored() => return None,
         (Less | LessOrEqual | Greater | GreaterOrEqual, [left, _]) if !left.ty.sorts_as_stored() => return None,
         // Polars, like Spark, takes NaN as equal to itself and larger than any number.
-        (_, [left, right]) if matches!(left.ty.storage(), Storage::Int | Storage::Double | Storage::Text) => {
+        (_, [left, right])
+            if matches!(left.ty.storage(), Storage::Int | Storage::Double | Storage::Text) || left.ty.is_decimal() =>
+        {
             let (left, right) = (left.series(), right.series());
             match operator {
                 Equal => left.equal(right),
@@ -86,25 +120,31 @@ pub(crate) fn call(function: Function, args: &[Column], ty: &Type) -> Option<Col
     Some(Column::new(Type::Boolean, truths.into_series()))
 }
 
-fn arithmetic(operator: Operator, left: &Column, right: &Column) -> Option<Column> {
-    if [left, right].iter().any(|side| side.len() == 1 && side.is_null(0)) {
-        return None;
-    }
-    let validity = [left, right].into_iter().filter_map(|side| side.validity().cloned()).reduce(|a, b| &a & &b);
-    let (ty, valid) = (&left.ty, validity.as_ref());
-    if *ty == Type::Double {
-        let (left, right, finite) =
-            (left.doubles(), right.doubles(), |number: f64| number.is_finite().then_some(number));
-        let numbers = match operator {
-            Operator::Add => zip(left, right, valid, |a, b| finite(a + b)),
-            Operator::Subtract => zip(left, right, valid, |a, b| finite(a - b)),
-            Operator::Multiply => zip(left, right, valid, |a, b| finite(a * b)),
-            _ => zip(left, right, valid, |a, b| finite(a / b)),
-        };
-        return Some(Column::from_doubles(ty, numbers?, validity));
-    }
-    let range = ty.is_integer().then(|| ty.int_range())?;
-    let (left, right, fits) = (left.ints(), right.ints(), |number: &i64| range.contains(number));
+/// Which rows have both operands. None if one is NULL in all rows.
+fn both_valid(left: &Column, right: &Column) -> Option<Option<Bitmap>> {
+    let sides = [left, right];
+    let is_null = sides.iter().any(|side| side.len() == 1 && side.is_null(0));
+    (!is_null).then(|| sides.into_iter().filter_map(|side| side.validity().cloned()).reduce(|a, b| &a & &b))
+}
+
+fn doubles(operator: Operator, left: &Column, right: &Column) -> Option<Column> {
+    let validity = both_valid(left, right)?;
+    let (left, right, valid) = (left.doubles(), right.doubles(), validity.as_ref());
+    let finite = |number: f64| number.is_finite().then_some(number);
+    let numbers = match operator {
+        Operator::Add => zip(left, right, valid, |a, b| finite(a + b)),
+        Operator::Subtract => zip(left, right, valid, |a, b| finite(a - b)),
+        Operator::Multiply => zip(left, right, valid, |a, b| finite(a * b)),
+        _ => zip(left, right, valid, |a, b| finite(a / b)),
+    };
+    Some(Column::from_doubles(&Type::Double, numbers?, validity))
+}
+
+/// Whole numbers, or counts of days.
+fn integers(operator: Operator, left: &Column, right: &Column, ty: &Type) -> Option<Column> {
+    let (validity, range) = (both_valid(left, right)?, ty.int_range());
+    let (left, right, valid, fits) =
+        (left.ints(), right.ints(), validity.as_ref(), |number: &i64| range.contains(number));
     let numbers = match operator {
         Operator::Add => zip(left, right, valid, |a, b| a.checked_add(b).filter(fits)),
         Operator::Subtract => zip(left, right, valid, |a, b| a.checked_sub(b).filter(fits)),
@@ -112,6 +152,58 @@ fn arithmetic(operator: Operator, left: &Column, right: &Column) -> Option<Colum
         _ => zip(left, right, valid, |a, b| a.checked_div(b).filter(fits)),
     };
     Some(Column::from_ints(ty, numbers?, validity))
+}
+
+/// Within 128 bits, which nearly always are enough.
+fn decimals(operator: Operator, left: &Column, right: &Column, ty: &Type) -> Option<Column> {
+    let (validity, own, other) = (both_valid(left, right)?, left.ty.scale(), right.ty.scale());
+    let (left, right, valid) = (left.digits(), right.digits(), validity.as_ref());
+    let digits = match operator {
+        Operator::Multiply => {
+            let narrow = decimal::narrowing(own + other, ty);
+            zip(left, right, valid, |a, b| narrow(decimal::product(a, b)?))
+        }
+        Operator::Divide => {
+            let (more, narrow) = ((ty.scale() + other).checked_sub(own)?, decimal::narrowing(ty.scale(), ty));
+            zip(left, right, valid, |a, b| {
+                narrow(decimal::rounded_quotient(decimal::shifted(a, 0, more)?, Some(b).filter(|b| *b != 0)?))
+            })
+        }
+        _ => {
+            let (scale, sign) = (own.max(other), if operator == Operator::Add { 1 } else { -1 });
+            let narrow = decimal::narrowing(scale, ty);
+            zip(left, right, valid, |a, b| {
+                narrow(decimal::shifted(a, own, scale)?.checked_add(decimal::shifted(
+                    b.wrapping_mul(sign),
+                    other,
+                    scale,
+                )?)?)
+            })
+        }
+    };
+    Some(Column::from_digits(ty, digits?, validity))
+}
+
+fn rescaled(input: &Column, to: &Type) -> Option<Column> {
+    let digits = each(input.digits(), input, decimal::narrowing(input.ty.scale(), to))?;
+    Some(Column::from_digits(to, digits, input.validity().cloned()))
+}
+
+fn ints(input: &Column, to: &Type, operation: impl Fn(i64) -> Option<i64>) -> Option<Column> {
+    Some(Column::from_ints(to, each(input.ints(), input, operation)?, input.validity().cloned()))
+}
+
+/// `operation` on each of the `values` of `column`. None if it fails on a row that is not NULL.
+fn each<T: Copy, R: Default>(values: &[T], column: &Column, operation: impl Fn(T) -> Option<R>) -> Option<Vec<R>> {
+    let mut failed = false;
+    let result = |(row, value): (usize, &T)| {
+        operation(*value).unwrap_or_else(|| {
+            failed |= !column.is_null(row);
+            R::default()
+        })
+    };
+    let results = values.iter().enumerate().map(result).collect();
+    (!failed).then_some(results)
 }
 
 /// `operation` on each row, where a side of one row stands for all. None if it fails on a row that is not NULL.

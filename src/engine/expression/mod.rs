@@ -1,5 +1,7 @@
 //! Expressions, a column at a time. A long column goes a block at a time, so that what lies between stays in cache.
 
+mod correlated;
+mod distinct;
 pub(crate) mod kernels;
 pub(crate) mod lambda;
 pub(crate) mod subquery;
@@ -63,7 +65,14 @@ impl Evaluator<'_> {
         if self.height == 0 {
             return Ok(Column::from_values(&expr.ty, &[]));
         }
-        let result = if self.height > BLOCK && suits_blocks(expr) { self.blockwise(expr) } else { self.kind(expr) };
+        let suits_blocks = self.height >= BLOCK / 2 && suits_blocks(expr);
+        if suits_blocks
+            && !self.engine.limits.row_by_row
+            && let Some(results) = self.for_each_text(expr)
+        {
+            return Ok(results);
+        }
+        let result = if self.height > BLOCK && suits_blocks { self.blockwise(expr) } else { self.kind(expr) };
         result.map_err(|error| error.at(&expr.span))
     }
 
@@ -77,10 +86,9 @@ impl Evaluator<'_> {
         Column::from_pieces(&expr.ty, &blocks, &|at| {
             engine.check_cancelled()?;
             let block = &blocks[at];
-            let column = |wanted| {
-                let (_, column) = read.iter().find(|(id, _)| *id == wanted)?;
-                Some(if column.len() == 1 { column.clone() } else { column.slice(block.clone()) })
-            };
+            let own = |column: &Column| if column.len() == 1 { column.clone() } else { column.slice(block.clone()) };
+            let read: Vec<(ColumnId, Column)> = read.iter().map(|(id, column)| (*id, own(column))).collect();
+            let column = |wanted| read.iter().find(|(id, _)| *id == wanted).map(|(_, column)| column.clone());
             let result = Evaluator { engine, height: block.len(), column: &column }.kind(expr);
             result.map(|column| column.spread(block.len())).map_err(|error| {
                 let row = error.row.map(|within| block.start + within);
@@ -147,7 +155,9 @@ impl Evaluator<'_> {
                     Err(fault) if *mode == CastMode::Try && !fault.error.unsupported => Ok(Value::Null),
                     result => result,
                 };
-                kernels::cast(&input, ty).map_or_else(|| self.row_by_row(&[input], ty, *on_fault, convert), Ok)
+                let quick = (!self.engine.limits.row_by_row || kernels::relabels(&inner.ty, ty))
+                    .then(|| kernels::cast(&input, ty));
+                quick.flatten().map_or_else(|| self.row_by_row(&[input], ty, *on_fault, convert), Ok)
             }
             ExprKind::Field(parent, at) => {
                 let field = |row: &Value| Value::from(row.list().get(*at).cloned());
@@ -220,7 +230,10 @@ impl Evaluator<'_> {
         }
         let now = self.engine.now;
         let apply = |values: &[Value]| functions::apply(&Args { values, call, result: ty, now });
-        kernels::call(call.function(), &args, ty).map_or_else(|| self.row_by_row(&args, ty, call.on_fault, apply), Ok)
+        let row_by_row = |args: &[Column]| self.row_by_row(args, ty, call.on_fault, apply);
+        let quick =
+            || kernels::call(call.function(), &args, ty).or_else(|| self.for_each_number(call, &args, row_by_row));
+        (!self.engine.limits.row_by_row).then(quick).flatten().map_or_else(|| row_by_row(&args), Ok)
     }
 
     /// Works `subject` out once, and lets `work` read it as a column any number of times.

@@ -24,21 +24,24 @@ impl Evaluator<'_> {
         let values = |columns: &[Column], row: usize| {
             columns.iter().map(|column| column.get(row.min(column.len() - 1))).collect::<Vec<_>>()
         };
+        let run = |row: usize| {
+            let mut engine = self.engine.clone();
+            let bound = itertools::izip!(&subquery.outer, &outer, values(&outer, row));
+            engine.outer.extend(bound.map(|((id, _), column, value)| (*id, Column::single(&column.ty, value))));
+            answer(&engine, subquery).map_err(|error| error.in_row((!outer.is_empty()).then_some(row)))
+        };
+        let alone = |row| if let Ok(Answer::Value(value)) = run(row) { Some(value) } else { None };
+        let is_long = height > crate::parallel::BLOCK.isqrt() * 8 && !self.engine.limits.row_by_row;
+        if is_long && let Some(results) = super::correlated::joined(self.engine, subquery, &outer, alone) {
+            return Ok(results);
+        }
         self.engine.check_memory(height * size_of::<Value>())?;
         let (mut answers, mut results) = (HashMap::default(), Vec::with_capacity(height));
         for row in 0..height {
             let key = values(&outer, row);
             if !answers.contains_key(&key) {
                 self.engine.budget.iter().filter(|_| !outer.is_empty()).try_for_each(|budget| budget.run_subquery())?;
-                let mut engine = self.engine.clone();
-                let bound = itertools::izip!(&subquery.outer, &outer, &key);
-                engine
-                    .outer
-                    .extend(bound.map(|((id, _), column, value)| (*id, Column::single(&column.ty, value.clone()))));
-                answers.insert(
-                    key.clone(),
-                    answer(&engine, subquery).map_err(|error| error.in_row((!outer.is_empty()).then_some(row)))?,
-                );
+                answers.insert(key.clone(), run(row)?);
             }
             results.push(match &answers[&key] {
                 Answer::Value(value) => value.clone(),

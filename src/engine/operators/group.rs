@@ -28,10 +28,14 @@ impl Engine {
             .iter()
             .filter_map(Expr::call)
             .any(|call| matches!(call.function(), Function::Aggregate(function) if function.depends_on_order()));
+        let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
+        let in_parts = sets.is_empty() && !ordered && !self.limits.row_by_row;
+        if in_parts && let Some(columns @ [_, ..]) = self.group_in_parts(&plan.inputs[0], keys, &wanted).as_deref() {
+            return Ok(Rows::of(columns[0].len(), outputs.into_iter().zip(columns.to_vec())));
+        }
         let mut rows =
             self.run(&plan.inputs[0], &Need::of(keys.iter().chain(wanted.iter().copied())).in_order_if(ordered))?;
         rows.settle(self)?;
-        let outputs: Vec<&Attribute> = key_columns.iter().chain(outputs).collect();
         let all_keys = [Vec::from_iter(0..keys.len())];
         let (mut parts, mut made, mut firsts) = (Vec::new(), 0, Vec::new());
         for (number, set) in (0..).zip(if sets.is_empty() { &all_keys } else { sets }) {
@@ -62,7 +66,13 @@ impl Engine {
     }
 
     /// Groups by the keys at the positions in `set`. Gives a column for each key and call, and each group's first row.
-    fn group(&self, rows: &mut Rows, keys: &[Expr], set: &[usize], calls: &[&Expr]) -> Result<(Vec<Column>, Vec<u32>)> {
+    pub(super) fn group(
+        &self,
+        rows: &mut Rows,
+        keys: &[Expr],
+        set: &[usize],
+        calls: &[&Expr],
+    ) -> Result<(Vec<Column>, Vec<u32>)> {
         let values = rows.evaluate_all(keys, self)?;
         let partition: Vec<Column> = set.iter().map(|at| values[*at].clone()).collect();
         let folds = calls.iter().filter_map(|expr| expr.call()).all(aggregate::folds);
@@ -112,11 +122,10 @@ impl Engine {
 
 /// The first row with each combination of values, out of the `eligible` rows.
 pub(crate) fn first_occurrences(columns: &[Column], height: usize, eligible: Option<Bitmap>) -> Bitmap {
+    let Some(eligible) = eligible else { return Codes::first_rows(columns, height) };
     let codes = Codes::groups(columns, height);
     let mut seen = vec![false; codes.count()];
-    let is_first = |(row, code): (usize, &u64)| {
-        eligible.as_ref().is_none_or(|eligible| eligible.get_bit(row))
-            && !std::mem::replace(&mut seen[*code as usize], true)
-    };
+    let is_first =
+        |(row, code): (usize, &u64)| eligible.get_bit(row) && !std::mem::replace(&mut seen[*code as usize], true);
     codes.values.iter().enumerate().map(is_first).collect::<MutableBitmap>().into()
 }

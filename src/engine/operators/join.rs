@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 
+use super::partners::{Band, Partners};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::window::Codes;
+use crate::engine::window::{Codes, dictionary};
 use crate::engine::{Engine, Need, Rows, footprint};
-use crate::plan::catalog::Operator;
-use crate::plan::{Expr, JoinKind, Plan};
-use crate::value::{Column, NO_ROW};
+use crate::parallel::{self, BLOCK};
+use crate::plan::catalog::{Function, Operator};
+use crate::plan::{CastMode, Direction, Expr, ExprKind, JoinKind, Plan};
+use crate::value::{Column, NO_ROW, Type};
 
 /// So many pairs are tested at a time.
 const BATCH: usize = 1 << 20;
@@ -32,10 +34,7 @@ struct Side<'a> {
 impl Engine {
     /// The result comes in the order of the left rows, and then the right rows that found no partner.
     pub(super) fn join(&self, plan: &Plan, kind: JoinKind, mut conditions: Vec<&Expr>, need: &Need) -> Result<Rows> {
-        let reads_only = |expr: &Expr, side: usize| {
-            let columns = expr.columns();
-            !columns.is_empty() && columns.iter().all(|column| plan.inputs[side].columns.contains(column))
-        };
+        let reads_only = |expr: &Expr, side: usize| reads_only(expr, &plan.inputs[side]);
         let inner = matches!(kind, JoinKind::Inner | JoinKind::Cross);
         // Which right rows find no partner is known only after all the left ones.
         let follows_left = !matches!(kind, JoinKind::Right | JoinKind::Full);
@@ -70,7 +69,7 @@ impl Engine {
             let halves =
                 [sides[0].rows.evaluate(&call.args[left], self)?, sides[1].rows.evaluate(&call.args[1 - left], self)?];
             self.check_memory(halves.iter().map(|half| footprint::gathered(half, half.len())).sum())?;
-            keys.push((Column::concat(&halves[0].ty, &halves), call.function() == Operator::NullSafeEqual.into()));
+            keys.push((joint_key(&halves), call.function() == Operator::NullSafeEqual.into()));
         }
         let mut pairs = self.matches(&mut sides, &keys, &others, kind, enough)?;
         if !inner {
@@ -98,30 +97,35 @@ impl Engine {
         let (left_height, right_height) = (sides[0].rows.height, sides[1].rows.height);
         self.check_sort(keys.iter().map(|(key, _)| key), left_height + right_height)?;
         let codes = Codes::groups(&keys.iter().map(|(key, _)| key.clone()).collect_vec(), left_height + right_height);
-        self.check_memory(codes.count() * size_of::<Vec<u32>>() + right_height * PAIR_BYTES)?;
-        let mut buckets: Vec<Vec<u32>> = vec![Vec::new(); codes.count()];
-        for row in (0..right_height)
-            .filter(|row| keys.iter().all(|(key, null_safe)| *null_safe || !key.is_null(left_height + row)))
-        {
-            buckets[codes.values[left_height + row] as usize].push(row as u32);
+        self.check_memory((left_height + right_height) * PAIR_BYTES)?;
+        let (count, (lefts, rights)) = (codes.count(), codes.values.split_at(left_height));
+        let has_key = |row: usize| keys.iter().all(|(key, null_safe)| *null_safe || !key.is_null(row));
+        let within = |band| Partners::new([lefts, rights], count, |row| has_key(left_height + row), band);
+        let mut partners = within(None);
+        if partners.total() > BLOCK && !others.is_empty() && !self.limits.row_by_row {
+            partners = self.band(sides, 1, others).map_or(partners, |band| within(Some(band)));
+            let mirrored =
+                self.band(sides, 0, others).map(|band| Partners::new([rights, lefts], count, has_key, Some(band)));
+            let is_better = |own: &Partners| own.total() < self.limits.made_rows.min(partners.total() / 2);
+            if let Some(own) = mirrored.filter(is_better) {
+                self.check_memory(own.total() * size_of::<u32>())?;
+                partners = own.mirrored(left_height);
+            }
         }
         if matches!(kind, JoinKind::Semi | JoinKind::Anti) && others.is_empty() {
-            buckets.iter_mut().for_each(|bucket| bucket.truncate(1));
+            partners.keep_only_first();
         }
-        let partners = |row: usize| &buckets[codes.values[row] as usize];
-        let total: usize = (0..left_height).map(|row| partners(row).len()).sum();
-        let enough = enough.unwrap_or(usize::MAX);
+        let (total, enough) = (partners.total(), enough.unwrap_or(usize::MAX));
         // Refused at once, if so many pairs are sure to be looked at.
         self.check_pairs(total.min(enough), others)?;
-        let mut candidates =
-            (0..left_height).flat_map(|left| partners(left).iter().map(move |right| (left as u32, *right)));
-        let (mut matches, mut tested) = (Pairs::default(), 0);
+        let (mut matches, mut tested, mut lefts) = (Pairs::default(), 0, 0..left_height);
         while tested < total && matches.left.len() < enough {
             self.check_cancelled()?;
-            let size = BATCH.min(enough).min(total - tested);
-            tested += size;
+            let size = if others.is_empty() { total } else { BATCH }.min(enough).min(total - tested);
+            self.check_memory(size * PAIR_BYTES)?;
+            let (left, right) = partners.next_batch(&mut lefts, size);
+            tested += left.len();
             self.check_pairs(tested, others)?;
-            let (left, right) = candidates.by_ref().take(size).unzip();
             let mut batch = Pairs { left, right, partial: false };
             for condition in others {
                 let kept = self.paired(sides, &batch, &Need::of([*condition]))?.evaluate(condition, self)?.truths();
@@ -129,6 +133,10 @@ impl Engine {
             }
             let found = matches.left.len() + batch.left.len();
             self.check_made_rows(found, "a join")?;
+            if matches.left.is_empty() {
+                matches = batch;
+                continue;
+            }
             if found > matches.left.capacity() {
                 self.check_memory(found * PAIR_BYTES)?;
             }
@@ -136,6 +144,30 @@ impl Engine {
             matches.right.extend(batch.right);
         }
         Ok(Pairs { partial: tested < total, ..matches })
+    }
+
+    /// The value of one side that most `conditions` bound by values of the other. They are still tested on each pair,
+    /// so the bounds may be loose, and one that cannot be worked out is left to that test.
+    fn band(&self, sides: &mut [Side; 2], side: usize, conditions: &[&Expr]) -> Option<Band> {
+        let comparisons = conditions.iter().flat_map(|condition| comparisons(condition)).collect_vec();
+        let reads = |expr: &Expr, side: usize| reads_only(expr, sides[side].plan) && !expr.has_user_call();
+        let bounds = comparisons.iter().flat_map(|(less, more)| [(more, less, 0), (less, more, 1)]);
+        let bounds = bounds
+            .filter(|(value, bound, _)| reads(value, side) && reads(bound, 1 - side) && value.ty == bound.ty)
+            .collect_vec();
+        let of = |value: &Expr, end: usize| {
+            bounds.iter().find(|own| own.0 == value && own.2 == end).map(|(_, bound, _)| *bound)
+        };
+        let (value, ..) = bounds.iter().max_by_key(|(value, ..)| (0..2).filter_map(|end| of(value, end)).count())?;
+        let mut columns = vec![sides[side].rows.evaluate(value, self).ok()?];
+        let ends = [0, 1].map(|end| of(value, end).and_then(|bound| sides[1 - side].rows.evaluate(bound, self).ok()));
+        columns.extend(ends.iter().flatten().cloned());
+        let all = Column::concat(&value.ty, &columns);
+        self.check_sort([&all], all.len()).ok()?;
+        let mut codes = Codes::of(&all, Direction::ASCENDING).values.into_iter();
+        let values = codes.by_ref().take(columns[0].len()).collect();
+        let [low, high] = ends.map(|bound| Some(codes.by_ref().take(bound?.len()).collect()));
+        Some(Band { values, low, high })
     }
 
     /// Checks the number of pairs that have equal keys. Without `others` to meet, each becomes a row.
@@ -163,6 +195,63 @@ impl Engine {
         }
         Ok(rows)
     }
+}
+
+fn reads_only(expr: &Expr, side: &Plan) -> bool {
+    let columns = expr.columns();
+    !columns.is_empty() && columns.iter().all(|column| side.columns.contains(column))
+}
+
+/// Each pair in `condition` of which the first may not be greater than the second.
+fn comparisons(condition: &Expr) -> Vec<(Expr, Expr)> {
+    use Operator::{Between, Greater, GreaterOrEqual, Less, LessOrEqual};
+    let Some((Function::Operator(operator), call)) = condition.call().map(|call| (call.function(), call)) else {
+        return Vec::new();
+    };
+    match (operator, &call.args[..]) {
+        (Less | LessOrEqual, [less, more]) | (Greater | GreaterOrEqual, [more, less]) => {
+            vec![(less.clone(), more.clone())]
+        }
+        (Between, [subject, low, high]) => {
+            let like = |other: &Expr| {
+                Expr::new(
+                    ExprKind::Cast(subject.clone(), CastMode::Implicit, call.casting),
+                    other.ty.clone(),
+                    true,
+                    &subject.span,
+                )
+            };
+            vec![(low.clone(), like(low)), (like(high), high.clone())]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The left rows' key and then the right rows'. Texts with dictionaries become numbers, by a look at those alone.
+fn joint_key(halves: &[Column; 2]) -> Column {
+    let ty = &halves[0].ty;
+    let is_long = halves.iter().any(|half| half.len() > BLOCK);
+    let Some([Some(left), Some(right)]) = is_long.then(|| halves.each_ref().map(dictionary)) else {
+        return Column::concat(ty, halves);
+    };
+    let values = Column::concat(ty, [&left.values, &right.values]);
+    // The text of a NULL is among the values, and a type such as NUMERIC could not read it.
+    if !matches!(ty, Type::String | Type::Text(_)) {
+        return Column::concat(ty, halves);
+    }
+    let numbers = Codes::dense(&values, Direction::ASCENDING).values;
+    let (own, others) = numbers.split_at(left.values.len());
+    let number = |row: usize| match row.checked_sub(left.codes.len()) {
+        None => own[left.codes[row] as usize],
+        Some(row) => others[right.codes[row] as usize],
+    };
+    let numbers = parallel::fill(left.codes.len() + right.codes.len(), |block, numbers| {
+        numbers.iter_mut().zip(block).for_each(|(own, row)| *own = number(row) as i64)
+    });
+    let has_nulls = halves.iter().any(|half| half.validity().is_some());
+    let validity =
+        has_nulls.then(|| halves.iter().flat_map(|half| (0..half.len()).map(|row| !half.is_null(row))).collect());
+    Column::from_ints(&Type::BigInt, numbers, validity)
 }
 
 /// The rows that a join of this kind gives, from its `matches`. If those are partial, so are the rows.

@@ -1,7 +1,9 @@
 //! The dispatch on a plan's operator, and the operators that have one input or none.
 
 pub(crate) mod group;
+mod in_parts;
 pub(crate) mod join;
+mod partners;
 pub(crate) mod set;
 pub(crate) mod top_k;
 pub(crate) mod window;

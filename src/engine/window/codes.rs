@@ -5,6 +5,7 @@ use super::sort;
 use crate::parallel;
 use crate::plan::Direction;
 use crate::value::Column;
+use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 
 /// Two rows have equal codes if their keys are equal, and the lower code if they sort first.
 pub(crate) struct Codes {
@@ -31,6 +32,27 @@ impl Codes {
         Self::ranked(&PackedKey::new([(column, direction)]), column.len())
     }
 
+    /// The first row with each combination of values.
+    pub(crate) fn first_rows(columns: &[Column], rows: usize) -> Bitmap {
+        let (key, mut firsts) = (PackedKey::ascending(columns), MutableBitmap::from_len_zeroed(rows));
+        if key.bits > rows.max(1).ilog2() + 4 {
+            let sorted = sort::sort(&key, 0, rows);
+            let starts = sorted.rows.iter().zip(&sorted.marks).filter(|(_, mark)| **mark != 0);
+            starts.for_each(|(row, _)| firsts.set(*row as usize, true));
+            return firsts.freeze();
+        }
+        // So few codes can be ticked off, a bit for each.
+        let mut seen = vec![0u64; (1usize << key.bits).div_ceil(64)];
+        key.scan(0..key.bits, 0..rows, |rows, codes| {
+            for (row, code) in rows.zip(codes) {
+                let (word, bit) = (&mut seen[*code as usize / 64], 1 << (code % 64));
+                firsts.set(row, *word & bit == 0);
+                *word |= bit;
+            }
+        });
+        firsts.freeze()
+    }
+
     /// How many different dense codes there are.
     pub(crate) fn count(&self) -> usize {
         self.values.iter().max().map_or(0, |max| *max as usize + 1)
@@ -48,7 +70,9 @@ impl Codes {
         let (Self { mut values }, mut ranks) = (Self::packed(key, rows), vec![0u32; 1 << key.bits]);
         values.iter().for_each(|code| ranks[*code as usize] = 1);
         sort::exclusive_prefix_sum(&mut ranks);
-        values.iter_mut().for_each(|code| *code = ranks[*code as usize].into());
+        parallel::map(values.chunks_mut(parallel::BLOCK), |codes| {
+            codes.iter_mut().for_each(|code| *code = ranks[*code as usize].into())
+        });
         Self { values }
     }
 }

@@ -3,7 +3,7 @@
 use super::aggregate::Aggregate;
 use super::{Bounds, Keys, Layout, Slots};
 use crate::diagnostic::Result;
-use crate::value::Column;
+use crate::value::{Column, NO_ROW};
 
 pub(crate) struct Groups {
     pub first_rows: Vec<u32>,
@@ -24,15 +24,17 @@ impl Groups {
             Some(slots) => Found::Slots(slots),
             None => Found::Sorted(Layout::new(&Keys { partition: keys.to_vec(), order: Vec::new() }, rows)),
         };
-        let mut groups: Vec<(u32, u32)> = match &found {
-            _ if keys.is_empty() => vec![(0, 0)],
+        let (first_rows, places) = match &found {
+            _ if keys.is_empty() => (vec![0], vec![0]),
             Found::Slots(slots) => {
-                slots.first_rows().into_iter().map(|row| (row, slots.of(row as usize) as u32)).collect()
+                slots.first_rows().into_iter().map(|row| (row, slots.of(row as usize) as u32)).unzip()
             }
-            Found::Sorted(layout) => layout.partitions().map(|group| layout.rows()[group.start]).zip(0..).collect(),
+            Found::Sorted(layout) => {
+                let mut of_rows = vec![NO_ROW; rows];
+                layout.partitions().zip(0..).for_each(|(group, place)| of_rows[layout.row(group.start)] = place);
+                (0..).zip(of_rows).filter(|(_, place)| *place != NO_ROW).unzip()
+            }
         };
-        groups.sort_unstable();
-        let (first_rows, places) = groups.into_iter().unzip();
         Self { first_rows, places, found }
     }
 

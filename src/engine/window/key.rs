@@ -25,6 +25,7 @@ enum Numbers<'a> {
     Doubles(&'a [f64]),
     Truths(&'a Bitmap),
     Ranks(Vec<u32>),
+    Codes(std::sync::Arc<crate::value::Dictionary>),
     Words(Vec<u64>),
 }
 
@@ -46,6 +47,10 @@ macro_rules! with_numbers {
             Numbers::Doubles(doubles) => with_numbers!(@ $number = |row: usize| double_order(doubles[row]), $body),
             Numbers::Truths(truths) => with_numbers!(@ $number = |row: usize| u64::from(truths.get_bit(row)), $body),
             Numbers::Ranks(ranks) => with_numbers!(@ $number = |row: usize| u64::from(ranks[row]), $body),
+            Numbers::Codes(known) => {
+                let codes = &known.codes[..];
+                with_numbers!(@ $number = |row: usize| u64::from(codes[row]), $body)
+            }
             Numbers::Words(words) => with_numbers!(@ $number = |row: usize| words[row], $body),
         }
     };
@@ -85,7 +90,8 @@ impl<'a> PackedKey<'a> {
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| int_order((digits >> 64) as i64))));
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| *digits as u64)));
             }
-            Storage::Text if column.ty.sorts_as_stored() => add(Numbers::Ranks(ranks::of_texts(column.texts()))),
+            Storage::Text if column.ty.sorts_as_stored() => add(ranks::dictionary(column)
+                .map_or_else(|| Numbers::Ranks(ranks::of_texts(column.texts())), Numbers::Codes)),
             Storage::Text => add(Numbers::Ranks(ranks::by_keys(column))),
             Storage::Nested => add(Numbers::Ranks(ranks::of_values(column))),
         }

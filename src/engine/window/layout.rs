@@ -17,6 +17,7 @@ pub(crate) struct Keys {
 }
 
 /// Peers are rows of one partition that tie on every order key. They keep the order of the input.
+#[derive(Clone)]
 pub(crate) struct Layout {
     /// The row at each position.
     rows: Vec<u32>,

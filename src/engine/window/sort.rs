@@ -176,7 +176,7 @@ fn distribute(from: &[u64], to: &mut [u64], low: u32, width: u32) {
 }
 
 /// Turns each count into the sum of those before it.
-pub(super) fn exclusive_prefix_sum(counts: &mut [u32]) {
+pub(crate) fn exclusive_prefix_sum(counts: &mut [u32]) {
     let mut sum = 0;
     for count in counts {
         (*count, sum) = (sum, sum + *count);

@@ -116,8 +116,7 @@ fn subqueries(plan: &Plan) -> Vec<Plan> {
         ExprKind::Subquery(subquery) if subquery.outer.is_empty() => Some(subquery.plan.clone()),
         _ => None,
     };
-    let within =
-        |node: &Plan| node.op.exprs().into_iter().flat_map(Expr::parts).filter_map(standalone).collect::<Vec<_>>();
+    let within = |node: &Plan| node.op.parts().filter_map(standalone).collect::<Vec<_>>();
     plan.nodes().iter().flat_map(within).filter(|plan| !plan.windows().is_empty() && stands_alone(plan)).collect()
 }
 

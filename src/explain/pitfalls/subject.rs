@@ -1,5 +1,6 @@
 //! One window call under examination, and the means to try other readings of it.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub(crate) struct CheckedQuery<'e> {
     /// Each after its inputs, without those of subqueries.
     pub nodes: Vec<Plan>,
     pub lineage: Lineage,
+    parts: Vec<Expr>,
     shown: Digest,
     shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
     /// See [`row_for_row`].
@@ -72,8 +74,9 @@ impl<'e> CheckedQuery<'e> {
         Ok(Self {
             engine,
             lineage: Lineage::of(&nodes),
+            parts: nodes.iter().flat_map(|node| node.op.parts()).cloned().collect(),
             nodes,
-            shown: Digest::of(&engine.table(plan)?),
+            shown: Digest::of(&engine.unsorted_table(plan)?),
             shown_with_other_ties: Default::default(),
             row_for_row: row_for_row(plan),
             row_hashes: OnceCell::new(),
@@ -101,9 +104,9 @@ impl<'e> CheckedQuery<'e> {
         self.shown.height
     }
 
-    /// Every expression of the query, and each part of it.
+    /// See [`Op::parts`].
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
-        self.nodes.iter().flat_map(|node| node.op.exprs()).flat_map(Expr::parts)
+        self.parts.iter()
     }
 
     pub(crate) fn calls(&self) -> impl Iterator<Item = &WindowCall> {
@@ -114,7 +117,7 @@ impl<'e> CheckedQuery<'e> {
         let shown = self.shown_with_other_ties[at].get_or_init(|| {
             let mut engine = self.engine.clone();
             engine.ties = OTHER_TIES[at];
-            engine.table(self.nodes.last()?).ok().as_ref().map(Digest::of)
+            engine.unsorted_table(self.nodes.last()?).ok().as_ref().map(Digest::of)
         });
         *shown != Some(self.shown)
     }
@@ -181,7 +184,12 @@ impl Subject<'_> {
         let mut call = WindowCall { call: function.clone(), ..self.call.clone() };
         call.spec.frame = frame.clone();
         self.query.engine.check_sort(keys.columns(), self.walk.height()).ok()?;
-        let layout = Layout::new(keys, self.walk.height()).with_ties(ties);
+        // Most readings keep the order, and need no new sort.
+        let layout = match keys.is(self.keys()).then_some(self.query.engine.ties) {
+            Some(own) if own == ties => Cow::Borrowed(&self.walk.layout),
+            Some(Ties::InputOrder) => Cow::Owned(self.walk.layout.clone().with_ties(ties)),
+            _ => Cow::Owned(Layout::new(keys, self.walk.height()).with_ties(ties)),
+        };
         let frames = Frames::new(frame, keys, &layout).ok()?;
         window::evaluate(&call, &self.walk.input.arguments, (&layout, &frames), By::Row, self.query.engine.context())
             .ok()
@@ -260,7 +268,7 @@ impl Subject<'_> {
                 rebuilt.insert(address(node), node.edited(|node| node.inputs = inputs));
             }
         }
-        self.query.engine.table(&rebuilt[&address(self.query.nodes.last()?)]).ok().as_ref().map(Digest::of)
+        self.query.engine.unsorted_table(&rebuilt[&address(self.query.nodes.last()?)]).ok().as_ref().map(Digest::of)
     }
 
     /// How the result differs when its peers come in another order, if that changes what is shown.

@@ -14,12 +14,8 @@ pub(crate) enum Order {
 
 /// The microseconds in UTC, and whether the year has only two digits.
 pub(crate) fn read(text: &str, order: Order) -> Option<(i64, bool)> {
-    // Large files spell their dates like this.
-    if let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes()
-        && text.bytes().filter(u8::is_ascii_digit).count() == 8
-    {
-        let day = NaiveDate::from_ymd_opt(text[..4].parse().ok()?, text[5..7].parse().ok()?, text[8..].parse().ok()?)?;
-        return Some((datetime::days(day) * DAY, false));
+    if let Some(micros) = iso(text) {
+        return Some((micros, false));
     }
     let mut rest = text;
     let mut first = word(&mut rest)?;
@@ -55,6 +51,28 @@ pub(crate) fn read(text: &str, order: Order) -> Option<(i64, bool)> {
         _ => time(rest.strip_prefix(['T', ' ', ','])?.trim_start().trim_start_matches("at "))?,
     };
     Some((midnight + time, year.len() == 2))
+}
+
+/// `2026-01-31`, perhaps with ` 09:30:00` and up to six more digits, as large files have it.
+pub(super) fn iso(text: &str) -> Option<i64> {
+    let number = |digits: &[u8]| {
+        digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0')))
+    };
+    let (day @ [_, _, _, _, b'-', _, _, b'-', _, _], rest) = text.as_bytes().split_at_checked(10)? else { return None };
+    let midnight =
+        datetime::days(NaiveDate::from_ymd_opt(number(&day[..4])? as i32, number(&day[5..7])?, number(&day[8..])?)?)
+            * DAY;
+    let [b' ' | b'T', _, _, b':', _, _, b':', _, _, fraction @ ..] = rest else {
+        return rest.is_empty().then_some(midnight);
+    };
+    let (hour, minute, second) = (number(&rest[1..3])?, number(&rest[4..6])?, number(&rest[7..9])?);
+    let micros = match fraction.strip_suffix(b"Z").or(fraction.strip_suffix(b"+00")).unwrap_or(fraction) {
+        [] => 0,
+        [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => number(digits)? * 10u32.pow(6 - digits.len() as u32),
+        _ => return None,
+    };
+    (hour < 24 && minute < 60 && second < 60)
+        .then(|| midnight + i64::from((hour * 60 + minute) * 60 + second) * datetime::SECOND + i64::from(micros))
 }
 
 pub(crate) fn has_short_year(text: &str, order: Order) -> bool {

@@ -16,7 +16,7 @@ use crate::parallel;
 const SEPARATORS: [u8; 4] = [b'\t', b',', b';', b'|'];
 /// The separator of a table with one column. No text has this character between its words.
 const NO_SEPARATOR: u8 = 0x1f;
-const HEAD_BYTES: usize = 1 << 20;
+pub(super) const HEAD_BYTES: usize = 1 << 20;
 const MAX_ROW_BYTES: usize = 1 << 30;
 
 pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
@@ -29,6 +29,7 @@ pub(crate) fn read(text: &str, reading: &mut Reading) -> Result<Grid> {
     };
     let mut dialect =
         Quoting { separator: separator(text, reading)?, quote: reading.options.quote(), backslash: false };
+    reading.separator = Some(dialect.separator);
     reading.has_points = matches!(dialect.separator, b',' | NO_SEPARATOR);
     let start = header::find(&head(text, dialect, reading), reading)?;
     let text = from_line(text, start.line);

@@ -4,6 +4,8 @@
 //!    [`workbook`]. [`header`] finds the row of names among titles.
 //! 2. [`typing`] gives each column the type that all its cells have, in one [`spelling`], unless it has [`doubts`].
 //!
+//! The plain rows of a [`large`] file go straight to their types.
+//!
 //! Whatever is assumed or left out on the way becomes a note. Whatever could be meant in two ways is an error that
 //! names its place, and the one of the [`options`] that settles it.
 
@@ -13,6 +15,7 @@ mod delimited;
 mod doubts;
 mod grid;
 mod header;
+mod large;
 mod number;
 mod options;
 mod paste;
@@ -74,6 +77,8 @@ struct Reading<'a> {
     unit: &'static str,
     /// `1.234` is a fraction in a file of this kind, as it is between commas.
     has_points: bool,
+    /// What stands between the cells, once a text has been found to have that.
+    separator: Option<u8>,
     notes: Vec<String>,
 }
 
@@ -92,6 +97,11 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
         return Err(reading
             .error("its name does not say what kind of file it is")
             .help("give a .csv, .tsv, .txt, .json, .jsonl, .xlsx or .parquet file, or say what it is with --read-as"));
+    }
+    if kind == Some(FileFormat::Text)
+        && let Some(table) = large::read(path, &reading)
+    {
+        return Ok(Loaded { table: Arc::new(FileTable(table)), notes: Vec::new() });
     }
     let (grid, contents) = match kind {
         Some(FileFormat::Parquet) => {
@@ -196,7 +206,7 @@ fn unfenced(text: &str) -> &str {
 
 impl<'a> Reading<'a> {
     fn new(name: String, options: &'a Options, cancel: Cancel<'a>) -> Self {
-        Self { name, options, cancel, unit: "line", has_points: true, notes: Vec::new() }
+        Self { name, options, cancel, unit: "line", has_points: true, separator: None, notes: Vec::new() }
     }
 
     fn error(&self, reason: impl std::fmt::Display) -> Diagnostic {

@@ -72,6 +72,10 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// Whether none is given but those that only say where the cells and the names are.
+    pub(super) fn are_plain(&self) -> bool {
+        self.given.iter().all(|name| ["read-as", "separator", "names"].contains(&name.as_str()))
+    }
     /// The path and the options in `my orders.csv --dates dmy --null '?'`.
     pub(crate) fn after_path(text: &str) -> Result<(&str, Self)> {
         let is_option = |(at, _): &(usize, &str)| text[at + 3..].starts_with(char::is_alphabetic);

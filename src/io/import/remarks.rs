@@ -9,7 +9,9 @@ use crate::io::cells::Cell;
 use crate::value::{Column, Type, print};
 
 /// How many cells show what a column is meant to hold.
-const SAMPLE: usize = 1000;
+pub(super) const SAMPLE: usize = 1000;
+/// In a column of text these are kept, with a note.
+pub(super) const DOUBTFUL_WORDS: [&str; 6] = ["N/A", "n/a", "NA", "None", "NaN", "-"];
 
 /// The first cell that spoils the spelling which gets furthest.
 pub(crate) fn misfit<'a>(reader: &CellParser<'a>, family: &[Spelling]) -> Option<(usize, &'a str)> {
@@ -58,7 +60,7 @@ pub(crate) fn on_text(subject: &Subject, families: &[Vec<Spelling>], reading: &m
             let example = super::excerpt(sample[0].text);
             reading.note(format!("`{name}` is text, such as {example}, and sorts as text; {option} reads its numbers"));
         }
-        None if let Some((row, cell)) = first_of(&["N/A", "n/a", "NA", "None", "NaN", "-"]) => {
+        None if let Some((row, cell)) = first_of(&DOUBTFUL_WORDS) => {
             let (place, word) = (subject.quote(row, cell.text, reading), quoted(cell.text.trim()));
             reading.note(format!("in `{name}`, {place} is kept as text; --null {word} reads it as NULL"));
         }

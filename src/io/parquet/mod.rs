@@ -119,27 +119,67 @@ impl Stored for ParquetFile {
     fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
         let missing: Vec<usize> = columns.iter().copied().filter(|at| self.columns[*at].get().is_none()).collect();
         if !missing.is_empty() {
-            let Footer { columns, metadata } = Footer::of(&self.path)?;
-            for (at, field) in missing.into_iter().map(|at| (at, &self.fields[at])) {
-                let mut known = columns.iter().filter_map(|(_, decoding)| decoding.as_ref().ok());
-                let stored = known.find(|(stored, ty)| stored.name == field.name.as_str() && *ty == field.ty);
-                let (stored, _) =
-                    stored.filter(|_| metadata.num_rows == self.height).ok_or_else(|| changed(&self.path))?;
-                let column = row_groups::column(&self.path, &metadata, stored, &field.ty)?;
+            let footer = self.footer()?;
+            for at in missing {
+                let column = footer.column(&self.path, &self.fields[at], 0..footer.metadata.row_groups.len())?;
                 self.columns[at].get_or_init(|| column);
             }
         }
         Ok(columns.iter().filter_map(|at| self.columns[*at].get().cloned()).collect())
     }
+
+    /// An error is left for [`Self::read`] to report.
+    fn parts(&self) -> Vec<Arc<dyn Stored>> {
+        let Ok(footer) = self.footer() else { return Vec::new() };
+        let file = Arc::new((self.path.clone(), self.fields.clone(), footer));
+        let groups = file.2.metadata.row_groups.iter().positions(|group| group.num_rows() > 0);
+        groups.map(|at| Arc::new(RowGroup { file: file.clone(), at }) as _).collect()
+    }
+}
+
+impl ParquetFile {
+    fn footer(&self) -> Result<Footer> {
+        Some(Footer::of(&self.path)?)
+            .filter(|footer| footer.metadata.num_rows == self.height)
+            .ok_or_else(|| changed(&self.path))
+    }
+}
+
+/// One part of a file. What is read of it is not kept.
+#[derive(Debug)]
+struct RowGroup {
+    file: Arc<(PathBuf, Vec<Field>, Footer)>,
+    at: usize,
+}
+
+impl Stored for RowGroup {
+    fn fields(&self) -> &[Field] {
+        &self.file.1
+    }
+
+    fn height(&self) -> usize {
+        self.file.2.metadata.row_groups[self.at].num_rows()
+    }
+
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        let (path, fields, footer) = &*self.file;
+        columns.iter().map(|at| footer.column(path, &fields[*at], self.at..self.at + 1)).collect()
+    }
 }
 
 /// What a file says of itself.
+#[derive(Debug)]
 struct Footer {
     columns: Vec<(String, Decoding)>,
     metadata: Arc<FileMetadata>,
 }
 
 impl Footer {
+    fn column(&self, path: &Path, field: &Field, groups: std::ops::Range<usize>) -> Result<Column> {
+        let mut known = self.columns.iter().filter_map(|(_, decoding)| decoding.as_ref().ok());
+        let stored = known.find(|(stored, ty)| stored.name == field.name.as_str() && *ty == field.ty);
+        row_groups::column(path, &self.metadata, groups, &stored.ok_or_else(|| changed(path))?.0, &field.ty)
+    }
     fn of(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| unreadable(path, error).help("check the path"))?;
         guard::decode(path, || {

@@ -16,16 +16,25 @@ use crate::parallel;
 use crate::value::{Column, NO_ROW, Type};
 
 /// `metadata` and `field` are those of the file, and `ty` is the field's type.
-pub(crate) fn column(path: &Path, metadata: &FileMetadata, field: &ArrowField, ty: &Type) -> Result<Column> {
+pub(crate) fn column(
+    path: &Path,
+    metadata: &FileMetadata,
+    groups: Range<usize>,
+    field: &ArrowField,
+    ty: &Type,
+) -> Result<Column> {
+    let groups: Vec<&RowGroupMetadata> =
+        metadata.row_groups[groups].iter().filter(|group| group.num_rows() > 0).collect();
     // A row group is decoded in one go, however long its texts and arrays are.
-    let sizes = metadata.row_groups.iter().map(|group| {
+    let sizes = groups.iter().map(|group| {
         let chunks = group.columns_under_root_iter(&field.name).into_iter().flatten();
         chunks.map(|chunk| chunk.uncompressed_size().max(0) as usize).fold(0, usize::saturating_add)
     });
     crate::memory::check(sizes.max().unwrap_or(0).saturating_mul(2))?;
-    let groups: Vec<&RowGroupMetadata> = metadata.row_groups.iter().filter(|group| group.num_rows() > 0).collect();
     let damaged = |error: PolarsError| super::damaged(path, error);
-    if groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows())) != Some(metadata.num_rows) {
+    if metadata.row_groups.iter().try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()))
+        != Some(metadata.num_rows)
+    {
         return Err(damaged(malformed("its row groups do not add up to its rows")));
     }
     if metadata.num_rows >= NO_ROW as usize {

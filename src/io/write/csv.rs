@@ -5,10 +5,12 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use polars_arrow::bitmap::Bitmap;
 
 use super::write_batches;
 use crate::io::import::{NULLS, TOTALS};
-use crate::value::{Table, Value, print};
+use crate::parallel;
+use crate::value::{Column, Storage, Table, Type, plain, print};
 
 /// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
 pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -19,23 +21,26 @@ pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Re
 
 pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
     let columns = table.columns();
+    let writers = columns
+        .iter()
+        .zip(&table.fields)
+        .map(|(column, field)| writer(column, &field.name, raw, columns.len()))
+        .collect_vec();
+    let valid = columns.iter().map(Column::validity).collect_vec();
     write_batches(table.height(), out, |rows, bytes| {
         for row in rows {
+            let is_null = |valid: &Option<&Bitmap>| valid.is_some_and(|valid| !valid.get_bit(row));
             // Readers pass over a row of nothing.
-            if columns.iter().all(|column| column.is_null(row)) {
+            if valid.iter().all(is_null) {
                 bytes.extend(b"NULL");
             }
-            for (at, (column, field)) in columns.iter().zip(&table.fields).enumerate() {
-                bytes.extend((at > 0).then_some(b','));
-                let cell = match column.get(row) {
-                    Value::Null => continue,
-                    Value::Text(text) if column.ty.is_text() => {
-                        let is_special = text == field.name || has_meaning(&text);
-                        quoted(guarded(text, raw), is_special, columns.len())
-                    }
-                    value => quoted(print::cell(&value, &column.ty), false, columns.len()),
-                };
-                bytes.extend(cell.as_bytes());
+            for (at, (write, valid)) in writers.iter().zip(&valid).enumerate() {
+                if at > 0 {
+                    bytes.push(b',');
+                }
+                if !is_null(valid) {
+                    write(row, bytes);
+                }
             }
             bytes.push(b'\n');
         }
@@ -43,9 +48,50 @@ pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> i
     })
 }
 
+/// Adds the cell of a row that is not NULL.
+type CellWriter<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + Sync + 'a>;
+
+fn writer<'a>(column: &'a Column, name: &'a str, raw: bool, width: usize) -> CellWriter<'a> {
+    let any = move |row: usize, bytes: &mut Vec<u8>| {
+        bytes.extend(quoted(print::cell(&column.get(row), &column.ty), false, width).as_bytes())
+    };
+    let numbers = if column.ty.storage() == Storage::Int { column.ints() } else { &[] };
+    match &column.ty {
+        ty if ty.is_integer() => {
+            Box::new(move |row, bytes| bytes.extend(itoa::Buffer::new().format(numbers[row]).as_bytes()))
+        }
+        Type::Date => Box::new(move |row, bytes| plain::date(numbers[row], bytes).unwrap_or_else(|| any(row, bytes))),
+        ty if ty.is_timestamp() => {
+            Box::new(move |row, bytes| plain::timestamp(numbers[row], bytes).unwrap_or_else(|| any(row, bytes)))
+        }
+        Type::Decimal(_, scale) => {
+            let digits = column.digits();
+            Box::new(move |row, bytes| plain::decimal(digits[row], *scale, bytes).unwrap_or_else(|| any(row, bytes)))
+        }
+        ty if ty.is_text() => {
+            let texts = column.texts();
+            Box::new(move |row, bytes| {
+                let text = texts.value(row);
+                let is_special = text == name || has_meaning(text);
+                let has_word_ends = [text.bytes().next(), text.bytes().last()]
+                    .iter()
+                    .all(|end| end.is_some_and(|end| end.is_ascii_alphanumeric()));
+                let has_mark = text.bytes().fold(false, |found, c| found | (c == b',') | (c == b'"') | (c < b' '));
+                match has_word_ends && !has_mark && !is_special && width > 1 {
+                    true => bytes.extend(text.as_bytes()),
+                    false => bytes.extend(quoted(guarded(text.to_owned(), raw), is_special, width).as_bytes()),
+                }
+            })
+        }
+        _ => Box::new(any),
+    }
+}
+
 /// Whether the reader would take this text, without quotes, for NULL or for the label of a row of totals.
 fn has_meaning(text: &str) -> bool {
-    NULLS.contains(&text) || TOTALS.iter().any(|label| label.eq_ignore_ascii_case(text.trim_end_matches(':')))
+    let bare = text.trim_end_matches(':');
+    bare.len() <= "grand total".len()
+        && (NULLS.contains(&text) || TOTALS.iter().any(|label| label.eq_ignore_ascii_case(bare)))
 }
 
 /// In a table of one column, nothing else shows that the separator is the comma.
@@ -65,7 +111,18 @@ fn guarded(text: String, raw: bool) -> String {
 
 /// The first column in which [`write_csv`] has a cell to guard.
 pub(crate) fn column_with_formula(table: &Table) -> Option<&str> {
-    let has_formula =
-        |at: &usize| table.fields[*at].ty.is_text() && table.column(*at).texts().non_null_values_iter().any(is_formula);
+    let has_formula = |at: &usize| {
+        let column = table.column(*at);
+        let in_block = |mut rows: std::ops::Range<usize>| {
+            // A view starts with the first bytes of its text, which nearly always settle it.
+            let (texts, views) = (column.texts(), column.texts().views());
+            rows.any(|row| {
+                !views[row].prefix.to_le_bytes()[0].is_ascii_alphanumeric()
+                    && !column.is_null(row)
+                    && is_formula(texts.value(row))
+            })
+        };
+        column.ty.is_text() && parallel::map(parallel::blocks(column.len()), in_block).contains(&true)
+    };
     (0..table.fields.len()).find(has_formula).map(|at| table.fields[at].name.as_str())
 }

@@ -2,13 +2,13 @@
 
 pub(crate) mod client;
 pub(crate) mod csv;
+mod parquet;
 pub(crate) mod to_polars;
 
 use std::io::{self, Write};
 use std::ops::Range;
 
 use itertools::Itertools;
-use polars::prelude::{DataFrame, ParquetWriter, PolarsError};
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
@@ -16,11 +16,12 @@ use crate::parallel;
 use crate::plan::dialect::Dialect;
 use crate::value::datetime::SECOND;
 use crate::value::{Field, Table, Type, Value, print};
+
 pub(crate) use csv::{column_with_formula, write_csv, write_csv_rows};
+pub(crate) use parquet::{ROW_GROUP_ROWS, row_groups, write_parquet};
 
 /// How many rows a core writes out at a time.
 const BATCH_ROWS: usize = 1 << 12;
-pub(crate) const ROW_GROUP_ROWS: usize = 1 << 19;
 
 /// A cell in the form that the command-line contract gives.
 pub(crate) fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
@@ -86,20 +87,25 @@ pub(crate) fn json_table(table: &Table, dialect: &'static dyn Dialect) -> serde_
     serde_json::from_slice(&line).expect("what has just been written is JSON")
 }
 
-/// All cores spell rows, and only a few batches are held at a time.
+/// All cores spell rows while this thread writes, and only a few batches are held at a time.
 pub(super) fn write_batches(
     height: usize,
     out: &mut dyn Write,
     spell: impl Fn(Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
     let batch = |start: &usize| {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(64 * BATCH_ROWS.min(height));
         spell(*start..height.min(start + BATCH_ROWS), &mut bytes).map(|()| bytes)
     };
-    for starts in (0..height).step_by(BATCH_ROWS).collect_vec().chunks(32) {
-        parallel::map(starts, batch).into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
+    if height <= BATCH_ROWS {
+        return out.write_all(&batch(&0)?);
     }
-    Ok(())
+    let (starts, (sender, spelt)) = ((0..height).step_by(BATCH_ROWS).collect_vec(), std::sync::mpsc::sync_channel(1));
+    std::thread::scope(|scope| {
+        let speller = move || starts.chunks(16).try_for_each(|starts| sender.send(parallel::map(starts, batch))).ok();
+        std::thread::Builder::new().stack_size(parallel::STACK_BYTES).spawn_scoped(scope, speller)?;
+        spelt.into_iter().flatten().try_for_each(|bytes| out.write_all(&bytes?))
+    })
 }
 
 /// Where columns are found by name, two cannot have the same.
@@ -109,21 +115,6 @@ pub(crate) fn check_names(table: &Table) -> Result<()> {
             .help("give one of them another name")
             .kind(ErrorKind::DuplicateColumn))
     })
-}
-
-/// The table in the row groups of a Parquet file, of which there is at least one.
-pub(crate) fn row_groups(table: &Table) -> Result<impl Iterator<Item = DataFrame> + use<>> {
-    check_names(table)?;
-    let frame = to_polars::frame(table)?;
-    Ok((0..frame.height().max(1)).step_by(ROW_GROUP_ROWS).map(move |start| frame.slice(start as i64, ROW_GROUP_ROWS)))
-}
-
-pub(crate) fn write_parquet(groups: impl Iterator<Item = DataFrame>, out: &mut dyn Write) -> io::Result<()> {
-    let mut groups = groups.peekable();
-    let Some(schema) = groups.peek().map(|first| first.schema().clone()) else { return Ok(()) };
-    let failed = |error: PolarsError| io::Error::other(error.to_string());
-    let mut writer = ParquetWriter::new(out).batched(&schema).map_err(failed)?;
-    groups.try_for_each(|group| writer.write_batch(&group)).and_then(|()| writer.finish()).map(drop).map_err(failed)
 }
 
 pub(crate) fn write_markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {

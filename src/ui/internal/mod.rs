@@ -34,10 +34,9 @@ impl Session {
         session
     }
 
-    pub fn with_limits(limits: Limits) -> Self {
-        let mut session = Self::default();
-        session.0.engine.limits = limits;
-        session
+    pub fn limited(mut self, limits: Limits) -> Self {
+        self.0.engine.limits = limits;
+        self
     }
 
     /// What `run --format json` prints.

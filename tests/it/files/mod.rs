@@ -5,6 +5,7 @@ mod delimited;
 #[cfg(unix)]
 mod inputs;
 mod json;
+mod large;
 mod output;
 mod saved;
 pub mod spark;

@@ -157,3 +157,35 @@ fn a_saved_demo_keeps_what_markdown_cannot() {
     saved(program, "i a Esc 4 End").press("End").shows("4 rows");
     saved("row_number() OVER (ORDER BY region)", "s").press("End").shows("≠ was");
 }
+
+#[test]
+fn a_saved_demo_keeps_a_line_break_in_a_cell() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut setting = Setting { home: Some(folder.path().to_owned()), ..Setting::default() };
+    let rows = r"(1, 'two\nlines'), (2, ' a|b '), (3, 'NULL'), (4, '{{x}} &amp; *')";
+    setting.session.run(&format!("CREATE TABLE notes (n INT, note STRING); INSERT INTO notes VALUES {rows}")).unwrap();
+    let query = "SELECT *, sum(length(note)) OVER (ORDER BY n) AS letters FROM notes";
+    Screen::new(Start::Workbench(Some(query)), setting).press("4 End D").answer("mine.md").shows("Saved");
+    let file = folder.path().join("mine.md");
+    assert!(fs::read_to_string(&file).unwrap().contains("| 1 | two&#10;lines |"));
+    assert!(framewalk(&["present", "notes", file.to_str().unwrap()]).success().contains("9 + 5 + 4 + 13 = 31"));
+}
+
+#[test]
+fn a_second_terminal_follows_the_talk() {
+    let home = tempfile::tempdir().unwrap();
+    let setting = Setting { home: Some(home.path().to_owned()), ..Setting::default() };
+    let mut speaker = Screen::new(Start::Follow, setting.clone());
+    speaker.shows("another terminal");
+    let mut room = Screen::new(Start::Present(Some("default-frame")), setting);
+    room.press("Space").lacks("100").lacks("who expects");
+    speaker.app.wait(120);
+    speaker.draw().shows("who expects 30").shows("It is 100").shows("The frame that nobody wrote").shows("minute 2");
+}
+
+#[test]
+fn a_talk_goes_through_its_demos_to_the_homework() {
+    demo("lecture").shows(" 1/").press("End").shows("Homework").press("Space").shows("last slide");
+    let script = framewalk(&["present", "notes", "last-value", "default-frame"]).success();
+    assert!(script.find("delivered").unwrap() < script.find("ask who expects 30").unwrap());
+}

@@ -246,3 +246,28 @@ fn the_reason_for_a_wrong_answer_comes_in_stages() {
         .snapshot("repair");
     screen.press("w").shows("[WHERE]").shows("WHERE keeps row 1");
 }
+
+#[test]
+fn a_learner_of_pyspark_gets_a_bug_in_pyspark() {
+    let mut screen = Screen::new(Start::Bugs { id: Some("second-deepest"), seed: 1 }, Setting::default());
+    screen.resize(120, 40).press("T").shows("has one bug").shows(".over(").lacks("SELECT");
+}
+
+#[test]
+fn homework_that_is_written_in_the_program_is_handed_in_and_marked() {
+    use crate::homework::{PACK, text};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (edition, class) = (folder.path().join("edition"), folder.path().join("class"));
+    crate::support::framewalk(&["assign", PACK, "--only", "share", "--output", text(&edition)]).success();
+    let setting = Setting { home: Some(folder.path().to_owned()), pack: Some(edition.clone()), ..Setting::default() };
+    let mut screen = Screen::new(Start::Drill(Some("share")), setting);
+    screen.lacks("solution").press("S").shows("holds no solutions");
+    screen.submit("SELECT item, sold / sum(sold) OVER () FROM stock").shows("✓ Right");
+    let mut command = std::process::Command::new(crate::support::BINARY);
+    command.args(["drill", "hand-in", "--pack", text(&edition), "--output", text(&class.join("me"))]);
+    assert_eq!(command.env("FRAMEWALK_HOME", folder.path()).output().unwrap().stdout, b"share.sql: passes\n");
+    let book = folder.path().join("book.csv");
+    crate::support::framewalk(&["mark", PACK, text(&class), "--only", "share", "--output", text(&book)]).success();
+    assert_eq!(std::fs::read_to_string(book).unwrap(), "student,share,total,notes\nme,1,1,\n");
+}

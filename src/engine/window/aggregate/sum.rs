@@ -122,6 +122,13 @@ fn can_overflow(values: &Column, range: &RangeInclusive<i64>) -> bool {
     u128::from(largest) * numbers.len() as u128 > *range.end() as u128
 }
 
+/// Whether some sum of these decimals could have more digits than `ty`.
+fn can_outgrow(values: &Column, ty: &Type) -> bool {
+    let largest = values.digits().iter().fold(0, |bits, digits| bits | digits.unsigned_abs());
+    let most = i128::try_from(largest).ok().and_then(|largest| largest.checked_mul(values.len() as i128));
+    !ty.is_decimal() || most.and_then(decimal::narrowing(ty.scale(), ty)).is_none()
+}
+
 pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, mut results: Results) -> Result<Column> {
     match ty.storage() {
         Storage::Double if *ty == Type::Float => {
@@ -134,6 +141,11 @@ pub(crate) fn sum(values: &Column, ty: &Type, sets: impl Sets, mut results: Resu
             Ok(Column::from_digits(ty, sums, validity))
         }
         Storage::Double => Ok(doubles(sets.states(DoubleSum(values.doubles())).map(|state| state.map(|(sum, _)| sum)))),
+        Storage::Decimal if !can_outgrow(values, ty) => {
+            let (sums, validity) =
+                with_validity(sets.states(DecimalSum(values.digits())).map(|state| Some(state?.0.low)));
+            Ok(Column::from_digits(ty, sums, validity))
+        }
         Storage::Decimal => exact(values, ty, sets, results, |sum, _| {
             // Spark's name for this overflow depends on the operator that it picks.
             sum.divided(ty.scale(), 1, ty).map_err(|fault| Fault { error: fault.error.without_kind(), ..fault })

@@ -33,8 +33,8 @@ fn days_on_seconds(subject: &Subject) -> Option<Evidence> {
     let is_midnight = |value: Value| {
         matches!(value, Value::Null) || matches!(value, Value::Int(seconds) if seconds % SECONDS_A_DAY == 0)
     };
-    let is_from_time = spec.order[0].expr.find(is_time).is_some() || subject.query.parts().any(is_time);
-    if !spec.frame.has_range_offset() || !key.ty.is_integer() || !is_from_time || !key.values().all(is_midnight) {
+    let is_from_time = || spec.order[0].expr.find(is_time).is_some() || subject.query.parts().any(is_time);
+    if !spec.frame.has_range_offset() || !key.ty.is_integer() || !is_from_time() || !key.values().all(is_midnight) {
         return None;
     }
     let in_seconds = |days: &String| {

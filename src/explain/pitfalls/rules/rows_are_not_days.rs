@@ -6,7 +6,7 @@ use crate::engine::window::{Keys, Ties};
 use crate::explain::pitfalls::subject::cell;
 use crate::explain::pitfalls::{Evidence, Fix, Pitfall, Subject};
 use crate::language::rewrite::{Change, Conversion};
-use crate::plan::catalog::{AggregateFunction, DateFunction, WindowFunction};
+use crate::plan::catalog::{AggregateFunction, DateFunction, Operator, WindowFunction};
 use crate::plan::{Bound, Call, Expr, Frame, FrameUnit, Offset, WindowCall};
 use crate::value::{Column, Type, Value, datetime};
 
@@ -133,8 +133,17 @@ fn by_time(subject: &Subject) -> Option<(Call, Frame)> {
         .find(|(function, _)| subject.is(*function))?
         .1;
     let rows = sign * call.constant(1).int();
-    // A neighbour's label, unlike its amount, is fetched to see what changed from one row to the next.
+    // A neighbour's label, or an amount that is only tested for one value, is fetched to see what changed from one row to the next.
     let compares_periods = call.args[0].ty.is_numeric() || subject.usage.is_called(|word| TIME_WORDS.contains(&word));
+    let is_state = |part: &Expr| match part
+        .call()
+        .filter(|test| test.function() == Operator::Equal.into())
+        .map(|test| &test.args[..])
+    {
+        Some([value, other]) => subject.usage.is(value) && other.is_constant(),
+        _ => false,
+    };
+    let compares_periods = compares_periods && !subject.query.parts().any(is_state);
     if rows == 0 || call.skips_nulls() || !compares_periods || subject.query.calls().any(fetches_date) {
         return None;
     }

@@ -104,6 +104,12 @@ impl App {
         let input = match event {
             #[cfg(feature = "internal")]
             Event::Key(key) if key.code.is_function_key(12) => panic!("F12 asks for a panic, to test what follows one"),
+            #[cfg(feature = "internal")]
+            Event::Key(key) if key.code.is_function_key(11) => {
+                // More than any system gives, to test what follows a refusal.
+                std::hint::black_box(Vec::<u8>::with_capacity(isize::MAX as usize));
+                return None;
+            }
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 let bindings = [&self.screen().keys(&self.context), keys::EVERYWHERE].concat();
                 let key = super::windows_console::without_alt_graph(key);

@@ -48,7 +48,9 @@ impl Scenery<'_, '_> {
         let has_number_line = take(parts.number_line.len(), false) > 0;
         let gaps = [(); 3].map(|()| take(1, false));
         take(STEADY_WORDS.saturating_sub(said), true);
-        drawn += if is_asked { take(most_chart - drawn, true) } else { take(most_chart + 1, false) };
+        let has_chart = is_asked || take(least_chart.max(most_chart / 2), false) > 0;
+        drawn = if is_asked { drawn } else { usize::from(has_chart) * least_chart.max(most_chart / 2) };
+        drawn += take(usize::from(has_chart) * (most_chart - drawn), true);
 
         cut_top(&mut area, gaps[2] + take(usize::MAX, true) / 2);
         text::code(workbench, canvas, &mut area, code);

@@ -1,0 +1,2 @@
+-- dialect: mysql
+SELECT item, sold / SUM(sold) OVER () AS share FROM stock;

@@ -1,0 +1,1 @@
+SELECT item, 1.0 * sold / sum(sold) OVER () FROM stock

@@ -1,0 +1,2 @@
+-- by SOMEONE
+SELECT account, day, sum(amount) OVER (ORDER BY day) FROM payments

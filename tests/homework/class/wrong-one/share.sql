@@ -1,0 +1,1 @@
+SELECT item, sold / max(sold) OVER () FROM stock

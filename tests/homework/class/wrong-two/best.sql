@@ -1,0 +1,1 @@
+SELECT `<b>bold</b>` FROM teams
