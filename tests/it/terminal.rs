@@ -220,7 +220,7 @@ fn an_answer_can_be_written_in_the_users_own_editor() {
     let home = tempfile::tempdir().unwrap();
     std::fs::write(home.path().join("mine.sql"), "SELECT 'from my editor'").unwrap();
     let mut terminal = Terminal::shell(home.path(), "VISUAL= EDITOR='cp mine.sql' exec framewalk drill kiln-average");
-    assert!(terminal.shows("your answer").send("v").shows("SELECT 'from my editor'").send("qq").ends().success());
+    assert!(terminal.shows("your answer").send("V").shows("SELECT 'from my editor'").send("qq").ends().success());
 }
 
 const ENDLESS: &str = "SELECT count(*) FROM range(3000000) WHERE sha2(repeat(string(id), 5000), 256) = \"\"";

@@ -3,7 +3,7 @@
 //! 1. [`logical`] keeps the steps and columns that the result needs, and moves its [`conditions`] down.
 //! 2. [`optimize`] merges and reorders windows, and limits the rows below a filter on a rank.
 //! 3. [`physical`] adds a shuffle or a sort wherever the rows are not yet where a step needs them.
-//! 4. [`tasks`] deals each window's rows to tasks by Spark's hash.
+//! 4. [`tasks`] gives each window's rows to tasks by Spark's hash.
 
 mod conditions;
 mod logical;

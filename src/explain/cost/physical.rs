@@ -150,7 +150,7 @@ impl Planner<'_> {
             Spread::Hashed(keys, _) => format!("sends all rows with the same {} to the same task", names(keys)),
             Spread::Ranges(keys) => format!("gives each task one stretch of the order by {}", names(keys)),
             Spread::OneTask => "sends every row to one task".to_owned(),
-            Spread::Anyhow => "deals the rows out evenly, whatever their keys".to_owned(),
+            Spread::Anyhow => "spreads the rows evenly, whatever their keys".to_owned(),
         };
         self.add(OperatorKind::Shuffle, description);
         std::mem::discriminant(&spread).hash(&mut rows.history);

@@ -28,18 +28,18 @@ fn the_text_is_offered_after_a_kill_and_going_on_makes_no_second_file() {
     let home = tempfile::tempdir().unwrap();
     type_and_kill(workbench(home.path()), "SELECT 6 * 7 AS mine");
     let mut screen = workbench(home.path());
-    screen.shows("Press r for your last work: SELECT 6 * 7 AS mine").press("r Enter").shows("42");
+    screen.shows("Press R for your last work: SELECT 6 * 7 AS mine").press("R Enter").shows("42");
     screen.press("e").write("_too").press("Esc q");
     assert!(screen.has_quit);
     assert_eq!(files(&home.path().join("workbench")).len(), 1);
-    workbench(home.path()).shows("AS mine_too").press("r Enter e Ctrl-l").write("SELECT 'next'");
-    workbench(home.path()).press("r").shows("AS mine_too").shows("SELECT 'next'");
+    workbench(home.path()).shows("AS mine_too").press("R Enter e Ctrl-l").write("SELECT 'next'");
+    workbench(home.path()).press("R").shows("AS mine_too").shows("SELECT 'next'");
 }
 
 #[test]
 fn looking_around_saves_nothing() {
     let home = tempfile::tempdir().unwrap();
-    workbench(home.path()).press("Right 4 t Down Enter r").shows("no earlier work").press("q");
+    workbench(home.path()).press("Right 4 t Down Enter R").shows("no earlier work").press("q");
     at_home(home.path(), Start::Workbench(Some(TOP_PER_DEPT))).press("Right q");
     assert!(files(&home.path().join("workbench")).is_empty());
 }
@@ -51,7 +51,7 @@ fn a_pasted_table_comes_back_with_its_options_and_edited_cells() {
     first.paste("zip\tday\n12345\t2026-01-02\n777\t2026-01-03\n").write("--type zip=string").press("Enter");
     first.press("i Enter Backspace Backspace").write("ab").press("Enter Esc").shows("123ab");
     let mut screen = workbench(home.path());
-    screen.press("r").shows("With the table pasted, edited cells").press("Enter");
+    screen.press("R").shows("With the table pasted, edited cells").press("Enter");
     screen.shows("pasted · edited").shows("123ab").shows("777").shows("2026-01-03");
 }
 
@@ -63,7 +63,7 @@ fn edited_cells_of_each_type_come_back() {
         t(n, a, b, c, d, e, f, g, h, i, j, k, l, m)";
     let home = tempfile::tempdir().unwrap();
     at_home(home.path(), Start::Workbench(Some(program))).press("i Enter").write("234").press("Enter").shows("1234");
-    workbench(home.path()).press("r Enter").lacks("damaged").shows("1234");
+    workbench(home.path()).press("R Enter").lacks("damaged").shows("1234");
 }
 
 #[test]
@@ -73,9 +73,9 @@ fn two_copies_a_declined_offer_and_a_replaced_text_lose_nothing() {
     type_and_kill(one, "SELECT 'one'");
     type_and_kill(two, "SELECT 'two'");
     let mut third = at_home(home.path(), Start::Workbench(Some("SELECT 'three'")));
-    third.shows("Press r").press("e").write(" AS t").press("Esc t Down Enter d q");
+    third.shows("Press R").press("e").write(" AS t").press("Esc t Down Enter d q");
     let mut screen = workbench(home.path());
-    screen.press("r").shows("SELECT 'one'").shows("SELECT 'two'").shows("SELECT 'three' AS t");
+    screen.press("R").shows("SELECT 'one'").shows("SELECT 'two'").shows("SELECT 'three' AS t");
     screen.press("x").shows("x again").press("x");
     assert_eq!(files(&home.path().join("workbench")).len(), 3);
 }
@@ -86,9 +86,9 @@ fn a_table_that_is_gone_is_named_and_the_draft_stays() {
     let file = home.path().join("sales.csv");
     fs::write(&file, "n\n4711\n").unwrap();
     workbench(home.path()).press("o").write("sales.csv").press("Enter Enter").shows("4711");
-    workbench(home.path()).press("r Enter").shows("4711");
+    workbench(home.path()).press("R Enter").shows("4711");
     fs::remove_file(file).unwrap();
-    workbench(home.path()).press("r Enter").shows("Your table `sales` is not loaded").press("e").write(" AS r");
+    workbench(home.path()).press("R Enter").shows("Your table `sales` is not loaded").press("e").write(" AS r");
     assert_eq!(files(&home.path().join("workbench")).len(), 2);
 }
 
@@ -102,7 +102,7 @@ fn a_damaged_or_newer_file_is_named_and_left_as_it_is() {
             fs::write(folder.join("1.json"), text).unwrap();
         }
         let mut screen = workbench(home.path());
-        screen.shows("cannot be opened").press("r").shows(reason).press("Enter x x Esc");
+        screen.shows("cannot be opened").press("R").shows(reason).press("Enter x x Esc");
         type_and_kill(screen, "SELECT 1");
         at_home(home.path(), Start::Interview { minutes: 15, seed: 1 }).shows(reason).shows("15:00 left");
         assert!(folders.iter().all(|folder| fs::read_to_string(folder.join("1.json")).unwrap() == text));
@@ -119,7 +119,7 @@ fn work_that_cannot_be_saved_is_said_before_it_is_lost() {
     assert!(!screen.has_quit);
     fs::remove_file(home.path().join("workbench")).unwrap();
     assert!(screen.press("Right q").has_quit);
-    workbench(home.path()).press("r").shows("+1");
+    workbench(home.path()).press("R").shows("+1");
 }
 
 #[test]
@@ -154,5 +154,5 @@ fn edited_cells_come_back_with_their_engine_and_its_types() {
         INSERT INTO t VALUES ('x', 1, 'a', '10:30'); SELECT s, rank() OVER (ORDER BY s) FROM t";
     let home = tempfile::tempdir().unwrap();
     at_home(home.path(), Start::Workbench(Some(program))).press("i Enter").write("yz").press("Enter").shows("xyz");
-    workbench(home.path()).press("r Enter").lacks("damaged").shows("MySQL").shows("xyz");
+    workbench(home.path()).press("R Enter").lacks("damaged").shows("MySQL").shows("xyz");
 }

@@ -26,7 +26,7 @@ fn a_pasted_page_is_shown_as_read_and_then_checks_each_keystroke() {
         .press("Esc")
         .shows("Partition")
         .shows("✓ The result")
-        .press("N")
+        .press("Ctrl-n")
         .shows("example 2 of 2")
         .shows("pia")
         .shows("✓ The result");
@@ -39,7 +39,7 @@ fn a_page_comes_back_with_earlier_work() {
     let open =
         || Screen::new(Start::Workbench(None), Setting { home: Some(home.path().to_owned()), ..Setting::default() });
     open().paste(PAGE).press("Enter").write("SELECT runner, 1 AS place FROM Laps").press("Esc q");
-    open().press("r Enter").shows("lacks 1 expected row").lacks("not loaded");
+    open().press("R Enter").shows("lacks 1 expected row").lacks("not loaded");
 }
 
 #[test]

@@ -25,6 +25,15 @@ const DEMOS: [(&str, &str, &str); 12] = [
     ("skew", "NULL b2 6", "NULL b2 1"),
 ];
 
+/// The demos that teach, and lines that their slides show in turn.
+const OPENINGS: [(&str, [&str; 3]); 3] = [
+    // 50 + 30 + 20, and that less Ben's own 30.
+    ("window-or-group", ["web 100", "Ben web 30 100", "Ben web 30 70"]),
+    ("partition-and-order", ["Omar 5 30 2", "Omar 9 15 3", "Omar 2 25 NULL"]),
+    // 2 + 4 + 3, then 4 + 3 + 5, then no rows.
+    ("the-frame", ["3 3 9", "4 5 12", "5 6 NULL"]),
+];
+
 fn demo(id: &str) -> Screen {
     Screen::new(Start::Present(Some(id)), Setting::default())
 }
@@ -49,7 +58,8 @@ impl Screen {
 #[test]
 fn each_demo_surprises_and_is_whole_on_a_small_screen() {
     let listed = framewalk(&["present", "list", "--format", "json"]).json_lines();
-    assert!(listed.iter().map(|line| line["id"].as_str().unwrap()).eq(DEMOS.map(|(id, ..)| id)));
+    let ids = OPENINGS.iter().map(|(id, _)| *id).chain(DEMOS.map(|(id, ..)| id));
+    assert!(listed.iter().map(|line| line["id"].as_str().unwrap()).take(OPENINGS.len() + DEMOS.len()).eq(ids));
     DEMOS.par_iter().for_each(|(id, surprise, fix)| {
         for keys in ["Home", "T"] {
             let mut screen = demo(id);
@@ -68,6 +78,38 @@ fn each_demo_surprises_and_is_whole_on_a_small_screen() {
             screen.press("Space Space").shows("last slide");
         }
     });
+}
+
+/// The text of each slide at the smallest size, in the form that `T` reaches after so many presses.
+fn slides_in_a_large_font(id: &str, switches: usize) -> Vec<String> {
+    let mut screen = demo(id);
+    screen.resize(60, 18).write(&"T".repeat(switches)).press("Home");
+    let mut slides = Vec::new();
+    while !screen.has("last slide") {
+        slides.push(screen.text());
+        screen.press("Space");
+    }
+    slides
+}
+
+#[test]
+fn each_slide_is_whole_in_a_large_font_in_each_form() {
+    let ids: Vec<&str> = OPENINGS.iter().map(|(id, _)| *id).chain(DEMOS.map(|(id, ..)| id)).collect();
+    let slides = ids.par_iter().flat_map_iter(|id| (0..4).flat_map(|switches| slides_in_a_large_font(id, switches)));
+    let is_cut = |slide: &String| ["more line", "more row", "✗", "…"].iter().any(|sign| slide.contains(sign));
+    let cut: Vec<String> = slides.filter(is_cut).collect();
+    assert!(cut.is_empty(), "{}", cut.join("\n"));
+}
+
+#[test]
+fn the_opening_demos_show_their_values_in_turn() {
+    for (id, lines) in OPENINGS {
+        let mut slides = slides_in_a_large_font(id, 0).into_iter();
+        for line in lines {
+            let shows = |slide: String| slide.split_whitespace().collect::<Vec<_>>().join(" ").contains(line);
+            assert!(slides.any(shows), "{id} lacks `{line}`");
+        }
+    }
 }
 
 #[test]
@@ -186,6 +228,7 @@ fn a_second_terminal_follows_the_talk() {
 #[test]
 fn a_talk_goes_through_its_demos_to_the_homework() {
     demo("lecture").shows(" 1/").press("End").shows("Homework").press("Space").shows("last slide");
+    assert!(framewalk(&["present", "notes", "lecture"]).success().contains("Minute 90: Homework"));
     let script = framewalk(&["present", "notes", "last-value", "default-frame"]).success();
     assert!(script.find("delivered").unwrap() < script.find("ask who expects 30").unwrap());
 }

@@ -24,11 +24,11 @@ const PROGRAMS: &[&str] = &[
     "SELECT id, sum(id) OVER (PARTITION BY id % 3 ORDER BY id DIV 7 ROWS 20 PRECEDING) FROM range(150)",
 ];
 const KEYS: &str = "Left Right Right Right Up Down Down Home End PageUp PageDown Enter Enter Esc Esc Esc Esc Tab BackTab \
-    Backspace Space Ctrl-l Ctrl-u Ctrl-j 1 2 3 4 4 5 , . / - + < > [ ] { } ! ? $ a c C d e f i m n p s t T u u v x y y Y 語";
+    Backspace Space Ctrl-l Ctrl-u Ctrl-j 1 2 3 4 4 5 , . / - + < > [ ] { } ! ? $ a B c C d e f i m n p R s t T u u v x y y Y 語";
 const EVENTS: usize = 300;
 
 const COURSE_KEYS: &str = "Left Right Right Up Down Down Home End PageUp PageDown Enter Enter Enter Enter Enter Esc Tab \
-    Backspace Space Ctrl-l Ctrl-u Ctrl-j Ctrl-n Ctrl-n Ctrl-b Ctrl-g F1 F2 1 2 4 ! ? c e r S T v w x y 語";
+    Backspace Space Ctrl-l Ctrl-u Ctrl-j Ctrl-n Ctrl-n Ctrl-b Ctrl-g F1 F2 1 2 4 ! ? c e r S T v V w x y 語";
 
 impl Screen {
     fn do_anything(&mut self, random: &mut fastrand::Rng, keys: &str) {

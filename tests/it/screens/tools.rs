@@ -77,7 +77,7 @@ fn help_lists_the_keys_and_scrolls() {
 #[test]
 fn one_key_goes_to_the_engine_in_which_the_text_runs() {
     let mut screen = Screen::of("sum(amount) OVER (ORDER BY amount GROUPS 1 PRECEDING EXCLUDE TIES)");
-    screen.shows("Spark").shows("this runs in PostgreSQL").press("S").lacks("this runs in");
+    screen.shows("Spark").shows("this runs in PostgreSQL").press("B").lacks("this runs in");
     screen.press("4 Home Down Down").snapshot("groups_exclude");
     screen.press("X").lacks("EXCLUDE TIES").press("u u").shows("this runs in PostgreSQL");
 }

@@ -87,7 +87,7 @@ impl Walk {
     fn ntile_words(&self, place: &Place) -> String {
         let (rows, buckets) = (place.partition.len(), self.call.call.constant(0).int() as usize);
         let (size, spare) = (rows / buckets, rows % buckets);
-        let dealt = match (size, spare) {
+        let sizes = match (size, spare) {
             (0, _) => "with fewer rows than buckets, each row gets its own".to_owned(),
             (_, 0) => format!("{size} in each"),
             (_, 1) => format!("{size} in each, and the 1 left over goes to the first, which holds {}", size + 1),
@@ -95,7 +95,7 @@ impl Walk {
         };
         let (number, whereabouts) = (ranking::row_number(place), self.whereabouts(place));
         format!(
-            "ntile deals the {} of {whereabouts} into {}: {dealt}. This row comes {}, so it is in bucket {}.",
+            "ntile splits the {} of {whereabouts} into {}: {sizes}. This row comes {}, so it is in bucket {}.",
             plural(rows, "row"),
             plural(buckets, "bucket"),
             ordinal(number),

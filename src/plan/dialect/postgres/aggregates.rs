@@ -22,7 +22,7 @@ entries! {
     PercentRank "percent_rank" () -> double, Never;
     /// The share of the rows that come before this one or tie with it.
     CumeDist "cume_dist" () -> double, Never;
-    /// The row's bucket, when the partition is dealt into n buckets of nearly equal size.
+    /// The row's bucket, when the partition is split into n buckets of nearly equal size.
     Ntile "ntile" (n: INT.constant()) -> ntile, Never;
     /// The value `offset` rows before this one, or the default if there is no such row.
     Lag "lag" (col: ANY, offset: INT.or(1).constant(), default: ANY.or_null()) -> offset, Handled;

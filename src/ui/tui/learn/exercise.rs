@@ -46,7 +46,7 @@ const WHY: Binding = bind(
 );
 const WHY_TYPING: Binding =
     bind("F5", "", "say what goes wrong there, and then the edit", &[(keys::f(5), Action::Why)]);
-const OWN_EDITOR: Binding = bind("v", "$EDITOR", "write in your own editor", &[(c('v'), Action::OwnEditor)]);
+const OWN_EDITOR: Binding = bind("V", "$EDITOR", "write in your own editor", &[(c('V'), Action::OwnEditor)]);
 
 pub(crate) struct Exercise {
     pack: Arc<Pack>,

@@ -157,7 +157,8 @@ pub(crate) const PAGES_TYPING: Binding =
 pub(crate) const MEND: Binding =
     bind("Ctrl-F", "mend", "mend the mistake (also F4)", &[(Control('f'), Mend), (f(4), Mend)]);
 pub(crate) const WRITE: Binding = bind("Ctrl-S", "", "save the text to a file", &[(Control('s'), Write)]);
-const NEXT_EXAMPLE: Binding = bind("N", "next example", "go to the problem's next example", &[(c('N'), NextExample)]);
+const NEXT_EXAMPLE: Binding =
+    bind("Ctrl-N", "next example", "go to the problem's next example", &[(Control('n'), NextExample)]);
 const OPEN: Binding = bind(
     "o",
     "your own file",
@@ -199,7 +200,7 @@ pub(crate) static STEPPING: &[Binding] = &[
     OPEN.hinted(""),
     bind("f", "ROWS/RANGE", "switch between ROWS, RANGE and PostgreSQL's GROUPS", &[(c('f'), Turn(Knob::Unit))]),
     bind("X", "", "go through PostgreSQL's kinds of EXCLUDE", &[(c('X'), Turn(Knob::Exclusion))]),
-    bind("s", "shuffle", "deal the tied rows in another order that the engine may use", &[(c('s'), Shuffle)]),
+    bind("s", "shuffle", "put the tied rows in another order that the engine may use", &[(c('s'), Shuffle)]),
     bind("m", "map", "show every row's frame at once", &[(c('m'), Map)]),
     bind("1-5", "stage", "go to a stage of the window", &[
         (c('1'), Action::Stage(Stage::Input)), (c('2'), Action::Stage(Stage::Partition)), (c('3'), Action::Stage(Stage::Order)),
@@ -220,11 +221,11 @@ pub(crate) static STEPPING: &[Binding] = &[
     bind("x", "function", "change the function", &[(c('x'), Turn(Knob::Function))]),
     bind("i", "cells", "edit the table's cells and rows", &[(c('i'), Cells)]),
     bind("u", "undo", "undo the last change", &[(c('u'), Undo)]),
-    bind("r", "earlier work", "list your earlier work, to go on with it", &[(c('r'), Restore)]),
+    bind("R", "earlier work", "list your earlier work, to go on with it", &[(c('R'), Restore)]),
     bind("!", "", "read about the pitfalls that these rows show", &[(c('!'), Pitfalls)]),
     bind("a", "", "apply the pitfall's fix", &[(c('a'), Fix)]),
     bind("T", "translate", "translate to the other language", &[(c('T'), Translate)]),
-    bind("S", "engine", "switch between Spark, PostgreSQL and MySQL (also F3)", &[(c('S'), Dialect), (F3, Dialect)]),
+    bind("B", "engine", "switch the database: Spark, PostgreSQL or MySQL (also F3)", &[(c('B'), Dialect), (F3, Dialect)]),
     bind("A", "", "run the text on all three engines, and compare", &[(c('A'), Engines)]),
     bind("$", "cost", "what this costs in Spark", &[(c('$'), Cost)]),
     bind("E", "export", "write a web page, a picture of this step, or a worksheet", &[(c('E'), Save)]),

@@ -20,7 +20,7 @@ entries! { Generator in Generator;
     Inline "inline" (col: ARRAY) -> structs, Handled;
     /// Like inline, but a NULL or empty array gives one row of NULLs.
     InlineOuter "inline_outer" (col: ARRAY) -> structs, Handled;
-    /// Deals the values out into `n` rows, which turns columns into rows.
+    /// Spreads the values over `n` rows, which turns columns into rows.
     Stack "stack" (n: ANY, col: ANY, cols: ANY.repeated()) -> stack, Handled;
     /// A column of text for each of these fields of a JSON object.
     JsonTuple "json_tuple" (col: TEXT, field: TEXT.constant(), fields: TEXT.repeated().constant()) -> string, Handled;

@@ -87,7 +87,7 @@ entries! { MathFunction in Math;
     Rint "rint" (col: DOUBLE) -> double, Fallible;
     /// The factorial of 0 to 20, and else NULL.
     Factorial "factorial" (col: INT) -> bigint, Fallible;
-    /// The 32-bit hash by which Spark deals rows to tasks.
+    /// The 32-bit hash by which Spark sends rows to tasks.
     Hash "hash" (col: ANY, cols: ANY.repeated()) -> int, Never;
     /// A 64-bit hash.
     XxHash64 "xxhash64" (col: ANY, cols: ANY.repeated()) -> bigint, Never;

@@ -62,8 +62,8 @@ impl Autosave {
         let drafts = Drafts::new(context.home.as_ref().map(|home| home.join("workbench")));
         let newest = drafts.others().first().map(DraftFile::read::<Draft>);
         let offer = newest.as_ref().map(|draft| match draft {
-            Ok(draft) => format!("Press r for your last work: {}\n", shortened(&draft.title(), 48)),
-            Err(_) => "Your last work cannot be opened. Press r to see why.\n".to_owned(),
+            Ok(draft) => format!("Press R for your last work: {}\n", shortened(&draft.title(), 48)),
+            Err(_) => "Your last work cannot be opened. Press R to see why.\n".to_owned(),
         });
         context.notice.insert_str(0, &offer.unwrap_or_default());
         let (saved, offering) = (Some(start), newest.is_some());
