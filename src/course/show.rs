@@ -30,7 +30,7 @@ impl Document {
         for page in &self.pages {
             shown.extend((self.pages.len() > 1).then(|| Shown::Heading(page.title.clone())));
             match &page.kind {
-                PageKind::Read => shown.extend(self.show(&page.blocks, form)),
+                PageKind::Read => shown.extend([self.show(&page.blocks, form), self.show(&page.why, form)].concat()),
                 PageKind::Predict(query, focus) => {
                     let question = self.question(page, query, focus, form)?;
                     let answer = Shown::plain(&format!("The answer: {}.", question.answer()));

@@ -84,8 +84,11 @@ fn each_server_has_answered_each_solution_as_it_stands() {
 fn no_solution_has_a_pitfall() {
     use rayon::prelude::*;
 
-    framewalk(&["check", "--solutions"]).json_lines().par_iter().for_each(|case| {
-        let [language, program] = ["lang", "program"].map(|field| case[field].as_str().unwrap());
-        assert_eq!(crate::support::on_program(&["lint", "--format", "json"], language, program).success(), "", "{}", case["id"]);
-    });
+    for dialect in ["spark", "postgres", "mysql"] {
+        framewalk(&["check", "--solutions", "--dialect", dialect]).json_lines().par_iter().for_each(|case| {
+            let [language, program] = ["lang", "program"].map(|field| case[field].as_str().unwrap());
+            let lint = ["lint", "--format", "json", "--dialect", dialect];
+            assert_eq!(crate::support::on_program(&lint, language, program).success(), "", "{}", case["id"]);
+        });
+    }
 }

@@ -85,6 +85,7 @@ fn each_engine_has_its_own_pitfalls() {
     for (dialect, item, pitfall, fires) in [
         ("postgres", "score / sum(score) OVER ()", "integer-share", true),
         ("postgres", "1.0 * score / sum(score) OVER ()", "integer-share", false),
+        ("postgres", "score % sum(score) OVER () AS rest, score / sum(score) OVER ()", "integer-share", false),
         ("mysql", "score / sum(score) OVER ()", "integer-share", false),
         ("postgres", "rank() OVER (ORDER BY score DESC)", "nulls-lead-descending", true),
         ("postgres", "rank() OVER (ORDER BY score)", "nulls-", false),

@@ -45,7 +45,8 @@ fn sql_past_limits() -> Vec<(String, &'static str)> {
     let written = [
         ("SELECT * FROM range(50000001)", "a range of more than 50000000 rows"),
         ("SELECT * FROM range(10000) a, range(10000) b", "a join of more than 50000000 rows"),
-        ("SELECT * FROM range(30000) a JOIN range(30000) b ON a.id < b.id", "500000000 pairs"),
+        ("SELECT * FROM range(30000) a JOIN range(30000) b ON a.id < b.id", "a join of more than 50000000 rows"),
+        ("SELECT * FROM range(30000) a JOIN range(30000) b ON a.id * b.id = 7", "500000000 pairs"),
         ("SELECT repeat('ab', 2000000000)", "10,000,000 characters"),
         ("SELECT lpad('a', 2000000000, 'b')", "10,000,000 characters"),
         ("SELECT explode(sequence(1, 2000000000))", "10,000,000 characters"),
@@ -149,7 +150,7 @@ fn the_command_fails_past_a_limit() {
 
 #[test]
 fn the_limits_are_those_in_the_manual() {
-    let Limits { made_rows, tested_pairs, growth, subquery_runs, collected, memory } = Limits::default();
+    let Limits { made_rows, tested_pairs, growth, subquery_runs, collected, memory, .. } = Limits::default();
     assert_eq!((made_rows, tested_pairs, growth), (50_000_000, 500_000_000, 200_000_000));
     assert_eq!((subquery_runs, collected, memory), (20_000, 20_000_000, None));
 }

@@ -115,7 +115,7 @@ fn playing_steps_on_each_tick_and_stops_at_the_end() {
 #[test]
 fn a_large_screen_is_put_to_use() {
     Screen::of(RUNNING_TOTAL).resize(200, 50).press("4 Down").snapshot("large_frame");
-    Screen::of(TOP_PER_DEPT).resize(200, 50).press("4 Down Down").snapshot("large_query");
+    Screen::of(&TOP_PER_DEPT.replace("place", "best")).resize(200, 50).press("4 Down Down").snapshot("large_query");
     Screen::of(PYSPARK).resize(200, 50).press("c").snapshot("large_pyspark_compare");
 }
 

@@ -66,7 +66,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
     // A second key shows that the user knows of several rows a day, and counts rows.
     let is_series = *steps.get(steps.len().checked_sub(1)? / 2)? <= USUAL_STEP && spec.order.len() == 1;
     // A log of changes has near dates too, and there the row before is meant. A calendar has few holes.
-    let is_series = is_series && (subject.call.uses_frame() || steps[steps.len() / 2] == 1);
+    let is_series = is_series && (subject.call.uses_frame() || steps[(steps.len() - 1) / 2] == 1);
     let means_time = is_series || subject.usage.is_called(|word| TIME_WORDS.contains(&word));
     if steps.iter().all(|step| *step == 1) || !means_time || subject.usage.is_called(|word| ROW_WORDS.contains(&word)) {
         return None;

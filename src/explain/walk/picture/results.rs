@@ -36,6 +36,8 @@ impl Picture<'_> {
         let fraction = |(part, all): (usize, usize)| format!("{part}/{all}");
         match walk.call.call.function() {
             _ if self.stage != Stage::Frame || self.twin.is_some() => add_own(sheet),
+            // The other rankings cannot change, and would crowd out the rows that did.
+            Function::Window(RowNumber) if self.unshuffled.is_some() => add_own(sheet),
             Function::Window(own @ (RowNumber | Rank | DenseRank)) if walk.compares_rankings() => {
                 let rankings: [fn(&Place) -> usize; 3] = [ranking::row_number, ranking::rank, ranking::dense_rank];
                 for (function, rank) in [RowNumber, Rank, DenseRank].into_iter().zip(rankings) {
