@@ -144,7 +144,7 @@ def write_tables(folder: Path, rows: int) -> Path:
             FROM range({rows}) ORDER BY hash(range)""",
     }
     for name, query in tables.items():
-        duckdb.sql(query).write_parquet(str(own / f"{name}.parquet"))
+        duckdb.execute(f"COPY ({query}) TO '{own}/{name}.parquet'")
     duckdb.read_parquet(str(own / "orders.parquet")).write_csv(str(own / "orders.csv"))
     return own
 
@@ -171,5 +171,5 @@ def run_polars(job: Job, tables: Path, target: Path) -> None:
 
 
 def checksum(target: Path) -> float:
-    rows, total = duckdb.sql(f"SELECT count(*), sum(abs(w::DOUBLE)) FROM '{target}'").fetchall()[0]
+    rows, total = duckdb.execute(f"SELECT count(*), sum(abs(w::DOUBLE)) FROM '{target}'").fetchall()[0]
     return float(rows + total)

@@ -17,11 +17,14 @@ impl Document {
     /// A block that fails shows its error, so that a fault in a pack costs only that block.
     pub(crate) fn show(&self, blocks: &[Block], form: Form) -> Vec<Shown> {
         let shown = |block| self.show_block(block, form).unwrap_or_else(|error| vec![Shown::Refusal(error)]);
-        let join = |first, second| match (first, second) {
-            (Shown::Tables(first), Shown::Tables(second)) => Ok(Shown::Tables([first, second].concat())),
-            apart => Err(apart),
-        };
-        blocks.iter().flat_map(shown).coalesce(join).collect()
+        let mut all = Vec::new();
+        for part in blocks.iter().flat_map(shown) {
+            match (all.last_mut(), part) {
+                (Some(Shown::Tables(before)), Shown::Tables(more)) => before.extend(more),
+                (_, part) => all.push(part),
+            }
+        }
+        all
     }
 
     /// All pages, each with its answers, to be read without a terminal.

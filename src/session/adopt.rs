@@ -39,6 +39,10 @@ impl Stored for Converted {
         self.table.parts().into_iter().map(|table| Arc::new(Self { table, fields: self.fields.clone() }) as _).collect()
     }
 
+    fn keys(&self) -> &[Vec<usize>] {
+        self.table.keys()
+    }
+
     fn is_file(&self) -> bool {
         self.table.is_file()
     }

@@ -14,6 +14,13 @@ impl Session {
         self.tables.given.push(name.to_owned());
     }
 
+    /// The same tables, which a program may replace. None if it already may.
+    pub(crate) fn with_own_set_up(&self) -> Option<Self> {
+        let mut session = (!self.tables.given.is_empty()).then(|| self.clone())?;
+        session.tables.given.clear();
+        Some(session)
+    }
+
     /// Whether all that `statement` does is to make or fill a given table. UPDATE and DELETE may be part of an answer.
     pub(super) fn sets_up_given(&self, statement: &Statement) -> bool {
         let is_given = |name: &String| self.tables.given(name).is_some() && self.tables.own(name).is_none();

@@ -93,7 +93,13 @@ impl Runner<'_> {
                 }
             }
             Statement::CreateDatabase { name, existing } => self.session.tables.create_database(&name, existing)?,
-            Statement::Use(name) => self.session.tables.use_database(&name)?,
+            Statement::Use(name) => {
+                // A submission's database is on its author's own server.
+                if !self.session.tables.given.is_empty() {
+                    self.session.tables.create_database(&name, Existing::Keep)?;
+                }
+                self.session.tables.use_database(&name)?
+            }
             Statement::Cache(name) => {
                 let table = self.session.analyzer().table(&name, span)?;
                 // UNCACHE and REFRESH come here too.

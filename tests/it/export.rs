@@ -161,5 +161,7 @@ fn a_program_and_a_lesson_are_not_mixed() {
 fn a_row_of_two_windows_is_a_still_picture_of_both() {
     let query = "SELECT sum(amount) OVER (ORDER BY sale_date), rank() OVER (ORDER BY amount) FROM sales";
     let picture = export(&["-e", query, "--row", "0"], "svg");
-    assert!(picture.contains("class=\"slide-1\"") && !picture.contains("@keyframes") && !picture.contains("opacity=\"0\""));
+    assert!(
+        picture.contains("class=\"slide-1\"") && !picture.contains("@keyframes") && !picture.contains("opacity=\"0\"")
+    );
 }

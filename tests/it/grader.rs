@@ -123,7 +123,9 @@ fn check_reports_by_line_what_a_drill_gets_wrong() {
     let lucky = in_pack(&DRILL.replace(r#"F.desc("amount"), "bidder""#, r#"F.desc("amount")"#), &["check"]).refusal();
     assert!(lucky.contains("this solution does not pass") && lucky.contains("best.md:36"), "{lucky}");
     let untied = DRILL.replace(r#"[["lot", "bidder"]]"#, r#"[["lot", "bidder"], ["amount"]]"#);
-    assert!(in_pack(&untied, &["check", "--strict"]).refusal().contains("still passes when spoilt by \"no-tiebreaker:1\""));
+    assert!(
+        in_pack(&untied, &["check", "--strict"]).refusal().contains("still passes when spoilt by \"no-tiebreaker:1\"")
+    );
 }
 
 #[test]

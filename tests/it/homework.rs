@@ -5,7 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::support::framewalk;
+use crate::support::{framewalk, on_program};
 
 pub const PACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/homework/pack");
 const CLASS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/homework/class");
@@ -100,7 +100,8 @@ fn the_students_edition_has_no_answer_and_still_gives_a_verdict() {
     let folder = tempfile::tempdir().unwrap();
     let edition = folder.path().join("homework");
     framewalk(&["assign", PACK, "--output", text(&edition)]).success();
-    let all = ["balance", "best", "share"].map(|id| fs::read_to_string(edition.join(format!("drills/{id}.md"))).unwrap());
+    let all =
+        ["balance", "best", "share"].map(|id| fs::read_to_string(edition.join(format!("drills/{id}.md"))).unwrap());
     for word in ["SECRET", "OVER", "Window.", "### Solution", "no-partition"] {
         assert!(!all.concat().contains(word), "{word}");
     }
@@ -108,7 +109,8 @@ fn the_students_edition_has_no_answer_and_still_gives_a_verdict() {
     let drill = |arguments: &[&str]| framewalk(&[&["drill", "--pack", text(&edition)], arguments].concat());
     assert!(drill(&["solution", "balance"]).refusal().contains("holds no solutions"));
     assert!(drill(&["grade", "balance", "-e", RIGHT]).success().contains("practice tables"));
-    let wrong = &drill(&["grade", "balance", "--format", "json", "-e", &RIGHT.replace("PARTITION BY account", "")]).json_lines()[0];
+    let wrong = &drill(&["grade", "balance", "--format", "json", "-e", &RIGHT.replace("PARTITION BY account", "")])
+        .json_lines()[0];
     // Two accounts are the least on which the partition matters.
     assert_eq!(wrong["counterexample"]["payments"]["rows"].as_array().unwrap().len(), 2, "{wrong}");
     let marking = framewalk(&["mark", text(&edition), CLASS, "--output", text(&folder.path().join("book.csv"))]);
@@ -131,8 +133,15 @@ fn a_hint_or_a_lesson_does_not_give_the_solution_out() {
     put(&pack.join("drills/balance.md"), format!("{}\n### Hint\n\n```sql\n{RIGHT}\n```\n", read("drills/balance.md")));
     framewalk(&["assign", text(&pack), "--output", text(&edition)]).success();
     assert!(!fs::read_to_string(edition.join("drills/balance.md")).unwrap().contains("OVER"));
-    put(&pack.join("course/sums.md"), format!("# Sums\n\n```text\n{}\n```\n", RIGHT.replace(" FROM", " AS balance FROM")));
-    assert!(framewalk(&["assign", text(&pack), "--output", text(&edition)]).refusal().contains("`sums` shows this solution"));
+    put(
+        &pack.join("course/sums.md"),
+        format!("# Sums\n\n```text\n{}\n```\n", RIGHT.replace(" FROM", " AS balance FROM")),
+    );
+    assert!(
+        framewalk(&["assign", text(&pack), "--output", text(&edition)])
+            .refusal()
+            .contains("`sums` shows this solution")
+    );
 }
 
 #[test]
@@ -147,12 +156,84 @@ fn the_autograders_scripts_run() {
     put(&root.join("source/framewalk"), format!("#!/bin/sh\nexec {:?} \"$@\"\n", crate::support::BINARY));
     put(&root.join("submission/balance.sql"), RIGHT);
     for script in ["source/setup.sh", "source/run_autograder"] {
-        assert!(std::process::Command::new(root.join(script)).env("AUTOGRADER", root).output().unwrap().status.success());
+        assert!(
+            std::process::Command::new(root.join(script)).env("AUTOGRADER", root).output().unwrap().status.success()
+        );
     }
-    let results: serde_json::Value = serde_json::from_slice(&fs::read(root.join("results/results.json")).unwrap()).unwrap();
-    let test = |own: &serde_json::Value| format!("{} {}/{}", own["name"].as_str().unwrap(), own["score"], own["max_score"]);
+    let results: serde_json::Value =
+        serde_json::from_slice(&fs::read(root.join("results/results.json")).unwrap()).unwrap();
+    let test =
+        |own: &serde_json::Value| format!("{} {}/{}", own["name"].as_str().unwrap(), own["score"], own["max_score"]);
     let tests = results["tests"].as_array().unwrap();
     assert_eq!(tests.iter().map(test).join(", "), "balance 4.0/4.0, best 0.0/3.0, share 0.0/1.0, Files 0.0/0.0");
-    assert!(tests[0]["visibility"] == "after_published" && tests[3]["output"].as_str().unwrap().contains("best: missing"));
-    assert!(framewalk(&["autograder", PACK, "--output", text(&archive), "--binary", text(&root.join("source/setup.sh"))]).refusal().contains("cannot run"));
+    assert!(
+        tests[0]["visibility"] == "after_published" && tests[3]["output"].as_str().unwrap().contains("best: missing")
+    );
+    assert!(
+        framewalk(&["autograder", PACK, "--output", text(&archive), "--binary", text(&root.join("source/setup.sh"))])
+            .refusal()
+            .contains("cannot run")
+    );
+}
+
+/// Whether the answer to `balance` passes, and which of its tables was marked.
+fn graded(extension: &str, answer: &str) -> (bool, String) {
+    let output = on_program(&["drill", "grade", "balance", "--pack", PACK, "--format", "json"], extension, answer);
+    let verdict = &output.json_lines()[0];
+    (verdict["passed"] == true, verdict["marked"].as_str().unwrap().to_owned())
+}
+
+const BALANCE: &str = "select('account', 'day', F.sum('amount').over(Window.partitionBy('account').orderBy('day')))";
+
+#[test]
+fn a_check_after_the_answer_is_not_marked() {
+    for check in [
+        "SELECT * FROM payments WHERE account = 'a'",
+        "SELECT account, max(day), sum(amount) FROM payments GROUP BY account",
+        "EXPLAIN ANALYZE SELECT 1",
+    ] {
+        assert_eq!(graded("sql", &format!("{RIGHT};\n{check}")), (true, "the one on line 1".to_owned()), "{check}");
+    }
+    let wrong = RIGHT.replace("PARTITION BY account", "");
+    assert_eq!(
+        graded("sql", &format!("{wrong};\nSELECT * FROM payments WHERE amount > 0")),
+        (false, "the one on line 1".to_owned())
+    );
+    for check in [
+        "answer.filter(F.col('account') == 'a').show()",
+        "answer.limit(1).show()\nspark.stop()",
+        "assert answer.count() == 99\nspark.stop()",
+        "answer.write.mode('overwrite').csv('out')",
+    ] {
+        assert!(graded("py", &format!("answer = payments.{BALANCE}\nanswer.show()\n{check}")).0, "{check}");
+    }
+}
+
+#[test]
+fn a_wrong_last_step_is_not_taken_for_a_check() {
+    assert!(!graded("sql", &format!("{RIGHT};\n{RIGHT} LIMIT 2")).0);
+    for end in [
+        "answer.show()\nanswer = answer.filter(F.col('account') == 'a')\nanswer.show()",
+        "answer.show()\nanswer.filter(F.col('account') > 'a').show()",
+        "answer.limit(2).show()",
+    ] {
+        assert!(!graded("py", &format!("answer = payments.{BALANCE}\n{end}")).0, "{end}");
+    }
+}
+
+#[test]
+fn set_up_for_the_students_own_machine_gives_way() {
+    for frame in [
+        "spark.read.csv(os.path.join('/data', 'payments.csv'), header=True)",
+        "spark.createDataFrame(pd.read_csv('mine.csv'))",
+        "spark.createDataFrame(pd.DataFrame({'account': ['a', 'a'], 'day': ['x', 'y'], 'amount': [1, None]}))",
+    ] {
+        assert!(
+            graded("py", &format!("import os\nimport pandas as pd\nown = {frame}\nown.{BALANCE}.show()")).0,
+            "{frame}"
+        );
+    }
+    assert!(graded("sql", &format!("-- dialect: mysql\nUSE week3;\n{RIGHT}")).0);
+    // `account` and `day` are unique, so they settle `amount`.
+    assert!(graded("sql", &format!("-- dialect: postgres\n{RIGHT} GROUP BY account, day")).0);
 }

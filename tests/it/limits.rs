@@ -210,7 +210,8 @@ fn the_repl_goes_on_when_the_memory_is_used_up() {
 /// Each of these joins has 1,000,000 rows or more. Their first rows are those of the whole join, in its order.
 #[test]
 fn a_limit_over_a_join_does_not_make_all_its_rows() {
-    let mut session = Session::default().limited(Limits { made_rows: 300_000, tested_pairs: 300_000, ..Limits::default() });
+    let mut session =
+        Session::default().limited(Limits { made_rows: 300_000, tested_pairs: 300_000, ..Limits::default() });
     session.run("CREATE TABLE t AS SELECT id, id % 2 AS k FROM range(2000)").unwrap();
     for (from, first) in [
         ("t a JOIN t b ON a.k = b.k", [(0, 0), (0, 2)]),

@@ -167,7 +167,7 @@ fn rows_are_not_days() {
     );
     fires(
         id,
-        &python("prices", "partitionBy('item').orderBy('day')", "F.lag('price').over(w)"),
+        &python("prices.filter('item = \"cocoa\"')", "partitionBy('item').orderBy('day')", "F.lag('price').over(w)"),
         &["2026-03-04", "47.00", "NULL"],
     );
     fires(

@@ -43,7 +43,11 @@ fn without_a_repair_only_the_difference_is_told() {
     let shifted = format!("SELECT upper(harbour), depth FROM ({right})");
     assert!(grade("second-deepest", "sql", &doubled)["reason"].as_str().unwrap().contains("repeated"));
     let verdict = grade("second-deepest", "sql", &shifted);
-    assert_eq!((&verdict["line"], &verdict["reason"]), (&Value::Null, &"Only harbour differs.".into()));
+    let reason = verdict["reason"].as_str().unwrap();
+    assert!(
+        verdict["line"].is_null() && reason.starts_with("Only harbour differs. It is computed on line 1"),
+        "{verdict}"
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
 import math
+import os
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -82,3 +83,5 @@ for error in [KeyError("a"), ValueError("a", 1), ValueError(), IndexError("a: b"
         print("runtime", caught)
     except Exception as caught:
         print("other", caught, isinstance(caught, ValueError), isinstance(caught, TypeError))
+
+print(os.path.join("data", "a.csv"), os.path.join("data/", "b", "/c"), os.path.join("", "d", ""))

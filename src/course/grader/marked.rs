@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use fancy_regex::Regex;
 
-use super::Grader;
 use super::program::Program;
+use super::{Grader, Verdict};
 use crate::course::pack::document::result_of;
-use crate::diagnostic::{CELL_MARK, Language, Span};
+use crate::diagnostic::{CELL_MARK, DialectName, Language, Span};
+use crate::language::lexer::lexemes_in;
 use crate::language::notebook::{self, CellKind};
+use crate::language::recognise::named_dialect;
 use crate::language::{pyspark, sql};
-use crate::plan::{Op, Plan};
+use crate::plan::catalog::Operator;
+use crate::plan::{Expr, Op, Plan};
 
 const RESULT: &str = "result";
 /// How many statements from the end may be checks.
@@ -40,12 +43,35 @@ struct Statement {
     makes: Option<String>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Fit {
     Fails,
+    /// It may be right, but framewalk cannot run it.
+    Unsupported,
     /// It runs, but its table cannot be the answer.
     Other,
+    /// It has the task's columns, and neither a window nor a join.
+    Summary,
+    /// It has the task's columns, and ends by picking rows as a check does: the first few, or those of one key.
+    Excerpt,
     Answer,
+}
+
+impl Fit {
+    fn has_the_columns(self) -> bool {
+        matches!(self, Self::Summary | Self::Excerpt | Self::Answer)
+    }
+}
+
+impl Statement {
+    fn has_window(&self) -> bool {
+        // A Python string may hold SQL.
+        let (text, is_over) = (self.span.text(), |word: &str| word.eq_ignore_ascii_case("over"));
+        match self.span.language {
+            Language::PySpark => text.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_over),
+            language => lexemes_in(text, language, self.span.dialect).any(|(range, _)| is_over(&text[range])),
+        }
+    }
 }
 
 impl Marked {
@@ -55,13 +81,45 @@ impl Marked {
 }
 
 impl Grader<'_> {
+    /// The verdict on a whole submission.
+    pub(crate) fn submitted(&self, source: &Span) -> (Marked, Verdict) {
+        let marked = self.marked(source);
+        let verdict = self.tutor(&marked.source);
+        (marked, verdict)
+    }
+
+    /// SQL that names no dialect is read in its own and in Spark's, and if it runs in neither, in the others.
+    pub(crate) fn in_any_dialect(&self, source: &Span) -> (Marked, Verdict) {
+        let judged = |dialect| self.submitted(&source.clone().in_dialect(dialect));
+        // Of several refusals, the one that comes latest is from the dialect that understood most.
+        let rank = |(marked, verdict): &(Marked, Verdict)| match verdict {
+            Verdict::Refused(_) => {
+                let place = verdict.place().map_or(usize::MAX, |place| place.range().start);
+                (None, sql::parse(&marked.source).is_ok(), place)
+            }
+            _ => (Some((verdict.passed(), self.task.terms.score(verdict))), true, 0),
+        };
+        let mut best = judged(source.dialect);
+        if source.language != Language::Sql || named_dialect(source.text()).is_some() {
+            return best;
+        }
+        let own_runs = rank(&best).0.is_some();
+        for dialect in DialectName::ALL.into_iter().filter(|dialect| *dialect != source.dialect) {
+            if !best.1.passed() && (dialect.is_spark() || !own_runs) {
+                let other = judged(dialect);
+                best = if rank(&other) > rank(&best) { other } else { best };
+            }
+        }
+        best
+    }
+
     /// `result` if there is one, and else the last table that can be an answer.
     pub(crate) fn marked(&self, submission: &Span) -> Marked {
         let source = &self.without_loading(submission);
         let mut statements = statements(source);
         let is_obvious = statements.len() <= 1;
         let is_check =
-            |last: &mut Statement| ["assert", "print("].iter().any(|word| last.span.text().starts_with(word));
+            |last: &mut Statement| ["print(", "spark.stop("].iter().any(|word| last.span.text().starts_with(word));
         let checks = std::iter::from_fn(|| statements.pop_if(is_check)).count();
         let whole = match statements.last().filter(|_| checks > 0) {
             Some(last) => up_to(source, last, None),
@@ -72,10 +130,6 @@ impl Grader<'_> {
         if is_obvious {
             return last;
         }
-        let described = |statement: &Statement| match &statement.makes {
-            Some(name) => format!("`{name}`, from {}", statement.span.place()),
-            None => format!("the one on {}", statement.span.place()),
-        };
         if let Some(at) = statements.iter().rposition(|statement| statement.makes.as_deref() == Some(RESULT)) {
             let (made, is_near_end) = (&statements[at], at + 2 >= statements.len());
             let (named, (result, shown)) = (up_to(source, made, Some(RESULT)), self.result_and_last(&whole).unzip());
@@ -85,25 +139,55 @@ impl Grader<'_> {
             // `result` may be only a step on the way to the last table.
             let passes = |source: &Span| self.passes(source).unwrap_or(false);
             let goes_on = result.zip(shown).is_some_and(|(result, shown)| shown.nodes().contains(&result))
-                && ((self.fit(&named) == Fit::Other && self.fit(&whole) == Fit::Answer)
+                && ((self.fit(&named) == Fit::Other && self.fit(&whole).has_the_columns())
                     || (passes(&whole) && !passes(&named)));
             // It may also be no table at all, but a number or a list of rows.
-            let is_table = self.fit(&named) != Fit::Fails || !self.runs(&up_to(source, made, None));
+            let is_table =
+                !matches!(self.fit(&named), Fit::Fails | Fit::Unsupported) || !self.runs(&up_to(source, made, None));
             if is_table && !goes_on {
                 return marked(named, described(made));
             }
         }
-        if self.fit(&whole) != Fit::Other {
-            return last;
+        match self.before_checks(source, &statements) {
+            Some((own, text)) if own.makes.is_some() || own.span.language == Language::Sql => {
+                marked(text, described(own))
+            }
+            Some((own, text)) => marked(text, format!("the last one up to {}", own.span.place())),
+            None => last,
         }
-        let earlier =
-            statements.iter().rev().take(MOST_CHECKS).map(|own| (own, up_to(source, own, own.makes.as_deref())));
-        // A statement that shows nothing leaves the table before it, which is then the one to name.
-        let mut fitting =
-            earlier.map(|(own, text)| (own, self.fit(&text), text)).skip_while(|(_, fit, _)| *fit != Fit::Answer);
-        let Some((own, _, text)) = fitting.next() else { return last };
-        let is_own = own.makes.is_some() || own.span.language == Language::Sql;
-        marked(text, if is_own { described(own) } else { format!("the last one up to {}", own.span.place()) })
+    }
+
+    /// The statement that gives the answer, with the program up to it. None if that is the last, or there is none.
+    fn before_checks<'s>(&self, source: &Span, statements: &'s [Statement]) -> Option<(&'s Statement, Span)> {
+        // The latest table that may be the answer or a check on it, and whether only a right one can take its place.
+        let (mut doubtful, mut must_pass, mut is_excerpt) = (None, false, false);
+        for (back, own) in statements.iter().rev().take(MOST_CHECKS).enumerate() {
+            // A filter that follows an assignment is a step of the answer, unless that table was shown first.
+            if is_excerpt && own.makes.is_some() {
+                break;
+            }
+            let text = up_to(source, own, own.makes.as_deref().filter(|_| back > 0));
+            let (fit, here) = (self.fit(&text), (back > 0).then(|| (own, text.clone())));
+            let is_only_choice = fit == Fit::Answer && doubtful.is_none();
+            if is_only_choice || (fit.has_the_columns() && self.passes(&text).unwrap_or(false)) {
+                return here;
+            }
+            match fit {
+                Fit::Answer | Fit::Excerpt if doubtful.is_some() && !must_pass => return here,
+                Fit::Answer => break,
+                Fit::Fails if back == 0 => break,
+                Fit::Fails | Fit::Other => {}
+                Fit::Unsupported | Fit::Summary | Fit::Excerpt => {
+                    doubtful.get_or_insert(here);
+                    must_pass |= fit != Fit::Summary;
+                    is_excerpt |= fit == Fit::Excerpt;
+                    if own.has_window() || (is_excerpt && own.makes.is_some()) {
+                        break;
+                    }
+                }
+            }
+        }
+        doubtful.flatten()
     }
 
     fn runs(&self, source: &Span) -> bool {
@@ -124,9 +208,18 @@ impl Grader<'_> {
         match Program::stopped_by(self.task, source, &self.cancel)
             .and_then(|program| Ok((program.query.table()?, program)))
         {
+            Err(error) if error.unsupported => Fit::Unsupported,
             Err(_) => Fit::Fails,
-            Ok((_, program)) if program.query.plan.nodes().iter().all(is_look) => Fit::Other,
-            Ok((_, program)) => self.lined_up(program).map_or(Fit::Other, |_| Fit::Answer),
+            Ok((_, program)) => {
+                let (plan, nodes) = (program.query.plan.clone(), program.query.plan.nodes());
+                let is_simple = |node: &Plan| !matches!(node.op, Op::Window(_) | Op::Join { .. });
+                match () {
+                    () if nodes.iter().all(is_look) || self.lined_up(program).is_err() => Fit::Other,
+                    () if nodes.iter().all(is_simple) => Fit::Summary,
+                    () if is_excerpt(&plan) => Fit::Excerpt,
+                    () => Fit::Answer,
+                }
+            }
         }
     }
 
@@ -143,6 +236,25 @@ impl Grader<'_> {
     }
 }
 
+fn described(statement: &Statement) -> String {
+    match &statement.makes {
+        Some(name) => format!("`{name}`, from {}", statement.span.place()),
+        None => format!("the one on {}", statement.span.place()),
+    }
+}
+
+fn is_excerpt(plan: &Plan) -> bool {
+    let picks_a_key = |part: &Expr| {
+        part.call().is_some_and(|test| test.function() == Operator::Equal.into() && test.args[1].is_constant())
+    };
+    match &plan.op {
+        Op::Limit { .. } => true,
+        Op::Filter { .. } => plan.op.parts().any(picks_a_key),
+        Op::Project(_) | Op::Sort(_) | Op::Named(_) | Op::Alias => is_excerpt(&plan.inputs[0]),
+        _ => false,
+    }
+}
+
 /// Nothing for the parts that cannot be parsed, which running them will report.
 fn statements(source: &Span) -> Vec<Statement> {
     let of_cell = |code: Span| -> Vec<Statement> {
@@ -152,11 +264,11 @@ fn statements(source: &Span) -> Vec<Statement> {
                 .map(|(span, makes)| Statement { span, makes })
                 .collect();
         }
-        let statement = |(_, span): (_, Span)| {
+        let statement = |span: Span| {
             let makes = MAKES_RESULT.is_match(span.text()).unwrap_or(false).then(|| RESULT.to_owned());
             Statement { span, makes }
         };
-        sql::parse(&code).unwrap_or_default().into_iter().map(statement).collect()
+        sql::statements(&code).unwrap_or_default().into_iter().map(statement).collect()
     };
     if source.language == Language::Sql || !notebook::is_notebook(source.text()) {
         return of_cell(source.clone());

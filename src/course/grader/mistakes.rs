@@ -136,7 +136,7 @@ fn frames(call: &WindowCall) -> Vec<(&'static str, Option<Frame<String>>)> {
     frames
 }
 
-/// The whole number in an offset such as `2` or `INTERVAL 6 DAYS`.
+/// The whole number in an offset such as `2`, `INTERVAL 6 DAYS` or `INTERVAL '6 days'`.
 fn number(offset: &str) -> Option<i64> {
-    offset.split(' ').find_map(|word| word.parse().ok())
+    offset.split([' ', '\'']).find_map(|word| word.parse().ok())
 }

@@ -159,7 +159,7 @@ impl<'a> Grader<'a> {
             let (repair, mended) = self.solution.as_ref().and_then(|_| self.repair(answer, telling)).unzip();
             let on = |answer: &Answer| answer.program.on(&found.tables, found.ties);
             let parting = mended.and_then(|mended| reason::parting(&on(answer).ok()?, &on(&mended).ok()?).ok()?);
-            let reason = parting.or_else(|| reason::difference(found, &on(answer).ok()?).ok());
+            let reason = parting.or_else(|| reason::difference(found, &on(answer).ok()?, &answer.columns).ok());
             (found.repair, found.reason) = (repair, reason.filter(|reason| !reason.words.is_empty()));
         })
     }

@@ -120,8 +120,42 @@ fn cells(lineages: &[Lineage; 2], steps: [&Step; 2]) -> Result<Found> {
     Ok(None)
 }
 
-/// What the two results alone show.
-pub(super) fn difference(found: &Counterexample, own: &Prepared) -> Result<Reason> {
+/// Where the result's cell is computed, and how. None if it is a copy of a stored one.
+fn computed(own: &Prepared, mut at: usize, mut row: usize) -> Result<Option<Reason>> {
+    let (lineage, mut plan) = (own.lineage(), own.plan.clone());
+    loop {
+        let copied = match &plan.op {
+            Op::Project(exprs) => exprs[at].column(),
+            Op::Alias | Op::Named(_) => plan.inputs[0].columns.get(at),
+            _ => Some(&plan.columns[at]),
+        };
+        let place = |input: &Plan| input.columns.iter().position(|column| Some(column) == copied);
+        let Some((side, below)) = plan.inputs.iter().enumerate().find_map(|(side, input)| Some((side, place(input)?)))
+        else {
+            break;
+        };
+        let Some(origin) = lineage.origin(&plan, side, row)? else { return Ok(None) };
+        (plan, at, row) = (plan.inputs[side].clone(), below, origin);
+    }
+    let computes =
+        |step: &Step| step.plan.is(&plan) && step.window().is_none_or(|call| call.output == plan.columns[at]);
+    let Some((number, step)) = outline::steps(&own.plan).into_iter().find_position(computes) else { return Ok(None) };
+    let span = match &plan.op {
+        Op::Project(exprs) => &exprs[at].span,
+        Op::Window(_) => &step.span,
+        _ => return Ok(None),
+    };
+    let words = format!(
+        "It is computed on {}, where the row {} gets {}.",
+        span.place(),
+        lineage.cells_of(&plan.inputs[0], lineage.origin(&plan, 0, row)?.unwrap_or(row))?,
+        lineage.why(&plan, at, row).answer().line().trim_end_matches('.')
+    );
+    Ok(span.is_typed().then_some(Reason { words, place: Some(Place { step: number, side: None, row }) }))
+}
+
+/// What the two results alone show. `columns` has the answer's column for each expected one.
+pub(super) fn difference(found: &Counterexample, own: &Prepared, columns: &[usize]) -> Result<Reason> {
     let said = |words: String| Ok(Reason { words, place: None });
     let Ok(actual) = &found.actual else { return said(String::new()) };
     let (expected, given) = (Plain::new(&found.expected), Plain::new(actual));
@@ -135,7 +169,11 @@ pub(super) fn difference(found: &Counterexample, own: &Prepared) -> Result<Reaso
         (0, extra) => return said(format!("Each expected row is there, and {} too many.", counted(extra))),
         _ => {
             let Some((at, how)) = given.only_difference(&expected) else { return said(String::new()) };
-            return said(format!("Only {} differs{how}.", found.expected.fields[at].name));
+            let words = format!("Only {} differs{how}.", found.expected.fields[at].name);
+            return match computed(own, columns[at], extra[0])? {
+                Some(cell) => Ok(Reason { words: format!("{words} {}", cell.words), ..cell }),
+                None => said(words),
+            };
         }
     };
     let lineage = own.lineage();

@@ -1,5 +1,7 @@
 //! What a task promises of one of its tables. The learner is told these facts, and hidden tables keep to them.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Deserialize;
@@ -8,10 +10,10 @@ use super::domain::Domain;
 use crate::course::pack::read;
 use crate::course::quiz::moment::evaluate;
 use crate::diagnostic::{Diagnostic, Language, Result, Span};
-use crate::plan::same_name;
 use crate::plan::syntax::Term;
+use crate::plan::{Stored, same_name};
 use crate::session::Session;
-use crate::value::{Table, Value};
+use crate::value::{Column, Field, Table, Value};
 
 pub(crate) type Rows = Vec<Vec<Value>>;
 
@@ -49,6 +51,31 @@ pub(super) struct Reference {
     written: String,
 }
 
+/// A table with the keys that its rules promise, so that a server's GROUP BY may rely on them.
+#[derive(Debug)]
+struct Keyed {
+    rows: Arc<dyn Stored>,
+    keys: Vec<Vec<usize>>,
+}
+
+impl Stored for Keyed {
+    fn fields(&self) -> &[Field] {
+        self.rows.fields()
+    }
+
+    fn height(&self) -> usize {
+        self.rows.height()
+    }
+
+    fn read(&self, columns: &[usize]) -> Result<Vec<Column>> {
+        self.rows.read(columns)
+    }
+
+    fn keys(&self) -> &[Vec<usize>] {
+        &self.keys
+    }
+}
+
 fn position(table: &Table, name: &str) -> Result<usize> {
     let names = || table.fields.iter().map(|field| field.name.as_str());
     let unknown = || Diagnostic::new(format!("the settings name a column `{name}` that is not there"));
@@ -60,6 +87,11 @@ pub(super) fn key(row: &[Value], columns: &[usize]) -> Vec<Value> {
 }
 
 impl Rules {
+    pub(crate) fn keyed(&self, rows: Arc<dyn Stored>) -> Arc<dyn Stored> {
+        let keys = self.unique.iter().filter(|key| !key.iter().any(|at| self.nullable.contains(at)));
+        Arc::new(Keyed { rows, keys: keys.cloned().collect() })
+    }
+
     pub(crate) fn new(name: String, mut example: Table, settings: RuleSettings, earlier: &[Self]) -> Result<Self> {
         if example.height() == 0 {
             return Err(Diagnostic::new(format!("the example `{name}` has no rows")).help("add some"));

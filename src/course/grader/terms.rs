@@ -66,11 +66,7 @@ impl Terms {
         let share = match verdict {
             Verdict::Passed { .. } => 1.0,
             Verdict::Unsorted => self.partial,
-            Verdict::Failed(found)
-                if found.right_on_example || found.repair.as_ref().is_some_and(|repair| repair.places.len() == 1) =>
-            {
-                self.partial
-            }
+            Verdict::Failed(found) if found.right_on_example || found.is_one_edit_away() => self.partial,
             _ => 0.0,
         };
         hundredths(self.points() * share)

@@ -123,6 +123,12 @@ impl Verdict {
 }
 
 impl Counterexample {
+    /// A usual mistake is one edit of the solution, even where the answer's own text needs more.
+    pub(super) fn is_one_edit_away(&self) -> bool {
+        self.repair.as_ref().is_some_and(|repair| repair.places.len() == 1)
+            || self.mistake.as_deref().and_then(mistakes::find).is_some()
+    }
+
     fn headline(&self, form: Form) -> String {
         match (&self.actual, self.by_luck, self.right_on_example) {
             (Err(_), ..) => "It runs on the example, but stops with an error on these rows.".to_owned(),

@@ -35,7 +35,7 @@ impl Homework<'_> {
             let counts = [right.len(), wrong.len(), judged.len() - ran.len(), students.len() - judged.len()];
             let counts = counts
                 .iter()
-                .zip(["right", "wrong", "refused", "not marked"])
+                .zip(["right", "wrong", "that did not run or broke a rule", "missing or not marked"])
                 .map(|(count, what)| format!("{count} {what}"));
             page.push(Shown::item("- ", &format!("`{}`: {}.", drill.id, { counts }.join(", "))));
             let by_mistake = wrong.into_iter().into_group_map_by(|(_, verdict)| verdict.mistake().unwrap_or(OTHER));
@@ -48,8 +48,12 @@ impl Homework<'_> {
         for (number, (drill, task, mistake, mut answers)) in (1..).zip(groups).take(MOST_MISTAKES) {
             let title = format!("{}: {mistake}", drill.title);
             page.push(Shown::Heading(format!("{title}, {}", plural(answers.len(), "student"))));
-            page.extend(mistakes::find(mistake).map(|usual| Shown::words(usual.words)));
             answers.sort_by_key(|(marked, _)| marked.source.text().len());
+            let example = || {
+                let reason = answers.iter().find_map(|(_, verdict)| verdict.counterexample()?.reason.as_ref());
+                reason.map(|reason| Shown::plain(&format!("In one answer: {}", reason.words)))
+            };
+            page.extend(mistakes::find(mistake).map(|usual| Shown::words(usual.words)).or_else(example));
             let written =
                 answers.iter().take(3).map(|answer| demo(drill, task, &title, answer)).find_or_first(Result::is_ok);
             match written.unwrap_or_else(|| Err(Diagnostic::new("nobody made it"))) {

@@ -21,8 +21,7 @@ use submissions::Folder;
 use super::grader::{Cancel, Grader, Marked, Verdict};
 use super::pack::check;
 use super::{Document, Pack, Task};
-use crate::diagnostic::{Diagnostic, DialectName, Form, Language, Result, Span, plural};
-use crate::language::recognise::named_dialect;
+use crate::diagnostic::{Diagnostic, DialectName, Form, Result, Span, plural};
 use crate::parallel;
 
 pub(crate) struct Homework<'a> {
@@ -134,25 +133,11 @@ impl<'a> Homework<'a> {
         }
     }
 
-    /// SQL that names no dialect is read in the solution's and in Spark's, and if it runs in neither, in the others.
     fn judge(&self, task: &Task, grader: &Grader, source: &Span) -> Mark {
-        let is_open =
-            self.dialect.is_none() && source.language == Language::Sql && named_dialect(source.text()).is_none();
-        let in_dialect = |dialect| {
-            let marked = grader.marked(&source.clone().in_dialect(dialect));
-            let verdict = grader.tutor(&marked.source);
-            let notes = Vec::from_iter((dialect != source.dialect).then(|| format!("read as the SQL of {dialect}")));
-            Mark { score: task.terms.score(&verdict), notes, judged: Some((marked, verdict)) }
-        };
-        let runs = |mark: &Mark| !matches!(mark.judged, Some((_, Verdict::Refused(_))));
-        let own = in_dialect(source.dialect);
-        if !is_open || own.judged.as_ref().is_some_and(|(_, verdict)| verdict.passed()) {
-            return own;
-        }
-        let others = DialectName::ALL
-            .into_iter()
-            .filter(|dialect| *dialect != source.dialect && (dialect.is_spark() || !runs(&own)));
-        let others = others.map(in_dialect).filter(|other| runs(other) && (other.score > own.score || !runs(&own)));
-        others.min_by(|a, b| b.score.total_cmp(&a.score)).unwrap_or(own)
+        let (marked, verdict) =
+            if self.dialect.is_none() { grader.in_any_dialect(source) } else { grader.submitted(source) };
+        let dialect = marked.source.dialect;
+        let notes = Vec::from_iter((dialect != source.dialect).then(|| format!("read as the SQL of {dialect}")));
+        Mark { score: task.terms.score(&verdict), notes, judged: Some((marked, verdict)) }
     }
 }

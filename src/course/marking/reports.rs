@@ -19,6 +19,9 @@ impl Mark {
     fn remarks(&self) -> Vec<String> {
         let verdict = self.judged.as_ref().and_then(|(_, verdict)| match (verdict, verdict.mistake()) {
             (Verdict::Passed { .. }, _) => None,
+            (Verdict::Refused(refusal), _) if refusal.unsupported => {
+                Some(format!("CHECK BY HAND: {}", refusal.message))
+            }
             (Verdict::Refused(refusal), _) => Some(refusal.message.clone()),
             (_, mistake) => Some(mistake.map_or("wrong rows".to_owned(), |mistake| format!("wrong ({mistake})"))),
         });

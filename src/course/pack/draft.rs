@@ -47,7 +47,9 @@ impl DemoDraft<'_> {
         let (dialect, text) = (moment.program.dialect, moment.program.text());
         let is_plain = dialect.is_spark() || crate::language::recognise::named_dialect(text).is_some();
         let text = if is_plain { text.to_owned() } else { format!("-- dialect: {}\n{text}", dialect.flag()) };
-        let sources = once((tables, text)).chain(once_with(translated).flatten());
+        // A submission's own set-up gave way to the task's tables, and would not in a demo.
+        let own = once((tables, text)).filter(|_| !has_set_up(&moment, &query));
+        let sources = own.chain(once_with(translated).flatten());
         // A value that a tie leaves unspecified cannot be asked for.
         let mut drafts = sources.flat_map(|(tables, program)| {
             [true, false].map(|asks| self.write(&tables, &program, &query.plan, condition.as_deref(), asks))
@@ -78,6 +80,17 @@ impl DemoDraft<'_> {
         }
         pages.join("\n\n") + "\n"
     }
+}
+
+/// Whether the program would read other rows if a task's tables did not take the place of its own.
+fn has_set_up(moment: &Moment, query: &Prepared) -> bool {
+    let stored = |query: &Prepared| {
+        let scan = |node: Plan| if let Op::Scan(table) = &node.op { table.whole().ok() } else { None };
+        query.plan.nodes().into_iter().filter_map(scan).map(|table| table.rows().collect_vec()).collect_vec()
+    };
+    moment.session.with_own_set_up().is_some_and(|session| {
+        !Moment { session, ..moment.clone() }.query().is_ok_and(|own| stored(&own) == stored(query))
+    })
 }
 
 /// Whether `draft` has no faults, and its query gives `result`.

@@ -244,7 +244,7 @@ impl Carried {
             fields.ok().and_then(|mut fields| fields.pop()).ok_or_else(|| {
                 Diagnostic::new("a column's title is its name and its type")
                     .at(span)
-                    .help("write one such as `amount INT`")
+                    .help("write one such as `amount INT` or `name STRING`: the types are Spark's, in any dialect")
             })
         };
         let Some((titles, rows)) = cells.split_first() else { return Ok(()) };

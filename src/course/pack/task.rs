@@ -147,7 +147,7 @@ impl Task {
 
     pub(crate) fn session_on(&self, tables: impl Iterator<Item = std::sync::Arc<dyn crate::plan::Stored>>) -> Session {
         let mut session = Session::without_files();
-        self.data.iter().zip(tables).for_each(|(rules, table)| session.give(&rules.name, table));
+        self.data.iter().zip(tables).for_each(|(rules, table)| session.give(&rules.name, rules.keyed(table)));
         session.set_current(&self.data[0].name).expect("the table has just been supplied");
         session
     }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::engine::Engine;
@@ -13,6 +14,31 @@ use crate::value::{Column, Table, Type, Value, with_validity};
 
 /// The value in each row, where `outer` has the columns that the subquery reads. `alone` runs it for one row.
 pub(super) fn joined(
+    engine: &Engine,
+    subquery: &Subquery,
+    outer: &[Column],
+    alone: impl FnOnce(usize) -> Option<Value>,
+) -> Option<Column> {
+    if subquery.kind != SubqueryKind::Scalar {
+        return as_join(engine, subquery, outer, alone);
+    }
+    // Rows with the same values have the same answer, and would only multiply the join's pairs.
+    let height = outer.iter().map(Column::len).max()?;
+    engine.check_memory(height * (outer.len() + 2) * size_of::<Value>()).ok()?;
+    let outer = outer.iter().map(|column| column.clone().spread(height)).collect_vec();
+    let (mut known, mut firsts) = (HashMap::default(), Vec::new());
+    let pick = |row: usize| {
+        *known.entry(outer.iter().map(|column| column.get(row)).collect_vec()).or_insert_with(|| {
+            firsts.push(row as u32);
+            firsts.len() as u32 - 1
+        })
+    };
+    let picks = (0..height).map(pick).collect_vec();
+    let distinct: Vec<Column> = outer.iter().map(|column| engine.take(column, &firsts)).try_collect().ok()?;
+    engine.take(&as_join(engine, subquery, &distinct, |row| alone(firsts[row] as usize))?, &picks).ok()
+}
+
+fn as_join(
     engine: &Engine,
     subquery: &Subquery,
     outer: &[Column],
@@ -78,7 +104,7 @@ pub(super) fn joined(
             let key = Attribute::new("row", Type::BigInt, false);
             let mut grouped = above.pop()?.edited(|node| {
                 (node.op, node.inputs, node.columns) =
-                    (op, vec![pairs], [&[key.clone()], &node.columns[..]].concat().into())
+                    (op, vec![pairs], [std::slice::from_ref(&key), &node.columns[..]].concat().into())
             });
             let groups = engine.unsorted_table(&grouped).ok()?;
             grouped = Plan::new(Op::Scan(Arc::new(groups.clone())), Vec::new(), grouped.columns.clone(), span);

@@ -17,7 +17,7 @@ use crate::explain::operands::Operation;
 use crate::explain::walk::{self, Walk};
 use crate::language::rewrite::{self, Change};
 use crate::plan::catalog::{Function, Operator};
-use crate::plan::{Attribute, Call, Expr, Frame, Op, Plan, WindowCall};
+use crate::plan::{Attribute, Call, Expr, Frame, Op, Plan, SortKey, WindowCall, WindowSpec};
 use crate::value::{Column, Table};
 
 /// Reversal moves every tied row but a middle one, which the shuffles then catch.
@@ -33,6 +33,10 @@ pub(crate) struct CheckedQuery<'e> {
     pub nodes: Vec<Plan>,
     pub lineage: Lineage,
     parts: Vec<Expr>,
+    /// The values that are tested for being one constant.
+    pub tested: Vec<Expr>,
+    /// The windows in which a call reads the order's first key from another row, as `lag(day)` does.
+    pub key_readers: Vec<WindowSpec>,
     shown: Digest,
     shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
     /// See [`row_for_row`].
@@ -71,10 +75,20 @@ impl<'e> CheckedQuery<'e> {
             reached.contains(&address(node)).then(|| reached.extend(node.inputs.iter().map(address))).is_some()
         });
         nodes.reverse();
+        let parts = nodes.iter().flat_map(|node| node.op.parts()).cloned().collect_vec();
+        let tests = parts.iter().filter_map(Expr::call).filter(|test| test.function() == Operator::Equal.into());
+        let reads_key = |call: &&WindowCall| {
+            let (key, value) = (call.spec.order.first(), call.call.args.first());
+            let shares =
+                |(key, value): (&SortKey, &Expr)| value.columns().iter().any(|own| key.expr.columns().contains(own));
+            !call.uses_frame() && key.zip(value).is_some_and(shares)
+        };
         Ok(Self {
             engine,
             lineage: Lineage::of(&nodes),
-            parts: nodes.iter().flat_map(|node| node.op.parts()).cloned().collect(),
+            tested: tests.filter(|test| test.args[1].is_constant()).map(|test| test.args[0].clone()).collect(),
+            key_readers: calls(&nodes).filter(reads_key).map(|call| call.spec.clone()).collect(),
+            parts,
             nodes,
             shown: Digest::of(&engine.unsorted_table(plan)?),
             shown_with_other_ties: Default::default(),
@@ -110,7 +124,7 @@ impl<'e> CheckedQuery<'e> {
     }
 
     pub(crate) fn calls(&self) -> impl Iterator<Item = &WindowCall> {
-        self.nodes.iter().flat_map(|node| if let Op::Window(calls) = &node.op { &calls[..] } else { &[] })
+        calls(&self.nodes)
     }
 
     fn changes_with_ties(&self, at: usize) -> bool {
@@ -121,6 +135,10 @@ impl<'e> CheckedQuery<'e> {
         });
         *shown != Some(self.shown)
     }
+}
+
+fn calls(nodes: &[Plan]) -> impl Iterator<Item = &WindowCall> {
+    nodes.iter().flat_map(|node| if let Op::Window(calls) = &node.op { &calls[..] } else { &[] })
 }
 
 /// Whether `plan` can run outside the recursion that it may be part of.

@@ -33,6 +33,12 @@ pub(crate) fn parse(text: &Span) -> Result<Vec<(Statement, Span)>> {
     tokens.statements().into_iter().map(|range| Ok((lowering.statement(range.clone())?, tokens.span(range)))).collect()
 }
 
+/// Where each statement stands, also one that framewalk cannot read.
+pub(crate) fn statements(text: &Span) -> Result<Vec<Span>> {
+    let tokens = Tokens::read(text)?;
+    Ok(tokens.statements().into_iter().map(|range| tokens.span(range)).collect())
+}
+
 /// One item of a select list, as in `F.expr` and `selectExpr`: an expression, perhaps with an alias, or a `*`.
 pub(crate) fn parse_term(text: &Span) -> Result<Term> {
     let tokens = Tokens::read(text)?;

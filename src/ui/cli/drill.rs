@@ -11,7 +11,7 @@ use crate::course::grader::{Grader, Telling, Verdict};
 use crate::course::progress::interview::Terms;
 use crate::course::progress::{Progress, plan};
 use crate::course::{Document, Level, Pack, Page, Shelf, Shown, Task, page};
-use crate::diagnostic::{Diagnostic, Result, Span, printable};
+use crate::diagnostic::{Diagnostic, Form, Result, Span, printable};
 use crate::io::write::json_table;
 use crate::plan::dialect::spark::SPARK;
 use crate::ui::console::{TextOrJson, emit};
@@ -155,12 +155,19 @@ fn grade(
     let pack = &options.pack()?;
     let (drill, _, task) = find(pack, id)?;
     let mut session = task.session(&task.examples());
-    options.chosen_form().into_iter().for_each(|form| session.force_dialect(form.dialect()));
-    let answer = program.read(&session)?;
-    let grader = Grader::new(task)?;
-    let marked = grader.marked(&answer);
-    let verdict = grader.tutor(&marked.source);
+    let own_dialect = task.solution.as_ref().map(|own| own.written(Form::Sql).dialect);
+    match options.chosen_form() {
+        Some(form) => session.force_dialect(form.dialect()),
+        None => session.choose_dialect(own_dialect.unwrap_or_default()),
+    }
+    let (given, grader) = (program.read(&session)?, Grader::new(task)?);
+    // Homework is read as `mark` reads it.
+    let is_open = options.chosen_form().is_none() && own_dialect.is_none_or(|own| !own.is_spark());
+    let (marked, verdict) = if is_open { grader.in_any_dialect(&given) } else { grader.submitted(&given) };
+    let answer = &marked.source;
     let mut shown = verdict.show(pack, drill, task, answer.form(), telling);
+    let read_as = (answer.dialect != given.dialect).then(|| format!("It was read as the SQL of {}.", answer.dialect));
+    shown.extend(read_as.map(|words| Shown::plain(&words)));
     shown.extend(marked.sentence().map(|words| Shown::words(&words)));
     let words = page::text(&shown);
     if format == TextOrJson::Json {
@@ -188,7 +195,10 @@ fn grade(
     }
     match verdict {
         Verdict::Passed { .. } => Ok(()),
-        Verdict::Refused(refusal) => Err(refusal),
+        Verdict::Refused(refusal) => match marked.sentence().filter(|_| !refusal.span.is_typed()) {
+            Some(sentence) => Err(refusal.note(sentence)),
+            None => Err(refusal),
+        },
         _ => Err(Diagnostic::new("this answer does not pass")),
     }
 }

@@ -77,8 +77,10 @@ fn page(pack: &Pack, document: &Document, at: usize, form: Form) -> Result<Strin
 }
 
 fn index(pack: &Pack, top: &str, form: Form) -> Vec<u8> {
+    let has_levels = !pack.shelf(Shelf::Drills).iter().map(|drill| drill.about.level).all_equal();
     let item = |document: &Arc<Document>| {
         let aside = match (document.shelf, document.about.asked_as.as_str()) {
+            (Shelf::Drills, asked_as) if !has_levels => text(&printable(asked_as)).to_string(),
             (Shelf::Drills, "") => document.about.level.to_string(),
             (Shelf::Drills, asked_as) => format!("{} · {}", document.about.level, text(&printable(asked_as))),
             _ => String::new(),

@@ -12,7 +12,8 @@ const ROWS: usize = 4_400;
 fn file(last: &str) -> String {
     let mut random = fastrand::Rng::with_seed(3);
     let row = |id: usize| {
-        let name = ["Zoë", "\"a, \"\"b\"\"\"", "\"\"", "", "5\" disk", &"long ".repeat(600)[..2999]][random.usize(..6)].to_owned();
+        let name = ["Zoë", "\"a, \"\"b\"\"\"", "\"\"", "", "5\" disk", &"long ".repeat(600)[..2999]][random.usize(..6)]
+            .to_owned();
         let cells = [
             format!("{}.{:02}", random.i32(-9..99), random.u8(..100)),
             (f64::from(random.i32(-999..999)) / 16.0).to_string(),
@@ -34,9 +35,23 @@ fn with_cell(at: usize, cell: &str) -> String {
 #[test]
 fn a_late_value_is_read_as_the_careful_reader_reads_it() {
     let cells = [
-        (0, "7"), (0, "3000000000"), (0, "007"), (0, "1.5"), (0, "N/A"), (0, "\" 7\""), (1, "NULL"), (1, " padded "),
-        (1, "\"two\nlines\""), (2, "1.5"), (2, "$1.50"), (3, "0.250"), (3, "0.12345678901234567890123"), (4, "2026-02-30"),
-        (4, "2026-01-31 09:30:00"), (5, "2026-01-31 09:30:00+01:00"), (6, "yes"),
+        (0, "7"),
+        (0, "3000000000"),
+        (0, "007"),
+        (0, "1.5"),
+        (0, "N/A"),
+        (0, "\" 7\""),
+        (1, "NULL"),
+        (1, " padded "),
+        (1, "\"two\nlines\""),
+        (2, "1.5"),
+        (2, "$1.50"),
+        (3, "0.250"),
+        (3, "0.12345678901234567890123"),
+        (4, "2026-02-30"),
+        (4, "2026-01-31 09:30:00"),
+        (5, "2026-01-31 09:30:00+01:00"),
+        (6, "yes"),
     ];
     let rows = [HEADER, ",,,,,,", "1,2", ",Total,1.50,,,,", "\n\n"].map(str::to_owned);
     cells.map(|(at, cell)| with_cell(at, cell)).into_par_iter().chain(rows).for_each(|last| {
@@ -53,7 +68,9 @@ fn a_late_value_is_read_as_the_careful_reader_reads_it() {
 #[test]
 fn a_late_wide_number_widens_its_column() {
     let read = table(load("t.csv", file(&with_cell(0, "3000000000")), ""));
-    assert!(read.starts_with("id bigint, name string, price decimal(18,2), ratio double, day date, seen timestamp, paid boolean\n"));
+    assert!(read.starts_with(
+        "id bigint, name string, price decimal(18,2), ratio double, day date, seen timestamp, paid boolean\n"
+    ));
     assert!(read.ends_with("[3000000000,\"Ada\",\"1.50\",0.25,\"2026-01-31\",\"2026-01-31 09:30:00\",true]"));
     assert_eq!(read.lines().count(), ROWS + 2);
 }
@@ -69,7 +86,15 @@ fn numbers_and_times_are_written_as_they_are_cast_to_text() {
     ];
     let written = |wrap: &str| {
         let columns = values.iter().enumerate().map(|(at, value)| format!("{} AS c{at}", wrap.replace('@', value)));
-        framewalk(&["run", "--format", "csv", "--raw-csv", "-e", &format!("SELECT {} FROM range(40)", { columns }.join(", "))]).success()
+        framewalk(&[
+            "run",
+            "--format",
+            "csv",
+            "--raw-csv",
+            "-e",
+            &format!("SELECT {} FROM range(40)", { columns }.join(", ")),
+        ])
+        .success()
     };
     assert_eq!(written("@"), written("CAST(@ AS STRING)"));
 }

@@ -9,7 +9,16 @@ const DIALECTS: [&str; 3] = ["spark", "postgres", "mysql"];
 /// The same seeded table in a session that takes shortcuts, and in one that takes none.
 fn sessions(dialect: &str, rows: usize) -> [Session; 2] {
     let mut random = fastrand::Rng::with_seed(7);
-    let words = ["'Ab '", "' ab'", "'AB'", "''", "'Éa'", "'12'", "'a rather long text, in all'", "'A RATHER LONG TEXT, IN ALL'"];
+    let words = [
+        "'Ab '",
+        "' ab'",
+        "'AB'",
+        "''",
+        "'Éa'",
+        "'12'",
+        "'a rather long text, in all'",
+        "'A RATHER LONG TEXT, IN ALL'",
+    ];
     let row = |id: usize| {
         let cells = [
             random.i32(-3..9).to_string(),
@@ -17,14 +26,21 @@ fn sessions(dialect: &str, rows: usize) -> [Session; 2] {
             format!("{}.{:06}", random.i128(-(10i128.pow(22))..10i128.pow(22)), random.u32(..1_000_000)),
             words[random.usize(..words.len())].to_owned(),
             format!("DATE '{}'", ["1969-12-30", "1969-12-31", "1970-01-01", "1970-01-12"][random.usize(..4)]),
-            format!("TIMESTAMP '{} {:02}:30:00'", ["1969-12-31", "1970-01-01", "1970-01-05"][random.usize(..3)], random.u8(..24)),
+            format!(
+                "TIMESTAMP '{} {:02}:30:00'",
+                ["1969-12-31", "1970-01-01", "1970-01-05"][random.usize(..3)],
+                random.u8(..24)
+            ),
         ];
         format!("({id}, {})", cells.map(|cell| if random.u8(..8) == 0 { "NULL".to_owned() } else { cell }).join(", "))
     };
     let moment = if dialect == "mysql" { "DATETIME" } else { "TIMESTAMP" };
     let mut session = Session::in_dialect(dialect);
-    let columns = format!("id INT, n INT, price DECIMAL(10,2), vast DECIMAL(30,6), word VARCHAR(40), day DATE, seen {moment}");
-    session.run(&format!("CREATE TABLE t ({columns}); INSERT INTO t VALUES {}", (0..rows).map(row).join(", "))).unwrap();
+    let columns =
+        format!("id INT, n INT, price DECIMAL(10,2), vast DECIMAL(30,6), word VARCHAR(40), day DATE, seen {moment}");
+    session
+        .run(&format!("CREATE TABLE t ({columns}); INSERT INTO t VALUES {}", (0..rows).map(row).join(", ")))
+        .unwrap();
     [session.clone(), session.limited(Limits { row_by_row: true, ..Limits::default() })]
 }
 
@@ -36,7 +52,9 @@ fn agree(rows: usize, queries: &[String]) {
         for (dialect, [quick, plain]) in DIALECTS.iter().zip(&outcomes) {
             assert!(quick == plain, "{dialect}: {query}\n{:.300}\n{:.300}", format!("{quick:?}"), format!("{plain:?}"));
         }
-        let ran = |[outcome, _]: &[Result<String, String>; 2]| outcome.as_ref().err().is_none_or(|error| error.contains("in the row with"));
+        let ran = |[outcome, _]: &[Result<String, String>; 2]| {
+            outcome.as_ref().err().is_none_or(|error| error.contains("in the row with"))
+        };
         assert!(outcomes.iter().any(ran), "{query}: {:?}", outcomes[0][0]);
     });
 }
@@ -48,7 +66,10 @@ fn kernels_and_distinct_values_give_what_each_row_would() {
     let mut exprs = pairs.map(|(left, sign, right)| format!("({left}) {sign} nullif({right}, 0)")).collect_vec();
     let casts = itertools::iproduct!(numbers, ["DECIMAL(12,1)", "DECIMAL(38,9)", "DECIMAL(4,2)", "SMALLINT", "BIGINT"]);
     exprs.extend(casts.map(|(number, ty)| format!("CAST({number} AS {ty})")));
-    exprs.extend(itertools::iproduct!(["price", "vast"], [-1, 0, 1, 8]).map(|(number, places)| format!("round({number}, {places})")));
+    exprs.extend(
+        itertools::iproduct!(["price", "vast"], [-1, 0, 1, 8])
+            .map(|(number, places)| format!("round({number}, {places})")),
+    );
     exprs.extend(["hour", "day", "WEEK", "month", "year"].map(|unit| format!("date_trunc('{unit}', seen)")));
     let others = "price / n; 10 % n; abs(n); CAST(seen AS DATE); day + n; day - n; day - DATE '1970-01-01'; datediff(day, seen); \
         last_day(day); extract(month FROM day); date_format(day, 'y'); lower(trim(word)); length(word); coalesce(word, 'none'); \

@@ -29,7 +29,7 @@ const DEMOS: [(&str, &str, &str); 12] = [
 const OPENINGS: [(&str, [&str; 3]); 3] = [
     // 50 + 30 + 20, and that less Ben's own 30.
     ("window-or-group", ["web 100", "Ben web 30 100", "Ben web 30 70"]),
-    ("partition-and-order", ["Omar 5 30 2", "4 Lena 1 10 1", "Omar 2 25 NULL"]),
+    ("partition-and-order", ["Omar 5 30 2", "5 Omar 5 30 2", "Omar 2 25 NULL"]),
     // 2 + 4 + 3, then 4 + 3 + 5, then no rows.
     ("the-frame", ["3 3 9", "4 5 12", "5 6 NULL"]),
 ];
@@ -211,7 +211,10 @@ fn a_saved_demo_keeps_a_line_break_in_a_cell() {
     Screen::new(Start::Workbench(Some(query)), setting).press("4 End D").answer("mine.md").shows("Saved");
     let file = folder.path().join("mine.md");
     assert!(fs::read_to_string(&file).unwrap().contains("| 1 | two&#10;lines |"));
-    assert!(framewalk(&["present", "notes", file.to_str().unwrap()]).success().contains("The answer: 31."), "9 + 5 + 4 + 13");
+    assert!(
+        framewalk(&["present", "notes", file.to_str().unwrap()]).success().contains("The answer: 31."),
+        "9 + 5 + 4 + 13"
+    );
 }
 
 #[test]

@@ -113,6 +113,7 @@ pub(super) fn edits(answer: &Span, plan: &Plan, solutions: &[Span]) -> Vec<Edit>
             editor.edit_sql()
         }
         editor.edit_values();
+        text.places().for_each(|at| editor.edit_window_call(at));
         edits.extend(editor.edits);
     }
     // Someone who makes a slip makes it everywhere.
@@ -128,5 +129,8 @@ pub(super) fn edits(answer: &Span, plan: &Plan, solutions: &[Span]) -> Vec<Edit>
         changes: alike.iter().flat_map(|edit| edit.changes.clone()).collect(),
     });
     let repeated = repeated.collect_vec();
-    [edits, repeated].concat().into_iter().sorted_by_key(|edit| edit.kind == super::words::LAST_RESORT).collect()
+    // What is added can make up for a fault elsewhere.
+    let lateness =
+        |edit: &Edit| ["missing-condition", super::words::LAST_RESORT].iter().position(|kind| edit.kind == *kind);
+    [edits, repeated].concat().into_iter().sorted_by_key(lateness).collect()
 }

@@ -6,6 +6,7 @@ mod edits;
 mod pyspark;
 mod sql;
 mod text;
+mod windows;
 mod words;
 
 use std::cmp::Reverse;
@@ -42,21 +43,30 @@ struct Search<'s> {
     trials: usize,
 }
 
+/// How many of the probes an answer has right, and then how many of their cells.
+type Closeness = (usize, isize);
+
 /// An edit that runs, and how close it comes.
 struct Trial {
     edit: Edit,
     answer: Answer,
-    closeness: isize,
+    closeness: Closeness,
     fits: bool,
 }
 
 impl Grader<'_> {
     pub(super) fn repair(&self, answer: &Answer, telling: (&Case, RowOrder)) -> Option<(Repair, Answer)> {
-        let failing = self.cases.iter().filter_map(|case| Some((case, self.failing_order(answer, case)?)));
+        let failing = |answer: &Answer, count: usize| {
+            self.cases
+                .iter()
+                .filter_map(|case| Some((case, self.failing_order(answer, case)?)))
+                .take(count)
+                .collect_vec()
+        };
         let (source, form) = (&answer.program.source, answer.program.source.form());
         let mut search = Search {
             grader: self,
-            probes: [telling].into_iter().chain(failing.take(PROBES)).collect(),
+            probes: [telling].into_iter().chain(failing(answer, PROBES)).collect(),
             solutions: self.task.solutions().map(|solution| solution.written(form)).collect(),
             trials: MOST_TRIALS.min(MOST_TEXT / source.text().len().max(1)).max(8 * BATCH),
         };
@@ -72,6 +82,9 @@ impl Grader<'_> {
             Err(closest) => closest,
         };
         closest.into_iter().find_map(|first| {
+            // The first tables may show only the mistake that is now mended.
+            search.probes.truncate(1 + PROBES);
+            search.probes.extend(failing(&first.answer, usize::from(first.fits)));
             let second = search.round(&first.answer).ok()?;
             let offsets = [
                 first.edit.place(source.text()),
@@ -115,18 +128,18 @@ impl Search<'_> {
             }
         }
         // Of the edits in one place, only the closest is followed.
-        let closest = closer.into_iter().sorted_by_key(|trial| Reverse(trial.closeness));
+        let closest = closer.into_iter().sorted_by_key(|trial| Reverse((trial.fits, trial.closeness)));
         Err(closest.unique_by(|trial| trial.edit.changes[0].0.start).take(SECOND_ROUNDS).collect())
     }
 
-    /// How many cells it has right on the probes, and whether that is all.
-    fn closeness(&self, answer: &Answer) -> (isize, bool) {
-        let (mut closeness, mut fits) = (0, true);
+    /// With whether it is right on all probes and on the example.
+    fn closeness(&self, answer: &Answer) -> (Closeness, bool) {
+        let (mut tables, mut cells) = (0, 0);
         for (case, order) in &self.probes {
-            let Some(plain) = answer.plain(case, *order) else { return (isize::MIN, false) };
-            closeness += plain.likeness(&case.plain, self.grader.task.ordered);
-            fits &= plain.same(&case.plain, self.grader.task.ordered);
+            let Some(plain) = answer.plain(case, *order) else { return ((0, isize::MIN), false) };
+            cells += plain.likeness(&case.plain, self.grader.task.ordered);
+            tables += usize::from(plain.same(&case.plain, self.grader.task.ordered));
         }
-        (closeness, fits && self.grader.agrees(answer, &self.grader.cases[0], ROW_ORDERS[0]))
+        ((tables, cells), tables == self.probes.len() && self.grader.agrees(answer, &self.grader.cases[0], ROW_ORDERS[0]))
     }
 }

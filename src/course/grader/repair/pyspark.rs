@@ -98,6 +98,11 @@ impl Editor<'_> {
             for (bound, new) in text.split(at + 2..call.end - 1, ",").into_iter().cartesian_product(BOUNDS) {
                 self.replace("frame", bound, new);
             }
+            // PySpark measures a range of dates only as day numbers.
+            let key = text.mate(at.saturating_sub(2)) + 1;
+            if text.is(at, "rowsBetween") && key + 3 == at && text.string(key).is_some() {
+                self.replace("rows-for-days", key..at + 1, format!("F.unix_date({})).rangeBetween", text.token(key)));
+            }
         }
         let is_chain = method(text, at + 2, &["partitionBy", "orderBy"]).is_some() && text.token(at) == "Window";
         let is_variable = text.is(at.wrapping_sub(2), "over") && text.is(at + 1, ")");
@@ -142,7 +147,12 @@ impl Editor<'_> {
             }
         }
         if let Some(inside) = method(text, at, &["withColumn", "select", "agg"]).and(text.arguments(at)) {
-            for value in text.split(inside, ",").into_iter().map(unnamed).filter(|value| value.len() > 1) {
+            for value in text
+                .split(inside, ",")
+                .into_iter()
+                .map(unnamed)
+                .filter(|value| value.len() > 1 || text.is_word(value.start))
+            {
                 if !text.is(value.start, "F") || text.operand(value.start).end < value.end {
                     self.adjust(value);
                 }

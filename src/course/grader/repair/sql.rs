@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::edits::{Edit, Editor};
 use super::text::{Run, Text};
+use super::words::LAST_RESORT;
 use crate::course::grader::mistakes::NO_TIEBREAKER;
 use crate::diagnostic::DialectName;
 
@@ -11,6 +12,7 @@ const JOIN_WORDS: [&str; 7] = ["join", "inner", "left", "right", "full", "cross"
 const AFTER_FROM: [&str; 11] =
     ["where", "group", "having", "window", "qualify", "order", "limit", "union", "except", "intersect", ";"];
 const UNITS: [&str; 3] = ["rows", "range", "groups"];
+const SECONDS: [(&str, u32); 4] = [("second", 1), ("minute", 60), ("hour", 3600), ("day", 86400)];
 const FRAMES: [&str; 5] = [
     "ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW",
     "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING",
@@ -35,13 +37,15 @@ fn frame(text: &Text, at: usize) -> Vec<Run> {
 
 impl Editor<'_> {
     pub(super) fn edit_sql(&mut self) {
-        let edits: [fn(&mut Self, usize); 7] = [
+        let edits: [fn(&mut Self, usize); 9] = [
             Self::join,
             Self::distinct,
             Self::keys,
             Self::window,
             Self::conditions,
+            Self::moved_filters,
             Self::values,
+            Self::idioms,
             Self::missing_conditions,
         ];
         edits.into_iter().cartesian_product(self.text.places()).for_each(|(edit, at)| edit(self, at));
@@ -184,6 +188,7 @@ impl Editor<'_> {
                 self.edits.push(Edit { kind: "where-or-on".to_owned(), changes });
             }
             self.replace("condition", gone, "");
+            self.other_conditions(part);
             for alternatives in [text.split(part.clone(), "or")].into_iter().filter(|all| all.len() > 1) {
                 (0..alternatives.len()).for_each(|at| self.replace("condition", Self::without(&alternatives, at), ""));
             }
@@ -191,6 +196,73 @@ impl Editor<'_> {
                 self.replace("null-handling", part.clone(), format!("({own} OR {} IS NULL)", text.of(&operand)));
                 if let Some(last) = text.operand_before(part.end) {
                     self.replace("null-handling", part.clone(), format!("({own} OR {} IS NULL)", text.of(&last)));
+                }
+            }
+        }
+    }
+
+    /// Moves each part of a filter into another SELECT, and so to the other side of a window or a grouping.
+    fn moved_filters(&mut self, at: usize) {
+        let (text, parts) = (self.text, conjuncts(self.text, at));
+        for (number, part) in parts.iter().enumerate().filter(|_| text.is_any(at, &["where", "on"])) {
+            let gone = if parts.len() == 1 { at..part.end } else { Self::without(&parts, number) };
+            // The other SELECT knows the tables by other names.
+            let is_qualifier = |at: usize| text.is(at + 1, ".") || text.is(at, ".");
+            let bare = part.clone().filter(|at| !is_qualifier(*at)).map(|at| text.token(at)).join(" ");
+            for from in text.places().filter(|from| text.is(*from, "from") && !text.level(*from).contains(&at)) {
+                let end = text.until(from, &AFTER_FROM).end;
+                let (place, word) = match condition(text, end).filter(|_| text.is(end, "where")) {
+                    Some(filter) => (filter.end, "AND"),
+                    None => (end, "WHERE"),
+                };
+                let changes =
+                    vec![(text.bytes(&gone), String::new()), (text.bytes(&(place..place)), format!(" {word} {bare}"))];
+                self.edits.push(Edit { kind: "filter-place".to_owned(), changes });
+            }
+        }
+    }
+
+    /// What is often written for something that only looks the same.
+    fn idioms(&mut self, at: usize) {
+        let text = self.text;
+        let Some(inside) = text.arguments(at) else { return };
+        let seconds = SECONDS.iter().find(|(unit, _)| text.is(inside.start, unit)).map(|(_, seconds)| seconds);
+        let (call, rest) = (at..inside.end + 1, text.of(&((inside.start + 1).min(inside.end)..inside.end)));
+        match (text.token(at).to_lowercase().as_str(), seconds) {
+            ("extract", Some(seconds)) => self.replace("unit", call, format!("(EXTRACT(EPOCH {rest}) / {seconds})")),
+            ("timestampdiff", Some(seconds)) => {
+                self.replace("unit", call, format!("(TIMESTAMPDIFF(SECOND{rest}) / {seconds})"))
+            }
+            ("avg", _) if text.is(inside.start, "avg") => {
+                let whole = text.operand(at);
+                let window = text.of(&(call.end..whole.end));
+                self.replace("aggregate", whole, format!("(SUM(SUM{rest}) {window} / SUM(COUNT{rest}) {window})"));
+            }
+            ("sum" | "avg", _) => {
+                let (own, numbers) = (text.of(&inside), self.columns.iter().filter(|column| column.ty.is_numeric()));
+                for name in numbers.map(|column| &column.name).unique().flat_map(|name| self.spellings(name)).collect_vec() {
+                    for new in [format!("{own} + coalesce({name}, 0)"), format!("{own} * {name}")] {
+                        self.replace(LAST_RESORT, inside.clone(), new);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// For one part of a join's condition, a test of another column that both tables have.
+    fn other_conditions(&mut self, part: &Run) {
+        let text = self.text;
+        if !text.is(part.start + 1, ".") {
+            return;
+        }
+        for name in self.names() {
+            for [a, b] in self.spellings(&name)[1..].iter().array_combinations() {
+                let own = text.token(part.start + 3);
+                for new in
+                    [format!("{a} = {b}"), format!("{a} <> {b}"), format!("{a} {own} {b}"), format!("{b} {own} {a}")]
+                {
+                    self.replace("join-key", part.clone(), new);
                 }
             }
         }
@@ -227,6 +299,13 @@ impl Editor<'_> {
         if text.is(at, "select") {
             for item in text.split(text.until(at + 1 + usize::from(text.is(at + 1, "distinct")), &["from"]), ",") {
                 let value = item.start..text.until(item.start, &["as"]).end.min(item.end);
+                // The length of a run, where its rows were to be counted.
+                if ["max", "min"].iter().all(|word| value.clone().any(|at| text.is(at, word))) {
+                    let counted = self.keys_by_name().into_iter().map(|name| format!("DISTINCT {name}"));
+                    for new in ["*".to_owned()].into_iter().chain(counted) {
+                        self.replace("aggregate", value.clone(), format!("COUNT({new})"));
+                    }
+                }
                 if text.operand(value.start) != value || text.arguments(value.start).is_none() {
                     self.adjust(value);
                 }
@@ -235,6 +314,12 @@ impl Editor<'_> {
             && text.dialect.rules().function(&text.token(at).to_lowercase()).is_some()
         {
             self.adjust(text.operand(at));
+            if text.is_any(at, &["max", "min"]) && text.dialect.is_spark() {
+                let (function, value) = (text.token(at), text.of(&(at + 2..text.mate(at + 1))));
+                for key in self.keys_by_name() {
+                    self.replace("aggregate", at..text.mate(at + 1), format!("{function}_by({value}, {key}"));
+                }
+            }
             if text.is_any(at, &["lag", "lead", "first_value", "last_value"]) && text.dialect.is_spark() {
                 self.insert("null-handling", text.mate(at + 1) + 1, " IGNORE NULLS");
             }

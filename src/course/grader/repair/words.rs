@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::edits::Editor;
-use super::text::Run;
+use super::text::{Run, Text};
 use crate::course::grader::mistakes;
 use crate::diagnostic::DialectName;
 use crate::plan::same_name;
 use crate::value::Type;
+use crate::value::datetime::parse_date;
 
 /// Phrases that are taken for one another. A space stands between two tokens.
 type Family = (&'static str, &'static [&'static str]);
@@ -20,6 +21,8 @@ const FUNCTIONS: &[Family] = &[
     ("function", &["first_value", "last_value"]),
     ("aggregate", &["sum", "count", "avg", "min", "max"]),
     ("aggregate", &["mean", "sum", "median"]),
+    ("aggregate", &["avg", "median"]),
+    ("aggregate", &["percentile_approx", "approx_percentile", "percentile"]),
     ("aggregate", &["min_by", "max_by"]),
     ("function", &["min", "max", "first_value", "last_value"]),
     ("aggregate", &["percentile_cont", "percentile_disc"]),
@@ -29,6 +32,8 @@ const FUNCTIONS: &[Family] = &[
     ("function", &["date_add", "date_sub"]),
     ("rounding", &["round", "floor", "ceil"]),
     ("unit", &["year", "month", "day", "hour"]),
+    ("unit", &["dayofmonth", "day", "dayofyear", "to_days", "unix_date"]),
+    ("unit", &["dayofweek", "weekday"]),
 ];
 
 const SQL: &[Family] = &[
@@ -149,9 +154,14 @@ impl Editor<'_> {
         }
         let written = text.string(at).filter(|_| text.is_python()).unwrap_or(text.token(at));
         for part in written.split('.') {
-            let alike = columns.iter().find(|column| same_name(&column.name, part)).into_iter().flat_map(|own| {
-                columns.iter().filter(|other| class(&other.ty) == class(&own.ty)).map(|other| &other.name)
-            });
+            // An island is a date or a number, less a row's number.
+            let fits =
+                |own: &Type, other: &Type| class(own) == class(other) || (text.is(at + 1, "-") && !other.is_text());
+            let alike = columns
+                .iter()
+                .find(|column| same_name(&column.name, part))
+                .into_iter()
+                .flat_map(|own| columns.iter().filter(|other| fits(&own.ty, &other.ty)).map(|other| &other.name));
             let qualifiers = || columns.iter().filter_map(|column| column.qualifier.as_ref());
             let qualifies = qualifiers().any(|own| own == part) && (text.is(at + 1, ".") || written.contains('.'));
             for other in alike.chain(qualifiers().filter(|_| qualifies)).unique() {
@@ -222,6 +232,15 @@ impl Editor<'_> {
             _ => &[],
         };
         more.iter().for_each(|more| self.insert("arguments", inside.end, *more));
+        match &arguments[..] {
+            [value] if text.is_any(at, &["lag", "lead"]) && !text.is_python() => {
+                self.insert("arguments", inside.end, format!(", 1, {}", text.of(value)))
+            }
+            [_, .., last] if text.is_any(at, &["coalesce", "ifnull"]) && !text.is_word(last.start) => {
+                self.names().into_iter().for_each(|name| self.replace("null-handling", last.clone(), name))
+            }
+            _ => {}
+        }
     }
 
     /// What may be missing around a value.
@@ -240,6 +259,33 @@ impl Editor<'_> {
         if value.clone().any(|at| text.is_any(at, &COUNTING)) {
             wrapped.extend([format!("({own} + 1)"), format!("({own} - 1)")]);
         }
+        let is_day = |at: usize| {
+            let name = text.string(at).unwrap_or(text.token(at));
+            self.columns.iter().any(|column| column.ty == Type::Date && same_name(&column.name, name))
+        };
+        let call = value.start + prefix.len();
+        let argument = text.arguments(call).and_then(|inside| text.split(inside, ",").into_iter().next());
+        if let Some(argument) = argument.filter(|argument| argument.len() == 1) {
+            let column =
+                text.string(argument.start).map_or(text.of(&argument).to_owned(), |name| format!("F.col(\"{name}\")"));
+            if text.is_any(call, &["lag", "lead"]) && is_day(argument.start) {
+                let day = if text.dialect == DialectName::MySql { "INTERVAL 1 DAY" } else { "1" };
+                wrapped.extend(["-", "+"].map(|sign| format!("({own} {sign} {day})")));
+                let is_date = |text: &Text, at| text.string(at).and_then(parse_date).is_some();
+                for date in self.borrowed(|text, at| Vec::from_iter(is_date(text, at).then_some(at..at + 1))) {
+                    let date = text.language.pick(format!("DATE {date}"), format!("F.to_date(F.lit({date}))"));
+                    wrapped.push(format!("{prefix}coalesce({own}, {date})"));
+                }
+            } else if text.is(call, "sum") {
+                wrapped.push(format!("({own} - {column})"));
+            }
+            wrapped.push(format!("{prefix}coalesce({own}, {column})"));
+        }
+        // A change of unit that a solution makes.
+        let is_factor =
+            |text: &Text, at| text.is_any(at, &["*", "/"]) && text.token(at + 1).parse::<f64>().is_ok_and(|n| n > 1.0);
+        let factors = self.borrowed(|text, at| Vec::from_iter(is_factor(text, at).then_some(at..at + 2)));
+        wrapped.extend(factors.iter().map(|factor| format!("({grouped} {factor})")));
         wrapped.into_iter().for_each(|new| self.replace(LAST_RESORT, value.clone(), new));
     }
 

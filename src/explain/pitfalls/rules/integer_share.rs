@@ -14,11 +14,11 @@ pub(crate) const PITFALL: Pitfall = Pitfall {
 
 fn check(subject: &Subject) -> Option<Evidence> {
     (subject.walk.dialect() == DialectName::Postgres).then_some(())?;
-    let by_window =
-        |operator| subject.operations(operator, |whole, _, total| whole.ty.is_integer() && subject.is_read_by(total));
-    // Whoever also takes the remainder means to divide whole numbers.
-    by_window(Operator::Remainder).is_empty().then_some(())?;
-    by_window(Operator::Divide).iter().find_map(|division| {
+    // Whoever also takes a remainder means to divide whole numbers.
+    subject.operations(Operator::Remainder, |_, _, total| !total.is_constant()).is_empty().then_some(())?;
+    let divisions =
+        subject.operations(Operator::Divide, |whole, _, total| whole.ty.is_integer() && subject.is_read_by(total));
+    divisions.iter().find_map(|division| {
         let (part, total, _) = division.with_remainder(|result| result == 0)?;
         Some(Evidence {
             headline: format!("Whole numbers divide without a fraction: {part} / {total} is 0"),

@@ -6,8 +6,8 @@ use crate::engine::window::{Keys, Ties};
 use crate::explain::pitfalls::subject::cell;
 use crate::explain::pitfalls::{Evidence, Fix, Pitfall, Subject};
 use crate::language::rewrite::{Change, Conversion};
-use crate::plan::catalog::{AggregateFunction, DateFunction, Operator, WindowFunction};
-use crate::plan::{Bound, Call, Expr, Frame, FrameUnit, Offset, WindowCall};
+use crate::plan::catalog::{AggregateFunction, DateFunction, WindowFunction};
+use crate::plan::{Bound, Call, Expr, Frame, FrameUnit, Offset};
 use crate::value::{Column, Type, Value, datetime};
 
 pub(crate) const PITFALL: Pitfall = Pitfall {
@@ -66,7 +66,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
     // A second key shows that the user knows of several rows a day, and counts rows.
     let is_series = *steps.get(steps.len().checked_sub(1)? / 2)? <= USUAL_STEP && spec.order.len() == 1;
     // A log of changes has near dates too, and there the row before is meant. A calendar has few holes.
-    let is_series = is_series && (subject.call.uses_frame() || steps[(steps.len() - 1) / 2] == 1);
+    let is_series = is_series && (subject.call.uses_frame() || steps[steps.len() / 2] == 1);
     let means_time = is_series || subject.usage.is_called(|word| TIME_WORDS.contains(&word));
     if steps.iter().all(|step| *step == 1) || !means_time || subject.usage.is_called(|word| ROW_WORDS.contains(&word)) {
         return None;
@@ -115,19 +115,13 @@ fn check(subject: &Subject) -> Option<Evidence> {
 /// The function and the RANGE frame that count periods where the call counts rows.
 fn by_time(subject: &Subject) -> Option<(Call, Frame)> {
     let (call, spec) = (&subject.call.call, &subject.call.spec);
-    let date_columns = spec.order.first()?.expr.columns();
+    spec.order.first()?;
     if subject.call.uses_frame() {
         // "All the rows before this one" is no length of time.
         let bounded = spec.frame.start.is_bounded() && spec.frame.end.is_bounded();
         let counts_rows = spec.frame.unit == FrameUnit::Rows && bounded && spec.frame.offsets().next().is_some();
         return counts_rows.then(|| (call.clone(), Frame { unit: FrameUnit::Range, ..spec.frame.clone() }));
     }
-    // Whoever fetches the neighbour's date is looking at the gaps.
-    let fetches_date = |other: &WindowCall| {
-        let reads_date =
-            other.call.args.first().is_some_and(|arg| arg.columns().iter().any(|column| date_columns.contains(column)));
-        reads_date && !other.uses_frame() && other.spec.shares_layout(spec)
-    };
     let sign = [(WindowFunction::Lag, -1), (WindowFunction::Lead, 1)]
         .into_iter()
         .find(|(function, _)| subject.is(*function))?
@@ -135,16 +129,10 @@ fn by_time(subject: &Subject) -> Option<(Call, Frame)> {
     let rows = sign * call.constant(1).int();
     // A neighbour's label, or an amount that is only tested for one value, is fetched to see what changed from one row to the next.
     let compares_periods = call.args[0].ty.is_numeric() || subject.usage.is_called(|word| TIME_WORDS.contains(&word));
-    let is_state = |part: &Expr| match part
-        .call()
-        .filter(|test| test.function() == Operator::Equal.into())
-        .map(|test| &test.args[..])
-    {
-        Some([value, other]) => subject.usage.is(value) && other.is_constant(),
-        _ => false,
-    };
-    let compares_periods = compares_periods && !subject.query.parts().any(is_state);
-    if rows == 0 || call.skips_nulls() || !compares_periods || subject.query.calls().any(fetches_date) {
+    let compares_periods = compares_periods && !subject.query.tested.iter().any(|value| subject.usage.is(value));
+    // Whoever fetches the neighbour's date is looking at the gaps.
+    let fetches_date = subject.query.key_readers.iter().any(|other| other.shares_layout(spec));
+    if rows == 0 || call.skips_nulls() || !compares_periods || fetches_date {
         return None;
     }
     let offset = Offset {

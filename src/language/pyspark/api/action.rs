@@ -115,6 +115,10 @@ impl Machine<'_> {
                 self.spend(QUERY_STEPS)?;
                 self.host.define(name, &plan, TableKind::Table, existing).map(|()| Object::None)
             }
+            // What a submission would write is a table that it gives.
+            "csv" | "json" | "orc" | "parquet" | "save" if !self.host.given().is_empty() => {
+                self.show(plan, ShowStyle::FULL).map(|()| Object::None)
+            }
             _ => Err(Diagnostic::unsupported("writing files from a program")
                 .help("show the DataFrame, and run framewalk with --output PATH")),
         }

@@ -18,7 +18,7 @@ impl Machine<'_> {
         let mut rows = match &data.object {
             Object::Rdd(rows) => rows.to_vec(),
             Object::Facet(crate::language::pyspark::object::Facet::Pandas, plan) => {
-                return super::pandas::to_spark(plan, schema.as_ref());
+                return super::pandas::to_spark(plan, schema.as_ref(), self.host.given());
             }
             Object::Frame(_) => return Err(data.wrong("a list of rows").help("it is a DataFrame already")),
             _ => data.objects()?,

@@ -7,6 +7,7 @@ use crate::diagnostic::Result;
 use crate::language::pyspark::arguments::Args;
 use crate::language::pyspark::object::Facet;
 use crate::language::pyspark::{Arg, Machine, Object};
+use crate::plan::syntax::Files;
 use crate::plan::{Op, Plan};
 use crate::value::{Type, Value};
 
@@ -28,15 +29,26 @@ impl Machine<'_> {
             (None, Some(names)) => (data, names),
             _ => return Err(no_pandas()),
         };
-        match self.create(&rows, Some(names), &args.span) {
+        match self.create(&rows, Some(names), &args.span).and_then(|made| self.frame_or_given(made, &args.span)) {
+            Ok(Object::Frame(plan)) if plan.reads(self.host.given()) => Ok(Object::Facet(Facet::Pandas, plan)),
             Ok(Object::Frame(plan)) if is_the_same_in_pandas(&plan) => Ok(Object::Facet(Facet::Pandas, plan)),
             _ => Err(no_pandas()),
         }
     }
+
+    /// `pd.read_csv`, which only a submission may use, for one of the task's tables.
+    pub(crate) fn pandas_file(&mut self, args: &Args) -> Result<Object> {
+        let path = args.positional.first().and_then(|path| path.object.as_text()).ok_or_else(no_pandas)?;
+        let files = Files { paths: vec![path.to_owned()], ..Files::default() };
+        self.given_for(&files, &args.span)?.map(|plan| Object::Facet(Facet::Pandas, plan)).ok_or_else(no_pandas)
+    }
 }
 
 /// `createDataFrame` of a pandas DataFrame.
-pub(super) fn to_spark(plan: &Plan, schema: Option<&Arg>) -> Result<Object> {
+pub(super) fn to_spark(plan: &Plan, schema: Option<&Arg>, given: &[String]) -> Result<Object> {
+    if plan.reads(given) {
+        return Ok(Object::Frame(plan.clone()));
+    }
     let fresh = plan.renumbered(|_| true);
     (schema.is_none() && is_the_same_in_pandas(plan)).then_some(Object::Frame(fresh)).ok_or_else(no_pandas)
 }

@@ -72,6 +72,8 @@ impl Machine<'_> {
             Stmt::FunctionDef(definition) if !definition.is_async => self.define(definition)?,
             Stmt::Return(exit) => return Ok(Flow::Return(self.optional(exit.value.as_deref())?)),
             Stmt::Raise(throw) => return Err(self.thrown(throw.exc.as_deref())?),
+            // A submission's checks are about its own rows, which have given way to the task's.
+            Stmt::Assert(_) if !self.host.given().is_empty() => {}
             Stmt::Assert(assertion) => {
                 if !self.test(&assertion.test)? {
                     let message = assertion.msg.as_ref().map(|message| self.eval(message)?.str()).transpose()?;

@@ -37,6 +37,14 @@ impl Machine<'_> {
             ("decimal", "Decimal") => number::decimal(&args),
             ("math", _) => math(&args),
             ("statistics", _) => self.statistics(&args),
+            ("os.path", "join") if !args.positional.is_empty() => {
+                let parts: Vec<&str> = args.positional.iter().map(|part| part.text()).collect::<Result<_>>()?;
+                let join = |path: String, part: &str| match part.starts_with('/') || path.is_empty() {
+                    true => part.to_owned(),
+                    false => format!("{path}{}{part}", if path.ends_with('/') { "" } else { "/" }),
+                };
+                Ok(Object::text(parts.into_iter().fold(String::new(), join)))
+            }
             ("textwrap", "dedent") => Ok(Object::text(textwrap::dedent(args.one("text")?.text()?))),
             ("functools", "partial") if !args.positional.is_empty() => {
                 Ok(Object::Partial(Arc::new(Partial { function: args.positional.remove(0).object, args })))
@@ -100,6 +108,7 @@ impl Machine<'_> {
                     .ok_or_else(|| Diagnostic::unsupported("a widget that this notebook has not made"))
             }
             ("pandas", "DataFrame") => self.pandas_frame(&args),
+            ("pandas", "read_csv") => self.pandas_file(&args),
             ("pandas", _) => Err(api::no_pandas()),
             _ => Err(args.unsupported(owner)),
         }

@@ -57,6 +57,6 @@ impl OpenFile {
                 "The text cannot take a notebook's place. Give another name, such as cells.py.",
             ));
         }
-        AtomicFile::write(path, &format!("{}\n", text.trim_end())).map(|()| Self::at(path))
+        AtomicFile::write(path, format!("{}\n", text.trim_end())).map(|()| Self::at(path))
     }
 }
