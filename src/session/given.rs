@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Session;
-use crate::plan::change::{Alteration, Change};
+use crate::plan::change::{Alteration, Change, Insert, InsertSource};
 use crate::plan::syntax::{Query, Statement};
-use crate::plan::{Stored, same_name};
+use crate::plan::{Op, Plan, Stored, same_name};
 
 impl Session {
     /// Supplies a table that no set-up replaces.
@@ -19,6 +19,33 @@ impl Session {
         let mut session = (!self.tables.given.is_empty()).then(|| self.clone())?;
         session.tables.given.clear();
         Some(session)
+    }
+
+    /// `plan`, and the queries whose rows were stored in the tables that it reads, however indirectly.
+    pub(crate) fn with_fillings(&self, plan: &Plan) -> Vec<Plan> {
+        let mut plans = vec![plan.clone()];
+        for (name, filling) in self.tables.fillings.iter().rev() {
+            let is_it = |node: &Plan| matches!(&node.op, Op::Named(own) if same_name(short(own), short(name)));
+            if plans.iter().any(|plan| plan.nodes().iter().any(is_it)) {
+                plans.push(filling.clone());
+            }
+        }
+        plans
+    }
+
+    pub(super) fn note_filling(&mut self, statement: &Statement) {
+        let (name, query) = match statement {
+            _ if self.tables.given.is_empty() => return,
+            Statement::Insert { name, query, .. } => (name, query),
+            Statement::Change(change) => match &**change {
+                Change::CreateTable { name, rows: Some((query, _)), .. } => (name, query),
+                Change::Insert(Insert { name, source: InsertSource::Query(query), .. }) => (name, query),
+                _ => return,
+            },
+            _ => return,
+        };
+        let filling = self.analyzer().query(query).map(|plan| (name.clone(), plan));
+        self.tables.fillings.extend(filling);
     }
 
     /// Whether all that `statement` does is to make or fill a given table. UPDATE and DELETE may be part of an answer.
@@ -48,7 +75,10 @@ impl Session {
 impl super::Tables {
     /// The given table that a name means, in whichever database a submission has put it.
     pub(super) fn given(&self, name: &str) -> Option<&String> {
-        let short = name.rsplit('.').next().unwrap_or(name);
-        self.given.iter().find(|given| same_name(given, short))
+        self.given.iter().find(|given| same_name(given, short(name)))
     }
+}
+
+fn short(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
 }

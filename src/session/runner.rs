@@ -61,6 +61,7 @@ impl Runner<'_> {
 
     /// The plan of a query. Other statements take effect at once.
     fn statement(&mut self, statement: Statement, span: &Span) -> Result<Option<Plan>> {
+        self.session.note_filling(&statement);
         match statement {
             _ if self.session.sets_up_given(&statement) => {}
             Statement::Query(query) => {
@@ -248,6 +249,10 @@ fn fitted(
 }
 
 impl Environment for Session {
+    fn is_given(&self, name: &str) -> bool {
+        self.tables.given(name).is_some()
+    }
+
     fn table(&self, name: &str) -> Option<Plan> {
         self.tables.get(name).inspect(|plan| self.note_if_sample(name, plan))
     }
@@ -292,6 +297,10 @@ impl Environment for Session {
 }
 
 impl Environment for Runner<'_> {
+    fn is_given(&self, name: &str) -> bool {
+        self.session.is_given(name)
+    }
+
     fn table(&self, name: &str) -> Option<Plan> {
         Environment::table(self.session, name)
     }
@@ -388,6 +397,9 @@ impl Host for Runner<'_> {
             let mut table = self.session.rows(plan)?;
             table.fields.iter_mut().for_each(|field| field.nullable = true);
             self.session.tables.define_table(name, table, Vec::new(), existing, &plan.span)?;
+            if !self.session.tables.given.is_empty() {
+                self.session.tables.fillings.push((name.to_owned(), plan.clone()));
+            }
         } else {
             self.session.tables.define(name, plan, Definition::DataFrame, existing)?;
         }

@@ -20,6 +20,8 @@ pub(crate) struct Tables {
     supplied: IndexMap<String, Plan>,
     /// The names of those among them that a task has given.
     pub(super) given: Vec<String>,
+    /// In a task, each query whose rows went into a table, after that table's name.
+    pub(super) fillings: Vec<(String, Plan)>,
     /// For each name, the SQL views that have read it. Some may since have been dropped or replaced.
     readers: HashMap<String, IndexSet<String>>,
     /// The databases that the program has created, in lower case.

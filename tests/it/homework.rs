@@ -203,6 +203,8 @@ fn a_check_after_the_answer_is_not_marked() {
         "answer.filter(F.col('account') == 'a').show()",
         "answer.limit(1).show()\nspark.stop()",
         "assert answer.count() == 99\nspark.stop()",
+        "answer.exceptAll(answer.limit(1)).show()",
+        "# Sanity: no account is overdrawn.\nanswer.filter(F.col('account') > 'a').show()",
         "answer.write.mode('overwrite').csv('out')",
     ] {
         assert!(graded("py", &format!("answer = payments.{BALANCE}\nanswer.show()\n{check}")).0, "{check}");
@@ -216,6 +218,7 @@ fn a_wrong_last_step_is_not_taken_for_a_check() {
         "answer.show()\nanswer = answer.filter(F.col('account') == 'a')\nanswer.show()",
         "answer.show()\nanswer.filter(F.col('account') > 'a').show()",
         "answer.limit(2).show()",
+        "answer.show()\n# My final answer\nanswer.limit(2).show()",
     ] {
         assert!(!graded("py", &format!("answer = payments.{BALANCE}\n{end}")).0, "{end}");
     }
@@ -233,7 +236,41 @@ fn set_up_for_the_students_own_machine_gives_way() {
             "{frame}"
         );
     }
-    assert!(graded("sql", &format!("-- dialect: mysql\nUSE week3;\n{RIGHT}")).0);
+    for set_up in [
+        "-- dialect: mysql\nUSE week3; SHOW TABLES; DESCRIBE payments;\n",
+        "CREATE OR REPLACE TABLE payments (account STRING, day DATE, amount INT);\n",
+        "WITH payments (account, day, amount) AS (VALUES ('a', DATE '2026-01-01', 1))\n",
+    ] {
+        assert!(graded("sql", &format!("{set_up}{RIGHT}")).0, "{set_up}");
+    }
     // `account` and `day` are unique, so they settle `amount`.
     assert!(graded("sql", &format!("-- dialect: postgres\n{RIGHT} GROUP BY account, day")).0);
+}
+
+#[test]
+fn a_rule_sees_through_a_stored_table() {
+    let joined = "SELECT a.account, a.day, sum(b.amount) AS balance FROM payments a \
+                  JOIN payments b ON b.account = a.account AND b.day <= a.day GROUP BY a.account, a.day";
+    let windowed = RIGHT.replace(" FROM", " AS balance FROM");
+    for dialect in ["spark", "postgres", "mysql"] {
+        for (query, passes) in [(&windowed[..], true), (joined, false)] {
+            let program = format!("-- dialect: {dialect}\nCREATE TABLE mine AS {query};\nSELECT * FROM mine");
+            assert_eq!(graded("sql", &program).0, passes, "{program}");
+        }
+    }
+}
+
+#[test]
+fn the_gradebook_says_where_the_marked_table_is_in_doubt() {
+    let folder = tempfile::tempdir().unwrap();
+    let class = folder.path().join("class");
+    for (student, last) in [("a", "limit(2)"), ("b", "filter(F.col('account') > 'a')")] {
+        put(
+            &class.join(student).join("balance.py"),
+            format!("answer = payments.{BALANCE}\nanswer.show()\nanswer.{last}.show()"),
+        );
+    }
+    let rows = mark(text(&class), folder.path(), &["--only", "balance"]);
+    assert!(rows[1][1] == "4" && rows[1][3].contains("CHECK BY HAND: the table on line 2 is marked"), "{rows:?}");
+    assert!(rows[2][1] != "4" && rows[2][3].contains("CHECK BY HAND: the last table is marked"), "{rows:?}");
 }

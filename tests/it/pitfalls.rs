@@ -175,7 +175,7 @@ fn rows_are_not_days() {
         &python("sales", "partitionBy('rep').orderBy('sale_date').rowsBetween(-1, 0)", "F.sum('amount').over(w)"),
         &["240", "90"],
     );
-    let months = "select *, lag(v) over (order by m) from values (date'2026-01-01', 1), (date'2026-02-01', 2), (date'2026-04-01', 3) t(m, v)";
+    let months = "select *, lag(v) over (order by m) from values (date'2025-12-01', 0), (date'2026-01-01', 1), (date'2026-02-01', 2), (date'2026-04-01', 3) t(m, v)";
     fires(id, months, &["2 months"]);
     silent(
         id,

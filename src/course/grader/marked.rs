@@ -4,25 +4,26 @@ use std::sync::LazyLock;
 
 use fancy_regex::Regex;
 
-use super::program::Program;
+use super::checks::{Choice, Fit};
 use super::{Grader, Verdict};
 use crate::course::pack::document::result_of;
 use crate::diagnostic::{CELL_MARK, DialectName, Language, Span};
-use crate::language::lexer::lexemes_in;
 use crate::language::notebook::{self, CellKind};
 use crate::language::recognise::named_dialect;
 use crate::language::{pyspark, sql};
-use crate::plan::catalog::Operator;
-use crate::plan::{Expr, Op, Plan};
+use crate::plan::Plan;
 
 const RESULT: &str = "result";
-/// How many statements from the end may be checks.
-const MOST_CHECKS: usize = 24;
 
 /// SQL that fills a table from a file.
 static LOADING: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?im)^[ \t]*(\\copy\b.*|(copy\b[^;]*\bfrom\s+'|load\s+data\b|create\b[^;]*\busing\s+\w+\s+(options|location)\b)[^;]*;)";
     Regex::new(pattern).expect("the pattern is valid")
+});
+/// A statement that shows the catalog or a plan, or Databricks' OR REPLACE before TABLE.
+static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?is)^(?:((?:show|desc|describe|explain)\b.*)|create\s+(or\s+replace)\s+table\b)")
+        .expect("the pattern is valid")
 });
 static MAKES_RESULT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)^(create[\w\s]*\s(table|view|exists)|insert\s+into)\s+result\b").expect("the pattern is valid")
@@ -35,43 +36,14 @@ pub(crate) struct Marked {
     pub table: String,
     /// The submission has one statement, so there is nothing to say.
     pub is_obvious: bool,
+    /// Why someone should look at whether this was the table that the student meant.
+    pub doubt: Option<String>,
 }
 
-struct Statement {
-    span: Span,
+pub(super) struct Statement {
+    pub span: Span,
     /// The variable or the table that it makes.
-    makes: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Fit {
-    Fails,
-    /// It may be right, but framewalk cannot run it.
-    Unsupported,
-    /// It runs, but its table cannot be the answer.
-    Other,
-    /// It has the task's columns, and neither a window nor a join.
-    Summary,
-    /// It has the task's columns, and ends by picking rows as a check does: the first few, or those of one key.
-    Excerpt,
-    Answer,
-}
-
-impl Fit {
-    fn has_the_columns(self) -> bool {
-        matches!(self, Self::Summary | Self::Excerpt | Self::Answer)
-    }
-}
-
-impl Statement {
-    fn has_window(&self) -> bool {
-        // A Python string may hold SQL.
-        let (text, is_over) = (self.span.text(), |word: &str| word.eq_ignore_ascii_case("over"));
-        match self.span.language {
-            Language::PySpark => text.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_over),
-            language => lexemes_in(text, language, self.span.dialect).any(|(range, _)| is_over(&text[range])),
-        }
-    }
+    pub makes: Option<String>,
 }
 
 impl Marked {
@@ -125,7 +97,7 @@ impl Grader<'_> {
             Some(last) => up_to(source, last, None),
             None => source.clone(),
         };
-        let marked = |source: Span, table: String| Marked { source, table, is_obvious };
+        let marked = |source: Span, table: String| Marked { source, table, is_obvious, doubt: None };
         let last = marked(whole.clone(), "the last one that it gives".to_owned());
         if is_obvious {
             return last;
@@ -148,46 +120,15 @@ impl Grader<'_> {
                 return marked(named, described(made));
             }
         }
-        match self.before_checks(source, &statements) {
+        let Choice { earlier, doubt } = self.before_checks(source, &statements);
+        let chosen = match earlier {
             Some((own, text)) if own.makes.is_some() || own.span.language == Language::Sql => {
                 marked(text, described(own))
             }
             Some((own, text)) => marked(text, format!("the last one up to {}", own.span.place())),
             None => last,
-        }
-    }
-
-    /// The statement that gives the answer, with the program up to it. None if that is the last, or there is none.
-    fn before_checks<'s>(&self, source: &Span, statements: &'s [Statement]) -> Option<(&'s Statement, Span)> {
-        // The latest table that may be the answer or a check on it, and whether only a right one can take its place.
-        let (mut doubtful, mut must_pass, mut is_excerpt) = (None, false, false);
-        for (back, own) in statements.iter().rev().take(MOST_CHECKS).enumerate() {
-            // A filter that follows an assignment is a step of the answer, unless that table was shown first.
-            if is_excerpt && own.makes.is_some() {
-                break;
-            }
-            let text = up_to(source, own, own.makes.as_deref().filter(|_| back > 0));
-            let (fit, here) = (self.fit(&text), (back > 0).then(|| (own, text.clone())));
-            let is_only_choice = fit == Fit::Answer && doubtful.is_none();
-            if is_only_choice || (fit.has_the_columns() && self.passes(&text).unwrap_or(false)) {
-                return here;
-            }
-            match fit {
-                Fit::Answer | Fit::Excerpt if doubtful.is_some() && !must_pass => return here,
-                Fit::Answer => break,
-                Fit::Fails if back == 0 => break,
-                Fit::Fails | Fit::Other => {}
-                Fit::Unsupported | Fit::Summary | Fit::Excerpt => {
-                    doubtful.get_or_insert(here);
-                    must_pass |= fit != Fit::Summary;
-                    is_excerpt |= fit == Fit::Excerpt;
-                    if own.has_window() || (is_excerpt && own.makes.is_some()) {
-                        break;
-                    }
-                }
-            }
-        }
-        doubtful.flatten()
+        };
+        Marked { doubt, ..chosen }
     }
 
     fn runs(&self, source: &Span) -> bool {
@@ -200,37 +141,26 @@ impl Grader<'_> {
         Some((session.table(RESULT).ok()?, last.plan))
     }
 
-    fn fit(&self, source: &Span) -> Fit {
-        let is_look = |node: &Plan| match &node.op {
-            Op::Project(exprs) => exprs.iter().all(|expr| expr.column().is_some()),
-            op => matches!(op, Op::Scan(_) | Op::Named(_) | Op::Alias | Op::Limit { .. } | Op::Sort(_)),
-        };
-        match Program::stopped_by(self.task, source, &self.cancel)
-            .and_then(|program| Ok((program.query.table()?, program)))
-        {
-            Err(error) if error.unsupported => Fit::Unsupported,
-            Err(_) => Fit::Fails,
-            Ok((_, program)) => {
-                let (plan, nodes) = (program.query.plan.clone(), program.query.plan.nodes());
-                let is_simple = |node: &Plan| !matches!(node.op, Op::Window(_) | Op::Join { .. });
-                match () {
-                    () if nodes.iter().all(is_look) || self.lined_up(program).is_err() => Fit::Other,
-                    () if nodes.iter().all(is_simple) => Fit::Summary,
-                    () if is_excerpt(&plan) => Fit::Excerpt,
-                    () => Fit::Answer,
-                }
-            }
-        }
-    }
-
-    /// With spaces in place of the SQL that loads one of the task's tables from a file.
+    /// With spaces in place of the SQL that loads one of the task's tables from a file, or only looks at the server.
     fn without_loading(&self, source: &Span) -> Span {
         let mut text = source.text().to_owned();
-        for found in LOADING.find_iter(source.text()).flatten().filter(|_| source.language == Language::Sql) {
-            if self.task.data.iter().any(|rules| found.as_str().to_lowercase().contains(&rules.name.to_lowercase())) {
-                let blank: String = found.as_str().bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-                text.replace_range(found.range(), &blank);
-            }
+        let is_given =
+            |found: &str| self.task.data.iter().any(|rules| found.to_lowercase().contains(&rules.name.to_lowercase()));
+        let loading = LOADING
+            .find_iter(source.text())
+            .flatten()
+            .filter(|found| source.language == Language::Sql && is_given(found.as_str()));
+        let asides =
+            statements(source).into_iter().filter(|own| own.span.language == Language::Sql).filter_map(|own| {
+                let (found, start) =
+                    (ASIDE.captures(own.span.text()).ok()??, own.span.range().start - source.range().start);
+                let part = found.iter().skip(1).flatten().next()?;
+                Some(start + part.start()..start + part.end())
+            });
+        for range in loading.map(|found| found.range()).chain(asides) {
+            let blank: String =
+                text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+            text.replace_range(range, &blank);
         }
         if text == source.text() { source.clone() } else { source.rewritten(&text) }
     }
@@ -240,18 +170,6 @@ fn described(statement: &Statement) -> String {
     match &statement.makes {
         Some(name) => format!("`{name}`, from {}", statement.span.place()),
         None => format!("the one on {}", statement.span.place()),
-    }
-}
-
-fn is_excerpt(plan: &Plan) -> bool {
-    let picks_a_key = |part: &Expr| {
-        part.call().is_some_and(|test| test.function() == Operator::Equal.into() && test.args[1].is_constant())
-    };
-    match &plan.op {
-        Op::Limit { .. } => true,
-        Op::Filter { .. } => plan.op.parts().any(picks_a_key),
-        Op::Project(_) | Op::Sort(_) | Op::Named(_) | Op::Alias => is_excerpt(&plan.inputs[0]),
-        _ => false,
     }
 }
 
@@ -282,7 +200,7 @@ fn statements(source: &Span) -> Vec<Statement> {
 }
 
 /// The program as far as `last`, which then shows the table of this name.
-fn up_to(source: &Span, last: &Statement, shown: Option<&str>) -> Span {
+pub(super) fn up_to(source: &Span, last: &Statement, shown: Option<&str>) -> Span {
     let text = &source.whole_text()[source.range().start..last.span.range().end];
     let end = match (shown, last.span.language) {
         (None, _) => String::new(),

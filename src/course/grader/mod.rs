@@ -6,6 +6,7 @@
 //!    own words for a wrong answer are given only if the `method` is the same too.
 //! 4. A tutor then searches for a `repair`, and finds the `reason` by running the answer beside it.
 
+mod checks;
 mod compare;
 mod domain;
 mod hidden;
@@ -20,7 +21,7 @@ mod repair;
 pub(super) mod rules;
 pub(super) mod terms;
 mod variations;
-mod verdict;
+pub(super) mod verdict;
 
 use std::cell::OnceCell;
 
@@ -244,7 +245,7 @@ impl<'a> Grader<'a> {
     /// Refuses a program that does not run on the example, cannot have the right columns, or breaks the task's terms.
     fn answer(&self, source: &Span) -> Result<Answer> {
         let answer = self.lined_up(Program::stopped_by(self.task, source, &self.cancel)?)?;
-        self.task.terms.allow(&answer.program.query.plan).map(|()| answer)
+        self.task.terms.allow(&answer.program.plans).map(|()| answer)
     }
 
     fn lined_up(&self, program: Program) -> Result<Answer> {

@@ -15,6 +15,8 @@ use crate::value::{Column, Field, Table};
 pub(crate) struct Program {
     pub source: Span,
     pub query: Prepared,
+    /// The query's plan, and those that filled the tables that it reads.
+    pub plans: Vec<Plan>,
     session: Session,
     slots: Vec<Arc<Slot>>,
     /// Its plan depends on the rows, as after `collect()` or a pivot, so it has to be made anew for each table.
@@ -65,9 +67,11 @@ impl Program {
         let mut session = task.session_on(slots.iter().map(|slot| slot.clone() as _));
         session.engine.cancel = cancel.clone();
         session.engine.limits = limits();
-        let query = result_of(&mut session.clone(), source)?;
+        let mut after = session.clone();
+        let query = result_of(&mut after, source)?;
+        let plans = after.with_fillings(&query.plan);
         let looks_at_rows = slots.iter().any(|slot| slot.read.load(Ordering::Relaxed));
-        Ok(Self { source: source.clone(), query, session, slots, looks_at_rows })
+        Ok(Self { source: source.clone(), query, plans, session, slots, looks_at_rows })
     }
 
     pub(crate) fn run(&self, tables: &[Table], ties: Ties) -> Result<Table> {

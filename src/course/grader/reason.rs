@@ -188,9 +188,9 @@ pub(super) fn difference(found: &Counterexample, own: &Prepared, columns: &[usiz
             let rows = lineage.onward(plan, 0, row)?;
             if if drops { rows.is_empty() } else { rows.len() > 1 } {
                 let words = format!(
-                    "{words} The first step that {} a row is on line {}, with {}: {}",
+                    "{words} The first step that {} a row is on {}, with {}: {}",
                     if drops { "drops" } else { "repeats" },
-                    step.span.line(),
+                    step.span.place(),
                     lineage.cells_of(&plan.inputs[0], row)?,
                     lineage.what_becomes(plan, 0, row, &rows)?.unwrap_or_default()
                 );

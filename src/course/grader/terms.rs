@@ -72,13 +72,14 @@ impl Terms {
         hundredths(self.points() * share)
     }
 
-    pub(super) fn allow(&self, plan: &Plan) -> Result<()> {
-        if let Some(lacking) = self.must_use.iter().find(|technique| !technique.is_in(plan)) {
+    pub(super) fn allow(&self, plans: &[Plan]) -> Result<()> {
+        let is_used = |technique: &&Technique| plans.iter().any(|plan| technique.is_in(plan));
+        if let Some(lacking) = self.must_use.iter().find(|technique| !is_used(technique)) {
             let error =
                 Diagnostic::new(format!("the task asks for {}, and this result is made without", lacking.words()));
             return Err(error.help("solve it in that way"));
         }
-        self.must_not_use.iter().find(|technique| technique.is_in(plan)).map_or(Ok(()), |used| {
+        self.must_not_use.iter().find(is_used).map_or(Ok(()), |used| {
             Err(Diagnostic::new(format!("the task does not allow {}", used.words())).help("solve it in another way"))
         })
     }

@@ -155,19 +155,8 @@ impl Counterexample {
         }
     }
 
-    /// The lines that the repair takes out and puts in.
     fn edit(&self) -> Option<String> {
-        let [old, new] = [&self.answer, &self.repair.as_ref()?.mended].map(|text| text.text().lines().collect_vec());
-        let changes = similar::utils::diff_slices(similar::Algorithm::Myers, &old, &new);
-        let changed = changes.into_iter().filter(|(tag, _)| *tag != similar::ChangeTag::Equal);
-        let lines = changed.flat_map(|(tag, lines)| {
-            lines.iter().filter(|line| !line.trim().is_empty()).map(move |line| format!("{tag} {}", line.trim()))
-        });
-        Some(
-            lines
-                .map(|line| textwrap::fill(&line, textwrap::Options::new(EDIT_WIDTH).subsequent_indent("    ")))
-                .join("\n"),
-        )
+        Some(edit(&self.answer, &self.repair.as_ref()?.mended))
     }
 
     pub(crate) fn show(&self, task: &Task) -> Vec<Shown> {
@@ -188,4 +177,15 @@ impl Counterexample {
         let row = moment.walk().ok().and_then(|walk| walk.input.table.rows().map(likeness).position_max());
         Moment { row: row.unwrap_or(0), ..moment }
     }
+}
+
+/// The lines that a repair takes out and puts in.
+pub(crate) fn edit(answer: &Span, mended: &Span) -> String {
+    let [old, new] = [answer, mended].map(|text| text.text().lines().collect_vec());
+    let changes = similar::utils::diff_slices(similar::Algorithm::Myers, &old, &new);
+    let changed = changes.into_iter().filter(|(tag, _)| *tag != similar::ChangeTag::Equal);
+    let lines = changed.flat_map(|(tag, lines)| {
+        lines.iter().filter(|line| !line.trim().is_empty()).map(move |line| format!("{tag} {}", line.trim()))
+    });
+    lines.map(|line| textwrap::fill(&line, textwrap::Options::new(EDIT_WIDTH).subsequent_indent("    "))).join("\n")
 }

@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::{Homework, Student};
-use crate::course::grader::{Marked, Verdict, mistakes};
+use crate::course::grader::{Marked, Place, Verdict, mistakes, verdict};
 use crate::course::page::markdown;
 use crate::course::{DemoDraft, Document, Moment, Shown, Task, View};
 use crate::diagnostic::{Diagnostic, Result, Span, plural};
+use crate::explain::walk::outline;
 use crate::language::lexer::{Lexeme, lexemes_in};
 
 const MOST_MISTAKES: usize = 12;
@@ -81,14 +82,26 @@ fn demo(drill: &Document, task: &Task, title: &str, (marked, verdict): &Judged) 
     let moment = found
         .map_or_else(|| Moment::new(task.session(&task.examples()), marked.source.clone()), |found| found.moment(task));
     let moment = Moment { program: without_comments(&marked.source), ..moment };
-    let view = found.filter(|found| found.by_luck).map(|_| View::Shuffle);
+    let steps = outline::steps(&moment.query()?.plan);
+    let is_in_window = |place: Place| steps.get(place.step).is_none_or(|step| step.window().is_some());
+    let view = match found {
+        Some(found) if found.by_luck => Some(View::Shuffle),
+        _ if moment.place.is_some_and(|place| !is_in_window(place)) => Some(View::End),
+        _ => None,
+    };
     let draft = DemoDraft { title, moment: &moment, view }.markdown()?;
     let statement = drill.exercise().map(|(page, _)| drill.show(&page.blocks, form)).unwrap_or_default();
     let statement = markdown(&statement.into_iter().filter(|part| matches!(part, Shown::Prose { .. })).collect_vec());
     let mut closing = vec![Shown::Heading("What the task expects".to_owned())];
     closing.extend(found.map(|found| Shown::table("", found.expected.clone())));
     let usual = verdict.mistake().and_then(mistakes::find).map(|usual| Shown::words(usual.words));
-    closing.extend(usual.or_else(|| Some(Shown::plain(&found?.reason.as_ref()?.words))));
+    // Without its comments, the answer has other line numbers.
+    let reason = found.and_then(|found| found.reason.as_ref()).filter(|reason| !reason.words.contains(" line "));
+    closing.extend(usual.or(reason.map(|reason| Shown::plain(&reason.words))));
+    if let Some(repair) = found.and_then(|found| found.repair.as_ref()) {
+        let edit = verdict::edit(&moment.program, &without_comments(&repair.mended));
+        closing.extend([Shown::Heading("The repair".to_owned()), Shown::Text(edit)]);
+    }
     let (title, pages) = draft.split_once("\n\n").unwrap_or((&draft, ""));
     Ok(format!("{title}\n\n{statement}\n{pages}\n{}", markdown(&closing)))
 }

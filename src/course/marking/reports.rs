@@ -25,7 +25,12 @@ impl Mark {
             (Verdict::Refused(refusal), _) => Some(refusal.message.clone()),
             (_, mistake) => Some(mistake.map_or("wrong rows".to_owned(), |mistake| format!("wrong ({mistake})"))),
         });
-        verdict.into_iter().chain(self.notes.clone()).collect()
+        let doubt = self.judged.as_ref().and_then(|(marked, _)| marked.doubt.as_ref());
+        verdict
+            .into_iter()
+            .chain(doubt.map(|doubt| format!("CHECK BY HAND: {doubt}")))
+            .chain(self.notes.clone())
+            .collect()
     }
 }
 

@@ -243,8 +243,11 @@ impl Checker<'_> {
         }
         let passing = grader.spoilt_but_passing();
         for (name, text) in passing.iter().filter(|(name, _)| !task.equivalent.contains_key(name)) {
-            let help =
-                format!("make the data catch it, or if it is right, say why under [equivalent]:\n{}", text.text());
+            let remedy = match is_about_ties(name) {
+                true => "if the task is meant to have ties or NULLs, allow them in its [data] settings",
+                false => "make the data catch it",
+            };
+            let help = format!("{remedy}, or if it is right, say why under [equivalent]:\n{}", text.text());
             let report = if is_about_ties(name) { Self::advise } else { Self::fault };
             report(self, &page.span, format!("the solution still passes when spoilt by \"{name}\""), help);
         }

@@ -70,7 +70,7 @@ impl DemoDraft<'_> {
         settings.extend(condition.map(|row| ("row".to_owned(), row.into())));
         let window = self.moment.window as i64 + 1;
         settings.extend((window > 1).then(|| ("window".to_owned(), window.into())));
-        pages.push(match condition.filter(|_| asks) {
+        pages.push(match condition.filter(|_| asks && !matches!(self.view, Some(View::End))) {
             Some(_) => format!("## Predict: what does this row get?\n\n{}\n\n```toml\n{settings}```", code("")),
             None => format!("## What does this give?\n\n{}", code(" show")),
         });

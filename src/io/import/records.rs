@@ -246,6 +246,13 @@ fn value(json: &Json, ty: &Type) -> Option<Value> {
             let part = |field: &Field| json.get(&field.name).map_or(Some(Value::Null), |part| value(part, &field.ty));
             list(fields.iter().map(part).collect())
         }
+        (JsonValue::Object(entries), Type::Map(parts)) => {
+            let entry = |(key, item): &(Cow<str>, Json)| {
+                let key = cast::cast(&(**key).into(), &Type::String, &parts[0].ty).ok()?;
+                list(Some(vec![key, value(item, &parts[1].ty)?]))
+            };
+            list(entries.iter().map(entry).collect())
+        }
         (JsonValue::Whole | JsonValue::Fraction, Type::Interval(..)) => {
             Some(Value::Int((json.raw.parse::<f64>().ok()? * SECOND as f64).round() as i64))
         }

@@ -30,7 +30,14 @@ impl Analyzer<'_> {
                 if !self.dialect.rules().standard {
                     super::correlation::refuse_in(&condition, "a join's condition")?;
                 }
-                let wide = [left, &right].map(|side| reach::providing(side, [&condition]));
+                // Both sides may come from one DataFrame. A column that one of them shows is not the one that the other dropped.
+                let mut wide = [left.clone(), right.clone()];
+                for at in 0..2 {
+                    let lacking =
+                        condition.columns().into_iter().filter(|column| !wide[1 - at].columns.contains(column));
+                    let lacking: Vec<Expr> = lacking.map(|column| column.expr(span)).collect();
+                    wide[at] = reach::providing(&wide[at], &lacking);
+                }
                 let columns = joined(left, &right, kind, None, span).columns.clone();
                 return Ok(joined(&wide[0], &wide[1], kind, Some(condition), span).keep(&columns, span));
             }

@@ -41,6 +41,11 @@ pub(crate) trait Environment {
     fn user_function(&self, name: &str) -> Option<Arc<dyn UserFunction>>;
     fn dialect(&self) -> &'static dyn Dialect;
 
+    /// Whether it is a task's table, to which an answer's typed-in rows give way.
+    fn is_given(&self, _name: &str) -> bool {
+        false
+    }
+
     /// MySQL's `@name`, or the setting `@@name`.
     fn variable(&self, _name: &str) -> Option<(Value, Type)> {
         None

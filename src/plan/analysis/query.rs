@@ -197,7 +197,10 @@ impl Analyzer<'_> {
             }
             _ => self.derived_table(&cte.query, &cte.columns, span)?,
         };
-        self.ctes.push((cte.name.clone(), plan.named(&cte.name)));
+        let is_table = |node: &Plan| matches!(node.op, Op::Named(_));
+        if !self.environment.is_given(&cte.name) || plan.nodes().iter().any(is_table) {
+            self.ctes.push((cte.name.clone(), plan.named(&cte.name)));
+        }
         Ok(())
     }
 

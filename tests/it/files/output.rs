@@ -22,6 +22,17 @@ fn parquet_and_json_bring_each_type_back() {
 }
 
 #[test]
+fn json_brings_a_map_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.json").display().to_string();
+    framewalk(&["run", "--output", &path, "-e", "SELECT map(1, 'a', 2, 'b') AS m"]).success();
+    assert_eq!(
+        framewalk(&["run", "--table", &path, "--format", "csv", "-e", "SELECT m[2] AS b FROM t"]).success(),
+        "b\nb\n"
+    );
+}
+
+#[test]
 fn json_lines_are_one_object_a_row() {
     let query = "SELECT id, named_struct('n', id) AS s, NULL AS z FROM range(2)";
     assert_eq!(

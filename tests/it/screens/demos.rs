@@ -29,7 +29,7 @@ const DEMOS: [(&str, &str, &str); 12] = [
 const OPENINGS: [(&str, [&str; 3]); 3] = [
     // 50 + 30 + 20, and that less Ben's own 30.
     ("window-or-group", ["web 100", "Ben web 30 100", "Ben web 30 70"]),
-    ("partition-and-order", ["Omar 5 30 2", "5 Omar 5 30 2", "Omar 2 25 NULL"]),
+    ("partition-and-order", ["Omar 5 30 2", "▶ 5 5 30 2", "Omar 2 25 NULL"]),
     // 2 + 4 + 3, then 4 + 3 + 5, then no rows.
     ("the-frame", ["3 3 9", "4 5 12", "5 6 NULL"]),
 ];

@@ -27,6 +27,8 @@ const MOST_TEXT: usize = 700_000;
 const BATCH: usize = 64;
 const PROBES: usize = 3;
 const SECOND_ROUNDS: usize = 4;
+const FINALISTS: usize = 24;
+const FINAL_TABLES: usize = 24;
 
 pub(crate) struct Repair {
     /// The id of the mistake that its first edit mends.
@@ -127,8 +129,13 @@ impl Search<'_> {
                 closer.push(trial);
             }
         }
-        // Of the edits in one place, only the closest is followed.
-        let closest = closer.into_iter().sorted_by_key(|trial| Reverse((trial.fits, trial.closeness)));
+        // Many edits suit a few tables by chance, so the best meet more. Of those in one place, only one is followed.
+        let best = closer.into_iter().sorted_by_key(|trial| Reverse((trial.fits, trial.closeness))).take(FINALISTS);
+        let (best, cases) = (best.collect_vec(), grader.cases.iter().take(FINAL_TABLES));
+        let right = parallel::map_queries(&best, |trial| {
+            cases.clone().filter(|case| grader.failing_order(&trial.answer, case).is_none()).count()
+        });
+        let closest = best.into_iter().zip(right).sorted_by_key(|(_, right)| Reverse(*right)).map(|(trial, _)| trial);
         Err(closest.unique_by(|trial| trial.edit.changes[0].0.start).take(SECOND_ROUNDS).collect())
     }
 
@@ -140,6 +147,9 @@ impl Search<'_> {
             cells += plain.likeness(&case.plain, self.grader.task.ordered);
             tables += usize::from(plain.same(&case.plain, self.grader.task.ordered));
         }
-        ((tables, cells), tables == self.probes.len() && self.grader.agrees(answer, &self.grader.cases[0], ROW_ORDERS[0]))
+        (
+            (tables, cells),
+            tables == self.probes.len() && self.grader.agrees(answer, &self.grader.cases[0], ROW_ORDERS[0]),
+        )
     }
 }

@@ -240,7 +240,9 @@ impl Editor<'_> {
             }
             ("sum" | "avg", _) => {
                 let (own, numbers) = (text.of(&inside), self.columns.iter().filter(|column| column.ty.is_numeric()));
-                for name in numbers.map(|column| &column.name).unique().flat_map(|name| self.spellings(name)).collect_vec() {
+                for name in
+                    numbers.map(|column| &column.name).unique().flat_map(|name| self.spellings(name)).collect_vec()
+                {
                     for new in [format!("{own} + coalesce({name}, 0)"), format!("{own} * {name}")] {
                         self.replace(LAST_RESORT, inside.clone(), new);
                     }

@@ -116,7 +116,12 @@ impl Editor<'_> {
     fn constant(&mut self, at: usize, numbers: &[String], strings: &[String]) {
         let text = self.text;
         let near = |number: i64| [number.saturating_add(1), number.saturating_sub(1)].map(|number| number.to_string());
-        if text.token(at).starts_with(|c: char| c.is_ascii_digit()) {
+        // A larger limit would pass only because the hidden tables are small.
+        if text.is(at.wrapping_sub(text.language.pick(1, 2)), "limit") {
+            self.replace("limit", text.language.pick(at - 1..at + 1, at.saturating_sub(3)..at + 2), "");
+            let others = text.token(at).parse().into_iter().flat_map(near).collect_vec();
+            others.into_iter().for_each(|other| self.replace("limit", at..at + 1, other));
+        } else if text.token(at).starts_with(|c: char| c.is_ascii_digit()) {
             let whole = text.token(at).parse::<i64>().ok();
             let scaled = whole
                 .into_iter()
