@@ -190,7 +190,7 @@ fn a_check_after_the_answer_is_not_marked() {
     for check in [
         "SELECT * FROM payments WHERE account = 'a'",
         "SELECT account, max(day), sum(amount) FROM payments GROUP BY account",
-        "EXPLAIN ANALYZE SELECT 1",
+        "ANALYZE TABLE payments COMPUTE STATISTICS",
     ] {
         assert_eq!(graded("sql", &format!("{RIGHT};\n{check}")), (true, "the one on line 1".to_owned()), "{check}");
     }
@@ -237,7 +237,7 @@ fn set_up_for_the_students_own_machine_gives_way() {
         );
     }
     for set_up in [
-        "-- dialect: mysql\nUSE week3; SHOW TABLES; DESCRIBE payments;\n",
+        "-- dialect: mysql\nUSE week3; SHOW TABLES; DESCRIBE payments; EXPLAIN SELECT 1;\n",
         "CREATE OR REPLACE TABLE payments (account STRING, day DATE, amount INT);\n",
         "WITH payments (account, day, amount) AS (VALUES ('a', DATE '2026-01-01', 1))\n",
     ] {

@@ -27,8 +27,8 @@ fn json_brings_a_map_back() {
     let path = folder.path().join("t.json").display().to_string();
     framewalk(&["run", "--output", &path, "-e", "SELECT map(1, 'a', 2, 'b') AS m"]).success();
     assert_eq!(
-        framewalk(&["run", "--table", &path, "--format", "csv", "-e", "SELECT m[2] AS b FROM t"]).success(),
-        "b\nb\n"
+        framewalk(&["run", "--table", &path, "--format", "csv", "-e", "SELECT m[2] AS second FROM t"]).success(),
+        "second\nb\n"
     );
 }
 

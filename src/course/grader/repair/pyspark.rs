@@ -181,6 +181,16 @@ impl Editor<'_> {
         let kind =
             |step: &str| if step.contains("istinct") || step.contains("Duplicates") { "distinct" } else { "condition" };
         method(text, at, &FILTERS).into_iter().for_each(|call| self.replace(kind(text.token(at)), call, ""));
+        if let Some(condition) = method(text, at, &FILTERS[..2]).and(text.arguments(at)) {
+            for column in condition.clone().filter(|at| text.phrase(*at, "F . col (").is_some()) {
+                let column = text.of(&(column..text.mate(column + 3) + 1));
+                self.replace(
+                    "null-handling",
+                    condition.clone(),
+                    format!("({}) | {column}.isNull()", text.of(&condition)),
+                );
+            }
+        }
         let is_table = text.is_word(at)
             && !text.is(at.wrapping_sub(1), ".")
             && method(text, at + 2, &[&STEPS[..], &["groupBy"]].concat()).is_some();
