@@ -48,8 +48,10 @@ pub(crate) struct Node {
     pub depth: usize,
     /// The operators that run, counting a shared one each time.
     pub size: usize,
-    /// Whether this operator or one below it gives a column a new id, as for a table that meets itself in a join.
+    /// Whether this operator or one below it is a join or gives a column a new id, so that a table may meet itself.
     pub renumbers: bool,
+    /// It gives new ids to the columns of a DataFrame's view, where Spark keeps them.
+    pub reads_frame_view: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -274,8 +276,8 @@ impl Plan {
         let subqueries = op.parts().map(subquery);
         let size = inputs.iter().map(|input| input.size).chain(subqueries).fold(1, usize::saturating_add);
         let columns: Arc<[Attribute]> = columns.into();
-        let renumbers =
-            inputs.iter().any(|input| input.renumbers || (matches!(op, Op::Alias) && input.columns != columns));
+        let renumbers = matches!(op, Op::Join { .. })
+            || inputs.iter().any(|input| input.renumbers || (matches!(op, Op::Alias) && input.columns != columns));
         Self(Arc::new(Node {
             op,
             inputs,
@@ -287,6 +289,7 @@ impl Plan {
             depth,
             size,
             renumbers,
+            reads_frame_view: false,
         }))
     }
 

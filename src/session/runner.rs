@@ -249,6 +249,10 @@ fn fitted(
 }
 
 impl Environment for Session {
+    fn is_frame_view(&self, name: &str) -> bool {
+        self.tables.own(name).is_some_and(|own| matches!(own.definition, Definition::DataFrame))
+    }
+
     fn is_given(&self, name: &str) -> bool {
         self.tables.given(name).is_some()
     }
@@ -297,6 +301,10 @@ impl Environment for Session {
 }
 
 impl Environment for Runner<'_> {
+    fn is_frame_view(&self, name: &str) -> bool {
+        self.session.is_frame_view(name)
+    }
+
     fn is_given(&self, name: &str) -> bool {
         self.session.is_given(name)
     }

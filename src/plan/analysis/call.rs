@@ -180,6 +180,7 @@ impl Analyzer<'_> {
     /// The columns that `*` stands for.
     pub(super) fn star(&mut self, term: &Term, scope: &Scope) -> Result<Vec<Expr>> {
         if let TermKind::AllOf(frame) = &*term.kind {
+            let scope = scope.taking_the_left(&term.span);
             return frame
                 .columns
                 .iter()

@@ -24,9 +24,10 @@ impl Analyzer<'_> {
         let names = match on {
             JoinOn::Nothing => return Ok(joined(left, &right, kind, None, span)),
             JoinOn::Condition(term) => {
-                let term = one_side_each(term, original, &right, &both);
-                let condition =
-                    row_condition(self.condition(&term, &Scope::of(&both), "a join")?, "a join's condition")?;
+                let shares_columns = original.columns.iter().any(|column| left.columns.contains(column));
+                let term = if shares_columns { self.one_side_each(term, &both)? } else { term.clone() };
+                let scope = Scope { is_joining: true, ..Scope::of(&both) };
+                let condition = row_condition(self.condition(&term, &scope, "a join")?, "a join's condition")?;
                 if !self.dialect.rules().standard {
                     super::correlation::refuse_in(&condition, "a join's condition")?;
                 }
@@ -51,6 +52,34 @@ impl Analyzer<'_> {
             }
         };
         self.join_using(left, &right, kind, &names, span)
+    }
+
+    /// Where the sides share a column, Spark reads `a.key == b.key`, with one id for both, as that name on each side.
+    fn one_side_each(&mut self, term: &Term, both: &Plan) -> Result<Term> {
+        let TermKind::Call(call) = &*term.kind else { return Ok(term.clone()) };
+        let shared = match (call.name.as_str(), &call.args.iter().map(|arg| &*arg.kind).collect::<Vec<_>>()[..]) {
+            ("=" | "<=>", [TermKind::ColumnOf { id, name, .. }, TermKind::ColumnOf { id: other, .. }])
+                if id == other =>
+            {
+                Some(name)
+            }
+            _ => None,
+        };
+        let args = match shared {
+            Some(shared) => {
+                let column = |(side, arg): (&Plan, &Term)| {
+                    let found = self.expr(side, &Term::new(TermKind::Name(vec![shared.clone()]), &arg.span))?;
+                    let Some(Attribute { id, name, .. }) = found.column().cloned() else { return Ok(arg.clone()) };
+                    Ok(Term::new(TermKind::ColumnOf { frame: both.clone(), id, name }, &arg.span))
+                };
+                both.inputs.iter().zip(&call.args).map(column).collect::<Result<_>>()?
+            }
+            None if ["and", "or", "not"].contains(&call.name.as_str()) => {
+                call.args.iter().map(|arg| self.one_side_each(arg, both)).collect::<Result<_>>()?
+            }
+            None => return Ok(term.clone()),
+        };
+        Ok(Term::new(TermKind::Call(CallTerm { args, ..call.clone() }), &term.span))
     }
 
     /// Each key appears once, in front of the other columns.
@@ -144,32 +173,6 @@ fn key(plan: &Plan, name: &str, side: &str, span: &Span) -> Result<Expr> {
                 .kind(ErrorKind::UnknownJoinKey)
         })?;
     Ok(column.expr(span))
-}
-
-/// Where both sides come from one DataFrame, Spark reads `a.key == b.key` as one column from each.
-fn one_side_each(term: &Term, original: &Plan, right: &Plan, both: &Plan) -> Term {
-    let TermKind::Call(call) = &*term.kind else { return term.clone() };
-    let id = |term: &Term| if let TermKind::ColumnOf { id, .. } = &*term.kind { Some(*id) } else { None };
-    let shared = match &call.args[..] {
-        [a, b] if ["=", "<=>"].contains(&call.name.as_str()) && id(a) == id(b) => {
-            original.columns.iter().position(|column| Some(column.id) == id(a))
-        }
-        _ => None,
-    };
-    let args = match shared {
-        Some(at) => {
-            let column = |(plan, arg): (&Plan, &Term)| {
-                let Attribute { id, name, .. } = plan.columns[at].clone();
-                Term::new(TermKind::ColumnOf { frame: both.clone(), id, name }, &arg.span)
-            };
-            [original, right].into_iter().zip(&call.args).map(column).collect()
-        }
-        None if ["and", "or"].contains(&call.name.as_str()) => {
-            call.args.iter().map(|arg| one_side_each(arg, original, right, both)).collect()
-        }
-        None => return term.clone(),
-    };
-    Term::new(TermKind::Call(CallTerm { args, ..call.clone() }), &term.span)
 }
 
 /// `plan` with each column cast to its place in `types`.

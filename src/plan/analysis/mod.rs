@@ -8,6 +8,7 @@ mod correlation;
 mod extract;
 mod generator;
 mod grouping;
+mod identity;
 mod query;
 mod reach;
 mod scope;
@@ -18,6 +19,7 @@ mod unpivot;
 mod window;
 
 pub(crate) use combine::with_types;
+pub(crate) use identity::Identities;
 pub(crate) use query::{range, renamed};
 use std::sync::Arc;
 
@@ -43,6 +45,11 @@ pub(crate) trait Environment {
 
     /// Whether it is a task's table, to which an answer's typed-in rows give way.
     fn is_given(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether it is a view that `createTempView` has made.
+    fn is_frame_view(&self, _name: &str) -> bool {
         false
     }
 

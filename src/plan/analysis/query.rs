@@ -161,6 +161,7 @@ impl Analyzer<'_> {
             .iter()
             .rfind(|(known, _)| self.dialect.rules().same_name(known, name))
             .map(|(_, plan)| plan.clone());
+        let is_frame_view = cte.is_none() && self.environment.is_frame_view(name);
         let found = if cte.is_some() { cte } else { self.environment.look_up(name).map_err(|error| error.at(span))? };
         let plan = found.ok_or_else(|| {
             let tables = self.environment.table_names();
@@ -173,7 +174,10 @@ impl Analyzer<'_> {
                 ))
                 .kind(ErrorKind::UnknownTable)
         })?;
-        Ok(plan.renumbered(|_| true).alias(name.rsplit('.').next().unwrap_or(name), span))
+        Ok(plan
+            .renumbered(|_| true)
+            .edited(|node| node.reads_frame_view = is_frame_view)
+            .alias(name.rsplit('.').next().unwrap_or(name), span))
     }
 
     fn define(&mut self, cte: &Cte, recursive: bool) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Which column a name means.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Analyzer;
+use super::{Analyzer, Identities};
 use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span, closest};
 use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
 use crate::value::{Type, Value};
@@ -30,6 +31,10 @@ pub(crate) struct Scope {
     pub earlier_aliases: Vec<(String, Expr)>,
     /// This SELECT's call of `window(...)`, and the column that holds its result.
     pub time_window: Option<(Expr, Attribute)>,
+    /// It is for the condition of the join that its plan is.
+    pub is_joining: bool,
+    /// Spark does not look for an ambiguous `df.amount` inside a window call or `df["*"]`, and takes the left one.
+    pub takes_the_left: bool,
 }
 
 #[derive(Clone)]
@@ -67,40 +72,37 @@ impl Scope {
         self.columns().any(|column| column.qualifier.as_ref().is_some_and(|table| same_name(table, name)))
     }
 
+    /// See `takes_the_left`. Only PySpark has such columns.
+    pub(crate) fn taking_the_left(&self, span: &Span) -> Cow<'_, Self> {
+        match span.language == Language::PySpark && self.plan.as_ref().is_some_and(|plan| plan.renumbers) {
+            true => Cow::Owned(Self { takes_the_left: true, ..self.clone() }),
+            false => Cow::Borrowed(self),
+        }
+    }
+
     /// `df.amount`.
     pub(crate) fn column_of(&self, frame: &Plan, id: ColumnId, name: &str, span: &Span) -> Result<Expr> {
-        if self.meets_itself(frame, id, name) {
+        let later = self.plan.as_ref().filter(|plan| plan.renumbers && !plan.is(frame));
+        let identities = later.map(|plan| Identities::new(plan, frame));
+        let is_displaced = identities.as_ref().is_some_and(|known| known.is_displaced(id, self.is_joining));
+        if !self.takes_the_left && (is_displaced || later.is_some_and(|plan| meets_itself(plan, frame, id, name))) {
             return Err(Diagnostic::new(format!("`{name}` is ambiguous: its DataFrame is on both sides of a join"))
                 .at(span)
                 .help(format!(
                     "name the sides, as in df.alias(\"a\").join(df.alias(\"b\"), ...), and write F.col(\"a.{name}\")"
                 )));
         }
-        let column = self.columns().find(|column| column.id == id).ok_or_else(|| {
-            Diagnostic::new(format!("this `{name}` belongs to another DataFrame"))
-                .at(span)
-                .label("the column was replaced or dropped since, or was never here")
-                .help(format!("write F.col(\"{name}\") to mean the column that has this name now"))
-                .kind(ErrorKind::ColumnOutOfReach)
-        })?;
+        let meant =
+            || self.columns().find(|column| identities.as_ref().is_some_and(|known| known.means(id, column.id)));
+        let column =
+            self.columns().find(|column| column.id == id && !is_displaced).or_else(meant).ok_or_else(|| {
+                Diagnostic::new(format!("this `{name}` belongs to another DataFrame"))
+                    .at(span)
+                    .label("the column was replaced or dropped since, or was never here")
+                    .help(format!("write F.col(\"{name}\") to mean the column that has this name now"))
+                    .kind(ErrorKind::ColumnOutOfReach)
+            })?;
         Ok(Attribute { name: name.to_owned(), ..column.clone() }.expr(span))
-    }
-
-    /// Whether a join gave this column of `frame` a second id that is in sight too.
-    fn meets_itself(&self, frame: &Plan, id: ColumnId, name: &str) -> bool {
-        let Some(plan) = self.plan.as_ref().filter(|plan| plan.renumbers) else { return false };
-        let twins: Vec<&Attribute> =
-            plan.columns.iter().filter(|column| column.id != id && same_name(&column.name, name)).collect();
-        let renumbers = |node: &Plan| {
-            matches!(node.op, Op::Alias)
-                && node.inputs[0]
-                    .columns
-                    .iter()
-                    .zip(node.columns.iter())
-                    .any(|(old, new)| old.id == id && twins.contains(&new))
-                && node.inputs[0].nodes().contains(frame)
-        };
-        !twins.is_empty() && plan.nodes().iter().any(renumbers)
     }
 
     fn unresolved(&self, path: &[String], span: &Span) -> Diagnostic {
@@ -343,4 +345,21 @@ impl Analyzer<'_> {
             None => Err(scope.unresolved(path, span)),
         }
     }
+}
+
+/// Whether a join gave this column of `frame` a second id that `plan` shows too.
+fn meets_itself(plan: &Plan, frame: &Plan, id: ColumnId, name: &str) -> bool {
+    let twins: Vec<&Attribute> =
+        plan.columns.iter().filter(|column| column.id != id && same_name(&column.name, name)).collect();
+    let renumbers = |node: &Plan| {
+        matches!(node.op, Op::Alias)
+            && !node.reads_frame_view
+            && node.inputs[0]
+                .columns
+                .iter()
+                .zip(node.columns.iter())
+                .any(|(old, new)| old.id == id && twins.contains(&new))
+            && node.inputs[0].nodes().contains(frame)
+    };
+    !twins.is_empty() && plan.nodes().iter().any(renumbers)
 }

@@ -29,7 +29,7 @@ impl Analyzer<'_> {
             TermKind::Over(function, window) if self.dialect.rules().standard => {
                 self.standard_over(function, window, scope, span)
             }
-            TermKind::Over(function, window) => self.over(function, window, scope, span),
+            TermKind::Over(function, window) => self.over(function, window, &scope.taking_the_left(span), span),
             TermKind::Cast { term, to, or_null } => {
                 let mode = if *or_null { CastMode::Try } else { CastMode::Explicit };
                 explicit_cast(self.term(term, scope)?, &self.declared_type(to)?, mode, self.dialect, span)

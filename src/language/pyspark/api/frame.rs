@@ -9,7 +9,7 @@ use crate::language::pyspark::object::{Facet, Object};
 use crate::language::pyspark::stdlib::subscript;
 use crate::language::pyspark::{Arg, Args, Machine, names};
 use crate::language::sql;
-use crate::plan::analysis::renamed;
+use crate::plan::analysis::{Identities, renamed};
 use crate::plan::catalog::refuse_map;
 use crate::plan::syntax::{JoinOn, Query, QueryKind, Select, Term, TermKind};
 use crate::plan::{Attribute, Expr, Hint, JoinKind, Op, Plan, Repartition, SetKind, SortKey, SubqueryKind, same_name};
@@ -197,7 +197,10 @@ impl Machine<'_> {
             }
             let term = arg.column().map_err(column::unexpected_type)?;
             let id = match (&*term.kind, self.analyzer().expr(plan, &term)) {
-                (TermKind::ColumnOf { id, .. }, _) => Some(*id),
+                (TermKind::ColumnOf { frame, id, .. }, _) => {
+                    let known = Identities::new(plan, frame);
+                    kept.iter().map(|column| column.id).find(|own| known.means(*id, *own) && !known.is_rolled_up(*own))
+                }
                 (_, Ok(expr)) => expr.column().map(|column| column.id),
                 (_, Err(error)) if error.kind == Some(ErrorKind::UnknownColumn) => None,
                 (_, Err(error)) => return Err(error),
