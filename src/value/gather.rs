@@ -11,7 +11,7 @@ use crate::memory;
 use crate::parallel::{self, BLOCK};
 
 /// Gives the piece with this index.
-type Maker<'a> = &'a (dyn Fn(usize) -> Result<Column> + Sync);
+pub(super) type Maker<'a> = &'a (dyn Fn(usize) -> Result<Column> + Sync);
 
 impl Storage {
     /// The least that a row takes while its column is put together. Texts are there twice: in pieces, and joined.
@@ -61,10 +61,7 @@ impl Column {
         let pieces = parallel::consecutive(parts.iter().map(|part| part.len()));
         (parts.len() > 1 && pieces.last()?.end > BLOCK).then_some(())?;
         match ty.storage() {
-            Storage::Text => {
-                let validities = parts.iter().map(|part| part.validity().cloned()).collect();
-                Some(Self::concat_texts(ty, parts, joined_validity(&pieces, validities)))
-            }
+            Storage::Text => Self::join_texts(ty, &pieces, &|at| Ok(parts[at].clone())).ok(),
             Storage::Int | Storage::Double | Storage::Decimal => {
                 Self::from_pieces(ty, &pieces, &|at| Ok(parts[at].clone())).ok()
             }
@@ -92,6 +89,7 @@ impl Column {
                 let (digits, validity) = joined(pieces, make, Self::digits)?;
                 Self::from_digits(ty, digits, validity)
             }
+            Storage::Text => Self::join_texts(ty, pieces, make)?,
             _ => Self::concat(ty, &parallel::map(0..pieces.len(), make).into_iter().collect::<Result<Vec<_>>>()?),
         })
     }
@@ -160,7 +158,7 @@ fn joined<T: Copy + Default + Send>(
     Ok((values, joined_validity(pieces, validities.into_iter().collect::<Result<_>>()?)))
 }
 
-fn joined_validity(pieces: &[Range<usize>], validities: Vec<Option<Bitmap>>) -> Option<Bitmap> {
+pub(super) fn joined_validity(pieces: &[Range<usize>], validities: Vec<Option<Bitmap>>) -> Option<Bitmap> {
     validities.iter().any(Option::is_some).then_some(())?;
     let mut validity = BitmapBuilder::with_capacity(pieces.last()?.end);
     for (piece, valid) in pieces.iter().zip(validities) {

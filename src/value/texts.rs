@@ -1,10 +1,14 @@
 //! Gathers and joins columns of text on all cores. Only the 16-byte views move, and the characters stay where they are.
 
+use std::ops::Range;
+
 use polars::prelude::{ArrowDataType, IntoSeries, PlSmallStr, StringChunked};
 use polars_arrow::array::{Utf8ViewArray, View};
 use polars_arrow::bitmap::Bitmap;
 
+use super::gather::{Maker, joined_validity};
 use super::{Column, Dictionary, Type};
+use crate::diagnostic::Result;
 use crate::parallel;
 
 impl Column {
@@ -30,22 +34,62 @@ impl Column {
         taken
     }
 
-    pub(super) fn concat_texts(ty: &Type, parts: &[&Self], validity: Option<Bitmap>) -> Self {
-        let mut views = vec![View::default(); parts.iter().map(|part| part.len()).sum()];
-        let buffers = parallel::consecutive(parts.iter().map(|part| part.texts().data_buffers().len()));
-        let places = parallel::split(&mut views, parts.iter().map(|part| part.len()));
-        parallel::map(itertools::izip!(parts, buffers, places), |(part, buffers, places)| {
-            for (place, view) in places.iter_mut().zip(part.texts().views().iter()) {
-                let moved = if view.is_inline() { 0 } else { buffers.start as u32 };
-                *place = View { buffer_idx: view.buffer_idx.wrapping_add(moved), ..*view };
-            }
+    /// The views of each piece are copied into place as it is made.
+    pub(super) fn join_texts(ty: &Type, pieces: &[Range<usize>], make: Maker) -> Result<Self> {
+        let mut views = vec![View::default(); pieces.last().map_or(0, |last| last.end)];
+        let lengths = || pieces.iter().map(Range::len);
+        let copy = |(at, views): (usize, &mut [View])| {
+            let piece = make(at)?;
+            views.copy_from_slice(piece.texts().views());
+            Ok((characters(piece.texts()), piece.validity().cloned()))
+        };
+        let copied = parallel::map(parallel::split(&mut views, lengths()).enumerate(), copy);
+        let (characters, validities): (Vec<_>, Vec<_>) = copied.into_iter().collect::<Result<_>>()?;
+        let buffers = parallel::consecutive(characters.iter().map(|own| own.data_buffers().len()));
+        parallel::map(parallel::split(&mut views, lengths()).zip(buffers), |(views, own)| {
+            views.iter_mut().filter(|_| !own.is_empty()).for_each(|view| *view = moved(view, own.start))
         });
-        let buffers = parts.iter().flat_map(|part| part.texts().data_buffers().iter().cloned()).collect();
-        // SAFETY: each view is a part's own, and names its buffer by that buffer's new place.
+        Ok(GrowingTexts { views, characters, buffers: 0 }.finish(ty, joined_validity(pieces, validities)))
+    }
+}
+
+/// Each view names its buffer by that buffer's place among those of all pieces.
+pub(super) struct GrowingTexts {
+    views: Vec<View>,
+    characters: Vec<Utf8ViewArray>,
+    buffers: usize,
+}
+
+impl GrowingTexts {
+    pub(super) fn with_capacity(rows: usize) -> Self {
+        Self { views: Vec::with_capacity(rows), characters: Vec::new(), buffers: 0 }
+    }
+
+    pub(super) fn push(&mut self, piece: &Utf8ViewArray) {
+        self.views.extend(piece.views().iter().map(|view| moved(view, self.buffers)));
+        self.buffers += piece.data_buffers().len();
+        self.characters.push(characters(piece));
+    }
+
+    pub(super) fn finish(self, ty: &Type, validity: Option<Bitmap>) -> Column {
+        let buffers = self.characters.iter().flat_map(|piece| piece.data_buffers().iter().cloned()).collect();
+        // SAFETY: each view is a piece's own, and names its buffer by that buffer's new place.
         of_array(ty, unsafe {
-            Utf8ViewArray::new_unchecked_unknown_md(ArrowDataType::Utf8View, views.into(), buffers, validity, None)
+            Utf8ViewArray::new_unchecked_unknown_md(ArrowDataType::Utf8View, self.views.into(), buffers, validity, None)
         })
     }
+}
+
+fn moved(view: &View, buffers_before: usize) -> View {
+    let by = if view.is_inline() { 0 } else { buffers_before as u32 };
+    View { buffer_idx: view.buffer_idx.wrapping_add(by), ..*view }
+}
+
+/// The buffers alone, so that the views can be freed.
+fn characters(texts: &Utf8ViewArray) -> Utf8ViewArray {
+    let mut own = Utf8ViewArray::new_empty(ArrowDataType::Utf8View);
+    *own.data_buffers_mut() = texts.data_buffers().clone();
+    own
 }
 
 pub(crate) fn of_array(ty: &Type, texts: Utf8ViewArray) -> Column {

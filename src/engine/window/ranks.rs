@@ -98,6 +98,14 @@ fn examples(texts: &Utf8ViewArray, start: usize, numbers: &mut [u32]) -> Option<
         let hashes: [u64; BATCH] = std::array::from_fn(|at| {
             if at < numbers.len() && !views[at].is_inline() { hasher.hash_one(text(at)) } else { 0 }
         });
+        // Then each one's likely entry is fetched with its letters, so that those misses overlap too.
+        let likely = hashes.map(|hash| if hash == 0 { None } else { long.find(hash, |_| true).copied() });
+        std::hint::black_box(
+            likely
+                .iter()
+                .flatten()
+                .fold(0, |sum, (from, to, _)| sum ^ letters[*from as usize] ^ letters[*to as usize - 1]),
+        );
         for (at, (number, view)) in numbers.iter_mut().zip(views).enumerate() {
             let mut add = || {
                 examples.push((start + at) as u32);
@@ -112,7 +120,8 @@ fn examples(texts: &Utf8ViewArray, start: usize, numbers: &mut [u32]) -> Option<
                 continue;
             }
             let own = |(from, to, _): &(u32, u32, u32)| *from as usize..*to as usize;
-            *number = match long.find(hashes[at], |entry| letters[own(entry)] == *text(at)) {
+            let is_it = |entry: &(u32, u32, u32)| letters[own(entry)] == *text(at);
+            *number = match likely[at].as_ref().filter(|entry| is_it(entry)).or_else(|| long.find(hashes[at], is_it)) {
                 Some((.., known)) => *known,
                 None => {
                     let entry = (letters.len() as u32, u32::try_from(letters.len() + text(at).len()).ok()?, add());

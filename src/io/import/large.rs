@@ -8,6 +8,7 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
+use itertools::Itertools;
 use polars_arrow::array::MutableBinaryViewArray;
 use polars_arrow::bitmap::BitmapBuilder;
 
@@ -17,9 +18,11 @@ use super::spelling::trimmed;
 use super::{FileFormat, NULLS, Reading, TOTALS, cut, date, number, typing};
 use crate::parallel::{self, BLOCK};
 use crate::value::datetime::DAY;
-use crate::value::{Column, Field, Table, Type, texts};
+use crate::value::{Column, Field, Growing, Table, Type, texts};
 
 const PIECE_BYTES: usize = 64 * BLOCK;
+/// So many pieces are in memory beside the columns that they go into.
+const ROUND: usize = 16;
 const MONEY: Type = Type::Decimal(18, 2);
 
 struct Layout<'a> {
@@ -58,22 +61,24 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Option<Table> {
 
     let layout = Layout { separator: careful.separator?, first_name: &first_name, fields: &sample.fields };
     let start = head.find('\n')? + 1;
-    let failed = std::sync::atomic::AtomicBool::new(false);
-    let pieces = parallel::map(parallel::pieces(size - start, PIECE_BYTES), |piece| {
-        use std::sync::atomic::Ordering::Relaxed;
-        (!failed.load(Relaxed) && (reading.cancel)().is_ok()).then_some(())?;
-        let columns = lines(path, start + piece.start..start + piece.end)
-            .and_then(|bytes| layout.piece(std::str::from_utf8(&bytes).ok()?));
-        failed.fetch_or(columns.is_none(), Relaxed);
-        columns
-    });
-    let mut pieces: Vec<_> = pieces.into_iter().map(|columns| Some(columns?.into_iter())).collect::<Option<_>>()?;
-    let whole = |field: &Field| {
-        let column = Column::concat(&field.ty, &pieces.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>());
-        let is_wide = field.ty == Type::Int && column.ints().iter().any(|number| i32::try_from(*number).is_err());
+    // A tenth more than the first rows suggest, since a list that has to grow is copied.
+    let rows = size / (head.len() / sample.height()).max(1) / 10 * 11;
+    let mut growing: Vec<Growing> = sample.fields.iter().map(|field| Growing::new(&field.ty, rows)).collect();
+    for round in &parallel::pieces(size - start, PIECE_BYTES).into_iter().chunks(ROUND) {
+        (reading.cancel)().and_then(|()| crate::memory::check(0)).ok()?;
+        let pieces = parallel::map(round.collect_vec(), |piece| {
+            layout.piece(std::str::from_utf8(&lines(path, start + piece.start..start + piece.end)?).ok()?)
+        });
+        let pieces: Vec<Vec<Column>> = pieces.into_iter().collect::<Option<_>>()?;
+        parallel::map(growing.iter_mut().enumerate(), |(at, column)| {
+            pieces.iter().for_each(|piece| column.push(&piece[at]))
+        });
+    }
+    let whole = |column: Column| {
+        let is_wide = column.ty == Type::Int && column.ints().iter().any(|number| i32::try_from(*number).is_err());
         if is_wide { Column::new(Type::BigInt, column.series().clone()) } else { column }
     };
-    let columns: Vec<Column> = sample.fields.iter().map(whole).collect();
+    let columns: Vec<Column> = growing.into_iter().map(Growing::finish).map(whole).collect();
     let last = columns[0].len() - 1;
     let is_label = |column: &Column| {
         column.ty == Type::String

@@ -70,11 +70,16 @@ fn pages(series: &Series, ty: &ParquetType) -> PolarsResult<Vec<Vec<CompressedPa
     array_to_columns(array, ty.clone(), options, &encodings)?.into_iter().map(|pages| Ok(leaf(pages)?)).collect()
 }
 
-/// Making one takes a hash of each value. It is not worth that for measures, nor for text in runs, which compress well.
+/// Making one takes a hash of each value. It is not worth that for measures, for text in runs, which compress well,
+/// or for text that seldom repeats.
 fn suits_a_dictionary(series: &Series) -> bool {
-    const SAMPLE: usize = 256;
+    // Where half of a row group's texts are distinct, so many of them have about 32 repeats.
+    const SAMPLE: usize = 2048;
     match series.str() {
-        Ok(texts) => texts.iter().take(SAMPLE).dedup().count() > SAMPLE / 4,
+        Ok(texts) => {
+            let starts = texts.iter().take(SAMPLE).dedup().collect_vec();
+            starts.len() > SAMPLE / 4 && starts.len() - foldhash::HashSet::from_iter(&starts).len() >= 32
+        }
         Err(_) => series.dtype().is_integer() || series.dtype().is_date() || series.dtype().is_nested(),
     }
 }
