@@ -20,7 +20,9 @@ fn pages() -> Vec<(PathBuf, String)> {
 #[test]
 fn each_link_leads_to_a_file_and_a_heading() {
     for (path, text) in pages() {
-        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split_once(')'));
+        // One that ends a piece of code is an example.
+        let links = links.filter(|(_, after)| !after.starts_with('`')).map(|(link, _)| link);
         for link in links.filter(|link| !link.contains([' ', ':', '"'])) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
