@@ -313,6 +313,8 @@ fn empty_frame() {
 fn no_partition() {
     let id = "no-partition";
     fires(id, "rank() over (order by amount)", &["all 6 rows"]);
+    let sorted = "select lag(v) over (order by k, n) from values ('a', 1, 5), ('a', 2, 6), ('b', 1, 7) t(k, n, v)";
+    assert_eq!(lint(sorted)[0]["pitfall"], id);
     fires(id, &python("sales", "partitionBy(F.lit(1))", "F.sum('amount').over(w)"), &["constant", "all 6 rows"]);
     silent(
         id,

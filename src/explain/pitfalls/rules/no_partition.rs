@@ -23,8 +23,10 @@ fn check(subject: &Subject) -> Option<Evidence> {
         return None;
     }
     let grouping = groupings(subject).into_iter().next();
+    // As in `ORDER BY flat, week`, where the first key may have been meant as the partition.
+    let is_sorted_into_groups = matches!(&subject.call.spec.order[..], [first, _, ..] if first.expr.ty.is_text());
     // A few rows with nothing to partition by are one series.
-    if height < SLOW_ROWS && partition.is_empty() && grouping.is_none() {
+    if height < SLOW_ROWS && partition.is_empty() && grouping.is_none() && !is_sorted_into_groups {
         return None;
     }
     let cause = if partition.is_empty() { "has no partition" } else { "is partitioned by a constant" };
