@@ -71,8 +71,9 @@ def check_walks(page: Page) -> None:
         walk = element.content_frame
         # Stepping through the earlier ones has not moved it.
         expect(walk.locator(".count")).to_contain_text("Step 1 of")
-        walk.get_by_role("button", name="3 Order").click()
-        walk.get_by_role("button", name="Next").click()
+        # A frame takes its height as it scrolls into view, and a click can then land beside its button.
+        walk.get_by_role("button", name="3 Order").press("Enter")
+        walk.get_by_role("button", name="Next").press("Enter")
         expect(walk.locator(".slide:visible .current")).to_have_text(result)
 
     first = frames.first.content_frame
