@@ -38,7 +38,7 @@ pub(crate) fn reserve_sparingly() {
 }
 
 #[inline]
-fn count(bytes: isize) {
+pub(crate) fn count(bytes: isize) {
     let batched = BALANCE.try_with(|balance| {
         balance.0.set(balance.0.get() + bytes);
         if balance.0.get().unsigned_abs() > BATCH {

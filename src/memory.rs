@@ -7,7 +7,7 @@
 //! 3. The bound leaves a quarter of the room free, for what the estimates miss and the gaps between blocks.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -55,6 +55,28 @@ pub(crate) fn check(bytes: usize) -> Result<()> {
 /// For what outlasts its statement, as a table or a variable does. It must leave room to run the next one.
 pub(crate) fn check_kept() -> Result<()> {
     if allocator::in_use() <= ALWAYS_FITS { Ok(()) } else { BOUND.check(BOUND.bytes / 8) }
+}
+
+/// Bytes that count as in use, since they may be allocated later where nothing can be refused.
+#[derive(Debug, Default)]
+pub(crate) struct Promise(AtomicUsize);
+
+impl Promise {
+    pub(crate) fn new(bytes: usize) -> Self {
+        allocator::count(bytes as isize);
+        Self(bytes.into())
+    }
+
+    /// They are about to be allocated.
+    pub(crate) fn keep(&self) {
+        allocator::count(-(self.0.swap(0, Ordering::Relaxed) as isize));
+    }
+}
+
+impl Drop for Promise {
+    fn drop(&mut self) {
+        self.keep();
+    }
 }
 
 #[cold]

@@ -1,7 +1,8 @@
 //! Work on all cores, a block of rows at a time. One block is done on the spot, so a small table starts no thread.
 
+use std::cell::Cell;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use polars_arrow::bitmap::Bitmap;
 use rayon::prelude::*;
@@ -19,6 +20,27 @@ pub(crate) const STACK_BYTES: usize = 16 << 20;
 /// The program's one pool. It is not rayon's global one, whose threads have small stacks.
 static POOL: LazyLock<ThreadPool> =
     LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("the system can start a thread"));
+
+thread_local! {
+    /// This thread does its tasks by itself.
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// [`OnceLock::get_or_init`] for a `make` that works on all cores, any of which may want the same value.
+pub(crate) fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    if let Some(value) = cell.get() {
+        return value;
+    }
+    // Whoever holds the cell must not wait for the pool, whose threads may be waiting for the cell.
+    if rayon::current_thread_index().is_none() {
+        let value = make();
+        return cell.get_or_init(|| value);
+    }
+    let was_alone = IS_ALONE.replace(true);
+    let value = cell.get_or_init(make);
+    IS_ALONE.set(was_alone);
+    value
+}
 
 /// `0..rows` in pieces of `size`. There is at least one, which may be empty.
 pub(crate) fn pieces(rows: usize, size: usize) -> Vec<Range<usize>> {
@@ -43,7 +65,7 @@ pub(crate) fn shares(rows: usize, least: usize) -> Vec<Range<usize>> {
 /// The result of each task, in the order of the tasks.
 pub(crate) fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let tasks: Vec<T> = tasks.into_iter().collect();
-    if tasks.len() <= 1 {
+    if tasks.len() <= 1 || IS_ALONE.get() {
         return tasks.into_iter().map(work).collect();
     }
 

@@ -8,20 +8,23 @@ mod budget;
 mod expression;
 mod footprint;
 mod functions;
+mod need;
 mod operators;
 mod rows;
 mod trace;
 pub(crate) mod window;
+mod window_input;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 pub(crate) use functions::date_pattern;
+use need::Need;
 pub(crate) use operators::group::first_occurrences;
-pub(crate) use operators::window::WindowInput;
-use rows::{Need, Rows};
+use rows::Rows;
 pub(crate) use trace::{Origin, Traced};
+pub(crate) use window_input::WindowInput;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::limits::Limits;
@@ -49,7 +52,9 @@ pub(crate) struct Engine {
     /// While a column is computed: what it has cost so far.
     budget: Option<Arc<budget::Budget>>,
     /// See [`Self::remembering`].
-    last_input: Option<Arc<LastInput>>,
+    last_input: Option<Arc<window_input::LastInput>>,
+    /// See [`Self::table_with_origins`].
+    followed: Vec<Plan>,
     /// See [`Self::tracing`].
     trace: Option<Arc<trace::Trace>>,
 }
@@ -67,6 +72,7 @@ impl Engine {
             previous: HashMap::default(),
             budget: None,
             last_input: None,
+            followed: Vec::new(),
             trace: None,
         }
     }
@@ -78,9 +84,26 @@ impl Engine {
         rows.table(plan, self)
     }
 
+    /// The same for a writer, which reads a slice at a time. A long table is not copied to put it in order.
+    pub(crate) fn table_to_write(&self, plan: &Plan) -> Result<Table> {
+        let mut rows = self.first_rows(plan, usize::MAX, &Need::all(plan)).map_err(|error| error.at(&plan.span))?;
+        if rows.height <= crate::parallel::BLOCK {
+            rows.settle(self)?;
+        }
+        let table = rows.table(plan, self)?;
+        Ok(rows.order(0..table.height(), self)?.map_or(table.clone(), |order| table.take_later(order)))
+    }
+
     /// The plan's rows where they lie: a window leaves them in the order of its input.
     pub(crate) fn unsorted_table(&self, plan: &Plan) -> Result<Table> {
         self.run(plan, &Need::all(plan))?.table(plan, self)
+    }
+
+    /// The same, with the row of each of `steps` that each row came from. Each step is below the one before, and
+    /// nothing above it makes rows.
+    pub(crate) fn table_with_origins(&self, plan: &Plan, steps: &[Plan]) -> Result<(Table, Vec<Origin>)> {
+        let mut rows = Self { followed: steps.to_vec(), ..self.clone() }.run(plan, &Need::all(plan))?;
+        Ok((rows.table(plan, self)?, rows.origins.into_iter().rev().collect()))
     }
 
     pub(crate) fn count(&self, plan: &Plan) -> Result<usize> {
@@ -105,7 +128,7 @@ impl Engine {
     /// This engine with a budget, which the columns of a subquery share with the column that it stands in.
     fn metered(&self) -> Self {
         let budget = self.budget.clone().unwrap_or_else(|| Arc::new(budget::Budget::new(self.limits)));
-        Self { budget: Some(budget), last_input: None, trace: None, ..self.clone() }
+        Self { budget: Some(budget), last_input: None, followed: Vec::new(), trace: None, ..self.clone() }
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<()> {
@@ -141,7 +164,7 @@ impl Engine {
         }
         // A few texts that are spread over many rows need not be hashed there.
         if is_long && column.len() <= rows.len() / 4 {
-            window::dictionary(column);
+            column.dictionary();
         }
         self.check_memory(footprint::gathered(column, rows.len())).map(|()| column.take(rows))
     }
@@ -154,5 +177,3 @@ impl Engine {
             .help("filter or narrow its input first"))
     }
 }
-
-type LastInput = Mutex<Option<(Plan, Rows)>>;

@@ -6,61 +6,14 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::Engine;
 use super::expression::Evaluator;
-use super::operators::top_k::Top;
 use super::window::{Keys, Layout, Ties};
+use super::{Engine, Need};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Attribute, ColumnId, Direction, Expr, Plan};
 use crate::value::{Column, Table, print};
 
-/// What the operators above want of an operator.
-#[derive(Clone, Default)]
-pub(crate) struct Need {
-    columns: HashSet<ColumnId>,
-    /// Something can observe the order in which the rows come.
-    pub order: bool,
-    /// A filter above. Each way to derive a need forgets it, since few operators may drop rows early.
-    pub top: Option<Top>,
-    /// A LIMIT above: a join may stop after so many rows, and mark them [`Rows::partial`]. It is forgotten likewise.
-    pub enough: Option<usize>,
-}
-
-impl Need {
-    pub(crate) fn all(plan: &Plan) -> Self {
-        Self { columns: plan.columns.iter().map(|column| column.id).collect(), ..Self::default() }
-    }
-
-    pub(crate) fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
-        Self::default().and(exprs)
-    }
-
-    pub(crate) fn and<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
-        let mut columns = self.columns.clone();
-        columns.extend(exprs.into_iter().flat_map(Expr::columns).map(|column| column.id));
-        Self { columns, order: self.order, top: None, enough: None }
-    }
-
-    pub(crate) fn in_order(self) -> Self {
-        self.in_order_if(true)
-    }
-
-    pub(crate) fn in_order_if(self, order: bool) -> Self {
-        Self { order, top: None, enough: None, ..self }
-    }
-
-    pub(crate) fn with_top(self, top: Option<Top>) -> Self {
-        Self { top, ..self }
-    }
-
-    pub(crate) fn with_enough(self, enough: Option<usize>) -> Self {
-        Self { enough, ..self }
-    }
-
-    pub(crate) fn has(&self, column: &Attribute) -> bool {
-        self.columns.contains(&column.id)
-    }
-}
+const MANY_COLUMNS: usize = 32;
 
 pub(crate) struct Rows {
     pub height: usize,
@@ -71,6 +24,8 @@ pub(crate) struct Rows {
     /// The columns that have not. Each reads only columns that were added before it. One that has
     /// since been worked out leaves None, as closing the gap would move all the others.
     pending: IndexMap<ColumnId, Option<(String, Expr)>>,
+    /// How many columns were left when unread ones were last freed.
+    retained: usize,
     /// A window does not move rows, so that the next one still breaks ties by the table's order. It leaves its keys
     /// here instead: sorted by them, the rows are in the order in which Spark would hand them on.
     pub arrival: Vec<(Column, Direction)>,
@@ -87,6 +42,7 @@ impl Rows {
             partial: false,
             columns: IndexMap::new(),
             pending: IndexMap::new(),
+            retained: 0,
             arrival: Vec::new(),
             laid_out: None,
             origins: Vec::new(),
@@ -182,17 +138,24 @@ impl Rows {
 
     /// Frees the columns that nothing will read.
     pub(crate) fn retain(&mut self, need: &Need) {
-        if self.pending.is_empty() {
-            return self.columns.retain(|id, _| need.columns.contains(id));
-        }
-        let mut wanted = need.columns.clone();
+        let mut sources = HashSet::default();
         for (id, pending) in self.pending.iter().rev() {
-            if let Some((_, expr)) = pending.as_ref().filter(|_| wanted.contains(id)) {
-                wanted.extend(expr.columns().iter().map(|column| column.id));
+            if let Some((_, expr)) = pending.as_ref().filter(|_| need.has_id(*id) || sources.contains(id)) {
+                sources.extend(expr.columns().iter().map(|column| column.id));
             }
         }
-        self.pending.retain(|id, pending| pending.is_some() && wanted.contains(id));
-        self.columns.retain(|id, _| wanted.contains(id));
+        let is_wanted = |id: &ColumnId| need.has_id(*id) || sources.contains(id);
+        self.pending.retain(|id, pending| pending.is_some() && is_wanted(id));
+        self.columns.retain(|id, _| is_wanted(id));
+        self.retained = self.columns.len() + self.pending.len();
+    }
+
+    /// The same, unless it is too soon: to look through many short columns after each step costs more than it frees.
+    pub(crate) fn retain_now_and_then(&mut self, need: &Need) {
+        let added = (self.columns.len() + self.pending.len()).saturating_sub(self.retained);
+        if self.retained < MANY_COLUMNS || 8 * added > self.retained || self.height > 64 * self.retained {
+            self.retain(need);
+        }
     }
 
     pub(crate) fn layout(&mut self, keys: &Keys, engine: &Engine) -> Result<&Layout> {
@@ -231,17 +194,25 @@ impl Rows {
 
     /// The same, but keeps only the rows at these positions of that order.
     pub(crate) fn settle_part(&mut self, positions: Range<usize>, engine: &Engine) -> Result<()> {
+        self.order(positions, engine)?.map_or(Ok(()), |rows| self.take(&rows, engine))
+    }
+
+    /// The rows at these positions of the order of arrival, which is then forgotten. None if that is all as they lie.
+    pub(crate) fn order(&mut self, positions: Range<usize>, engine: &Engine) -> Result<Option<Vec<u32>>> {
         let keys = Keys { partition: Vec::new(), order: std::mem::take(&mut self.arrival) };
         let reusable = |(known, _): &(Keys, Layout)| engine.ties == Ties::InputOrder && known.sorts_as(&keys);
-        match self.laid_out.take().filter(reusable) {
-            Some((_, layout)) => self.take(&layout.rows()[positions], engine),
-            None if keys.order.is_empty() && positions.len() == self.height => Ok(()),
-            None if keys.order.is_empty() => self.take(&positions.map(|row| row as u32).collect_vec(), engine),
+        Ok(Some(match self.laid_out.take().filter(reusable) {
+            Some((_, layout)) => layout.rows()[positions].to_vec(),
+            None if keys.order.is_empty() && positions.len() == self.height => return Ok(None),
+            None if keys.order.is_empty() => positions.map(|row| row as u32).collect(),
             None => {
                 engine.check_sort(keys.columns(), self.height)?;
-                self.take(&keys.first_rows(self.height, positions.end)[positions], engine)
+                let mut rows = keys.first_rows(self.height, positions.end);
+                rows.truncate(positions.end);
+                rows.drain(..positions.start);
+                rows
             }
-        }
+        }))
     }
 
     /// Says in which row `error` arose, by that row's values.

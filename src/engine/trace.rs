@@ -5,8 +5,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Engine;
-use super::rows::{Need, Rows};
+use super::{Engine, Need, Rows};
 use crate::diagnostic::Result;
 use crate::plan::{Call, ColumnId, Expr, Plan};
 use crate::value::Column;
@@ -25,6 +24,11 @@ impl Origin {
 
     pub(crate) fn of(&self, row: usize) -> u32 {
         self.0.as_ref().map_or(row as u32, |rows| rows[row])
+    }
+
+    /// For each row, the value of the row that it came from.
+    pub(crate) fn pick(&self, values: &Column) -> Column {
+        self.0.as_ref().map_or_else(|| values.clone(), |rows| values.take(rows))
     }
 
     pub(crate) fn take(&self, rows: &[u32]) -> Self {

@@ -33,8 +33,7 @@ impl Operation {
             Some(Self { expr: expr.clone(), left: table.column(0), right: table.column(1), result: table.column(2) })
         };
         let nodes = nodes.iter().filter(|node| node.inputs.len() == 1 && !matches!(node.op, Op::Explode { .. }));
-        let uses =
-            nodes.flat_map(|node| node.op.exprs().into_iter().flat_map(Expr::parts).map(move |part| (node, part)));
+        let uses = nodes.flat_map(|node| node.op.parts().map(move |part| (node, part)));
         uses.filter_map(|(node, part)| evaluated(node, part)).collect()
     }
 

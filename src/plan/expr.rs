@@ -19,7 +19,6 @@ pub(crate) struct Expr {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[allow(clippy::large_enum_variant, reason = "it is always behind an Arc")]
 pub(crate) enum ExprKind {
     Literal(Value),
     Column(Attribute),
@@ -43,7 +42,7 @@ pub(crate) enum ExprKind {
         lateral: bool,
     },
     /// Stands only until analysis has moved it into `Op::Window`.
-    Over(WindowCall),
+    Over(Box<WindowCall>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -323,11 +322,11 @@ impl Expr {
             ExprKind::Subquery(subquery) => {
                 subquery.needles.iter_mut().chain(subquery.outer.iter_mut().map(|(_, expr)| expr)).collect()
             }
-            ExprKind::Over(WindowCall { call, spec, .. }) => call
-                .exprs_mut()
-                .chain(&mut spec.partition)
-                .chain(spec.order.iter_mut().map(|key| &mut key.expr))
-                .collect(),
+            ExprKind::Over(window) => {
+                let WindowCall { call, spec, .. } = &mut **window;
+                let order = spec.order.iter_mut().map(|key| &mut key.expr);
+                call.exprs_mut().chain(&mut spec.partition).chain(order).collect()
+            }
         };
         for child in children {
             *child = replace(child)?;

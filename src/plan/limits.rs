@@ -80,7 +80,7 @@ pub(crate) fn check_width(columns: usize) -> Result<()> {
 pub(crate) fn check_plan(plan: &Plan) -> Result<()> {
     check_depth(plan.depth)?;
     check_width(plan.columns.len())?;
-    let longest = plan.columns.iter().map(|column| column.name.len()).max().unwrap_or(0);
+    let longest = plan.columns.added().iter().map(|column| column.name.len()).max().unwrap_or(0);
     check(longest, MAX_NAME_BYTES, "bytes in a column's name", "give the column an alias")?;
     let help = "a CTE or a DataFrame counts each time that it is used; keep a step with CREATE TABLE or saveAsTable";
     check(plan.size, MAX_PLAN_SIZE, "steps in a query", help)

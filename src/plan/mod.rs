@@ -6,6 +6,7 @@
 pub(crate) mod analysis;
 pub(crate) mod catalog;
 pub(crate) mod change;
+mod columns;
 pub(crate) mod dialect;
 mod expr;
 pub(crate) mod limits;
@@ -18,6 +19,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub(crate) use columns::{Chain, Columns, Projection};
 pub(crate) use expr::{Call, CastMode, Casting, Expr, ExprKind, Subquery, SubqueryKind};
 pub(crate) use tuning::{Hint, Tuning};
 pub(crate) use user_function::UserFunction;
@@ -38,7 +40,7 @@ pub(crate) struct Plan(Arc<Node>);
 pub(crate) struct Node {
     pub op: Op,
     pub inputs: Vec<Plan>,
-    pub columns: Arc<[Attribute]>,
+    pub columns: Columns,
     /// The keys that a USING join merged. They can still be named with their table, as `orders.id`.
     pub merged_keys: Vec<Attribute>,
     /// A `repartition` of these rows. It changes what they cost, and never an answer.
@@ -72,7 +74,7 @@ pub(crate) enum Op {
         step: i64,
     },
     /// One expression for each column. A column that only passes through keeps its id.
-    Project(Vec<Expr>),
+    Project(Projection),
     Filter {
         condition: Expr,
         clause: FilterClause,
@@ -263,7 +265,7 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
 }
 
 impl Plan {
-    pub(crate) fn new(op: Op, inputs: Vec<Self>, columns: impl Into<Arc<[Attribute]>>, span: &Span) -> Self {
+    pub(crate) fn new(op: Op, inputs: Vec<Self>, columns: impl Into<Columns>, span: &Span) -> Self {
         let merged_keys = match op {
             Op::Join { kind: JoinKind::Semi | JoinKind::Anti, .. } => inputs[0].merged_keys.clone(),
             Op::Join { .. } => inputs.iter().flat_map(|input| input.merged_keys.clone()).collect(),
@@ -275,7 +277,7 @@ impl Plan {
             |part: &Expr| if let ExprKind::Subquery(subquery) = &*part.kind { subquery.plan.size } else { 0 };
         let subqueries = op.parts().map(subquery);
         let size = inputs.iter().map(|input| input.size).chain(subqueries).fold(1, usize::saturating_add);
-        let columns: Arc<[Attribute]> = columns.into();
+        let columns: Columns = columns.into();
         let renumbers = matches!(op, Op::Join { .. })
             || inputs.iter().any(|input| input.renumbers || (matches!(op, Op::Alias) && input.columns != columns));
         Self(Arc::new(Node {
@@ -310,7 +312,31 @@ impl Plan {
 
     pub(crate) fn project(&self, items: Vec<(Attribute, Expr)>, span: &Span) -> Self {
         let (columns, exprs): (Vec<_>, Vec<_>) = items.into_iter().unzip();
-        Self::new(Op::Project(exprs), vec![self.clone()], columns, span)
+        Self::new(Op::Project(exprs.into()), vec![self.clone()], columns, span)
+    }
+
+    /// `kept`, with which this plan's columns start, and then `items`.
+    pub(crate) fn adding(&self, kept: &Columns, items: Vec<(Attribute, Expr)>, span: &Span) -> Self {
+        let (columns, exprs): (Vec<_>, Vec<_>) = items.into_iter().unzip();
+        Self::new(Op::Project(Projection::after(kept, exprs, span)), vec![self.clone()], kept.extended(columns), span)
+    }
+
+    /// The columns of a select list with their expressions, but for those that it hands on as a whole.
+    pub(crate) fn made(&self) -> impl Iterator<Item = (&Attribute, &Expr)> {
+        let (columns, exprs): (&[Attribute], &[Expr]) = match &self.op {
+            Op::Project(list) if list.only_adds() => (self.columns.added(), &list.made),
+            Op::Project(list) => (&self.columns, list),
+            _ => (&[], &[]),
+        };
+        columns.iter().zip(exprs)
+    }
+
+    /// Whether its rows are those of its input, one for one and in the same place.
+    pub(crate) fn keeps_places(&self) -> bool {
+        match &self.op {
+            Op::Project(list) => !list.counts_rows(),
+            op => matches!(op, Op::Alias | Op::Named(_) | Op::Window(_)),
+        }
     }
 
     /// Only these columns of this plan.
@@ -370,7 +396,7 @@ impl Plan {
 
     /// Each node once, after its inputs. The plans of subqueries come before the node that uses them.
     pub(crate) fn nodes(&self) -> Vec<Self> {
-        fn visit(plan: &Plan, seen: &mut std::collections::HashSet<*const Node>, nodes: &mut Vec<Plan>) {
+        fn visit(plan: &Plan, seen: &mut foldhash::HashSet<*const Node>, nodes: &mut Vec<Plan>) {
             if seen.insert(Arc::as_ptr(&plan.0)) {
                 plan.inputs.iter().for_each(|input| visit(input, seen, nodes));
                 for expr in plan.op.parts() {
@@ -404,11 +430,14 @@ impl PartialEq for Plan {
 impl Op {
     /// Each part of its expressions, but for the columns that are only handed on.
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Expr> {
-        self.exprs().into_iter().filter(|expr| expr.column().is_none()).flat_map(Expr::parts)
+        let exprs = if let Self::Project(list) = self { list.made.iter().collect() } else { self.exprs() };
+        exprs.into_iter().filter(|expr| expr.column().is_none()).flat_map(Expr::parts)
     }
+
     pub(crate) fn exprs(&self) -> Vec<&Expr> {
         match self {
-            Self::Project(exprs) | Self::Distinct { keys: exprs, .. } => exprs.iter().collect(),
+            Self::Project(list) => list.iter().collect(),
+            Self::Distinct { keys, .. } => keys.iter().collect(),
             Self::Filter { condition: expr, .. } | Self::Explode { array: expr, .. } => vec![expr],
             Self::Aggregate { keys, calls, .. } => keys.iter().chain(calls).collect(),
             Self::Window(calls) => calls.iter().flat_map(WindowCall::exprs).collect(),

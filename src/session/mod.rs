@@ -101,6 +101,10 @@ impl Prepared {
         self.engine.table(&self.plan)
     }
 
+    pub(crate) fn table_to_write(&self) -> Result<Table> {
+        self.engine.table_to_write(&self.plan)
+    }
+
     /// The rows to print, and perhaps more. As in Spark, a SELECT computes all its rows and `show()` does not.
     pub(crate) fn shown(&self, style: ShowStyle) -> Result<Table> {
         let table = match style {

@@ -5,6 +5,7 @@ use polars_arrow::array::{ListArray, PrimitiveArray};
 use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 use polars_arrow::offset::Offsets;
 
+use super::picks::Picks;
 use super::{Storage, Type, Value, double_order};
 use crate::parallel;
 
@@ -17,18 +18,42 @@ const WELL_FORMED: &str = "a column's series is built from its type";
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
     pub ty: Type,
-    series: Series,
+    held: Held,
     /// For text alone.
     pub(super) dictionary: Option<super::dictionary::Slot>,
 }
 
+#[derive(Clone, Debug)]
+enum Held {
+    Series(Series),
+    Picks(Arc<Picks>),
+}
+
 impl Column {
     pub(crate) fn new(ty: Type, series: Series) -> Self {
-        Self {
-            dictionary: (ty.storage() == Storage::Text).then(Default::default),
-            ty,
-            series: if series.n_chunks() == 1 { series } else { series.rechunk() },
+        Self::holding(ty, Held::Series(if series.n_chunks() == 1 { series } else { series.rechunk() }))
+    }
+
+    pub(super) fn of_picks(ty: &Type, picks: Picks) -> Self {
+        Self::holding(ty.clone(), Held::Picks(Arc::new(picks)))
+    }
+
+    fn holding(ty: Type, held: Held) -> Self {
+        Self { dictionary: (ty.storage() == Storage::Text).then(Default::default), ty, held }
+    }
+
+    /// Unless its values lie side by side.
+    pub(super) fn picks(&self) -> Option<&Picks> {
+        if let Held::Picks(picks) = &self.held {
+            Some(&**picks).filter(|picks| picks.gathered().is_none())
+        } else {
+            None
         }
+    }
+
+    /// A column that is quick to look through, and has each of its values and perhaps others.
+    pub(crate) fn stock(&self) -> &Self {
+        self.picks().map_or(self, |picks| picks.source.stock())
     }
 
     pub(crate) fn from_values(ty: &Type, values: &[Value]) -> Self {
@@ -40,7 +65,7 @@ impl Column {
             (Type::Struct(fields), _) => {
                 let field = |(at, field): (usize, &super::Field)| {
                     let cells: Vec<Value> = values.iter().map(|row| row.list().get(at).cloned().into()).collect();
-                    Self::from_values(&field.ty, &cells).series.with_name(at.to_string().into())
+                    Self::from_values(&field.ty, &cells).series().clone().with_name(at.to_string().into())
                 };
                 let fields: Vec<Series> = fields.iter().enumerate().map(field).collect();
                 let rows = StructChunked::from_series(PlSmallStr::EMPTY, values.len(), fields.iter());
@@ -48,14 +73,14 @@ impl Column {
             }
             (Type::Array(element), _) => {
                 let items: Vec<Value> = values.iter().flat_map(Value::list).cloned().collect();
-                let items = Self::from_values(&element.ty, &items).series.chunks()[0].clone();
+                let items = Self::from_values(&element.ty, &items).series().chunks()[0].clone();
                 let offsets =
                     Offsets::try_from_lengths(values.iter().map(|value| value.list().len())).expect(WELL_FORMED);
                 let dtype = ListArray::<i64>::default_datatype(items.dtype().clone());
                 let lists = ListArray::<i64>::new(dtype, offsets.into(), items, validity());
                 Series::from_arrow(PlSmallStr::EMPTY, Box::new(lists)).expect(WELL_FORMED)
             }
-            (Type::Map(_), _) => Self::from_values(&ty.as_entries(), values).series,
+            (Type::Map(_), _) => Self::from_values(&ty.as_entries(), values).series().clone(),
             (_, Storage::Bool) => cells(values, Value::is_true).collect::<BooleanChunked>().into_series(),
             (_, Storage::Double) => cells(values, Value::double).collect::<Float64Chunked>().into_series(),
             (_, Storage::Decimal) => cells(values, Value::digits).collect::<Int128Chunked>().into_series(),
@@ -87,30 +112,41 @@ impl Column {
         Self::from_values(ty, &[value])
     }
 
+    /// The same values, under a type that is stored in the same way.
+    pub(crate) fn with_type(self, ty: &Type) -> Self {
+        if self.ty == *ty { self } else { Self { ty: ty.clone(), ..self } }
+    }
+
     pub(crate) fn series(&self) -> &Series {
-        &self.series
+        match &self.held {
+            Held::Series(series) => series,
+            Held::Picks(picks) => picks.series(),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.series.len()
+        self.picks().map_or_else(|| self.series().len(), |picks| picks.rows().len())
     }
 
     pub(crate) fn get(&self, row: usize) -> Value {
         if self.is_null(row) {
             return Value::Null;
         }
+        if let Some(picks) = self.picks() {
+            return picks.source.get(picks.rows()[row] as usize);
+        }
         match (&self.ty, self.ty.storage()) {
             (Type::Struct(fields), _) => {
-                let parts = self.series.struct_().expect(WELL_FORMED).fields_as_series();
+                let parts = self.series().struct_().expect(WELL_FORMED).fields_as_series();
                 Value::List(
                     fields.iter().zip(parts).map(|(field, part)| Self::new(field.ty.clone(), part).get(row)).collect(),
                 )
             }
             (Type::Array(element), _) => {
-                let items = self.series.list().expect(WELL_FORMED).get_as_series(row);
+                let items = self.series().list().expect(WELL_FORMED).get_as_series(row);
                 items.map(|items| Self::new(element.ty.clone(), items).values().collect::<Vec<_>>()).into()
             }
-            (Type::Map(_), _) => Self::new(self.ty.as_entries(), self.series.clone()).get(row),
+            (Type::Map(_), _) => Self::new(self.ty.as_entries(), self.series().clone()).get(row),
             (_, Storage::Bool) => self.bools().get_bit(row).into(),
             (_, Storage::Double) => self.doubles()[row].into(),
             (_, Storage::Decimal) => Value::Decimal(self.digits()[row]),
@@ -125,18 +161,25 @@ impl Column {
 
     /// Of a column of arrays: all their elements end to end, and where those of each row stand among them.
     pub(crate) fn elements(&self) -> (Self, Vec<std::ops::Range<u32>>) {
-        let (offsets, items) = (self.array::<ListArray<i64>>().offsets(), self.series.list().expect(WELL_FORMED));
+        let (offsets, items) = (self.array::<ListArray<i64>>().offsets(), self.series().list().expect(WELL_FORMED));
         let places = |row: usize| if self.is_null(row) { 0..0 } else { offsets[row] as u32..offsets[row + 1] as u32 };
         (Self::new(self.ty.parts()[0].ty.clone(), items.get_inner()), (0..self.len()).map(places).collect())
     }
 
     /// Which rows are not NULL, or None if that is all of them.
     pub(crate) fn validity(&self) -> Option<&Bitmap> {
-        self.series.chunks()[0].validity().filter(|validity| validity.unset_bits() > 0)
+        self.bits().filter(|validity| validity.unset_bits() > 0)
+    }
+
+    fn bits(&self) -> Option<&Bitmap> {
+        match &self.held {
+            Held::Series(series) => series.chunks()[0].validity(),
+            Held::Picks(picks) => picks.validity.as_ref(),
+        }
     }
 
     pub(crate) fn is_null(&self, row: usize) -> bool {
-        self.series.chunks()[0].is_null(row)
+        self.bits().is_some_and(|valid| !valid.get_bit(row))
     }
 
     /// The stored numbers. Those of NULL rows are arbitrary, here and in the next four.
@@ -161,7 +204,7 @@ impl Column {
     }
 
     fn array<A: 'static>(&self) -> &A {
-        self.series.chunks()[0].as_any().downcast_ref().expect(WELL_FORMED)
+        self.series().chunks()[0].as_any().downcast_ref().expect(WELL_FORMED)
     }
 
     /// The rows at which a condition holds: true, and not NULL.
@@ -193,12 +236,19 @@ impl Column {
 
     /// Some consecutive rows. Nothing is copied.
     pub(crate) fn slice(&self, rows: std::ops::Range<usize>) -> Self {
-        Self::new(self.ty.clone(), self.series.slice(rows.start as i64, rows.len()))
+        match self.picks() {
+            Some(picks) => Self::of_picks(&self.ty, picks.slice(rows)),
+            None => Self::new(self.ty.clone(), self.series().slice(rows.start as i64, rows.len())),
+        }
     }
 
     /// Whether one is a clone of the other.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.series.0, &other.series.0)
+        match (&self.held, &other.held) {
+            (Held::Series(own), Held::Series(other)) => Arc::ptr_eq(&own.0, &other.0),
+            (Held::Picks(own), Held::Picks(other)) => Arc::ptr_eq(own, other),
+            _ => false,
+        }
     }
 
     /// Repeats a column of one row. A longer one is already that long.
@@ -213,9 +263,9 @@ impl Column {
             return whole;
         }
         let mut parts = parts.into_iter();
-        let mut whole = parts.next().map_or_else(|| Self::from_values(ty, &[]).series, |first| first.series.clone());
+        let mut whole = parts.next().cloned().unwrap_or_else(|| Self::from_values(ty, &[])).series().clone();
         for part in parts {
-            whole.append(&part.series).expect(WELL_FORMED);
+            whole.append(part.series()).expect(WELL_FORMED);
         }
         Self::new(ty.clone(), whole)
     }

@@ -1,13 +1,15 @@
 //! Moves the rows of columns: gathers them, scatters them, and joins pieces that were made on different cores.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use polars_arrow::bitmap::{Bitmap, BitmapBuilder};
 
-use super::{Column, NO_ROW, Storage, Type};
+use super::picks::Picks;
+use super::{Column, NO_ROW, Numbering, Storage, Type};
 use crate::diagnostic::Result;
-use crate::memory;
+use crate::memory::{self, Promise};
 use crate::parallel::{self, BLOCK};
 
 /// Gives the piece with this index.
@@ -28,23 +30,36 @@ impl Storage {
 impl Column {
     /// Gathers `rows`, each of which exists or is [`NO_ROW`].
     pub(crate) fn take(&self, rows: &[u32]) -> Self {
-        fn gather<T: Copy + Default + Send + Sync>(values: &[T], rows: &[u32]) -> Vec<T> {
-            parallel::convert(rows, |row| values.get(*row as usize).copied().unwrap_or_default())
+        self.take_valid(rows, self.validity_of(rows))
+    }
+
+    /// The same, but only as a slice of it is read.
+    pub(crate) fn take_later(&self, rows: &Arc<Vec<u32>>) -> Self {
+        if self.ty.storage() == Storage::Nested {
+            return self.take(rows);
         }
-        let bits = |bits: &Bitmap| parallel::bitmap(rows, |row| bits.get(*row as usize).unwrap_or(false));
-        let validity = || match self.validity() {
-            Some(valid) => Some(bits(valid)),
+        let promise = Promise::new(rows.len() * self.ty.storage().bytes());
+        Self::of_picks(&self.ty, Picks::new(self.clone(), rows.clone(), self.validity_of(rows), promise))
+    }
+
+    fn validity_of(&self, rows: &[u32]) -> Option<Bitmap> {
+        match self.validity() {
+            Some(valid) => Some(bits(valid, rows)),
             None => rows
                 .iter()
                 .fold(false, |found, row| found | (*row == NO_ROW))
                 .then(|| parallel::bitmap(rows, |row| *row != NO_ROW)),
-        };
+        }
+    }
+
+    /// [`Self::take`], when it is known which of the rows are not NULL.
+    pub(super) fn take_valid(&self, rows: &[u32], validity: Option<Bitmap>) -> Self {
         match self.ty.storage() {
-            Storage::Int => Self::from_ints(&self.ty, gather(self.ints(), rows), validity()),
-            Storage::Double => Self::from_doubles(&self.ty, gather(self.doubles(), rows), validity()),
-            Storage::Decimal => Self::from_digits(&self.ty, gather(self.digits(), rows), validity()),
-            Storage::Bool => Self::from_bools(bits(self.bools()), validity()),
-            Storage::Text => self.take_texts(rows, validity()),
+            Storage::Int => Self::from_ints(&self.ty, gather(self.ints(), rows), validity),
+            Storage::Double => Self::from_doubles(&self.ty, gather(self.doubles(), rows), validity),
+            Storage::Decimal => Self::from_digits(&self.ty, gather(self.digits(), rows), validity),
+            Storage::Bool => Self::from_bools(bits(self.bools(), rows), validity),
+            Storage::Text => self.take_texts(rows, validity),
             Storage::Nested => {
                 let taken = if rows.contains(&NO_ROW) {
                     self.series().take(&rows.iter().map(|row| (*row != NO_ROW).then_some(*row)).collect())
@@ -94,6 +109,18 @@ impl Column {
         })
     }
 
+    /// The same for the pieces of a file, whose texts are kept once each.
+    pub(crate) fn read_in_pieces(ty: &Type, pieces: &[Range<usize>], make: Maker) -> Result<Self> {
+        let rows = pieces.last().map_or(0, |last| last.end);
+        if ty.storage() != Storage::Text || pieces.len() < 2 || rows <= BLOCK {
+            return Self::from_pieces(ty, pieces, make);
+        }
+        memory::check(rows.saturating_mul(ty.storage().bytes()))?;
+        let numbering = Numbering::default();
+        let pieces = parallel::map(0..pieces.len(), |at| memory::check(0).and_then(|()| Ok(numbering.add(make(at)?))));
+        Ok(numbering.column(ty, pieces.into_iter().collect::<Result<_>>()?))
+    }
+
     /// Like [`Self::from_pieces`], but the value at index `i` goes to row `rows[i]`. Each row is named once.
     pub(crate) fn scattered(ty: &Type, pieces: &[Range<usize>], rows: &[u32], make: Maker) -> Result<Self> {
         if rows.len() <= BLOCK || !matches!(ty.storage(), Storage::Int | Storage::Double) {
@@ -130,6 +157,14 @@ impl Column {
             _ => Self::from_doubles(ty, words.map(f64::from_bits).collect(), validity),
         })
     }
+}
+
+pub(super) fn gather<T: Copy + Default + Send + Sync>(values: &[T], rows: &[u32]) -> Vec<T> {
+    parallel::convert(rows, |row| values.get(*row as usize).copied().unwrap_or_default())
+}
+
+fn bits(bits: &Bitmap, rows: &[u32]) -> Bitmap {
+    parallel::bitmap(rows, |row| bits.get(*row as usize).unwrap_or(false))
 }
 
 /// For each row, the index at which `rows` names it.

@@ -2,21 +2,21 @@
 
 use polars_arrow::bitmap::BitmapBuilder;
 
-use super::texts::GrowingTexts;
-use super::{Column, Storage, Type};
+use super::{Column, Numbering, Piece, Storage, Type};
 
 pub(crate) struct Growing {
     ty: Type,
     values: Values,
     present: BitmapBuilder,
+    /// What each piece goes through as it is made.
+    pub numbering: Numbering,
 }
 
 enum Values {
     Ints(Vec<i64>),
     Doubles(Vec<f64>),
     Digits(Vec<i128>),
-    Texts(GrowingTexts),
-    Pieces(Vec<Column>),
+    Pieces(Vec<Piece>),
 }
 
 impl Growing {
@@ -26,13 +26,17 @@ impl Growing {
             Storage::Int => Values::Ints(Vec::with_capacity(rows)),
             Storage::Double => Values::Doubles(Vec::with_capacity(rows)),
             Storage::Decimal => Values::Digits(Vec::with_capacity(rows)),
-            Storage::Text => Values::Texts(GrowingTexts::with_capacity(rows)),
-            Storage::Bool | Storage::Nested => Values::Pieces(Vec::new()),
+            Storage::Text | Storage::Bool | Storage::Nested => Values::Pieces(Vec::new()),
         };
-        Self { ty: ty.clone(), values, present: BitmapBuilder::with_capacity(rows) }
+        Self { ty: ty.clone(), values, present: BitmapBuilder::with_capacity(rows), numbering: Numbering::default() }
     }
 
-    pub(crate) fn push(&mut self, piece: &Column) {
+    pub(crate) fn push(&mut self, piece: Piece) {
+        let piece = match (&mut self.values, piece) {
+            (Values::Pieces(pieces), piece) => return pieces.push(piece),
+            (_, Piece::Plain(piece)) => piece,
+            (_, Piece::Numbered { .. }) => unreachable!("only texts are numbered"),
+        };
         match piece.validity() {
             Some(present) => self.present.extend_from_bitmap(present),
             None => self.present.extend_constant(piece.len(), true),
@@ -41,8 +45,7 @@ impl Growing {
             Values::Ints(numbers) => numbers.extend(piece.ints()),
             Values::Doubles(numbers) => numbers.extend(piece.doubles()),
             Values::Digits(digits) => digits.extend(piece.digits()),
-            Values::Texts(texts) => texts.push(piece.texts()),
-            Values::Pieces(pieces) => pieces.push(piece.clone()),
+            Values::Pieces(_) => {}
         }
     }
 
@@ -52,8 +55,7 @@ impl Growing {
             Values::Ints(numbers) => Column::from_ints(ty, numbers, present),
             Values::Doubles(numbers) => Column::from_doubles(ty, numbers, present),
             Values::Digits(digits) => Column::from_digits(ty, digits, present),
-            Values::Texts(texts) => texts.finish(ty, present),
-            Values::Pieces(pieces) => Column::concat(ty, &pieces),
+            Values::Pieces(pieces) => self.numbering.column(ty, pieces),
         }
     }
 }

@@ -45,8 +45,7 @@ impl Table {
     }
 
     pub(crate) fn column(&self, at: usize) -> Column {
-        let (column, ty) = (&self.columns[at], &self.fields[at].ty);
-        if column.ty == *ty { column.clone() } else { Column::new(ty.clone(), column.series().clone()) }
+        self.columns[at].clone().with_type(&self.fields[at].ty)
     }
 
     /// Some consecutive rows. Nothing is copied.
@@ -54,6 +53,16 @@ impl Table {
         Self::new(
             self.fields.clone(),
             &self.columns.iter().map(|column| column.slice(rows.clone())).collect::<Vec<_>>(),
+            rows.len(),
+        )
+    }
+
+    /// See [`Column::take_later`].
+    pub(crate) fn take_later(&self, rows: Vec<u32>) -> Self {
+        let rows = Arc::new(rows);
+        Self::new(
+            self.fields.clone(),
+            &Vec::from_iter(self.columns.iter().map(|own| own.take_later(&rows))),
             rows.len(),
         )
     }

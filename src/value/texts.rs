@@ -6,16 +6,16 @@ use polars::prelude::{ArrowDataType, IntoSeries, PlSmallStr, StringChunked};
 use polars_arrow::array::{Utf8ViewArray, View};
 use polars_arrow::bitmap::Bitmap;
 
-use super::gather::{Maker, joined_validity};
+use super::gather::{Maker, gather, joined_validity};
 use super::{Column, Dictionary, Type};
 use crate::diagnostic::Result;
 use crate::parallel;
 
 impl Column {
     pub(super) fn take_texts(&self, rows: &[u32], validity: Option<Bitmap>) -> Self {
-        let Some(known) = self.known_dictionary().filter(|known| known.values.len() <= rows.len() / 2) else {
-            let (texts, views) = (self.texts(), &self.texts().views()[..]);
-            let views = parallel::convert(rows, |row| views.get(*row as usize).copied().unwrap_or_default());
+        let repeats = |known: &Dictionary| known.values.len() <= rows.len() / 2;
+        let Some(known) = self.known_dictionary().filter(|known| repeats(known) || self.picks().is_some()) else {
+            let (texts, views) = (self.texts(), gather(self.texts().views(), rows));
             // SAFETY: each view is empty or one of `texts`, whose buffers go with it.
             return of_array(&self.ty, unsafe {
                 Utf8ViewArray::new_unchecked_unknown_md(
@@ -27,11 +27,11 @@ impl Column {
                 )
             });
         };
-        // Equal texts then share their characters, which stay in cache for whoever reads them next.
-        let codes = parallel::convert(rows, |row| known.codes.get(*row as usize).copied().unwrap_or_default());
-        let taken = Self::new(self.ty.clone(), known.values.series().clone()).take_texts(&codes, validity);
-        taken.dictionary(|| Some(Dictionary { values: known.values.clone(), codes }));
-        taken
+        let (values, codes) = (known.values.clone(), gather(&known.codes, rows));
+        match repeats(&known) {
+            true => Self::of_dictionary(&self.ty, Dictionary { values, codes: codes.into() }, validity),
+            false => values.take_texts(&codes, validity).with_type(&self.ty),
+        }
     }
 
     /// The views of each piece are copied into place as it is made.
@@ -49,34 +49,12 @@ impl Column {
         parallel::map(parallel::split(&mut views, lengths()).zip(buffers), |(views, own)| {
             views.iter_mut().filter(|_| !own.is_empty()).for_each(|view| *view = moved(view, own.start))
         });
-        Ok(GrowingTexts { views, characters, buffers: 0 }.finish(ty, joined_validity(pieces, validities)))
-    }
-}
-
-/// Each view names its buffer by that buffer's place among those of all pieces.
-pub(super) struct GrowingTexts {
-    views: Vec<View>,
-    characters: Vec<Utf8ViewArray>,
-    buffers: usize,
-}
-
-impl GrowingTexts {
-    pub(super) fn with_capacity(rows: usize) -> Self {
-        Self { views: Vec::with_capacity(rows), characters: Vec::new(), buffers: 0 }
-    }
-
-    pub(super) fn push(&mut self, piece: &Utf8ViewArray) {
-        self.views.extend(piece.views().iter().map(|view| moved(view, self.buffers)));
-        self.buffers += piece.data_buffers().len();
-        self.characters.push(characters(piece));
-    }
-
-    pub(super) fn finish(self, ty: &Type, validity: Option<Bitmap>) -> Column {
-        let buffers = self.characters.iter().flat_map(|piece| piece.data_buffers().iter().cloned()).collect();
-        // SAFETY: each view is a piece's own, and names its buffer by that buffer's new place.
-        of_array(ty, unsafe {
-            Utf8ViewArray::new_unchecked_unknown_md(ArrowDataType::Utf8View, self.views.into(), buffers, validity, None)
-        })
+        let buffers = characters.iter().flat_map(|piece| piece.data_buffers().iter().cloned()).collect();
+        let validity = joined_validity(pieces, validities);
+        // SAFETY: each view is a piece's own, and names its buffer by that buffer's place among those of all pieces.
+        Ok(of_array(ty, unsafe {
+            Utf8ViewArray::new_unchecked_unknown_md(ArrowDataType::Utf8View, views.into(), buffers, validity, None)
+        }))
     }
 }
 

@@ -174,7 +174,7 @@ impl Counterexample {
         let sides = self.actual.iter().zip([&self.marked[1]]).chain([(&self.expected, &self.marked[0])]);
         let wrong = sides.filter_map(|(table, marked)| table.rows().nth(*marked.first()?)).next().unwrap_or_default();
         let likeness = |row: Vec<Value>| row.iter().filter(|value| wrong.contains(value)).count();
-        let row = moment.walk().ok().and_then(|walk| walk.input.table.rows().map(likeness).position_max());
+        let row = moment.walk().ok().and_then(|walk| walk.input.table().rows().map(likeness).position_max());
         Moment { row: row.unwrap_or(0), ..moment }
     }
 }

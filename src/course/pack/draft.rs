@@ -162,7 +162,7 @@ fn cell(value: &Value, ty: &Type) -> String {
 
 /// A SQL condition that only the moment's row meets, if there is one.
 fn condition(moment: &Moment, walk: &Walk) -> Option<String> {
-    let table = &walk.input.table;
+    let table = walk.input.table();
     let (mut rivals, mut tests) = ((0..table.height()).collect_vec(), Vec::new());
     for (field, column) in table.fields.iter().zip(table.columns()).filter(|_| moment.row < table.height()) {
         let (value, before) = (column.get(moment.row), rivals.len());

@@ -35,7 +35,7 @@ impl Moment {
     pub(crate) fn focused(mut self, focus: &Focus) -> Result<Self> {
         self.window = focus.window.unwrap_or(1).saturating_sub(1);
         if let Some(condition) = &focus.row {
-            self.row = self.find_row(condition, &self.walk()?.input.table)?;
+            self.row = self.find_row(condition, self.walk()?.input.table())?;
         }
         Ok(self)
     }

@@ -4,7 +4,6 @@
 
 use super::Evaluator;
 use crate::diagnostic::Result;
-use crate::engine::window::dictionary;
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{CalendarFunction, DateFunction, Function};
 use crate::plan::{Call, ColumnId, Expr, ExprKind};
@@ -31,7 +30,7 @@ impl Evaluator<'_> {
         let column = (self.column)(read.id)
             .filter(|column| column.ty.storage() == Storage::Text && column.len() == self.height)?;
         expr.find(is_slow)?;
-        let known = dictionary(&column).filter(|known| known.values.len() <= self.height / 2)?;
+        let known = column.dictionary().filter(|known| known.values.len() <= self.height / 2)?;
         let values = with_null(Column::new(column.ty.clone(), known.values.series().clone()), &column);
         let own = |id: ColumnId| (id == read.id).then(|| values.clone());
         let inner = Evaluator { engine: self.engine, height: values.len(), column: &own };

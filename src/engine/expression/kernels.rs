@@ -31,7 +31,7 @@ pub(crate) fn choose(holds: &Bitmap, then: Column, otherwise: Column, ty: &Type)
 pub(crate) fn cast(input: &Column, to: &Type) -> Option<Column> {
     let from = &input.ty;
     match to {
-        _ if relabels(from, to) => Some(Column::new(to.clone(), input.series().clone())),
+        _ if relabels(from, to) => Some(input.clone().with_type(to)),
         Type::Decimal(..) if from.is_integer() => {
             let narrow = decimal::narrowing(0, to);
             Some(Column::from_digits(

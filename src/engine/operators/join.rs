@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::partners::{Band, Partners};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::window::{Codes, dictionary};
+use crate::engine::window::Codes;
 use crate::engine::{Engine, Need, Rows, footprint};
 use crate::parallel::{self, BLOCK};
 use crate::plan::catalog::{Function, Operator};
@@ -231,7 +231,7 @@ fn comparisons(condition: &Expr) -> Vec<(Expr, Expr)> {
 fn joint_key(halves: &[Column; 2]) -> Column {
     let ty = &halves[0].ty;
     let is_long = halves.iter().any(|half| half.len() > BLOCK);
-    let Some([Some(left), Some(right)]) = is_long.then(|| halves.each_ref().map(dictionary)) else {
+    let Some([Some(left), Some(right)]) = is_long.then(|| halves.each_ref().map(Column::dictionary)) else {
         return Column::concat(ty, halves);
     };
     let values = Column::concat(ty, [&left.values, &right.values]);

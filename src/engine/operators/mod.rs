@@ -8,10 +8,10 @@ pub(crate) mod set;
 pub(crate) mod top_k;
 pub(crate) mod window;
 
-use super::{Engine, Need, Rows};
+use super::{Engine, Need, Origin, Rows};
 use crate::diagnostic::Result;
 use crate::parallel::BLOCK;
-use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan, SortKey, Stored};
+use crate::plan::{Attribute, Expr, JoinKind, Op, Plan, SortKey, Stored};
 use crate::value::{Column, NO_ROW, Type};
 use top_k::Top;
 
@@ -24,11 +24,18 @@ impl Engine {
         if self.trace.is_some() {
             return self.run_traced(plan, need);
         }
+        // A step whose rows are followed has to make them all.
+        let whole = self.followed.contains(plan).then(|| need.clone().in_order_if(need.order));
         let mut rows = match self.remembered(plan, need) {
             Some(rows) => rows,
-            None => self.operator(plan, need).map_err(|error| error.at(&plan.span))?,
+            None => self.operator(plan, whole.as_ref().unwrap_or(need)).map_err(|error| error.at(&plan.span))?,
         };
-        rows.retain(need);
+        rows.origins.extend(whole.map(|_| Origin::default()));
+        if plan.keeps_places() {
+            rows.retain_now_and_then(need)
+        } else {
+            rows.retain(need)
+        }
         Ok(rows)
     }
 
@@ -38,6 +45,14 @@ impl Engine {
             Op::Scan(table) => scan(plan, &*self.edited(table)?, need),
             Op::PreviousRows(id) => scan(plan, &self.previous[id], need),
             Op::Range { start, end, step } => self.range(&plan.columns[0], *start, *end, *step),
+            Op::Project(list) if list.only_adds() && !list.counts_rows() && !is_local(plan) => {
+                let made = || plan.made().filter(|(column, _)| need.has(column));
+                let top = need.top.and_then(|top| top.below(&plan.columns, list));
+                let below = need.and(made().map(|(_, expr)| expr)).with_top(top).with_enough(need.enough);
+                let mut rows = self.run(input(), &below)?;
+                made().for_each(|(column, expr)| rows.defer(column, expr));
+                Ok(rows)
+            }
             Op::Project(exprs) => self.project(plan, exprs, need),
             Op::Alias => self.project(
                 plan,
@@ -70,7 +85,7 @@ impl Engine {
     }
 
     /// Rows of `plan`, among which are the first `wanted` in the order of arrival.
-    fn first_rows(&self, plan: &Plan, wanted: usize, need: &Need) -> Result<Rows> {
+    pub(super) fn first_rows(&self, plan: &Plan, wanted: usize, need: &Need) -> Result<Rows> {
         let need = need.clone().in_order();
         if let (Op::Sort(keys), None) = (&plan.op, &self.trace) {
             return self.to_be_sorted(&plan.inputs[0], keys, &need);
@@ -181,8 +196,7 @@ fn is_local(plan: &Plan) -> bool {
     match &plan.op {
         Op::Scan(table) => table.is_inline(),
         Op::Project(_) | Op::Filter { .. } | Op::Limit { .. } | Op::Alias | Op::Named(_) => {
-            let plain = |expr: &&Expr| expr.find(|part| matches!(*part.kind, ExprKind::Subquery(_))).is_none();
-            plan.op.exprs().iter().all(plain) && is_local(&plan.inputs[0])
+            is_local(&plan.inputs[0]) && plan.op.parts().all(|part| part.subquery().is_none())
         }
         _ => false,
     }

@@ -1,7 +1,5 @@
 //! The window operator: it works out keys and arguments, and leaves the rest to `crate::engine::window`.
 
-use std::sync::{Arc, PoisonError};
-
 use itertools::Itertools;
 
 use crate::diagnostic::{ErrorKind, Result};
@@ -10,50 +8,14 @@ use crate::engine::window::{self, Arguments, By, Frames, Keys, Slots, Ties};
 use crate::engine::{Engine, Need, Rows};
 use crate::parallel::BLOCK;
 use crate::plan::catalog::WindowFunction;
-use crate::plan::{Call, Direction, Expr, Op, Plan, SortKey, WindowCall, WindowSpec, comma_between_keys};
-use crate::value::{Column, Table};
+use crate::plan::{Call, Direction, Expr, Plan, SortKey, WindowCall, WindowSpec, comma_between_keys};
+use crate::value::Column;
 
 /// Up to this many rows the order of arrival is kept even where nothing needs it, so that a later sum of doubles
 /// adds them in Spark's order and prints Spark's digits.
 pub(in crate::engine) const SMALL_TABLE: usize = 2_000;
 
-/// All that a window call reads, row for row.
-#[derive(Clone)]
-pub(crate) struct WindowInput {
-    pub table: Table,
-    pub keys: Keys,
-    pub arguments: Arguments,
-}
-
 impl Engine {
-    /// What `call` reads from `input`, with the rows in the order that breaks its ties.
-    pub(crate) fn window_input(&self, input: &Plan, call: &WindowCall) -> Result<WindowInput> {
-        self.with_last_input(|last| last.take_if(|(known, _)| !builds_on(input, known)));
-        let mut rows = self.run(input, &Need::all(input))?;
-        let read = WindowInput {
-            table: rows.table(input, self)?,
-            keys: self.keys(&mut rows, &call.spec)?,
-            arguments: self.arguments(&mut rows, &call.call)?,
-        };
-        self.with_last_input(|last| last.replace((input.clone(), rows)));
-        Ok(read)
-    }
-
-    /// An engine for reading the inputs of a query's windows in turn. It goes on from the last one, where a plain
-    /// engine would compute all the earlier windows again for each. Its ties and edits must stay as they are.
-    pub(crate) fn remembering(&self) -> Self {
-        Self { last_input: Some(Arc::default()), ..self.clone() }
-    }
-
-    /// The rows of `plan`, if it was the last input. Their order of arrival was not kept.
-    pub(super) fn remembered(&self, plan: &Plan, need: &Need) -> Option<Rows> {
-        self.with_last_input(|last| last.take_if(|(known, _)| known.is(plan) && !need.order)).map(|(_, rows)| rows)
-    }
-
-    fn with_last_input<T>(&self, change: impl FnOnce(&mut Option<(Plan, Rows)>) -> Option<T>) -> Option<T> {
-        change(&mut self.last_input.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
     pub(super) fn window(&self, input: &Plan, calls: &[WindowCall], need: &Need) -> Result<Rows> {
         let calls: Vec<&WindowCall> = calls.iter().filter(|call| need.has(&call.output)).collect();
         let Some(spec) = calls.first().map(|call| &call.spec) else { return self.run(input, need) };
@@ -107,7 +69,7 @@ impl Engine {
         keys.top_k(height, top.limit, dense)
     }
 
-    fn keys(&self, rows: &mut Rows, spec: &WindowSpec) -> Result<Keys> {
+    pub(in crate::engine) fn keys(&self, rows: &mut Rows, spec: &WindowSpec) -> Result<Keys> {
         let partition = spec.partition.iter().map(|key| self.key(rows, key)).collect::<Result<_>>()?;
         Ok(Keys { partition, order: self.sort_keys(rows, &spec.order)? })
     }
@@ -139,12 +101,6 @@ impl Engine {
             within_group: self.sort_keys(rows, &call.within_group)?,
         })
     }
-}
-
-/// Whether `plan` is `base`, or gets its rows from it by steps that do not move them.
-fn builds_on(plan: &Plan, base: &Plan) -> bool {
-    let in_place = matches!(plan.op, Op::Project(_) | Op::Window(_) | Op::Filter { .. } | Op::Alias | Op::Named(_));
-    plan.is(base) || (in_place && builds_on(&plan.inputs[0], base))
 }
 
 /// Whether the call adds up whole partitions, in the order of the input.

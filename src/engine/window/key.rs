@@ -90,8 +90,9 @@ impl<'a> PackedKey<'a> {
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| int_order((digits >> 64) as i64))));
                 add(Numbers::Words(parallel::convert(column.digits(), |digits| *digits as u64)));
             }
-            Storage::Text if column.ty.sorts_as_stored() => add(ranks::dictionary(column)
-                .map_or_else(|| Numbers::Ranks(ranks::of_texts(column.texts())), Numbers::Codes)),
+            Storage::Text if column.ty.sorts_as_stored() => {
+                add(column.dictionary().map_or_else(|| Numbers::Ranks(ranks::of_texts(column.texts())), Numbers::Codes))
+            }
             Storage::Text => add(Numbers::Ranks(ranks::by_keys(column))),
             Storage::Nested => add(Numbers::Ranks(ranks::of_values(column))),
         }

@@ -1,6 +1,8 @@
 //! Partitions without a sort. Where the partition keys take few bits, those bits are an index into a table. Wider
 //! keys are numbered by hashing, if they have few values.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::key::PackedKey;
@@ -10,7 +12,7 @@ use crate::value::Column;
 /// The slot of each row. Rows share one if they share a partition, and some slots may have no rows.
 pub(crate) struct Slots {
     /// None if there are no keys, and so all rows are in slot 0.
-    of_rows: Option<Vec<u32>>,
+    of_rows: Option<Arc<Vec<u32>>>,
     pub rows: usize,
     pub count: usize,
 }
@@ -27,7 +29,7 @@ impl Slots {
                 slots[rows.start - block.start..].iter_mut().zip(keys).for_each(|(slot, key)| *slot = *key as u32);
             });
         };
-        Some(Self { of_rows: (key.bits > 0).then(|| parallel::fill(rows, write)), rows, count: 1 << key.bits })
+        Some(Self { of_rows: (key.bits > 0).then(|| parallel::fill(rows, write).into()), rows, count: 1 << key.bits })
     }
 
     /// Each core numbers the keys of its share as it meets them, and the shares' numbers are then made to agree.
@@ -66,7 +68,7 @@ impl Slots {
         parallel::map(parallel::split(&mut slots, lengths()).zip(agreed), |(slots, agreed)| {
             slots.iter_mut().for_each(|slot| *slot = agreed[*slot as usize]);
         });
-        Some(Self { of_rows: Some(slots), rows, count: all.len() })
+        Some(Self { of_rows: Some(slots.into()), rows, count: all.len() })
     }
 
     pub(super) fn one(rows: usize) -> Self {
@@ -74,7 +76,7 @@ impl Slots {
     }
 
     pub(crate) fn of_rows(&self) -> Option<&[u32]> {
-        self.of_rows.as_deref()
+        self.of_rows.as_ref().map(|slots| &slots[..])
     }
 
     pub(crate) fn of(&self, row: usize) -> usize {
@@ -91,7 +93,8 @@ impl Slots {
 
     /// Gives each row the value of its slot.
     pub(crate) fn spread(&self, values: Column) -> Column {
-        match self.of_rows() {
+        match &self.of_rows {
+            Some(slots) if slots.len() > BLOCK && !values.ty.is_text() => values.take_later(slots),
             Some(slots) => values.take(slots),
             None => values.spread(self.rows),
         }

@@ -133,7 +133,8 @@ pub(crate) fn constraints(plan: &Plan) -> Result<Vec<Expr>> {
         }
         Op::Named(_) | Op::Window(_) | Op::Sort(_) | Op::Limit { .. } => constraints(&plan.inputs[0]),
         Op::Alias => renamed(plan.inputs[0].columns.iter().collect(), plan.columns.iter().collect()),
-        Op::Project(exprs) | Op::Aggregate { keys: exprs, .. } => {
+        Op::Project(_) | Op::Aggregate { .. } => {
+            let exprs = if let Op::Aggregate { keys, .. } = &plan.op { keys.iter().collect() } else { plan.op.exprs() };
             let copies =
                 exprs.iter().zip(plan.columns.iter()).filter_map(|(expr, column)| Some((expr.column()?, column)));
             let (sources, columns) = copies.unzip();

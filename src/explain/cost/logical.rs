@@ -200,7 +200,7 @@ impl Lowering<'_> {
                 self.pipeline(&plan.inputs[0], &needed, passing)?
             }
             Op::Project(exprs) => {
-                self.project(&plan.inputs[0], zip(&plan.columns[..], exprs).collect(), &needed, &passing)?
+                self.project(&plan.inputs[0], zip(&plan.columns[..], &exprs[..]).collect(), &needed, &passing)?
             }
             Op::Alias => self.renamed(&plan.inputs[0], &plan.columns, &needed, &passing)?,
             Op::Window(calls) => self.window(plan, calls, &needed, passing)?,

@@ -97,14 +97,6 @@ pub(crate) fn keeps_rows(plan: &Plan) -> bool {
     }
 }
 
-/// Whether the rows of `plan` are those of its input, one for one and in the same place.
-fn stays(plan: &Plan) -> bool {
-    match &plan.op {
-        Op::Project(exprs) => !exprs.iter().any(Expr::counts_rows),
-        op => matches!(op, Op::Alias | Op::Named(_) | Op::Window(_)),
-    }
-}
-
 /// The inputs whose rows can be followed. Those of a recursion change with each round.
 fn inputs(plan: &Plan) -> &[Plan] {
     if matches!(plan.op, Op::Recursion(_)) { &[] } else { &plan.inputs }
@@ -162,7 +154,7 @@ impl Lineage {
 
     /// The row of input `side` that `row` came from. For a group it is the first.
     pub(crate) fn origin(&self, plan: &Plan, side: usize, row: usize) -> Result<Option<usize>> {
-        if stays(plan) {
+        if plan.keeps_places() {
             return Ok(Some(row));
         }
         let rows = self.rows(plan)?;
@@ -171,7 +163,7 @@ impl Lineage {
 
     /// The rows of `plan` that `row` of input `side` goes into.
     pub(crate) fn onward(&self, plan: &Plan, side: usize, row: usize) -> Result<Vec<usize>> {
-        if stays(plan) {
+        if plan.keeps_places() {
             return Ok(vec![row]);
         }
         if matches!(plan.op, Op::Aggregate { .. } | Op::Distinct { .. }) {
@@ -198,7 +190,7 @@ impl Lineage {
 
     /// The number, less one, that each row keeps through the query. A step that makes new rows numbers them anew.
     pub(crate) fn numbers(&self, mut plan: &Plan) -> Result<Origin> {
-        while stays(plan) {
+        while plan.keeps_places() {
             plan = &plan.inputs[0];
         }
         if !keeps_rows(plan) && !matches!(plan.op, Op::Join { .. }) {

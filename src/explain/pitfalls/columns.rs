@@ -23,11 +23,9 @@ const TRIED_ROWS: usize = 100_000;
 fn spare(subject: &Subject) -> Vec<(Attribute, Column)> {
     let spec = &subject.call.spec;
     let keys = || spec.partition.iter().chain(spec.order.iter().map(|key| &key.expr));
-    let positions: HashMap<_, _> = subject.input().columns.iter().map(|column| column.id).zip(0..).collect();
-    let with_values = |column: Attribute| {
-        let at = *positions.get(&column.id)?;
-        Some((column, subject.walk.input.table.column(at)))
-    };
+    let input = &subject.walk.input;
+    let positions: HashMap<_, _> = input.columns.ends().into_iter().map(|(at, column)| (column.id, at)).collect();
+    let with_values = |column: Attribute| positions.get(&column.id).map(|at| (column, input.column(*at)));
     let columns = rewrite::nameable(subject.input()).into_iter();
     columns.filter(|column| keys().all(|key| key.column() != Some(column))).filter_map(with_values).collect()
 }

@@ -6,11 +6,13 @@
 mod columns;
 mod likeness;
 mod rules;
+mod shown;
 mod subject;
 mod usage;
 
 pub(super) use subject::stands_alone;
 
+use foldhash::{HashMap, HashSet};
 use rules::PITFALLS;
 use subject::{CheckedQuery, Subject};
 
@@ -97,17 +99,15 @@ pub(crate) fn has_live_window(plan: &Plan) -> bool {
 
 /// Each finding once, though several queries show its window.
 pub(crate) fn distinct(findings: Vec<Finding>) -> Vec<Finding> {
-    let mut kept: Vec<Finding> = Vec::new();
-    for finding in findings {
-        let repeats = |known: &Finding| {
-            let same_text = known.span.contains(&finding.span) && known.message == finding.message;
-            known.id == finding.id && (known.window == finding.window || same_text)
-        };
-        if !kept.iter().any(repeats) {
-            kept.push(finding);
-        }
-    }
-    kept
+    let (mut windows, mut spans) = (HashSet::default(), HashMap::<_, Vec<Span>>::default());
+    let is_new = |finding: &Finding| {
+        let alike = spans.entry((finding.id, finding.message.clone())).or_default();
+        let is_new =
+            !alike.iter().any(|known| known.contains(&finding.span)) && windows.insert((finding.id, finding.window));
+        alike.extend(is_new.then(|| finding.span.clone()));
+        is_new
+    };
+    findings.into_iter().filter(is_new).collect()
 }
 
 /// The subqueries that can run on their own. Each counts as a table that is shown.

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::likeness::{Digest, RowHashes, unlike};
+use super::likeness::{Digest, unlike};
+use super::shown::Shown;
 use super::usage::{Lineage, Usage};
 use super::{Fix, clip};
 use crate::diagnostic::{Result, Span};
 use crate::engine::Engine;
 use crate::engine::window::{self, By, Frames, Keys, Layout, Ties};
+use crate::explain::lineage;
 use crate::explain::operands::Operation;
 use crate::explain::walk::{self, Walk};
 use crate::language::rewrite::{self, Change};
@@ -39,10 +41,7 @@ pub(crate) struct CheckedQuery<'e> {
     pub key_readers: Vec<WindowSpec>,
     shown: Digest,
     shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
-    /// See [`row_for_row`].
-    row_for_row: Vec<Plan>,
-    /// Those of the first of these steps.
-    row_hashes: OnceCell<Option<RowHashes>>,
+    shown_rows: Shown,
 }
 
 pub(crate) struct Subject<'q> {
@@ -54,6 +53,7 @@ pub(crate) struct Subject<'q> {
     /// The result in each row of the input.
     values: Column,
     shown: OnceCell<Option<Digest>>,
+    shown_without_a_run: OnceCell<Option<Digest>>,
 }
 
 /// Another reading of a call, which changes what is shown.
@@ -92,14 +92,14 @@ impl<'e> CheckedQuery<'e> {
             nodes,
             shown: Digest::of(&engine.unsorted_table(plan)?),
             shown_with_other_ties: Default::default(),
-            row_for_row: row_for_row(plan),
-            row_hashes: OnceCell::new(),
+            shown_rows: Shown::of(plan),
         })
     }
 
     /// The calls that bear on what is shown.
     pub(crate) fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
         let engine = self.engine.remembering();
+        let numbers = OnceCell::new();
         let recurs = self.nodes.iter().any(|node| matches!(node.op, Op::Recursion(_)));
         let calls = self.nodes.iter().flat_map(move |node| match &node.op {
             Op::Window(calls) if !recurs || stands_alone(node) => calls.iter().map(|call| (node, call)).collect(),
@@ -109,8 +109,12 @@ impl<'e> CheckedQuery<'e> {
             let usage = Some(Usage::of(call, &self.lineage)).filter(|usage| usage.live)?;
             // The input may have a column that fails, which the query itself never reads.
             let walk = Walk::new(&engine, &node.inputs[0], call).ok()?;
+            let root = &self.nodes[self.nodes.len() - 1];
+            let numbers = numbers.get_or_init(|| lineage::Lineage::new(self.engine, root, walk.dialect()));
+            let walk = walk.numbered_by(numbers);
             let values = walk.by_row();
-            Some(Subject { query: self, node, call, walk, usage, values, shown: OnceCell::new() })
+            let (shown, shown_without_a_run) = Default::default();
+            Some(Subject { query: self, node, call, walk, usage, values, shown, shown_without_a_run })
         })
     }
 
@@ -147,18 +151,6 @@ pub(crate) fn stands_alone(plan: &Plan) -> bool {
     let begun =
         |wanted| nodes.iter().any(|node| matches!(&node.op, Op::Recursion(recursion) if recursion.id == wanted));
     nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
-}
-
-/// The last steps of `plan` that neither drop nor move a row, the last one first. A final sort changes no digest.
-fn row_for_row(mut plan: &Plan) -> Vec<Plan> {
-    while matches!(plan.op, Op::Sort(_) | Op::Named(_)) {
-        plan = &plan.inputs[0];
-    }
-    let stays = |step: &&Plan| match &step.op {
-        Op::Project(exprs) => !exprs.iter().any(Expr::counts_rows),
-        op => matches!(op, Op::Window(_) | Op::Alias | Op::Named(_)),
-    };
-    std::iter::successors(Some(plan), |step| step.inputs.first()).take_while(stays).cloned().collect()
 }
 
 fn address(plan: &Plan) -> usize {
@@ -246,28 +238,17 @@ impl Subject<'_> {
     }
 
     pub(crate) fn changes_shown(&self, other: &Column) -> bool {
-        match self.shown_beside() {
-            Some(beside) => {
-                let digest = |values: &Column| Digest::of_columns(&[beside.clone(), values.clone()], values.len());
-                digest(other) != digest(&self.values)
-            }
+        let own = (self.node, &self.walk.input, &self.usage);
+        let digest = |values: &Column| self.query.shown_rows.with(own, values, self.query.engine);
+        match self.shown_without_a_run.get_or_init(|| digest(&self.values)) {
+            Some(shown) => digest(other) != Some(*shown),
             None => self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values)),
         }
     }
 
-    /// If each row is shown with its result, and nothing reads that: a column that stands for the row's other cells.
-    /// Another reading can then be judged without a run of the query, which would compute all its other windows.
-    fn shown_beside(&self) -> Option<Column> {
-        let steps = &self.query.row_for_row;
-        let shown = steps.first().filter(|_| steps.contains(self.node) && self.usage.is_only_copied())?;
-        let hashes =
-            self.query.row_hashes.get_or_init(|| self.query.engine.unsorted_table(shown).ok().map(RowHashes::of));
-        Some(hashes.as_ref()?.without(shown.columns.iter().positions(|column| self.usage.copies.contains(column))))
-    }
-
     /// What the query would show if the call gave `values`. None if it would fail.
     pub(crate) fn shown_with(&self, values: &Column) -> Option<Digest> {
-        let input = &self.walk.input.table;
+        let input = self.walk.input.table();
         let attributes: Vec<Attribute> = self.input().columns.iter().chain([&self.call.output]).cloned().collect();
         let columns = [input.columns(), vec![values.clone()]].concat();
         let table = Table::new(attributes.iter().map(Attribute::field).collect(), &columns, input.height());
@@ -325,12 +306,12 @@ impl Subject<'_> {
 
     /// `row 3 (Ben, north, 2026-01-01, 150)`.
     pub(crate) fn row_name(&self, row: usize) -> String {
-        let table = &self.walk.input.table;
-        let more = (table.fields.len() > NAMING_CELLS).then(|| "...".to_owned());
+        let input = &self.walk.input;
+        let more = (input.columns.len() > NAMING_CELLS).then(|| "...".to_owned());
         format!(
             "row {} ({})",
             self.walk.row_number(row),
-            (0..table.fields.len().min(NAMING_CELLS)).map(|at| cell(&table.column(at), row)).chain(more).join(", ")
+            (0..input.columns.len().min(NAMING_CELLS)).map(|at| cell(&input.column(at), row)).chain(more).join(", ")
         )
     }
 

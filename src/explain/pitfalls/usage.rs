@@ -1,6 +1,7 @@
 //! What the rest of the query does with a window's result.
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use crate::plan::{Attribute, ColumnId, Expr, Op, Plan, WindowCall};
 
@@ -9,6 +10,9 @@ pub(crate) struct Usage {
     pub copies: Vec<Attribute>,
     /// Those, and the columns worked out from them.
     derived: Vec<Attribute>,
+    /// How each of those but the first is worked out, in that order. None if a window reads one, or if one has a say
+    /// in which rows there are.
+    pub formulas: Option<Vec<(Attribute, Expr)>>,
     /// Whether it can change what is shown. Spark does not compute a window that cannot.
     pub live: bool,
 }
@@ -18,19 +22,26 @@ pub(crate) struct Usage {
 pub(crate) struct Lineage {
     /// For each column, those that are worked out from it, and whether each is only a copy.
     readers: HashMap<ColumnId, Vec<(Attribute, bool)>>,
-    /// The columns that are shown, or that decide which rows are.
+    /// What a select list makes each column of.
+    formulas: HashMap<ColumnId, Expr>,
+    /// The columns that decide which rows are shown.
     observed: HashSet<ColumnId>,
+    /// Those that are shown, or that the last step sorts by.
+    shown: HashSet<ColumnId>,
 }
 
 impl Lineage {
     /// `nodes` are those of one query, each after its inputs.
     pub(crate) fn of(nodes: &[Plan]) -> Self {
         let mut lineage = Self::default();
+        let last_sorts = nodes.iter().rev().take_while(|node| matches!(node.op, Op::Sort(_) | Op::Named(_)));
+        let last_sorts = &nodes[nodes.len() - last_sorts.count()..];
         for node in nodes {
             match &node.op {
-                Op::Project(exprs) => {
-                    node.columns.iter().zip(exprs).for_each(|(column, expr)| lineage.follow(column, expr))
+                Op::Sort(keys) if last_sorts.contains(node) => {
+                    lineage.shown.extend(keys.iter().flat_map(|key| key.expr.columns()).map(|column| column.id))
                 }
+                Op::Project(_) => node.made().for_each(|(column, expr)| lineage.follow(column, expr)),
                 Op::Alias => {
                     let sources = node.inputs[0].columns.iter().map(|column| column.expr(&node.span));
                     node.columns.iter().zip(sources).for_each(|(column, source)| lineage.follow(column, &source));
@@ -48,7 +59,7 @@ impl Lineage {
                 op => lineage.observe(op.exprs().into_iter().flat_map(Expr::columns)),
             }
         }
-        lineage.observe(nodes.last().into_iter().flat_map(|shown| shown.columns.iter()));
+        lineage.shown.extend(nodes.last().into_iter().flat_map(|shown| shown.columns.iter()).map(|column| column.id));
         lineage
     }
 
@@ -56,6 +67,7 @@ impl Lineage {
         let is_copy = expr.written().column().is_some();
         for source in expr.columns().into_iter().filter(|source| *source != column) {
             self.readers.entry(source.id).or_default().push((column.clone(), is_copy));
+            self.formulas.insert(column.id, expr.clone());
         }
     }
 
@@ -80,8 +92,11 @@ impl Lineage {
 impl Usage {
     pub(crate) fn of(call: &WindowCall, lineage: &Lineage) -> Self {
         let derived = lineage.descendants(&call.output, false);
-        let live = derived.iter().any(|column| lineage.observed.contains(&column.id));
-        Self { copies: lineage.descendants(&call.output, true), derived, live }
+        let decides = derived.iter().any(|column| lineage.observed.contains(&column.id));
+        let live = decides || derived.iter().any(|column| lineage.shown.contains(&column.id));
+        let formula = |column: &Attribute| Some((column.clone(), lineage.formulas.get(&column.id)?.clone()));
+        let formulas = derived[1..].iter().sorted_by_key(|column| column.id).map(formula).collect::<Option<_>>();
+        Self { copies: lineage.descendants(&call.output, true), formulas: formulas.filter(|_| !decides), derived, live }
     }
 
     /// Whether nothing is worked out from the result, not even a cast.

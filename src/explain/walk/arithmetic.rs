@@ -50,7 +50,7 @@ impl Walk {
         }
         let arguments = &self.input.arguments;
         // A column of numbers is written as the table shows it, not as the function casts it.
-        let table = self.input.table.columns();
+        let table = self.input.table().columns();
         let written = self.call.call.args.iter().zip(&arguments.values).map(|(arg, values)| {
             self.column_index(arg).map(|at| &table[at]).filter(|own| own.ty.is_numeric()).unwrap_or(values)
         });

@@ -23,13 +23,14 @@ use std::sync::OnceLock;
 use counted::Counted;
 use itertools::Itertools;
 
+use super::lineage::Lineage;
 use crate::diagnostic::{DialectName, Result};
 use crate::engine::window::offset::Lookup;
 use crate::engine::window::{self, By, Frames, Keys, Layout, Place, aggregate};
 use crate::engine::{Engine, WindowInput};
 use crate::parallel;
 use crate::plan::catalog::{AggregateFunction, Function, Reads, WindowFunction};
-use crate::plan::{Attribute, Expr, Plan, WindowCall};
+use crate::plan::{Expr, Plan, WindowCall};
 use crate::value::{Column, print};
 
 pub(crate) use compare::Twin;
@@ -61,8 +62,6 @@ impl Stage {
 pub(crate) struct Walk {
     pub call: WindowCall,
     pub input: WindowInput,
-    /// The columns of the input.
-    columns: Vec<Attribute>,
     pub layout: Layout,
     /// The result at each position.
     pub values: Column,
@@ -76,21 +75,21 @@ pub(crate) struct Walk {
     /// The rows gathered into partitions but not yet sorted, and the place of each row among those.
     gathered: OnceLock<(Layout, Vec<u32>)>,
     /// What gives the input, and the number that each of its rows has kept from earlier steps.
-    numbers: (Engine, Plan, OnceLock<crate::engine::Origin>),
+    numbers: (Lineage, Plan, OnceLock<crate::engine::Origin>),
     pub carried: Option<carried::Carried>,
 }
 
 impl Walk {
     /// Evaluates `call` on the rows of `input`. It need not be a call that the query has: it may be a variation.
     pub(crate) fn new(engine: &Engine, input: &Plan, call: &WindowCall) -> Result<Self> {
-        let (columns, numbers) = (input.columns.to_vec(), (engine.clone(), input.clone(), OnceLock::new()));
+        let numbers = (Lineage::new(engine, input, call.span.dialect), input.clone(), OnceLock::new());
         let input = engine.window_input(input, call)?;
-        engine.check_sort(input.keys.columns(), input.table.height())?;
-        let layout = Layout::new(&input.keys, input.table.height()).with_ties(engine.ties);
+        engine.check_sort(input.keys.columns(), input.height)?;
+        let layout = Layout::new(&input.keys, input.height).with_ties(engine.ties);
         let frames = Frames::new(&call.spec.frame, &input.keys, &layout).map_err(|error| error.at(&call.span))?;
         let values = window::evaluate(call, &input.arguments, (&layout, &frames), By::Position, engine.context())?;
         // The positions, and the second layout and its positions for the stage of partitions.
-        engine.check_sort([], input.table.height())?;
+        engine.check_sort([], input.height)?;
         let is_offset = matches!(call.call.function().reads(), Reads::Offset | Reads::LastValue);
         let reader = is_offset.then(|| Lookup::new(&call.call, &input.arguments.values[0], &layout));
         let counted = aggregate::counted(&call.call, &input.arguments)
@@ -99,7 +98,6 @@ impl Walk {
             call: call.clone(),
             positions: layout.positions(),
             input,
-            columns,
             layout,
             values,
             frames,
@@ -112,8 +110,14 @@ impl Walk {
     }
 
     /// With the user's own column, if the call is only a part of one. `node` computes the call.
-    pub(crate) fn carrying(self, lineage: &super::lineage::Lineage, node: &Plan) -> Self {
+    pub(crate) fn carrying(self, lineage: &Lineage, node: &Plan) -> Self {
         Self { carried: carried::Carried::new(lineage, node, &self.call), ..self }
+    }
+
+    /// For a caller that walks many windows of one query, and would have its rows numbered once.
+    pub(crate) fn numbered_by(mut self, lineage: &Lineage) -> Self {
+        self.numbers.0 = lineage.clone();
+        self
     }
 
     /// For a caller that has the rows' numbers at hand.
@@ -124,7 +128,7 @@ impl Walk {
 
     /// The cells of a row, in the order of [`SheetColumn::choice`]: each as its plan, its column and its row. `node` computes the call.
     pub(crate) fn cells(&self, node: &Plan, row: usize) -> Vec<Option<(Plan, usize, usize)>> {
-        let inputs = (0..self.columns.len()).map(|at| Some((node.inputs[0].clone(), at)));
+        let inputs = (0..self.input.columns.len()).map(|at| Some((node.inputs[0].clone(), at)));
         let own = node.columns.iter().position(|column| *column == self.call.output).map(|at| (node.clone(), at));
         let carried = self.carried.as_ref().map(|carried| (carried.project.clone(), carried.at));
         inputs
@@ -135,9 +139,8 @@ impl Walk {
 
     /// The number that a row of the input keeps through the query, from 1.
     pub(crate) fn row_number(&self, row: usize) -> usize {
-        let (engine, input, numbers) = &self.numbers;
-        let kept = || super::lineage::Lineage::new(engine, input, self.dialect()).numbers(input).unwrap_or_default();
-        numbers.get_or_init(kept).of(row) as usize + 1
+        let (lineage, input, numbers) = &self.numbers;
+        numbers.get_or_init(|| lineage.numbers(input).unwrap_or_default()).of(row) as usize + 1
     }
 
     /// What `lag` or `lead` gives where there is no row to read.
@@ -268,7 +271,7 @@ impl Walk {
 
     /// Which column of the input `expr` is, but for the casts that analysis adds.
     fn column_index(&self, expr: &Expr) -> Option<usize> {
-        expr.written().column().and_then(|column| self.columns.iter().position(|known| known == column))
+        expr.written().column().and_then(|column| self.input.columns.iter().position(|known| known == column))
     }
 
     fn skipped_in(&self, positions: Positions) -> usize {

@@ -67,16 +67,27 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Option<Table> {
     for round in &parallel::pieces(size - start, PIECE_BYTES).into_iter().chunks(ROUND) {
         (reading.cancel)().and_then(|()| crate::memory::check(0)).ok()?;
         let pieces = parallel::map(round.collect_vec(), |piece| {
-            layout.piece(std::str::from_utf8(&lines(path, start + piece.start..start + piece.end)?).ok()?)
+            let columns =
+                layout.piece(std::str::from_utf8(&lines(path, start + piece.start..start + piece.end)?).ok()?)?;
+            Some(
+                columns
+                    .into_iter()
+                    .zip(&growing)
+                    .map(|(piece, whole)| whole.numbering.add(piece))
+                    .collect_vec()
+                    .into_iter(),
+            )
         });
-        let pieces: Vec<Vec<Column>> = pieces.into_iter().collect::<Option<_>>()?;
-        parallel::map(growing.iter_mut().enumerate(), |(at, column)| {
-            pieces.iter().for_each(|piece| column.push(&piece[at]))
+        let mut pieces: Vec<_> = pieces.into_iter().collect::<Option<_>>()?;
+        let next_column = |_| pieces.iter_mut().filter_map(Iterator::next).collect_vec();
+        let columns = (0..growing.len()).map(next_column).collect_vec();
+        parallel::map(growing.iter_mut().zip(columns), |(whole, pieces)| {
+            pieces.into_iter().for_each(|piece| whole.push(piece))
         });
     }
     let whole = |column: Column| {
         let is_wide = column.ty == Type::Int && column.ints().iter().any(|number| i32::try_from(*number).is_err());
-        if is_wide { Column::new(Type::BigInt, column.series().clone()) } else { column }
+        if is_wide { column.with_type(&Type::BigInt) } else { column }
     };
     let columns: Vec<Column> = growing.into_iter().map(Growing::finish).map(whole).collect();
     let last = columns[0].len() - 1;

@@ -123,7 +123,7 @@ impl Stored for Parts {
             }
             let field = &self.fields[*at];
             let pieces = parallel::consecutive(self.files.iter().map(|(_, height)| *height));
-            let whole = Column::from_pieces(&field.ty, &pieces, &|file| self.part(file, field))?;
+            let whole = Column::read_in_pieces(&field.ty, &pieces, &|file| self.part(file, field))?;
             Ok(self.columns[*at].get_or_init(|| whole).clone())
         };
         columns.iter().map(column).collect()

@@ -42,7 +42,7 @@ pub(crate) fn column(
     }
     let pieces = parallel::consecutive(groups.iter().map(|group| group.num_rows()));
     let calendar = Calendar::of(metadata);
-    Column::from_pieces(ty, &pieces, &|at| {
+    Column::read_in_pieces(ty, &pieces, &|at| {
         guard::decode(path, || from_polars::column(&decode(path, groups[at], field).map_err(damaged)?, ty, calendar))
     })
 }

@@ -20,15 +20,15 @@ pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Re
 }
 
 pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
-    let columns = table.columns();
-    let writers = columns
-        .iter()
-        .zip(&table.fields)
-        .map(|(column, field)| writer(column, &field.name, raw, columns.len()))
-        .collect_vec();
-    let valid = columns.iter().map(Column::validity).collect_vec();
-    write_batches(table.height(), out, |rows, bytes| {
-        for row in rows {
+    write_batches(table, out, |batch, _, bytes| {
+        let columns = batch.columns();
+        let writers = columns
+            .iter()
+            .zip(&table.fields)
+            .map(|(column, field)| writer(column, &field.name, raw, columns.len()))
+            .collect_vec();
+        let valid = columns.iter().map(Column::validity).collect_vec();
+        for row in 0..batch.height() {
             let is_null = |valid: &Option<&Bitmap>| valid.is_some_and(|valid| !valid.get_bit(row));
             // Readers pass over a row of nothing.
             if valid.iter().all(is_null) {
@@ -111,18 +111,18 @@ fn guarded(text: String, raw: bool) -> String {
 
 /// The first column in which [`write_csv`] has a cell to guard.
 pub(crate) fn column_with_formula(table: &Table) -> Option<&str> {
-    let has_formula = |at: &usize| {
-        let column = table.column(*at);
-        let in_block = |mut rows: std::ops::Range<usize>| {
+    let has_formula = |column: &Column| {
+        let in_block = |rows| {
             // A view starts with the first bytes of its text, which nearly always settle it.
-            let (texts, views) = (column.texts(), column.texts().views());
-            rows.any(|row| {
-                !views[row].prefix.to_le_bytes()[0].is_ascii_alphanumeric()
-                    && !column.is_null(row)
-                    && is_formula(texts.value(row))
+            let block = column.slice(rows);
+            block.texts().views().iter().enumerate().any(|(row, view)| {
+                !view.prefix.to_le_bytes()[0].is_ascii_alphanumeric()
+                    && !block.is_null(row)
+                    && is_formula(block.texts().value(row))
             })
         };
-        column.ty.is_text() && parallel::map(parallel::blocks(column.len()), in_block).contains(&true)
+        parallel::map(parallel::blocks(column.len()), in_block).contains(&true)
     };
-    (0..table.fields.len()).find(has_formula).map(|at| table.fields[at].name.as_str())
+    let is_guarded = |column: &Column| column.ty.is_text() && has_formula(column.stock()) && has_formula(column);
+    table.columns().iter().position(is_guarded).map(|at| table.fields[at].name.as_str())
 }

@@ -6,7 +6,6 @@ mod parquet;
 pub(crate) mod to_polars;
 
 use std::io::{self, Write};
-use std::ops::Range;
 
 use itertools::Itertools;
 use serde_json::json;
@@ -50,12 +49,12 @@ pub(crate) fn write_json(table: &Table, dialect: &'static dyn Dialect, out: &mut
     let columns: serde_json::Value =
         table.fields.iter().map(|field| json!({"name": field.name, "type": type_name(&field.ty)})).collect();
     write!(out, "{{\"columns\":{columns},\"rows\":[")?;
-    let columns = table.columns();
-    write_batches(table.height(), out, |mut rows, bytes| {
-        rows.try_for_each(|row| {
+    write_batches(table, out, |batch, start, bytes| {
+        let columns = batch.columns();
+        (0..batch.height()).try_for_each(|row| {
             let cells: serde_json::Value =
                 columns.iter().map(|column| client::json_cell(&column.get(row), &column.ty, notation)).collect();
-            bytes.extend((row > 0).then_some(b','));
+            bytes.extend((start + row > 0).then_some(b','));
             Ok(serde_json::to_writer(&mut *bytes, &cells)?)
         })
     })?;
@@ -73,10 +72,9 @@ pub(crate) fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result
             _ => json_value(value, ty),
         }
     }
-    let (columns, whole) = (table.columns(), Type::Struct(table.fields.clone().into()));
-    write_batches(table.height(), out, |rows, bytes| {
-        let row = |row| Value::List(columns.iter().map(|column| column.get(row)).collect());
-        rows.map(row).try_for_each(|row| writeln!(bytes, "{}", named(&row, &whole)))
+    let whole = Type::Struct(table.fields.clone().into());
+    write_batches(table, out, |batch, _, bytes| {
+        batch.rows().try_for_each(|row| writeln!(bytes, "{}", named(&Value::List(row), &whole)))
     })
 }
 
@@ -87,15 +85,17 @@ pub(crate) fn json_table(table: &Table, dialect: &'static dyn Dialect) -> serde_
     serde_json::from_slice(&line).expect("what has just been written is JSON")
 }
 
-/// All cores spell rows while this thread writes, and only a few batches are held at a time.
+/// All cores spell rows while this thread writes, and only a few batches are held at a time. `spell` is also told
+/// where its batch starts.
 pub(super) fn write_batches(
-    height: usize,
+    table: &Table,
     out: &mut dyn Write,
-    spell: impl Fn(Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
+    spell: impl Fn(&Table, usize, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
+    let height = table.height();
     let batch = |start: &usize| {
         let mut bytes = Vec::with_capacity(64 * BATCH_ROWS.min(height));
-        spell(*start..height.min(start + BATCH_ROWS), &mut bytes).map(|()| bytes)
+        spell(&table.slice(*start..height.min(start + BATCH_ROWS)), *start, &mut bytes).map(|()| bytes)
     };
     if height <= BATCH_ROWS {
         return out.write_all(&batch(&0)?);

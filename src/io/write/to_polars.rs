@@ -5,17 +5,25 @@ use polars::prelude::*;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Column, Notation, Table, Type};
 
-pub(crate) fn frame(table: &Table) -> Result<DataFrame> {
-    let named = |(field, column): (&crate::value::Field, Column)| {
-        let column = with_fixed_places(column);
+/// The table in types that Parquet has.
+pub(crate) fn storable(table: &Table) -> Result<Table> {
+    let (mut fields, columns) =
+        (table.fields.clone(), Vec::from_iter(table.columns().into_iter().map(with_fixed_places)));
+    for (field, column) in fields.iter_mut().zip(&columns) {
         check(&column.ty).map_err(|ty| {
             Diagnostic::unsupported(format!("writing {} to Parquet", ty.sql()))
                 .help(format!("cast `{}` to another type", field.name))
         })?;
-        Ok(series(column.series(), &column.ty)?.with_name(field.name.as_str().into()).into_column())
+        field.ty = column.ty.clone();
+    }
+    Ok(Table::new(fields, &columns, table.height()))
+}
+
+pub(super) fn schema(table: &Table) -> PolarsResult<Schema> {
+    let named = |(field, column): (&crate::value::Field, Column)| {
+        Ok(Field::new(field.name.as_str().into(), series(column.series(), &column.ty)?.dtype().clone()))
     };
-    let columns = table.fields.iter().zip(table.columns()).map(named).collect::<Result<_>>()?;
-    Ok(DataFrame::new(table.height(), columns)?)
+    table.fields.iter().zip(table.columns()).map(named).collect()
 }
 
 /// MySQL's quotients as decimals, if they fit.
@@ -44,7 +52,7 @@ fn check(ty: &Type) -> Result<(), &Type> {
     }
 }
 
-fn series(stored: &Series, ty: &Type) -> PolarsResult<Series> {
+pub(super) fn series(stored: &Series, ty: &Type) -> PolarsResult<Series> {
     let moments = |zone| Ok(stored.i64()?.clone().into_datetime(TimeUnit::Microseconds, zone).into_series());
     match ty {
         Type::TinyInt => stored.cast(&DataType::Int8),

@@ -204,6 +204,7 @@ pub(crate) fn spelt(frame: &Frame) -> Frame<String> {
 }
 
 /// The columns of a window's input that its call could name, each with a qualifier only if it needs one.
+/// Of a long chain of `withColumn` calls, only the last are offered.
 pub(crate) fn nameable(input: &Plan) -> Vec<Attribute> {
     let columns = match &input.op {
         // The results of other windows of the same select list have no names yet, and nor have aggregates.
@@ -211,7 +212,7 @@ pub(crate) fn nameable(input: &Plan) -> Vec<Attribute> {
         Op::Aggregate { keys, .. } => {
             input.columns.iter().zip(keys).filter(|(_, key)| key.column().is_some()).map(|(column, _)| column).collect()
         }
-        _ => input.columns.iter().collect::<Vec<_>>(),
+        _ => input.columns.ends().into_iter().map(|(_, column)| column).collect::<Vec<_>>(),
     };
     let folded = |column: &Attribute| column.name.chars().flat_map(char::to_lowercase).collect::<String>();
     let uses = itertools::Itertools::counts(columns.iter().map(|column| folded(column)));

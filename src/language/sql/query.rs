@@ -19,7 +19,14 @@ impl Lowering<'_> {
             return Err(foreign("FOR clause", "remove it", &self.word_after(&lowered.span, "FOR")));
         }
         if let Some(ast::OrderBy { kind: ast::OrderByKind::Expressions(keys), .. }) = &query.order_by {
+            let outer = std::mem::take(&mut self.windows);
+            match &*query.body {
+                _ if self.is_spark() => self.windows.clone_from(&outer),
+                SetExpr::Select(select) => self.define_server_windows(&select.named_window)?,
+                _ => {}
+            }
             let keys = self.sort_keys(keys)?;
+            self.windows = outer;
             let span = self.tokens.widen(&keys.iter().fold(Span::default(), |span, key| span.to(&key.span)), 2, 0);
             lowered = Query::new(QueryKind::Sort(lowered, keys), &span);
         }
@@ -66,9 +73,11 @@ impl Lowering<'_> {
     fn body(&mut self, body: &SetExpr) -> Result<Query> {
         self.nested(|lowering| match body {
             SetExpr::Select(select) => {
-                let outer = lowering.windows.len();
+                // Only in Spark can a subquery in FROM use the windows of the query around it.
+                let own = if lowering.is_spark() { lowering.windows.clone() } else { Vec::new() };
+                let outer = std::mem::replace(&mut lowering.windows, own);
                 let select = lowering.select(select);
-                lowering.windows.truncate(outer);
+                lowering.windows = outer;
                 select
             }
             SetExpr::Query(query) => lowering.query(query),

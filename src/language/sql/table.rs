@@ -111,8 +111,11 @@ impl Lowering<'_> {
         };
         let on = match constraint {
             JoinConstraint::On(condition) => JoinOn::Condition(self.term(condition)?),
-            JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
-                JoinOn::Using(names.iter().map(object_name).collect())
+            JoinConstraint::Using(names) => JoinOn::Using(names.iter().map(object_name).collect()),
+            JoinConstraint::UsingAlias(..) => {
+                return Err(Diagnostic::unsupported("an alias after USING (...)")
+                    .at(&right.span)
+                    .help("remove it, and name the keys without a table"));
             }
             JoinConstraint::Natural => JoinOn::Natural,
             JoinConstraint::None => JoinOn::Nothing,

@@ -7,7 +7,7 @@ use crate::plan::catalog::{
     WindowFunction,
 };
 use crate::plan::syntax::{CallTerm, Term, TermKind};
-use crate::plan::{Call, Expr, ExprKind};
+use crate::plan::{Attribute, Call, Expr, ExprKind, Op, Plan};
 use crate::value::{OnFault, Type, Value};
 
 impl Analyzer<'_> {
@@ -198,7 +198,13 @@ impl Analyzer<'_> {
                 let own = all.filter(|column| {
                     column.qualifier.as_ref().is_some_and(|own| self.dialect.rules().same_name(own, table))
                 });
-                own.map(|column| column.expr(span)).collect()
+                let mut own: Vec<&Attribute> = own.collect();
+                // USING has moved its keys to the front, which only Spark shows here.
+                if let Some(plan) = scope.plan.as_ref().filter(|_| self.dialect.rules().standard && !merged.is_empty())
+                {
+                    own.sort_by_cached_key(|column| place_in_table(plan, column));
+                }
+                own.into_iter().map(|column| column.expr(span)).collect()
             }
         };
         if self.dialect.rules().standard {
@@ -289,4 +295,12 @@ fn needs_over(call: &Call, scope: &Scope, span: &Span) -> Diagnostic {
         .label("nothing says in which order the rows stand")
         .help(format!("give it one, as in {mended}"))
         .kind(ErrorKind::MissingOver)
+}
+
+/// Where `column` stands in the table of a FROM clause that it comes from.
+fn place_in_table(plan: &Plan, column: &Attribute) -> Option<usize> {
+    match plan.op {
+        Op::Alias => plan.columns.iter().position(|own| own == column),
+        _ => plan.inputs.iter().find_map(|input| place_in_table(input, column)),
+    }
 }

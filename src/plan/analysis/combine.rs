@@ -2,7 +2,7 @@
 
 use super::select::row_condition;
 use super::{Analyzer, Scope, reach};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result, Span};
 use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
 use crate::plan::dialect::{Dialect, Meeting};
 use crate::plan::syntax::{CallTerm, JoinOn, Term, TermKind};
@@ -84,28 +84,34 @@ impl Analyzer<'_> {
 
     /// Each key appears once, in front of the other columns.
     fn join_using(&mut self, left: &Plan, right: &Plan, kind: JoinKind, names: &[String], span: &Span) -> Result<Plan> {
-        let pairs: Vec<[Expr; 2]> = names
+        let mut pairs: Vec<[Expr; 2]> = names
             .iter()
             .map(|name| Ok([key(left, name, "left", span)?, key(right, name, "right", span)?]))
             .collect::<Result<_>>()?;
         let equal = |pair: &[Expr; 2]| self.typed(Call::new(Operator::Equal, pair.to_vec()), span);
         let condition = pairs.iter().map(equal).collect::<Result<Vec<_>>>()?.into_iter().reduce(Expr::and);
         let plan = joined(left, right, kind, condition, span);
-        let (keys, others): (Vec<&Attribute>, Vec<&Attribute>) =
-            plan.columns.iter().partition(|column| pairs.iter().flatten().any(|key| key.column() == Some(column)));
+        let is_key = |column: &Attribute| pairs.iter().flatten().any(|key| key.column() == Some(column));
+        let mut others: Vec<&Attribute> = plan.columns.iter().filter(|column| !is_key(column)).collect();
+        // MySQL turns a RIGHT JOIN round, and has the keys in the order of the first table.
+        if self.dialect.name() == DialectName::MySql {
+            let (side, first) = if kind == JoinKind::Right { (1, right) } else { (0, left) };
+            pairs.sort_by_key(|pair| first.columns.iter().position(|column| pair[side].column() == Some(column)));
+            others.sort_by_key(|column| !first.columns.contains(column));
+        }
         let mut items = Vec::new();
-        for (name, pair) in names.iter().zip(&pairs) {
+        for pair in &pairs {
             let merged = match kind {
                 JoinKind::Full => self.typed(Call::new(ConditionalFunction::Coalesce, pair.to_vec()), span)?,
                 _ => pair[usize::from(kind == JoinKind::Right)].clone(),
             };
-            items.push((
-                merged.column().cloned().unwrap_or_else(|| Attribute::new(name, merged.ty.clone(), true)),
-                merged,
-            ));
+            let new = || Attribute::new(pair[0].label(), merged.ty.clone(), true);
+            items.push((merged.column().cloned().unwrap_or_else(new), merged));
         }
         items.extend(others.into_iter().map(|column| (column.clone(), column.expr(span))));
-        Ok(plan.project(items, span).edited(|node| node.merged_keys.extend(keys.into_iter().cloned())))
+        let keys = [0, 1].into_iter().flat_map(|side| pairs.iter().map(move |pair| pair[side].column()));
+        let keys = keys.filter_map(|key| plan.columns.iter().find(|column| key == Some(column))).cloned();
+        Ok(plan.project(items, span).edited(|node| drop(node.merged_keys.splice(0..0, keys))))
     }
 
     /// UNION, INTERSECT or EXCEPT, which match columns by position.
@@ -127,6 +133,19 @@ impl Analyzer<'_> {
         for (a, b) in left.columns.iter().zip(right.columns.iter()) {
             let met = self.dialect.meet(Meeting::Common, &a.ty, &b.ty);
             types.push(met.map(|ty| self.dialect.resolved_type(&ty).as_stored()).ok_or_else(|| {
+                if let (Type::Struct(own), Type::Struct(other)) = (&a.ty, &b.ty)
+                    && !own
+                        .iter()
+                        .map(|field| field.name.to_lowercase())
+                        .eq(other.iter().map(|field| field.name.to_lowercase()))
+                {
+                    return Diagnostic::unsupported(format!(
+                        "{name} of structs whose fields differ, as those of `{}` do",
+                        a.name
+                    ))
+                    .at(span)
+                    .help("give both the same fields in the same order");
+                }
                 let [above, below] = [a, b].map(|column| self.dialect.type_name(&column.ty));
                 Diagnostic::new(format!("{name} cannot put `{}` ({below}) under `{}` ({above})", b.name, a.name))
                     .at(span)

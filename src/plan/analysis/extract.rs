@@ -18,8 +18,7 @@ pub(crate) fn windows(mut plan: Plan, items: &mut [Item]) -> Result<Plan> {
         while let Some(first) = calls.first().cloned() {
             let (sharing, others): (Vec<_>, _) =
                 calls.into_iter().partition(|call| call.spec.shares_layout(&first.spec));
-            let columns: Vec<Attribute> =
-                plan.columns.iter().chain(sharing.iter().map(|call| &call.output)).cloned().collect();
+            let columns = plan.columns.extended(sharing.iter().map(|call| call.output.clone()));
             plan = Plan::new(Op::Window(sharing), vec![plan], columns, &first.span);
             calls = others;
         }
@@ -39,7 +38,7 @@ fn take_innermost(expr: &Expr, name: Option<&String>, calls: &mut Vec<WindowCall
                 return Ok(known.output.expr(&expr.span));
             }
             let output = Attribute { name: name.unwrap_or(&window.output.name).clone(), ..window.output.clone() };
-            calls.push(WindowCall { output: output.clone(), ..window.clone() });
+            calls.push(WindowCall { output: output.clone(), ..WindowCall::clone(window) });
             Ok(output.expr(&expr.span))
         }
         _ => expr.map_children(|child| take_innermost(child, None, calls)),

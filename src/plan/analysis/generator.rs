@@ -143,7 +143,7 @@ impl Analyzer<'_> {
         let plan = super::reach::providing(&plan, [&stretches]);
         let plan = self.explode(&plan, &stretches, false, &["window".to_owned()])?;
         let column = plan.columns[plan.columns.len() - 1].clone();
-        scope.layers.insert(1, super::scope::Layer::Columns([column.clone()].into()));
+        scope.layers.insert(1, super::scope::Layer::Columns(vec![column.clone()].into()));
         scope.time_window = Some((stretches, column));
         Ok((plan, scope))
     }

@@ -90,6 +90,11 @@ impl Grouping {
         &self.input
     }
 
+    /// Whether it is a ROLLUP, a CUBE or GROUPING SETS.
+    pub(super) fn has_sets(&self) -> bool {
+        !self.sets.is_empty()
+    }
+
     /// The keys that are plain columns.
     pub(crate) fn key_columns(&self) -> Vec<Attribute> {
         self.keys.iter().filter_map(|(_, key)| key.column().cloned()).collect()

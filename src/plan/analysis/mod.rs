@@ -8,6 +8,7 @@ mod correlation;
 mod extract;
 mod generator;
 mod grouping;
+mod having;
 mod identity;
 mod query;
 mod reach;

@@ -334,7 +334,7 @@ pub(crate) fn range(start: i64, end: i64, step: i64, span: &Span) -> Result<Plan
             .at(span)
             .help("give a positive or a negative step"));
     }
-    Ok(Plan::new(Op::Range { start, end, step }, Vec::new(), [Attribute::new("id", Type::BigInt, false)], span))
+    Ok(Plan::new(Op::Range { start, end, step }, Vec::new(), vec![Attribute::new("id", Type::BigInt, false)], span))
 }
 
 /// `plan` with its columns under `names`, or as it is if there are none.

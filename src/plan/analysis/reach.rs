@@ -8,15 +8,19 @@ use super::scope::Layer;
 use super::select::{ordinal, refuse_window, row_condition};
 use super::{Analyzer, Scope};
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
-use crate::plan::catalog::refuse_map;
+use crate::plan::catalog::{Function, refuse_map};
 use crate::plan::dialect::Dialect;
 use crate::plan::syntax::{Term, TermKind};
-use crate::plan::{Attribute, Expr, FilterClause, Op, Plan, SortKey, same_name};
+use crate::plan::{Attribute, Call, Expr, FilterClause, Op, Plan, SortKey, same_name};
 
 impl Analyzer<'_> {
     /// `df.filter(condition)`.
     pub(crate) fn filter(&mut self, input: &Plan, condition: &Term, span: &Span) -> Result<Plan> {
-        let (scope, mut groups) = reach(input, self.dialect);
+        let (mut scope, groups, windowed) = reach(input, self.dialect);
+        let mut groups = groups.filter(|_| !windowed);
+        if let Some(groups) = &groups {
+            scope.ungrouped = Some(groups.input().columns.clone());
+        }
         let mut condition = self.condition(condition, &scope, "filter")?;
         refuse_window(&condition, "filter")?;
         let plan = regroup(input, groups.as_mut(), [&mut condition])?;
@@ -25,7 +29,7 @@ impl Analyzer<'_> {
 
     /// ORDER BY, or `df.orderBy(keys)`.
     pub(crate) fn sort(&mut self, input: &Plan, terms: &[SortKey<Term>], span: &Span) -> Result<Plan> {
-        let (scope, mut groups) = reach(input, self.dialect);
+        let (scope, groups, windowed) = reach(input, self.dialect);
         let clause = span.language.pick("ORDER BY", "orderBy");
         let mut keys = Vec::new();
         for key in terms {
@@ -46,8 +50,16 @@ impl Analyzer<'_> {
         keys.iter().try_for_each(|key| refuse_window(&key.expr, clause))?;
         keys.iter().try_for_each(|key| super::correlation::refuse_in(&key.expr, clause))?;
         keys.iter().try_for_each(|key| refuse_map(&key.expr.ty, clause, &key.span))?;
+        let calls = keys.iter().flat_map(|key| key.expr.parts()).filter(|part| part.is_aggregate());
+        let calls: Vec<Expr> = calls.filter(|call| !describes_set(call)).cloned().collect();
+        // Through a window, Spark finds `grouping` and no other aggregate.
+        let mut groups = groups.filter(|_| !windowed || calls.is_empty());
+        if let Some(groups) = &groups {
+            calls.iter().try_for_each(|call| refuse_alias(call, input, groups, clause))?;
+        }
         if let Some(aggregate) = keys.iter().find_map(|key| key.expr.find(Expr::is_aggregate))
             && groups.is_some()
+            && !windowed
             && having_looks_past_select(input)
         {
             return Err(Diagnostic::new("after this HAVING, ORDER BY cannot contain an aggregate")
@@ -60,6 +72,22 @@ impl Analyzer<'_> {
         let plan = providing(&plan, keys.iter().map(|key| &key.expr));
         Ok(plan.then(Op::Sort(keys), span).keep(&input.columns, span))
     }
+}
+
+fn describes_set(call: &Expr) -> bool {
+    matches!(call.call().map(Call::function), Some(Function::Aggregate(function)) if function.describes_set())
+}
+
+/// Even inside an aggregate, a name in ORDER BY means a column of the result before it means one of the table.
+fn refuse_alias(call: &Expr, result: &Plan, groups: &Grouping, clause: &str) -> Result<()> {
+    let is_alias = |column: &&Attribute| result.columns.contains(column) && !groups.input().columns.contains(column);
+    call.columns().into_iter().find(is_alias).map_or(Ok(()), |Attribute { name, .. }| {
+        Err(Diagnostic::new(format!("{clause} cannot aggregate `{name}`, which is a column of the result"))
+            .at(&call.span)
+            .label(format!("Spark takes `{name}` for the alias here"))
+            .help(format!("order by `{name}` itself, or give the alias a name that no column of the table has"))
+            .kind(ErrorKind::ColumnOutOfReach))
+    })
 }
 
 /// Whether `plan` is a SELECT whose HAVING needs an aggregate or a key that is no item of it.
@@ -79,21 +107,19 @@ fn means_all(term: &Term, input: &Plan) -> bool {
         && !input.columns.iter().any(|column| same_name(&column.name, "all"))
 }
 
-/// The names in reach above `plan`, and the grouping that the reach ends at, if it ends at one.
-fn reach(plan: &Plan, dialect: &'static dyn Dialect) -> (Scope, Option<Grouping>) {
+/// The names in reach above `plan`, the grouping that the reach ends at, and whether a window is on the way there.
+fn reach(plan: &Plan, dialect: &'static dyn Dialect) -> (Scope, Option<Grouping>, bool) {
     let (mut scope, mut step, mut windowed) = (Scope::of(plan), plan, false);
     while step.op.keeps_rows_open() {
         windowed |= matches!(step.op, Op::Window(_));
         step = &step.inputs[0];
         scope.layers.push(Layer::Columns(step.columns.clone()));
     }
-    // Spark does not look for aggregates through a window.
-    let groups = Grouping::of(step, dialect).filter(|_| !windowed);
-    if let Some(groups) = &groups {
-        scope.ungrouped = Some(groups.input().columns.clone());
-        scope.layers.push(Layer::Columns(groups.input().columns.clone()));
-    }
-    (scope, groups)
+    let groups = Grouping::of(step, dialect);
+    scope
+        .layers
+        .extend(groups.iter().filter(|_| !windowed).map(|groups| Layer::Columns(groups.input().columns.clone())));
+    (scope, groups, windowed)
 }
 
 /// Rewrites `exprs` over the groups below `plan`, and adds to those any aggregates that they need.
@@ -129,8 +155,17 @@ pub(crate) fn filtered(plan: &Plan, condition: Expr, clause: FilterClause, span:
 
 /// `plan`, widened by the columns that `exprs` read and an earlier step dropped.
 pub(crate) fn providing<'e>(plan: &Plan, exprs: impl IntoIterator<Item = &'e Expr>) -> Plan {
-    let present: foldhash::HashSet<_> = plan.columns.iter().map(|column| column.id).collect();
-    let missing = exprs.into_iter().flat_map(Expr::columns).filter(|column| !present.contains(&column.id));
+    let mut missing: indexmap::IndexMap<_, _> =
+        exprs.into_iter().flat_map(Expr::columns).map(|column| (column.id, Some(column))).collect();
+    // A chain of `withColumn` calls mostly reads its first columns or its last.
+    let mut left = missing.len();
+    for column in plan.columns.original().iter().chain(plan.columns.latest_first()) {
+        left -= usize::from(missing.get_mut(&column.id).and_then(Option::take).is_some());
+        if left == 0 {
+            break;
+        }
+    }
+    let missing = missing.into_values().flatten();
     // A column that no step has belongs to an enclosing query.
     missing.fold(plan.clone(), |plan, column| widened(&plan, column).unwrap_or(plan))
 }
@@ -149,7 +184,7 @@ fn widened(plan: &Plan, column: &Attribute) -> Option<Plan> {
         node.inputs[side] = input;
         node.columns = std::iter::once(column).chain(node.columns.iter()).cloned().collect();
         if let Op::Project(exprs) = &mut node.op {
-            exprs.insert(0, column.expr(&node.span));
+            *exprs = [&[column.expr(&node.span)], &exprs[..]].concat().into();
         }
     }))
 }

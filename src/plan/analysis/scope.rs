@@ -1,13 +1,13 @@
 //! Which column a name means.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::{Analyzer, Identities};
 use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span, closest};
-use crate::plan::{Attribute, ColumnId, Expr, ExprKind, Op, Plan, same_name};
+use crate::plan::syntax::{Term, TermKind};
+use crate::plan::{Attribute, ColumnId, Columns, Expr, ExprKind, Op, Plan, same_name};
 use crate::value::{Type, Value};
 
 /// The functions that may stand without parentheses.
@@ -19,7 +19,7 @@ const BARE_FUNCTIONS: [&str; 6] =
 pub(crate) struct Scope {
     pub layers: Vec<Layer>,
     /// The rows before grouping, in which an aggregate's arguments are looked up first.
-    pub ungrouped: Option<Arc<[Attribute]>>,
+    pub ungrouped: Option<Columns>,
     /// Aliases of this SELECT that do not exist yet, each with whether it is a window's, and the clause that asks.
     pub too_early: Option<(&'static str, Vec<(String, bool)>)>,
     /// The names that this SELECT gives to the columns of `explode` and its kin.
@@ -29,6 +29,8 @@ pub(crate) struct Scope {
     pub is_grouped: bool,
     /// The aliases before this item of the select list, where they are no layer.
     pub earlier_aliases: Vec<(String, Expr)>,
+    /// In MySQL, the columns that this SELECT shows under their own names.
+    pub selected: Columns,
     /// This SELECT's call of `window(...)`, and the column that holds its result.
     pub time_window: Option<(Expr, Attribute)>,
     /// It is for the condition of the join that its plan is.
@@ -39,7 +41,7 @@ pub(crate) struct Scope {
 
 #[derive(Clone)]
 pub(crate) enum Layer {
-    Columns(Arc<[Attribute]>),
+    Columns(Columns),
     Aliases { items: Vec<(String, Expr)>, lateral: bool },
 }
 
@@ -65,7 +67,19 @@ impl Scope {
     }
 
     fn columns(&self) -> impl Iterator<Item = &Attribute> {
-        self.layers.iter().flat_map(|layer| if let Layer::Columns(columns) = layer { &columns[..] } else { &[] })
+        let layers =
+            self.layers.iter().filter_map(|layer| if let Layer::Columns(own) = layer { Some(own) } else { None });
+        layers.flat_map(Columns::latest_first)
+    }
+
+    /// What a bare name means in MySQL as a key of groups or of a window, whatever other columns have that name.
+    pub(crate) fn selected_column(&self, key: &Term) -> Result<Option<Expr>> {
+        match &*key.kind {
+            TermKind::Name(path) if path.len() == 1 => {
+                Ok(find_column(&self.selected, path, &key.span)?.map(|(column, _)| column))
+            }
+            _ => Ok(None),
+        }
     }
 
     pub(crate) fn has_table(&self, name: &str) -> bool {
@@ -160,7 +174,7 @@ impl Scope {
     fn no_such_column(&self, path: &[String], span: &Span) -> Diagnostic {
         let name = &path[path.len() - 1];
         let error = Diagnostic::new(format!("there is no column `{}`", path.join(".")));
-        let visible = self.plan.as_ref().map_or(&[][..], |plan| &plan.columns);
+        let visible = &self.plan.as_ref().map(|plan| plan.columns.clone()).unwrap_or_default();
         if let [_, _, _, ..] = path
             && matches!(find_column(visible, &path[1..], span), Ok(Some((_, rest))) if rest.len() + 3 == path.len())
         {
@@ -216,18 +230,15 @@ impl Scope {
     }
 }
 
-fn find_column<'p>(columns: &[Attribute], path: &'p [String], span: &Span) -> Result<Option<(Expr, &'p [String])>> {
+fn find_column<'p>(columns: &Columns, path: &'p [String], span: &Span) -> Result<Option<(Expr, &'p [String])>> {
     let rules = span.dialect.rules();
     let same_name = |a: &str, b: &str| rules.same_name(a, b);
     let matching = |qualifier: Option<&String>, name: &String| {
         let qualified = |column: &Attribute| {
             qualifier.is_none_or(|wanted| column.qualifier.as_ref().is_some_and(|own| same_name(own, wanted)))
         };
-        columns
-            .iter()
-            .filter(|column| same_name(&column.name, name) && qualified(column))
-            .unique_by(|column| column.id)
-            .collect_vec()
+        let found = columns.latest_first().filter(|column| same_name(&column.name, name) && qualified(column));
+        found.collect_vec().into_iter().rev().unique_by(|column| column.id).collect_vec()
     };
     let qualified = path.get(1).map(|name| matching(Some(&path[0]), name)).filter(|found| !found.is_empty());
     // Only Spark has structs, whose fields could follow a column.
@@ -319,6 +330,18 @@ impl Analyzer<'_> {
                     return Ok(Some((expr, fields)));
                 }
             }
+            let aliases = if self.dialect.name() == DialectName::MySql { &outer.earlier_aliases[..] } else { &[] };
+            if let Some((expr, fields)) = find_alias(aliases, false, path, span)? {
+                if expr.find(|part| part.is_aggregate() || part.is_window()).is_some() {
+                    return Err(Diagnostic::new(format!("a subquery cannot use the alias `{}`", path[0]))
+                        .at(span)
+                        .label("it names an aggregate or a window's result")
+                        .help("make the column in a CTE, and put the subquery in the query that reads it"));
+                }
+                let new = expr.columns().into_iter().filter(|column| !used.contains(column)).cloned().collect_vec();
+                used.extend(new);
+                return Ok(Some((expr, fields)));
+            }
         }
         Ok(None)
     }
@@ -340,7 +363,7 @@ impl Analyzer<'_> {
                 && span.dialect.is_spark()
                 && BARE_FUNCTIONS.iter().any(|name| same_name(name, &path[0])) =>
             {
-                self.term(&crate::plan::syntax::Term::call(&path[0], Vec::new(), span), scope)
+                self.term(&Term::call(&path[0], Vec::new(), span), scope)
             }
             None => Err(scope.unresolved(path, span)),
         }

@@ -52,7 +52,7 @@ impl Analyzer<'_> {
         let (mut plan, scope) = self.time_window(plan, select)?;
         let mut items = self.items(&select.items, &scope)?;
         let aggregates = items.iter().any(|item| item.expr.find(Expr::is_aggregate).is_some());
-        let mut grouping = None;
+        let (mut grouping, mut late) = (None, None);
         if aggregates || select.group_by.is_some() || select.having.is_some() {
             let keys =
                 select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
@@ -64,14 +64,17 @@ impl Analyzer<'_> {
                 item.expr = groups.rewrite(&item.expr, Some(&item.name))?;
                 refuse_correlation(&item.expr)?;
             }
-            let having = having.map(|having| groups.rewrite(&having, None)).transpose()?;
+            let condition = having.as_ref().map(|having| groups.rewrite(&having.condition, None)).transpose()?;
             plan = groups.plan(select.group_by.as_ref().map_or(span, |group_by| &group_by.span));
-            if let Some(condition) = having {
+            if having.is_some_and(|having| having.is_late) {
+                late = condition;
+            } else if let Some(condition) = condition {
                 plan = reach::filtered(&plan, condition.clone(), FilterClause::Having, &condition.span);
             }
         }
 
-        let window_inputs = window_inputs(&items);
+        let has_windows = items.iter().any(|item| item.expr.find(Expr::is_window).is_some());
+        let window_inputs = has_windows.then(|| window_inputs(&items));
         plan = reach::providing(&plan, items.iter().map(|item| &item.expr));
         // Windows see the rows that `explode` makes, except after GROUP BY.
         if grouping.is_none() {
@@ -80,7 +83,11 @@ impl Analyzer<'_> {
             plan = self.generators(plan, &mut items)?;
             plan = extract::windows(plan, &mut items)?;
         } else {
+            items.extend(late.clone().map(|condition| Item::unnamed(String::new(), condition)));
             plan = extract::windows(plan, &mut items)?;
+            if let Some(Item { expr, .. }) = items.pop_if(|_| late.is_some()) {
+                plan = reach::filtered(&plan, expr.clone(), FilterClause::Having, &expr.span);
+            }
             plan = self.generators(plan, &mut items)?;
         }
         if let Some(qualify) = &select.qualify {
@@ -170,6 +177,7 @@ impl Analyzer<'_> {
         for term in &group_by.keys {
             match ordinal(term, items.len(), "GROUP BY")? {
                 Some(at) => keys.push(items[at].expr.clone()),
+                None if let Some(column) = scope.selected_column(term)? => keys.push(column),
                 None if !rules.aliases_in_expressions && !matches!(*term.kind, TermKind::Name(_)) => {
                     keys.push(self.term(term, &rows)?)
                 }
@@ -190,39 +198,6 @@ impl Analyzer<'_> {
         keys.into_iter().map(plain).collect()
     }
 
-    /// HAVING sees the keys first, then the select list's aliases, and inside an aggregate the rows themselves.
-    fn having(&mut self, having: &Term, items: &[Item], groups: &Grouping, rows: &Scope) -> Result<Expr> {
-        let (windowed, plain): (Vec<&Item>, Vec<&Item>) =
-            items.iter().partition(|item| item.expr.find(Expr::is_window).is_some());
-        let mut scope = rows.clone();
-        scope.layers.splice(0..0, [Layer::Columns(groups.key_columns().into()), aliases(plain.into_iter())]);
-        scope.ungrouped = rows.plan.as_ref().map(|plan| plan.columns.clone());
-        scope.too_early = Some(("HAVING", windowed.iter().map(|item| (item.name.clone(), true)).collect()));
-        let condition = self.condition(having, &scope, "HAVING")?;
-        refuse_window(&condition, "HAVING")?;
-        let shadowed = |part: &&Expr| {
-            let hides = |item: &Item| {
-                item.expr != **part && item.aliases.iter().any(|alias| same_name(alias, part.span.text()))
-            };
-            part.column().is_some()
-                && having.span.contains(&part.span)
-                && items.iter().filter(|item| item.expr.find(Expr::is_window).is_none()).any(hides)
-        };
-        let aggregated =
-            condition.parts().into_iter().filter(|part| part.is_aggregate()).flat_map(Expr::parts).find(shadowed);
-        if let Some(column) = aggregated.filter(|_| !windowed.is_empty()) {
-            return Err(Diagnostic::new(format!(
-                "`{}` is both a column and an alias of this SELECT",
-                column.span.text()
-            ))
-            .at(&column.span)
-            .label("beside a window function, Spark mixes the two up in HAVING")
-            .help("give the alias another name")
-            .kind(ErrorKind::ColumnOutOfReach));
-        }
-        Ok(condition)
-    }
-
     fn qualify(
         &mut self,
         plan: Plan,
@@ -236,11 +211,7 @@ impl Analyzer<'_> {
         scope.layers.push(aliases(items.iter()));
         // Spark looks first among the columns that come out of the select list's windows: its items, and what they read.
         if let Some(inputs) = &window_inputs {
-            let is_item = |input: &&Expr| items.iter().any(|item| item.aliases.is_empty() && item.expr == **input);
-            let inputs =
-                inputs.iter().filter(|input| !is_item(input)).map(|input| Item::unnamed(input.label(), input.clone()));
-            let named = items.iter().cloned().chain(inputs).map(|item| (item.name, item.expr));
-            scope.layers.insert(0, Layer::Aliases { items: named.collect(), lateral: false });
+            scope.layers.insert(0, Layer::Aliases { items: with_inputs(items.iter(), inputs), lateral: false });
         }
         let condition = self.condition(term, &scope, "QUALIFY")?;
         if let Some(aggregate) = condition.find(Expr::is_aggregate) {
@@ -274,8 +245,15 @@ impl Analyzer<'_> {
     }
 }
 
-/// The columns that the items with a window read as they are. None if no item has a window.
-fn window_inputs(items: &[Item]) -> Option<Vec<Expr>> {
+/// The names of these items, and of the `inputs` of windows that are not among them.
+pub(super) fn with_inputs<'i>(items: impl Iterator<Item = &'i Item> + Clone, inputs: &[Expr]) -> Vec<(String, Expr)> {
+    let is_item = |input: &&Expr| items.clone().any(|item| item.aliases.is_empty() && item.expr == **input);
+    let inputs = inputs.iter().filter(|input| !is_item(input)).map(|input| (input.label(), input.clone()));
+    items.clone().map(|item| (item.name.clone(), item.expr.clone())).chain(inputs).collect()
+}
+
+/// The columns that the items with a window read as they are.
+pub(super) fn window_inputs(items: &[Item]) -> Vec<Expr> {
     fn gather(expr: &Expr, found: &mut Vec<Expr>) {
         match expr.window() {
             Some(window) => {
@@ -285,11 +263,12 @@ fn window_inputs(items: &[Item]) -> Option<Vec<Expr>> {
             None => expr.children().into_iter().for_each(|child| gather(child, found)),
         }
     }
-    let mut windowed = items.iter().filter(|item| item.expr.find(Expr::is_window).is_some()).peekable();
-    windowed.peek()?;
     let mut found = Vec::new();
-    windowed.for_each(|item| gather(&item.expr, &mut found));
-    Some(found.into_iter().unique_by(|input| input.column().map(|column| column.id)).collect())
+    items
+        .iter()
+        .filter(|item| item.expr.find(Expr::is_window).is_some())
+        .for_each(|item| gather(&item.expr, &mut found));
+    found.into_iter().unique_by(|input| input.column().map(|column| column.id)).collect()
 }
 
 fn refuse_correlation(item: &Expr) -> Result<()> {
@@ -308,7 +287,7 @@ fn distinct(plan: &Plan, span: &Span) -> Result<Plan> {
         .then(Op::Distinct { keys: plan.columns.iter().map(|column| column.expr(span)).collect(), closed: true }, span))
 }
 
-fn aliases<'i>(items: impl Iterator<Item = &'i Item>) -> Layer {
+pub(super) fn aliases<'i>(items: impl Iterator<Item = &'i Item>) -> Layer {
     let named = items.filter(|item| !item.aliases.is_empty());
     Layer::Aliases { items: named.map(|item| (item.name.clone(), item.expr.clone())).collect(), lateral: false }
 }
@@ -320,11 +299,12 @@ pub(super) fn unaliased(expr: Expr) -> Expr {
     }
 }
 
+pub(super) fn has_window(term: &Term) -> bool {
+    matches!(*term.kind, TermKind::Over(..)) || term.kind.children().into_iter().any(has_window)
+}
+
 /// The aliases of a select list, each with whether it names a window's result.
 fn alias_names(terms: &[Term]) -> Vec<(String, bool)> {
-    fn has_window(term: &Term) -> bool {
-        matches!(*term.kind, TermKind::Over(..)) || term.kind.children().into_iter().any(has_window)
-    }
     let alias = |term: &Term| match &*term.kind {
         TermKind::Alias(inner, names) => Some((names[0].clone(), has_window(inner))),
         _ => None,

@@ -55,7 +55,7 @@ impl Analyzer<'_> {
         let output = Attribute::of(call.name, &result);
         let window = WindowCall { call, spec, output, span: span.clone(), function_span: function.span.clone() };
         refuse_lateral_alias(&window)?;
-        Ok(Expr::new(ExprKind::Over(window), result.ty, result.nullable, span))
+        Ok(Expr::new(ExprKind::Over(Box::new(window)), result.ty, result.nullable, span))
     }
 
     fn frame(&mut self, frame: &Frame<Term>, order: &[SortKey], scope: &Scope) -> Result<Frame> {

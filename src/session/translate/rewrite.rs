@@ -128,7 +128,9 @@ fn with_field_names(call: &Call, ty: &Type) -> Call {
 pub(crate) fn with_windows<'p>(mut plan: &'p Plan, exprs: &[Expr]) -> Result<(&'p Plan, Vec<Expr>)> {
     fn restore(expr: &Expr, calls: &[&WindowCall]) -> Result<Expr> {
         match calls.iter().find(|call| expr.column() == Some(&call.output)) {
-            Some(call) => Ok(Expr::new(ExprKind::Over(WindowCall::clone(call)), expr.ty.clone(), true, &call.span)),
+            Some(call) => {
+                Ok(Expr::new(ExprKind::Over(WindowCall::clone(call).into()), expr.ty.clone(), true, &call.span))
+            }
             None => expr.map_children(|child| restore(child, calls)),
         }
     }

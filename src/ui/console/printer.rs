@@ -102,7 +102,7 @@ impl Printer {
         self.has_printed |= matches!(&event, Event::Print(text) if !text.trim().is_empty());
         match (event, self.format) {
             (Event::Show(query, style), _) => {
-                let table = if self.format == Format::Text { query.shown(style)? } else { query.table()? };
+                let table = if self.format == Format::Text { query.shown(style)? } else { query.table_to_write()? };
                 self.tables += 1;
                 if self.format == Format::Csv
                     && !self.raw_csv

@@ -80,7 +80,7 @@ fn window(walk: &Walk, input: &Plan, pick: &Pick) -> Result<Vec<Part>> {
 
 /// These rows of a window's input, between their numbers and their results.
 pub(crate) fn answered(walk: &Walk, rows: &[usize]) -> Listing {
-    let (input, rows) = (&walk.input.table, rows.iter().map(|row| *row as u32).collect_vec());
+    let (input, rows) = (walk.input.table(), rows.iter().map(|row| *row as u32).collect_vec());
     let numbers =
         Column::from_ints(&Type::BigInt, rows.iter().map(|row| walk.row_number(*row as usize) as i64).collect(), None);
     let own = input.columns().into_iter().chain([walk.by_row()]).map(|column| column.take(&rows));

@@ -71,8 +71,7 @@ impl Why {
         let is_its_own =
             |name: &str| walk.call.exprs().flat_map(Expr::columns).any(|column| same_name(&column.name, name));
         self.lineage.keys_elsewhere().iter().filter(|name| !is_its_own(name)).find_map(|name| {
-            let values =
-                walk.input.table.column(input.columns.iter().position(|column| same_name(&column.name, name))?);
+            let values = walk.input.column(input.columns.iter().position(|column| same_name(&column.name, name))?);
             let [own, theirs] = [row, other].map(|row| crate::value::order::key(&values.get(row), &values.ty));
             let text = |row| self.lineage.printed(&values.get(row), &values.ty);
             (own != theirs).then(|| format!(", whose {} is {} and not {}", printable(name), text(other), text(row)))

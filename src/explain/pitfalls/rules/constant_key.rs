@@ -23,7 +23,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
             Value::Int(place) if *place > 1 || descending != Some(false) => (selected(subject, *place)?, "a number inside OVER, not a column's place"),
             _ => return None,
         };
-        let values = subject.walk.input.table.column(meant);
+        let values = subject.walk.input.column(meant);
         let other = subject.with_keys(|keys| if descending.is_some() { keys.order[at].0 = values } else { keys.partition[at] = values })?;
         let (difference, typed) = (subject.difference(&other)?, key.span.one_line());
         let name = &subject.input().columns[meant].name;

@@ -116,9 +116,8 @@ fn counted_category(subject: &Subject) -> Option<Attribute> {
         && !matches!(values.ty, Type::Enum(_))
         && subject.walk.layout.has_ties()
         && values.values().all(is_word);
-    crate::language::rewrite::nameable(subject.input())
-        .into_iter()
-        .find(|column| is_category && Some(column) == key.expr.column())
+    let nameable = is_category.then(|| crate::language::rewrite::nameable(subject.input()))?;
+    nameable.into_iter().find(|column| Some(column) == key.expr.column())
 }
 
 /// `x / sum(x)`, or a running `sum(x)` over this one.

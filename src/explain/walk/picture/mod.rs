@@ -163,10 +163,10 @@ impl<'a> Picture<'a> {
             choice: None,
         };
         let mut shown: Vec<PictureColumn> = input
-            .table
+            .table()
             .fields
             .iter()
-            .zip(&input.table.columns())
+            .zip(&input.table().columns())
             .map(|(field, values)| plain(&field.name, values))
             .collect();
         shown.iter_mut().enumerate().for_each(|(at, shown)| shown.choice = Some(at));
@@ -174,7 +174,7 @@ impl<'a> Picture<'a> {
         // A key that is not a column of the table gets a column of its own.
         let mut find = |shown: &mut Vec<PictureColumn>, expr: &Expr, values: &Column| {
             let own = self.walk.column_index(expr);
-            own.or_else(|| Some(self.walk.columns.len() + computed.iter().position(|known| known == expr)?))
+            own.or_else(|| Some(self.walk.input.columns.len() + computed.iter().position(|known| known == expr)?))
                 .unwrap_or_else(|| {
                     computed.push(expr.clone());
                     shown.push(plain(&label(expr), values));

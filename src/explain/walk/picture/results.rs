@@ -107,7 +107,7 @@ impl Picture<'_> {
             }
         };
         sheet.add_values(Cell::new(&carried.title, Tone::Twin), Placement::Pinned, &carried.values, make).choice =
-            Some(walk.columns.len() + 1);
+            Some(walk.input.columns.len() + 1);
         let island = |index: usize| {
             let (partition, own) = (walk.layout.place(index).partition, carried.values.get(self.row_at(index)));
             let shares = |other: usize| {
@@ -157,7 +157,7 @@ impl Picture<'_> {
                 &walk.values,
                 make,
             )
-            .choice = std::ptr::eq(walk, self.walk).then_some(walk.columns.len());
+            .choice = std::ptr::eq(walk, self.walk).then_some(walk.input.columns.len());
         if let Some(before) = self.unshuffled.filter(|_| std::ptr::eq(walk, self.walk)) {
             let was = |index: usize| {
                 let row = self.row_at(index);

@@ -157,21 +157,28 @@ impl Machine<'_> {
         self.analyzer().select(plan, &Select { items, ..Select::default() }, span)
     }
 
-    /// A new column goes last, and one that has the name of an old one takes its place.
     /// The plan with new columns after its own, which need no analysis. None if they are more than an addition.
     fn widened(&self, plan: &Plan, columns: &[(Arg, Arg)], span: &Span) -> Option<Plan> {
         let item = |(name, column): &(Arg, Arg)| {
-            let name = name.text().ok().filter(|name| positions(plan, name).next().is_none())?;
+            let is_new = |name: &&str| !plan.columns.latest_first().any(|own| same_name(&own.name, name));
+            let name = name.text().ok().filter(is_new)?;
             Some(column.column().ok()?.alias(name))
         };
         let added = self.select(plan, columns.iter().map(item).collect::<Option<_>>()?, span).ok()?;
-        let (Op::Project(exprs), [input]) = (&added.op, &added.inputs[..]) else { return None };
-        let own = plan.columns.iter().map(|column| (column.clone(), column.expr(span)));
-        let items = own.chain(added.columns.iter().cloned().zip(exprs.iter().cloned()));
-        input.columns.starts_with(&plan.columns).then(|| input.project(items.collect(), span))
+        let (Op::Project(_), [input]) = (&added.op, &added.inputs[..]) else { return None };
+        let items = added.made().map(|(column, expr)| (column.clone(), expr.clone()));
+        input.columns.after(&plan.columns).map(|_| input.adding(&plan.columns, items.collect(), span))
     }
 
+    /// A new column goes last, and one that has the name of an old one takes its place.
     fn with_columns(&self, plan: &Plan, columns: &[(Arg, Arg)], span: &Span) -> Result<Plan> {
+        let names = columns.iter().filter_map(|(name, _)| name.object.as_text());
+        if let Some(twice) = itertools::Itertools::duplicates_by(names, |name| name.to_lowercase()).next() {
+            return Err(Diagnostic::new(format!("two of these columns are called `{twice}`"))
+                .at(span)
+                .help("letter case does not tell names apart: rename one")
+                .kind(ErrorKind::DuplicateColumn));
+        }
         if let Some(wider) = self.widened(plan, columns, span) {
             return Ok(wider);
         }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::column::{self, Column};
 use super::frame::terms;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Language, Result, Span};
 use crate::language::pyspark::{Arg, Args, Machine, Object, limits};
-use crate::plan::syntax::{GroupBy, Select, Term, Unpivot};
+use crate::plan::syntax::{GroupBy, Select, Term, TermKind, Unpivot};
 use crate::plan::{Plan, SortKey};
 
 #[derive(Clone)]
@@ -63,6 +63,11 @@ impl Machine<'_> {
         let Grouped { input, keys, pivot, .. } = groups;
         let plan = match pivot {
             Some((column, values)) => {
+                if let Some(star) = aggregates.iter().find_map(star).filter(|_| args.name == "agg") {
+                    return Err(Diagnostic::new("after `pivot`, Spark takes no `*` in `agg`")
+                        .at(&star.span)
+                        .help("write .count() in place of .agg(...), or F.count(F.lit(1))"));
+                }
                 limits::COLUMNS.check(values.len() * aggregates.len())?;
                 self.analyzer().pivot(input, Some(keys), column, values, &aggregates, &groups.span.to(span))?
             }
@@ -146,4 +151,10 @@ fn by_column(dict: &Arg) -> Result<Vec<Term>> {
     }
     calls.sort_by_key(|(bucket, _)| *bucket);
     Ok(calls.into_iter().map(|(_, call)| call).collect())
+}
+
+/// A `*` that was not written in SQL, where `count(*)` is read as `count(1)`.
+fn star(term: &Term) -> Option<&Term> {
+    let is_star = matches!(*term.kind, TermKind::Star { .. }) && term.span.language == Language::PySpark;
+    if is_star { Some(term) } else { term.kind.children().into_iter().find_map(star) }
 }

@@ -1,8 +1,10 @@
 //! `df.na`: `fillna`, `dropna` and `replace`. The first two take NaN for missing, as they do NULL.
 
+use itertools::Itertools;
+
 use super::column::{Column, cast, combined};
 use super::frame::{each_column, subset};
-use crate::diagnostic::{ErrorKind, Result, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span};
 use crate::language::pyspark::exception::value_error;
 use crate::language::pyspark::{Arg, Args, Machine, Object};
 use crate::plan::Plan;
@@ -16,6 +18,18 @@ impl Machine<'_> {
             "drop" | "dropna" => self.analyzer().filter(plan, &complete(plan, args)?, &args.span),
             _ => self.select(plan, replaced(plan, args)?, &args.span),
         }
+    }
+}
+
+/// [`subset`], for a method that looks each name up. Without names, it may look up `all` columns by theirs.
+fn unambiguous(plan: &Plan, names: Option<Arg>, all: bool) -> Result<Vec<usize>> {
+    let (is_by_name, places) = (all || names.is_some(), subset(plan, names)?);
+    let columns = places.iter().map(|at| &plan.columns[*at]).unique_by(|column| column.id);
+    match columns.duplicates_by(|column| column.name.to_lowercase()).next().filter(|_| is_by_name) {
+        Some(twice) => Err(Diagnostic::new(format!("`{}` could be more than one column", twice.name))
+            .help("rename or drop one of them first, or give a subset without it")
+            .kind(ErrorKind::AmbiguousColumn)),
+        None => Ok(places),
     }
 }
 
@@ -45,10 +59,10 @@ fn filled(plan: &Plan, args: &Args) -> Result<Vec<Term>> {
     if matches!(value.object, Object::Dict(_)) {
         for (name, value) in value.pairs()? {
             suits(&value, &Type::Void)?;
-            fills.extend(subset(plan, Some(name))?.into_iter().map(|at| (at, value.clone())));
+            fills.extend(unambiguous(plan, Some(name), false)?.into_iter().map(|at| (at, value.clone())));
         }
     } else {
-        for at in subset(plan, names)? {
+        for at in unambiguous(plan, names, false)? {
             fills.extend(suits(&value, &plan.columns[at].ty)?.then(|| (at, value.clone())));
         }
     }
@@ -64,8 +78,9 @@ fn filled(plan: &Plan, args: &Args) -> Result<Vec<Term>> {
 fn complete(plan: &Plan, args: &Args) -> Result<Term> {
     let ([], [how, least, names]) = args.bind([], ["how", "thresh", "subset"])?;
     let span = &args.span;
-    let present =
-        subset(plan, names)?.into_iter().map(|at| Term::call("isnotnull", vec![without_nan(plan, at, span)], span));
+    let present = unambiguous(plan, names, true)?
+        .into_iter()
+        .map(|at| Term::call("isnotnull", vec![without_nan(plan, at, span)], span));
     let how = how.map_or(Ok("any".to_owned()), |how| how.object.str())?;
     match (how.as_str(), least) {
         ("any" | "all", Some(least)) => {
@@ -102,7 +117,7 @@ fn replaced(plan: &Plan, args: &Args) -> Result<Vec<Term>> {
             .kind(ErrorKind::MixedReplacements));
     }
     let (span, mut items) = (&args.span, each_column(plan, &args.span));
-    for at in subset(plan, names.filter(|names| !names.object.is_none()))? {
+    for at in unambiguous(plan, names.filter(|names| !names.object.is_none()), false)? {
         let (column, ty) = (Column::at(plan, at, span), &plan.columns[at].ty);
         if pairs.is_empty() || !all_suit(ty)? {
             continue;

@@ -38,7 +38,7 @@ pub(in crate::plan::analysis) fn determined(plan: &Plan, mut known: Known, depen
             known.extend(given);
             known = determined(&plan.inputs[0], known, dependence);
             let following: Vec<ColumnId> =
-                all.zip(exprs).filter(|(_, expr)| follows(expr, &known)).map(|(id, _)| id).collect();
+                all.zip(exprs.iter()).filter(|(_, expr)| follows(expr, &known)).map(|(id, _)| id).collect();
             known.extend(following);
         }
         Op::Filter { .. } | Op::Join { .. } | Op::Window(_) | Op::Sort(_) | Op::Limit { .. } | Op::Distinct { .. } => {

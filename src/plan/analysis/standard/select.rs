@@ -7,8 +7,8 @@ use crate::plan::analysis::scope::{Layer, Scope};
 use crate::plan::analysis::select::{Item, refuse_window};
 use crate::plan::analysis::{Analyzer, extract, reach};
 use crate::plan::dialect::HavingScope;
-use crate::plan::syntax::{Select, Term};
-use crate::plan::{Attribute, CastMode, Expr, ExprKind, FilterClause, Plan, SortKey};
+use crate::plan::syntax::{Select, Term, TermKind};
+use crate::plan::{Attribute, CastMode, Expr, ExprKind, FilterClause, Plan, SortKey, same_name};
 use crate::value::Type;
 
 impl Analyzer<'_> {
@@ -21,7 +21,10 @@ impl Analyzer<'_> {
         span: &Span,
     ) -> Result<Plan> {
         let mut plan = self.rows_that_pass(input, select)?;
-        let scope = Scope { is_grouped: select.group_by.is_some(), ..Scope::of(&plan) };
+        let mut scope = Scope { is_grouped: select.group_by.is_some(), ..Scope::of(&plan) };
+        if self.dialect.rules().aliases_in_expressions {
+            scope.selected = select.items.iter().flat_map(|item| self.plain_columns(item, &scope)).collect();
+        }
         let mut items = self.items(&select.items, &scope)?;
         items.iter_mut().for_each(|item| super::tables::name_as_defined(item, input));
         let keys = select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
@@ -85,6 +88,19 @@ impl Analyzer<'_> {
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
         crate::plan::limits::check_plan(&plan)?;
         Ok(self.ordered(&plan, shown, select, &ordering, order_span, span))
+    }
+
+    /// The columns that an item shows under their own names. An error is left for the item's own turn.
+    fn plain_columns(&mut self, item: &Term, scope: &Scope) -> Vec<Attribute> {
+        let plain = match &*item.kind {
+            TermKind::Name(_) | TermKind::Star { .. } => item,
+            TermKind::Alias(inner, names) => match &*inner.kind {
+                TermKind::Name(path) if path.last().is_some_and(|name| same_name(name, &names[0])) => inner,
+                _ => return Vec::new(),
+            },
+            _ => return Vec::new(),
+        };
+        self.star(plain, scope).unwrap_or_default().iter().filter_map(Expr::column).cloned().collect()
     }
 
     fn standard_having(&mut self, having: &Term, items: &[Item], keys: Option<&[Expr]>, rows: &Scope) -> Result<Expr> {

@@ -51,7 +51,7 @@ impl Analyzer<'_> {
             let is_in_call = window.call.exprs().any(|expr| expr.find(Expr::is_window).is_some());
             return Err(if is_in_call { error.kind(ErrorKind::MisplacedWindow) } else { error });
         }
-        Ok(Expr::new(ExprKind::Over(window), ty, result.nullable, span))
+        Ok(Expr::new(ExprKind::Over(Box::new(window)), ty, result.nullable, span))
     }
 
     fn check_takes_window(&self, call: &Call, written: &CallTerm) -> Result<()> {
@@ -96,6 +96,9 @@ impl Analyzer<'_> {
         let mut scope = scope.clone();
         if lenient && !matches!(*key.kind, TermKind::Name(_)) {
             scope.layers.push(Layer::Aliases { items: scope.earlier_aliases.clone(), lateral: false });
+        }
+        if let Some(column) = scope.selected_column(key)?.as_ref().and_then(Expr::column) {
+            scope.layers.insert(0, Layer::Columns(vec![column.clone()].into()));
         }
         let expr = self.key(key, &scope)?;
         Ok(if expr.ty == Type::String {

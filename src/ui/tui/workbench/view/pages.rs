@@ -72,7 +72,7 @@ pub(super) fn beside(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
     if let Some(walk) = workbench.run.stepper.as_ref().and_then(|stepper| stepper.walk()) {
         let call = &walk.call.call;
-        let columns = walk.input.table.fields.iter().map(|field| format!("{} {}", field.name, field.ty)).join(", ");
+        let columns = walk.input.table().fields.iter().map(|field| format!("{} {}", field.name, field.ty)).join(", ");
         for (title, text) in [(call.entry.usage(call.name), call.entry.summary), ("Columns".to_owned(), &columns)] {
             lines.extend(
                 [Line::styled(title, theme::STRONG)]
