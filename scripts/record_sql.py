@@ -81,6 +81,8 @@ class MySql:
         common = ["mysqld", "--no-defaults", f"--datadir={folder}/data", "--lower-case-table-names=1"]
         self.install = [*common, "--initialize-insecure"]
         settings = "--skip-networking --mysqlx=0 --skip-log-bin --default-time-zone=+00:00 --max-execution-time=10000"
+        # Some builds have another default than MySQL's own.
+        settings += " --character-set-server=utf8mb4 --collation-server=utf8mb4_0900_ai_ci"
         self.serve = [*common, f"--socket={folder}/socket", "--innodb-flush-log-at-trx-commit=0", *settings.split()]
 
     def connect(self) -> Any:

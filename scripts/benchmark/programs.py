@@ -8,8 +8,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
+RUNS = 5
 WINDOW = "OVER (PARTITION BY region ORDER BY sale_date)"
 
 
@@ -23,9 +25,9 @@ def ctes(count: int) -> str:
     return f"WITH c0 AS (SELECT * FROM sales){steps} SELECT * FROM c{count}"
 
 
-def with_columns(count: int) -> str:
-    step = "d = d.withColumn('l@', F.lag('amount', @).over(Window.partitionBy('region').orderBy('sale_date')))"
-    return f"d = sales\n{each(step, count)}\nd.limit(1).show()"
+def with_columns(keys: str, count: int) -> str:
+    step = f"d = d.withColumn('l@', F.lag('amount', @ % 3 + 1).over(Window.partitionBy('region').orderBy({keys})))"
+    return f"d = sales\n{each(step, count)}\nd.limit(3).show()"
 
 
 # What there is many of, the file's extension, how many in the shorter program, the commands, and the program.
@@ -52,17 +54,22 @@ PROGRAMS: list[tuple[str, str, int, str, Callable[[int], str]]] = [
         "run lint trace",
         lambda n: f"SELECT {each(f'lag(amount + @) {WINDOW} AS c@', n, ',')} FROM sales",
     ),
-    ("`withColumn` windows", "py", 50, "run lint trace", with_columns),
+    ("`withColumn` windows", "py", 50, "run lint", partial(with_columns, "'sale_date', 'rep'")),
+    ("`withColumn` windows, each with a pitfall", "py", 50, "lint", partial(with_columns, "'sale_date'")),
 ]
 
 
 def processor_seconds(command: list[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    def so_far() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = so_far()
     done = subprocess.run(command, check=False, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     # lint also fails when it finds a pitfall.
     if done.returncode not in (0, 1) or (done.returncode == 1 and command[1] != "lint"):
         raise SystemExit(f"{command}: {done.stderr}")
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    return so_far() - before
 
 
 def table(binary: str, word: str = "") -> Iterator[str]:
@@ -73,7 +80,9 @@ def table(binary: str, word: str = "") -> Iterator[str]:
             short.write_text(program(count))
             long.write_text(program(10 * count))
             for command in (command for command in commands.split() if word in f"{name} {command}"):
-                few, many = (processor_seconds([binary, command, str(path)]) for path in (short, long))
+                few, many = (
+                    min(processor_seconds([binary, command, str(path)]) for _ in range(RUNS)) for path in (short, long)
+                )
                 yield f"| {name} | `{command}` | {count} | {few:.3f} | {many:.3f} | {many / max(few, 0.001):.0f} |"
 
 

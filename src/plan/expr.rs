@@ -31,7 +31,7 @@ pub(crate) enum ExprKind {
         otherwise: Option<Expr>,
     },
     /// A struct's field, by position.
-    Field(Expr, usize),
+    Field(Expr, usize, Spelling),
     /// `x -> x + 1`, as an argument of a function such as `transform`.
     Lambda(Vec<Attribute>, Expr),
     Subquery(Subquery),
@@ -43,6 +43,16 @@ pub(crate) enum ExprKind {
     },
     /// Stands only until analysis has moved it into `Op::Window`.
     Over(Box<WindowCall>),
+}
+
+/// A name in the letter case that it was typed in. That names a result, and does not tell two expressions apart.
+#[derive(Clone, Debug)]
+pub(crate) struct Spelling(pub String);
+
+impl PartialEq for Spelling {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -258,7 +268,7 @@ impl Expr {
             ExprKind::Literal(_) | ExprKind::Column(_) => Vec::new(),
             ExprKind::Call(call) => call.exprs().collect(),
             ExprKind::Cast(expr, ..)
-            | ExprKind::Field(expr, _)
+            | ExprKind::Field(expr, ..)
             | ExprKind::Lambda(_, expr)
             | ExprKind::Alias { expr, .. } => vec![expr],
             ExprKind::Case { branches, otherwise } => {
@@ -313,7 +323,7 @@ impl Expr {
             ExprKind::Literal(_) | ExprKind::Column(_) => return Ok(self.clone()),
             ExprKind::Call(call) => call.exprs_mut().collect(),
             ExprKind::Cast(expr, ..)
-            | ExprKind::Field(expr, _)
+            | ExprKind::Field(expr, ..)
             | ExprKind::Lambda(_, expr)
             | ExprKind::Alias { expr, .. } => vec![expr],
             ExprKind::Case { branches, otherwise } => {

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use columns::{Chain, Columns, Projection};
-pub(crate) use expr::{Call, CastMode, Casting, Expr, ExprKind, Subquery, SubqueryKind};
+pub(crate) use expr::{Call, CastMode, Casting, Expr, ExprKind, Spelling, Subquery, SubqueryKind};
 pub(crate) use tuning::{Hint, Tuning};
 pub(crate) use user_function::UserFunction;
 pub(crate) use window::{

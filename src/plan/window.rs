@@ -20,7 +20,7 @@ pub(crate) fn comma_between_keys(error: Diagnostic, operands: &[&Span]) -> Diagn
 }
 
 /// `sum(amount) OVER (...)`, and the column that holds its result.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct WindowCall {
     pub call: Call,
     pub spec: WindowSpec,
@@ -29,6 +29,13 @@ pub(crate) struct WindowCall {
     pub span: Span,
     /// The function and its arguments alone.
     pub function_span: Span,
+}
+
+/// Two that are written alike give the same values, each in a column of its own.
+impl PartialEq for WindowCall {
+    fn eq(&self, other: &Self) -> bool {
+        self.call == other.call && self.spec == other.spec
+    }
 }
 
 /// What stands after OVER.

@@ -245,6 +245,8 @@ impl Column {
     /// Whether one is a clone of the other.
     pub(crate) fn is(&self, other: &Self) -> bool {
         match (&self.held, &other.held) {
+            // The same texts sort otherwise under another collation.
+            _ if self.ty != other.ty => false,
             (Held::Series(own), Held::Series(other)) => Arc::ptr_eq(&own.0, &other.0),
             (Held::Picks(own), Held::Picks(other)) => Arc::ptr_eq(own, other),
             _ => false,

@@ -3,13 +3,22 @@
 use std::cmp::Ordering;
 
 use super::collation::TextOrder;
-use super::{Period, Type, Value, numeric};
+use super::{Field, Period, Type, Value, numeric};
+
+/// The name of the elements of an array in which NULL is the largest.
+const NULLS_LAST: &str = "element, NULLs last";
 
 impl Type {
+    /// An array as PostgreSQL compares it.
+    pub(crate) fn array_with_nulls_last(element: &Field) -> Self {
+        Self::Array(Field { name: NULLS_LAST.to_owned(), ..element.clone() }.into())
+    }
+
     /// Whether its values sort, and are equal, just as they are stored.
     pub(crate) fn sorts_as_stored(&self) -> bool {
         match self {
             Self::Numeric(_) | Self::Enum(_) | Self::Period => false,
+            Self::Array(element) if element.name == NULLS_LAST => false,
             _ if let Some(collation) = self.collation() => collation.order == TextOrder::Bytes && !collation.pads,
             _ => self.parts().iter().all(|part| part.ty.sorts_as_stored()),
         }
@@ -37,8 +46,11 @@ pub(crate) fn key(value: &Value, ty: &Type) -> Value {
         Value::Text(text) => text_key(text, ty).into_iter().map(char::from).collect::<String>().into(),
         Value::Decimal(_) => Period::of(value).length().into(),
         Value::List(items) => {
-            let keys = items.iter().zip(ty.parts().iter().cycle()).map(|(item, part)| key(item, &part.ty));
-            Value::List(keys.collect())
+            let part = |(item, part): (&Value, &Field)| match part.name == NULLS_LAST {
+                true => Value::List(vec![item.is_null().into(), key(item, &part.ty)]),
+                false => key(item, &part.ty),
+            };
+            Value::List(items.iter().zip(ty.parts().iter().cycle()).map(part).collect())
         }
         _ => value.clone(),
     }

@@ -483,3 +483,29 @@ fn repeat_splits_island() {
     fires("repeat-splits-island", &islands("logins"), &["day = 2026-04-02", "gets 3", "would get 2"]);
     silent("repeat-splits-island", &[&islands("(select distinct * from logins)")]);
 }
+
+/// Only `tied` leaves a tie open, and that only in the north's first two rows, which are Asha's and Ben's.
+#[test]
+fn a_window_in_a_long_chain_is_judged_by_what_is_shown() {
+    let program = |column: &str, end: &str| {
+        let steps =
+            "for i in range(40):\n    d = d.withColumn(f'@{i}', F.col('amount') - F.lag('amount', i).over(w))\n";
+        format!(
+            "by = Window.partitionBy('region')\nw = by.orderBy('sale_date', 'rep')\nd = sales\n{}\
+             tied = F.row_number().over(by.orderBy('sale_date'))\nd = d.withColumn('x', {column})\n{}d{end}.show()",
+            steps.replace('@', "a"),
+            steps.replace('@', "b"),
+        )
+    };
+    let id = "missing-tiebreaker";
+    let first_day = ".where(\"region = 'north' and sale_date = '2026-01-01'\")";
+    let other_days = ".where(\"sale_date > '2026-01-01'\")";
+    for (column, end) in [("tied", ""), ("tied + F.col('a1') * 0", ""), ("tied * F.col('amount')", first_day)] {
+        fires(id, &program(column, end), &["sale_date = 2026-01-01"]);
+    }
+    let unseen = [("tied * 0", ""), ("tied > 2", ""), ("tied", ".drop('x')"), ("tied", other_days)];
+    let last_row = ("tied", ".orderBy(F.desc('sale_date'), 'rep').limit(1)");
+    for (column, end) in unseen.into_iter().chain([last_row]) {
+        silent(id, &[&program(column, end)]);
+    }
+}

@@ -159,7 +159,7 @@ impl Evaluator<'_> {
                     .then(|| kernels::cast(&input, ty));
                 quick.flatten().map_or_else(|| self.row_by_row(&[input], ty, *on_fault, convert), Ok)
             }
-            ExprKind::Field(parent, at) => {
+            ExprKind::Field(parent, at, _) => {
                 let field = |row: &Value| Value::from(row.list().get(*at).cloned());
                 let read = |values: &[Value]| match &values[0] {
                     Value::List(rows) if parent.ty.element().is_some() => {

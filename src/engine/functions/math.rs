@@ -68,8 +68,11 @@ pub(crate) fn apply(function: MathFunction, args: &Args) -> Result<Value, Fault>
     })
 }
 
-/// A double without a fraction as a BIGINT. Outside ANSI mode it is the nearest there is.
+/// A double without a fraction as a BIGINT, and NaN as 0. Outside ANSI mode it is the nearest there is.
 fn whole(number: f64) -> Result<Value, Fault> {
+    if number.is_nan() {
+        return Ok(0.into());
+    }
     cast::cast(&number.into(), &Type::Double, &Type::BigInt)
         .map_err(|fault| Fault { error: fault.error.kind(ErrorKind::IntegerOverflow), ..fault })
 }

@@ -52,13 +52,17 @@ pub(super) fn apply(function: SearchFunction, args: &Args) -> Result<Value, Faul
                 .into()
         }
         Locate => {
-            let (part, whole): (Vec<char>, Vec<char>) = (text(0).chars().collect(), text(1).chars().collect());
+            let (part, whole) = (text(0), text(1));
             bounded_length(part.len() as i128 * whole.len() as i128 / 100)?;
             let start = usize::try_from(args.get(2).map_or(1, Value::int).saturating_sub(1)).unwrap_or(usize::MAX);
-            let stands_at = |at: &usize| {
-                whole.get(*at..at + part.len()).is_some_and(|own| own.iter().zip(&part).all(|(a, b)| same(*a, *b)))
+            // MySQL compares stretches of as many bytes, so `e` does not find `é`, and `ss` finds `ß`.
+            let is_it = |own: &str| match () {
+                () if !collation.ignores_case() => own == part,
+                () if own.is_ascii() && part.is_ascii() => own.eq_ignore_ascii_case(part),
+                () => collation.key(own) == collation.key(part),
             };
-            place((start..=whole.len()).find(stands_at))
+            let mut starts = whole.char_indices().map(|(byte, _)| byte).chain([whole.len()]).enumerate().skip(start);
+            place(starts.find(|(_, byte)| whole.get(*byte..byte + part.len()).is_some_and(is_it)).map(|(at, _)| at))
         }
         FindInSet if text(1).is_empty() => 0.into(),
         FindInSet => place(text(1).split(',').position(|item| collation.key(item) == collation.key(text(0)))),

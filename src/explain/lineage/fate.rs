@@ -183,7 +183,7 @@ impl Lineage {
                 let outcome = match (rows.len(), partners.len()) {
                     _ if keeps_rows(plan) => format!("so {title} {verb} it"),
                     (0, _) => format!("so {title} drops it"),
-                    (_, 0) => format!("and {title} keeps it with NULLs"),
+                    (_, 0) => format!("and this outer {title} keeps it with NULLs"),
                     (1, _) => "so they make one row".to_owned(),
                     (times, _) => format!("so it comes {times} times"),
                 };

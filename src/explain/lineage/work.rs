@@ -195,7 +195,7 @@ fn spelt(expr: &Expr) -> Template<'_> {
             (Function::Operator(_), 2) => texts(&["", &format!(" {} ", call.name), ""]),
             _ => listed(format!("{}(", call.user_function.as_ref().map_or(call.name, |function| function.name())), 0),
         },
-        ExprKind::Field(parent, at) => {
+        ExprKind::Field(parent, at, _) => {
             let name = parent
                 .ty
                 .element()

@@ -28,7 +28,11 @@ impl Analyzer<'_> {
                 super::generator::time_window_column(&expr, scope)
             }
             Some(call) if aggregates => {
-                refuse_nesting(call).and(self.check_outer_aggregate(&expr)).map(|()| expr.clone())
+                refuse_nesting(call).and(self.check_outer_aggregate(&expr))?;
+                // MySQL finds the extreme of an ENUM by its text, and then makes an ENUM of it again.
+                let labels = call.args.first().map(|arg| &arg.written().ty).filter(|ty| matches!(ty, Type::Enum(_)));
+                let labels = labels.filter(|_| matches!(call.name, "min" | "max"));
+                Ok(labels.map_or(expr.clone(), |ty| self.dialect.cast(expr.clone(), ty)))
             }
             _ => Ok(expr),
         }

@@ -74,7 +74,12 @@ impl Analyzer<'_> {
             let mut items: Vec<_> = columns.iter().map(|column| (column.clone(), column.expr(span))).collect();
             for (at, field) in element.ty.parts().iter().enumerate() {
                 let nullable = row.nullable || field.nullable;
-                let part = Expr::new(ExprKind::Field(row.expr(span), at), field.ty.clone(), nullable, span);
+                let part = Expr::new(
+                    ExprKind::Field(row.expr(span), at, crate::plan::Spelling(field.name.clone())),
+                    field.ty.clone(),
+                    nullable,
+                    span,
+                );
                 items.push((Attribute::of(&field.name, &part), part));
             }
             long = long.project(items, span);

@@ -26,11 +26,12 @@ impl Analyzer<'_> {
         scope.layers.splice(0..0, [Layer::Columns(groups.key_columns().into()), aliases(plain.iter().copied())]);
         scope.ungrouped = rows.plan.as_ref().map(|plan| plan.columns.clone());
         scope.too_early = Some(("HAVING", windowed.iter().map(|item| (item.name.clone(), true)).collect()));
-        if !windowed.is_empty() && groups.has_sets() && !has_window(having) {
+        if groups.has_sets() && !has_window(having) {
             let mut late = scope.clone();
             late.layers.push(aliases(windowed.iter().copied()));
             let condition = self.condition(having, &late, "HAVING")?;
-            if !aggregates_beside_windows(&condition) {
+            refuse_part_of_key(having, &condition, groups)?;
+            if !windowed.is_empty() && !aggregates_beside_windows(&condition) {
                 return Ok(Having { condition, is_late: true });
             }
             if let Some(window) = condition.find(Expr::is_window) {
@@ -52,6 +53,20 @@ impl Analyzer<'_> {
             check_beside_windows(having, &condition, items, &plain)?;
         }
         Ok(Having { condition, is_late: false })
+    }
+}
+
+/// After a ROLLUP, HAVING cannot work a computed key out again.
+fn refuse_part_of_key(having: &Term, part: &Expr, groups: &Grouping) -> Result<()> {
+    match part.column() {
+        _ if part.is_aggregate() || !having.span.contains(&part.span) => Ok(()),
+        Some(column) if groups.input().columns.contains(column) && !groups.key_columns().contains(column) => {
+            Err(Diagnostic::new(format!("after ROLLUP, CUBE or GROUPING SETS, HAVING cannot see `{}`", column.name))
+                .at(&part.span)
+                .help("use an alias from the select list, or an aggregate")
+                .kind(ErrorKind::UnknownColumn))
+        }
+        _ => part.children().into_iter().try_for_each(|child| refuse_part_of_key(having, child, groups)),
     }
 }
 

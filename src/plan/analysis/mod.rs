@@ -10,6 +10,7 @@ mod generator;
 mod grouping;
 mod having;
 mod identity;
+mod membership;
 mod query;
 mod reach;
 mod scope;

@@ -126,7 +126,11 @@ impl Analyzer<'_> {
             QueryKind::Limit { input, count, offset } => {
                 let input = self.query_for(
                     input,
-                    if destination == Destination::Result { destination } else { Destination::Stored },
+                    if matches!(destination, Destination::Result | Destination::Assigned { .. }) {
+                        destination
+                    } else {
+                        Destination::Stored
+                    },
                 )?;
                 let is_given = |count: &&Term| !standard || !matches!(*count.kind, TermKind::Literal(Value::Null, _));
                 let count = count.as_ref().filter(is_given).map(|count| self.row_count(count, &input)).transpose()?;

@@ -51,13 +51,10 @@ impl Analyzer<'_> {
         keys.iter().try_for_each(|key| super::correlation::refuse_in(&key.expr, clause))?;
         keys.iter().try_for_each(|key| refuse_map(&key.expr.ty, clause, &key.span))?;
         let calls = keys.iter().flat_map(|key| key.expr.parts()).filter(|part| part.is_aggregate());
-        let calls: Vec<Expr> = calls.filter(|call| !describes_set(call)).cloned().collect();
+        let calls: Vec<Expr> = calls.cloned().collect();
         // Through a window, Spark finds `grouping` and no other aggregate.
-        let mut groups = groups.filter(|_| !windowed || calls.is_empty());
-        if let Some(groups) = &groups {
-            calls.iter().try_for_each(|call| refuse_alias(call, input, groups, clause))?;
-        }
-        if let Some(aggregate) = keys.iter().find_map(|key| key.expr.find(Expr::is_aggregate))
+        let mut groups = groups.filter(|_| !windowed || calls.iter().all(describes_set));
+        if let Some(aggregate) = calls.first()
             && groups.is_some()
             && !windowed
             && having_looks_past_select(input)
@@ -66,6 +63,9 @@ impl Analyzer<'_> {
                 .at(&aggregate.span)
                 .label("Spark loses sight of the groups when HAVING uses a value that is not in the select list")
                 .help("give the aggregate an alias in the select list, and order by that"));
+        }
+        if let Some(groups) = &groups {
+            calls.iter().try_for_each(|call| refuse_alias(call, input, groups, clause))?;
         }
         let plan = regroup(input, groups.as_mut(), keys.iter_mut().map(|key| &mut key.expr))?;
         keys.iter().try_for_each(|key| row_condition(key.expr.clone(), clause).map(drop))?;
@@ -82,11 +82,11 @@ fn describes_set(call: &Expr) -> bool {
 fn refuse_alias(call: &Expr, result: &Plan, groups: &Grouping, clause: &str) -> Result<()> {
     let is_alias = |column: &&Attribute| result.columns.contains(column) && !groups.input().columns.contains(column);
     call.columns().into_iter().find(is_alias).map_or(Ok(()), |Attribute { name, .. }| {
-        Err(Diagnostic::new(format!("{clause} cannot aggregate `{name}`, which is a column of the result"))
+        let error = Diagnostic::new(format!("in {clause}, `{name}` means the result's column, even inside this call"))
             .at(&call.span)
-            .label(format!("Spark takes `{name}` for the alias here"))
-            .help(format!("order by `{name}` itself, or give the alias a name that no column of the table has"))
-            .kind(ErrorKind::ColumnOutOfReach))
+            .label("it needs a column of the table")
+            .help(format!("order by `{name}` itself, or give the alias a name that no column of the table has"));
+        Err(if describes_set(call) { error } else { error.kind(ErrorKind::ColumnOutOfReach) })
     })
 }
 
@@ -139,6 +139,9 @@ fn regroup<'e>(
     for expr in exprs {
         aggregates |= expr.find(Expr::is_aggregate).is_some();
         *expr = groups.rewrite(expr, None).map_err(|error| {
+            if !matches!(error.kind, Some(ErrorKind::UngroupedColumn | ErrorKind::MissingGroupBy)) {
+                return error;
+            }
             let names = plan.columns.iter().map(|column| column.name.as_str());
             Diagnostic::new(format!("there is no column {} after the grouping", error.span.one_line()))
                 .at(&error.span)

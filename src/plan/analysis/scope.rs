@@ -82,6 +82,11 @@ impl Scope {
         }
     }
 
+    /// Whether this is for an item of a select list that has this alias.
+    pub(crate) fn selects_as(&self, name: &str) -> bool {
+        matches!(&self.too_early, Some(("the select list", aliases)) if aliases.iter().any(|(own, _)| same_name(own, name)))
+    }
+
     pub(crate) fn has_table(&self, name: &str) -> bool {
         self.columns().any(|column| column.qualifier.as_ref().is_some_and(|table| same_name(table, name)))
     }
@@ -330,14 +335,16 @@ impl Analyzer<'_> {
                     return Ok(Some((expr, fields)));
                 }
             }
-            let aliases = if self.dialect.name() == DialectName::MySql { &outer.earlier_aliases[..] } else { &[] };
-            if let Some((expr, fields)) = find_alias(aliases, false, path, span)? {
-                if expr.find(|part| part.is_aggregate() || part.is_window()).is_some() {
-                    return Err(Diagnostic::new(format!("a subquery cannot use the alias `{}`", path[0]))
+            if self.dialect.name() == DialectName::MySql && matches!(path, [name] if outer.selects_as(name)) {
+                let is_plain =
+                    |(expr, _): &(Expr, _)| expr.find(|part| part.is_aggregate() || part.is_window()).is_none();
+                let Some((expr, fields)) = find_alias(&outer.earlier_aliases, false, path, span)?.filter(is_plain)
+                else {
+                    return Err(Diagnostic::new(format!("this subquery cannot use the alias `{}`", path[0]))
                         .at(span)
-                        .label("it names an aggregate or a window's result")
+                        .label("it must stand earlier in the select list, and name no aggregate and no window")
                         .help("make the column in a CTE, and put the subquery in the query that reads it"));
-                }
+                };
                 let new = expr.columns().into_iter().filter(|column| !used.contains(column)).cloned().collect_vec();
                 used.extend(new);
                 return Ok(Some((expr, fields)));

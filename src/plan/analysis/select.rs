@@ -6,9 +6,9 @@ use super::grouping::Grouping;
 use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span};
-use crate::plan::catalog::{ConditionalFunction, Operator, refuse_map};
+use crate::plan::catalog::refuse_map;
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
-use crate::plan::{Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, limits, same_name};
+use crate::plan::{Attribute, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, WindowCall, limits, same_name};
 use crate::value::{Type, Value};
 
 /// One column of a select list.
@@ -51,13 +51,17 @@ impl Analyzer<'_> {
         let plan = self.rows_that_pass(input, select)?;
         let (mut plan, scope) = self.time_window(plan, select)?;
         let mut items = self.items(&select.items, &scope)?;
+        for item in &mut items {
+            item.expr = self.two_valued(&item.expr, Some(&plan))?;
+        }
         let aggregates = items.iter().any(|item| item.expr.find(Expr::is_aggregate).is_some());
         let (mut grouping, mut late) = (None, None);
         if aggregates || select.group_by.is_some() || select.having.is_some() {
             let keys =
                 select.group_by.as_ref().map(|group_by| self.group_keys(group_by, &items, &scope)).transpose()?;
+            let keys = keys.iter().flatten().map(|key| self.two_valued(key, Some(&plan))).collect::<Result<_>>()?;
             let sets = select.group_by.as_ref().map_or(&[][..], |group_by| &group_by.sets);
-            let groups = grouping.insert(Grouping::new(&plan, keys.unwrap_or_default(), sets, &items, self.dialect)?);
+            let groups = grouping.insert(Grouping::new(&plan, keys, sets, &items, self.dialect)?);
             let having =
                 select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
             for item in &mut items {
@@ -93,9 +97,6 @@ impl Analyzer<'_> {
         if let Some(qualify) = &select.qualify {
             plan = self.qualify(plan, qualify, &items, window_inputs, grouping.as_ref(), &scope)?;
         }
-        for item in &mut items {
-            item.expr = self.two_valued(&item.expr)?;
-        }
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
         limits::check_plan(&plan)?;
         if select.distinct { distinct(&plan, span) } else { Ok(plan) }
@@ -107,18 +108,6 @@ impl Analyzer<'_> {
         let scope = Scope { too_early: Some(("WHERE", alias_names(&select.items))), ..Scope::of(input) };
         let condition = self.condition(filter, &scope, "WHERE")?;
         Ok(reach::filtered(input, row_condition(condition, "WHERE")?, FilterClause::Where, &filter.span))
-    }
-
-    /// In a select list Spark answers IN and NOT IN over a subquery by a join, which says false where SQL says NULL.
-    fn two_valued(&self, expr: &Expr) -> Result<Expr> {
-        let negated = expr.call().filter(|call| call.function() == Operator::Not.into()).map(|call| &call.args[0]);
-        match &*negated.unwrap_or(expr).kind {
-            ExprKind::Subquery(subquery) if subquery.kind == SubqueryKind::In => {
-                let no = Expr::literal(false.into(), Type::Boolean, &expr.span);
-                self.typed(Call::new(ConditionalFunction::Coalesce, vec![expr.clone(), no]), &expr.span)
-            }
-            _ => expr.map_children(|child| self.two_valued(child)),
-        }
     }
 
     pub(super) fn items(&mut self, terms: &[Term], scope: &Scope) -> Result<Vec<Item>> {
@@ -162,6 +151,15 @@ impl Analyzer<'_> {
 
     pub(super) fn group_keys(&mut self, group_by: &GroupBy, items: &[Item], scope: &Scope) -> Result<Vec<Expr>> {
         if group_by.all {
+            let adds_up = |part: &Expr| part.is_aggregate() || part.window().is_some_and(WindowCall::uses_frame);
+            let mut keys = items.iter().map(|item| &item.expr).filter(|expr| expr.find(adds_up).is_none());
+            if let Some(window) = keys.find_map(|key| key.find(Expr::is_window)) {
+                return Err(Diagnostic::new(
+                    "GROUP BY ALL takes this window function for a key, since it has no aggregate",
+                )
+                .at(&window.span)
+                .help("list the keys after GROUP BY"));
+            }
             let is_key = |expr: &&Expr| {
                 !expr.is_constant() && expr.find(|part| part.is_aggregate() || part.is_window()).is_none()
             };

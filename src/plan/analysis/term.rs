@@ -32,7 +32,14 @@ impl Analyzer<'_> {
             TermKind::Over(function, window) => self.over(function, window, &scope.taking_the_left(span), span),
             TermKind::Cast { term, to, or_null } => {
                 let mode = if *or_null { CastMode::Try } else { CastMode::Explicit };
-                explicit_cast(self.term(term, scope)?, &self.declared_type(to)?, mode, self.dialect, span)
+                let (expr, to) = (self.term(term, scope)?, self.declared_type(to)?);
+                explicit_cast(
+                    self.dialect.with_branches_as_text(&expr, &to).unwrap_or(expr),
+                    &to,
+                    mode,
+                    self.dialect,
+                    span,
+                )
             }
             TermKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref(), scope, span),
             TermKind::Item(parent, key) => {
@@ -88,7 +95,10 @@ impl Analyzer<'_> {
 
     /// A term that must be true or false, as in `clause`.
     pub(super) fn condition(&mut self, term: &Term, scope: &Scope, clause: &str) -> Result<Expr> {
-        let expr = self.term(term, scope)?;
+        let mut expr = self.term(term, scope)?;
+        if !self.dialect.rules().standard && ["WHERE", "filter", "HAVING", "QUALIFY"].contains(&clause) {
+            expr = self.two_valued_condition(&expr, scope.plan.as_ref())?;
+        }
         if expr.is_generator() || self.dialect.rules().standard {
             super::generator::refuse_generator(&expr)?;
         }
@@ -128,7 +138,12 @@ impl Analyzer<'_> {
                 _ => vec![&term.span],
             }
         }
-        self.term(key, scope).map_err(|error| match operands(key) {
+        // How an array sorts is part of its type.
+        let sorted = |key: Expr| match key.ty.element() {
+            Some(_) => self.dialect.cast(key.clone(), &self.dialect.resolved_type(&key.ty)),
+            None => key,
+        };
+        self.term(key, scope).map(sorted).map_err(|error| match operands(key) {
             operands if operands.len() > 1 && error.unknown.is_none() => comma_between_keys(error, &operands),
             _ => error,
         })
@@ -268,5 +283,5 @@ pub(super) fn field(parent: Expr, name: &str, span: &Span) -> Result<Expr> {
         Type::Array(_) => (Type::array(fields[at].ty.clone(), fields[at].nullable), parent.nullable),
         _ => (fields[at].ty.clone(), parent.nullable || fields[at].nullable),
     };
-    Ok(Expr::new(ExprKind::Field(parent, at), ty, nullable, span))
+    Ok(Expr::new(ExprKind::Field(parent, at, crate::plan::Spelling(name.to_owned())), ty, nullable, span))
 }

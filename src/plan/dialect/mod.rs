@@ -154,8 +154,26 @@ impl dyn Dialect {
         if expr.ty == *to {
             return expr;
         }
+        if let Some(texts) = self.with_branches_as_text(&expr, to) {
+            return texts;
+        }
         let (nullable, span) = (expr.nullable || self.cast_adds_nulls(&expr.ty, to), expr.span.clone());
         Expr::new(ExprKind::Cast(expr, CastMode::Implicit, self.casting()), to.clone(), nullable, &span)
+    }
+
+    /// MySQL makes a text of the decimal that IF or CASE has picked, with that branch's own digits.
+    pub(crate) fn with_branches_as_text(&self, expr: &Expr, to: &Type) -> Option<Expr> {
+        (self.name() == DialectName::MySql && expr.ty.is_fractional() && to.is_text()).then_some(())?;
+        let mut kind = ExprKind::clone(&expr.kind);
+        let branches: Vec<&mut Expr> = match &mut kind {
+            ExprKind::Case { branches, otherwise } => {
+                branches.iter_mut().map(|(_, then)| then).chain(otherwise).collect()
+            }
+            ExprKind::Call(call) if call.name == "if" => call.args[1..].iter_mut().collect(),
+            _ => return None,
+        };
+        branches.into_iter().for_each(|branch| *branch = self.cast(branch.written().clone(), to));
+        Some(Expr::new(kind, to.clone(), expr.nullable, &expr.span))
     }
 
     /// Casts all of `exprs` to the type in which they meet. `what` names them in the error.

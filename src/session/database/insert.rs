@@ -41,7 +41,7 @@ impl Runner<'_> {
             .map(|name| table.position(name, rules).map_err(|error| error.kind(ErrorKind::UnknownColumn)));
         let listed: Vec<usize> =
             if insert.columns.is_empty() { (0..table.columns.len()).collect() } else { listed.try_collect()? };
-        let given = self.given_rows(&insert.source)?;
+        let given = self.given_rows(name, &insert.source)?;
         let mut rows = Vec::new();
         for cells in &given {
             // Without a list of columns, PostgreSQL fills the rest with their defaults.
@@ -81,7 +81,7 @@ impl Runner<'_> {
         checked.and_then(|()| self.store(name, table)).map_err(|error| error.at(span))
     }
 
-    fn given_rows(&mut self, source: &InsertSource) -> Result<Vec<Vec<Cell>>> {
+    fn given_rows(&mut self, table: &str, source: &InsertSource) -> Result<Vec<Vec<Cell>>> {
         match source {
             InsertSource::Rows(rows) => {
                 let mut cell = |term: &Term| {
@@ -96,7 +96,10 @@ impl Runner<'_> {
                     .collect()
             }
             InsertSource::Query(query) => {
-                let rows = self.session.engine.table(&self.strict_analyzer().rows_to_store(query)?)?;
+                let rows = self
+                    .session
+                    .engine
+                    .table(&self.strict_analyzer().rows_to_store(query, super::update::reads(query, table))?)?;
                 self.session.engine.check_memory(rows.height() * rows.fields.len() * 2 * size_of::<Cell>())?;
                 let cell = |(value, field): (Value, &Field)| Some(((value, field.ty.clone()), query.span.clone()));
                 Ok(rows.rows().map(|row| row.into_iter().zip(&rows.fields).map(cell).collect()).collect())

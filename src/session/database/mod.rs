@@ -112,7 +112,7 @@ impl Runner<'_> {
         let column = self
             .session
             .engine
-            .table(&analyzer.rows_to_store(&Query::new(QueryKind::Select(Box::new(select)), &term.span))?)?
+            .table(&analyzer.rows_to_store(&Query::new(QueryKind::Select(Box::new(select)), &term.span), false)?)?
             .column(0);
         Ok((column.values().next().unwrap_or_default(), column.ty.clone()))
     }

@@ -59,6 +59,11 @@ impl Settings {
             None if ty.is_integer() || ty == Type::Boolean => {
                 (Notation::MySql.cast(&value, &ty, &Type::BigInt).unwrap_or(value), Type::BigInt)
             }
+            None if ty.is_fractional() => {
+                let (own, from) =
+                    (Type::Numeric(None), if matches!(ty, Type::Numeric(_)) { Type::Numeric(None) } else { ty });
+                (Notation::MySql.cast(&value, &from, &own).map_err(|fault| fault.error)?, own)
+            }
             None if ty.is_numeric() || ty == Type::Void => (value, ty),
             // A date is held as its text.
             None => (

@@ -34,7 +34,7 @@ impl Runner<'_> {
             .iter()
             .map(|(name, _)| before.position(name, rules).map_err(|error| error.kind(ErrorKind::UnknownColumn)));
         let places: Vec<usize> = places.try_collect()?;
-        let terms = self.new_values(target, assignments);
+        let terms = self.new_values(target, assignments, |at| &before.columns[places[at]].ty)?;
         let chosen = self.chosen(target, &before, terms.iter().flatten().cloned().collect())?;
         let (mut rows, mut changed) = (before.rows.rows().collect_vec(), indexmap::IndexSet::new());
         for found in chosen.rows().filter(|found| !found[0].is_null()) {
@@ -84,20 +84,40 @@ impl Runner<'_> {
     }
 
     /// In MySQL each value sees the columns as the assignments before it have left them.
-    fn new_values(&self, target: &Target, assignments: &[(String, Option<Term>)]) -> Vec<Option<Term>> {
-        let (mut terms, in_turn): (Vec<Option<Term>>, _) =
-            (Vec::new(), self.is_mysql() && !matches!(*target.from.kind, QueryKind::Join { .. }));
+    fn new_values<'t>(
+        &self,
+        target: &Target,
+        assignments: &[(String, Option<Term>)],
+        type_of: impl Fn(usize) -> &'t Type,
+    ) -> Result<Vec<Option<Term>>> {
+        let mut terms: Vec<Option<Term>> = Vec::new();
         for (_, term) in assignments {
+            let place = |path: &[String]| {
+                let (name, table) = path.split_last().filter(|_| self.is_mysql())?;
+                table.last().is_none_or(|table| same_name(table, &target.alias)).then_some(())?;
+                assignments[..terms.len()].iter().rposition(|(own, _)| same_name(own, name))
+            };
+            let is_open = |kind: &TermKind| {
+                let is_join = matches!(*target.from.kind, QueryKind::Join { .. });
+                matches!(kind, TermKind::Name(path) if place(path).is_some_and(|at| is_join || terms[at].is_none()))
+            };
+            if let Some(term) = term.as_ref().filter(|term| term.has(&is_open)) {
+                return Err(Diagnostic::unsupported(
+                    "reading a column that this UPDATE has set in a join, or to DEFAULT",
+                )
+                .at(&term.span)
+                .help("set it last if its old value is meant, and else repeat its new one"));
+            }
             let earlier = |path: &[String]| {
-                let assigned = assignments
-                    .iter()
-                    .zip(&terms)
-                    .rfind(|((name, _), _)| in_turn && same_name(name, &path[path.len() - 1]));
-                assigned.and_then(|(_, term)| term.clone())
+                let (at, term) = place(path).and_then(|at| Some((at, terms[at].clone()?)))?;
+                Some(Term::new(
+                    TermKind::Cast { term: term.clone(), to: type_of(at).clone(), or_null: false },
+                    &term.span,
+                ))
             };
             terms.push(term.as_ref().map(|term| term.with_names_replaced(&earlier)));
         }
-        terms
+        Ok(terms)
     }
 
     /// For each row that the statement is about: its number, and then the values of `items`.
@@ -138,12 +158,14 @@ impl Runner<'_> {
         }
         let query =
             Query::new(QueryKind::With { ctes: target.ctes.clone(), recursive: target.recursive, body: query }, span);
-        self.session.engine.table(&self.strict_analyzer().with_table(&target.table, numbered).rows_to_store(&query)?)
+        self.session
+            .engine
+            .table(&self.strict_analyzer().with_table(&target.table, numbered).rows_to_store(&query, false)?)
     }
 }
 
 /// Whether the table stands in the query's own FROM, and not inside a derived table.
-fn reads(query: &Query, table: &str) -> bool {
+pub(super) fn reads(query: &Query, table: &str) -> bool {
     match &*query.kind {
         QueryKind::Select(select) => select.from.iter().flat_map(Query::tables).any(|(_, own)| same_name(&own, table)),
         QueryKind::Sort(input, _) | QueryKind::Limit { input, .. } | QueryKind::With { body: input, .. } => {

@@ -23,6 +23,8 @@ impl Runner<'_> {
             .help(format!("write a value of that type, or cast it: CAST(... AS {wanted})"))
             .kind(ErrorKind::InsertTypeMismatch));
         }
+        // MySQL stores all the places of a quotient, and not only those that it shows.
+        let ty = if matches!(ty, Type::Numeric(_)) { &Type::Numeric(None) } else { ty };
         fitted(value, ty, column, dialect.rules().notation).map_err(|error| {
             match error.unsupported || !self.is_mysql() {
                 true => error.at(span),

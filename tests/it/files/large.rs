@@ -98,3 +98,32 @@ fn numbers_and_times_are_written_as_they_are_cast_to_text() {
     };
     assert_eq!(written("@"), written("CAST(@ AS STRING)"));
 }
+
+/// The texts repeat throughout, never, or only in the first rows: each is kept in its own way.
+#[test]
+fn long_columns_of_text_are_read_and_written_in_a_window_s_order() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let padding = "x".repeat(300);
+    let row = |id: usize| {
+        let team = ["", "b", "a team with a long name", "a team with a longer name"][random.usize(..4)];
+        let late = if id < 2_000 { id % 7 } else { id };
+        (team, id, format!("{id},{team},{padding}{id},note {late}"))
+    };
+    let mut rows = (0..8_000).map(row).collect_vec();
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let text = format!("id,team,own,late\n{}\n", rows.iter().map(|(.., line)| line).join("\n"));
+    std::fs::write(path("t.csv"), text).unwrap();
+
+    rows.sort_by_key(|(team, id, _)| (*team, std::cmp::Reverse(*id)));
+    let teams = rows.chunk_by(|a, b| a.0 == b.0);
+    let lines = teams.flat_map(|team| (1..).zip(team).map(|(n, (.., line))| format!("{line},{n},{}\n", team.len())));
+    let expected = format!("id,team,own,late,n,size\n{}", String::from_iter(lines));
+    let query = "SELECT *, row_number() OVER (PARTITION BY team ORDER BY id DESC) AS n, \
+        count(*) OVER (PARTITION BY team) AS size FROM t";
+    for name in ["out.csv", "out.jsonl", "out.parquet"] {
+        framewalk(&["run", "--table", &path("t.csv"), "--output", &path(name), "-e", query]).success();
+        let read = framewalk(&["run", "--table", &path(name), "--format", "csv", "-e", "SELECT * FROM out"]);
+        assert!(read.success() == expected, "{name}");
+    }
+}

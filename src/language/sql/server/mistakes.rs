@@ -114,6 +114,9 @@ pub(in crate::language::sql) fn syntax_error(
         ),
         _ if near("IGNORE NULLS") => ignore_nulls(&place),
         _ if is_mysql && near("FILTER (") => no_filter(&place),
+        found if is_mysql && is_compound_unit(found) => Diagnostic::unsupported(format!("the unit {found}"))
+            .at(&place)
+            .help("use one unit, as in INTERVAL 90 MINUTE"),
         _ if expected.contains("INTERVAL requires") => syntax(
             "this INTERVAL has no unit".to_owned(),
             &place,
@@ -131,4 +134,12 @@ pub(super) fn ignore_nulls(span: &Span) -> Diagnostic {
 
 pub(super) fn no_filter(span: &Span) -> Diagnostic {
     foreign("FILTER", "put the condition inside, as in sum(CASE WHEN condition THEN x END)", span)
+}
+
+/// Such as HOUR_MINUTE.
+fn is_compound_unit(word: &str) -> bool {
+    let is_unit = |part: &str| {
+        "YEAR MONTH DAY HOUR MINUTE SECOND MICROSECOND".split(' ').any(|unit| unit.eq_ignore_ascii_case(part))
+    };
+    word.split_once('_').is_some_and(|(first, last)| is_unit(first) && is_unit(last))
 }

@@ -181,6 +181,11 @@ impl<'a> Lowering<'a> {
         let temporary = into.eat_any(&["TEMPORARY", "TEMP"]);
         into.eat("TABLE");
         let name = into.path()?;
+        if name.starts_with('@') && into.sees(",") {
+            return Err(Diagnostic::unsupported("several variables after INTO")
+                .at(&self.tokens.span(start..into.at))
+                .help("set each by itself, as in SET @a = (SELECT ...)"));
+        }
         let query = self.query(&*self.tokens.parse_without(words.range(), start..into.at, Parser::parse_query)?)?;
         Ok(Statement::Change(Box::new(match self.dialect() {
             DialectName::Postgres => Change::CreateTable {

@@ -14,6 +14,10 @@ pub(super) enum Destination {
     /// A derived table, a CTE or a view. MySQL stores its rows unless it can merge it into the query that reads it.
     Derived,
     Stored,
-    /// One side of a UNION, or the rows of an INSERT. A quoted literal takes its type from there.
+    /// One side of a UNION. A quoted literal takes its type from there, here and in the next.
     Operand,
+    /// The values of an INSERT, an UPDATE or a SET. MySQL `buffers` the rows that it reads from the table that it fills.
+    Assigned {
+        buffers: bool,
+    },
 }

@@ -42,6 +42,19 @@ impl Analyzer<'_> {
         let is_grouped = keys.is_some()
             || items.iter().any(|item| has_aggregate(&item.expr))
             || having.as_ref().is_some_and(|having| !filters_rows || has_aggregate(having));
+        // An item is stored where its rows go through a temporary table. An aggregate is worked out after that.
+        let is_sorted_join = !order.is_empty() && select.from.as_ref().is_some_and(|from| from.tables().len() > 1);
+        let is_stored = |item: &Item| match destination {
+            Destination::Result => false,
+            Destination::Derived => is_grouped || has_windows || select.distinct || select.having.is_some(),
+            Destination::Stored | Destination::Operand => true,
+            Destination::Assigned { .. } if item.expr.is_constant() => false,
+            Destination::Assigned { buffers } => {
+                let is_buffered = buffers || is_grouped || is_sorted_join;
+                has_windows || select.distinct || (is_buffered && !has_aggregate(&item.expr))
+            }
+        };
+        let stored: Vec<bool> = items.iter().map(is_stored).collect();
         if has_windows {
             for item in
                 items.iter_mut().filter(|item| item.expr.find(|part| part.is_window() || part.is_aggregate()).is_some())
@@ -67,13 +80,9 @@ impl Analyzer<'_> {
         plan = extract::windows(reach::providing(&plan, items.iter().map(|item| &item.expr)), &mut items)?;
         plan = self.nested_generator(plan, &mut items)?;
 
-        let is_stored = match destination {
-            Destination::Result => false,
-            Destination::Derived => is_grouped || has_windows || select.distinct || select.having.is_some(),
-            Destination::Stored | Destination::Operand => true,
-        };
-        let keeps_literals = destination == Destination::Operand && !select.distinct && order.is_empty();
-        for item in &mut items {
+        let is_operand = matches!(destination, Destination::Operand | Destination::Assigned { .. });
+        let keeps_literals = is_operand && !select.distinct && order.is_empty();
+        for (item, is_stored) in items.iter_mut().zip(stored) {
             let ty = if keeps_literals && item.expr.ty == Type::String {
                 Type::String
             } else {

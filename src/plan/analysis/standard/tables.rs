@@ -21,9 +21,9 @@ impl Analyzer<'_> {
         self.with_names(&plan, names, span)
     }
 
-    /// The rows of an INSERT.
-    pub(crate) fn rows_to_store(&mut self, query: &Query) -> Result<Plan> {
-        self.query_for(query, Destination::Operand)
+    /// The rows of an INSERT, or the values of an UPDATE or a SET.
+    pub(crate) fn rows_to_store(&mut self, query: &Query, reads_target: bool) -> Result<Plan> {
+        self.query_for(query, Destination::Assigned { buffers: reads_target })
     }
 
     fn with_names(&self, plan: &Plan, names: &[String], span: &Span) -> Result<Plan> {

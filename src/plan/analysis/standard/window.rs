@@ -100,7 +100,11 @@ impl Analyzer<'_> {
         if let Some(column) = scope.selected_column(key)?.as_ref().and_then(Expr::column) {
             scope.layers.insert(0, Layer::Columns(vec![column.clone()].into()));
         }
-        let expr = self.key(key, &scope)?;
+        // Where an alias has the name too, MySQL calls an ambiguous column unknown.
+        let expr = self.key(key, &scope).map_err(|error| match error.kind {
+            Some(ErrorKind::AmbiguousColumn) if lenient && scope.selects_as(key.span.text()) => error.without_kind(),
+            _ => error,
+        })?;
         Ok(if expr.ty == Type::String {
             self.dialect.cast(expr, &self.dialect.resolved_type(&Type::String))
         } else {

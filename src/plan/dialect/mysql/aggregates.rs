@@ -8,6 +8,7 @@ use crate::plan::dialect::typings::{
     self, bigint, common, double, fixed_point_sum, nth_value, positive, sort_if_distinct, text,
 };
 use crate::value::Type;
+use crate::value::decimal::MAX_PRECISION;
 
 entries! {
     WindowFunction in Window;
@@ -28,7 +29,7 @@ entries! {
     /// The value `offset` rows after this one, or the default if there is no such row.
     Lead "lead" (col: ANY, offset: BIGINT.or(1).constant(), default: ANY.or_null()) -> offset, Handled;
     /// The value in the frame's row number `n`, counted from 1.
-    NthValue "nth_value" (col: ANY, n: BIGINT.constant()) -> nth_value, Handled;
+    NthValue "nth_value" (col: ANY, n: BIGINT.constant()) -> nth, Handled;
 
     AggregateFunction in Aggregate;
     /// The value in the frame's first row. It works only with OVER.
@@ -56,7 +57,7 @@ entries! {
     /// The variance of a sample. It is NULL for one value.
     VarSamp "var_samp" (col: DOUBLE) -> double, Handled;
     /// The values joined into one text of at most 1,024 bytes: group_concat(name ORDER BY name SEPARATOR ', '). It takes no OVER.
-    ListAgg "group_concat" (col: TEXT, separator: TEXT.or_text(",").constant(), bytes: BIGINT.or(1024).constant()) -> joined, Handled;
+    ListAgg "group_concat" (col: ANY, separator: TEXT.or_text(",").constant(), bytes: BIGINT.or(1024).constant()) -> joined, Handled;
     /// For each key, a bit that is set in the rows of a ROLLUP that sum over it.
     GroupingId "grouping" (col: ANY, cols: ANY.repeated()) -> bigint, Never;
 }
@@ -85,6 +86,13 @@ fn offset(typing: &mut Typing) -> Result<Type> {
     plain_count(typing, 1).and_then(|()| typings::offset(typing))
 }
 
+fn nth(typing: &mut Typing) -> Result<Type> {
+    if typing.ty(0).is_text() {
+        typing.accept(0, Accepts::Text)?;
+    }
+    nth_value(typing)
+}
+
 fn sum(typing: &mut Typing) -> Result<Type> {
     let ty = typing.ty(0);
     Ok(if ty.is_floating() { ty } else { fixed_point_sum(&ty).unwrap_or(casts::decimal(ty.scale())) })
@@ -111,6 +119,11 @@ fn extreme(typing: &mut Typing) -> Result<Type> {
 }
 
 fn joined(typing: &mut Typing) -> Result<Type> {
+    // The values are stored first, so all branches of an IF have the same places.
+    if typing.ty(0).is_fractional() {
+        typing.cast(0, &Type::Decimal(MAX_PRECISION, typing.ty(0).scale()));
+    }
+    typing.accept(0, Accepts::Text)?;
     sort_if_distinct(typing);
     text(typing)
 }

@@ -22,6 +22,8 @@ pub(super) fn as_number(ty: &Type) -> Type {
     match ty {
         Boolean | Date | Time => Int,
         TimestampNtz => BigInt,
+        // A variable, which shows its own digits only by itself.
+        Numeric(None) => decimal(30),
         _ if ty.is_numeric() && *ty != Float => ty.clone(),
         _ => Double,
     }
@@ -32,6 +34,8 @@ pub(super) fn meet(a: &Type, b: &Type, compared: bool) -> Option<Type> {
     let text = || Text(collation(a).beside(collation(b)));
     Some(match (a, b) {
         _ if a.is_interval() || b.is_interval() => return None,
+        (Void, Enum(_)) | (Enum(_), Void) if !compared => text(),
+        (Void, Numeric(None)) | (Numeric(None), Void) => decimal(30),
         (Void, other) | (other, Void) => other.clone(),
         _ if a.is_text() && b.is_text() => text(),
         _ if a == b => a.clone(),

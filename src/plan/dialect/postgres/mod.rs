@@ -81,7 +81,11 @@ impl Dialect for Postgres {
     }
 
     fn resolved_type(&self, ty: &Type) -> Type {
-        if *ty == Type::String { casts::TEXT } else { ty.clone() }
+        match ty {
+            Type::String => casts::TEXT,
+            Type::Array(element) => Type::array_with_nulls_last(element),
+            _ => ty.clone(),
+        }
     }
 
     fn native_type(&self, ty: &Type) -> Type {

@@ -11,9 +11,7 @@ use crate::value::{Type, Unit, Value, decimal, print};
 pub(crate) fn column_name(expr: &Expr) -> String {
     match &*expr.kind {
         ExprKind::Alias { name, .. } => name.clone(),
-        ExprKind::Field(parent, at) if !parent.parts().iter().any(|part| part.call().is_some()) => {
-            field_name(parent, *at)
-        }
+        ExprKind::Field(parent, _, name) if !parent.parts().iter().any(|part| part.call().is_some()) => name.0.clone(),
         // `m.key`, written as one name.
         ExprKind::Call(call)
             if call.function() == Operator::Item.into()
@@ -54,7 +52,7 @@ pub(crate) fn spell(expr: &Expr) -> String {
                 branches.chain(otherwise.iter().map(|expr| format!(" ELSE {}", spell(expr)))).join("")
             )
         }
-        ExprKind::Field(parent, at) => format!("{}.{}", spell(parent), field_name(parent, *at)),
+        ExprKind::Field(parent, _, name) => format!("{}.{}", spell(parent), name.0),
         ExprKind::Lambda(parameters, body) => {
             let variable = "namedlambdavariable()";
             let anonymous = |part: &Expr| part.column().is_some_and(|column| parameters.contains(column));
@@ -82,13 +80,6 @@ fn rename(expr: &Expr, matches: &dyn Fn(&Expr) -> bool, name: &str) -> Expr {
         return Expr::literal(name.into(), Type::String, &expr.span);
     }
     expr.map_children(|child| Ok(rename(child, matches, name))).unwrap_or_else(|_| expr.clone())
-}
-
-fn field_name(parent: &Expr, at: usize) -> String {
-    match parent.ty.element().map_or(&parent.ty, |element| &element.ty) {
-        Type::Struct(fields) => fields[at].name.clone(),
-        _ => String::new(),
-    }
 }
 
 fn literal(value: &Value, ty: &Type) -> String {

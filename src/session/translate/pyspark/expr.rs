@@ -43,7 +43,9 @@ impl PythonWriter<'_> {
                 format!("{}.{method}({})", self.receiver(inner)?, type_string(&expr.ty)?)
             }
             ExprKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref())?,
-            ExprKind::Field(parent, at) => format!("{}[{}]", self.receiver(parent)?, string(field_name(parent, *at))),
+            ExprKind::Field(parent, at, _) => {
+                format!("{}[{}]", self.receiver(parent)?, string(field_name(parent, *at)))
+            }
             ExprKind::Lambda(parameters, body) => {
                 format!("lambda {}: {}", parameters.iter().map(|own| &own.name).join(", "), self.column(body)?.text)
             }

@@ -47,7 +47,7 @@ impl SqlWriter<'_> {
                 format!("{cast}({} AS {})", self.text(inner)?, type_name(&expr.ty)?)
             }
             ExprKind::Case { branches, otherwise } => self.case(branches, otherwise.as_ref())?,
-            ExprKind::Field(parent, at) => {
+            ExprKind::Field(parent, at, _) => {
                 let (text, field) = (self.expr(parent)?.at_least(Precedence::Atom), field_name(parent, *at));
                 match parent.column() {
                     Some(column) if self.scope.is_qualifier(&column.name) => format!("{text}[{}]", string(field)),

@@ -23,7 +23,7 @@ pub(super) fn page(
     let width = area.width.min(120);
     let (title, lines) = match page {
         Page::Expected => ("The page's output, and yours", super::problem::lines(workbench, area.width)),
-        Page::Pitfalls => ("Pitfalls on these rows", pitfalls(&workbench.run.findings(), width)),
+        Page::Pitfalls => ("Pitfalls on these rows", pitfalls(workbench, width)),
         Page::Cost(cost) => (
             "What it costs in Spark",
             cost.lines(width.into(), context.look.ascii).iter().map(|line| Line::raw(printable(line))).collect(),
@@ -47,7 +47,10 @@ pub(super) fn page(
     reader.draw(canvas, area, lines.into_iter().map(PagerLine::from).collect(), 0..0);
 }
 
-fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {
+fn pitfalls(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
+    let findings = workbench.run.findings();
+    let is_shuffled = !findings.is_empty() && workbench.run.stepper.as_ref().is_some_and(|own| own.is_shuffled());
+    let heading = is_shuffled.then(|| Line::styled("Before the shuffle:", theme::FAINT));
     let first_fix = findings.iter().position(|finding| finding.fix.is_some());
     let finding = |(at, finding): (usize, &&Finding)| {
         let key = if first_fix == Some(at) { "Press a to fix it" } else { "The fix" };
@@ -64,7 +67,7 @@ fn pitfalls(findings: &[&Finding], width: u16) -> Vec<Line<'static>> {
         ];
         parts.into_iter().flat_map(|(text, style)| wrapped(&text, width, style)).chain([Line::default()]).collect_vec()
     };
-    findings.iter().enumerate().flat_map(finding).collect()
+    heading.into_iter().chain(findings.iter().enumerate().flat_map(finding)).collect()
 }
 
 /// What a wide screen shows under the text: the function, the columns at hand, and the pitfalls in full.
@@ -82,7 +85,7 @@ pub(super) fn beside(workbench: &Workbench, width: u16) -> Vec<Line<'static>> {
             );
         }
     }
-    lines.extend(pitfalls(&workbench.run.findings(), width));
+    lines.extend(pitfalls(workbench, width));
     lines
 }
 
