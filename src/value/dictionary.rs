@@ -4,14 +4,14 @@
 //! So each text is hashed once in a query, however often it is sorted, grouped or joined.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use itertools::Itertools;
-use polars_arrow::array::{MutableBinaryViewArray, View};
+use polars_arrow::array::{MutableBinaryViewArray, Utf8ViewArray, View};
 use polars_arrow::bitmap::Bitmap;
 
 use super::gather::joined_validity;
-use super::interner::Interner;
+use super::interner::{Interner, NEW};
 use super::picks::Picks;
 use super::texts::of_array;
 use super::{Column, Type};
@@ -37,7 +37,8 @@ impl Column {
                 (Numbering { is_wanted: true, ..Default::default() }, of_array(&self.ty, self.texts().clone()));
             let pieces =
                 parallel::map(parallel::pieces(self.len(), 4 * BLOCK), |rows| numbering.add(whole.slice(rows)));
-            numbering.dictionary(&pieces).map(Arc::new)
+            let interner = numbering.interner.into_inner().unwrap_or_else(PoisonError::into_inner);
+            Dictionary::new(&interner, &pieces).map(Arc::new)
         };
         parallel::once(self.dictionary.as_ref()?, make).clone()
     }
@@ -59,16 +60,17 @@ impl Column {
 /// Numbers the texts of a column's pieces on all cores, each while it is still in cache. Its characters can then be freed.
 #[derive(Default)]
 pub(crate) struct Numbering {
-    /// One for each core that has been at work, with its place among them.
-    idle: Mutex<Vec<(usize, Interner)>>,
-    interners: AtomicUsize,
+    /// One for all cores, so that it stays in the cache that they share.
+    interner: RwLock<Interner>,
+    /// How many rows have been begun.
+    rows: AtomicUsize,
     has_given_up: AtomicBool,
     /// The texts are a key, whose dictionary is of use even if none repeats.
     is_wanted: bool,
 }
 
 pub(crate) enum Piece {
-    Numbered { interner: usize, numbers: Vec<u32>, validity: Option<Bitmap> },
+    Numbered { numbers: Vec<u32>, validity: Option<Bitmap> },
     Plain(Column),
 }
 
@@ -78,71 +80,74 @@ impl Numbering {
         if piece.dictionary.is_none() || self.has_given_up.load(Relaxed) {
             return Piece::Plain(piece);
         }
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let (at, mut interner) =
-            idle().pop().unwrap_or_else(|| (self.interners.fetch_add(1, Relaxed), Interner::default()));
-        let numbers = interner.numbers(piece.texts()).filter(|_| self.is_wanted || !interner.is_hopeless());
-        idle().push((at, interner));
+        let numbers = self.numbers(piece.texts());
         self.has_given_up.fetch_or(numbers.is_none(), Relaxed);
         match numbers {
-            Some(numbers) => Piece::Numbered { interner: at, numbers, validity: piece.validity().cloned() },
+            Some(numbers) => Piece::Numbered { numbers, validity: piece.validity().cloned() },
             None => Piece::Plain(piece),
         }
+    }
+
+    fn numbers(&self, texts: &Utf8ViewArray) -> Option<Vec<u32>> {
+        let mut numbers = Vec::with_capacity(texts.len());
+        for rows in parallel::pieces(texts.len(), BLOCK / 16) {
+            self.rows.fetch_add(rows.len(), Relaxed);
+            self.interner.read().unwrap_or_else(PoisonError::into_inner).look_up(texts, rows.clone(), &mut numbers);
+            if numbers[rows.clone()].contains(&NEW) {
+                let mut interner = self.interner.write().unwrap_or_else(PoisonError::into_inner);
+                for (row, number) in rows.clone().zip(&mut numbers[rows]).filter(|(_, number)| **number == NEW) {
+                    *number = interner.add(texts, row)?;
+                }
+                (self.is_wanted || !interner.is_hopeless(self.rows.load(Relaxed))).then_some(())?;
+            }
+        }
+        Some(numbers)
     }
 
     /// The column that has these pieces.
     pub(crate) fn column(self, ty: &Type, pieces: Vec<Piece>) -> Column {
         let places = parallel::consecutive(pieces.iter().map(Piece::len));
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let most = idle.iter().map(|(_, interner)| interner.len()).max().unwrap_or(0);
-        let repeats = !self.has_given_up.load(Relaxed) && places.last().is_some_and(|last| most <= last.end / 4);
-        let of_interner = |(at, own): &(usize, Interner)| (*at, of_texts(ty, own.texts()));
-        let texts: foldhash::HashMap<_, _> = idle.iter().filter(|_| !repeats).map(of_interner).collect();
-        drop(idle);
-        if repeats && let Some(dictionary) = self.dictionary(&pieces) {
+        let interner = self.interner.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let repeats = places.last().is_some_and(|last| interner.len() <= last.end / 4);
+        if repeats && let Some(dictionary) = Dictionary::new(&interner, &pieces) {
             let validity = |piece| if let Piece::Numbered { validity, .. } = piece { validity } else { None };
             let validity = joined_validity(&places, pieces.into_iter().map(validity).collect());
             return Column::of_dictionary(ty, dictionary, validity);
         }
+        let texts = of_texts(interner.texts());
         let plain = |piece| match piece {
-            Piece::Numbered { interner, numbers, validity } => texts[&interner].take_valid(&numbers, validity),
+            Piece::Numbered { numbers, validity } => texts.take_valid(&numbers, validity).with_type(ty),
             Piece::Plain(column) => column,
         };
         Column::concat(ty, &parallel::map(pieces, plain))
     }
+}
 
-    fn dictionary(self, pieces: &[Piece]) -> Option<Dictionary> {
-        pieces.iter().all(|piece| matches!(piece, Piece::Numbered { .. })).then_some(())?;
-        let mut interners = self.idle.into_inner().unwrap_or_else(PoisonError::into_inner);
-        interners.sort_unstable_by_key(|(at, _)| *at);
+impl Dictionary {
+    /// None unless all the pieces are numbered.
+    fn new(interner: &Interner, pieces: &[Piece]) -> Option<Self> {
+        let numbered =
+            pieces.iter().map(|piece| if let Piece::Numbered { numbers, .. } = piece { Some(numbers) } else { None });
+        let pieces: Vec<&Vec<u32>> = numbered.collect::<Option<_>>()?;
         // The text of a NULL is empty, and would hide what the others start with.
-        let mut present = interners.iter().flat_map(|(_, own)| own.texts()).filter(|text| !text.is_empty());
+        let mut present = interner.texts().filter(|text| !text.is_empty());
         let first = present.next().unwrap_or_default().as_bytes();
         let shared = present.fold(first.len(), |shared, text| {
             first[..shared].iter().zip(text.bytes()).take_while(|(a, b)| *a == b).count()
         });
-        let sorted = parallel::map(&interners, |(at, own)| {
-            let start = |text: &str| {
-                let rest = text.as_bytes().get(shared..).unwrap_or_default();
-                rest.iter().zip((0..8).rev()).fold(0, |word, (byte, place)| word | u64::from(*byte) << (8 * place))
-            };
-            own.texts().zip(0u32..).map(|(text, number)| (start(text), text, *at as u32, number)).sorted_unstable()
+        let start = |text: &str| {
+            let rest = text.as_bytes().get(shared..).unwrap_or_default();
+            rest.iter().zip((0..8).rev()).fold(0, |word, (byte, place)| word | u64::from(*byte) << (8 * place))
+        };
+        let sorted = interner.texts().zip(0..).map(|(text, number)| (start(text), text, number)).sorted_unstable();
+        let mut ranks = vec![0; interner.len()];
+        sorted.as_slice().iter().zip(0..).for_each(|((.., number), rank)| ranks[*number] = rank);
+        let lengths = || pieces.iter().map(|numbers| numbers.len());
+        let mut codes = vec![0; lengths().sum()];
+        parallel::map(parallel::split(&mut codes, lengths()).zip(&pieces), |(codes, numbers)| {
+            codes.iter_mut().zip(*numbers).for_each(|(code, number)| *code = ranks[*number as usize]);
         });
-        let mut ranks = interners.iter().map(|(_, own)| vec![0; own.len()]).collect_vec();
-        let (mut values, mut last) = (MutableBinaryViewArray::<str>::new(), None);
-        for (start, text, at, number) in sorted.into_iter().kmerge() {
-            if last.replace((start, text)) != Some((start, text)) {
-                values.push_value(text);
-            }
-            ranks[at as usize][number as usize] = values.len() as u32 - 1;
-        }
-        let mut codes = vec![0; pieces.iter().map(Piece::len).sum()];
-        parallel::map(parallel::split(&mut codes, pieces.iter().map(Piece::len)).zip(pieces), |(codes, piece)| {
-            let Piece::Numbered { interner, numbers, .. } = piece else { return };
-            let ranks = &ranks[*interner];
-            codes.iter_mut().zip(numbers).for_each(|(code, number)| *code = ranks[*number as usize]);
-        });
-        Some(Dictionary { values: of_array(&Type::String, values.freeze()), codes: codes.into() })
+        Some(Self { values: of_texts(sorted.map(|(_, text, _): (_, _, usize)| text)), codes: codes.into() })
     }
 }
 
@@ -155,6 +160,6 @@ impl Piece {
     }
 }
 
-fn of_texts<'a>(ty: &Type, texts: impl Iterator<Item = &'a str>) -> Column {
-    of_array(ty, MutableBinaryViewArray::from_values_iter(texts).freeze())
+fn of_texts<'a>(texts: impl Iterator<Item = &'a str>) -> Column {
+    of_array(&Type::String, MutableBinaryViewArray::from_values_iter(texts).freeze())
 }

@@ -1,6 +1,7 @@
 //! Gives each distinct text a number, in the order in which they first come.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use hashbrown::HashTable;
@@ -11,6 +12,8 @@ use crate::parallel::BLOCK;
 /// A table of more texts than this has left the cache, and sorting the rest is cheaper than looking them up.
 const MAX_TEXTS: usize = 16 * BLOCK;
 const BATCH: usize = 64;
+/// In place of the number of a text that is not known yet.
+pub(super) const NEW: u32 = u32::MAX;
 
 /// Where a long text starts and ends among the letters, and its number.
 type Entry = (u32, u32, u32);
@@ -24,7 +27,6 @@ pub(super) struct Interner {
     letters: String,
     ends: Vec<u32>,
     hasher: foldhash::fast::RandomState,
-    rows: usize,
 }
 
 impl Interner {
@@ -32,9 +34,9 @@ impl Interner {
         self.ends.len()
     }
 
-    /// Whether its texts have hardly repeated in so many rows that they will be too many, if the rows go on.
-    pub(super) fn is_hopeless(&self) -> bool {
-        self.rows >= MAX_TEXTS / 8 && self.len() >= self.rows - self.rows / 64
+    /// Whether so many `rows` have hardly repeated a text, so that the texts will be too many if the rows go on.
+    pub(super) fn is_hopeless(&self, rows: usize) -> bool {
+        rows >= MAX_TEXTS / 8 && self.len() >= rows - rows / 64
     }
 
     /// In the order of their numbers.
@@ -44,49 +46,51 @@ impl Interner {
             .scan(0, |start, end| Some(&self.letters[std::mem::replace(start, *end) as usize..*end as usize]))
     }
 
-    /// None once the texts are too many.
-    pub(super) fn numbers(&mut self, texts: &Utf8ViewArray) -> Option<Vec<u32>> {
-        let Self { short, long, letters, ends, hasher, rows } = self;
-        *rows += texts.len();
-        let mut numbers = vec![0; texts.len()];
-        for (start, numbers, views) in
-            itertools::izip!((0..).step_by(BATCH), numbers.chunks_mut(BATCH), texts.views().chunks(BATCH))
-        {
-            let text = |at: usize| texts.value(start + at);
+    /// Adds to `numbers` those of these rows.
+    pub(super) fn look_up(&self, texts: &Utf8ViewArray, rows: Range<usize>, numbers: &mut Vec<u32>) {
+        let Self { short, long, letters, hasher, .. } = self;
+        for (start, views) in rows.clone().step_by(BATCH).zip(texts.views()[rows].chunks(BATCH)) {
+            let text = |at: usize| texts.value(start + at).as_bytes();
             // Hashed first, so that the table's misses overlap.
             let hashes: [u64; BATCH] = std::array::from_fn(|at| {
-                if at < numbers.len() && !views[at].is_inline() { hasher.hash_one(text(at).as_bytes()) } else { 0 }
+                if views.get(at).is_some_and(|view| !view.is_inline()) { hasher.hash_one(text(at)) } else { 0 }
             });
             // Then each one's likely entry is fetched with its letters, so that those misses overlap too.
             let likely = hashes.map(|hash| if hash == 0 { None } else { long.find(hash, |_| true).copied() });
             let ends_of =
                 |(from, to, _): &Entry| letters.as_bytes()[*from as usize] ^ letters.as_bytes()[*to as usize - 1];
             std::hint::black_box(likely.iter().flatten().fold(0, |sum, entry| sum ^ ends_of(entry)));
-            for (at, (number, view)) in numbers.iter_mut().zip(views).enumerate() {
-                let is_it = |entry: &Entry| within(letters, entry) == text(at).as_bytes();
+            numbers.extend(views.iter().enumerate().map(|(at, view)| {
+                let is_it = |entry: &Entry| within(letters, entry) == text(at);
                 let known = match view.is_inline() {
                     true => short.get(&view.as_u128()),
                     false => (likely[at].as_ref().filter(|entry| is_it(entry)))
                         .or_else(|| long.find(hashes[at], is_it))
                         .map(|(.., number)| number),
                 };
-                if let Some(known) = known {
-                    *number = *known;
-                    continue;
-                }
-                *number = ends.len() as u32;
-                let entry = (letters.len() as u32, u32::try_from(letters.len() + text(at).len()).ok()?, *number);
-                letters.push_str(text(at));
-                ends.push(entry.1);
-                if view.is_inline() {
-                    short.insert(view.as_u128(), *number);
-                } else {
-                    long.insert_unique(hashes[at], entry, |entry| hasher.hash_one(within(letters, entry)));
-                }
-            }
-            (ends.len() <= MAX_TEXTS && letters.len() <= 256 * MAX_TEXTS).then_some(())?;
+                known.copied().unwrap_or(NEW)
+            }));
         }
-        Some(numbers)
+    }
+
+    /// The number of the text in `row`, which may have been added since it was looked up. None if the texts are too many.
+    pub(super) fn add(&mut self, texts: &Utf8ViewArray, row: usize) -> Option<u32> {
+        let Self { short, long, letters, ends, hasher } = self;
+        let (view, text, next) = (texts.views()[row], texts.value(row), ends.len() as u32);
+        (ends.len() < MAX_TEXTS && letters.len() + text.len() <= 256 * MAX_TEXTS).then_some(())?;
+        let new = (letters.len() as u32, (letters.len() + text.len()) as u32, next);
+        let number = if view.is_inline() {
+            *short.entry(view.as_u128()).or_insert(next)
+        } else {
+            let is_it = |entry: &Entry| within(letters, entry) == text.as_bytes();
+            let hash = |entry: &Entry| hasher.hash_one(within(letters, entry));
+            long.entry(hasher.hash_one(text.as_bytes()), is_it, hash).or_insert(new).get().2
+        };
+        if number == next {
+            letters.push_str(text);
+            ends.push(new.1);
+        }
+        Some(number)
     }
 }
 

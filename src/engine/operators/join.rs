@@ -234,12 +234,14 @@ fn joint_key(halves: &[Column; 2]) -> Column {
     let Some([Some(left), Some(right)]) = is_long.then(|| halves.each_ref().map(Column::dictionary)) else {
         return Column::concat(ty, halves);
     };
-    let values = Column::concat(ty, [&left.values, &right.values]);
     // The text of a NULL is among the values, and a type such as NUMERIC could not read it.
     if !matches!(ty, Type::String | Type::Text(_)) {
         return Column::concat(ty, halves);
     }
-    let numbers = Codes::dense(&values, Direction::ASCENDING).values;
+    let numbers = match ty.equals_as_stored() {
+        true => merged_ranks(&left.values, &right.values),
+        false => Codes::dense(&Column::concat(ty, [&left.values, &right.values]), Direction::ASCENDING).values,
+    };
     let (own, others) = numbers.split_at(left.values.len());
     let number = |row: usize| match row.checked_sub(left.codes.len()) {
         None => own[left.codes[row] as usize],
@@ -252,6 +254,16 @@ fn joint_key(halves: &[Column; 2]) -> Column {
     let validity =
         has_nulls.then(|| halves.iter().flat_map(|half| (0..half.len()).map(|row| !half.is_null(row))).collect());
     Column::from_ints(&Type::BigInt, numbers, validity)
+}
+
+/// The rank of each left text and then of each right one, among those of both. Each side is in order, without repeats.
+fn merged_ranks(left: &Column, right: &Column) -> Vec<u64> {
+    let (mut own, mut others) = (Vec::new(), Vec::new());
+    for (rank, sides) in (0..).zip(left.texts().values_iter().merge_join_by(right.texts().values_iter(), Ord::cmp)) {
+        own.extend(sides.has_left().then_some(rank));
+        others.extend(sides.has_right().then_some(rank));
+    }
+    [own, others].concat()
 }
 
 /// The rows that a join of this kind gives, from its `matches`. If those are partial, so are the rows.

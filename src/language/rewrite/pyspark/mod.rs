@@ -84,9 +84,8 @@ impl<'c> PythonEditor<'c> {
         }
         let chain = Chain::read(argument)?;
         let whole = &self.call.spec.clauses.whole;
-        let own = chain.definition().filter(|definition| {
-            chain.links.is_empty()
-                && self.uses(chain.root.text()) == 2
+        let own = chain.links.is_empty().then(|| chain.definition()).flatten().filter(|definition| {
+            self.uses(chain.root.text()) == 2
                 && whole.shares_source(&self.call.span)
                 && (definition.root.start..=definition.end()).contains(&whole.range().end)
         });
