@@ -54,7 +54,7 @@ PROGRAMS: list[tuple[str, str, int, str, Callable[[int], str]]] = [
         "run lint trace",
         lambda n: f"SELECT {each(f'lag(amount + @) {WINDOW} AS c@', n, ',')} FROM sales",
     ),
-    ("`withColumn` windows", "py", 50, "run lint", partial(with_columns, "'sale_date', 'rep'")),
+    ("`withColumn` windows", "py", 50, "run lint trace", partial(with_columns, "'sale_date', 'rep'")),
     ("`withColumn` windows, each with a pitfall", "py", 50, "lint", partial(with_columns, "'sale_date'")),
 ]
 

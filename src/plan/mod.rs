@@ -331,6 +331,18 @@ impl Plan {
         columns.iter().zip(exprs)
     }
 
+    /// The rows from which a select list or a GROUP BY first made `column`, and its expression there.
+    pub(crate) fn maker(&self, column: &Attribute) -> Option<(&Self, &Expr)> {
+        let (input, place) = (self.inputs.first()?, || self.columns.iter().position(|own| own == column));
+        match (&self.op, self.made().find(|(own, _)| *own == column)) {
+            (_, Some((_, expr))) => expr.column().map_or(Some((input, expr)), |source| input.maker(source)),
+            (Op::Aggregate { keys, calls, .. }, _) => Some((input, keys.iter().chain(calls).nth(place()?)?)),
+            (Op::Alias, _) => input.maker(&input.columns[place()?]),
+            _ if self.keeps_places() => input.maker(column),
+            _ => self.inputs.iter().find(|input| input.columns.contains(column))?.maker(column),
+        }
+    }
+
     /// Whether its rows are those of its input, one for one and in the same place.
     pub(crate) fn keeps_places(&self) -> bool {
         match &self.op {

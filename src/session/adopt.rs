@@ -52,7 +52,7 @@ fn converted(column: &Column, to: &Type) -> Result<Column> {
     let from = &column.ty;
     let is_alike = |holds: fn(&Type) -> bool| holds(from) && holds(to);
     if from == to || is_alike(Type::is_text) || is_alike(Type::is_integer) || is_alike(Type::is_timestamp) {
-        return Ok(Column::new(to.clone(), column.series().clone()));
+        return Ok(column.clone().with_type(to));
     }
     memory::check(column.len() * size_of::<Value>())?;
     let values = column.values().map(|value| Notation::Postgres.cast(&value, from, to).map_err(|fault| fault.error));

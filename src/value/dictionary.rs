@@ -13,7 +13,7 @@ use polars_arrow::bitmap::Bitmap;
 use super::gather::joined_validity;
 use super::interner::{Interner, NEW};
 use super::picks::Picks;
-use super::texts::of_array;
+use super::texts::{of_array, shared_start, word_after};
 use super::{Column, Type};
 use crate::memory::Promise;
 use crate::parallel::{self, BLOCK};
@@ -129,17 +129,9 @@ impl Dictionary {
         let numbered =
             pieces.iter().map(|piece| if let Piece::Numbered { numbers, .. } = piece { Some(numbers) } else { None });
         let pieces: Vec<&Vec<u32>> = numbered.collect::<Option<_>>()?;
-        // The text of a NULL is empty, and would hide what the others start with.
-        let mut present = interner.texts().filter(|text| !text.is_empty());
-        let first = present.next().unwrap_or_default().as_bytes();
-        let shared = present.fold(first.len(), |shared, text| {
-            first[..shared].iter().zip(text.bytes()).take_while(|(a, b)| *a == b).count()
-        });
-        let start = |text: &str| {
-            let rest = text.as_bytes().get(shared..).unwrap_or_default();
-            rest.iter().zip((0..8).rev()).fold(0, |word, (byte, place)| word | u64::from(*byte) << (8 * place))
-        };
-        let sorted = interner.texts().zip(0..).map(|(text, number)| (start(text), text, number)).sorted_unstable();
+        let shared = shared_start(interner.texts());
+        let sorted =
+            interner.texts().zip(0..).map(|(text, number)| (word_after(text, shared), text, number)).sorted_unstable();
         let mut ranks = vec![0; interner.len()];
         sorted.as_slice().iter().zip(0..).for_each(|((.., number), rank)| ranks[*number] = rank);
         let lengths = || pieces.iter().map(|numbers| numbers.len());

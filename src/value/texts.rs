@@ -73,3 +73,17 @@ fn characters(texts: &Utf8ViewArray) -> Utf8ViewArray {
 pub(crate) fn of_array(ty: &Type, texts: Utf8ViewArray) -> Column {
     Column::new(ty.clone(), StringChunked::with_chunk(PlSmallStr::EMPTY, texts).into_series())
 }
+
+/// How many bytes all the texts start with. An empty one does not count, since that is the text of a NULL.
+pub(crate) fn shared_start<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
+    let mut present = texts.filter(|text| !text.is_empty());
+    let first = present.next().unwrap_or_default().as_bytes();
+    present
+        .fold(first.len(), |shared, text| first[..shared].iter().zip(text.bytes()).take_while(|(a, b)| *a == b).count())
+}
+
+/// The eight bytes after the first `skipped`, as a number that sorts as they do.
+pub(crate) fn word_after(text: &str, skipped: usize) -> u64 {
+    let rest = text.as_bytes().get(skipped..).unwrap_or_default();
+    rest.iter().zip((0..8).rev()).fold(0, |word, (byte, place)| word | u64::from(*byte) << (8 * place))
+}

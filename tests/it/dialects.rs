@@ -72,6 +72,17 @@ fn engines_says_where_they_part_in_the_values_of_the_rows() {
 }
 
 #[test]
+fn engines_says_when_spark_runs_having_after_the_window() {
+    let words = |having: &str| {
+        let query = format!("SELECT region, count(*) OVER () AS n FROM sales GROUP BY ROLLUP(region) HAVING {having}");
+        framewalk(&["engines", "-e", &query]).success().split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let late = words("region IS NOT NULL");
+    assert!(late.contains("sees all 3 rows") && late.contains("their window sees 2"), "{late}");
+    assert!(words("sum(amount) < 500").contains("give the same values"));
+}
+
+#[test]
 fn engines_gives_a_line_of_json_for_each() {
     let lines = framewalk(&["engines", "--format", "json", "-e", "SELECT 7 / 2 AS x"]).success();
     let cell =

@@ -31,7 +31,7 @@ impl Evaluator<'_> {
             .filter(|column| column.ty.storage() == Storage::Text && column.len() == self.height)?;
         expr.find(is_slow)?;
         let known = column.dictionary().filter(|known| known.values.len() <= self.height / 2)?;
-        let values = with_null(Column::new(column.ty.clone(), known.values.series().clone()), &column);
+        let values = with_null(known.values.clone().with_type(&column.ty), &column);
         let own = |id: ColumnId| (id == read.id).then(|| values.clone());
         let inner = Evaluator { engine: self.engine, height: values.len(), column: &own };
         let results =

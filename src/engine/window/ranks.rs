@@ -7,6 +7,7 @@ use polars_arrow::array::Utf8ViewArray;
 use super::key::PackedKey;
 use super::sort::{self, NEW_PEERS, Sorted};
 use crate::parallel::{self, BLOCK};
+use crate::value::texts::{shared_start, word_after};
 use crate::value::{Column, Value, order};
 
 pub(crate) fn of_values(column: &Column) -> Vec<u32> {
@@ -48,25 +49,19 @@ pub(crate) fn by_keys(column: &Column) -> Vec<u32> {
 /// For texts that are too many for a dictionary. They are sorted by 16 bytes after those that all share, and then, where
 /// these tie, by comparison.
 pub(crate) fn of_texts(texts: &Utf8ViewArray) -> Vec<u32> {
-    let rows = &Vec::from_iter(0..texts.len() as u32);
-    let text = |row: &u32| texts.value(*row as usize).as_bytes();
-    // The text of a NULL is empty, and would hide what the others share.
-    let present = || rows.iter().map(text).filter(|text| !text.is_empty());
-    let first = present().next().unwrap_or_default();
-    let shared = present()
-        .fold(first.len(), |shared, text| first[..shared].iter().zip(text).take_while(|(a, b)| a == b).count());
+    let (height, shared) = (texts.len(), shared_start(texts.values_iter()));
+    let text = |row: &u32| texts.value(*row as usize);
     let words = |skipped: usize| {
-        parallel::convert(rows, |row| {
-            let rest = text(row).get(skipped..).unwrap_or_default();
-            rest.iter().zip((0..8).rev()).fold(0, |word, (byte, place)| word | u64::from(*byte) << (8 * place))
+        parallel::fill(height, |block, words: &mut [u64]| {
+            words.iter_mut().zip(block).for_each(|(word, row)| *word = word_after(texts.value(row), skipped))
         })
     };
     let Sorted { rows: mut order, mut marks } =
-        sort::sort(&PackedKey::default().then_words(words(shared)).then_words(words(shared + 8)), 0, rows.len());
+        sort::sort(&PackedKey::default().then_words(words(shared)).then_words(words(shared + 8)), 0, height);
     let tie_start = |at: usize| marks[at..].iter().position(|mark| *mark != 0).map_or(marks.len(), |ahead| at + ahead);
     let mut cuts = vec![0];
-    while let Some(last) = cuts.last().filter(|last| **last < rows.len()) {
-        cuts.push(tie_start(rows.len().min(last + BLOCK)));
+    while let Some(last) = cuts.last().filter(|last| **last < height) {
+        cuts.push(tie_start(height.min(last + BLOCK)));
     }
     let lengths = || cuts.array_windows().map(|[start, end]| end - start);
     let pieces = parallel::split(&mut order, lengths()).zip(parallel::split(&mut marks, lengths()));

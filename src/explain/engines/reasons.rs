@@ -8,7 +8,7 @@ use crate::explain::operands::Operation;
 use crate::explain::pitfalls::stands_alone;
 use crate::explain::walk::{cell, label};
 use crate::plan::catalog::Operator;
-use crate::plan::{Attribute, Expr, Op, Plan};
+use crate::plan::{Attribute, Expr, FilterClause, Op, Plan};
 use crate::value::{Column, order};
 
 pub(super) fn all(answers: &[&Answer]) -> Vec<String> {
@@ -21,6 +21,7 @@ pub(super) fn all(answers: &[&Answer]) -> Vec<String> {
     reasons.extend(mysql.and_then(letter_case));
     reasons.extend(of(Spark).and(postgres.or(mysql)).and_then(text_order));
     reasons.extend(mysql.and_then(deviation));
+    reasons.extend(postgres.or(mysql).and(of(Spark)).and_then(late_having));
     reasons
 }
 
@@ -150,4 +151,18 @@ fn deviation(mysql: &Answer) -> Option<String> {
         "{name}: MySQL's is that of a population, and divides by n. Spark's and PostgreSQL's is that of a sample, and \
          divides by n - 1. {stem}_samp and {stem}_pop mean the same in all three."
     ))
+}
+
+fn late_having(spark: &Answer) -> Option<String> {
+    spark.plan.nodes().iter().find_map(|node| {
+        let Op::Filter { clause: FilterClause::Having, .. } = node.op else { return None };
+        let input = Some(&node.inputs[0]).filter(|input| matches!(input.op, Op::Window(_)) && stands_alone(input))?;
+        let (all, kept) = (spark.engine.count(input).ok()?, spark.engine.count(node).ok()?);
+        (kept < all).then(|| {
+            format!(
+                "HAVING: after ROLLUP, CUBE or GROUPING SETS, Spark runs a HAVING that has no aggregate after the window, \
+                 which then sees all {all} rows. PostgreSQL and MySQL run it first, and their window sees {kept}."
+            )
+        })
+    })
 }

@@ -42,7 +42,7 @@ impl Analyzer<'_> {
 
     /// Whether a later step's NOT gets into the join depends on what else the query reads.
     fn refuse_negation(&self, plan: &Plan, column: &Attribute) -> Result<()> {
-        let Some((input, made)) = maker(plan, column) else { return Ok(()) };
+        let Some((input, made)) = plan.maker(column) else { return Ok(()) };
         for test in made.parts().into_iter().filter_map(unknown_of) {
             let condition = Expr::condition(Operator::IsNull, vec![test.clone()]);
             let plan = input.then(Op::Filter { condition, clause: FilterClause::Where }, &test.span);
@@ -81,17 +81,5 @@ fn negates(expr: &Expr) -> Option<bool> {
         Function::Operator(Operator::Equal) => truth().map(|truth| !truth),
         Function::Operator(Operator::NotEqual) => truth(),
         _ => None,
-    }
-}
-
-/// The rows from which a select list has made `column`, and its expression there.
-fn maker<'p>(plan: &'p Plan, column: &Attribute) -> Option<(&'p Plan, &'p Expr)> {
-    (plan.keeps_places() || plan.columns.contains(column)).then_some(())?;
-    match plan.made().find(|(own, _)| *own == column) {
-        Some((_, expr)) => expr.column().map_or(Some((&plan.inputs[0], expr)), |source| maker(&plan.inputs[0], source)),
-        None if matches!(plan.op, Op::Alias) => {
-            maker(&plan.inputs[0], &plan.inputs[0].columns[plan.columns.iter().position(|own| own == column)?])
-        }
-        None => plan.inputs.iter().find_map(|input| maker(input, column)),
     }
 }

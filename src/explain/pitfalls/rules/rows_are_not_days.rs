@@ -162,7 +162,7 @@ fn dates(subject: &Subject) -> Option<Column> {
     match key.ty {
         Type::String => Some(Column::from_values(&Type::Date, &key.values().map(read).collect::<Option<Vec<_>>>()?)),
         _ if key.ty == Type::Date || is_day_number(&subject.call.spec.order[0].expr) => {
-            Some(Column::new(Type::Date, key.series().clone()))
+            Some(key.clone().with_type(&Type::Date))
         }
         _ => None,
     }

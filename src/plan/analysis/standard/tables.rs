@@ -161,25 +161,15 @@ impl Analyzer<'_> {
     }
 }
 
-/// The expression that first made a column, if it is not a table's own.
-fn maker<'p>(plan: &'p Plan, column: &Attribute) -> Option<&'p Expr> {
-    let at = plan.columns.iter().position(|own| own == column)?;
-    match &plan.op {
-        Op::Project(exprs) => exprs[at].column().map_or(Some(&exprs[at]), |source| maker(&plan.inputs[0], source)),
-        Op::Aggregate { keys, calls, .. } => keys.iter().chain(calls).nth(at),
-        Op::Alias | Op::Named(_) => maker(&plan.inputs[0], &plan.inputs[0].columns[at]),
-        _ => plan.inputs.iter().find_map(|input| maker(input, column)),
-    }
-}
-
 fn is_cast(plan: &Plan, column: &Attribute) -> bool {
-    maker(plan, column)
+    plan.maker(column)
+        .map(|(_, expr)| expr)
         .is_some_and(|expr| expr.find(|part| matches!(*part.kind, ExprKind::Cast(_, CastMode::Explicit, _))).is_some())
 }
 
 /// Whether its type has a size that somebody wrote, in CREATE TABLE or in a cast.
 fn is_declared(plan: &Plan, column: &Attribute) -> bool {
-    maker(plan, column).is_none_or(|expr| matches!(*expr.kind, ExprKind::Cast(_, CastMode::Explicit, _)))
+    plan.maker(column).is_none_or(|(_, expr)| matches!(*expr.kind, ExprKind::Cast(_, CastMode::Explicit, _)))
 }
 
 /// Where MySQL merges a derived table into the query, a column has the letter case that it was given there.
