@@ -201,18 +201,18 @@ impl Rows {
     pub(crate) fn order(&mut self, positions: Range<usize>, engine: &Engine) -> Result<Option<Vec<u32>>> {
         let keys = Keys { partition: Vec::new(), order: std::mem::take(&mut self.arrival) };
         let reusable = |(known, _): &(Keys, Layout)| engine.ties == Ties::InputOrder && known.sorts_as(&keys);
-        Ok(Some(match self.laid_out.take().filter(reusable) {
-            Some((_, layout)) => layout.rows()[positions].to_vec(),
+        let mut rows = match self.laid_out.take().filter(reusable) {
+            Some((_, layout)) => layout.into_rows(),
             None if keys.order.is_empty() && positions.len() == self.height => return Ok(None),
-            None if keys.order.is_empty() => positions.map(|row| row as u32).collect(),
+            None if keys.order.is_empty() => return Ok(Some(positions.map(|row| row as u32).collect())),
             None => {
                 engine.check_sort(keys.columns(), self.height)?;
-                let mut rows = keys.first_rows(self.height, positions.end);
-                rows.truncate(positions.end);
-                rows.drain(..positions.start);
-                rows
+                keys.first_rows(self.height, positions.end)
             }
-        }))
+        };
+        rows.truncate(positions.end);
+        rows.drain(..positions.start);
+        Ok(Some(rows))
     }
 
     /// Says in which row `error` arose, by that row's values.

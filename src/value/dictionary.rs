@@ -35,10 +35,11 @@ impl Column {
         let make = || {
             let (numbering, whole) =
                 (Numbering { is_wanted: true, ..Default::default() }, of_array(&self.ty, self.texts().clone()));
-            let pieces =
-                parallel::map(parallel::pieces(self.len(), 4 * BLOCK), |rows| numbering.add(whole.slice(rows)));
+            let mut numbers = vec![0; self.len()];
+            let tasks = parallel::pieces(self.len(), 4 * BLOCK).into_iter().zip(numbers.chunks_mut(4 * BLOCK));
+            let pieces = parallel::map(tasks, |(rows, numbers)| numbering.add(whole.slice(rows), numbers));
             let interner = numbering.interner.into_inner().unwrap_or_else(PoisonError::into_inner);
-            Dictionary::new(&interner, &pieces).map(Arc::new)
+            pieces.iter().all(Piece::is_numbered).then(|| Arc::new(Dictionary::new(&interner, numbers)))
         };
         parallel::once(self.dictionary.as_ref()?, make).clone()
     }
@@ -70,83 +71,81 @@ pub(crate) struct Numbering {
 }
 
 pub(crate) enum Piece {
-    Numbered { numbers: Vec<u32>, validity: Option<Bitmap> },
+    Numbered { rows: usize, validity: Option<Bitmap> },
     Plain(Column),
 }
 
 impl Numbering {
-    /// A piece stays as it is if it is not of text, or once the texts have turned out too many.
-    pub(crate) fn add(&self, piece: Column) -> Piece {
+    /// Writes the piece's `numbers`. It stays as it is if it is not of text, or once the texts have turned out too many.
+    pub(crate) fn add(&self, piece: Column, numbers: &mut [u32]) -> Piece {
         if piece.dictionary.is_none() || self.has_given_up.load(Relaxed) {
             return Piece::Plain(piece);
         }
-        let numbers = self.numbers(piece.texts());
-        self.has_given_up.fetch_or(numbers.is_none(), Relaxed);
-        match numbers {
-            Some(numbers) => Piece::Numbered { numbers, validity: piece.validity().cloned() },
-            None => Piece::Plain(piece),
+        if self.number(piece.texts(), numbers).is_none() {
+            self.has_given_up.store(true, Relaxed);
+            return Piece::Plain(piece);
         }
+        Piece::Numbered { rows: piece.len(), validity: piece.validity().cloned() }
     }
 
-    fn numbers(&self, texts: &Utf8ViewArray) -> Option<Vec<u32>> {
-        let mut numbers = Vec::with_capacity(texts.len());
+    fn number(&self, texts: &Utf8ViewArray, numbers: &mut [u32]) -> Option<()> {
         for rows in parallel::pieces(texts.len(), BLOCK / 16) {
+            let numbers = &mut numbers[rows.clone()];
             self.rows.fetch_add(rows.len(), Relaxed);
-            self.interner.read().unwrap_or_else(PoisonError::into_inner).look_up(texts, rows.clone(), &mut numbers);
-            if numbers[rows.clone()].contains(&NEW) {
+            self.interner.read().unwrap_or_else(PoisonError::into_inner).look_up(texts, rows.clone(), numbers);
+            if numbers.contains(&NEW) {
                 let mut interner = self.interner.write().unwrap_or_else(PoisonError::into_inner);
-                for (row, number) in rows.clone().zip(&mut numbers[rows]).filter(|(_, number)| **number == NEW) {
+                for (row, number) in rows.zip(numbers).filter(|(_, number)| **number == NEW) {
                     *number = interner.add(texts, row)?;
                 }
                 (self.is_wanted || !interner.is_hopeless(self.rows.load(Relaxed))).then_some(())?;
             }
         }
-        Some(numbers)
+        Some(())
     }
 
-    /// The column that has these pieces.
-    pub(crate) fn column(self, ty: &Type, pieces: Vec<Piece>) -> Column {
+    /// The column that has these pieces, whose `numbers` lie end to end.
+    pub(crate) fn column(self, ty: &Type, pieces: Vec<Piece>, numbers: Vec<u32>) -> Column {
         let places = parallel::consecutive(pieces.iter().map(Piece::len));
         let interner = self.interner.into_inner().unwrap_or_else(PoisonError::into_inner);
         let repeats = places.last().is_some_and(|last| interner.len() <= last.end / 4);
-        if repeats && let Some(dictionary) = Dictionary::new(&interner, &pieces) {
+        if repeats && pieces.iter().all(Piece::is_numbered) {
             let validity = |piece| if let Piece::Numbered { validity, .. } = piece { validity } else { None };
             let validity = joined_validity(&places, pieces.into_iter().map(validity).collect());
-            return Column::of_dictionary(ty, dictionary, validity);
+            return Column::of_dictionary(ty, Dictionary::new(&interner, numbers), validity);
         }
         let texts = of_texts(interner.texts());
-        let plain = |piece| match piece {
-            Piece::Numbered { numbers, validity } => texts.take_valid(&numbers, validity).with_type(ty),
+        let plain = |(piece, rows): (Piece, std::ops::Range<usize>)| match piece {
+            Piece::Numbered { validity, .. } => texts.take_valid(&numbers[rows], validity).with_type(ty),
             Piece::Plain(column) => column,
         };
-        Column::concat(ty, &parallel::map(pieces, plain))
+        Column::concat(ty, &parallel::map(pieces.into_iter().zip(places), plain))
     }
 }
 
 impl Dictionary {
-    /// None unless all the pieces are numbered.
-    fn new(interner: &Interner, pieces: &[Piece]) -> Option<Self> {
-        let numbered =
-            pieces.iter().map(|piece| if let Piece::Numbered { numbers, .. } = piece { Some(numbers) } else { None });
-        let pieces: Vec<&Vec<u32>> = numbered.collect::<Option<_>>()?;
+    /// Each of the interner's `numbers` becomes the rank of its text.
+    fn new(interner: &Interner, mut numbers: Vec<u32>) -> Self {
         let shared = shared_start(interner.texts());
         let sorted =
             interner.texts().zip(0..).map(|(text, number)| (word_after(text, shared), text, number)).sorted_unstable();
         let mut ranks = vec![0; interner.len()];
         sorted.as_slice().iter().zip(0..).for_each(|((.., number), rank)| ranks[*number] = rank);
-        let lengths = || pieces.iter().map(|numbers| numbers.len());
-        let mut codes = vec![0; lengths().sum()];
-        parallel::map(parallel::split(&mut codes, lengths()).zip(&pieces), |(codes, numbers)| {
-            codes.iter_mut().zip(*numbers).for_each(|(code, number)| *code = ranks[*number as usize]);
+        parallel::map(numbers.chunks_mut(BLOCK), |numbers| {
+            numbers.iter_mut().for_each(|number| *number = ranks[*number as usize]);
         });
-        Some(Self { values: of_texts(sorted.map(|(_, text, _): (_, _, usize)| text)), codes: codes.into() })
+        Self { values: of_texts(sorted.map(|(_, text, _): (_, _, usize)| text)), codes: numbers.into() }
     }
 }
 
 impl Piece {
+    fn is_numbered(&self) -> bool {
+        matches!(self, Self::Numbered { .. })
+    }
+
     fn len(&self) -> usize {
         match self {
-            Self::Numbered { numbers, .. } => numbers.len(),
+            Self::Numbered { rows, .. } => *rows,
             Self::Plain(column) => column.len(),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use polars_arrow::bitmap::{Bitmap, BitmapBuilder};
+use prefetch_index::prefetch_index;
 
 use super::picks::Picks;
 use super::{Column, NO_ROW, Numbering, Storage, Type};
@@ -116,9 +117,11 @@ impl Column {
             return Self::from_pieces(ty, pieces, make);
         }
         memory::check(rows.saturating_mul(ty.storage().bytes()))?;
-        let numbering = Numbering::default();
-        let pieces = parallel::map(0..pieces.len(), |at| memory::check(0).and_then(|()| Ok(numbering.add(make(at)?))));
-        Ok(numbering.column(ty, pieces.into_iter().collect::<Result<_>>()?))
+        let (numbering, mut numbers) = (Numbering::default(), vec![0; rows]);
+        let tasks = parallel::split(&mut numbers, pieces.iter().map(Range::len)).enumerate();
+        let add = |(at, numbers)| memory::check(0).and_then(|()| Ok(numbering.add(make(at)?, numbers)));
+        let pieces = parallel::map(tasks, add).into_iter().collect::<Result<_>>()?;
+        Ok(numbering.column(ty, pieces, numbers))
     }
 
     /// Like [`Self::from_pieces`], but the value at index `i` goes to row `rows[i]`. Each row is named once.
@@ -160,7 +163,18 @@ impl Column {
 }
 
 pub(super) fn gather<T: Copy + Default + Send + Sync>(values: &[T], rows: &[u32]) -> Vec<T> {
-    parallel::convert(rows, |row| values.get(*row as usize).copied().unwrap_or_default())
+    /// From a list that is too long for the cache, each value is asked for so many rows ahead.
+    const AHEAD: usize = 128;
+    let value = |row: &u32| values.get(*row as usize).copied().unwrap_or_default();
+    if size_of_val(values) <= 64 * BLOCK {
+        return parallel::convert(rows, value);
+    }
+    parallel::fill(rows.len(), |block, gathered| {
+        for (at, own) in block.zip(gathered) {
+            prefetch_index(values, rows.get(at + AHEAD).map_or(0, |row| *row as usize));
+            *own = value(&rows[at]);
+        }
+    })
 }
 
 fn bits(bits: &Bitmap, rows: &[u32]) -> Bitmap {

@@ -8,15 +8,15 @@ pub(crate) struct Growing {
     ty: Type,
     values: Values,
     present: BitmapBuilder,
-    /// What each piece goes through as it is made.
-    pub numbering: Numbering,
+    numbering: Numbering,
 }
 
 enum Values {
     Ints(Vec<i64>),
     Doubles(Vec<f64>),
     Digits(Vec<i128>),
-    Pieces(Vec<Piece>),
+    /// With the numbers of their texts.
+    Pieces(Vec<Piece>, Vec<u32>),
 }
 
 impl Growing {
@@ -26,14 +26,24 @@ impl Growing {
             Storage::Int => Values::Ints(Vec::with_capacity(rows)),
             Storage::Double => Values::Doubles(Vec::with_capacity(rows)),
             Storage::Decimal => Values::Digits(Vec::with_capacity(rows)),
-            Storage::Text | Storage::Bool | Storage::Nested => Values::Pieces(Vec::new()),
+            Storage::Text => Values::Pieces(Vec::new(), Vec::with_capacity(rows)),
+            Storage::Bool | Storage::Nested => Values::Pieces(Vec::new(), Vec::new()),
         };
         Self { ty: ty.clone(), values, present: BitmapBuilder::with_capacity(rows), numbering: Numbering::default() }
     }
 
-    pub(crate) fn push(&mut self, piece: Piece) {
+    /// What any core can do to a piece as it makes it.
+    pub(crate) fn prepare(&self, piece: Column) -> (Piece, Vec<u32>) {
+        let mut numbers = vec![0; if self.ty.storage() == Storage::Text { piece.len() } else { 0 }];
+        (self.numbering.add(piece, &mut numbers), numbers)
+    }
+
+    pub(crate) fn push(&mut self, (piece, own): (Piece, Vec<u32>)) {
         let piece = match (&mut self.values, piece) {
-            (Values::Pieces(pieces), piece) => return pieces.push(piece),
+            (Values::Pieces(pieces, numbers), piece) => {
+                numbers.extend(own);
+                return pieces.push(piece);
+            }
             (_, Piece::Plain(piece)) => piece,
             (_, Piece::Numbered { .. }) => unreachable!("only texts are numbered"),
         };
@@ -45,7 +55,7 @@ impl Growing {
             Values::Ints(numbers) => numbers.extend(piece.ints()),
             Values::Doubles(numbers) => numbers.extend(piece.doubles()),
             Values::Digits(digits) => digits.extend(piece.digits()),
-            Values::Pieces(_) => {}
+            Values::Pieces(..) => {}
         }
     }
 
@@ -55,7 +65,7 @@ impl Growing {
             Values::Ints(numbers) => Column::from_ints(ty, numbers, present),
             Values::Doubles(numbers) => Column::from_doubles(ty, numbers, present),
             Values::Digits(digits) => Column::from_digits(ty, digits, present),
-            Values::Pieces(pieces) => self.numbering.column(ty, pieces),
+            Values::Pieces(pieces, numbers) => self.numbering.column(ty, pieces, numbers),
         }
     }
 }

@@ -4,29 +4,46 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use hashbrown::HashTable;
 use polars_arrow::array::Utf8ViewArray;
+use prefetch_index::prefetch_index;
 
 use crate::parallel::BLOCK;
 
-/// A table of more texts than this has left the cache, and sorting the rest is cheaper than looking them up.
+/// With more texts than this, sorting the rest is cheaper than looking them up.
 const MAX_TEXTS: usize = 16 * BLOCK;
-const BATCH: usize = 64;
+/// So many texts wait for memory at a time.
+const BATCH: usize = 128;
 /// In place of the number of a text that is not known yet.
 pub(super) const NEW: u32 = u32::MAX;
 
-/// Where a long text starts and ends among the letters, and its number.
-type Entry = (u32, u32, u32);
+/// A long text, with where it starts and ends among the letters.
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    from: u32,
+    to: u32,
+    number: u32,
+}
 
-#[derive(Default)]
+const FREE: Entry = Entry { hash: 0, from: 0, to: 0, number: NEW };
+
 pub(super) struct Interner {
     /// A text of up to 12 bytes lies in its view, which is hashed as one number.
     short: HashMap<u128, u32>,
-    long: HashTable<Entry>,
-    /// The texts end to end. Where they came from, each look at one would miss the cache.
+    /// Probed linearly, and at most half full. A library's table would not let an entry be fetched ahead, and
+    /// a file that streams by keeps this one out of the cache.
+    long: Vec<Entry>,
+    /// The texts end to end.
     letters: String,
     ends: Vec<u32>,
     hasher: foldhash::fast::RandomState,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        let (short, letters, ends, hasher) = Default::default();
+        Self { short, long: vec![FREE; 2], letters, ends, hasher }
+    }
 }
 
 impl Interner {
@@ -46,54 +63,93 @@ impl Interner {
             .scan(0, |start, end| Some(&self.letters[std::mem::replace(start, *end) as usize..*end as usize]))
     }
 
-    /// Adds to `numbers` those of these rows.
-    pub(super) fn look_up(&self, texts: &Utf8ViewArray, rows: Range<usize>, numbers: &mut Vec<u32>) {
-        let Self { short, long, letters, hasher, .. } = self;
-        for (start, views) in rows.clone().step_by(BATCH).zip(texts.views()[rows].chunks(BATCH)) {
-            let text = |at: usize| texts.value(start + at).as_bytes();
-            // Hashed first, so that the table's misses overlap.
-            let hashes: [u64; BATCH] = std::array::from_fn(|at| {
-                if views.get(at).is_some_and(|view| !view.is_inline()) { hasher.hash_one(text(at)) } else { 0 }
-            });
-            // Then each one's likely entry is fetched with its letters, so that those misses overlap too.
-            let likely = hashes.map(|hash| if hash == 0 { None } else { long.find(hash, |_| true).copied() });
-            let ends_of =
-                |(from, to, _): &Entry| letters.as_bytes()[*from as usize] ^ letters.as_bytes()[*to as usize - 1];
-            std::hint::black_box(likely.iter().flatten().fold(0, |sum, entry| sum ^ ends_of(entry)));
-            numbers.extend(views.iter().enumerate().map(|(at, view)| {
-                let is_it = |entry: &Entry| within(letters, entry) == text(at);
-                let known = match view.is_inline() {
-                    true => short.get(&view.as_u128()),
-                    false => (likely[at].as_ref().filter(|entry| is_it(entry)))
-                        .or_else(|| long.find(hashes[at], is_it))
-                        .map(|(.., number)| number),
-                };
-                known.copied().unwrap_or(NEW)
-            }));
+    /// Writes the numbers of these rows. Entries and then letters are asked for ahead, so that the waits overlap.
+    pub(super) fn look_up(&self, texts: &Utf8ViewArray, rows: Range<usize>, numbers: &mut [u32]) {
+        let mut waiting = Vec::with_capacity(BATCH);
+        for (start, numbers) in rows.step_by(BATCH).zip(numbers.chunks_mut(BATCH)) {
+            for ((row, view), number) in (start..).zip(&texts.views()[start..]).zip(numbers) {
+                if view.is_inline() {
+                    *number = self.short.get(&view.as_u128()).copied().unwrap_or(NEW);
+                } else {
+                    let text = texts.value(row).as_bytes();
+                    let hash = self.hash(text);
+                    prefetch_index(&self.long, self.wrapped(hash as usize));
+                    waiting.push((text, hash, FREE, number));
+                }
+            }
+            for (_, hash, likely, _) in &mut waiting {
+                *likely = self.long[self.probe(*hash, |_| true)];
+                prefetch_index(&self.letters, likely.from as usize);
+                prefetch_index(&self.letters, likely.to.saturating_sub(1) as usize);
+            }
+            for (text, hash, likely, number) in waiting.drain(..) {
+                *number = if self.text(&likely) == text { likely } else { self.long[self.place(text, hash)] }.number;
+            }
         }
     }
 
     /// The number of the text in `row`, which may have been added since it was looked up. None if the texts are too many.
     pub(super) fn add(&mut self, texts: &Utf8ViewArray, row: usize) -> Option<u32> {
-        let Self { short, long, letters, ends, hasher } = self;
-        let (view, text, next) = (texts.views()[row], texts.value(row), ends.len() as u32);
-        (ends.len() < MAX_TEXTS && letters.len() + text.len() <= 256 * MAX_TEXTS).then_some(())?;
-        let new = (letters.len() as u32, (letters.len() + text.len()) as u32, next);
+        let (view, text, next) = (texts.views()[row], texts.value(row), self.len() as u32);
+        (self.len() < MAX_TEXTS && self.letters.len() + text.len() <= 256 * MAX_TEXTS).then_some(())?;
+        let (from, to) = (self.letters.len() as u32, (self.letters.len() + text.len()) as u32);
         let number = if view.is_inline() {
-            *short.entry(view.as_u128()).or_insert(next)
+            *self.short.entry(view.as_u128()).or_insert(next)
         } else {
-            let is_it = |entry: &Entry| within(letters, entry) == text.as_bytes();
-            let hash = |entry: &Entry| hasher.hash_one(within(letters, entry));
-            long.entry(hasher.hash_one(text.as_bytes()), is_it, hash).or_insert(new).get().2
+            self.make_room();
+            let hash = self.hash(text.as_bytes());
+            let place = self.place(text.as_bytes(), hash);
+            if self.long[place].number == NEW {
+                self.long[place] = Entry { hash, from, to, number: next };
+            }
+            self.long[place].number
         };
         if number == next {
-            letters.push_str(text);
-            ends.push(new.1);
+            self.letters.push_str(text);
+            self.ends.push(to);
         }
         Some(number)
     }
-}
 
-fn within<'a>(letters: &'a str, (from, to, _): &Entry) -> &'a [u8] {
-    &letters.as_bytes()[*from as usize..*to as usize]
+    fn make_room(&mut self) {
+        if 2 * (self.len() - self.short.len()) >= self.long.len() {
+            let larger = vec![FREE; 2 * self.long.len()];
+            for entry in std::mem::replace(&mut self.long, larger).into_iter().filter(|entry| entry.number != NEW) {
+                let place = self.probe(entry.hash, |_| false);
+                self.long[place] = entry;
+            }
+        }
+    }
+
+    #[inline]
+    fn hash(&self, text: &[u8]) -> u32 {
+        self.hasher.hash_one(text) as u32
+    }
+
+    /// Of the text's entry, or of the free one that it would get.
+    #[inline]
+    fn place(&self, text: &[u8], hash: u32) -> usize {
+        self.probe(hash, |entry| self.text(entry) == text)
+    }
+
+    #[inline]
+    fn text(&self, entry: &Entry) -> &[u8] {
+        &self.letters.as_bytes()[entry.from as usize..entry.to as usize]
+    }
+
+    #[inline]
+    fn probe(&self, hash: u32, is_it: impl Fn(&Entry) -> bool) -> usize {
+        let mut place = self.wrapped(hash as usize);
+        loop {
+            let entry = &self.long[place];
+            if entry.hash == hash && is_it(entry) || entry.number == NEW {
+                return place;
+            }
+            place = self.wrapped(place + 1);
+        }
+    }
+
+    fn wrapped(&self, place: usize) -> usize {
+        place & (self.long.len() - 1)
+    }
 }

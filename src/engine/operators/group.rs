@@ -126,6 +126,6 @@ pub(crate) fn first_occurrences(columns: &[Column], height: usize, eligible: Opt
     let codes = Codes::groups(columns, height);
     let mut seen = vec![false; codes.count()];
     let is_first =
-        |(row, code): (usize, &u64)| eligible.get_bit(row) && !std::mem::replace(&mut seen[*code as usize], true);
+        |(row, code): (usize, &u32)| eligible.get_bit(row) && !std::mem::replace(&mut seen[*code as usize], true);
     codes.values.iter().enumerate().map(is_first).collect::<MutableBitmap>().into()
 }

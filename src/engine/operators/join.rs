@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 
+use super::join_keys::{self, JoinKey};
 use super::partners::{Band, Partners};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::window::Codes;
 use crate::engine::{Engine, Need, Rows, footprint};
-use crate::parallel::{self, BLOCK};
+use crate::parallel::BLOCK;
 use crate::plan::catalog::{Function, Operator};
 use crate::plan::{CastMode, Direction, Expr, ExprKind, JoinKind, Plan};
-use crate::value::{Column, NO_ROW, Type};
+use crate::value::{Column, NO_ROW};
 
 /// So many pairs are tested at a time.
 const BATCH: usize = 1 << 20;
@@ -69,7 +70,7 @@ impl Engine {
             let halves =
                 [sides[0].rows.evaluate(&call.args[left], self)?, sides[1].rows.evaluate(&call.args[1 - left], self)?];
             self.check_memory(halves.iter().map(|half| footprint::gathered(half, half.len())).sum())?;
-            keys.push((joint_key(&halves), call.function() == Operator::NullSafeEqual.into()));
+            keys.push(JoinKey { halves, nulls_are_equal: call.function() == Operator::NullSafeEqual.into() });
         }
         let mut pairs = self.matches(&mut sides, &keys, &others, kind, enough)?;
         if !inner {
@@ -84,28 +85,27 @@ impl Engine {
         Ok(rows)
     }
 
-    /// The pairs that have equal `keys` and meet the other conditions. A key holds the left rows, then the right,
-    /// and says whether its NULLs are equal. The search may end once it has `enough`.
+    /// The pairs that have equal `keys` and meet the other conditions. The search may end once it has `enough`.
     fn matches(
         &self,
         sides: &mut [Side; 2],
-        keys: &[(Column, bool)],
+        keys: &[JoinKey],
         others: &[&Expr],
         kind: JoinKind,
         enough: Option<usize>,
     ) -> Result<Pairs> {
         let (left_height, right_height) = (sides[0].rows.height, sides[1].rows.height);
-        self.check_sort(keys.iter().map(|(key, _)| key), left_height + right_height)?;
-        let codes = Codes::groups(&keys.iter().map(|(key, _)| key.clone()).collect_vec(), left_height + right_height);
+        self.check_sort(keys.iter().map(|key| &key.halves[0]), left_height + right_height)?;
+        let codes = join_keys::codes(keys, left_height + right_height);
         self.check_memory((left_height + right_height) * PAIR_BYTES)?;
         let (count, (lefts, rights)) = (codes.count(), codes.values.split_at(left_height));
-        let has_key = |row: usize| keys.iter().all(|(key, null_safe)| *null_safe || !key.is_null(row));
-        let within = |band| Partners::new([lefts, rights], count, |row| has_key(left_height + row), band);
+        let has_key = |side: usize| move |row: usize| keys.iter().all(|key| key.can_match(side, row));
+        let within = |band| Partners::new([lefts, rights], count, has_key(1), band);
         let mut partners = within(None);
         if partners.total() > BLOCK && !others.is_empty() && !self.limits.row_by_row {
             partners = self.band(sides, 1, others).map_or(partners, |band| within(Some(band)));
             let mirrored =
-                self.band(sides, 0, others).map(|band| Partners::new([rights, lefts], count, has_key, Some(band)));
+                self.band(sides, 0, others).map(|band| Partners::new([rights, lefts], count, has_key(0), Some(band)));
             let is_better = |own: &Partners| own.total() < self.limits.made_rows.min(partners.total() / 2);
             if let Some(own) = mirrored.filter(is_better) {
                 self.check_memory(own.total() * size_of::<u32>())?;
@@ -113,7 +113,7 @@ impl Engine {
             }
         }
         if matches!(kind, JoinKind::Semi | JoinKind::Anti) && others.is_empty() {
-            partners.keep_only_first();
+            partners = partners.only_first();
         }
         let (total, enough) = (partners.total(), enough.unwrap_or(usize::MAX));
         // Refused at once, if so many pairs are sure to be looked at.
@@ -225,45 +225,6 @@ fn comparisons(condition: &Expr) -> Vec<(Expr, Expr)> {
         }
         _ => Vec::new(),
     }
-}
-
-/// The left rows' key and then the right rows'. Texts with dictionaries become numbers, by a look at those alone.
-fn joint_key(halves: &[Column; 2]) -> Column {
-    let ty = &halves[0].ty;
-    let is_long = halves.iter().any(|half| half.len() > BLOCK);
-    let Some([Some(left), Some(right)]) = is_long.then(|| halves.each_ref().map(Column::dictionary)) else {
-        return Column::concat(ty, halves);
-    };
-    // The text of a NULL is among the values, and a type such as NUMERIC could not read it.
-    if !matches!(ty, Type::String | Type::Text(_)) {
-        return Column::concat(ty, halves);
-    }
-    let numbers = match ty.equals_as_stored() {
-        true => merged_ranks(&left.values, &right.values),
-        false => Codes::dense(&Column::concat(ty, [&left.values, &right.values]), Direction::ASCENDING).values,
-    };
-    let (own, others) = numbers.split_at(left.values.len());
-    let number = |row: usize| match row.checked_sub(left.codes.len()) {
-        None => own[left.codes[row] as usize],
-        Some(row) => others[right.codes[row] as usize],
-    };
-    let numbers = parallel::fill(left.codes.len() + right.codes.len(), |block, numbers| {
-        numbers.iter_mut().zip(block).for_each(|(own, row)| *own = number(row) as i64)
-    });
-    let has_nulls = halves.iter().any(|half| half.validity().is_some());
-    let validity =
-        has_nulls.then(|| halves.iter().flat_map(|half| (0..half.len()).map(|row| !half.is_null(row))).collect());
-    Column::from_ints(&Type::BigInt, numbers, validity)
-}
-
-/// The rank of each left text and then of each right one, among those of both. Each side is in order, without repeats.
-fn merged_ranks(left: &Column, right: &Column) -> Vec<u64> {
-    let (mut own, mut others) = (Vec::new(), Vec::new());
-    for (rank, sides) in (0..).zip(left.texts().values_iter().merge_join_by(right.texts().values_iter(), Ord::cmp)) {
-        own.extend(sides.has_left().then_some(rank));
-        others.extend(sides.has_right().then_some(rank));
-    }
-    [own, others].concat()
 }
 
 /// The rows that a join of this kind gives, from its `matches`. If those are partial, so are the rows.

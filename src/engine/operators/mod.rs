@@ -3,6 +3,7 @@
 pub(crate) mod group;
 mod in_parts;
 pub(crate) mod join;
+mod join_keys;
 mod partners;
 pub(crate) mod set;
 pub(crate) mod top_k;

@@ -3,13 +3,17 @@
 
 use std::ops::Range;
 
-use crate::parallel;
+use crate::parallel::{self, BLOCK};
 
-pub(super) struct Partners {
+pub(super) struct Partners<'a> {
     /// The right rows, by their keys and then by their bounded value.
     rights: Vec<u32>,
-    /// For each left row, where its partners start and end among those.
+    /// Where a left row's partners start and end among those: for each left row, or for each of `keys`.
     places: Vec<(u32, u32)>,
+    /// The code of each left row, where nothing else decides on its partners.
+    keys: Option<&'a [u32]>,
+    /// How many pairs each block of left rows has.
+    totals: Vec<usize>,
     /// Whether each row's partners stand in the order of the input.
     in_order: bool,
 }
@@ -23,10 +27,10 @@ pub(super) struct Band {
     pub high: Option<Vec<u64>>,
 }
 
-impl Partners {
+impl<'a> Partners<'a> {
     /// The keys of the left rows and the right ones are codes below `count`. Only the `eligible` right rows are partners.
     pub(super) fn new(
-        [lefts, own]: [&[u64]; 2],
+        [lefts, own]: [&'a [u32]; 2],
         count: usize,
         eligible: impl Fn(usize) -> bool,
         band: Option<Band>,
@@ -43,9 +47,12 @@ impl Partners {
             rights[*end as usize] = row;
             *end += 1;
         }
+        let Some(Band { values, low, high }) = band else {
+            let places = ends.array_windows().map(|[start, end]| (*start, *end)).collect();
+            return Self { rights, places, keys: Some(lefts), totals: Vec::new(), in_order: true }.counted();
+        };
         let place = |left: usize| {
             let (start, end) = (ends[lefts[left] as usize], ends[lefts[left] as usize + 1]);
-            let Some(Band { values, low, high }) = &band else { return (start, end) };
             let below = |holds: &dyn Fn(u64) -> bool| {
                 start + rights[start as usize..end as usize].partition_point(|row| holds(values[*row as usize])) as u32
             };
@@ -55,51 +62,84 @@ impl Partners {
         let places = parallel::fill(lefts.len(), |block, places| {
             places.iter_mut().zip(block).for_each(|(own, left)| *own = place(left))
         });
-        Self { rights, places, in_order: band.is_none() }
+        Self { rights, places, keys: None, totals: Vec::new(), in_order: false }.counted()
+    }
+
+    fn counted(self) -> Self {
+        let total = |block: Range<usize>| block.map(|left| self.place(left).len()).sum();
+        Self { totals: parallel::map(parallel::blocks(self.height()), total), ..self }
+    }
+
+    /// That of the left side.
+    fn height(&self) -> usize {
+        self.keys.map_or(self.places.len(), <[_]>::len)
+    }
+
+    #[inline]
+    fn place(&self, left: usize) -> Range<usize> {
+        let (start, end) = self.places[self.keys.map_or(left, |keys| keys[left] as usize)];
+        start as usize..end as usize
     }
 
     /// The same pairs, with the sides exchanged. `height` is that of the side that becomes the left.
     pub(super) fn mirrored(&self, height: usize) -> Self {
-        let of = |(start, end): &(u32, u32)| &self.rights[*start as usize..*end as usize];
+        let of = |left: usize| &self.rights[self.place(left)];
         let mut starts = vec![0; height];
-        self.places.iter().flat_map(of).for_each(|row| starts[*row as usize] += 1);
+        (0..self.height()).flat_map(of).for_each(|row| starts[*row as usize] += 1);
         crate::engine::window::exclusive_prefix_sum(&mut starts);
         let (mut rights, mut places) =
             (vec![0; self.total()], Vec::from_iter(starts.into_iter().map(|start| (start, start))));
-        for (partner, place) in (0..).zip(&self.places) {
-            for row in of(place) {
+        for partner in 0..self.height() {
+            for row in of(partner) {
                 let (_, end) = &mut places[*row as usize];
-                rights[*end as usize] = partner;
+                rights[*end as usize] = partner as u32;
                 *end += 1;
             }
         }
-        Self { rights, places, in_order: true }
+        Self { rights, places, keys: None, totals: Vec::new(), in_order: true }.counted()
     }
 
-    pub(super) fn keep_only_first(&mut self) {
+    pub(super) fn only_first(mut self) -> Self {
         self.places.iter_mut().for_each(|(start, end)| *end = (*end).min(*start + 1));
+        self.counted()
     }
 
     pub(super) fn total(&self) -> usize {
-        self.places.iter().map(|(start, end)| (end - start) as usize).sum()
+        self.totals.iter().sum()
     }
 
-    /// Adds the pairs of the left rows from `lefts.start` on, until there are `size` or more. Moves that start on.
+    /// The pairs of the left rows from `lefts.start` on, until there are `size` or more. Moves that start on.
     pub(super) fn next_batch(&self, lefts: &mut Range<usize>, size: usize) -> (Vec<u32>, Vec<u32>) {
-        let (mut left, mut right) = (Vec::with_capacity(size), Vec::with_capacity(size));
-        while left.len() < size
-            && let Some(row) = lefts.next()
-        {
-            let (start, end) = self.places[row];
-            for partner in &self.rights[start as usize..end as usize] {
-                left.push(row as u32);
-                right.push(*partner);
+        // Each is some left rows within one block, with the number of their pairs.
+        let (mut pieces, mut found) = (Vec::new(), 0);
+        while found < size && lefts.start < lefts.end {
+            let (start, block, before) = (lefts.start, lefts.start / BLOCK, found);
+            let end = lefts.end.min((block + 1) * BLOCK);
+            if start % BLOCK == 0 && found + self.totals[block] <= size {
+                (lefts.start, found) = (end, found + self.totals[block]);
             }
-            if !self.in_order {
-                let from = right.len() - (end - start) as usize;
-                right[from..].sort_unstable();
+            while found < size && lefts.start < end {
+                found += self.place(lefts.start).len();
+                lefts.start += 1;
             }
+            pieces.push((start..lefts.start, found - before));
         }
+        let (mut left, mut right) = (vec![0; found], vec![0; found]);
+        let lengths = || pieces.iter().map(|(_, pairs)| *pairs);
+        let tasks = parallel::split(&mut left, lengths()).zip(parallel::split(&mut right, lengths())).zip(&pieces);
+        parallel::map(tasks, |((left, right), (rows, _))| {
+            let mut next = 0;
+            for row in rows.clone() {
+                let first = next;
+                for partner in &self.rights[self.place(row)] {
+                    (left[next], right[next]) = (row as u32, *partner);
+                    next += 1;
+                }
+                if !self.in_order {
+                    right[first..next].sort_unstable();
+                }
+            }
+        });
         (left, right)
     }
 }

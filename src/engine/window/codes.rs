@@ -8,28 +8,22 @@ use crate::value::Column;
 use polars_arrow::bitmap::{Bitmap, MutableBitmap};
 
 /// Two rows have equal codes if their keys are equal, and the lower code if they sort first.
-pub(crate) struct Codes {
-    pub values: Vec<u64>,
+pub(crate) struct Codes<T = u64> {
+    pub values: Vec<T>,
 }
 
 impl Codes {
     pub(crate) fn of_keys<'a>(keys: impl IntoIterator<Item = (&'a Column, Direction)>, rows: usize) -> Self {
         let key = PackedKey::new(keys);
-        if key.bits <= u64::BITS { Self::packed(&key, rows) } else { Self::ranked(&key, rows) }
+        let values = match key.bits <= u64::BITS {
+            true => parallel::fill(rows, |block, codes| key.read(0..key.bits, block, codes)),
+            false => parallel::convert(&Codes::ranked(&key, rows).values, |rank| u64::from(*rank)),
+        };
+        Self { values }
     }
 
     pub(crate) fn of(column: &Column, direction: Direction) -> Self {
         Self::of_keys([(column, direction)], column.len())
-    }
-
-    /// Codes that count up from 0 without gaps, for rows that only need to be told apart.
-    pub(crate) fn groups(columns: &[Column], rows: usize) -> Self {
-        Self::ranked(&PackedKey::ascending(columns), rows)
-    }
-
-    /// Codes that count up from 0 without gaps.
-    pub(crate) fn dense(column: &Column, direction: Direction) -> Self {
-        Self::ranked(&PackedKey::new([(column, direction)]), column.len())
     }
 
     /// The first row with each combination of values.
@@ -52,26 +46,33 @@ impl Codes {
         });
         firsts.freeze()
     }
+}
 
-    /// How many different dense codes there are.
+/// Codes that count up from 0 without gaps.
+impl Codes<u32> {
+    /// For rows that only need to be told apart.
+    pub(crate) fn groups(columns: &[Column], rows: usize) -> Self {
+        Self::ranked(&PackedKey::ascending(columns), rows)
+    }
+
+    pub(crate) fn dense(column: &Column, direction: Direction) -> Self {
+        Self::ranked(&PackedKey::new([(column, direction)]), column.len())
+    }
+
     pub(crate) fn count(&self) -> usize {
-        self.values.iter().max().map_or(0, |max| *max as usize + 1)
+        self.values.iter().copied().max().map_or(0, |max| max as usize + 1)
     }
 
-    fn packed(key: &PackedKey, rows: usize) -> Self {
-        Self { values: parallel::fill(rows, |block, codes| key.read(0..key.bits, block, codes)) }
-    }
-
-    fn ranked(key: &PackedKey, rows: usize) -> Self {
+    pub(crate) fn ranked(key: &PackedKey, rows: usize) -> Self {
         if key.bits > rows.max(1).ilog2() {
-            return Self { values: parallel::convert(&sort::sort(key, 0, rows).ranks(), |rank| u64::from(*rank)) };
+            return Self { values: sort::sort(key, 0, rows).ranks() };
         }
         // So few codes can be ticked off in a table, with no sort.
-        let (Self { mut values }, mut ranks) = (Self::packed(key, rows), vec![0u32; 1 << key.bits]);
+        let (mut values, mut ranks) = (key.narrow(rows), vec![0u32; 1 << key.bits]);
         values.iter().for_each(|code| ranks[*code as usize] = 1);
         sort::exclusive_prefix_sum(&mut ranks);
         parallel::map(values.chunks_mut(parallel::BLOCK), |codes| {
-            codes.iter_mut().for_each(|code| *code = ranks[*code as usize].into())
+            codes.iter_mut().for_each(|code| *code = ranks[*code as usize])
         });
         Self { values }
     }

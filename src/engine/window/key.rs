@@ -106,6 +106,12 @@ impl<'a> PackedKey<'a> {
         self
     }
 
+    pub(crate) fn then_ranks(mut self, ranks: Vec<u32>) -> Self {
+        let rows = ranks.len();
+        self.add(Numbers::Ranks(ranks), None, false, rows);
+        self
+    }
+
     fn add(&mut self, source: Numbers<'a>, valid: Option<&'a Bitmap>, descending: bool, rows: usize) {
         const NONE: (u64, u64) = (u64::MAX, 0);
         let widen = |(min, max): (u64, u64), (low, high): (u64, u64)| (min.min(low), max.max(high));
@@ -151,6 +157,15 @@ impl<'a> PackedKey<'a> {
                 }
             });
         }
+    }
+
+    /// The whole key of each row, where it has at most 32 bits.
+    pub(crate) fn narrow(&self, rows: usize) -> Vec<u32> {
+        parallel::fill(rows, |block, codes| {
+            self.scan(0..self.bits, block.clone(), |rows, keys| {
+                codes[rows.start - block.start..].iter_mut().zip(keys).for_each(|(code, key)| *code = *key as u32);
+            });
+        })
     }
 
     /// Hands the `wanted` bits of consecutive `rows` to `visit`, in batches that stay in the fastest cache.

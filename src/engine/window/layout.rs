@@ -125,6 +125,10 @@ impl Layout {
         &self.rows
     }
 
+    pub(crate) fn into_rows(self) -> Vec<u32> {
+        self.rows
+    }
+
     pub(crate) fn row(&self, position: usize) -> usize {
         self.rows[position] as usize
     }

@@ -29,6 +29,7 @@ use aggregate::Aggregate;
 pub(crate) use codes::Codes;
 pub(crate) use frames::{Bounds, Frames, range_limit};
 pub(crate) use groups::Groups;
+pub(crate) use key::PackedKey;
 pub(crate) use layout::{Keys, Layout, Place, Ties};
 pub(crate) use slots::Slots;
 pub(crate) use sort::exclusive_prefix_sum;

@@ -24,12 +24,7 @@ impl Slots {
         if key.bits > (rows / 4).max(16).ilog2() {
             return Self::hashed(&key, rows);
         }
-        let write = |block: std::ops::Range<usize>, slots: &mut [u32]| {
-            key.scan(0..key.bits, block.clone(), |rows, keys| {
-                slots[rows.start - block.start..].iter_mut().zip(keys).for_each(|(slot, key)| *slot = *key as u32);
-            });
-        };
-        Some(Self { of_rows: (key.bits > 0).then(|| parallel::fill(rows, write).into()), rows, count: 1 << key.bits })
+        Some(Self { of_rows: (key.bits > 0).then(|| key.narrow(rows).into()), rows, count: 1 << key.bits })
     }
 
     /// Each core numbers the keys of its share as it meets them, and the shares' numbers are then made to agree.

@@ -69,14 +69,7 @@ pub(super) fn read(path: &Path, reading: &Reading) -> Option<Table> {
         let pieces = parallel::map(round.collect_vec(), |piece| {
             let columns =
                 layout.piece(std::str::from_utf8(&lines(path, start + piece.start..start + piece.end)?).ok()?)?;
-            Some(
-                columns
-                    .into_iter()
-                    .zip(&growing)
-                    .map(|(piece, whole)| whole.numbering.add(piece))
-                    .collect_vec()
-                    .into_iter(),
-            )
+            Some(columns.into_iter().zip(&growing).map(|(piece, whole)| whole.prepare(piece)).collect_vec().into_iter())
         });
         let mut pieces: Vec<_> = pieces.into_iter().collect::<Option<_>>()?;
         let next_column = |_| pieces.iter_mut().filter_map(Iterator::next).collect_vec();

@@ -12,7 +12,7 @@ use crate::value::{Column, Period, Storage, Type, Value, cast, decimal};
 struct Counts(Vec<i64>);
 
 impl Counts {
-    fn change(&mut self, code: u64, by: i64) {
+    fn change(&mut self, code: u32, by: i64) {
         let mut node = code as usize + 1;
         while node < self.0.len() {
             self.0[node] += by;
