@@ -37,7 +37,7 @@ kinds! {
     // Groups, subqueries and recursion
     MissingGroupBy UngroupedColumn NestedAggregate AggregateInWhere GroupingWithoutSets GroupByPosition
     OrderByPosition SubqueryWidth MisplacedCorrelation CorrelationBesideGroups SubqueryHasManyRows RecursionWithoutAll
-    RecursionWidensType EndlessRecursion
+    RecursionWidensType MisplacedRecursion EndlessRecursion
 
     // Values
     DivisionByZero RemainderByZero IntervalByZero IntegerOverflow NegativeUnsigned
@@ -53,7 +53,7 @@ kinds! {
 
     // PostgreSQL's and MySQL's own
     NotInEnum NullInColumn DuplicateKey BrokenCheck BrokenReference StillReferenced UnnamedSubquery DuplicateAlias
-    BadWindowReference NegativeOffset OutsideDomain NotInSelectList ReadsItsTarget
+    BadWindowReference NegativeOffset OutsideDomain NotInSelectList ReadsItsTarget LimitInSubquery
 
     // PySpark's own
     UdfFailed UnknownAttribute WrongPythonType NotIterable ColumnAsBool BadColumnName BadBound UnknownJoinKind

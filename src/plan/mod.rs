@@ -94,6 +94,8 @@ pub(crate) enum Op {
     Limit {
         offset: usize,
         count: Option<usize>,
+        /// Also the rows that tie with the last one. The input is then a sort.
+        with_ties: bool,
     },
     /// The first row for each value of the keys. After SELECT DISTINCT, which is `closed`, no dropped column
     /// can be named.

@@ -186,6 +186,7 @@ pub(crate) enum QueryKind {
         input: Query,
         count: Option<Term>,
         offset: Option<Term>,
+        with_ties: bool,
     },
     /// `LATERAL VIEW explode(...) name AS columns`.
     LateralView {
@@ -243,6 +244,8 @@ pub(crate) struct Select {
     pub group_by: Option<GroupBy>,
     pub having: Option<Term>,
     pub qualify: Option<Term>,
+    /// Those of its WINDOW clause that no call names. PostgreSQL and MySQL check them all the same.
+    pub unused_windows: Vec<WindowTerm>,
 }
 
 #[derive(Clone, Debug, Default)]

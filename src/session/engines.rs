@@ -21,6 +21,8 @@ impl Session {
     pub(crate) fn runs_in(&self, program: &Span, error: &Diagnostic) -> Option<DialectName> {
         let is_about_the_text = error.span.is_known() && error.kind != Some(ErrorKind::EndlessRecursion);
         let is_quick = self.loaded.values().all(|loaded| loaded.table.height() <= QUICK_ROWS);
+        // Whoever has chosen a server, and met a gap of ours, does not want another engine's answer.
+        (program.dialect.is_spark() || !error.unsupported).then_some(())?;
         (program.language == Language::Sql && is_about_the_text && is_quick).then_some(())?;
         let others = [program.dialect.next(), program.dialect.next().next()];
         others.into_iter().find(|dialect| self.answer(program, *dialect).is_ok())

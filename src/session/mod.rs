@@ -109,9 +109,11 @@ impl Prepared {
     pub(crate) fn shown(&self, style: ShowStyle) -> Result<Table> {
         let table = match style {
             ShowStyle::FULL => self.table()?,
-            _ => self
-                .engine
-                .table(&self.plan.then(Op::Limit { offset: 0, count: style.rows.checked_add(1) }, &self.plan.span))?,
+            _ => self.engine.table(
+                &self
+                    .plan
+                    .then(Op::Limit { offset: 0, count: style.rows.checked_add(1), with_ties: false }, &self.plan.span),
+            )?,
         };
         self.engine.check_memory(cells_bytes(&table, style.rows)).map(|()| table)
     }

@@ -7,8 +7,7 @@ use super::datetime::{self, DAY, HOUR, MINUTE, SECOND};
 use crate::diagnostic::Diagnostic;
 
 /// Names that Java reads otherwise than the zone database does, or that only one of them has.
-const JAVA_NAMES: &str = "ACT AET AGT ART AST BET BST CAT CNT CST CTT EAT ECT EST HST IET IST JST MIT MST NET NST PLT \
-    PNT PRT PST ROC SST VST";
+const JAVA_NAMES: &str = "ACT AET AGT ART AST BET BST CAT CNT CTT EAT ECT IET MIT NET NST PLT PNT PRT ROC SST VST";
 
 pub(crate) enum Zone {
     /// So many microseconds ahead of UTC.
@@ -19,6 +18,16 @@ pub(crate) enum Zone {
 impl Zone {
     /// Reads a zone such as `Z`, `+02:00`, `UTC-5` or `Asia/Tokyo`. No name at all is UTC.
     pub(crate) fn named(name: &str) -> Result<Option<Self>, Fault> {
+        let name = match name {
+            "EST" => "-05:00",
+            "MST" => "-07:00",
+            "HST" => "-10:00",
+            "CST" => "America/Chicago",
+            "PST" => "America/Los_Angeles",
+            "IST" => "Asia/Kolkata",
+            "JST" => "Asia/Tokyo",
+            other => other,
+        };
         if JAVA_NAMES.split(' ').any(|short| short == name) {
             return Err(Diagnostic::unsupported(format!("the time zone '{name}'"))
                 .help("write one such as 'America/New_York' or '-05:00'")
@@ -31,6 +40,20 @@ impl Zone {
             (_, Some(digits)) => distance(digits).map(|micros| Self::Fixed(-micros)),
             _ => name.parse().ok().map(Self::Named),
         })
+    }
+
+    /// In PostgreSQL an abbreviation stands for one offset all year.
+    pub(crate) fn abbreviated(name: &str) -> Option<Self> {
+        let hours = match name.to_uppercase().as_str() {
+            "UTC" | "GMT" => 0,
+            "EDT" => -4,
+            "EST" | "CDT" => -5,
+            "CST" | "MDT" => -6,
+            "MST" | "PDT" => -7,
+            "PST" => -8,
+            _ => return None,
+        };
+        Some(Self::Fixed(hours * HOUR))
     }
 
     /// How far its clocks are ahead of UTC at an instant.

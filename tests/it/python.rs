@@ -42,6 +42,19 @@ fn what_would_differ_from_python_is_refused() {
 }
 
 #[test]
+fn a_column_in_place_of_a_plain_value_is_answered_with_a_note() {
+    let notes = |call: &str| {
+        let output = on_program(&["run"], "py", &format!("print(spark.range(1).select({call}).first()[0])"));
+        (output.stdout, output.stderr.matches("only on Spark Connect").count())
+    };
+    assert_eq!(notes("F.concat_ws(F.lit('-'), 'id', 'id')"), ("0-0\n".to_owned(), 1));
+    assert_eq!(notes("F.concat_ws('-', 'id', 'id')"), ("0-0\n".to_owned(), 0));
+    assert_eq!(notes("F.lit('ab').like(F.lit('a%'))"), ("True\n".to_owned(), 1));
+    assert_eq!(notes("F.log(F.lit(2.0), F.lit(1))"), ("0.0\n".to_owned(), 1));
+    assert_eq!(notes("F.lpad('id', F.lit(2), F.lit('x'))"), ("x0\n".to_owned(), 0));
+}
+
+#[test]
 fn a_column_as_the_default_of_lag_is_answered_with_a_note() {
     let program = "w = Window.orderBy('id')
 before, after = F.lag('id', 1, F.col('id') - 10).over(w), F.lead('id', default=F.lit(7)).over(w)

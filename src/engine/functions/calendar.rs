@@ -64,7 +64,7 @@ pub(super) fn apply(function: CalendarFunction, args: &Args) -> Result<Value, Fa
         AtZone => {
             let name = args[0].text();
             let known = name.contains('/').then(|| Zone::named(name)).transpose()?.flatten();
-            let zone = known.or(["utc", "gmt"].contains(&name.to_lowercase().as_str()).then_some(Zone::Fixed(0)));
+            let zone = known.or_else(|| Zone::abbreviated(name));
             let zone = zone.ok_or_else(|| {
                 Diagnostic::unsupported(format!("the time zone '{name}'")).help("write one such as 'America/New_York'")
             })?;

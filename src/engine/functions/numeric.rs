@@ -1,6 +1,8 @@
 //! Arithmetic and rounding that is exact on numbers of any length, and checked on doubles.
 
-use bigdecimal::{BigDecimal, RoundingMode, Signed};
+use std::cmp::Ordering;
+
+use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive};
 
 use super::Args;
 use crate::diagnostic::{Diagnostic, ErrorKind};
@@ -23,6 +25,7 @@ pub(super) fn apply(function: NumericFunction, args: &Args) -> Result<Value, Fau
         error.kind(ErrorKind::OutsideDomain)
     };
     match function {
+        Bucket => bucket(args),
         Sign if matches!(args[0], Value::Double(number) if number.is_nan()) => Ok(0.0.into()),
         Sign => Notation::Postgres.cast(&sign(0).into(), &Type::Int, args.result),
         Sqrt if sign(0) < 0 => Err(Fault::or_null(outside("square root of a negative number"))),
@@ -40,6 +43,38 @@ pub(super) fn apply(function: NumericFunction, args: &Args) -> Result<Value, Fau
 
 fn exact(args: &Args, at: usize) -> BigDecimal {
     numeric::of(&args[at], args.ty(at))
+}
+
+/// PostgreSQL's `width_bucket`. On doubles it divides first, which can put a value on an edge into the bucket before.
+fn bucket(args: &Args) -> Result<Value, Fault> {
+    let count = args[3].int();
+    let refusal = |what: &str| {
+        let error =
+            Diagnostic::new(format!("`width_bucket` needs {what}")).help("leave such rows out with CASE or nullif");
+        Err(error.kind(ErrorKind::OutsideDomain).into())
+    };
+    if count <= 0 {
+        return refusal("a count of 1 or more");
+    }
+    let (order, within): ([_; 3], Box<dyn Fn() -> i64>) = if let Value::Double(number) = args[0] {
+        let (low, high) = (args[1].double(), args[2].double());
+        if number.is_nan() || !(high - low).is_finite() {
+            return Err(Diagnostic::unsupported("`width_bucket` of NaN, or between infinite bounds").into());
+        }
+        let order = [(low, high), (number, low), (number, high)].map(|(a, b)| (a + 0.0).total_cmp(&(b + 0.0)));
+        (order, Box::new(move || (count as f64 * ((number - low) / (high - low))) as i64))
+    } else {
+        let [number, low, high] = [0, 1, 2].map(|at| exact(args, at));
+        let order = [low.cmp(&high), number.cmp(&low), number.cmp(&high)];
+        let quotient = move || numeric::truncated_quotient(&((&number - &low) * count), &(&high - &low), 0);
+        (order, Box::new(move || quotient().to_i64().unwrap_or(count)))
+    };
+    match order {
+        [Ordering::Equal, ..] => refusal("two different bounds"),
+        [direction, to_low, _] if to_low == direction => Ok(0i64.into()),
+        [direction, _, to_high] if to_high != direction => Ok((count + 1).into()),
+        _ => Ok((within().min(count - 1) + 1).into()),
+    }
 }
 
 fn places(args: &Args) -> i64 {
@@ -73,6 +108,7 @@ fn of_double(function: NumericFunction, args: &Args) -> f64 {
         Ln | Log10 if args.len() == 2 => args[1].double().ln() / number.ln(),
         Ln => number.ln(),
         Log10 => number.log10(),
+        Bucket => unreachable!("a bucket is a whole number"),
     }
 }
 
@@ -99,6 +135,7 @@ fn of_exact(function: NumericFunction, args: &Args) -> Result<Value, Fault> {
         Ln | Log10 if args.len() == 2 => numeric::log(Some(&number), &exact(args, 1)),
         Ln => numeric::log(None, &number),
         Log10 => numeric::log(Some(&10.into()), &number),
+        Bucket => unreachable!("a bucket is a whole number"),
     };
     numeric::fit(&result, args.result)
 }

@@ -9,6 +9,7 @@ pub(crate) mod set;
 pub(crate) mod top_k;
 pub(crate) mod window;
 
+use super::window::Keys;
 use super::{Engine, Need, Origin, Rows};
 use crate::diagnostic::Result;
 use crate::parallel::BLOCK;
@@ -67,7 +68,10 @@ impl Engine {
                 rows.settle(self)?;
                 Ok(rows)
             }
-            Op::Limit { offset, count } => {
+            Op::Limit { offset, count: Some(count @ 1..), with_ties: true } => {
+                self.with_ties(input(), *offset..offset.saturating_add(*count), need)
+            }
+            Op::Limit { offset, count, .. } => {
                 let end = offset.saturating_add(count.unwrap_or(usize::MAX));
                 let mut rows = self.first_rows(input(), end, need)?;
                 rows.settle_part(rows.height.min(*offset)..rows.height.min(end), self)?;
@@ -100,6 +104,19 @@ impl Engine {
             }
             enough = enough.saturating_mul(RETRY_FACTOR);
         }
+    }
+
+    /// The rows at these positions of a sort, and those after them that tie with the last.
+    fn with_ties(&self, sorted: &Plan, positions: std::ops::Range<usize>, need: &Need) -> Result<Rows> {
+        let Op::Sort(keys) = &sorted.op else { unreachable!("analysis puts WITH TIES right over its sort") };
+        let mut rows = self.run(sorted, &need.and(keys.iter().map(|key| &key.expr)).in_order())?;
+        let keys = Keys { partition: Vec::new(), order: self.sort_keys(&mut rows, keys)? };
+        let end = match rows.height {
+            height if positions.end < height => rows.layout(&keys, self)?.place(positions.end - 1).peers.end,
+            height => height,
+        };
+        rows.settle_part(positions.start.min(end)..end, self)?;
+        Ok(rows)
     }
 
     fn project(&self, plan: &Plan, exprs: &[Expr], need: &Need) -> Result<Rows> {

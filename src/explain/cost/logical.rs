@@ -209,7 +209,12 @@ impl Lowering<'_> {
                 let below = self.pipeline(&plan.inputs[0], &reading(&needed, plan.op.exprs()), passing)?;
                 below.then(LogicalOp::Sort(ShuffleKey::sorting(keys)))
             }
-            Op::Limit { offset, count } => {
+            Op::Limit { with_ties: true, .. } => {
+                return Err(Diagnostic::unsupported("the cost of WITH TIES, which Spark lacks")
+                    .at(&plan.span)
+                    .help("keep the rows whose rank() is at most that number"));
+            }
+            Op::Limit { offset, count, .. } => {
                 let rows = count.map_or(usize::MAX, |count| count.saturating_add(*offset));
                 self.pipeline(&plan.inputs[0], &needed, passing)?.then(LogicalOp::Limit(rows))
             }

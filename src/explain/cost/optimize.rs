@@ -178,7 +178,8 @@ fn push_limit_through_window(steps: &mut Vec<LogicalOp>) {
 /// Gives the window at `at` only the first rows in its order.
 fn take_first(steps: &mut Vec<LogicalOp>, at: usize, rows: usize) {
     if let LogicalOp::Window(window) = &mut steps[at] {
-        window.input = window.input.then(Op::Limit { offset: 0, count: Some(rows) }, &window.input.span);
+        window.input =
+            window.input.then(Op::Limit { offset: 0, count: Some(rows), with_ties: false }, &window.input.span);
         let sort = LogicalOp::Sort(window.order.clone());
         steps.splice(at..at, [sort, LogicalOp::Limit(rows)]);
     }

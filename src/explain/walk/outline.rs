@@ -143,6 +143,7 @@ pub(crate) fn title(plan: &Plan) -> Option<String> {
             ("SELECT", if plan.span.text().starts_with("withColumn") { "withColumn" } else { "select" })
         }
         Op::Sort(_) => ("ORDER BY", "orderBy"),
+        Op::Limit { with_ties: true, .. } => ("FETCH WITH TIES", "limit"),
         Op::Limit { .. } => ("LIMIT", "limit"),
         Op::Distinct { .. } => ("DISTINCT", "distinct"),
         Op::Join { .. } => ("JOIN", "join"),

@@ -239,14 +239,23 @@ impl Lowering<'_> {
             }
             return self.named_window(name);
         }
-        let (partition, order) = (self.terms(&spec.partition_by)?, self.sort_keys(&spec.order_by)?);
-        let clause = |spans: Vec<&Span>| match spans[..] {
+        // To PostgreSQL `(a, b)` is one key, which parts the rows as the two would.
+        let (keys, parentheses) = match &spec.partition_by[..] {
+            [ast::Expr::Tuple(keys)] if self.dialect() == DialectName::Postgres => (&keys[..], 1),
+            keys => (keys, 0),
+        };
+        let (partition, order) = (self.terms(keys)?, self.sort_keys(&spec.order_by)?);
+        let clause = |spans: Vec<&Span>, parentheses: usize| match spans[..] {
             [] => Span::default(),
-            _ => tokens.widen(&spans.iter().fold(Span::default(), |all, span| all.to(span)), 2, 0),
+            _ => tokens.widen(
+                &spans.iter().fold(Span::default(), |all, span| all.to(span)),
+                2 + parentheses,
+                parentheses,
+            ),
         };
         let mut clauses = Clauses {
-            partition: clause(partition.iter().map(|key| &key.span).collect()),
-            order: clause(order.iter().map(|key| &key.span).collect()),
+            partition: clause(partition.iter().map(|key| &key.span).collect(), parentheses),
+            order: clause(order.iter().map(|key| &key.span).collect(), 0),
             frame: Span::default(),
             whole,
         };

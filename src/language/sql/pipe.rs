@@ -38,7 +38,10 @@ impl Lowering<'_> {
             }
             PipeOperator::Limit { expr, offset } => {
                 let (count, offset) = (self.term(expr)?, offset.as_ref().map(|offset| self.term(offset)).transpose()?);
-                return Ok(Query::new(QueryKind::Limit { input, count: Some(count.clone()), offset }, &count.span));
+                return Ok(Query::new(
+                    QueryKind::Limit { input, count: Some(count.clone()), offset, with_ties: false },
+                    &count.span,
+                ));
             }
             PipeOperator::As { alias } => {
                 let named = QueryKind::Alias { input, name: alias.value.clone(), columns: Vec::new() };

@@ -47,7 +47,8 @@ impl Lowering<'_> {
                 .chain(&offset)
                 .fold(Span::default(), |span, term| span.to(&self.tokens.widen(&term.span, 1, 0)));
             let span = if span.is_known() { span } else { lowered.span.clone() };
-            lowered = Query::new(QueryKind::Limit { input: lowered, count, offset }, &span);
+            let with_ties = query.fetch.as_ref().is_some_and(|fetch| fetch.with_ties);
+            lowered = Query::new(QueryKind::Limit { input: lowered, count, offset, with_ties }, &span);
         }
         lowered = query.pipe_operators.iter().try_fold(lowered, |input, step| self.pipe(input, step))?;
         let Some(with) = &query.with else { return Ok(lowered) };
@@ -142,10 +143,17 @@ impl Lowering<'_> {
         }
         let items: Vec<Term> = select.projection.iter().map(|item| self.item(item)).collect::<Result<_>>()?;
         let span = items.iter().fold(keyword, |span, item| span.to(&item.span));
+        let is_unused = |name: &str| {
+            let names = |at: &usize| self.tokens.word(*at).eq_ignore_ascii_case(name);
+            self.tokens.all().filter(names).count() == 1
+        };
+        let unused = self.windows.iter().filter(|(name, _)| !select.named_window.is_empty() && is_unused(name));
+        let unused_windows = unused.map(|(_, window)| window.clone()).collect();
         let distinct_on =
             if let Some(ast::Distinct::On(keys)) = &select.distinct { self.terms(keys)? } else { Vec::new() };
         let mut clause = |expr: &Option<ast::Expr>| expr.as_ref().map(|expr| self.term(expr)).transpose();
         let lowered = Select {
+            unused_windows,
             distinct: select.distinct == Some(ast::Distinct::Distinct),
             distinct_on,
             filter: clause(&select.selection)?,

@@ -18,6 +18,7 @@ pub(super) fn respelt(raw: Raw, text: &str) -> Raw {
         with_from,
         with_plain_overlay,
         with_bare_tables,
+        with_view_columns,
         with_offsets_in_parentheses,
     ];
     passes.into_iter().fold(with_digits_in_names(raw, text), |raw, pass| pass(raw))
@@ -183,6 +184,22 @@ fn with_bare_tables(raw: Raw) -> Raw {
         at += if is_bare { 4 } else { 1 };
     }
     tokens
+}
+
+/// sqlparser takes the word after `LATERAL VIEW f(x) t` for a column's name. An empty name keeps ORDER or LIMIT from that.
+fn with_view_columns(mut raw: Raw) -> Raw {
+    use Keyword::{EXCEPT, INTERSECT, LATERAL, LIMIT, ORDER, OUTER, QUALIFY, UNION, VIEW, WINDOW};
+    for at in (0..raw.len()).rev() {
+        let opener = at + 3 + usize::from(keyword(&raw, at + 2) == OUTER);
+        if [at, at + 1].map(|at| keyword(&raw, at)) == [LATERAL, VIEW] && is(&raw, opener, &Token::LParen) {
+            let next = after_parentheses(&raw, opener) + 1;
+            if matches!(keyword(&raw, next), ORDER | LIMIT | UNION | EXCEPT | INTERSECT | QUALIFY | WINDOW) {
+                let end = raw[next - 1].1.end;
+                raw.insert(next, (Token::make_word("", Some('`')), end..end));
+            }
+        }
+    }
+    raw
 }
 
 /// `RANGE '1' PRECEDING` as `RANGE ('1') PRECEDING`, which sqlparser does not take for an interval.

@@ -67,7 +67,7 @@ impl Lowering<'_> {
                 from.ok_or_else(|| Diagnostic::new("LATERAL VIEW needs a table").at(&span).help("add FROM before it"))?;
             let (name, columns) = (
                 object_name(&view.lateral_view_name),
-                view.lateral_col_alias.iter().map(|name| name.value.clone()).collect(),
+                view.lateral_col_alias.iter().map(|name| name.value.clone()).filter(|name| !name.is_empty()).collect(),
             );
             from =
                 Some(Query::new(QueryKind::LateralView { input, generator, outer: view.outer, name, columns }, &span));

@@ -91,7 +91,9 @@ impl Lowering<'_> {
             Expr::In { expr, target: ast::InTarget::Subquery(query), negated: not, .. } => {
                 let needles =
                     if let Expr::Tuple(items) = &**expr { self.terms(items)? } else { vec![self.term(expr)?] };
-                Ok(negated(self.subquery(SubqueryKind::In, query, needles)?, *not))
+                let term = self.subquery(SubqueryKind::In, query, needles)?;
+                let opener = usize::from(matches!(**expr, Expr::Tuple(_)));
+                Ok(negated(Term { span: tokens.widen(&term.span, opener, 0), ..term }, *not))
             }
             Expr::Exists { subquery, negated: not } => {
                 let term = self.subquery(SubqueryKind::Exists, subquery, Vec::new())?;

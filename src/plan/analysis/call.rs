@@ -56,7 +56,10 @@ impl Analyzer<'_> {
             None => self.entry(term).ok_or_else(|| self.dialect.unknown_function(&term.name))?,
         };
         check_modifiers(term, entry.function, name)?;
-        let args = self.arguments(term, entry.function, scope)?;
+        let mut args = self.arguments(term, entry.function, scope)?;
+        if self.dialect.name() == DialectName::MySql {
+            self.read_times(entry.function, &mut args, scope, span);
+        }
         let call = Call {
             name,
             args: if stored { args.into_iter().map(|arg| self.stored(arg)).collect() } else { args },
@@ -124,6 +127,7 @@ impl Analyzer<'_> {
         call.args.iter().filter(|arg| arg.is_generator() && !nests).try_for_each(super::generator::refuse_generator)?;
         let entry = call.entry;
         (call.on_fault, call.casting) = (self.dialect.on_fault(), self.dialect.casting());
+        entry.check_form(call.name, call.args.len())?;
         let required = entry.params.iter().filter(|param| param.presence == Presence::Required).count();
         if call.args.len() < required || (!call.args.is_empty() && entry.param(call.args.len() - 1).is_none()) {
             let count = plural(call.args.len(), "argument");
@@ -133,7 +137,9 @@ impl Analyzer<'_> {
                 && ["regexp_", "date_trunc", "unnest", "generate_", "format", "array_to", "string_to"]
                     .iter()
                     .any(|start| call.name.starts_with(start));
-            let error = if is_partial || (call.name == "unix_timestamp" && self.dialect.rules().standard) {
+            let error = if is_partial
+                || (["unix_timestamp", "width_bucket"].contains(&call.name) && self.dialect.rules().standard)
+            {
                 Diagnostic::unsupported(format!("`{}` with {count}", call.name))
             } else {
                 Diagnostic::new(format!("`{}` cannot take {count}", call.name))

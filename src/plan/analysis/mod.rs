@@ -13,6 +13,7 @@ mod identity;
 mod membership;
 mod query;
 mod reach;
+mod recursion;
 mod scope;
 mod select;
 mod standard;

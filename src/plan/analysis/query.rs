@@ -123,10 +123,11 @@ impl Analyzer<'_> {
                 let input = self.query(input)?;
                 self.sort(&input, keys, span)
             }
-            QueryKind::Limit { input, count, offset } => {
+            QueryKind::Limit { input, count, offset, with_ties } => {
                 let input = self.query_for(
                     input,
-                    if matches!(destination, Destination::Result | Destination::Assigned { .. }) {
+                    if matches!(destination, Destination::Result | Destination::Operand | Destination::Assigned { .. })
+                    {
                         destination
                     } else {
                         Destination::Stored
@@ -135,7 +136,16 @@ impl Analyzer<'_> {
                 let is_given = |count: &&Term| !standard || !matches!(*count.kind, TermKind::Literal(Value::Null, _));
                 let count = count.as_ref().filter(is_given).map(|count| self.row_count(count, &input)).transpose()?;
                 let offset = offset.as_ref().map_or(Ok(0), |offset| self.row_count(offset, &input))?;
-                Ok(input.then(Op::Limit { offset, count }, span))
+                let limited = |rows: &Plan| rows.then(Op::Limit { offset, count, with_ties: *with_ties }, span);
+                match (&input.op, &input.inputs[..]) {
+                    _ if !with_ties || matches!(input.op, Op::Sort(_)) => Ok(limited(&input)),
+                    // The keys that are not selected must last until the ties are known.
+                    (Op::Project(_), [sorted]) if matches!(sorted.op, Op::Sort(_)) => {
+                        Ok(input.edited(|node| node.inputs = vec![limited(sorted)]))
+                    }
+                    _ => Err(Diagnostic::unsupported("WITH TIES after DISTINCT ON")
+                        .help("keep the rows whose rank() is at most that number")),
+                }
             }
             QueryKind::LateralView { input, generator, outer, name, columns } => {
                 let input = self.query(input)?;
@@ -185,8 +195,29 @@ impl Analyzer<'_> {
     }
 
     fn define(&mut self, cte: &Cte, recursive: bool) -> Result<()> {
+        let plan = self.cte_rows(cte, recursive).map_err(|error| match error.kind {
+            // MySQL lets any number of parts read it.
+            Some(ErrorKind::UnknownTable) if recursive && same_name(error.span.text(), &cte.name) => {
+                let help = "start with a part that does not read the CTE, and read it only after the last UNION";
+                match self.dialect.name() {
+                    DialectName::MySql => Diagnostic::unsupported("a CTE that is read before its last part"),
+                    _ => Diagnostic::new(format!("`{}` cannot read itself here", cte.name)),
+                }
+                .at(&error.span)
+                .help(help)
+            }
+            _ => error,
+        })?;
+        let is_table = |node: &Plan| matches!(node.op, Op::Named(_));
+        if !self.environment.is_given(&cte.name) || plan.nodes().iter().any(is_table) {
+            self.ctes.push((cte.name.clone(), plan.named(&cte.name)));
+        }
+        Ok(())
+    }
+
+    fn cte_rows(&mut self, cte: &Cte, recursive: bool) -> Result<Plan> {
         let span = &cte.query.span;
-        let plan = match &*cte.query.kind {
+        Ok(match &*cte.query.kind {
             QueryKind::Set { left, right, kind: SetKind::Union, all } if recursive && self.dialect.rules().standard => {
                 self.standard_recursion(cte, (left, right), *all)?
             }
@@ -204,12 +235,7 @@ impl Analyzer<'_> {
                 self.recursion(&cte.name, &start, right, *all, span)?
             }
             _ => self.derived_table(&cte.query, &cte.columns, span)?,
-        };
-        let is_table = |node: &Plan| matches!(node.op, Op::Named(_));
-        if !self.environment.is_given(&cte.name) || plan.nodes().iter().any(is_table) {
-            self.ctes.push((cte.name.clone(), plan.named(&cte.name)));
-        }
-        Ok(())
+        })
     }
 
     fn recursion(&mut self, name: &str, start: &Plan, step: &Query, all: bool, span: &Span) -> Result<Plan> {
@@ -225,6 +251,7 @@ impl Analyzer<'_> {
         if !union.nodes().contains(&previous) {
             return Ok(union);
         }
+        super::recursion::check_references(&union.inputs[1], &previous, DialectName::Spark)?;
         if !all {
             return Err(Diagnostic::new("a recursive CTE needs UNION ALL")
                 .help("add ALL")

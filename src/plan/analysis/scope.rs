@@ -372,6 +372,10 @@ impl Analyzer<'_> {
             {
                 self.term(&Term::call(&path[0], Vec::new(), span), scope)
             }
+            // GROUP BY would have made this column.
+            None if path.len() > 1 && span.dialect.is_spark() && same_name(&path[0], "session_window") => {
+                Err(self.dialect.unknown_function(&path[0]))
+            }
             None => Err(scope.unresolved(path, span)),
         }
     }

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{Analyzer, Scope, correlation};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Span, plural};
+use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result, Span, plural};
 use crate::plan::catalog::Operator;
 use crate::plan::dialect::{Dialect, Meeting};
-use crate::plan::syntax::{Query, Term, TermKind};
+use crate::plan::syntax::{Query, QueryKind, Term, TermKind};
 use crate::plan::{
     Attribute, CastMode, Expr, ExprKind, Plan, SortKey, Subquery, SubqueryKind, comma_between_keys, limits, same_name,
 };
@@ -158,8 +158,11 @@ impl Analyzer<'_> {
     ) -> Result<Expr> {
         let branch = |(when, then): &(Term, Term)| Ok((self.condition(when, scope, "WHEN")?, self.term(then, scope)?));
         let mut branches: Vec<(Expr, Expr)> = branches.iter().map(branch).collect::<Result<_>>()?;
+        let has_else = otherwise.is_some();
         let mut otherwise = otherwise.map(|term| self.term(term, scope)).transpose()?;
-        let results = branches.iter_mut().map(|(_, then)| then).chain(&mut otherwise);
+        let mut results = branches.iter_mut().map(|(_, then)| then).chain(&mut otherwise).collect_vec();
+        // PostgreSQL looks at ELSE first, which decides between CHAR and VARCHAR.
+        results.rotate_right(usize::from(has_else && self.dialect.name() == DialectName::Postgres));
         let ty = self.dialect.unify(results, Meeting::Common, span.language.pick("CASE", "when"))?;
         let nullable =
             otherwise.as_ref().is_none_or(|expr| expr.nullable) || branches.iter().any(|(_, then)| then.nullable);
@@ -202,6 +205,13 @@ impl Analyzer<'_> {
         scope: &Scope,
         span: &Span,
     ) -> Result<Expr> {
+        let is_compared = matches!(kind, SubqueryKind::In | SubqueryKind::Array);
+        if is_compared && self.dialect.name() == DialectName::MySql && has_limit(query) {
+            return Err(Diagnostic::new("MySQL takes no LIMIT in the subquery of IN, ANY or ALL")
+                .at(&query.span)
+                .help("wrap it once more: IN (SELECT * FROM (SELECT ... LIMIT 3) AS top)")
+                .kind(ErrorKind::LimitInSubquery));
+        }
         let mut needles: Vec<Expr> = needles.iter().map(|needle| self.term(needle, scope)).collect::<Result<_>>()?;
         self.enclosing.push((scope.clone(), Vec::new()));
         let in_aggregate = std::mem::take(&mut self.in_aggregate);
@@ -244,6 +254,16 @@ impl Analyzer<'_> {
             types.push(self.dialect.unify([&mut column.expr(&plan.span), needle], meeting, "IN")?);
         }
         Ok(super::combine::with_types(plan, &types, self.dialect))
+    }
+}
+
+/// Whether it has a LIMIT of its own, and not only in a table that it reads.
+fn has_limit(query: &Query) -> bool {
+    match &*query.kind {
+        QueryKind::Limit { .. } => true,
+        QueryKind::With { body: input, .. } | QueryKind::Sort(input, _) => has_limit(input),
+        QueryKind::Set { left, right, .. } => has_limit(left) || has_limit(right),
+        _ => false,
     }
 }
 

@@ -55,7 +55,7 @@ families! {
         PositiveRemainder TryDivide TryAdd TrySubtract TryMultiply TryRemainder WidthBucket Pi RowId E Sin Cos Tan
         Asin Acos Atan Atan2 Radians Degrees Tanh Expm1 Hypot Rint Factorial Hash XxHash64;
     /// On a number of any length too. A result that is no real number is a fault.
-    Numeric(NumericFunction): Round Truncate Floor Ceil Sign Quotient Sqrt Power Exp Ln Log10;
+    Numeric(NumericFunction): Round Truncate Floor Ceil Sign Quotient Sqrt Power Exp Ln Log10 Bucket;
     Bit(BitFunction): And Or Xor Not ShiftLeft ShiftRight Count Binary Hex;
     Date(DateFunction): ToDate ToTimestamp ToTimestampNtz TryToDate TryToTimestamp DateFormat ToChar UnixTimestamp
         ToUnixTimestamp FromUnixTime DateAdd DateSub DateDiff AddMonths MonthsBetween Trunc DateTrunc LastDay NextDay

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Function, Typing};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Call;
 use crate::value::Type;
 
@@ -97,6 +97,8 @@ pub(crate) enum PythonArgument {
     Name,
     /// It is a literal, also if it is a string.
     Literal,
+    /// The same, and only Spark Connect takes a `Column` there.
+    Plain,
     /// A string names a column, and anything else is a literal.
     NameOrLiteral,
 }
@@ -158,6 +160,14 @@ impl Param {
         Self { python: PythonArgument::Literal, ..self }
     }
 
+    pub(crate) const fn plain(self) -> Self {
+        Self { python: PythonArgument::Plain, ..self }
+    }
+
+    pub(crate) const fn by_name(self) -> Self {
+        Self { python: PythonArgument::Name, ..self }
+    }
+
     pub(crate) const fn name_or_literal(self) -> Self {
         Self { python: PythonArgument::NameOrLiteral, ..self }
     }
@@ -199,6 +209,23 @@ impl Entry {
     /// The parameter that takes the argument at this position.
     pub(crate) fn param(&self, at: usize) -> Option<&Param> {
         self.params.get(at).or(self.params.last().filter(|param| param.presence == Presence::Repeated))
+    }
+
+    /// Refuses a call with more arguments than the catalog lists, where the engine has such a form.
+    pub(crate) fn check_form(&self, name: &str, count: usize) -> Result<()> {
+        const LONGER: [(&str, usize); 6] = [
+            ("max_by", 3),
+            ("min_by", 3),
+            ("array_sort", 2),
+            ("levenshtein", 3),
+            ("to_json", 2),
+            ("make_timestamp", 7),
+        ];
+        if count > self.params.len() && LONGER.contains(&(name, count)) {
+            let error = Diagnostic::unsupported(format!("`{name}` with {count} arguments"));
+            return Err(error.help(format!("write {}", self.usage(name))));
+        }
+        Ok(())
     }
 
     /// Such as `lag(col[, offset][, default])`.

@@ -154,7 +154,10 @@ impl Runner<'_> {
             query = Query::new(QueryKind::Sort(query, target.order.clone()), span);
         }
         if target.limit.is_some() {
-            query = Query::new(QueryKind::Limit { input: query, count: target.limit.clone(), offset: None }, span);
+            query = Query::new(
+                QueryKind::Limit { input: query, count: target.limit.clone(), offset: None, with_ties: false },
+                span,
+            );
         }
         let query =
             Query::new(QueryKind::With { ctes: target.ctes.clone(), recursive: target.recursive, body: query }, span);

@@ -126,7 +126,10 @@ impl Lowering {
             Op::Filter { condition, .. } => self.filter(input(), condition),
             Op::Aggregate { keys, calls, sets, .. } => self.aggregate(plan, keys, calls, sets),
             Op::Sort(keys) => self.sort(input(), keys),
-            Op::Limit { offset, count } => {
+            Op::Limit { with_ties: true, .. } => Err(Diagnostic::unsupported("translating WITH TIES")
+                .at(&plan.span)
+                .help("keep the rows whose rank() is at most that number")),
+            Op::Limit { offset, count, .. } => {
                 let select = self.lower(input())?;
                 let fits = !select.is_limited() && self.can_finish(&select);
                 Ok(Select { offset: *offset, limit: *count, ..seal_unless(fits, select) })

@@ -100,6 +100,22 @@ fn bounded_joins_and_joined_subqueries_give_what_each_pair_would() {
     agree(140, &[shapes[0].replace('@', &conditions[5].replace("a.n", "nullif(a.n, 0)"))]);
 }
 
+/// The texts are too many for the first table that numbers them, and their sides have different dictionaries.
+#[test]
+fn a_join_on_texts_pairs_the_rows_that_their_numbers_do() {
+    let [session, _] = sessions("spark", 600);
+    let sides = "WITH a AS (SELECT id, n, nullif(id % 250, 7) AS k FROM t), b AS (SELECT id, n, nullif(id % 200 + 100, 107) AS k FROM t)";
+    let keys = ["concat('a name that is long: ', @.k)", "concat(repeat('x', @.k % 20), @.k)"];
+    let joins = ["JOIN", "FULL JOIN", "LEFT ANTI JOIN"];
+    for (key, join, on) in itertools::iproduct!(keys, joins, ["$a = $b", "$a <=> $b", "$a <=> $b AND a.n = b.n"]) {
+        let [texts, numbers] = [key, "@.k"].map(|key| {
+            let on = on.replace("$a", &key.replace('@', "a")).replace("$b", &key.replace('@', "b"));
+            session.clone().run(&format!("{sides} SELECT * FROM a {join} b ON {on}")).unwrap()
+        });
+        assert!(texts == numbers && texts.len() > 1000, "{key} {join} {on}");
+    }
+}
+
 #[test]
 fn groups_that_are_made_in_parts_are_those_of_the_whole() {
     let calls = "count(*), count(price), sum(n), sum(price * n), sum(vast), min(word), max(seen)";

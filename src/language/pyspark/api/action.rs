@@ -47,7 +47,9 @@ impl Machine<'_> {
             }
             "tail" => {
                 let offset = self.count(plan)?.saturating_sub(args.one("num")?.size()?);
-                return self.rows(&plan.then(Op::Limit { offset, count: None }, span)).map(Object::list);
+                return self
+                    .rows(&plan.then(Op::Limit { offset, count: None, with_ties: false }, span))
+                    .map(Object::list);
             }
             "count" => return args.none().and_then(|()| self.count(plan)).map(Object::count),
             "isEmpty" => return Ok(Object::Bool(self.count(plan)? == 0)),
@@ -88,7 +90,7 @@ impl Machine<'_> {
     }
 
     fn top(&mut self, plan: &Plan, count: usize, span: &Span) -> Result<Vec<Object>> {
-        self.rows(&plan.then(Op::Limit { offset: 0, count: Some(count) }, span))
+        self.rows(&plan.then(Op::Limit { offset: 0, count: Some(count), with_ties: false }, span))
     }
 
     /// The methods of `df.write`. A table is kept in memory, whatever its format.

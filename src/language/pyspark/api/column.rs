@@ -278,9 +278,10 @@ impl Machine<'_> {
             name @ ("isNull" | "isNotNull" | "isNaN") => {
                 args.none().map(|()| Term::call(&name.to_lowercase(), vec![term], span))?
             }
-            name @ ("contains" | "startswith" | "endswith" | "like" | "ilike" | "rlike") => {
-                with(name, args.one("other")?)?
+            name @ ("like" | "ilike" | "rlike") => {
+                Term::call(name, vec![term.clone(), self.plain_argument(&args.one("other")?, "other", name)?], span)
             }
+            name @ ("contains" | "startswith" | "endswith") => with(name, args.one("other")?)?,
             "bitwiseAND" => with("&", args.one("other")?)?,
             "bitwiseOR" => with("|", args.one("other")?)?,
             "bitwiseXOR" => with("^", args.one("other")?)?,

@@ -93,8 +93,10 @@ impl Machine<'_> {
                 self.analyzer().filter(plan, &term, span)?
             }
             "orderBy" | "sort" => self.analyzer().sort(plan, &sort_keys(plan, &mut args)?, span)?,
-            "limit" => plan.then(Op::Limit { offset: 0, count: Some(args.one("num")?.size()?) }, span),
-            "offset" => plan.then(Op::Limit { offset: args.one("num")?.size()?, count: None }, span),
+            "limit" => {
+                plan.then(Op::Limit { offset: 0, count: Some(args.one("num")?.size()?), with_ties: false }, span)
+            }
+            "offset" => plan.then(Op::Limit { offset: args.one("num")?.size()?, count: None, with_ties: false }, span),
             "distinct" => args.none().and_then(|()| distinct(plan, None, span))?,
             "dropDuplicates" | "drop_duplicates" => distinct(plan, args.optional("subset")?, span)?,
             "alias" => plan.alias(args.one("alias")?.text()?, span),

@@ -1,7 +1,7 @@
 //! `pyspark.sql.functions`. The catalog says what each takes; here are only the ways in which PySpark is not SQL.
 
 use super::column::{branch, directed, named, unexpected_type};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::language::pyspark::arguments::{Arg, Args, flag};
 use crate::language::pyspark::{Machine, Object, names};
 use crate::language::sql;
@@ -80,6 +80,23 @@ impl Machine<'_> {
                 (args.positional, args.keywords) = ([column].into_iter().chain(ignore).collect(), Vec::new());
             }
             "make_dt_interval" if args.none().is_ok() => args = args.passing([Term::integer(0, &args.span).into()]),
+            "log" => {
+                let ([base], [number]) = args.bind(["arg1"], ["arg2"])?;
+                number.map(|_| self.plain_argument(&base, "arg1", name)).transpose()?;
+            }
+            "substr" => args.positional.iter().try_for_each(|arg| arg.column_or_name().map(drop))?,
+            "sha2" | "window" => {
+                let names = Vec::from_iter(entry.params.iter().map(|param| param.name));
+                let slots = args.slots(&names)?;
+                if let Some(column) = slots[1..].iter().flatten().find(|arg| matches!(arg.object, Object::Column(_))) {
+                    let error = column.wrong("a plain value").help("write the value itself, without F.lit");
+                    return Err(error.kind(ErrorKind::ColumnAsBool));
+                }
+                if let [Some(time), Some(length), None, Some(start)] = &slots[..] {
+                    args.positional = vec![time.clone(), length.clone(), length.clone(), start.clone()];
+                    args.keywords.clear();
+                }
+            }
             "count" if !distinct => drop(args.one("col")?),
             "array" | "struct" | "map" | "map_concat" => args.positional = args.spread_list_or_set()?,
             "from_json" => {
@@ -97,7 +114,19 @@ impl Machine<'_> {
         Ok(Term::new(TermKind::Call(call), &span))
     }
 
+    /// An argument for which classic PySpark takes no `Column`.
+    pub(super) fn plain_argument(&mut self, arg: &Arg, parameter: &str, function: &str) -> Result<Term> {
+        if matches!(arg.object, Object::Column(_)) {
+            self.note_once(&format!(
+                "a Column as `{parameter}` of {function} works only on Spark Connect; classic PySpark raises \
+                 NOT_ITERABLE. On both, give a plain value, or write the call in F.expr"
+            ));
+        }
+        arg.column_or_literal()
+    }
+
     fn arguments(&mut self, entry: &Entry, mut args: Args) -> Result<Vec<Term>> {
+        entry.check_form(entry.names[0], args.positional.len() + args.keywords.len())?;
         let fixed: Vec<&str> =
             entry.params.iter().filter(|param| param.presence != Presence::Repeated).map(|param| param.name).collect();
         let repeats = fixed.len() < entry.params.len() && args.positional.len() > fixed.len();
@@ -120,6 +149,7 @@ impl Machine<'_> {
                     (PythonArgument::Name, _) | (PythonArgument::NameOrLiteral, Object::Str(_)) => {
                         arg.column_or_name().map_err(|error| shadowed(error, arg, &args))?
                     }
+                    (PythonArgument::Plain, _) => self.plain_argument(arg, param.name, &args.name)?,
                     _ => arg.column_or_literal()?,
                 },
                 (None, Presence::OrInt(number)) => Term::integer(number, &args.span),

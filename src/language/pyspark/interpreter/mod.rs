@@ -49,7 +49,7 @@ pub(crate) struct Machine<'a> {
     handling: Option<Diagnostic>,
     /// The latest DataFrames that a statement made and did not keep, each with that statement.
     discarded: Vec<(Plan, Span)>,
-    noted: Vec<&'static str>,
+    noted: Vec<String>,
     /// `os.environ`, which starts empty.
     environ: Object,
     pub is_in_notebook: bool,
@@ -105,9 +105,9 @@ impl<'a> Machine<'a> {
     }
 
     /// A remark that a loop must not repeat.
-    pub(crate) fn note_once(&mut self, text: &'static str) {
-        if !self.noted.contains(&text) {
-            self.noted.push(text);
+    pub(crate) fn note_once(&mut self, text: &str) {
+        if !self.noted.iter().any(|known| known == text) {
+            self.noted.push(text.to_owned());
             self.host.note(text);
         }
     }

@@ -67,6 +67,19 @@ impl Lowering<'_> {
                 let help = "write DATEDIFF(later, earlier) for days, or TIMESTAMPDIFF(unit, earlier, later)";
                 return Err(foreign("unit in DATEDIFF", help, &span).without_kind());
             }
+            // `count(DISTINCT (a, b))`, which also counts a row of NULLs.
+            FunctionArguments::List(list)
+                if !is_mysql
+                    && call.name == "count"
+                    && let [ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(ast::Expr::Tuple(parts)))] =
+                        &list.args[..]
+                    && !parts.iter().any(|part| matches!(part, ast::Expr::Value(_))) =>
+            {
+                let parts = self.terms(parts)?;
+                let row = self.tokens.enclosing(&parts.iter().fold(Span::default(), |all, part| all.to(&part.span)), 0);
+                call.distinct = list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct);
+                call.args = vec![Term::internal_call("struct", parts, &row)];
+            }
             FunctionArguments::List(list) => self.server_arguments(&mut call, list, &span)?,
             FunctionArguments::None => {}
         }

@@ -138,7 +138,12 @@ impl Lowering<'_> {
                 &query.span,
             ));
         }
-        let none = |input: Query| QueryKind::Limit { count: Some(Term::integer(0, &input.span)), offset: None, input };
+        let none = |input: Query| QueryKind::Limit {
+            count: Some(Term::integer(0, &input.span)),
+            offset: None,
+            with_ties: false,
+            input,
+        };
         let query = query
             .map(|query| if words.sees("WITH NO DATA") { Query::new(none(query.clone()), &query.span) } else { query });
         let (mut elements, mut names) = (Vec::new(), Vec::new());

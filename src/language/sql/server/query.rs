@@ -88,10 +88,8 @@ impl Lowering<'_> {
             if is_mysql || fetch.percent {
                 return Err(foreign(if is_mysql { "FETCH FIRST" } else { "PERCENT" }, USE_LIMIT, &span));
             }
-            if fetch.with_ties {
-                return Err(Diagnostic::unsupported("WITH TIES")
-                    .at(&span)
-                    .help("keep the rows whose rank() is at most that number"));
+            if fetch.with_ties && query.order_by.is_none() {
+                return Err(syntax("WITH TIES needs an order".to_owned(), &span, "add ORDER BY before FETCH"));
             }
             count = fetch.quantity.as_ref();
         }

@@ -4,6 +4,7 @@ pub(super) mod dependence;
 mod order;
 mod select;
 mod tables;
+mod times;
 mod window;
 
 /// Where the rows of a SELECT go, which decides what becomes of its types.

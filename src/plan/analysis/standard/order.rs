@@ -15,6 +15,12 @@ pub(super) struct Ordering {
     distinct_on: Vec<usize>,
 }
 
+impl Ordering {
+    pub(super) fn reads(&self, place: usize) -> bool {
+        self.order.iter().any(|key| key.expr == place)
+    }
+}
+
 impl Analyzer<'_> {
     pub(super) fn ordering(
         &mut self,

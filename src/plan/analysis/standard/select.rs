@@ -36,6 +36,17 @@ impl Analyzer<'_> {
         let shown = items.len();
         let ordering = self.ordering(&mut items, select, order, &scope)?;
 
+        let is_key = |item: &Item| keys.iter().flatten().any(|key| key.span.range() == item.expr.span.range());
+        let are_keys: Vec<bool> = items.iter().map(is_key).collect();
+        for window in &select.unused_windows {
+            window.partition.iter().chain(window.order.iter().map(|key| &key.expr)).try_for_each(|key| {
+                self.window_key(key, &scope)
+                    .err()
+                    .filter(|error| error.kind == Some(ErrorKind::UnknownColumn))
+                    .map_or(Ok(()), Err)
+            })?;
+        }
+
         let has_aggregate = |expr: &Expr| expr.find(Expr::is_aggregate).is_some();
         let has_windows = items.iter().any(|item| item.expr.find(Expr::is_window).is_some());
         let filters_rows = self.dialect.rules().having == HavingScope::SelectList;
@@ -81,10 +92,11 @@ impl Analyzer<'_> {
         plan = self.nested_generator(plan, &mut items)?;
 
         let is_operand = matches!(destination, Destination::Operand | Destination::Assigned { .. });
-        let keeps_literals = is_operand && !select.distinct && order.is_empty();
-        for (item, is_stored) in items.iter_mut().zip(stored) {
-            let ty = if keeps_literals && item.expr.ty == Type::String {
-                Type::String
+        for (at, (item, is_stored)) in items.iter_mut().zip(stored).enumerate() {
+            // A literal becomes text once it has been sorted or grouped by.
+            let keeps_literal = is_operand && !select.distinct && !ordering.reads(at) && !are_keys[at];
+            let ty = if keeps_literal && matches!(item.expr.ty, Type::String | Type::Void) {
+                item.expr.ty.clone()
             } else {
                 self.dialect.resolved_type(&item.expr.ty)
             };

@@ -12,7 +12,7 @@ use crate::plan::syntax::{Cte, Query};
 use crate::plan::{
     Attribute, CastMode, ColumnId, Expr, ExprKind, FilterClause, JoinKind, Op, Plan, Recursion, SetKind,
 };
-use crate::value::Type;
+use crate::value::{Type, decimal};
 
 impl Analyzer<'_> {
     /// A derived table, a CTE or a view, with its columns under `names` if there are any.
@@ -89,7 +89,7 @@ impl Analyzer<'_> {
         let room = |column: &Attribute| match column.ty {
             Type::Decimal(..) if name == DialectName::Postgres && !is_declared(&start, column) => Type::Numeric(None),
             Type::Decimal(_, places) if name == DialectName::MySql && !is_declared(&start, column) => {
-                Type::Decimal(38, places)
+                Type::Decimal(room_for_digits(&start, column).map_or(38, |whole| 38.min(whole + places)), places)
             }
             Type::Int if name == DialectName::MySql && !is_declared(&start, column) => Type::BigInt,
             _ => column.ty.clone(),
@@ -112,19 +112,7 @@ impl Analyzer<'_> {
         if !union.nodes().contains(&previous) {
             return self.set(&start, &step, SetKind::Union, all, span);
         }
-        let over_previous = |node: &Plan| node.nodes().contains(&previous);
-        let is_refused = |node: &&Plan| match node.op {
-            Op::Aggregate { ref calls, .. } => !calls.is_empty() || name == DialectName::MySql,
-            Op::Window(_) => name == DialectName::MySql,
-            _ => false,
-        };
-        if let Some(node) = step.nodes().iter().filter(is_refused).find(|node| over_previous(node)) {
-            let error = Diagnostic::new(format!(
-                "the recursive part of a CTE cannot have {}",
-                name.pick("", "an aggregate", "an aggregate or a window")
-            ));
-            return Err(error.at(&node.span).help("compute it in the query that reads the CTE"));
-        }
+        crate::plan::analysis::recursion::check_references(&step, &previous, name)?;
         for (at, (column, ty)) in start.columns.iter().zip(&types).enumerate() {
             let joins_texts = |expr: &Expr| expr.call().is_some_and(|call| call.name.starts_with("concat"));
             let grows = matches!(&step.op, Op::Project(exprs) if exprs[at].find(joins_texts).is_some());
@@ -134,6 +122,13 @@ impl Analyzer<'_> {
                     column.name
                 ));
                 return Err(error.at(span).help("make room in the first part, with CAST(... AS CHAR(200))"));
+            }
+            if *ty == Type::Void && step.columns[at].ty != Type::Void {
+                let error = Diagnostic::unsupported(format!(
+                    "values in `{}`, which the first part's NULL leaves no room for",
+                    column.name
+                ));
+                return Err(error.at(span).help("give that NULL a type, as in CAST(NULL AS SIGNED)"));
             }
             if name == DialectName::Postgres && union.columns[at].ty != *ty {
                 let [own, wider] = [ty, &union.columns[at].ty].map(|ty| self.dialect.type_name(ty));
@@ -165,6 +160,33 @@ fn is_cast(plan: &Plan, column: &Attribute) -> bool {
     plan.maker(column)
         .map(|(_, expr)| expr)
         .is_some_and(|expr| expr.find(|part| matches!(*part.kind, ExprKind::Cast(_, CastMode::Explicit, _))).is_some())
+}
+
+/// How many digits MySQL gives a computed decimal before its point. None where that is not known, and so taken to be many.
+fn room_for_digits(plan: &Plan, column: &Attribute) -> Option<u8> {
+    fn whole(expr: &Expr) -> Option<u8> {
+        let expr = expr.written();
+        let Some(call) = expr.call() else {
+            return match expr.literal_value() {
+                Some(_) => {
+                    Some(expr.span.text().trim_start_matches(['-', '0']).split('.').next()?.len().clamp(1, 38) as u8)
+                }
+                None => decimal::shape(&expr.ty).map(|(precision, places)| precision - places),
+            };
+        };
+        let args: Vec<u8> = call.args.iter().map(whole).collect::<Option<_>>()?;
+        let widest = *args.iter().max()?;
+        let digits = match call.name {
+            "+" | "-" => widest + 1,
+            "*" => args[0] + args[1],
+            "/" => args[0] + call.args[1].written().ty.scale(),
+            "round" => args[0] + u8::from(expr.ty.scale() < call.args[0].ty.scale()),
+            "unary -" | "abs" | "coalesce" | "ifnull" => widest,
+            _ => return None,
+        };
+        Some(digits.min(38))
+    }
+    whole(plan.maker(column)?.1)
 }
 
 /// Whether its type has a size that somebody wrote, in CREATE TABLE or in a cast.

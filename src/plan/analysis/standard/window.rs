@@ -84,7 +84,7 @@ impl Analyzer<'_> {
         }
     }
 
-    fn window_key(&mut self, key: &Term, scope: &Scope) -> Result<Expr> {
+    pub(super) fn window_key(&mut self, key: &Term, scope: &Scope) -> Result<Expr> {
         let lenient = self.dialect.rules().aliases_in_expressions;
         if lenient
             && matches!(*key.kind, TermKind::Literal(Value::Int(_), _))

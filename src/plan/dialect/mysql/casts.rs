@@ -40,6 +40,7 @@ pub(super) fn meet(a: &Type, b: &Type, compared: bool) -> Option<Type> {
         _ if a.is_text() && b.is_text() => text(),
         _ if a == b => a.clone(),
         _ if is_time(a) && is_time(b) => TimestampNtz,
+        (Time, other) | (other, Time) if other.is_text() => text(),
         (time, other) | (other, time) if compared && is_time(time) && (other.is_text() || *time != Date) => {
             if *time == Time { Time } else { TimestampNtz }
         }

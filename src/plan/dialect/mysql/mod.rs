@@ -169,7 +169,7 @@ fn error_class(kind: ErrorKind) -> Option<&'static str> {
         UnnamedSubquery => "1248",
         UnknownWindow => "3579",
         MisplacedWindow => "3593",
-        DistinctInWindow => "1235",
+        DistinctInWindow | LimitInSubquery => "1235",
         RangeOverSeveralKeys => "3587",
         UngroupedColumn => "1055",
         MissingGroupBy => "1140",

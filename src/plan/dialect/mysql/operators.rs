@@ -179,10 +179,11 @@ fn null_if(typing: &mut Typing) -> Result<Type> {
     typing.compare_with_first(1).and_then(|()| first(typing))
 }
 
-/// A date beside a text is compared as a date, and the winner is written as one.
+/// A date beside a text is compared as a date, and the winner is written as one. A time is not.
 fn widest(typing: &mut Typing) -> Result<Type> {
     let types: Vec<Type> = typing.call.args.iter().map(|arg| arg.ty.clone()).collect();
     match types.iter().filter(|ty| is_time(ty)).cloned().reduce(|a, b| if a == b { a } else { Type::TimestampNtz }) {
+        Some(Type::Time) if types.iter().any(Type::is_text) => common(typing),
         Some(time) if types.iter().all(|ty| as_number(ty) == Type::Double || is_time(ty)) => cast_all(typing, time),
         _ => common(typing),
     }

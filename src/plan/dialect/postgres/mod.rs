@@ -82,7 +82,7 @@ impl Dialect for Postgres {
 
     fn resolved_type(&self, ty: &Type) -> Type {
         match ty {
-            Type::String => casts::TEXT,
+            Type::Void | Type::String => casts::TEXT,
             Type::Array(element) => Type::array_with_nulls_last(element),
             _ => ty.clone(),
         }
@@ -207,6 +207,7 @@ fn error_class(kind: ErrorKind) -> Option<&'static str> {
         NegativeOffset => "22013",
         UngroupedColumn | MissingGroupBy | NestedAggregate | AggregateInWhere => "42803",
         NotInSelectList => "42P10",
+        MisplacedRecursion => "42P19",
         SubqueryHasManyRows => "21000",
         DivisionByZero | RemainderByZero => "22012",
         IntegerOverflow | DecimalOverflow => "22003",

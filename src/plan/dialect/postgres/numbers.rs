@@ -31,12 +31,12 @@ entries! {
     Ln "ln" (col: NUMBER) -> either;
     /// The logarithm to base 10, or to the base that comes first.
     Log10 "log" | "log10" (col: NUMBER, number: NUMBER.optional()) -> logarithm;
+    /// The number of the bucket, of `count` equal ones between two bounds, into which a value falls.
+    Bucket "width_bucket" (col: NUMBER, low: NUMBER, high: NUMBER, count: INT) -> buckets;
 
     MathFunction in Math;
     /// Without its sign.
     Abs "abs" (col: NUMBER) -> first;
-    /// The number of the bucket, of `count` equal ones between two bounds, into which a value falls.
-    WidthBucket "width_bucket" (col: DOUBLE, low: DOUBLE.constant(), high: DOUBLE.constant(), count: INT.constant()) -> buckets;
     /// 3.14159...
     Pi "pi" () -> double;
     /// Degrees as radians.
@@ -91,7 +91,8 @@ fn logarithm(typing: &mut Typing) -> Result<Type> {
 }
 
 fn buckets(typing: &mut Typing) -> Result<Type> {
-    typing.require(3, "1 or more", |count| count.int() > 0)?;
-    typing.require(2, "another number than the low bound", |high| high != typing.call.constant(1))?;
+    let count = typing.call.args.split_off(3);
+    either(typing)?;
+    typing.call.args.extend(count);
     Ok(Type::Int)
 }

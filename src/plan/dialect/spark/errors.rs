@@ -8,7 +8,7 @@ pub(crate) fn error_class(kind: ErrorKind) -> Option<&'static str> {
         Cancelled | OutputClosed => return None,
         NotInEnum | NullInColumn | DuplicateKey | BrokenCheck | BrokenReference | StillReferenced | UnnamedSubquery
         | DuplicateAlias | BadWindowReference | NegativeOffset | OutsideDomain | NotInSelectList | ReadsItsTarget
-        | NegativeUnsigned => {
+        | LimitInSubquery | NegativeUnsigned => {
             return None;
         }
         Syntax | UnclosedQuote => "PARSE_SYNTAX_ERROR",
@@ -82,6 +82,7 @@ pub(crate) fn error_class(kind: ErrorKind) -> Option<&'static str> {
         SubqueryHasManyRows => "SCALAR_SUBQUERY_TOO_MANY_ROWS",
         RecursionWithoutAll => "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE",
         RecursionWidensType => "CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE",
+        MisplacedRecursion => "INVALID_RECURSIVE_REFERENCE",
         EndlessRecursion => "RECURSION_LEVEL_LIMIT_EXCEEDED",
         DivisionByZero => "DIVIDE_BY_ZERO",
         RemainderByZero => "REMAINDER_BY_ZERO",

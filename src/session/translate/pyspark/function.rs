@@ -108,7 +108,7 @@ impl PythonWriter<'_> {
             Accepts::Text => *ty == Type::String,
             Accepts::Boolean => *ty == Type::Boolean,
             Accepts::Any
-                if param.python == PythonArgument::Literal && function != TextFunction::FormatNumber.into() =>
+                if param.python != PythonArgument::NameOrLiteral && function != TextFunction::FormatNumber.into() =>
             {
                 true
             }

@@ -16,7 +16,7 @@ entries! { AggregateFunction in Aggregate;
     /// The number of rows in which the condition is true.
     CountIf "count_if" (col: BOOLEAN) -> bigint, Never;
     /// An estimate of the number of distinct values. It works with OVER, where count(DISTINCT) does not.
-    ApproxCountDistinct "approx_count_distinct" (col: ANY, rsd: DOUBLE.optional().constant()) -> bigint, Never
+    ApproxCountDistinct "approx_count_distinct" (col: ANY, rsd: DOUBLE.optional().constant().plain()) -> bigint, Never
         [spelt |call, args| call.filter.is_none().then(|| format!("approx_count_distinct({})", args[0]))];
     /// The mean. NULLs are skipped: they do not count as 0.
     Avg "avg" | "mean" (col: ANY) -> avg, Handled;
@@ -94,7 +94,7 @@ entries! { AggregateFunction in Aggregate;
     PercentileApprox "percentile_approx" | "approx_percentile"
         (col: ANY, percentage: ANY.constant(), accuracy: BIGINT.or(10000).constant()) -> approximate_percentile, Handled;
     /// The most frequent value. With `deterministic` the lowest of a tie.
-    Mode "mode" (col: ANY.optional(), deterministic: BOOLEAN.optional().constant()) -> mode, Handled;
+    Mode "mode" (col: ANY.optional(), deterministic: BOOLEAN.optional().constant().plain()) -> mode, Handled;
     /// The values as an array, in order, without NULLs.
     CollectList "collect_list" | "array_agg" (col: ANY) -> collection, Never;
     /// The distinct values as an array, without NULLs. Spark promises no order; framewalk sorts them.

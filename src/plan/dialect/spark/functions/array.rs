@@ -35,7 +35,7 @@ entries! { ArrayFunction in Array;
     /// `length` elements from `start`, counted from 1, or from the end if negative.
     Slice "slice" (x: ARRAY, start: INT.name_or_literal(), length: INT.name_or_literal()) -> first;
     /// The elements in order, with NULL as the smallest.
-    SortArray "sort_array" (col: ARRAY, asc: BOOLEAN.or_true().constant()) -> first;
+    SortArray "sort_array" (col: ARRAY, asc: BOOLEAN.or_true().constant().plain()) -> first;
     /// The elements in ascending order, with NULLs last.
     ArraySort "array_sort" (col: ARRAY) -> first [spelt array_sort_name];
     /// The first of each distinct element.
@@ -45,7 +45,7 @@ entries! { ArrayFunction in Array;
     /// The largest element. NULLs are skipped.
     Max "array_max" (col: ARRAY) -> element, Fallible;
     /// The elements joined into one text. NULLs are skipped, unless there is a replacement.
-    Join "array_join" (col: ARRAY, delimiter: TEXT.literal(), null_replacement: TEXT.optional().literal()) -> join;
+    Join "array_join" (col: ARRAY, delimiter: TEXT.plain(), null_replacement: TEXT.optional().plain()) -> join;
     /// The distinct elements of both.
     Union "array_union" (col1: ARRAY, col2: ARRAY) -> alike;
     /// The distinct elements of the first that are in the second.

@@ -18,9 +18,9 @@ entries! { BitFunction in Bit;
     /// Each bit turned over.
     Not "~" (col: ANY) -> whole [spelt |_, args| Some(format!("~{}", args[0]))];
     /// The bits moved to the left.
-    ShiftLeft "shiftleft" (col: ANY, numBits: INT.literal()) -> shifted;
+    ShiftLeft "shiftleft" (col: ANY, numBits: INT.plain()) -> shifted;
     /// The bits moved to the right. The sign stays.
-    ShiftRight "shiftright" (col: ANY, numBits: INT.literal()) -> shifted;
+    ShiftRight "shiftright" (col: ANY, numBits: INT.plain()) -> shifted;
     /// The number of bits that are set.
     Count "bit_count" (col: ANY) -> count;
     /// The number in binary.

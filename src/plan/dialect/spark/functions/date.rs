@@ -12,25 +12,25 @@ const SECONDS: Type = Type::Decimal(8, 6);
 
 entries! { DateFunction in Date;
     /// Reads text as a date, by a pattern such as 'dd/MM/yyyy' or else as a cast does.
-    ToDate "to_date" (col: ANY, format: TEXT.optional().literal()) -> to_date, Checked;
+    ToDate "to_date" (col: ANY, format: TEXT.optional().plain()) -> to_date, Checked;
     /// Reads text as a timestamp, by a pattern such as 'dd/MM/yyyy HH:mm' or else as a cast does.
-    ToTimestamp "to_timestamp" (col: ANY, format: TEXT.optional().literal()) -> to_timestamp, Checked;
+    ToTimestamp "to_timestamp" (col: ANY, format: TEXT.optional().plain()) -> to_timestamp, Checked;
     /// to_timestamp, for a time on the clock that belongs to no zone.
     ToTimestampNtz "to_timestamp_ntz" (timestamp: ANY, format: TEXT.optional()) -> to_clock_time, Checked;
     /// to_date, but NULL for text that it cannot read.
-    TryToDate "try_to_date" (col: ANY, format: TEXT.optional().literal()) -> readable_date, Fallible;
+    TryToDate "try_to_date" (col: ANY, format: TEXT.optional().plain()) -> readable_date, Fallible;
     /// to_timestamp, but NULL for text that it cannot read.
     TryToTimestamp "try_to_timestamp" (col: ANY, format: TEXT.optional()) -> readable_timestamp, Fallible;
     /// Writes a date or a timestamp by a pattern such as 'yyyy-MM'. MM is the month, and mm the minute.
-    DateFormat "date_format" (date: TIMESTAMP, format: TEXT.literal()) -> string;
+    DateFormat "date_format" (date: TIMESTAMP, format: TEXT.plain()) -> string;
     /// date_format under another name. framewalk does not format numbers with it.
     ToChar "to_char" | "to_varchar" (col: ANY, format: TEXT) -> to_char [spelt |_, args| renamed("date_format", args)];
     /// The seconds since 1970 of a date, a timestamp or its text, or of now.
-    UnixTimestamp "unix_timestamp" (timestamp: ANY.optional(), format: TEXT.or_text(FULL_PATTERN).literal()) -> epoch_seconds, Checked;
+    UnixTimestamp "unix_timestamp" (timestamp: ANY.optional(), format: TEXT.or_text(FULL_PATTERN).plain()) -> epoch_seconds, Checked;
     /// unix_timestamp, with the time required.
     ToUnixTimestamp "to_unix_timestamp" (timestamp: ANY, format: TEXT.or_text(FULL_PATTERN)) -> epoch_seconds, Checked;
     /// Seconds since 1970 as text.
-    FromUnixTime "from_unixtime" (timestamp: BIGINT, format: TEXT.or_text(FULL_PATTERN).literal()) -> string, Fallible;
+    FromUnixTime "from_unixtime" (timestamp: BIGINT, format: TEXT.or_text(FULL_PATTERN).plain()) -> string, Fallible;
     /// The date some days later.
     DateAdd "date_add" | "dateadd" (start: DATE, days: EXACT_INT.name_or_literal()) -> days_on
         [spelt |_, args| renamed("date_add", args)];
@@ -41,15 +41,15 @@ entries! { DateFunction in Date;
     /// The date some months later. A day that the month lacks becomes its last.
     AddMonths "add_months" (start: DATE, months: INT.name_or_literal()) -> date;
     /// The months from the second date to the first. Odd days count as 31sts of a month.
-    MonthsBetween "months_between" (date1: TIMESTAMP, date2: TIMESTAMP, roundOff: BOOLEAN.or_true().literal()) -> double;
+    MonthsBetween "months_between" (date1: TIMESTAMP, date2: TIMESTAMP, roundOff: BOOLEAN.or_true().plain()) -> double;
     /// The first day of the date's 'year', 'quarter', 'month' or 'week'. NULL for any other unit.
-    Trunc "trunc" (date: DATE, format: TEXT.literal()) -> date, Fallible;
+    Trunc "trunc" (date: DATE, format: TEXT.plain()) -> date, Fallible;
     /// The timestamp at which the 'year', 'month', 'week', 'day', 'hour' or other unit begins. The unit comes first.
-    DateTrunc "date_trunc" (format: TEXT.literal(), timestamp: TIMESTAMP) -> timestamp, Fallible;
+    DateTrunc "date_trunc" (format: TEXT.plain(), timestamp: TIMESTAMP) -> timestamp, Fallible;
     /// The last day of the date's month.
     LastDay "last_day" (date: DATE) -> date;
     /// The first later date that falls on a day such as 'Mon'.
-    NextDay "next_day" (date: DATE, dayOfWeek: TEXT.literal()) -> date, Fallible;
+    NextDay "next_day" (date: DATE, dayOfWeek: TEXT.plain()) -> date, Fallible;
     /// The year.
     Year "year" (col: DATE) -> int;
     /// The quarter, from 1 to 4.
@@ -77,13 +77,13 @@ entries! { DateFunction in Date;
     /// The month in three letters, such as Jan.
     MonthName "monthname" (col: DATE) -> string;
     /// A field of a date, a timestamp or an interval, as in EXTRACT(YEAR FROM day).
-    Extract "extract" | "date_part" | "datepart" (field: TEXT.constant(), source: ANY) -> extract
+    Extract "extract" | "date_part" | "datepart" (field: TEXT.constant().by_name(), source: ANY) -> extract
         [spelt |call, args| (call.name != "date_part").then(|| format!("{}({})", call.name, args.join(" FROM ")))];
     /// The timestamp some units later, as in timestampadd(HOUR, 2, start).
-    TimestampAdd "timestampadd" | "timestamp_add" (unit: TEXT.constant(), quantity: BIGINT, ts: TIMESTAMP) -> timestamp_add
+    TimestampAdd "timestampadd" | "timestamp_add" (unit: TEXT.constant().plain(), quantity: BIGINT, ts: TIMESTAMP) -> timestamp_add
         [spelt |_, args| renamed("timestampadd", args)];
     /// The whole units from `start` to `end`, as in timestampdiff(MINUTE, start, end).
-    TimestampDiff "timestampdiff" | "timestamp_diff" (unit: TEXT.constant(), start: TIMESTAMP, end: TIMESTAMP) -> timestamp_diff
+    TimestampDiff "timestampdiff" | "timestamp_diff" (unit: TEXT.constant().plain(), start: TIMESTAMP, end: TIMESTAMP) -> timestamp_diff
         [spelt |_, args| renamed("timestampdiff", args)];
     /// The date with these parts.
     MakeDate "make_date" (year: INT, month: INT, day: INT) -> date, Checked;
@@ -116,7 +116,7 @@ entries! { DateFunction in Date;
     /// What the clocks of `targetTz` show when those of `sourceTz` show this.
     ConvertZone "convert_timezone" (sourceTz: TEXT, targetTz: ANY, sourceTs: ANY.optional()) -> converted;
     /// The start of the bucket, such as INTERVAL 15 MINUTES, that a timestamp falls in. They are counted from `origin`, or 1970.
-    TimeBucket "time_bucket" (bucket_size: ANY.constant(), ts: ANY, origin: ANY.optional().constant()) -> bucket;
+    TimeBucket "time_bucket" (bucket_size: ANY.constant().by_name(), ts: ANY, origin: ANY.optional().constant().by_name()) -> bucket;
     /// Today, in UTC.
     CurrentDate "current_date" | "curdate" () -> date [spelt |_, args| renamed("current_date", args)];
     /// The time at which the query began.

@@ -23,7 +23,7 @@ entries! { Generator in Generator;
     /// Spreads the values over `n` rows, which turns columns into rows.
     Stack "stack" (n: ANY, col: ANY, cols: ANY.repeated()) -> stack, Handled;
     /// A column of text for each of these fields of a JSON object.
-    JsonTuple "json_tuple" (col: TEXT, field: TEXT.constant(), fields: TEXT.repeated().constant()) -> string, Handled;
+    JsonTuple "json_tuple" (col: TEXT, field: TEXT.constant().plain(), fields: TEXT.repeated().constant().plain()) -> string, Handled;
     /// The stretch of time, such as '10 minutes', that a timestamp falls in: a struct of `start` and `end` to group by. With a slide, a row for each such stretch.
     TimeWindow "window" (timeColumn: TIMESTAMP, windowDuration: TEXT.constant(), slideDuration: TEXT.optional().constant(), startTime: TEXT.optional().constant()) -> stretches, Fallible;
 }

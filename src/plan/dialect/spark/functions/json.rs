@@ -8,7 +8,7 @@ use crate::value::{Field, Storage, Type};
 
 entries! { JsonFunction in Json;
     /// The part at a path such as '$.items[0].name', as text. NULL if there is none.
-    Get "get_json_object" (col: TEXT, path: TEXT.literal()) -> string, Fallible;
+    Get "get_json_object" (col: TEXT, path: TEXT.plain()) -> string, Fallible;
     /// Reads JSON as a struct, an array or a map, by a schema such as 'id INT, tags ARRAY<STRING>'.
     From "from_json" (col: TEXT, schema: ANY.constant()) -> schema, Handled
         [spelt |call, args| Some(match call.args[1].ty {

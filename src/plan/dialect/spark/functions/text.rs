@@ -12,7 +12,7 @@ entries! { TextFunction in Text;
     /// Joins texts, or arrays: `||`. One NULL makes the result NULL.
     Concat "concat" (cols: ANY.repeated()) -> concat;
     /// Joins texts and arrays of text with a separator. NULLs are skipped.
-    ConcatWs "concat_ws" (sep: TEXT.literal(), cols: ANY.repeated()) -> concat_ws, IfFirst;
+    ConcatWs "concat_ws" (sep: TEXT.plain(), cols: ANY.repeated()) -> concat_ws, IfFirst;
     /// The text in upper case.
     Upper "upper" | "ucase" (col: TEXT) -> string;
     /// The text in lower case.
@@ -44,7 +44,7 @@ entries! { TextFunction in Text;
     /// Puts `replace` in place of `len` characters from `pos`, or of as many as it has itself.
     Overlay "overlay" (src: TEXT, replace: TEXT, pos: INT.name_or_literal(), len: INT.or(-1).name_or_literal()) -> string;
     /// Replaces each character of `matching` by the one at its place in `replace`, or drops it if there is none.
-    Translate "translate" (srcCol: TEXT, matching: TEXT.literal(), replace: TEXT.literal()) -> string;
+    Translate "translate" (srcCol: TEXT, matching: TEXT.plain(), replace: TEXT.plain()) -> string;
     /// The text `n` times over.
     Repeat "repeat" (col: TEXT, n: INT.name_or_literal()) -> string;
     /// A text or an array, backwards.
@@ -54,11 +54,11 @@ entries! { TextFunction in Text;
     /// One of the parts between delimiters, counted from 1, or from the end if negative.
     SplitPart "split_part" (src: TEXT, delimiter: TEXT, partNum: INT) -> string, Fallible;
     /// What stands before delimiter number `count`, or after it when a negative count goes from the end.
-    SubstringIndex "substring_index" (str: TEXT, delim: TEXT.literal(), count: INT.literal()) -> string;
+    SubstringIndex "substring_index" (str: TEXT, delim: TEXT.plain(), count: INT.plain()) -> string;
     /// Where `substr` first stands in the text, or 0.
     Instr "instr" (str: TEXT, substr: TEXT.literal(), start: INT.repeated().literal()) -> instr;
     /// Where `substr` first stands in the text from `pos` on, or 0.
-    Locate "locate" (substr: TEXT.literal(), str: TEXT, pos: INT.or(1).literal()) -> int, IfAny;
+    Locate "locate" (substr: TEXT.plain(), str: TEXT, pos: INT.or(1).plain()) -> int, IfAny;
     /// locate under its standard name.
     Position "position" (substr: TEXT, str: TEXT, start: INT.or(1)) -> int, IfAny;
     /// The place of a text in a list with commas, or 0.
@@ -74,15 +74,15 @@ entries! { TextFunction in Text;
     /// Whether the text ends so.
     EndsWith "endswith" (str: TEXT, suffix: TEXT) -> boolean;
     /// Whether the whole text fits a pattern, where % stands for any characters and _ for one.
-    Like "like" (str: TEXT, pattern: TEXT, escapeChar: TEXT.optional().constant()) -> like [spelt like_name];
+    Like "like" (str: TEXT, pattern: TEXT, escapeChar: TEXT.optional().constant().by_name()) -> like [spelt like_name];
     /// like, with no regard for case.
-    ILike "ilike" (str: TEXT, pattern: TEXT, escapeChar: TEXT.optional().constant()) -> like
+    ILike "ilike" (str: TEXT, pattern: TEXT, escapeChar: TEXT.optional().constant().by_name()) -> like
         [spelt |_, args| renamed("ilike", &args[..2])];
     /// Whether a regular expression matches somewhere in the text.
     RLike "rlike" | "regexp" | "regexp_like" (str: TEXT, regexp: TEXT) -> boolean
         [spelt |call, args| renamed(&call.name.to_uppercase(), args)];
     /// Group `idx` of the first match, or empty text. Group 0 is the whole match.
-    RegexpExtract "regexp_extract" (str: TEXT, pattern: TEXT.literal(), idx: INT.or(1).literal()) -> string;
+    RegexpExtract "regexp_extract" (str: TEXT, pattern: TEXT.plain(), idx: INT.or(1).plain()) -> string;
     /// Group `idx` of each match, as an array.
     RegexpExtractAll "regexp_extract_all" (str: TEXT, regexp: TEXT, idx: INT.or(1).literal()) -> matches;
     /// Replaces each match. $1 in the replacement is the match's first group.
@@ -99,9 +99,9 @@ entries! { TextFunction in Text;
     /// The name of the value's type.
     TypeOf "typeof" (col: ANY) -> string, Never;
     /// A number with commas and `d` digits after the point, or by a pattern such as '#,##0.00'.
-    FormatNumber "format_number" (col: ANY, d: ANY.literal()) -> format_number, Fallible;
+    FormatNumber "format_number" (col: ANY, d: ANY.plain()) -> format_number, Fallible;
     /// Fills in a format such as '%s: %.1f%%'.
-    FormatString "format_string" (format: TEXT.literal(), cols: ANY.repeated()) -> string, IfFirst;
+    FormatString "format_string" (format: TEXT.plain(), cols: ANY.repeated()) -> string, IfFirst;
     /// format_string under its C name.
     Printf "printf" (format: TEXT, cols: ANY.repeated()) -> string, IfFirst;
     /// The code of the first character.
