@@ -138,6 +138,13 @@ impl Lineage {
                 let null = if is_null { " Only true keeps a row." } else { "" };
                 format!("{title} {verb} {own}, since {}.{null}", self.verdict(input, condition, row))
             }
+            Op::Limit { count: Some(count), with_ties: true, offset } if rows.first().is_some_and(|at| at >= count) => {
+                let last = crate::explain::walk::ordinal(offset + count);
+                format!(
+                    "{title} keeps {own}, which comes {} but ties with the {last}.",
+                    self.place_in_order(input, row)?
+                )
+            }
             Op::Limit { .. } => format!("{title} {verb} {own}, which comes {}.", self.place_in_order(input, row)?),
             Op::Distinct { .. } => match self.origin(plan, 0, rows[0])?.filter(|first| *first != row) {
                 Some(first) => format!(

@@ -45,6 +45,16 @@ fn islands_are_bracketed_drawn_on_a_time_line_and_folded() {
 }
 
 #[test]
+fn a_row_past_the_count_is_kept_for_its_tie() {
+    let query =
+        "SELECT name, count(*) OVER () FROM salaries ORDER BY salary DESC NULLS LAST FETCH FIRST 3 ROWS WITH TIES";
+    let mut screen = Screen::of(&format!("-- dialect: postgres\n{query}"));
+    screen.press("5 Right Right").shows("keeps 4 of 10 rows").shows("keeps row 1, which comes 3rd.");
+    screen.press("Down").shows("keeps row 4, which comes 4th but ties with the 3rd.");
+    screen.press("Down").shows("drops row 8, which comes 5th.");
+}
+
+#[test]
 fn a_join_shows_its_pairs_and_a_filter_its_condition() {
     let mut screen = Screen::of(JOINED);
     screen.press(", ,").shows("4 matches").shows("no match").snapshot("join").press("End .");
