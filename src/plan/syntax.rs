@@ -244,8 +244,8 @@ pub(crate) struct Select {
     pub group_by: Option<GroupBy>,
     pub having: Option<Term>,
     pub qualify: Option<Term>,
-    /// Those of its WINDOW clause that no call names. PostgreSQL and MySQL check them all the same.
-    pub unused_windows: Vec<WindowTerm>,
+    /// PostgreSQL and MySQL check the keys of these even if no call names them.
+    pub named_windows: Vec<WindowTerm>,
 }
 
 #[derive(Clone, Debug, Default)]

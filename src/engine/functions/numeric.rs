@@ -72,7 +72,9 @@ fn bucket(args: &Args) -> Result<Value, Fault> {
     match order {
         [Ordering::Equal, ..] => refusal("two different bounds"),
         [direction, to_low, _] if to_low == direction => Ok(0i64.into()),
-        [direction, _, to_high] if to_high != direction => Ok((count + 1).into()),
+        [direction, _, to_high] if to_high != direction => {
+            Notation::Postgres.cast(&(count + 1).into(), &Type::BigInt, args.result)
+        }
         _ => Ok((within().min(count - 1) + 1).into()),
     }
 }

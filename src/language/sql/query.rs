@@ -143,17 +143,12 @@ impl Lowering<'_> {
         }
         let items: Vec<Term> = select.projection.iter().map(|item| self.item(item)).collect::<Result<_>>()?;
         let span = items.iter().fold(keyword, |span, item| span.to(&item.span));
-        let is_unused = |name: &str| {
-            let names = |at: &usize| self.tokens.word(*at).eq_ignore_ascii_case(name);
-            self.tokens.all().filter(names).count() == 1
-        };
-        let unused = self.windows.iter().filter(|(name, _)| !select.named_window.is_empty() && is_unused(name));
-        let unused_windows = unused.map(|(_, window)| window.clone()).collect();
+        let named_windows = self.windows.iter().map(|(_, window)| window.clone()).collect();
         let distinct_on =
             if let Some(ast::Distinct::On(keys)) = &select.distinct { self.terms(keys)? } else { Vec::new() };
         let mut clause = |expr: &Option<ast::Expr>| expr.as_ref().map(|expr| self.term(expr)).transpose();
         let lowered = Select {
-            unused_windows,
+            named_windows,
             distinct: select.distinct == Some(ast::Distinct::Distinct),
             distinct_on,
             filter: clause(&select.selection)?,

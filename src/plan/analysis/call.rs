@@ -127,24 +127,15 @@ impl Analyzer<'_> {
         call.args.iter().filter(|arg| arg.is_generator() && !nests).try_for_each(super::generator::refuse_generator)?;
         let entry = call.entry;
         (call.on_fault, call.casting) = (self.dialect.on_fault(), self.dialect.casting());
-        entry.check_form(call.name, call.args.len())?;
-        let required = entry.params.iter().filter(|param| param.presence == Presence::Required).count();
-        if call.args.len() < required || (!call.args.is_empty() && entry.param(call.args.len() - 1).is_none()) {
-            let count = plural(call.args.len(), "argument");
-            // These have more forms than the catalog lists.
-            let is_partial = self.dialect.rules().standard
-                && call.args.len() > required
-                && ["regexp_", "date_trunc", "unnest", "generate_", "format", "array_to", "string_to"]
-                    .iter()
-                    .any(|start| call.name.starts_with(start));
-            let error = if is_partial
-                || (["unix_timestamp", "width_bucket"].contains(&call.name) && self.dialect.rules().standard)
-            {
-                Diagnostic::unsupported(format!("`{}` with {count}", call.name))
-            } else {
-                Diagnostic::new(format!("`{}` cannot take {count}", call.name))
-            };
-            return Err(error.help(format!("write {}", entry.usage(call.name))).kind(ErrorKind::WrongArgumentCount));
+        entry.check_form(call.name, call.args.len(), self.dialect.rules().standard)?;
+        if !entry.takes(call.args.len()) {
+            return Err(Diagnostic::new(format!(
+                "`{}` cannot take {}",
+                call.name,
+                plural(call.args.len(), "argument")
+            ))
+            .help(format!("write {}", entry.usage(call.name)))
+            .kind(ErrorKind::WrongArgumentCount));
         }
         for param in entry.params.iter().skip(call.args.len()) {
             let (value, ty) = match param.presence {

@@ -124,6 +124,11 @@ impl Analyzer<'_> {
                 self.sort(&input, keys, span)
             }
             QueryKind::Limit { input, count, offset, with_ties } => {
+                let is_null = |count: &Term| matches!(*count.kind, TermKind::Literal(Value::Null, _));
+                if *with_ties && (!matches!(*input.kind, QueryKind::Sort(..)) || count.as_ref().is_some_and(is_null)) {
+                    return Err(Diagnostic::new("WITH TIES needs an order and a number of rows")
+                        .help("write ORDER BY ... FETCH FIRST 3 ROWS WITH TIES"));
+                }
                 let input = self.query_for(
                     input,
                     if matches!(destination, Destination::Result | Destination::Operand | Destination::Assigned { .. })
@@ -133,7 +138,7 @@ impl Analyzer<'_> {
                         Destination::Stored
                     },
                 )?;
-                let is_given = |count: &&Term| !standard || !matches!(*count.kind, TermKind::Literal(Value::Null, _));
+                let is_given = |count: &&Term| !standard || !is_null(count);
                 let count = count.as_ref().filter(is_given).map(|count| self.row_count(count, &input)).transpose()?;
                 let offset = offset.as_ref().map_or(Ok(0), |offset| self.row_count(offset, &input))?;
                 let limited = |rows: &Plan| rows.then(Op::Limit { offset, count, with_ties: *with_ties }, span);

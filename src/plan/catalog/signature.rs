@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Function, Typing};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, plural};
 use crate::plan::Call;
 use crate::value::Type;
 
@@ -211,9 +211,9 @@ impl Entry {
         self.params.get(at).or(self.params.last().filter(|param| param.presence == Presence::Repeated))
     }
 
-    /// Refuses a call with more arguments than the catalog lists, where the engine has such a form.
-    pub(crate) fn check_form(&self, name: &str, count: usize) -> Result<()> {
-        const LONGER: [(&str, usize); 6] = [
+    /// Refuses a number of arguments that the catalog does not list and the engine may take.
+    pub(crate) fn check_form(&self, name: &str, count: usize, standard: bool) -> Result<()> {
+        const IN_SPARK: [(&str, usize); 6] = [
             ("max_by", 3),
             ("min_by", 3),
             ("array_sort", 2),
@@ -221,11 +221,22 @@ impl Entry {
             ("to_json", 2),
             ("make_timestamp", 7),
         ];
-        if count > self.params.len() && LONGER.contains(&(name, count)) {
-            let error = Diagnostic::unsupported(format!("`{name}` with {count} arguments"));
-            return Err(error.help(format!("write {}", self.usage(name))));
+        const LONGER: [&str; 7] = ["regexp_", "date_trunc", "unnest", "generate_", "format", "array_to", "string_to"];
+        let has_form = || match standard {
+            true if count > self.params.len() && LONGER.iter().any(|start| name.starts_with(start)) => true,
+            true => ["unix_timestamp", "width_bucket"].contains(&name),
+            false => IN_SPARK.contains(&(name, count)),
+        };
+        if self.takes(count) || !has_form() {
+            return Ok(());
         }
-        Ok(())
+        Err(Diagnostic::unsupported(format!("`{name}` with {}", plural(count, "argument")))
+            .help(format!("write {}", self.usage(name))))
+    }
+
+    pub(crate) fn takes(&self, count: usize) -> bool {
+        let required = self.params.iter().filter(|param| param.presence == Presence::Required).count();
+        count >= required && (count == 0 || self.param(count - 1).is_some())
     }
 
     /// Such as `lag(col[, offset][, default])`.

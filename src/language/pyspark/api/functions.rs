@@ -126,7 +126,7 @@ impl Machine<'_> {
     }
 
     fn arguments(&mut self, entry: &Entry, mut args: Args) -> Result<Vec<Term>> {
-        entry.check_form(entry.names[0], args.positional.len() + args.keywords.len())?;
+        entry.check_form(entry.names[0], args.positional.len() + args.keywords.len(), false)?;
         let fixed: Vec<&str> =
             entry.params.iter().filter(|param| param.presence != Presence::Repeated).map(|param| param.name).collect();
         let repeats = fixed.len() < entry.params.len() && args.positional.len() > fixed.len();

@@ -88,9 +88,6 @@ impl Lowering<'_> {
             if is_mysql || fetch.percent {
                 return Err(foreign(if is_mysql { "FETCH FIRST" } else { "PERCENT" }, USE_LIMIT, &span));
             }
-            if fetch.with_ties && query.order_by.is_none() {
-                return Err(syntax("WITH TIES needs an order".to_owned(), &span, "add ORDER BY before FETCH"));
-            }
             count = fetch.quantity.as_ref();
         }
         let one = query.fetch.as_ref().map(|_| Term::integer(1, &self.word_after(body, "FETCH")));

@@ -38,14 +38,7 @@ impl Analyzer<'_> {
 
         let is_key = |item: &Item| keys.iter().flatten().any(|key| key.span.range() == item.expr.span.range());
         let are_keys: Vec<bool> = items.iter().map(is_key).collect();
-        for window in &select.unused_windows {
-            window.partition.iter().chain(window.order.iter().map(|key| &key.expr)).try_for_each(|key| {
-                self.window_key(key, &scope)
-                    .err()
-                    .filter(|error| error.kind == Some(ErrorKind::UnknownColumn))
-                    .map_or(Ok(()), Err)
-            })?;
-        }
+        self.check_named_windows(select, &items, &scope)?;
 
         let has_aggregate = |expr: &Expr| expr.find(Expr::is_aggregate).is_some();
         let has_windows = items.iter().any(|item| item.expr.find(Expr::is_window).is_some());
@@ -109,6 +102,20 @@ impl Analyzer<'_> {
         plan = plan.project(items.into_iter().map(Item::output).collect(), span);
         crate::plan::limits::check_plan(&plan)?;
         Ok(self.ordered(&plan, shown, select, &ordering, order_span, span))
+    }
+
+    fn check_named_windows(&mut self, select: &Select, items: &[Item], rows: &Scope) -> Result<()> {
+        for window in &select.named_windows {
+            let earlier_aliases = items.iter().map(|item| (item.name.clone(), item.expr.clone())).collect();
+            let scope = Scope { earlier_aliases, ..rows.clone() };
+            for key in window.partition.iter().chain(window.order.iter().map(|key| &key.expr)) {
+                match self.window_key(key, &scope) {
+                    Err(error) if error.kind == Some(ErrorKind::UnknownColumn) => return Err(error),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The columns that an item shows under their own names. An error is left for the item's own turn.

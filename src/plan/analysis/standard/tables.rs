@@ -168,8 +168,9 @@ fn room_for_digits(plan: &Plan, column: &Attribute) -> Option<u8> {
         let expr = expr.written();
         let Some(call) = expr.call() else {
             return match expr.literal_value() {
+                // A variable is a literal too, but its name says nothing of its size.
                 Some(_) => {
-                    Some(expr.span.text().trim_start_matches(['-', '0']).split('.').next()?.len().clamp(1, 38) as u8)
+                    expr.span.text().parse::<f64>().ok().map(|number| number.abs().log10().clamp(0.0, 37.0) as u8 + 1)
                 }
                 None => decimal::shape(&expr.ty).map(|(precision, places)| precision - places),
             };
