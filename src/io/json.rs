@@ -76,6 +76,12 @@ impl<'a> Parser<'a> {
         self.peek() == Some(c) && self.lexer.expect(SliceLexer::ws_peek, c).is_some()
     }
 
+    /// Passes over `text` if it comes next.
+    pub(crate) fn eat_text(&mut self, text: &str) -> bool {
+        let rest = self.peek().and_then(|_| self.lexer.as_slice().strip_prefix(text.as_bytes()));
+        rest.map(|rest| self.lexer = SliceLexer::new(rest)).is_some()
+    }
+
     pub(crate) fn value(&mut self) -> Result<Json<'a>, Error> {
         self.nested(0)
     }
@@ -101,7 +107,8 @@ impl<'a> Parser<'a> {
         Ok(Json { raw: &text[start..self.offset()], kind })
     }
 
-    fn key(&mut self) -> Result<Cow<'a, str>, Error> {
+    /// A key and its colon.
+    pub(crate) fn key(&mut self) -> Result<Cow<'a, str>, Error> {
         self.eat(b'"').then_some(()).ok_or(Expect::String)?;
         let key = self.lexer.str_string()?;
         Ok(self.eat(b':').then_some(key).ok_or(Expect::Colon)?)
@@ -124,7 +131,7 @@ impl<'a> Parser<'a> {
 }
 
 /// What the values in one place have in common.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) enum Shape {
     /// Only nulls and empty strings so far.
     #[default]

@@ -54,7 +54,7 @@ pub(crate) fn read(text: &str, order: Order) -> Option<(i64, bool)> {
 }
 
 /// `2026-01-31`, perhaps with ` 09:30:00` and up to six more digits, as large files have it.
-pub(super) fn iso(text: &str) -> Option<i64> {
+pub(crate) fn iso(text: &str) -> Option<i64> {
     let number = |digits: &[u8]| {
         digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0')))
     };

@@ -34,6 +34,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub(crate) use boxed::may_be_in_table;
+pub(crate) use date::iso as iso_timestamp;
 use grid::Grid;
 pub(crate) use grid::TOTALS;
 use options::FileFormat;
@@ -98,9 +99,7 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
             .error("its name does not say what kind of file it is")
             .help("give a .csv, .tsv, .txt, .json, .jsonl, .xlsx or .parquet file, or say what it is with --read-as"));
     }
-    if kind == Some(FileFormat::Text)
-        && let Some(table) = large::read(path, &reading)
-    {
+    if let Some(table) = kind.and_then(|kind| large::read(path, kind, &reading)) {
         return Ok(Loaded { table: Arc::new(FileTable(table)), notes: Vec::new() });
     }
     let (grid, contents) = match kind {

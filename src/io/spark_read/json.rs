@@ -13,7 +13,10 @@ use crate::io::json::{Json, JsonValue, Parser, Shape};
 use crate::io::{Cancel, text};
 use crate::parallel;
 use crate::value::datetime::SECOND;
-use crate::value::{Field, Storage, Table, Type, Value, decimal};
+use crate::value::{Column, Field, Storage, Table, Type, Value, decimal};
+
+/// So many pieces are held against one shape at a time.
+const ROUND: usize = 16;
 
 pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Options, cancel: Cancel) -> Result<FileRows> {
     let (rules, multi_line) = (Rules::new(options)?, options.flag("multiLine")?);
@@ -21,10 +24,10 @@ pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Option
     let (mut tables, mut heights, mut first_fault) = (vec![Table::from_rows(fields.clone(), &[])], Vec::new(), None);
     for path in files {
         let part = |piece: &str| {
-            let (mut rows, mut fault) = (Vec::new(), None);
+            let (mut columns, mut height, mut fault) = (vec![Vec::new(); fields.len()], 0, None);
             cancel()?;
             each_row(piece, multi_line, path, |row| {
-                let cell = |field: &Field| {
+                let mut cell = |field: &Field| -> Result<Value> {
                     let Some(json) = row.get(&field.name) else { return Ok(Value::Null) };
                     let read = value(json, &field.ty, &rules)?;
                     if read.is_none() && fault.is_none() {
@@ -32,10 +35,11 @@ pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Option
                     }
                     Ok(read.unwrap_or_default())
                 };
-                rows.push(fields.iter().map(cell).collect::<Result<_>>()?);
-                Ok(())
+                height += 1;
+                fields.iter().zip(&mut columns).try_for_each(|(field, column)| cell(field).map(|own| column.push(own)))
             })?;
-            Ok((Table::from_rows(fields.clone(), &rows), fault))
+            let columns = fields.iter().zip(columns).map(|(field, values)| Column::from_values(&field.ty, &values));
+            Ok((Table::new(fields.clone(), &columns.collect_vec(), height), fault))
         };
         let read = |text: &str| Ok(parallel::map(if multi_line { vec![text] } else { pieces(text) }, part));
         let parts: Vec<Result<_>> = with_text(path, options, read)?;
@@ -69,13 +73,28 @@ fn each_row(text: &str, multi_line: bool, path: &Path, mut visit: impl FnMut(&Js
 fn infer(files: &[PathBuf], options: &Options, cancel: Cancel) -> Result<Vec<Field>> {
     let (mut shape, multi_line) = (Shape::Unknown, options.flag("multiLine")?);
     for path in files {
-        let mut take = |row: &Json| {
+        let widen = |shape: &mut Shape, piece: &str| {
             cancel()?;
-            shape.take(row).map_err(|fault| {
-                Diagnostic::new(format!("a row of {} has {fault}", path.display())).help("give a schema")
+            each_row(piece, multi_line, path, |row| {
+                shape.take(row).map_err(|fault| {
+                    Diagnostic::new(format!("a row of {} has {fault}", path.display())).help("give a schema")
+                })
             })
         };
-        with_text(path, options, |text| each_row(text, multi_line, path, &mut take))?;
+        // Few pieces change the shape. All cores look for those, which are then taken in order.
+        let mut take = |pieces: &[&str]| {
+            let is_known = |piece: &&str| {
+                let mut own = shape.clone();
+                pieces.len() > 1 && widen(&mut own, piece).is_ok() && own == shape
+            };
+            let new = pieces.iter().zip(parallel::map(pieces, is_known)).filter(|(_, is_known)| !is_known);
+            new.map(|(piece, _)| piece).try_for_each(|piece| widen(&mut shape, piece))
+        };
+        with_text(path, options, |text| {
+            let pieces = if multi_line { vec![text] } else { pieces(text) };
+            let (first, rest) = pieces.split_at(pieces.len().min(1));
+            std::iter::once(first).chain(rest.chunks(ROUND)).try_for_each(&mut take)
+        })?;
     }
     if options.flag("primitivesAsString")? {
         shape.spell_out();

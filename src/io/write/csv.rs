@@ -10,7 +10,7 @@ use polars_arrow::bitmap::Bitmap;
 use super::write_batches;
 use crate::io::import::{NULLS, TOTALS};
 use crate::parallel;
-use crate::value::{Column, Storage, Table, Type, plain, print};
+use crate::value::{Column, Table, plain, print};
 
 /// NULL is an empty cell. Unless `raw`, text that a spreadsheet would run as a formula gets a `'` before it.
 pub(crate) fn write_csv(table: &Table, raw: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -49,26 +49,15 @@ pub(crate) fn write_csv_rows(table: &Table, raw: bool, out: &mut dyn Write) -> i
 }
 
 /// Adds the cell of a row that is not NULL.
-type CellWriter<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + Sync + 'a>;
+type CellWriter<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
 
 fn writer<'a>(column: &'a Column, name: &'a str, raw: bool, width: usize) -> CellWriter<'a> {
     let any = move |row: usize, bytes: &mut Vec<u8>| {
         bytes.extend(quoted(print::cell(&column.get(row), &column.ty), false, width).as_bytes())
     };
-    let numbers = if column.ty.storage() == Storage::Int { column.ints() } else { &[] };
-    match &column.ty {
-        ty if ty.is_integer() => {
-            Box::new(move |row, bytes| bytes.extend(itoa::Buffer::new().format(numbers[row]).as_bytes()))
-        }
-        Type::Date => Box::new(move |row, bytes| plain::date(numbers[row], bytes).unwrap_or_else(|| any(row, bytes))),
-        ty if ty.is_timestamp() => {
-            Box::new(move |row, bytes| plain::timestamp(numbers[row], bytes).unwrap_or_else(|| any(row, bytes)))
-        }
-        Type::Decimal(_, scale) => {
-            let digits = column.digits();
-            Box::new(move |row, bytes| plain::decimal(digits[row], *scale, bytes).unwrap_or_else(|| any(row, bytes)))
-        }
-        ty if ty.is_text() => {
+    match plain::writer(column) {
+        Some(plain) => Box::new(move |row, bytes| plain(row, bytes).unwrap_or_else(|| any(row, bytes))),
+        None if column.ty.is_text() => {
             let texts = column.texts();
             Box::new(move |row, bytes| {
                 let text = texts.value(row);
@@ -83,7 +72,7 @@ fn writer<'a>(column: &'a Column, name: &'a str, raw: bool, width: usize) -> Cel
                 }
             })
         }
-        _ => Box::new(any),
+        None => Box::new(any),
     }
 }
 

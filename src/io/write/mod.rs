@@ -2,88 +2,24 @@
 
 pub(crate) mod client;
 pub(crate) mod csv;
+mod json;
 mod parquet;
 pub(crate) mod to_polars;
 
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Result, printable};
 use crate::parallel;
-use crate::plan::dialect::Dialect;
-use crate::value::datetime::SECOND;
-use crate::value::{Field, Table, Type, Value, print};
+use crate::value::{Field, Table, Value, print};
 
 pub(crate) use csv::{column_with_formula, write_csv, write_csv_rows};
+pub(crate) use json::{json_table, json_value, write_json, write_json_lines};
 pub(crate) use parquet::{ROW_GROUP_ROWS, row_groups, write_parquet};
 
 /// How many rows a core writes out at a time.
 const BATCH_ROWS: usize = 1 << 12;
-
-/// A cell in the form that the command-line contract gives.
-pub(crate) fn json_value(value: &Value, ty: &Type) -> serde_json::Value {
-    match (value, ty) {
-        (Value::Null, _) => json!(null),
-        (Value::Bool(truth), _) => json!(truth),
-        (Value::Int(number), _) if ty.is_integer() => json!(number),
-        (Value::Int(micros), Type::Interval(..)) if !ty.is_year_month() => json!(*micros as f64 / SECOND as f64),
-        (Value::Double(number), _) if number.is_finite() => json!(number),
-        (Value::List(items), Type::Array(element)) => items.iter().map(|item| json_value(item, &element.ty)).collect(),
-        (Value::List(items), Type::Struct(fields)) => {
-            items.iter().zip(fields.iter()).map(|(item, field)| json_value(item, &field.ty)).collect()
-        }
-        (_, Type::Map(entry)) => value
-            .entries()
-            .map(|(key, item)| (print::cell(key, &entry[0].ty), json_value(item, &entry[1].ty)))
-            .collect(),
-        _ => json!(print::cell(value, ty)),
-    }
-}
-
-/// One line: `{"columns":[...],"rows":[...]}`. It is written in batches, so a large table is never held twice.
-pub(crate) fn write_json(table: &Table, dialect: &'static dyn Dialect, out: &mut dyn Write) -> io::Result<()> {
-    let (name, notation) = (dialect.rules().name, dialect.rules().notation);
-    let type_name = |ty: &Type| if name.is_spark() { ty.to_string() } else { dialect.type_name(ty) };
-    let columns: serde_json::Value =
-        table.fields.iter().map(|field| json!({"name": field.name, "type": type_name(&field.ty)})).collect();
-    write!(out, "{{\"columns\":{columns},\"rows\":[")?;
-    write_batches(table, out, |batch, start, bytes| {
-        let columns = batch.columns();
-        (0..batch.height()).try_for_each(|row| {
-            let cells: serde_json::Value =
-                columns.iter().map(|column| client::json_cell(&column.get(row), &column.ty, notation)).collect();
-            bytes.extend((start + row > 0).then_some(b','));
-            Ok(serde_json::to_writer(&mut *bytes, &cells)?)
-        })
-    })?;
-    writeln!(out, "]}}")
-}
-
-/// One object for each row, as Spark and most other tools read JSON.
-pub(crate) fn write_json_lines(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    fn named(value: &Value, ty: &Type) -> serde_json::Value {
-        match (value, ty) {
-            (Value::List(items), Type::Array(element)) => items.iter().map(|item| named(item, &element.ty)).collect(),
-            (Value::List(items), Type::Struct(fields)) => {
-                items.iter().zip(fields.iter()).map(|(item, field)| (&field.name, named(item, &field.ty))).collect()
-            }
-            _ => json_value(value, ty),
-        }
-    }
-    let whole = Type::Struct(table.fields.clone().into());
-    write_batches(table, out, |batch, _, bytes| {
-        batch.rows().try_for_each(|row| writeln!(bytes, "{}", named(&Value::List(row), &whole)))
-    })
-}
-
-/// The same, for a small table inside other JSON.
-pub(crate) fn json_table(table: &Table, dialect: &'static dyn Dialect) -> serde_json::Value {
-    let mut line = Vec::new();
-    write_json(table, dialect, &mut line).expect("a vector takes any bytes");
-    serde_json::from_slice(&line).expect("what has just been written is JSON")
-}
 
 /// All cores spell rows while this thread writes, and only a few batches are held at a time. `spell` is also told
 /// where its batch starts.

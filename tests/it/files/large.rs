@@ -1,4 +1,4 @@
-//! A large CSV file, whose plain rows go straight to their types. Any option for the reader takes the careful way.
+//! A large CSV or JSON file, whose plain rows go straight to their types. Any option for the reader takes the careful way.
 
 use rayon::prelude::*;
 
@@ -48,6 +48,8 @@ fn a_late_value_is_read_as_the_careful_reader_reads_it() {
         (2, "$1.50"),
         (3, "0.250"),
         (3, "0.12345678901234567890123"),
+        (3, "1e-05"),
+        (3, "1E5"),
         (4, "2026-02-30"),
         (4, "2026-01-31 09:30:00"),
         (5, "2026-01-31 09:30:00+01:00"),
@@ -55,14 +57,105 @@ fn a_late_value_is_read_as_the_careful_reader_reads_it() {
     ];
     let rows = [HEADER, ",,,,,,", "1,2", ",Total,1.50,,,,", "\n\n"].map(str::to_owned);
     cells.map(|(at, cell)| with_cell(at, cell)).into_par_iter().chain(rows).for_each(|last| {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("t.csv");
-        std::fs::write(&path, file(&last)).unwrap();
-        assert!(path.metadata().unwrap().len() > 2 << 20);
-        let [quick, careful] = ["", "--encoding utf-8"].map(|options| open(path.to_str().unwrap(), options));
-        assert_eq!((quick.status, &quick.stderr), (careful.status, &careful.stderr), "{last}");
-        assert!(quick.stdout == careful.stdout, "{last}");
+        assert_read_alike("t.csv", &file(&last));
     });
+}
+
+#[track_caller]
+fn assert_read_alike(name: &str, text: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, text).unwrap();
+    assert!(text.len() > 2 << 20);
+    let [quick, careful] = ["", "--encoding utf-8"].map(|options| open(path.to_str().unwrap(), options));
+    let end = &text[text.ceil_char_boundary(text.len() - 80)..];
+    assert_eq!((quick.status, &quick.stderr), (careful.status, &careful.stderr), "{end}");
+    assert!(quick.stdout == careful.stdout, "{end}");
+}
+
+/// As programs write them: a key can be missing or out of its place.
+fn objects() -> Vec<String> {
+    let mut random = fastrand::Rng::with_seed(3);
+    let object = |id: usize| {
+        let name = ["Zoë", "a \"b\"\n\\", "", "NULL", " 7 ", &"long ".repeat(600)][random.usize(..6)].to_owned();
+        let mut entries = vec![
+            format!("\"id\":{id}"),
+            format!("\"name\": {}", Value::from(name)),
+            format!("\"price\":{}.{:02}", random.i32(-9..99), random.u8(..100)),
+            format!("\"ratio\" : {}", ["0.125", "-3", "2.5e-7", "null", "0.30000000000000004"][random.usize(..5)]),
+            format!("\"day\":{}", ["\"1999-02-28\"", "\"\"", "null"][random.usize(..3)]),
+            format!("\"s\\u0065en\":\"2026-12-31T23:59:{:02}.000Z\"", random.u8(..60)),
+            format!("\"paid\":{}", random.bool()),
+        ];
+        match random.u8(..9) {
+            0 if id > 0 => random.shuffle(&mut entries),
+            1 if id > 0 => drop(entries.remove(random.usize(..7))),
+            _ => {}
+        }
+        format!("{{{}}}", entries.join(","))
+    };
+    (0..ROWS).map(object).collect()
+}
+
+#[test]
+fn a_late_json_value_is_read_as_the_careful_reader_reads_it() {
+    let rows = objects().join("\n");
+    let lasts = [
+        "{}",
+        r#"{"id":3000000000}"#,
+        r#"{"id":1.5}"#,
+        r#"{"id":"007"}"#,
+        r#"{"id":true}"#,
+        r#"{"id":1,"id":2}"#,
+        r#"{"new":1}"#,
+        r#"{"name":1.50}"#,
+        r#"{"name":{"first":"Ada"}}"#,
+        r#"{"name":"a } b"}"#,
+        r#"{"price":1.255}"#,
+        r#"{"ratio":NaN}"#,
+        r#"{"ratio":0.12345678901234567890123}"#,
+        r#"{"day":"2026-01-31 09:30:00"}"#,
+        r#"{"day":20260131}"#,
+        r#"{"paid":"yes"}"#,
+        r#"{"id":1 "paid":true}"#,
+        r#"{"id":1"#,
+        r#"{"id":1}]"#,
+    ];
+    lasts.into_par_iter().for_each(|last| assert_read_alike("t.jsonl", &format!("{rows}\n{last}\n")));
+}
+
+#[test]
+fn a_large_list_of_objects_is_read_whole_or_not_at_all() {
+    let rows = objects();
+    let (compact, indented) = (rows.join(","), rows.iter().map(|row| row.replace(",\"", ",\r\n  \"")).join(",\r\n"));
+    let lists = [format!("[{compact}]"), format!("\u{feff}[\r\n{indented}\r\n]\r\n"), format!("[{compact}")];
+    lists.par_iter().for_each(|list| assert_read_alike("t.json", list));
+    let read = table(load("t.json", &lists[0], ""));
+    assert!(read.starts_with(
+        "id int, name string, price decimal(18,2), ratio double, day date, seen timestamp, paid boolean\n[0,"
+    ));
+    assert_eq!(read.lines().count(), ROWS + 1);
+    assert_says(&load("t.json", &lists[2], "").stderr, &["it is not JSON in line 1"]);
+}
+
+#[test]
+fn a_column_that_starts_with_gaps_takes_its_type_from_later_rows() {
+    let note = "x".repeat(500);
+    let lines = format!("{{\"note\":\"{note}\",\"ended\":\"\"}}\n").repeat(ROWS) + r#"{"ended":"2026-01-31"}"#;
+    assert!(table(load("t.jsonl", lines, "")).starts_with("note string, ended date\n"));
+    let lines = format!("note,score\n{}last,5\n", format!("{note},none\n").repeat(ROWS));
+    assert!(table(load("t.csv", lines, "")).starts_with("note string, score int\n"));
+}
+
+#[test]
+fn spark_s_reader_sees_a_late_key_and_a_late_fraction() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.json");
+    let rows = format!("{{\"n\":1,\"note\":\"{}\"}}\n", "x".repeat(2000)).repeat(1_100);
+    std::fs::write(&path, format!("{rows}{rows}{{\"n\":0.5}}\n{rows}{{\"late\":7}}\n")).unwrap();
+    let program =
+        format!("spark.read.json({}).selectExpr('sum(n) n', 'max(late) late').show()", Value::from(path.to_str()));
+    assert_eq!(table(framewalk(&["run", "--format", "json", "-e", &program])), "n double, late bigint\n[3300.5,7]");
 }
 
 #[test]
@@ -84,19 +177,15 @@ fn numbers_and_times_are_written_as_they_are_cast_to_text() {
         "date_add(DATE '1970-01-01', CAST(id * 100003 - 800000 AS INT))",
         "timestamp_millis(id * 9999999500 - 99999999000)",
     ];
-    let written = |wrap: &str| {
+    let written = |format: &str, wrap: &str| {
         let columns = values.iter().enumerate().map(|(at, value)| format!("{} AS c{at}", wrap.replace('@', value)));
-        framewalk(&[
-            "run",
-            "--format",
-            "csv",
-            "--raw-csv",
-            "-e",
-            &format!("SELECT {} FROM range(40)", { columns }.join(", ")),
-        ])
-        .success()
+        let query = format!("SELECT {} FROM range(40)", { columns }.join(", "));
+        framewalk(&["run", "--format", format, "--raw-csv", "-e", &query]).success()
     };
-    assert_eq!(written("@"), written("CAST(@ AS STRING)"));
+    for format in ["csv", "jsonl"] {
+        let some = "if(id % 7 = 0, NULL, @)";
+        assert_eq!(written(format, some), written(format, &format!("CAST({some} AS STRING)")));
+    }
 }
 
 /// The texts repeat throughout, never, or only in the first rows: each is kept in its own way.
