@@ -509,3 +509,49 @@ fn a_window_in_a_long_chain_is_judged_by_what_is_shown() {
         silent(id, &[&program(column, end)]);
     }
 }
+
+/// 100,000 rows in teams of ten, in which `day` counts from 0. In the team `tied`, the last two rows share a day.
+fn teams(tied: &str) -> String {
+    format!(
+        "(select id, id div 10 as team, if(id div 10 {tied} and id % 10 = 9, 8, id % 10) as day from range(100000))"
+    )
+}
+
+#[test]
+fn a_large_table_is_judged_by_some_partitions_if_they_prove_a_finding() {
+    let running =
+        |tied: &str| format!("select *, sum(id) over (partition by team order by day) s from {}", teams(tied));
+    // 0 + 1 + ... + 9 against 0 + 1 + ... + 8.
+    fires("default-range-ties", &running(">= 0"), &["row 9 (8, 0, 8)", "gets 45", "would get 36", "At least"]);
+    fires("default-range-ties", &running("= 9999"), &["row 99999 (99998, 9999, 8)", "gets 999945", "may differ too"]);
+    // A total mixes the partitions, so all are read.
+    let total = format!("select sum(s) from ({})", running(">= 0"));
+    fires("default-range-ties", &total, &["In all, 10000 rows differ"]);
+    silent("default-range-ties", &[&format!("select max(s) from ({})", running(">= 0"))]);
+}
+
+#[test]
+fn what_the_first_partitions_do_not_show_is_looked_for_in_all() {
+    let latest = |wanted: &str| {
+        let number = "row_number() over (partition by team order by day desc)";
+        format!("select * from (select *, {number} n from {}) where n = 1 and {wanted}", teams(">= 0"))
+    };
+    fires("missing-tiebreaker", &latest("team = 9000"), &["row 90009 (90008, 9000, 8)", "gets 1", "would get 2"]);
+    silent("missing-tiebreaker", &[&latest("team < 0")]);
+    // The late team wins whichever of its tied rows is first, though in the early teams alone the winner would change.
+    let best = format!(
+        "select team, day + id * (1 - sign(team div 9999)) from ({}) qualify rank() over (order by team desc) = 1",
+        latest("true")
+    );
+    silent("missing-tiebreaker", &[&best]);
+}
+
+#[test]
+fn a_finding_names_a_row_that_is_shown() {
+    let rows = "values ('a', 1, 1), ('a', 2, 2), ('a', 2, 3), ('b', 1, 4), ('b', 1, 5) t(team, day, id)";
+    let first = format!("select * from {rows} qualify row_number() over (partition by team order by day) = 1");
+    fires("missing-tiebreaker", &first, &["row 4 (b, 1, 4) and row 5 (b, 1, 5)", "row 4 gets 1", "would get 2"]);
+    let running =
+        format!("select * from (select *, sum(id) over (partition by team order by day) from {rows}) where team = 'b'");
+    fires("default-range-ties", &running, &["row 4 (b, 1, 4)", "gets 9", "would get 4"]);
+}

@@ -59,6 +59,13 @@ impl Keys {
         self.all().map(|(column, _)| column)
     }
 
+    pub(crate) fn take(&self, rows: &[u32]) -> Self {
+        Self {
+            partition: self.partition.iter().map(|column| column.take(rows)).collect(),
+            order: self.order.iter().map(|(column, direction)| (column.take(rows), *direction)).collect(),
+        }
+    }
+
     /// Whether both have the very same columns in the same directions, wherever their partition keys end.
     pub(crate) fn sorts_as(&self, other: &Self) -> bool {
         self.all().count() == other.all().count()
@@ -75,12 +82,7 @@ impl Keys {
         let Some(top_rows) = Slots::one(rows).top_k(&key, wanted, false) else {
             return sort::sort(&key, 0, rows).rows;
         };
-        let taken: Vec<_> = self.all().map(|(column, direction)| (column.take(&top_rows), direction)).collect();
-        let sorted = sort::sort(
-            &PackedKey::new(taken.iter().map(|(column, direction)| (column, *direction))),
-            0,
-            top_rows.len(),
-        );
+        let sorted = sort::sort(&PackedKey::new(self.take(&top_rows).all()), 0, top_rows.len());
         parallel::convert(&sorted.rows, |at| top_rows[*at as usize])
     }
 

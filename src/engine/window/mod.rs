@@ -53,6 +53,16 @@ pub(crate) struct Arguments {
     pub within_group: Vec<(Column, Direction)>,
 }
 
+impl Arguments {
+    pub(crate) fn take(&self, rows: &[u32]) -> Self {
+        Self {
+            values: self.values.iter().map(|column| column.take(rows)).collect(),
+            filter: self.filter.as_ref().map(|column| column.take(rows)),
+            within_group: self.within_group.iter().map(|(key, direction)| (key.take(rows), *direction)).collect(),
+        }
+    }
+}
+
 /// What an evaluation needs of the engine.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {

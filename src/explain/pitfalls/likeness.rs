@@ -44,6 +44,10 @@ impl RowHashes {
         Self { table, sums }
     }
 
+    pub(super) fn height(&self) -> usize {
+        self.sums.len()
+    }
+
     /// A column that tells the rows apart as all columns but these do.
     pub(super) fn without(&self, columns: impl Iterator<Item = usize>) -> Column {
         let mut sums = self.sums.clone();

@@ -5,7 +5,9 @@
 
 mod columns;
 mod likeness;
+mod reading;
 mod rules;
+mod sample;
 mod shown;
 mod subject;
 mod usage;

@@ -20,6 +20,8 @@ pub(super) struct Shown {
     runs: HashMap<usize, usize>,
     /// The last window of each run.
     ends: Vec<Plan>,
+    /// The first run that has rows which may not be shown.
+    first_thinned: Option<usize>,
     positions: HashMap<ColumnId, Vec<usize>>,
     /// With the row of each run that each came from.
     rows: OnceCell<Option<(RowHashes, Vec<Origin>)>>,
@@ -34,7 +36,11 @@ impl Shown {
         let picks = |step: &Plan| matches!(step.op, Op::Filter { .. } | Op::Sort(_) | Op::Limit { .. });
         let steps = std::iter::successors(Some(plan), |step| step.inputs.first());
         let (mut runs, mut ends, mut is_new) = (HashMap::default(), Vec::new(), true);
+        let mut first_thinned = None;
         for step in steps.take_while(|step| step.keeps_places() || picks(step)) {
+            if matches!(step.op, Op::Filter { .. } | Op::Limit { .. }) {
+                first_thinned.get_or_insert(ends.len());
+            }
             is_new |= picks(step);
             if matches!(step.op, Op::Window(_)) {
                 ends.extend(std::mem::take(&mut is_new).then(|| step.clone()));
@@ -42,7 +48,23 @@ impl Shown {
             }
         }
         let positions = plan.columns.iter().map(|column| column.id).zip(0..).into_group_map().into_iter().collect();
-        Self { plan: plan.clone(), runs, ends, positions, rows: OnceCell::new() }
+        Self { plan: plan.clone(), runs, ends, first_thinned, positions, rows: OnceCell::new() }
+    }
+
+    /// Whether the shown rows are only some of this window's.
+    pub(super) fn drops_rows_of(&self, node: &Plan) -> bool {
+        self.runs.get(&node.address()).zip(self.first_thinned).is_some_and(|(run, first)| *run >= first)
+    }
+
+    /// The row of this window that each shown row came from, and how many are shown.
+    pub(super) fn origin(&self, node: &Plan, engine: &Engine) -> Option<(&Origin, usize)> {
+        let (hashes, origins) = self.traced(engine)?;
+        Some((&origins[*self.runs.get(&node.address())?], hashes.height()))
+    }
+
+    fn traced(&self, engine: &Engine) -> Option<&(RowHashes, Vec<Origin>)> {
+        let traced = || engine.table_with_origins(&self.plan, &self.ends).ok();
+        self.rows.get_or_init(|| traced().map(|(table, origins)| (RowHashes::of(table), origins))).as_ref()
     }
 
     /// A digest of what is shown if the call of `node` with this `usage` gives `values`. None if it takes a run to say.
@@ -61,9 +83,7 @@ impl Shown {
             let from_end = input.columns.latest_first().position(|own| own == other)?;
             sources.push((other, input.column(input.columns.len() - 1 - from_end)));
         }
-        let traced = || engine.table_with_origins(&self.plan, &self.ends).ok();
-        let rows = self.rows.get_or_init(|| traced().map(|(table, origins)| (RowHashes::of(table), origins)));
-        let (hashes, origins) = rows.as_ref()?;
+        let (hashes, origins) = self.traced(engine)?;
         let (attributes, columns): (Vec<Attribute>, Vec<Column>) =
             sources.iter().map(|(own, values)| ((*own).clone(), origins[*run].pick(values))).unzip();
         let table = Table::new(attributes.iter().map(Attribute::field).collect(), &columns, columns[0].len());

@@ -1,36 +1,33 @@
-//! One window call under examination, and the means to try other readings of it.
+//! One window call under examination, and the words for its rows.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::sync::Arc;
 
-use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::likeness::{Digest, unlike};
+use super::likeness::Digest;
+use super::reading::OTHER_TIES;
+use super::sample::Sample;
 use super::shown::Shown;
 use super::usage::{Lineage, Usage};
 use super::{Fix, clip};
 use crate::diagnostic::{Result, Span};
 use crate::engine::Engine;
-use crate::engine::window::{self, By, Frames, Keys, Layout, Ties};
+use crate::engine::window::Keys;
 use crate::explain::lineage;
 use crate::explain::operands::Operation;
 use crate::explain::walk::{self, Walk};
 use crate::language::rewrite::{self, Change};
 use crate::plan::catalog::{Function, Operator};
-use crate::plan::{Attribute, Call, Expr, Frame, Op, Plan, SortKey, WindowCall, WindowSpec};
-use crate::value::{Column, Table};
+use crate::plan::{Expr, Op, Plan, SortKey, WindowCall, WindowSpec};
+use crate::value::Column;
 
-/// Reversal moves every tied row but a middle one, which the shuffles then catch.
-const OTHER_TIES: [Ties; 3] = [Ties::Reversed, Ties::Shuffled(1), Ties::Shuffled(2)];
 /// How many of a row's cells name it, and how wide a cell may be in a sentence.
 const NAMING_CELLS: usize = 5;
 const CELL_WIDTH: usize = 30;
 
 /// A table that is shown.
 pub(crate) struct CheckedQuery<'e> {
-    engine: &'e Engine,
+    pub(super) engine: &'e Engine,
     /// Each after its inputs, without those of subqueries.
     pub nodes: Vec<Plan>,
     pub lineage: Lineage,
@@ -41,38 +38,29 @@ pub(crate) struct CheckedQuery<'e> {
     pub key_readers: Vec<WindowSpec>,
     shown: Digest,
     shown_with_other_ties: [OnceCell<Option<Digest>>; OTHER_TIES.len()],
-    shown_rows: Shown,
+    pub(super) shown_rows: Shown,
 }
 
 pub(crate) struct Subject<'q> {
     pub query: &'q CheckedQuery<'q>,
-    node: &'q Plan,
+    pub(super) node: &'q Plan,
     pub call: &'q WindowCall,
     pub walk: Walk,
     pub usage: Usage,
     /// The result in each row of the input.
-    values: Column,
-    shown: OnceCell<Option<Digest>>,
-    shown_without_a_run: OnceCell<Option<Digest>>,
-}
-
-/// Another reading of a call, which changes what is shown.
-pub(crate) struct Difference {
-    /// The first row, in the window's order, whose value differs.
-    pub row: usize,
-    pub rows: usize,
-    /// That row's value as the call stands, and under the other reading.
-    pub now: String,
-    pub other: String,
+    pub(super) values: Column,
+    pub(super) sample: OnceCell<Option<Sample>>,
+    pub(super) shown: OnceCell<Option<Digest>>,
+    pub(super) shown_without_a_run: OnceCell<Option<Digest>>,
 }
 
 impl<'e> CheckedQuery<'e> {
     pub(crate) fn new(plan: &Plan, engine: &'e Engine) -> Result<Self> {
         let mut nodes = plan.nodes();
-        let mut reached = foldhash::HashSet::from_iter([address(plan)]);
+        let mut reached = foldhash::HashSet::from_iter([plan.address()]);
         nodes.reverse();
         nodes.retain(|node| {
-            reached.contains(&address(node)).then(|| reached.extend(node.inputs.iter().map(address))).is_some()
+            reached.contains(&node.address()).then(|| reached.extend(node.inputs.iter().map(Plan::address))).is_some()
         });
         nodes.reverse();
         let parts = nodes.iter().flat_map(|node| node.op.parts()).cloned().collect_vec();
@@ -113,8 +101,8 @@ impl<'e> CheckedQuery<'e> {
             let numbers = numbers.get_or_init(|| lineage::Lineage::new(self.engine, root, walk.dialect()));
             let walk = walk.numbered_by(numbers);
             let values = walk.by_row();
-            let (shown, shown_without_a_run) = Default::default();
-            Some(Subject { query: self, node, call, walk, usage, values, shown, shown_without_a_run })
+            let (sample, shown, shown_without_a_run) = Default::default();
+            Some(Subject { query: self, node, call, walk, usage, values, sample, shown, shown_without_a_run })
         })
     }
 
@@ -131,7 +119,7 @@ impl<'e> CheckedQuery<'e> {
         calls(&self.nodes)
     }
 
-    fn changes_with_ties(&self, at: usize) -> bool {
+    pub(super) fn changes_with_ties(&self, at: usize) -> bool {
         let shown = self.shown_with_other_ties[at].get_or_init(|| {
             let mut engine = self.engine.clone();
             engine.ties = OTHER_TIES[at];
@@ -151,10 +139,6 @@ pub(crate) fn stands_alone(plan: &Plan) -> bool {
     let begun =
         |wanted| nodes.iter().any(|node| matches!(&node.op, Op::Recursion(recursion) if recursion.id == wanted));
     nodes.iter().all(|node| !matches!(node.op, Op::PreviousRows(id) if !begun(id)))
-}
-
-fn address(plan: &Plan) -> usize {
-    plan.address()
 }
 
 impl Subject<'_> {
@@ -187,101 +171,6 @@ impl Subject<'_> {
     /// An aggregate with an order and no frame, which Spark ends at the current row's last peer.
     pub(crate) fn has_default_range(&self) -> bool {
         self.call.uses_frame() && self.call.spec.frame_implied && !self.call.spec.order.is_empty()
-    }
-
-    /// Each row's value if `function` ran over `frame`, with the rows laid out by `keys`.
-    pub(crate) fn reading(&self, function: &Call, frame: &Frame, keys: &Keys, ties: Ties) -> Option<Column> {
-        let mut call = WindowCall { call: function.clone(), ..self.call.clone() };
-        call.spec.frame = frame.clone();
-        self.query.engine.check_sort(keys.columns(), self.walk.height()).ok()?;
-        // Most readings keep the order, and need no new sort.
-        let layout = match keys.is(self.keys()).then_some(self.query.engine.ties) {
-            Some(own) if own == ties => Cow::Borrowed(&self.walk.layout),
-            Some(Ties::InputOrder) => Cow::Owned(self.walk.layout.clone().with_ties(ties)),
-            _ => Cow::Owned(Layout::new(keys, self.walk.height()).with_ties(ties)),
-        };
-        let frames = Frames::new(frame, keys, &layout).ok()?;
-        window::evaluate(&call, &self.walk.input.arguments, (&layout, &frames), By::Row, self.query.engine.context())
-            .ok()
-    }
-
-    pub(crate) fn with_frame(&self, frame: &Frame) -> Option<Column> {
-        self.reading(&self.call.call, frame, self.keys(), self.query.engine.ties)
-    }
-
-    pub(crate) fn with_keys(&self, change: impl FnOnce(&mut Keys)) -> Option<Column> {
-        let mut keys = self.keys().clone();
-        change(&mut keys);
-        self.reading(&self.call.call, &self.call.spec.frame, &keys, self.query.engine.ties)
-    }
-
-    pub(crate) fn with_function(&self, function: impl Into<Function>) -> Option<Column> {
-        self.reading(&Call::new(function, Vec::new()), &self.call.spec.frame, self.keys(), self.query.engine.ties)
-    }
-
-    /// How `other`, a value for each row, differs from the call's result. None unless it changes what is shown.
-    pub(crate) fn difference(&self, other: &Column) -> Option<Difference> {
-        self.difference_where(other, |_| true)
-    }
-
-    /// The same, told by the first differing row that is `telling`.
-    pub(crate) fn difference_where(&self, other: &Column, telling: impl Fn(usize) -> bool) -> Option<Difference> {
-        let differing = Some(unlike(&self.values, other)).filter(|differing| differing.set_bits() > 0)?;
-        let mut rows = self.walk.layout.rows().iter().map(|row| *row as usize);
-        let row = rows.find(|row| differing.get_bit(*row) && telling(*row))?;
-        self.changes_shown(other).then(|| Difference {
-            row,
-            rows: differing.set_bits(),
-            now: cell(&self.values, row),
-            other: cell(other, row),
-        })
-    }
-
-    pub(crate) fn changes_shown(&self, other: &Column) -> bool {
-        let own = (self.node, &self.walk.input, &self.usage);
-        let digest = |values: &Column| self.query.shown_rows.with(own, values, self.query.engine);
-        match self.shown_without_a_run.get_or_init(|| digest(&self.values)) {
-            Some(shown) => digest(other) != Some(*shown),
-            None => self.shown_with(other) != *self.shown.get_or_init(|| self.shown_with(&self.values)),
-        }
-    }
-
-    /// What the query would show if the call gave `values`. None if it would fail.
-    pub(crate) fn shown_with(&self, values: &Column) -> Option<Digest> {
-        let input = self.walk.input.table();
-        let attributes: Vec<Attribute> = self.input().columns.iter().chain([&self.call.output]).cloned().collect();
-        let columns = [input.columns(), vec![values.clone()]].concat();
-        let table = Table::new(attributes.iter().map(Attribute::field).collect(), &columns, input.height());
-        let scan = Plan::new(Op::Scan(Arc::new(table)), Vec::new(), attributes, &self.node.span);
-        let replacement = self.node.edited(|node| {
-            node.inputs = vec![scan];
-            if let Op::Window(calls) = &mut node.op {
-                calls.retain(|call| call.output != self.call.output);
-            }
-        });
-        let mut rebuilt = HashMap::from_iter([(address(self.node), replacement)]);
-        for node in &self.query.nodes {
-            if node.inputs.iter().any(|input| rebuilt.contains_key(&address(input))) {
-                let inputs =
-                    node.inputs.iter().map(|input| rebuilt.get(&address(input)).unwrap_or(input).clone()).collect();
-                rebuilt.insert(address(node), node.edited(|node| node.inputs = inputs));
-            }
-        }
-        self.query.engine.unsorted_table(&rebuilt[&address(self.query.nodes.last()?)]).ok().as_ref().map(Digest::of)
-    }
-
-    /// How the result differs when its peers come in another order, if that changes what is shown.
-    pub(crate) fn tie_difference(&self) -> Option<Difference> {
-        if !self.walk.layout.has_ties() {
-            return None;
-        }
-        let tied = |row: usize| self.walk.layout.place(self.walk.position(row)).peers.len() > 1;
-        OTHER_TIES.iter().enumerate().find_map(|(at, ties)| {
-            let other = self.reading(&self.call.call, &self.call.spec.frame, self.keys(), *ties)?;
-            let untied_too = || self.difference(&other);
-            // Calls that share an order see their ties alike, and the differences may cancel.
-            self.difference_where(&other, tied).or_else(untied_too).filter(|_| self.query.changes_with_ties(at))
-        })
     }
 
     /// The fix, if the changes can be made in the user's text.
@@ -337,12 +226,6 @@ impl Subject<'_> {
     pub(crate) fn order_values(&self, row: usize) -> String {
         let keys = self.keys().order.iter().enumerate();
         keys.map(|(at, (values, _))| format!("{} = {}", self.key_name(at), cell(values, row))).join(", ")
-    }
-}
-
-impl Difference {
-    pub(crate) fn extent(&self) -> String {
-        if self.rows == 1 { "No other row differs.".to_owned() } else { format!("In all, {} rows differ.", self.rows) }
     }
 }
 

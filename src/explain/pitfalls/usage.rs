@@ -75,6 +75,11 @@ impl Lineage {
         self.observed.extend(columns.map(|column| column.id));
     }
 
+    /// `column`, under each name that it gets.
+    pub(crate) fn copies(&self, column: &Attribute) -> Vec<Attribute> {
+        self.descendants(column, true)
+    }
+
     /// `start`, and the columns that come from it in any number of steps.
     fn descendants(&self, start: &Attribute, only_copies: bool) -> Vec<Attribute> {
         let (mut found, mut seen) = (vec![start.clone()], HashSet::from_iter([start.id]));
@@ -96,7 +101,7 @@ impl Usage {
         let live = decides || derived.iter().any(|column| lineage.shown.contains(&column.id));
         let formula = |column: &Attribute| Some((column.clone(), lineage.formulas.get(&column.id)?.clone()));
         let formulas = derived[1..].iter().sorted_by_key(|column| column.id).map(formula).collect::<Option<_>>();
-        Self { copies: lineage.descendants(&call.output, true), formulas: formulas.filter(|_| !decides), derived, live }
+        Self { copies: lineage.copies(&call.output), formulas: formulas.filter(|_| !decides), derived, live }
     }
 
     /// Whether nothing is worked out from the result, not even a cast.

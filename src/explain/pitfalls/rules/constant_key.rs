@@ -24,7 +24,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
             _ => return None,
         };
         let values = subject.walk.input.column(meant);
-        let other = subject.with_keys(|keys| if descending.is_some() { keys.order[at].0 = values } else { keys.partition[at] = values })?;
+        let other = subject.with_keys(|keys| if descending.is_some() { keys.order[at].0 = values } else { keys.partition[at] = values });
         let (difference, typed) = (subject.difference(&other)?, key.span.one_line());
         let name = &subject.input().columns[meant].name;
         let name = if crate::language::print::is_word(name) { name.clone() } else { key.span.dialect.quoted(name) };

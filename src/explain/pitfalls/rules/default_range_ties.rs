@@ -31,11 +31,11 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if subject.query.calls().any(settles) || (subject.call.call.name == "count" && !subject.usage.is_only_copied()) {
         return None;
     }
-    let by_rows = subject.with_frame(&Frame::running(FrameUnit::Rows))?;
+    let by_rows = subject.with_frame(&Frame::running(FrameUnit::Rows));
     let difference = subject.difference(&by_rows)?;
     // DISTINCT over a running total leans on the tied rows being equal.
     let merges = subject.query.nodes.iter().any(|node| matches!(node.op, Op::Distinct { .. }));
-    if merges && subject.shown_with(&by_rows).is_some_and(|shown| shown.height > subject.query.height()) {
+    if merges && subject.height_with(&by_rows).is_some_and(|height| height > subject.query.height()) {
         return None;
     }
     let row = difference.row;

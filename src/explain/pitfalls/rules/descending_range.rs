@@ -20,7 +20,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
         return None;
     }
     let key = &subject.keys().order[0].0;
-    let ascending = subject.with_keys(|keys| keys.order[0].1.descending = false)?;
+    let ascending = subject.with_keys(|keys| keys.order[0].1.descending = false);
     let furthest = |row: usize| {
         let place = layout.place(subject.walk.position(row));
         subject

@@ -28,7 +28,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
         (_, Bound::Preceding(_)) => ("reaches no row of this data", Frame { end: Bound::CurrentRow, ..frame.clone() }),
         _ => ("reaches no row of this data", Frame { start: Bound::CurrentRow, ..frame.clone() }),
     };
-    let difference = subject.difference(&subject.with_frame(&meant)?)?;
+    let difference = subject.difference(&subject.with_frame(&meant))?;
     Some(Evidence {
         row: Some(difference.row),
         headline: format!("Every frame is empty, so every row gets {}", difference.now),

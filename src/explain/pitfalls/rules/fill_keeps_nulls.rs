@@ -24,7 +24,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
     }
     let skipping = Call { ignore_nulls: Some(true), args: call.args[..1].to_vec(), ..call.clone() };
     let difference =
-        subject.difference(&subject.reading(&skipping, &spec.frame, subject.keys(), Default::default())?)?;
+        subject.difference(&subject.reading(&skipping, &spec.frame, subject.keys(), Default::default()))?;
     let typed = &subject.call.function_span;
     let ignoring = typed
         .text()

@@ -21,7 +21,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if !copies_its_argument && !(subject.has_default_range() && (last || subject.is(WindowFunction::NthValue))) {
         return None;
     }
-    let difference = subject.difference(&subject.with_frame(&Frame::whole_partition())?)?;
+    let difference = subject.difference(&subject.with_frame(&Frame::whole_partition()))?;
     Some(Evidence {
         row: Some(difference.row),
         headline: format!(

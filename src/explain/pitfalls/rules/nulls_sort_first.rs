@@ -26,7 +26,7 @@ fn check(subject: &Subject, descending: bool) -> Option<Evidence> {
     let (when, others) = if descending { (" under DESC", "Spark") } else { ("", "PostgreSQL") };
     let (key, layout) = (&subject.keys().order[0].0, &subject.walk.layout);
     key.validity()?;
-    let nulls_last = subject.with_keys(|keys| keys.order[0].1.nulls_first = false)?;
+    let nulls_last = subject.with_keys(|keys| keys.order[0].1.nulls_first = false);
     let difference = subject.difference(&nulls_last)?;
     let row = difference.row;
     let first = layout.row(layout.place(subject.walk.position(row)).partition.start);

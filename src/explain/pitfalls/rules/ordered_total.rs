@@ -48,7 +48,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
         .or_else(|| named_as_whole(subject))
         .or_else(|| follows_its_order(subject))
         .or(counts)?;
-    let difference = subject.difference(&subject.with_frame(&Frame::whole_partition())?)?;
+    let difference = subject.difference(&subject.with_frame(&Frame::whole_partition()))?;
     let name = subject.call.call.name;
     Some(Evidence {
         row: Some(difference.row),

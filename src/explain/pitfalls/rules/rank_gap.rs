@@ -84,8 +84,9 @@ fn skipped(subject: &Subject, wanted: Wanted) -> Option<Evidence> {
     // Without so many distinct values, no reading has a row to offer.
     let has_dense = |place: &Place| layout.place(place.partition.end - 1).groups_before + 1 >= number;
     let place = in_place(subject, number).find(|place| rank(place) != number && has_dense(place))?;
-    let dense = subject.with_function(WindowFunction::DenseRank).filter(|dense| subject.changes_shown(dense))?;
-    let found = place.partition.clone().map(|at| layout.row(at)).find(|row| dense.get(*row).int() == number as i64)?;
+    subject.difference(&subject.with_function(WindowFunction::DenseRank))?;
+    let found =
+        layout.row(layout.places_in(place.partition.clone()).find(|own| own.groups_before + 1 == number)?.position);
     Some(Evidence {
         row: Some(layout.row(place.position)),
         headline: format!("A tie skips rank {number} in {}", subject.partition_name(found)),
@@ -111,7 +112,7 @@ fn shared(subject: &Subject, wanted: Wanted) -> Option<Evidence> {
         Wanted::UpTo(_) => (place.peers.end - place.partition.start, number),
     };
     let place = in_place(subject, number).find(|place| kept(place).0 != kept(place).1)?;
-    subject.with_function(WindowFunction::RowNumber).filter(|numbers| subject.changes_shown(numbers))?;
+    subject.difference(&subject.with_function(WindowFunction::RowNumber))?;
     let (row, (found, asked)) = (subject.walk.layout.row(place.position), kept(&place));
     let tiebreakers = Tiebreakers::of(subject);
     Some(Evidence {

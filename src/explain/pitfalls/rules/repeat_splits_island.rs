@@ -23,7 +23,7 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if !subject.is(WindowFunction::RowNumber) || !subject.query.parts().filter_map(Expr::call).any(subtracts) {
         return None;
     }
-    let difference = subject.difference(&subject.with_function(WindowFunction::DenseRank)?)?;
+    let difference = subject.difference(&subject.with_function(WindowFunction::DenseRank))?;
     Some(Evidence {
         row: Some(difference.row),
         headline: format!("The repeated {} splits a streak", subject.key_name(0)),

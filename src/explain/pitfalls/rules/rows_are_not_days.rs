@@ -2,7 +2,7 @@ use chrono::Datelike;
 use itertools::Itertools;
 
 use crate::diagnostic::{Language, plural};
-use crate::engine::window::{Keys, Ties};
+use crate::engine::window::{Keys, Layout, Ties};
 use crate::explain::pitfalls::subject::cell;
 use crate::explain::pitfalls::{Evidence, Fix, Pitfall, Subject};
 use crate::language::rewrite::{Change, Conversion};
@@ -59,21 +59,20 @@ fn check(subject: &Subject) -> Option<Evidence> {
     let (function, frame) = by_time(subject)?;
     let dates = dates(subject)?;
     let (period, numbers) = Period::of(&dates)?;
-    let pairs = layout.places().filter(|place| place.position > place.partition.start);
-    let pairs = pairs.map(|place| (layout.row(place.position - 1), layout.row(place.position)));
-    let pairs = pairs.filter(|(a, b)| !dates.is_null(*a) && !dates.is_null(*b));
-    let steps: Vec<i64> = pairs.map(|(a, b)| (numbers.ints()[a] - numbers.ints()[b]).abs()).sorted_unstable().collect();
+    let mut steps = steps(&numbers.take(layout.rows()), layout);
+    let middles = [steps.len().checked_sub(1)? / 2, steps.len() / 2];
+    let [lower, upper] = middles.map(|at| *steps.select_nth_unstable(at).1);
     // A second key shows that the user knows of several rows a day, and counts rows.
-    let is_series = *steps.get(steps.len().checked_sub(1)? / 2)? <= USUAL_STEP && spec.order.len() == 1;
+    let is_series = lower <= USUAL_STEP && spec.order.len() == 1;
     // A log of changes has near dates too, and there the row before is meant. A calendar has few holes.
-    let is_series = is_series && (subject.call.uses_frame() || steps[steps.len() / 2] == 1);
+    let is_series = is_series && (subject.call.uses_frame() || upper == 1);
     let means_time = is_series || subject.usage.is_called(|word| TIME_WORDS.contains(&word));
     if steps.iter().all(|step| *step == 1) || !means_time || subject.usage.is_called(|word| ROW_WORDS.contains(&word)) {
         return None;
     }
     let keys =
         Keys { partition: subject.keys().partition.clone(), order: vec![(numbers.clone(), subject.keys().order[0].1)] };
-    let other = subject.reading(&function, &frame, &keys, Ties::InputOrder)?;
+    let other = subject.reading(&function, &frame, &keys, Ties::InputOrder);
     // The row at an end of the frame, if it is not as many periods away as it is rows.
     let astray = |row: usize| {
         let place = layout.place(subject.walk.position(row));
@@ -110,6 +109,14 @@ fn check(subject: &Subject) -> Option<Evidence> {
         fix: fix(subject, &frame, period),
         ..Evidence::default()
     })
+}
+
+/// How many periods lie between each two neighbours. The `numbers` are by position.
+fn steps(numbers: &Column, layout: &Layout) -> Vec<i64> {
+    let (valid, numbers) = (numbers.validity(), numbers.ints());
+    let has_both = |at: &usize| valid.is_none_or(|valid| valid.get_bit(at - 1) && valid.get_bit(*at));
+    let later = layout.partitions().flat_map(|partition| partition.skip(1));
+    later.filter(has_both).map(|at| (numbers[at] - numbers[at - 1]).abs()).collect()
 }
 
 /// The function and the RANGE frame that count periods where the call counts rows.

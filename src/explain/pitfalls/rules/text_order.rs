@@ -109,7 +109,7 @@ fn evidence(subject: &Subject, at: usize, values: Column, conversion: Conversion
                 && !second.is_null()
                 && order[..at].iter().all(|(key, _)| key.get(*a) == key.get(*b))
         })?;
-    let difference = subject.difference(&subject.with_keys(|keys| keys.order[at].0 = values)?)?;
+    let difference = subject.difference(&subject.with_keys(|keys| keys.order[at].0 = values))?;
     let (name, before, after) = (subject.key_name(at), cell(text, before), cell(text, after));
     let kind = match conversion {
         Conversion::Date(Some(pattern)) => format!("dates ({pattern})"),
