@@ -66,11 +66,14 @@ pub(crate) fn iso(text: &str) -> Option<i64> {
         return rest.is_empty().then_some(midnight);
     };
     let (hour, minute, second) = (number(&rest[1..3])?, number(&rest[4..6])?, number(&rest[7..9])?);
-    let micros = match fraction.strip_suffix(b"Z").or(fraction.strip_suffix(b"+00")).unwrap_or(fraction) {
-        [] => 0,
-        [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => number(digits)? * 10u32.pow(6 - digits.len() as u32),
-        _ => return None,
-    };
+    let micros =
+        match [&b"Z"[..], b"+00", b"+00:00"].iter().find_map(|utc| fraction.strip_suffix(*utc)).unwrap_or(fraction) {
+            [] => 0,
+            [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => {
+                number(digits)? * 10u32.pow(6 - digits.len() as u32)
+            }
+            _ => return None,
+        };
     (hour < 24 && minute < 60 && second < 60)
         .then(|| midnight + i64::from((hour * 60 + minute) * 60 + second) * datetime::SECOND + i64::from(micros))
 }

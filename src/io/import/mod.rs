@@ -99,8 +99,8 @@ pub(crate) fn file(path: &Path, options: &Options, cancel: Cancel) -> Result<Loa
             .error("its name does not say what kind of file it is")
             .help("give a .csv, .tsv, .txt, .json, .jsonl, .xlsx or .parquet file, or say what it is with --read-as"));
     }
-    if let Some(table) = kind.and_then(|kind| large::read(path, kind, &reading)) {
-        return Ok(Loaded { table: Arc::new(FileTable(table)), notes: Vec::new() });
+    if let Some((table, notes)) = kind.and_then(|kind| large::read(path, kind, &reading)) {
+        return Ok(Loaded { table: Arc::new(FileTable(table)), notes });
     }
     let (grid, contents) = match kind {
         Some(FileFormat::Parquet) => {

@@ -50,6 +50,8 @@ fn a_late_value_is_read_as_the_careful_reader_reads_it() {
         (3, "0.12345678901234567890123"),
         (3, "1e-05"),
         (3, "1E5"),
+        (3, "1e+20"),
+        (5, "2026-01-31 09:30:00+00:00"),
         (4, "2026-02-30"),
         (4, "2026-01-31 09:30:00"),
         (5, "2026-01-31 09:30:00+01:00"),
@@ -128,6 +130,7 @@ fn a_late_json_value_is_read_as_the_careful_reader_reads_it() {
 fn a_large_list_of_objects_is_read_whole_or_not_at_all() {
     let rows = objects();
     let (compact, indented) = (rows.join(","), rows.iter().map(|row| row.replace(",\"", ",\r\n  \"")).join(",\r\n"));
+    let indented = indented.replace("\"paid\"", "\"Is Paid\"");
     let lists = [format!("[{compact}]"), format!("\u{feff}[\r\n{indented}\r\n]\r\n"), format!("[{compact}")];
     lists.par_iter().for_each(|list| assert_read_alike("t.json", list));
     let read = table(load("t.json", &lists[0], ""));

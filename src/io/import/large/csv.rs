@@ -13,7 +13,7 @@ struct Layout<'a> {
     fields: &'a [Field],
 }
 
-pub(super) fn read(file: &LargeFile) -> Option<Table> {
+pub(super) fn read(file: &LargeFile) -> Option<(Table, Vec<String>)> {
     let mut careful = file.careful();
     let (grid, contents) = cut(file.head.trim_start_matches('\u{feff}'), Some(FileFormat::Text), &mut careful).ok()?;
     let first_name = grid.names.first()?.trim().to_owned();
@@ -25,7 +25,7 @@ pub(super) fn read(file: &LargeFile) -> Option<Table> {
         column.ty == Type::String
             && TOTALS.contains(&&*column.get(table.height() - 1).text().trim().trim_end_matches(':').to_lowercase())
     };
-    (!table.columns().iter().any(is_label)).then_some(table)
+    (!table.columns().iter().any(is_label)).then_some((table, careful.notes))
 }
 
 impl Layout<'_> {

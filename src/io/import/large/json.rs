@@ -22,7 +22,7 @@ struct Layout<'a> {
     columns: HashMap<String, usize>,
 }
 
-pub(super) fn read(file: &LargeFile) -> Option<Table> {
+pub(super) fn read(file: &LargeFile) -> Option<(Table, Vec<String>)> {
     let head = file.head.trim_start_matches('\u{feff}').trim_ascii_start();
     let (rows, closing) = head.strip_prefix('[').map_or((head, ""), |rows| (rows, "]"));
     let mut careful = file.careful();
@@ -36,7 +36,8 @@ pub(super) fn read(file: &LargeFile) -> Option<Table> {
     let end = memchr::memrchr(b'}', &tail)? + 1;
     (tail[end..].trim_ascii() == closing.as_bytes()).then_some(())?;
     let layout = Layout { fields: &sample.fields, spelt, columns };
-    file.table(file.head.len() - rows.len()..file.size - TAIL_BYTES + end, &sample, |text| layout.piece(text))
+    let body = file.head.len() - rows.len()..file.size - TAIL_BYTES + end;
+    Some((file.table(body, &sample, |text| layout.piece(text))?, careful.notes))
 }
 
 impl Layout<'_> {

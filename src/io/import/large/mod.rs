@@ -19,7 +19,7 @@ use super::grid::Grid;
 use super::remarks::SAMPLE;
 use super::spelling::is_gap;
 use super::typing::Content;
-use super::{FileFormat, Reading, typing};
+use super::{FileFormat, Reading, header, typing};
 use crate::parallel::{self, BLOCK};
 use crate::value::{Column, Field, Growing, Table, Type, Value};
 
@@ -37,8 +37,8 @@ struct LargeFile<'a> {
     reading: &'a Reading<'a>,
 }
 
-/// None if the file is small, or not so plain.
-pub(super) fn read(path: &Path, kind: FileFormat, reading: &Reading) -> Option<Table> {
+/// The table and its notes. None if the file is small, or not so plain.
+pub(super) fn read(path: &Path, kind: FileFormat, reading: &Reading) -> Option<(Table, Vec<String>)> {
     match kind {
         FileFormat::Text => csv::read(&LargeFile::open(path, b'\n', reading)?),
         FileFormat::Json => json::read(&LargeFile::open(path, b'}', reading)?),
@@ -58,7 +58,7 @@ impl<'a> LargeFile<'a> {
         Some(Self { head: file.rows(0..bytes, 0)?, ..file })
     }
 
-    /// A reading of its own for the head, which must leave no note.
+    /// A reading of its own for the head.
     fn careful(&self) -> Reading<'a> {
         Reading::new(String::new(), self.reading.options, self.reading.cancel)
     }
@@ -126,6 +126,9 @@ impl<'a> LargeFile<'a> {
 
 /// The head as the careful reader has it, if that settles each column's type.
 fn sample((grid, contents): (Grid, Vec<Content>), careful: &mut Reading) -> Option<Table> {
+    // Only a note on the names is sure to be the same for the whole file.
+    let mut of_names = Reading::new(String::new(), careful.options, careful.cancel);
+    header::names(&grid.names, &mut of_names);
     let sample = typing::table(grid, contents, careful).ok()?;
     // Below nothing but gaps, a column may yet hold numbers or dates.
     let shows_type = |value: Value| match &value {
@@ -133,5 +136,5 @@ fn sample((grid, contents): (Grid, Vec<Content>), careful: &mut Reading) -> Opti
         value => !value.is_null(),
     };
     let is_settled = sample.columns().iter().all(|column| column.values().any(shows_type));
-    (careful.notes.is_empty() && sample.height() > SAMPLE && is_settled).then_some(sample)
+    (careful.notes == of_names.notes && sample.height() > SAMPLE && is_settled).then_some(sample)
 }

@@ -93,9 +93,9 @@ fn double(cell: &str, is_clear: &mut bool) -> Option<f64> {
             let is_padded = fraction.ends_with('0') && fraction.len() > 1;
             digits(whole, 0).is_some() && !is_padded && !cell.ends_with('.') && number::fits_double(cell)
         }
-        // Programs write the smallest numbers as 1e-05. 1E5 may be a code.
+        // Programs write extreme numbers as 1e-05 and 1e+20. 1E5 may be a code.
         None => {
-            (cell.contains("e-") || cell.contains("E-"))
+            cell.split_once(['e', 'E']).is_some_and(|(_, exponent)| exponent.starts_with(['-', '+']))
                 && !number::is_identifier(cell)
                 && number::plain(cell, Mark::Point).is_some()
         }
