@@ -152,15 +152,19 @@ class Bench:
 
     def chores(self) -> None:
         """The work around a window, which the peers either do not do or do by other rules."""
-        parquet, csv = self.events(self.rows), self.folder / f"events-{self.rows}.csv"
-        if not csv.exists():
-            duckdb.sql(f"COPY (SELECT user_id, region, ts, day, amount, price FROM '{parquet}') TO '{csv}'")
+        parquet = self.events(self.rows)
+        csv, lines = parquet.with_suffix(".csv"), parquet.with_suffix(".jsonl")
+        for path in (csv, lines):
+            if not path.exists():
+                duckdb.sql(f"COPY (SELECT user_id, region, ts, day, amount, price FROM '{parquet}') TO '{path}'")
         running = "SELECT region, day, amount, sum(amount) OVER (PARTITION BY region ORDER BY day) AS w FROM events"
         money = "CAST(price AS DECIMAL(10,2))"
         heading("What is timed", "Seconds", "Peak, MiB")
         for name, table, arguments in [
             ("Reading six columns of CSV", csv, ["run", "-e", "SELECT count(*) FROM events"]),
+            ("The same, of JSON Lines", lines, ["run", "-e", "SELECT count(*) FROM events"]),
             ("A running total, to CSV", parquet, ["run", "--output", str(self.folder / "out.csv"), "-e", running]),
+            ("The same, to JSON Lines", parquet, ["run", "--output", str(self.folder / "out.jsonl"), "-e", running]),
             ("The same, to Parquet", parquet, ["run", "--output", str(self.folder / "out.parquet"), "-e", running]),
             ("The pitfall checks on it", parquet, ["lint", "-e", running]),
             ("A rounded average of 7 rows", parquet, summed(f"round(avg(price) OVER ({USER} ROWS 6 PRECEDING), 2)")),

@@ -554,4 +554,13 @@ fn a_finding_names_a_row_that_is_shown() {
     let running =
         format!("select * from (select *, sum(id) over (partition by team order by day) from {rows}) where team = 'b'");
     fires("default-range-ties", &running, &["row 4 (b, 1, 4)", "gets 9", "would get 4"]);
+    let ids = format!(
+        "select id from {rows} qualify row_number() over (partition by team order by day desc) <= if(team = 'a', 2, 1)"
+    );
+    fires("missing-tiebreaker", &ids, &["row 4 gets 1", "would get 2"]);
+    let unordered = format!(
+        "select * from (select *, row_number() over (partition by team order by team) from {rows}) where team = 'b'"
+    );
+    let message = lint(&unordered)[0]["message"].to_string();
+    assert!(message.contains("all 2 rows of team = b tie. So row 4"), "{message}");
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::quality::FixedState;
 use polars_arrow::bitmap::Bitmap;
 
+use crate::engine::Origin;
 use crate::parallel::{self, BLOCK};
 use crate::value::{Column, Storage, Table, Type, Value, double_order};
 
@@ -44,8 +45,11 @@ impl RowHashes {
         Self { table, sums }
     }
 
-    pub(super) fn height(&self) -> usize {
-        self.sums.len()
+    /// For each of `rows` earlier rows, the hash of the row that came from it, or else 0.
+    pub(super) fn by_origin(&self, origin: &Origin, rows: usize) -> Vec<i64> {
+        let mut hashes = vec![0; rows];
+        self.sums.iter().enumerate().for_each(|(row, sum)| hashes[origin.of(row) as usize] = *sum);
+        hashes
     }
 
     /// A column that tells the rows apart as all columns but these do.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::likeness::{Digest, unlike};
+use super::likeness::{Digest, RowHashes, unlike};
 use super::sample::Sample;
 use super::subject::{Subject, cell};
+use crate::engine::Engine;
 use crate::engine::window::{self, Arguments, By, Frames, Keys, Layout, Ties};
-use crate::engine::{Engine, Origin};
 use crate::plan::catalog::{AggregateFunction, Function, WindowFunction};
 use crate::plan::{Attribute, Call, Frame, FrameUnit, Op, Plan, WindowCall};
 use crate::value::{Column, Table};
@@ -96,29 +96,26 @@ impl Subject<'_> {
         let mut told =
             layout.rows().iter().map(|at| *at as usize).filter(|at| differing.get_bit(*at) && telling(row(*at)));
         let first = told.clone().next().filter(|_| changes_shown())?;
-        // Under `rn = 1`, a row that gets 2 or 3 is no proof.
-        let at = self.kept(sample, [now, other]).and_then(|kept| told.find(|at| kept[*at])).unwrap_or(first);
+        // Under `rn = 1`, a row that gets 2 or 3 is no proof. Nor is 1 or 2 under `rn <= 2`, if `rn` is not shown.
+        let at = self.proofs(sample, [now, other]).and_then(|proves| told.find(|at| proves[*at])).unwrap_or(first);
         let (rows, is_sampled) = (differing.set_bits(), sample.is_some());
         Some(Difference { row: row(at), rows, is_sampled, now: cell(now, at), other: cell(other, at) })
     }
 
-    /// Which rows are shown with either of these results. None if all are, or if the shown rows are not the window's.
-    fn kept(&self, sample: Option<&Sample>, results: [&Column; 2]) -> Option<Vec<bool>> {
-        let shown = &self.query.shown_rows;
+    /// The rows in which a change from one result to the other would be seen. None if no filter or LIMIT follows.
+    fn proofs(&self, sample: Option<&Sample>, results: [&Column; 2]) -> Option<Vec<bool>> {
+        let (shown, height) = (&self.query.shown_rows, results[0].len());
         shown.drops_rows_of(self.node).then_some(())?;
-        let mut kept = vec![false; results[0].len()];
-        let mut keep =
-            |(origin, height): (&Origin, usize)| (0..height).for_each(|row| kept[origin.of(row) as usize] = true);
         if sample.is_none() && self.usage.formulas.is_some() {
-            keep(shown.origin(self.node, self.query.engine)?);
-            return Some(kept);
+            let (hashes, origin) = shown.rows_of(self.node, self.query.engine)?;
+            return Some(hashes.by_origin(origin, height).iter().map(|hash| *hash != 0).collect());
         }
-        for values in results {
+        let hashes = |values| {
             let (query, node) = self.query_on(sample, Some(values))?;
             let (table, origins) = self.query.engine.table_with_origins(&query, &[node]).ok()?;
-            keep((origins.first()?, table.height()));
-        }
-        Some(kept)
+            Some(RowHashes::of(table).by_origin(origins.first()?, height))
+        };
+        Some(hashes(results[0])?.into_iter().zip(hashes(results[1])?).map(|(own, other)| own != other).collect())
     }
 
     /// How the result differs when its peers come in another order, if that changes what is shown.

@@ -56,10 +56,10 @@ impl Shown {
         self.runs.get(&node.address()).zip(self.first_thinned).is_some_and(|(run, first)| *run >= first)
     }
 
-    /// The row of this window that each shown row came from, and how many are shown.
-    pub(super) fn origin(&self, node: &Plan, engine: &Engine) -> Option<(&Origin, usize)> {
+    /// The shown rows, and the row of this window that each came from.
+    pub(super) fn rows_of(&self, node: &Plan, engine: &Engine) -> Option<(&RowHashes, &Origin)> {
         let (hashes, origins) = self.traced(engine)?;
-        Some((&origins[*self.runs.get(&node.address())?], hashes.height()))
+        Some((hashes, &origins[*self.runs.get(&node.address())?]))
     }
 
     fn traced(&self, engine: &Engine) -> Option<&(RowHashes, Vec<Origin>)> {

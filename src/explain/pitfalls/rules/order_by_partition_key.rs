@@ -54,8 +54,8 @@ fn check(subject: &Subject) -> Option<Evidence> {
         message: format!(
             "The order by {} never changes within a partition: all {} rows of {} tie. {effect}.",
             subject.order_name(),
-            partition.len(),
-            subject.partition_name(first),
+            layout.place(subject.walk.position(row)).partition.len(),
+            subject.partition_name(row),
         ),
         fix,
         covers: if by_definition { &["default-range-ties", "missing-tiebreaker", "rank-gap"] } else { &[] },

@@ -23,7 +23,11 @@ fn check(subject: &Subject) -> Option<Evidence> {
     if !subject.is(WindowFunction::RowNumber) || !subject.query.parts().filter_map(Expr::call).any(subtracts) {
         return None;
     }
-    let difference = subject.difference(&subject.with_function(WindowFunction::DenseRank))?;
+    let is_repeat = |row: usize| {
+        let place = subject.walk.layout.place(subject.walk.position(row));
+        place.position > place.peers.start
+    };
+    let difference = subject.difference_where(&subject.with_function(WindowFunction::DenseRank), is_repeat)?;
     Some(Evidence {
         row: Some(difference.row),
         headline: format!("The repeated {} splits a streak", subject.key_name(0)),

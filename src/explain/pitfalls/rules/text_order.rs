@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use chrono::{Datelike, NaiveDate};
 
 use crate::diagnostic::Language;
@@ -99,8 +101,8 @@ fn readings(key: &Column) -> impl Iterator<Item = (Column, Conversion)> {
 fn evidence(subject: &Subject, at: usize, values: Column, conversion: Conversion) -> Option<Evidence> {
     let (layout, order) = (&subject.walk.layout, &subject.keys().order);
     let (text, direction) = &order[at];
-    let neighbours = layout.places().filter(|place| place.position > place.partition.start);
-    let (before, after) =
+    let first_backwards = |positions: Range<usize>| {
+        let neighbours = layout.places_in(positions).filter(|place| place.position > place.partition.start);
         neighbours.map(|place| (layout.row(place.position - 1), layout.row(place.position))).find(|(a, b)| {
             let (first, second) = (values.get(*a), values.get(*b));
             let backwards = if direction.descending { first < second } else { first > second };
@@ -108,8 +110,12 @@ fn evidence(subject: &Subject, at: usize, values: Column, conversion: Conversion
                 && !first.is_null()
                 && !second.is_null()
                 && order[..at].iter().all(|(key, _)| key.get(*a) == key.get(*b))
-        })?;
-    let difference = subject.difference(&subject.with_keys(|keys| keys.order[at].0 = values))?;
+        })
+    };
+    let anywhere = first_backwards(0..subject.walk.height())?;
+    let difference = subject.difference(&subject.with_keys(|keys| keys.order[at].0 = values.clone()))?;
+    let (before, after) =
+        first_backwards(layout.place(subject.walk.position(difference.row)).partition).unwrap_or(anywhere);
     let (name, before, after) = (subject.key_name(at), cell(text, before), cell(text, after));
     let kind = match conversion {
         Conversion::Date(Some(pattern)) => format!("dates ({pattern})"),
