@@ -37,7 +37,7 @@ kinds! {
     // Groups, subqueries and recursion
     MissingGroupBy UngroupedColumn NestedAggregate AggregateInWhere GroupingWithoutSets GroupByPosition
     OrderByPosition SubqueryWidth MisplacedCorrelation CorrelationBesideGroups SubqueryHasManyRows RecursionWithoutAll
-    RecursionWidensType MisplacedRecursion EndlessRecursion
+    RecursionWidensType MisplacedRecursion OuterJoinToRecursion EndlessRecursion
 
     // Values
     DivisionByZero RemainderByZero IntervalByZero IntegerOverflow NegativeUnsigned

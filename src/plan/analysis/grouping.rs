@@ -164,6 +164,28 @@ impl Grouping {
         Plan::new(Op::Aggregate { keys, calls, sets: self.sets.clone(), total_of_nothing }, vec![input], columns, span)
     }
 
+    /// Among grouping sets, Spark does not look for keys inside an aggregate, even if that has a window.
+    pub(super) fn refuse_keys_in_window_aggregates(&self, item: &Expr) -> Result<()> {
+        fn bare<'e>(expr: &'e Expr, keys: &[(Attribute, Expr)]) -> Option<&'e Expr> {
+            let is_key = keys.iter().any(|(_, key)| key == expr && !key.is_constant());
+            let parts = expr.children().into_iter().filter(|_| !expr.is_aggregate());
+            is_key.then_some(expr).or_else(|| { parts }.find_map(|part| bare(part, keys)))
+        }
+        let calls =
+            item.parts().into_iter().filter(|_| self.has_sets()).filter_map(Expr::window).map(|window| &window.call);
+        let mut arguments =
+            calls.filter(|call| matches!(call.function(), Function::Aggregate(_))).flat_map(Call::exprs);
+        arguments.find_map(|argument| bare(argument, &self.keys)).map_or(Ok(()), |key| {
+            Err(Diagnostic::new(format!(
+                "in Spark, a window's aggregate cannot read `{}`, a key of grouping sets",
+                key.label()
+            ))
+            .at(&key.span)
+            .help("group in a subquery or a CTE, and put the window in the query that reads it")
+            .kind(ErrorKind::UngroupedColumn))
+        })
+    }
+
     fn check_grouping_call(&self, expr: &Expr) -> Result<()> {
         let is_key = |arg: &Expr| self.keys.iter().any(|(_, key)| key == arg);
         match expr.call().map(|call| (call.function(), call)) {

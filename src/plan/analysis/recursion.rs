@@ -3,11 +3,15 @@
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result};
-use crate::plan::{JoinKind, Op, Plan, SetKind};
+use crate::plan::catalog::{Function, Operator};
+use crate::plan::{Expr, JoinKind, Op, Plan, SetKind};
 
 /// `previous` stands for the rows of the last round.
 pub(super) fn check_references(step: &Plan, previous: &Plan, dialect: DialectName) -> Result<()> {
     let nodes = step.nodes();
+    if dialect == DialectName::MySql {
+        nodes.iter().try_for_each(|node| check_outer_join(node, &nodes, previous))?;
+    }
     let references = nodes.iter().filter(|node| node.inputs.contains(previous)).collect_vec();
     let place = |node: &Plan| Some((forbidden_place(node, previous, dialect)?, node.span.clone()));
     let again = references.get(1).filter(|_| !dialect.is_spark()).map(|second| ("twice", second.span.clone()));
@@ -50,6 +54,35 @@ fn forbidden_place(node: &Plan, previous: &Plan, dialect: DialectName) -> Option
         _ => return None,
     };
     is_forbidden.then_some(place)
+}
+
+/// MySQL forbids the optional side of an outer join, unless it has found that a condition makes the join an inner one.
+fn check_outer_join(join: &Plan, nodes: &[Plan], previous: &Plan) -> Result<()> {
+    use Operator::{Equal, Greater, GreaterOrEqual, IsNotNull, Less, LessOrEqual, NotEqual};
+    let side = match join.op {
+        Op::Join { kind: JoinKind::Left, .. } => &join.inputs[1],
+        Op::Join { kind: JoinKind::Right, .. } => &join.inputs[0],
+        _ => return Ok(()),
+    };
+    let is_later = |node: &&Plan| *node != join && node.nodes().contains(join);
+    let tests = nodes.iter().filter(|node| matches!(node.op, Op::Filter { .. } | Op::Join { .. })).filter(is_later);
+    let conditions =
+        tests.flat_map(|node| node.op.exprs().into_iter().map(move |condition| (node, condition))).collect_vec();
+    let is_of_side = |expr: &Expr| expr.written().column().is_some_and(|column| side.columns.contains(column));
+    let drops_nulls = |test: &&Expr| {
+        let strict = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, IsNotNull].map(Function::from);
+        test.call().is_some_and(|call| strict.contains(&call.function()) && call.args.iter().any(is_of_side))
+    };
+    let mut filters = conditions.iter().filter(|(node, _)| matches!(node.op, Op::Filter { .. }));
+    if !side.nodes().contains(previous) || filters.any(|(_, condition)| condition.conjuncts().iter().any(drops_nulls)) {
+        return Ok(());
+    }
+    let error = match conditions.iter().any(|(_, condition)| condition.find(is_of_side).is_some()) {
+        true => Diagnostic::unsupported("a recursive CTE on the optional side of an outer join"),
+        false => Diagnostic::new("in MySQL, a recursive CTE cannot read itself on the optional side of an outer join")
+            .kind(ErrorKind::OuterJoinToRecursion),
+    };
+    Err(error.at(&join.span).help("read it in an inner join, or on the left of a LEFT JOIN"))
 }
 
 /// Whether `previous` is one of the tables of these rows, and not inside one.

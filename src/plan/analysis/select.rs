@@ -65,6 +65,7 @@ impl Analyzer<'_> {
             let having =
                 select.having.as_ref().map(|having| self.having(having, &items, groups, &scope)).transpose()?;
             for item in &mut items {
+                groups.refuse_keys_in_window_aggregates(&item.expr)?;
                 item.expr = groups.rewrite(&item.expr, Some(&item.name))?;
                 refuse_correlation(&item.expr)?;
             }

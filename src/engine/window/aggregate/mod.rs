@@ -11,6 +11,7 @@ mod fold;
 mod moments;
 mod percentile;
 mod sum;
+mod youngs_cramer;
 
 use std::ops::Range;
 
@@ -22,7 +23,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::parallel::{self, BLOCK};
 use crate::plan::Call;
 use crate::plan::catalog::{AggregateFunction, Function};
-use crate::value::{Column, NO_ROW, Type, with_validity};
+use crate::value::{Column, NO_ROW, Notation, Type, with_validity};
 
 /// Ranges of positions whose ends never move backwards.
 type FrameIter<'a> = &'a mut dyn Iterator<Item = Range<usize>>;
@@ -241,7 +242,7 @@ impl<'a> Aggregate<'a> {
         values: impl Fn(usize) -> Column,
         row: impl Fn(usize) -> u32,
     ) -> Result<Column> {
-        let results = sum::Results::new(self.call.on_fault, self.context);
+        let (results, engine) = (sum::Results::new(self.call.on_fault, self.context), self.call.casting.notation);
         Ok(match folding {
             Folding::Sum | Folding::Average(_) | Folding::Spread(..)
                 if exact::takes(self.ty)
@@ -262,7 +263,13 @@ impl<'a> Aggregate<'a> {
                 let positions = extreme::positions(&compared, matches!(folding, Folding::Greatest(_)), sets);
                 self.pick(positions.map(|position| position.map(&row)))
             }
-            Folding::Spread(function, at) => moments::spread(function, values(at).doubles(), sets),
+            Folding::Spread(function, at) if engine == Notation::Postgres => {
+                youngs_cramer::evaluate(function, values(at).doubles(), None, sets)
+            }
+            Folding::Association(function) if engine == Notation::Postgres => {
+                youngs_cramer::evaluate(function, values(0).doubles(), Some(values(1).doubles()), sets)
+            }
+            Folding::Spread(function, at) => moments::spread(function, values(at).doubles(), engine, sets),
             Folding::Association(function) => {
                 moments::association(function, values(0).doubles(), values(1).doubles(), sets)
             }

@@ -1,9 +1,9 @@
-//! Variance and its kin. The updates are Welford's, in the order of Spark's operations, so the digits agree.
+//! Variance and its kin. The updates are Welford's, in the order of Spark's or MySQL's operations, so the digits agree.
 
 use super::doubles;
 use super::fold::{Fold, Sets};
 use crate::plan::catalog::AggregateFunction::{self, *};
-use crate::value::Column;
+use crate::value::{Column, Notation};
 
 /// The count, the mean, and the sums of the deviations' second, third and fourth powers.
 #[derive(Clone, Copy, Default)]
@@ -15,7 +15,7 @@ struct Moments {
     m4: f64,
 }
 
-struct Spread<'a>(&'a [f64]);
+struct Spread<'a>(&'a [f64], Notation);
 
 impl Fold for Spread<'_> {
     type State = Moments;
@@ -24,7 +24,8 @@ impl Fold for Spread<'_> {
     fn add(&self, old: Moments, position: usize) -> Moments {
         let (n, delta) = (old.n + 1.0, self.0[position] - old.mean);
         let step = delta / n;
-        let m2 = old.m2 + delta * (delta - step);
+        let rest = if self.1 == Notation::MySql { self.0[position] - (old.mean + step) } else { delta - step };
+        let m2 = old.m2 + delta * rest;
         let m3 = old.m3 - 3.0 * step * m2 + delta * (delta * delta - step * step);
         let m4 = old.m4 - 4.0 * step * m3 - 6.0 * (step * step) * m2
             + delta * (delta * (delta * delta) - step * (step * step));
@@ -49,8 +50,8 @@ impl Fold for Spread<'_> {
     }
 }
 
-pub(crate) fn spread(function: AggregateFunction, values: &[f64], sets: impl Sets) -> Column {
-    doubles(sets.states(Spread(values)).map(|state| {
+pub(crate) fn spread(function: AggregateFunction, values: &[f64], engine: Notation, sets: impl Sets) -> Column {
+    doubles(sets.states(Spread(values, engine)).map(|state| {
         let (Moments { n, m2, m3, m4, .. }, _) = state?;
         match function {
             RegrSxx | RegrSyy => Some(m2),
@@ -133,6 +134,6 @@ pub(crate) fn product(values: &[f64], sets: impl Sets) -> Column {
     doubles(sets.states(Factors(values)).map(|state| state?.0))
 }
 
-fn quotient(dividend: f64, divisor: f64) -> Option<f64> {
+pub(super) fn quotient(dividend: f64, divisor: f64) -> Option<f64> {
     (divisor != 0.0).then(|| dividend / divisor)
 }

@@ -64,11 +64,22 @@ fn measure(statistic: &str, column: Term, ty: &Type, span: &Span) -> Result<Term
         ("count" | "min" | "max", _) => Term::call(statistic, vec![column], span),
         ("mean" | "stddev", _) => Term::call(statistic, vec![number], span),
         (_, Some(percent)) => {
-            Term::call("percentile_approx", vec![number, Term::literal(percent / 100.0, Type::Double, span)], span)
+            let fraction = Term::literal(percent / 100.0, Type::Double, span);
+            let value = Term::call("percentile_approx", vec![number, fraction], span);
+            if matches!(ty, Type::Decimal(..)) { with_places_of_a_double(value, span) } else { value }
         }
         _ => {
             return Err(Diagnostic::unsupported(format!("the statistic `{statistic}`"))
                 .help("give count, mean, stddev, min, max or a percentile such as 75%"));
         }
+    })
+}
+
+/// Spark's percentile of decimals has the places of Java's text for a double: 40.1, 5.0, 3.0E7 and 1.0E-4.
+fn with_places_of_a_double(decimal: Term, span: &Span) -> Term {
+    let edits = [(r"(\.\d*[1-9])0+$|\.0+$", "$1"), (r"^-?\d{1,7}$", "$0.0"), (r"^-?0\.0{3,}[1-9]$", r"$0\0")];
+    edits.into_iter().fold(cast(decimal, &Type::String), |text, (old, new)| {
+        let [old, new] = [old, new].map(|part| Term::literal(part, Type::String, span));
+        Term::call("regexp_replace", vec![text, old, new], span)
     })
 }

@@ -8,7 +8,7 @@ use crate::language::sql::mistakes::{common_mistake, foreign, syntax};
 use crate::language::sql::tokens::Tokens;
 
 /// By the words that give it away.
-const UNREAD: [&str; 16] = [
+const UNREAD: [&str; 15] = [
     "TABLESAMPLE",
     "SYMMETRIC",
     "SOUNDS LIKE",
@@ -20,7 +20,6 @@ const UNREAD: [&str; 16] = [
     ":=",
     "INTO",
     "AT LOCAL",
-    "OVERLAPS",
     "DISTINCTROW",
     "FROM LAST",
     "BY DISTINCT",
@@ -52,8 +51,24 @@ pub(in crate::language::sql) fn check_name(name: &Span) -> Result<()> {
 
 /// What the parser would read, and the server does not.
 pub(super) fn refuse_misread(tokens: &Tokens, range: Range<usize>) -> Result<()> {
-    for at in range.filter(|_| tokens.dialect() == DialectName::MySql) {
+    let is_mysql = tokens.dialect() == DialectName::MySql;
+    if let Some(at) = range.clone().find(|at| !is_mysql && tokens.spells(*at, ") OVERLAPS (")) {
+        return Err(Diagnostic::unsupported("OVERLAPS")
+            .at(&tokens.span(at + 1..at + 2))
+            .help("two periods that start before they end overlap if a_start < b_end AND b_start < a_end"));
+    }
+    for at in range.clone().filter(|_| is_mysql) {
         let both = || tokens.span(at..at + 2);
+        if tokens.spells(at, "INTERVAL (") && is_directly_inside(tokens, at + 1..range.end, ",") {
+            return Err(Diagnostic::unsupported("the function `interval`")
+                .at(&both())
+                .help("write the bands with CASE"));
+        }
+        if tokens.spells(at, "CHAR (") && is_directly_inside(tokens, at + 1..range.end, "USING") {
+            return Err(Diagnostic::unsupported("the function `char`")
+                .at(&both())
+                .help("write the text itself, or use CASE"));
+        }
         if tokens.word(at + 1) == "("
             && is_in(TIGHT, tokens.word(at))
             && both().text().len() > tokens.word(at).len() + 1
@@ -76,6 +91,15 @@ pub(super) fn refuse_misread(tokens: &Tokens, range: Range<usize>) -> Result<()>
         }
     }
     Ok(())
+}
+
+/// Whether `word` stands in the parentheses that open the `range`, and in no others inside them.
+fn is_directly_inside(tokens: &Tokens, range: Range<usize>, word: &str) -> bool {
+    let mut depths = range.scan(0, |depth, at| {
+        *depth += i32::from(tokens.word(at) == "(") - i32::from(tokens.word(at) == ")");
+        (*depth > 0).then_some((at, *depth))
+    });
+    depths.any(|(at, depth)| depth == 1 && tokens.spells(at, word))
 }
 
 /// Explains why reading stopped at token `at` of the statement in `range`.

@@ -49,13 +49,13 @@ entries! {
     /// The value in some row of the group. framewalk takes the first.
     AnyValue "any_value" (col: ANY) -> common, Handled;
     /// The standard deviation of a population. In other engines, stddev is that of a sample.
-    StddevPop "stddev" | "std" | "stddev_pop" (col: DOUBLE) -> double, Handled;
+    StddevPop "stddev" | "std" | "stddev_pop" (col: DOUBLE) -> spread, Handled;
     /// The standard deviation of a sample. It is NULL for one value.
-    StddevSamp "stddev_samp" (col: DOUBLE) -> double, Handled;
+    StddevSamp "stddev_samp" (col: DOUBLE) -> spread, Handled;
     /// The variance of a population. In other engines, variance is that of a sample.
-    VarPop "variance" | "var_pop" (col: DOUBLE) -> double, Handled;
+    VarPop "variance" | "var_pop" (col: DOUBLE) -> spread, Handled;
     /// The variance of a sample. It is NULL for one value.
-    VarSamp "var_samp" (col: DOUBLE) -> double, Handled;
+    VarSamp "var_samp" (col: DOUBLE) -> spread, Handled;
     /// The values joined into one text of at most 1,024 bytes: group_concat(name ORDER BY name SEPARATOR ', '). It takes no OVER.
     ListAgg "group_concat" (col: ANY, separator: TEXT.or_text(",").constant(), bytes: BIGINT.or(1024).constant()) -> joined, Handled;
     /// For each key, a bit that is set in the rows of a ROLLUP that sum over it.
@@ -104,6 +104,14 @@ fn count(typing: &mut Typing) -> Result<Type> {
         return Err(error.help("count one column, or write count(*)").kind(ErrorKind::Syntax));
     }
     Ok(Type::BigInt)
+}
+
+fn spread(typing: &mut Typing) -> Result<Type> {
+    if typing.call.distinct {
+        let error = Diagnostic::new(format!("in MySQL, `{}` takes no DISTINCT", typing.call.name));
+        return Err(error.help("select the distinct values in a subquery first").kind(ErrorKind::Syntax));
+    }
+    double(typing)
 }
 
 fn mean(typing: &mut Typing) -> Result<Type> {

@@ -167,6 +167,7 @@ fn error_class(kind: ErrorKind) -> Option<&'static str> {
         DuplicateColumn => "1060",
         DuplicateAlias => "1066",
         UnnamedSubquery => "1248",
+        OuterJoinToRecursion => "3576",
         UnknownWindow => "3579",
         MisplacedWindow => "3593",
         DistinctInWindow | LimitInSubquery => "1235",

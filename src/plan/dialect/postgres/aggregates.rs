@@ -72,6 +72,12 @@ entries! {
     RegrIntercept "regr_intercept" (y: DOUBLE, x: DOUBLE) -> double, Handled;
     /// The share of the variance of `y` that the line explains.
     RegrR2 "regr_r2" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// The number of pairs that have no NULL.
+    RegrCount "regr_count" (y: DOUBLE, x: DOUBLE) -> bigint, Never;
+    /// The mean of `x` in those pairs.
+    RegrAvgX "regr_avgx" (y: DOUBLE, x: DOUBLE) -> double, Handled;
+    /// The mean of `y` in those pairs.
+    RegrAvgY "regr_avgy" (y: DOUBLE, x: DOUBLE) -> double, Handled;
     /// The value at a fraction of the way, interpolated, written with WITHIN GROUP (ORDER BY col). It takes no OVER.
     PercentileLinear "percentile_cont" (fraction: ANY.constant()) -> percentile, Handled;
     /// The first value whose cume_dist reaches the fraction, written with WITHIN GROUP (ORDER BY col). It takes no OVER.

@@ -8,7 +8,7 @@ pub(crate) fn error_class(kind: ErrorKind) -> Option<&'static str> {
         Cancelled | OutputClosed => return None,
         NotInEnum | NullInColumn | DuplicateKey | BrokenCheck | BrokenReference | StillReferenced | UnnamedSubquery
         | DuplicateAlias | BadWindowReference | NegativeOffset | OutsideDomain | NotInSelectList | ReadsItsTarget
-        | LimitInSubquery | NegativeUnsigned => {
+        | LimitInSubquery | OuterJoinToRecursion | NegativeUnsigned => {
             return None;
         }
         Syntax | UnclosedQuote => "PARSE_SYNTAX_ERROR",
