@@ -6,9 +6,11 @@ use super::grouping::Grouping;
 use super::scope::Layer;
 use super::{Analyzer, Scope, extract, reach};
 use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Language, Result, Span};
-use crate::plan::catalog::refuse_map;
+use crate::plan::catalog::{AggregateFunction, refuse_map};
 use crate::plan::syntax::{GroupBy, Select, Term, TermKind};
-use crate::plan::{Attribute, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, WindowCall, limits, same_name};
+use crate::plan::{
+    Attribute, Call, Expr, ExprKind, FilterClause, Op, Plan, SubqueryKind, WindowCall, limits, same_name,
+};
 use crate::value::{Type, Value};
 
 /// One column of a select list.
@@ -52,6 +54,7 @@ impl Analyzer<'_> {
         let (mut plan, scope) = self.time_window(plan, select)?;
         let mut items = self.items(&select.items, &scope)?;
         for item in &mut items {
+            refuse_text_of_percentile(&item.expr, &plan)?;
             item.expr = self.two_valued(&item.expr, Some(&plan))?;
         }
         let aggregates = items.iter().any(|item| item.expr.find(Expr::is_aggregate).is_some());
@@ -277,6 +280,23 @@ fn refuse_correlation(item: &Expr) -> Result<()> {
             .at(&subquery.span)
             .help("group in a CTE, and put the subquery in the query that reads it")
             .kind(ErrorKind::CorrelationBesideGroups))
+    })
+}
+
+/// Such a percentile has a double's places until Spark stores it in a row, and its optimizer decides when that is.
+fn refuse_text_of_percentile(item: &Expr, input: &Plan) -> Result<()> {
+    let is_it = |part: &Expr| {
+        let ExprKind::Cast(value, ..) = &*part.kind else { return false };
+        let is_decimal = value.ty.is_decimal() || matches!(&value.ty, Type::Array(item) if item.ty.is_decimal());
+        let made = || value.column().and_then(|column| input.maker(column)).map_or(value, |(_, made)| made);
+        let is_percentile = |call: &Call| call.function() == AggregateFunction::PercentileApprox.into();
+        part.ty.is_text() && is_decimal && made().call().is_some_and(is_percentile)
+    };
+    item.find(is_it).map_or(Ok(()), |cast| {
+        Err(Diagnostic::unsupported("the text of an approximate percentile of decimals")
+            .at(&cast.span)
+            .help("round it first, to say how many places it has")
+            .note("Spark writes 40.1 or 40.10, depending on its plan"))
     })
 }
 

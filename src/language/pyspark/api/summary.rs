@@ -78,7 +78,8 @@ fn measure(statistic: &str, column: Term, ty: &Type, span: &Span) -> Result<Term
 /// Spark's percentile of decimals has the places of Java's text for a double: 40.1, 5.0, 3.0E7 and 1.0E-4.
 fn with_places_of_a_double(decimal: Term, span: &Span) -> Term {
     let edits = [(r"(\.\d*[1-9])0+$|\.0+$", "$1"), (r"^-?\d{1,7}$", "$0.0"), (r"^-?0\.0{3,}[1-9]$", r"$0\0")];
-    edits.into_iter().fold(cast(decimal, &Type::String), |text, (old, new)| {
+    // A bare percentile cannot be cast to text.
+    edits.into_iter().fold(cast(Term::call("coalesce", vec![decimal], span), &Type::String), |text, (old, new)| {
         let [old, new] = [old, new].map(|part| Term::literal(part, Type::String, span));
         Term::call("regexp_replace", vec![text, old, new], span)
     })
