@@ -7,6 +7,7 @@ pub(crate) mod analysis;
 pub(crate) mod catalog;
 pub(crate) mod change;
 mod columns;
+pub(crate) mod condition;
 pub(crate) mod dialect;
 mod expr;
 pub(crate) mod limits;

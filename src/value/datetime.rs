@@ -70,6 +70,9 @@ pub(crate) fn parse_date(text: &str) -> Option<i64> {
 
 /// Reads what `CAST(text AS TIMESTAMP)` reads, as the time on the clock and the zone's offset from UTC.
 pub(crate) fn parse_timestamp(text: &str) -> Result<Option<(i64, i64)>, Fault> {
+    if let Some(clock) = parse_iso(text) {
+        return Ok(Some((clock, 0)));
+    }
     let text = text.trim();
     let (day, rest) = split_date(text);
     let clock = if day.is_empty() { rest.unwrap_or_default() } else { day };
@@ -148,4 +151,28 @@ pub(crate) fn fraction_micros(digits: &str) -> Option<u32> {
 
 pub(crate) fn number(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<u32> {
     (length.contains(&text.len()) && text.bytes().all(|c| c.is_ascii_digit())).then(|| text.parse().ok()).flatten()
+}
+
+/// `2026-01-31`, perhaps with ` 09:30:00` and up to six more digits, as large files have it.
+pub(crate) fn parse_iso(text: &str) -> Option<i64> {
+    let number = |digits: &[u8]| {
+        digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0')))
+    };
+    let (day @ [_, _, _, _, b'-', _, _, b'-', _, _], rest) = text.as_bytes().split_at_checked(10)? else { return None };
+    let midnight =
+        days(NaiveDate::from_ymd_opt(number(&day[..4])? as i32, number(&day[5..7])?, number(&day[8..])?)?) * DAY;
+    let [b' ' | b'T', _, _, b':', _, _, b':', _, _, fraction @ ..] = rest else {
+        return rest.is_empty().then_some(midnight);
+    };
+    let (hour, minute, second) = (number(&rest[1..3])?, number(&rest[4..6])?, number(&rest[7..9])?);
+    let micros =
+        match [&b"Z"[..], b"+00", b"+00:00"].iter().find_map(|utc| fraction.strip_suffix(*utc)).unwrap_or(fraction) {
+            [] => 0,
+            [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => {
+                number(digits)? * 10u32.pow(6 - digits.len() as u32)
+            }
+            _ => return None,
+        };
+    (hour < 24 && minute < 60 && second < 60)
+        .then(|| midnight + i64::from((hour * 60 + minute) * 60 + second) * SECOND + i64::from(micros))
 }

@@ -2,7 +2,8 @@
 
 use crate::diagnostic::Result;
 use crate::engine::Engine;
-use crate::plan::catalog::{Function, Operator};
+use crate::plan::catalog::Operator;
+use crate::plan::condition::{is_comparison, never_null, operation};
 use crate::plan::{Attribute, Expr, ExprKind, JoinKind, Op, Plan};
 use crate::value::Value;
 
@@ -13,16 +14,6 @@ const OPPOSITES: [(Operator, Operator); 4] = [
     (Operator::Greater, Operator::LessOrEqual),
     (Operator::IsNull, Operator::IsNotNull),
 ];
-
-pub(crate) fn operation(expr: &Expr) -> Option<(Operator, &[Expr])> {
-    let call = expr.call()?;
-    if let Function::Operator(operator) = call.function() { Some((operator, &call.args)) } else { None }
-}
-
-fn is_comparison(operator: Operator) -> bool {
-    use Operator::*;
-    matches!(operator, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
-}
 
 /// The parts of `condition` that AND joins, with constants worked out and NOT moved inwards.
 pub(crate) fn simplified(condition: &Expr, engine: &Engine) -> Result<Vec<Expr>> {
@@ -72,20 +63,6 @@ fn negated(condition: &Expr) -> Expr {
         Some((Or, args)) => Expr::condition(And, args.iter().map(negated).collect()),
         Some((operator, args)) if let Some(opposite) = opposite(operator) => Expr::condition(opposite, args.to_vec()),
         _ => Expr::condition(Not, vec![condition.clone()]),
-    }
-}
-
-/// The columns in which a row that meets `condition` cannot have NULL.
-fn never_null(condition: &Expr) -> Vec<&Attribute> {
-    use Operator::*;
-    let is_strict =
-        |operator| is_comparison(operator) || matches!(operator, IsNotNull | Add | Subtract | Multiply | Divide);
-    match (&*condition.kind, operation(condition)) {
-        (ExprKind::Column(column), _) => vec![column],
-        (ExprKind::Cast(inner, _, _), _) => never_null(inner),
-        (_, Some((In | Between, [subject, ..]))) => never_null(subject),
-        (_, Some((operator, args))) if is_strict(operator) => args.iter().flat_map(never_null).collect(),
-        _ => Vec::new(),
     }
 }
 

@@ -7,10 +7,11 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::beyond_the_model;
-use super::conditions::{self, operation, substitute};
+use super::conditions::{self, substitute};
 use crate::diagnostic::{Diagnostic, Language, Result};
 use crate::engine::Engine;
 use crate::plan::catalog::Operator;
+use crate::plan::condition::operation;
 use crate::plan::{
     Attribute, ColumnId, Direction, Expr, ExprKind, FilterClause, Hint, JoinKind, Op, Plan, Repartition, SetKind,
     SortKey, WindowCall,

@@ -1,10 +1,11 @@
 //! The rules by which Spark rearranges windows, under Spark's names.
 
 use super::beyond_the_model;
-use super::conditions::{operation, truth};
+use super::conditions::truth;
 use super::logical::{Leaf, LogicalOp, Pipeline, Window};
 use crate::diagnostic::Result;
 use crate::plan::catalog::{AggregateFunction, Function, Operator, WindowFunction};
+use crate::plan::condition::operation;
 use crate::plan::{Expr, ExprKind, Frame, FrameUnit, Op, WindowCall};
 use crate::value::{Type, Value, cast};
 

@@ -14,7 +14,7 @@ pub(crate) enum Order {
 
 /// The microseconds in UTC, and whether the year has only two digits.
 pub(crate) fn read(text: &str, order: Order) -> Option<(i64, bool)> {
-    if let Some(micros) = iso(text) {
+    if let Some(micros) = datetime::parse_iso(text) {
         return Some((micros, false));
     }
     let mut rest = text;
@@ -51,31 +51,6 @@ pub(crate) fn read(text: &str, order: Order) -> Option<(i64, bool)> {
         _ => time(rest.strip_prefix(['T', ' ', ','])?.trim_start().trim_start_matches("at "))?,
     };
     Some((midnight + time, year.len() == 2))
-}
-
-/// `2026-01-31`, perhaps with ` 09:30:00` and up to six more digits, as large files have it.
-pub(crate) fn iso(text: &str) -> Option<i64> {
-    let number = |digits: &[u8]| {
-        digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0')))
-    };
-    let (day @ [_, _, _, _, b'-', _, _, b'-', _, _], rest) = text.as_bytes().split_at_checked(10)? else { return None };
-    let midnight =
-        datetime::days(NaiveDate::from_ymd_opt(number(&day[..4])? as i32, number(&day[5..7])?, number(&day[8..])?)?)
-            * DAY;
-    let [b' ' | b'T', _, _, b':', _, _, b':', _, _, fraction @ ..] = rest else {
-        return rest.is_empty().then_some(midnight);
-    };
-    let (hour, minute, second) = (number(&rest[1..3])?, number(&rest[4..6])?, number(&rest[7..9])?);
-    let micros =
-        match [&b"Z"[..], b"+00", b"+00:00"].iter().find_map(|utc| fraction.strip_suffix(*utc)).unwrap_or(fraction) {
-            [] => 0,
-            [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => {
-                number(digits)? * 10u32.pow(6 - digits.len() as u32)
-            }
-            _ => return None,
-        };
-    (hour < 24 && minute < 60 && second < 60)
-        .then(|| midnight + i64::from((hour * 60 + minute) * 60 + second) * datetime::SECOND + i64::from(micros))
 }
 
 pub(crate) fn has_short_year(text: &str, order: Order) -> bool {

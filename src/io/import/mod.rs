@@ -34,7 +34,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub(crate) use boxed::may_be_in_table;
-pub(crate) use date::iso as iso_timestamp;
 use grid::Grid;
 pub(crate) use grid::TOTALS;
 use options::FileFormat;

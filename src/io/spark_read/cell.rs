@@ -5,7 +5,7 @@ use bigdecimal::BigDecimal;
 use super::options::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::date_pattern;
-use crate::io::import::{excerpt, iso_timestamp};
+use crate::io::import::excerpt;
 use crate::value::datetime::{self, DAY};
 use crate::value::{Fault, Type, Value, decimal};
 
@@ -83,9 +83,6 @@ impl<'a> Rules<'a> {
     fn timestamp(&self, text: &str) -> Result<Option<i64>> {
         if let Some(pattern) = self.timestamp_format {
             return by_pattern(text, pattern);
-        }
-        if let Some(micros) = iso_timestamp(text) {
-            return Ok(Some(micros));
         }
         // A time alone is one of today.
         let time = text.trim().strip_prefix('T').unwrap_or(text.trim());

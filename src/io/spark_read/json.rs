@@ -13,7 +13,7 @@ use crate::io::json::{Json, JsonValue, Parser, Shape};
 use crate::io::{Cancel, text};
 use crate::parallel;
 use crate::value::datetime::SECOND;
-use crate::value::{Column, Field, Storage, Table, Type, Value, decimal};
+use crate::value::{Field, Storage, Table, Type, Value, decimal};
 
 /// So many pieces are held against one shape at a time.
 const ROUND: usize = 16;
@@ -24,10 +24,10 @@ pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Option
     let (mut tables, mut heights, mut first_fault) = (vec![Table::from_rows(fields.clone(), &[])], Vec::new(), None);
     for path in files {
         let part = |piece: &str| {
-            let (mut columns, mut height, mut fault) = (vec![Vec::new(); fields.len()], 0, None);
+            let (mut rows, mut fault) = (Vec::new(), None);
             cancel()?;
             each_row(piece, multi_line, path, |row| {
-                let mut cell = |field: &Field| -> Result<Value> {
+                let cell = |field: &Field| {
                     let Some(json) = row.get(&field.name) else { return Ok(Value::Null) };
                     let read = value(json, &field.ty, &rules)?;
                     if read.is_none() && fault.is_none() {
@@ -35,11 +35,10 @@ pub(crate) fn read(files: &[PathBuf], schema: Option<&[Field]>, options: &Option
                     }
                     Ok(read.unwrap_or_default())
                 };
-                height += 1;
-                fields.iter().zip(&mut columns).try_for_each(|(field, column)| cell(field).map(|own| column.push(own)))
+                rows.push(fields.iter().map(cell).collect::<Result<_>>()?);
+                Ok(())
             })?;
-            let columns = fields.iter().zip(columns).map(|(field, values)| Column::from_values(&field.ty, &values));
-            Ok((Table::new(fields.clone(), &columns.collect_vec(), height), fault))
+            Ok((Table::from_rows(fields.clone(), &rows), fault))
         };
         let read = |text: &str| Ok(parallel::map(if multi_line { vec![text] } else { pieces(text) }, part));
         let parts: Vec<Result<_>> = with_text(path, options, read)?;

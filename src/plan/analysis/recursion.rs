@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, DialectName, ErrorKind, Result};
-use crate::plan::catalog::{Function, Operator};
+use crate::plan::condition::never_null;
 use crate::plan::{Expr, JoinKind, Op, Plan, SetKind};
 
 /// `previous` stands for the rows of the last round.
@@ -58,7 +58,6 @@ fn forbidden_place(node: &Plan, previous: &Plan, dialect: DialectName) -> Option
 
 /// MySQL forbids the optional side of an outer join, unless it has found that a condition makes the join an inner one.
 fn check_outer_join(join: &Plan, nodes: &[Plan], previous: &Plan) -> Result<()> {
-    use Operator::{Equal, Greater, GreaterOrEqual, IsNotNull, Less, LessOrEqual, NotEqual};
     let side = match join.op {
         Op::Join { kind: JoinKind::Left, .. } => &join.inputs[1],
         Op::Join { kind: JoinKind::Right, .. } => &join.inputs[0],
@@ -68,16 +67,15 @@ fn check_outer_join(join: &Plan, nodes: &[Plan], previous: &Plan) -> Result<()> 
     let tests = nodes.iter().filter(|node| matches!(node.op, Op::Filter { .. } | Op::Join { .. })).filter(is_later);
     let conditions =
         tests.flat_map(|node| node.op.exprs().into_iter().map(move |condition| (node, condition))).collect_vec();
-    let is_of_side = |expr: &Expr| expr.written().column().is_some_and(|column| side.columns.contains(column));
-    let drops_nulls = |test: &&Expr| {
-        let strict = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, IsNotNull].map(Function::from);
-        test.call().is_some_and(|call| strict.contains(&call.function()) && call.args.iter().any(is_of_side))
-    };
+    let drops_nulls = |test: &&Expr| never_null(test).iter().any(|column| side.columns.contains(column));
     let mut filters = conditions.iter().filter(|(node, _)| matches!(node.op, Op::Filter { .. }));
     if !side.nodes().contains(previous) || filters.any(|(_, condition)| condition.conjuncts().iter().any(drops_nulls)) {
         return Ok(());
     }
-    let error = match conditions.iter().any(|(_, condition)| condition.find(is_of_side).is_some()) {
+    let error = match conditions
+        .iter()
+        .any(|(_, condition)| condition.columns().iter().any(|column| side.columns.contains(column)))
+    {
         true => Diagnostic::unsupported("a recursive CTE on the optional side of an outer join"),
         false => Diagnostic::new("in MySQL, a recursive CTE cannot read itself on the optional side of an outer join")
             .kind(ErrorKind::OuterJoinToRecursion),

@@ -3,9 +3,8 @@
 use polars_arrow::array::MutableBinaryViewArray;
 use polars_arrow::bitmap::BitmapBuilder;
 
-use crate::io::import::date;
 use crate::io::import::number::{self, Mark};
-use crate::value::datetime::DAY;
+use crate::value::datetime::{DAY, parse_iso};
 use crate::value::{Column, Type, texts};
 
 const MONEY: Type = Type::Decimal(18, 2);
@@ -57,8 +56,8 @@ impl<'a> Values<'a> {
             List::Whole(numbers) => numbers.push(or_zero(cell, |cell| digits(cell, 0))?),
             List::Cents(cents) => cents.push(or_zero(cell, |cell| digits(cell, 2))?.into()),
             List::Doubles(numbers, is_clear) => numbers.push(or_zero(cell, |cell| double(cell, is_clear))?),
-            List::Days(days) => days.push(or_zero(cell, |cell| date::iso(cell).filter(|_| cell.len() == 10))? / DAY),
-            List::Moments(moments) => moments.push(or_zero(cell, date::iso)?),
+            List::Days(days) => days.push(or_zero(cell, |cell| parse_iso(cell).filter(|_| cell.len() == 10))? / DAY),
+            List::Moments(moments) => moments.push(or_zero(cell, parse_iso)?),
             List::Truths(truths) => truths.push(or_zero(cell, |cell| {
                 Some(["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(cell))? == 1)
             })?),
